@@ -1,0 +1,86 @@
+//! Borrowed rows on their way to a backend. Backends count only batches that are valid.
+
+use std::ops::Range;
+
+use crate::Error;
+
+#[derive(Clone, Copy, Debug)]
+pub enum Scores<'a> {
+    F32(&'a [f32]),
+    F64(&'a [f64]),
+}
+
+/// One score column with its labels. `true` is the positive class.
+#[derive(Clone, Copy, Debug)]
+pub struct Batch<'a> {
+    pub labels: &'a [bool],
+    pub scores: Scores<'a>,
+    pub weights: Option<&'a [f64]>,
+}
+
+impl Scores<'_> {
+    fn len(&self) -> usize {
+        match self {
+            Self::F32(scores) => scores.len(),
+            Self::F64(scores) => scores.len(),
+        }
+    }
+
+    #[inline(always)]
+    pub fn first_nan(&self) -> Option<usize> {
+        match self {
+            Self::F32(scores) => first_where(scores, f32::is_nan),
+            Self::F64(scores) => first_where(scores, f64::is_nan),
+        }
+    }
+}
+
+impl<'a> Batch<'a> {
+    #[inline(always)]
+    pub fn is_valid_weight(weight: f64) -> bool {
+        (0.0..f64::INFINITY).contains(&weight)
+    }
+
+    pub fn check_lengths(&self) -> Result<(), Error> {
+        let labels = self.labels.len();
+        let lengths = [("scores", self.scores.len()), ("weights", self.weights.map_or(labels, <[f64]>::len))];
+        match lengths.into_iter().find(|&(_, found)| found != labels) {
+            Some((what, found)) => Err(Error::Length { labels, found, what }),
+            None => Ok(()),
+        }
+    }
+
+    /// `first_row` is where this batch starts in the caller's arrays.
+    #[inline(always)]
+    pub fn check_values(&self, first_row: usize) -> Result<(), Error> {
+        if let Some(row) = self.scores.first_nan() {
+            return Err(Error::NanScore(first_row + row));
+        }
+        let weights = self.weights.unwrap_or_default();
+        match first_where(weights, |weight| !Self::is_valid_weight(weight)) {
+            Some(row) => Err(Error::Weight { index: first_row + row, value: weights[row] }),
+            None => Ok(()),
+        }
+    }
+
+    pub fn slice(&self, rows: Range<usize>) -> Batch<'a> {
+        Batch {
+            labels: &self.labels[rows.clone()],
+            scores: match self.scores {
+                Scores::F32(scores) => Scores::F32(&scores[rows.clone()]),
+                Scores::F64(scores) => Scores::F64(&scores[rows.clone()]),
+            },
+            weights: self.weights.map(|weights| &weights[rows]),
+        }
+    }
+}
+
+/// A search that leaves early does not vectorize, so one that cannot leave goes first.
+#[inline(always)]
+fn first_where<T: Copy>(values: &[T], test: impl Fn(T) -> bool) -> Option<usize> {
+    let mut any = false;
+    for &value in values {
+        any |= test(value);
+    }
+    if any { values.iter().position(|&value| test(value)) } else { None }
+}

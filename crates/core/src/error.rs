@@ -1,0 +1,22 @@
+//! What can be wrong with rows or settings, wherever they came from.
+
+/// Rows are numbered from 0, as slices are.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("there are {labels} labels but {found} {what}")]
+    Length { labels: usize, found: usize, what: &'static str },
+    #[error("the score at index {0} is NaN")]
+    NanScore(usize),
+    #[error("the weight at index {index} is {value}: weights must be finite and not negative")]
+    Weight { index: usize, value: f64 },
+    #[error("a class has a total weight of {0:e}: rescale the weights to total between 1e-290 and 1e290")]
+    WeightScale(f64),
+    #[error("weighted and unweighted rows cannot be counted together")]
+    MixedWeighting,
+    #[error("there are no rows to evaluate")]
+    NoRows,
+    #[error("there are more than 2^53 rows, which is past what can be counted exactly")]
+    TooManyRows,
+    #[error("{name} is {value}: it must be {expected}")]
+    Setting { name: &'static str, value: f64, expected: &'static str },
+}

@@ -1,0 +1,157 @@
+//! The observed score that is the best threshold by each objective. Of equals, the highest wins.
+//!
+//! Floating point only rules candidates out. Those that come close are compared as exact counts.
+
+use super::ranking::whole;
+use super::{Fold, Plan};
+use crate::masses::MassSum;
+use crate::{Block, Masses, Point};
+
+/// Far more than the rounding error of [`Objective::value`].
+const MARGIN: f64 = 1e-12;
+
+#[derive(Clone, Copy)]
+pub(super) enum Objective {
+    F1,
+    Youden,
+    TopLeft,
+    /// FPR - TPR, which gives KS where the model ranks backwards.
+    ReverseYouden,
+}
+
+impl Objective {
+    pub(super) const ALL: [Self; 4] = [Self::F1, Self::Youden, Self::TopLeft, Self::ReverseYouden];
+
+    fn is_defined(self, plan: &Plan) -> bool {
+        matches!(self, Self::F1) || plan.total.has_both_classes()
+    }
+
+    /// Higher is better.
+    #[inline(always)]
+    pub(super) fn value(self, plan: &Plan, flagged: Masses) -> f64 {
+        let tpr = flagged.positive * plan.rate.positive;
+        let fpr = flagged.negative * plan.rate.negative;
+        match self {
+            Self::F1 => 2.0 * flagged.positive / (flagged.total() + plan.total.positive),
+            Self::Youden => tpr - fpr,
+            Self::TopLeft => -(fpr * fpr + (1.0 - tpr) * (1.0 - tpr)),
+            Self::ReverseYouden => fpr - tpr,
+        }
+    }
+
+    /// No point of the curve from `first` to `last` has a higher value.
+    #[inline(always)]
+    fn ceiling(self, plan: &Plan, first: Masses, last: Masses) -> f64 {
+        let (positive, negative) = match self {
+            Self::ReverseYouden => (first.positive, last.negative),
+            _ => (last.positive, first.negative),
+        };
+        self.value(plan, Masses { positive, negative })
+    }
+
+    /// Whether lowering the threshold, from flagging `less` to flagging `more`, is strictly better.
+    fn improves(self, plan: &Plan, less: Masses, more: Masses) -> bool {
+        if plan.census.weighted {
+            return self.value(plan, more) > self.value(plan, less);
+        }
+        let counts = |masses: Masses| (whole(masses.positive), whole(masses.negative));
+        let ((p, n), (tp0, fp0), (tp1, fp1)) = (counts(plan.total), counts(less), counts(more));
+        match self {
+            Self::F1 => tp1 * (tp0 + fp0 + p) > tp0 * (tp1 + fp1 + p),
+            Self::Youden => (tp1 - tp0) * n > (fp1 - fp0) * p,
+            Self::ReverseYouden => (tp1 - tp0) * n < (fp1 - fp0) * p,
+            Self::TopLeft => {
+                let (fn0, fn1) = (p - tp0, p - tp1);
+                wide_product(fn0 * fn0 - fn1 * fn1, n * n) > wide_product(fp1 * fp1 - fp0 * fp0, p * p)
+            }
+        }
+    }
+}
+
+/// The high half, then the low, so that products compare as tuples.
+fn wide_product(a: u128, b: u128) -> (u128, u128) {
+    let (low, high) = a.carrying_mul(b, 0);
+    (high, low)
+}
+
+#[derive(Clone, Copy)]
+struct Leader {
+    threshold: f64,
+    flagged: Masses,
+    /// Summed, not subtracted, for the reason given in `thresholds`.
+    passed: MassSum,
+}
+
+#[derive(Default)]
+pub(super) struct Leaders {
+    leaders: [Option<Leader>; Objective::ALL.len()],
+    total: MassSum,
+}
+
+impl Fold for Leaders {
+    #[inline(always)]
+    fn add(&mut self, plan: &Plan, above: Masses, block: &Block) {
+        let (first, last) = (above + block.through(0), above + block.total());
+        for objective in Objective::ALL {
+            let leader = &mut self.leaders[objective as usize];
+            if let Some(leader) = leader {
+                leader.passed += block.total();
+            }
+            let reached = leader.map_or(f64::NEG_INFINITY, |leader| objective.value(plan, leader.flagged));
+            let floor = reached.max(plan.floors[objective as usize]) - MARGIN;
+            if objective.is_defined(plan) && objective.ceiling(plan, first, last) >= floor {
+                challenge(leader, objective, floor, plan, above, block);
+            }
+        }
+        self.total += block.total();
+    }
+
+    fn combine(&mut self, plan: &Plan, lower: Self) {
+        for (objective, (ours, theirs)) in
+            Objective::ALL.into_iter().zip(self.leaders.iter_mut().zip(lower.leaders))
+        {
+            if let Some(ours) = ours {
+                ours.passed += lower.total.value();
+            }
+            if theirs.is_some_and(|theirs| {
+                ours.is_none_or(|ours| objective.improves(plan, ours.flagged, theirs.flagged))
+            }) {
+                *ours = theirs;
+            }
+        }
+        self.total += lower.total.value();
+    }
+}
+
+fn challenge(
+    leader: &mut Option<Leader>,
+    objective: Objective,
+    floor: f64,
+    plan: &Plan,
+    above: Masses,
+    block: &Block,
+) {
+    let mut to_beat = leader.map(|leader| leader.flagged);
+    let mut winner = None;
+    for i in 0..block.len {
+        let flagged = above + block.through(i);
+        if objective.value(plan, flagged) >= floor
+            && to_beat.is_none_or(|best| objective.improves(plan, best, flagged))
+        {
+            (to_beat, winner) = (Some(flagged), Some(i));
+        }
+    }
+    if let Some(winner) = winner {
+        let mut passed = MassSum::default();
+        (winner + 1..block.len).for_each(|i| passed += block.at(i));
+        *leader =
+            Some(Leader { threshold: block.scores[winner], flagged: above + block.through(winner), passed });
+    }
+}
+
+impl Leaders {
+    pub(super) fn point(&self, plan: &Plan, objective: Objective) -> Option<Point> {
+        self.leaders[objective as usize]
+            .map(|leader| plan.point(leader.threshold, leader.flagged, leader.passed.value()))
+    }
+}

@@ -1,0 +1,109 @@
+//! From the sums of a whole tally to its metrics, each a value or the reason that there is none.
+
+use super::best::Objective;
+use super::{Everything, Plan};
+use crate::report::notes;
+use crate::tally::Range;
+use crate::{Best, Evaluation, Masses, Metric, Point, PointMetric};
+
+type Value = Result<f64, &'static str>;
+
+const NO_WEIGHT: &str = "every row has weight zero";
+const NO_POSITIVES: &str = "there are no positive rows with any weight";
+const NO_NEGATIVES: &str = "there are no negative rows with any weight";
+const NOT_PROBABILITIES: &str = "scores lie outside [0, 1]; pass --logits if they are logits";
+
+impl Plan {
+    pub(super) fn point(&self, threshold: f64, flagged: Masses, passed: Masses) -> Point {
+        crate::point(threshold, flagged, passed, self.settings.beta, self.census.weighted)
+    }
+
+    fn missing_class(&self) -> &'static str {
+        if self.total.positive > 0.0 { NO_NEGATIVES } else { NO_POSITIVES }
+    }
+
+    /// Rows whose probability was clipped on the wrong side.
+    pub fn sure_and_wrong(&self, ranges: &[Range]) -> u64 {
+        let eps = self.settings.eps;
+        let nearest = 1.0 - eps;
+        let too_sure = if 1.0 - nearest < eps { nearest } else { nearest.next_up() };
+        let count = |range: &Range| {
+            range.rows_between(true, 0.0, eps.next_down()) + range.rows_between(false, too_sure, 1.0)
+        };
+        ranges.iter().map(count).sum()
+    }
+}
+
+impl Everything {
+    /// `clipped` is the count from [`Plan::sure_and_wrong`].
+    pub fn finish(self, plan: &Plan, score: &str, clipped: u64) -> Evaluation {
+        let best = |objective| self.best.point(plan, objective);
+        let wanted = |metric: &Metric| {
+            plan.settings.max_fpr.is_some()
+                || !matches!(metric, Metric::PartialAuc | Metric::PartialAucStandardized)
+        };
+        let mut evaluation = Evaluation {
+            score: score.to_owned(),
+            rows: plan.census.rows(),
+            positives: plan.census.positives,
+            negatives: plan.census.negatives,
+            metrics: Metric::ALL
+                .into_iter()
+                .filter(wanted)
+                .map(|metric| (metric, self.value(plan, metric)))
+                .collect(),
+            thresholds: self.thresholds.points(plan),
+            best: Best {
+                f1: best(Objective::F1),
+                youden: best(Objective::Youden),
+                top_left: best(Objective::TopLeft),
+            },
+            notes: Vec::new(),
+        };
+        let is_clipped = !plan.settings.logits && !self.probability.out_of_range;
+        evaluation.notes = notes(&evaluation, if is_clipped { clipped } else { 0 }, plan.settings.eps);
+        evaluation
+    }
+
+    fn value(&self, plan: &Plan, metric: Metric) -> Value {
+        let total = plan.total;
+        if total.total() == 0.0 {
+            return Err(NO_WEIGHT);
+        }
+        let both_classes = if total.has_both_classes() { Ok(()) } else { Err(plan.missing_class()) };
+        let positive: Value = if total.positive > 0.0 { Ok(total.positive) } else { Err(NO_POSITIVES) };
+        let sums = if self.probability.out_of_range { Err(NOT_PROBABILITIES) } else { Ok(&self.probability) };
+        let max_fpr = plan.settings.max_fpr.unwrap_or(1.0);
+        let mean_tpr = both_classes.map(|()| self.partial_area.0.value().min(1.0));
+        let youden = |objective| self.best.point(plan, objective)?.metric(PointMetric::Youden);
+        Ok(match metric {
+            Metric::RocAuc => self.roc_area.auc(plan).ok_or(plan.missing_class())?,
+            Metric::Gini => 2.0 * self.value(plan, Metric::RocAuc)? - 1.0,
+            Metric::PartialAuc => mean_tpr? * max_fpr,
+            Metric::PartialAucStandardized => {
+                0.5 * (1.0 + (mean_tpr? - max_fpr / 2.0) / (1.0 - max_fpr / 2.0))
+            }
+            Metric::AveragePrecision => (self.precision.0.value() / positive?).min(1.0),
+            Metric::Ks => {
+                let (most, least) = youden(Objective::Youden)
+                    .zip(youden(Objective::ReverseYouden))
+                    .ok_or(plan.missing_class())?;
+                most.abs().max(least.abs())
+            }
+            Metric::LogLoss => sums?.log_loss.value() / total.total(),
+            Metric::NormalizedEntropy => {
+                self.value(plan, Metric::LogLoss)? / both_classes.map(|()| entropy(total))?
+            }
+            Metric::Brier => sums?.squared_error.value() / total.total(),
+            Metric::CalibrationRatio => sums?.expected_positive.value() / positive?,
+            Metric::Ece => sums?.gaps.absolute_sum() / total.total(),
+            Metric::Prevalence => total.positive / total.total(),
+        })
+    }
+}
+
+/// In nats. Working from the rarer class keeps its precision at any imbalance.
+fn entropy(total: Masses) -> f64 {
+    let rare = (total.positive.min(total.negative) / total.total()).max(f64::MIN_POSITIVE);
+    -(rare * rare.ln() + (1.0 - rare) * (-rare).ln_1p())
+}

@@ -1,0 +1,82 @@
+//! Metrics as folds over blocks of distinct scores.
+//!
+//! A range of keys is folded alone, knowing only the weight above it and the totals. Folds of
+//! neighbouring ranges then combine, from the highest scores down. Everything on the per-block path
+//! is inlined, so that a backend can compile it once for each instruction set.
+
+mod best;
+mod calibration;
+mod finish;
+mod plan;
+mod probability;
+mod ranking;
+mod thresholds;
+
+pub use plan::Plan;
+
+use crate::masses::MassSum;
+use crate::{Block, Masses};
+
+/// A summary of consecutive distinct scores.
+pub trait Fold: Default + Send {
+    /// `above` is the weight at all higher scores.
+    fn add(&mut self, plan: &Plan, above: Masses, block: &Block);
+
+    /// Takes in the summary of the scores just below this one's.
+    fn combine(&mut self, plan: &Plan, lower: Self);
+}
+
+/// Feeds a fold the blocks of one range, keeping track of the weight above them.
+pub struct Walk<'a, F> {
+    plan: &'a Plan,
+    above: MassSum,
+    pub fold: F,
+}
+
+impl<'a, F: Fold> Walk<'a, F> {
+    pub fn new(plan: &'a Plan, range: usize) -> Self {
+        let mut above = MassSum::default();
+        above += plan.above[range];
+        Self { plan, above, fold: F::default() }
+    }
+
+    #[inline(always)]
+    pub fn add(&mut self, block: &Block) {
+        self.fold.add(self.plan, self.above.value(), block);
+        self.above += block.total();
+    }
+}
+
+pub use ranking::RocArea;
+
+/// All that a full report needs.
+#[derive(Default)]
+pub struct Everything {
+    roc_area: RocArea,
+    partial_area: ranking::PartialArea,
+    precision: ranking::PrecisionSum,
+    probability: probability::ProbabilitySums,
+    thresholds: thresholds::Segments,
+    best: best::Leaders,
+}
+
+impl Fold for Everything {
+    #[inline(always)]
+    fn add(&mut self, plan: &Plan, above: Masses, block: &Block) {
+        self.roc_area.add(plan, above, block);
+        self.partial_area.add(plan, above, block);
+        self.precision.add(plan, above, block);
+        self.probability.add(plan, above, block);
+        self.thresholds.add(plan, above, block);
+        self.best.add(plan, above, block);
+    }
+
+    fn combine(&mut self, plan: &Plan, lower: Self) {
+        self.roc_area.combine(plan, lower.roc_area);
+        self.partial_area.combine(plan, lower.partial_area);
+        self.precision.combine(plan, lower.precision);
+        self.probability.combine(plan, lower.probability);
+        self.thresholds.combine(plan, lower.thresholds);
+        self.best.combine(plan, lower.best);
+    }
+}

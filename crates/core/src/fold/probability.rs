@@ -1,0 +1,151 @@
+//! Sums that read a score as a probability: log loss, Brier and the expected positives.
+//!
+//! The scores of a block are close together, so one logarithm at its top and a short series for the
+//! offsets give every loss to full precision, in arithmetic that vectorizes.
+
+use super::calibration::Gaps;
+use super::{Fold, Plan};
+use crate::block::{Lane, lane, sum};
+use crate::masses::Sum;
+use crate::{Block, Masses};
+
+/// Up to here, the series below are off by less than 1e-15 of their value.
+const SERIES_REACH: f64 = 1.0 / 64.0;
+
+#[derive(Default)]
+pub(super) struct ProbabilitySums {
+    /// Some score is no probability, so the sums mean nothing.
+    pub(super) out_of_range: bool,
+    pub(super) log_loss: Sum,
+    pub(super) squared_error: Sum,
+    pub(super) expected_positive: Sum,
+    pub(super) gaps: Gaps,
+}
+
+impl Fold for ProbabilitySums {
+    #[inline(always)]
+    fn add(&mut self, plan: &Plan, above: Masses, block: &Block) {
+        let from_logits;
+        let probabilities = if plan.settings.logits {
+            let loss;
+            (from_logits, loss) = logit_terms(block);
+            self.log_loss += loss;
+            &from_logits
+        } else if block.lowest() >= 0.0 && block.highest() <= 1.0 {
+            self.log_loss += clipped_loss(block, plan.settings.eps);
+            &block.scores
+        } else {
+            self.out_of_range = true;
+            return;
+        };
+        self.squared_error += sum(|i| {
+            let (p, q) = (probabilities[i], 1.0 - probabilities[i]);
+            block.positive[i] * q * q + block.negative[i] * p * p
+        });
+        let expected = sum(|i| block.at(i).total() * probabilities[i]);
+        self.expected_positive += expected;
+        self.gaps.add(plan.total, above, block, probabilities, expected);
+    }
+
+    fn combine(&mut self, _: &Plan, lower: Self) {
+        self.out_of_range |= lower.out_of_range;
+        self.log_loss += lower.log_loss.value();
+        self.squared_error += lower.squared_error.value();
+        self.expected_positive += lower.expected_positive.value();
+        self.gaps.combine(&lower.gaps);
+    }
+}
+
+/// What a positive and a negative row lose at a probability, once it is clipped.
+fn clipped_losses(p: f64, eps: f64) -> (f64, f64) {
+    let (most, least) = (-eps.ln(), -(-eps).ln_1p());
+    ((-p.ln()).min(most).max(least), (-(-p).ln_1p()).min(most).max(least))
+}
+
+fn logit_losses(logit: f64) -> (f64, f64) {
+    let tail = (-logit.abs()).exp().ln_1p();
+    ((-logit).max(0.0) + tail, logit.max(0.0) + tail)
+}
+
+fn sigmoid(logit: f64) -> f64 {
+    1.0 / (1.0 + (-logit).exp())
+}
+
+#[inline(always)]
+fn clipped_loss(block: &Block, eps: f64) -> f64 {
+    let (top, bottom) = (block.highest(), block.lowest());
+    let margin = bottom.min(1.0 - top);
+    if margin < eps || top - bottom > SERIES_REACH * margin {
+        return loss_by_definition(block, |p| clipped_losses(p, eps));
+    }
+    let (if_positive, if_negative) = (-top.ln(), -(-top).ln_1p());
+    let (per_p, per_q) = (top.recip(), (1.0 - top).recip());
+    sum(|i| {
+        let drop = top - block.scores[i];
+        block.positive[i] * (if_positive - small_ln_1p(-drop * per_p))
+            + block.negative[i] * (if_negative - small_ln_1p(drop * per_q))
+    })
+}
+
+/// The probabilities and the summed loss of a block of logits.
+#[inline(always)]
+fn logit_terms(block: &Block) -> (Lane, f64) {
+    let top = block.highest();
+    if top.is_infinite() || top - block.lowest() > SERIES_REACH {
+        let probabilities = lane(|i| if i < block.len { sigmoid(block.scores[i]) } else { 0.0 });
+        return (probabilities, loss_by_definition(block, logit_losses));
+    }
+    let (if_positive, if_negative) = logit_losses(top);
+    let (p, q) = (sigmoid(top), sigmoid(-top));
+    // With d = top - logit, 1 / sigmoid(logit) is (1 + q (e^d - 1)) / p.
+    let growth = lane(|i| q * small_exp_m1(top - block.scores[i]));
+    let loss = sum(|i| {
+        block.positive[i] * (if_positive + small_ln_1p(growth[i]))
+            + block.negative[i] * (if_negative + small_ln_1p(p * small_exp_m1(block.scores[i] - top)))
+    });
+    (lane(|i| p / (1.0 + growth[i])), loss)
+}
+
+fn loss_by_definition(block: &Block, losses: impl Fn(f64) -> (f64, f64)) -> f64 {
+    // An infinite loss counts for nothing where no row has it.
+    let weigh = |weight: f64, loss: f64| if weight > 0.0 { weight * loss } else { 0.0 };
+    let terms = (0..block.len).map(|i| {
+        let (if_positive, if_negative) = losses(block.scores[i]);
+        weigh(block.positive[i], if_positive) + weigh(block.negative[i], if_negative)
+    });
+    terms.sum()
+}
+
+#[inline(always)]
+fn small_ln_1p(x: f64) -> f64 {
+    series(x, [1.0, -1.0 / 2.0, 1.0 / 3.0, -1.0 / 4.0, 1.0 / 5.0, -1.0 / 6.0, 1.0 / 7.0, -1.0 / 8.0])
+}
+
+#[inline(always)]
+fn small_exp_m1(x: f64) -> f64 {
+    series(x, [1.0, 1.0 / 2.0, 1.0 / 6.0, 1.0 / 24.0, 1.0 / 120.0, 1.0 / 720.0, 1.0 / 5040.0])
+}
+
+/// The coefficients are those of x, x^2 and so on.
+#[inline(always)]
+fn series<const TERMS: usize>(x: f64, coefficients: [f64; TERMS]) -> f64 {
+    let mut value = coefficients[TERMS - 1] * x;
+    for power in (0..TERMS - 1).rev() {
+        value = (value + coefficients[power]) * x;
+    }
+    value
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_series_match_the_standard_library_within_their_reach() {
+        for step in (-100..=100).filter(|&step| step != 0) {
+            let x = SERIES_REACH * f64::from(step) / 100.0;
+            assert!((small_ln_1p(x) / x.ln_1p() - 1.0).abs() < 1e-15, "ln(1 + {x})");
+            assert!((small_exp_m1(x) / x.exp_m1() - 1.0).abs() < 1e-15, "exp({x}) - 1");
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! Areas under the ROC and precision-recall curves.
+
+use super::{Fold, Plan};
+use crate::block::sum;
+use crate::masses::Sum;
+use crate::{Block, Masses};
+
+/// Converts an unweighted mass, which is a whole number of rows.
+#[inline(always)]
+#[expect(clippy::cast_possible_truncation, reason = "counts are whole and at most 2^53")]
+pub(super) fn whole(count: f64) -> u128 {
+    u128::from(count as u64)
+}
+
+/// ROC AUC: P(positive > negative) + P(tie) / 2.
+#[derive(Default)]
+pub struct RocArea {
+    /// Unweighted: 2 for each pair in the right order and 1 for each tie, exactly.
+    half_pairs: u128,
+    /// Weighted: the area itself.
+    area: Sum,
+}
+
+impl Fold for RocArea {
+    #[inline(always)]
+    fn add(&mut self, plan: &Plan, above: Masses, block: &Block) {
+        if plan.census.weighted {
+            self.area += sum(|i| {
+                let height = above.positive + block.through(i).positive - 0.5 * block.positive[i];
+                (block.negative[i] * plan.rate.negative) * (height * plan.rate.positive)
+            });
+            return;
+        }
+        let total = block.total();
+        self.half_pairs += 2 * whole(above.positive) * whole(total.negative);
+        if total.positive * total.negative < (1u64 << 52) as f64 {
+            // No partial sum reaches 2^53, so float64 is exact.
+            self.half_pairs +=
+                whole(sum(|i| block.negative[i] * (2.0 * block.through(i).positive - block.positive[i])));
+        } else {
+            for i in 0..block.len {
+                self.half_pairs += whole(block.negative[i])
+                    * (2 * whole(block.through(i).positive) - whole(block.positive[i]));
+            }
+        }
+    }
+
+    fn combine(&mut self, _: &Plan, lower: Self) {
+        self.half_pairs += lower.half_pairs;
+        self.area += lower.area.value();
+    }
+}
+
+impl RocArea {
+    pub fn auc(&self, plan: &Plan) -> Option<f64> {
+        plan.total.has_both_classes().then(|| match plan.census.weighted {
+            true => self.area.value().min(1.0),
+            false => {
+                self.half_pairs as f64 / (2 * whole(plan.total.positive) * whole(plan.total.negative)) as f64
+            }
+        })
+    }
+}
+
+/// The mean height of the ROC curve from FPR 0 to `max_fpr`.
+#[derive(Default)]
+pub(super) struct PartialArea(pub(super) Sum);
+
+impl Fold for PartialArea {
+    #[inline(always)]
+    fn add(&mut self, plan: &Plan, above: Masses, block: &Block) {
+        let Some(limit) = plan.settings.max_fpr else { return };
+        if above.negative * plan.rate.negative >= limit {
+            return;
+        }
+        self.0 += sum(|i| {
+            let before = if i == 0 { above } else { above + block.through(i - 1) };
+            let step = block.negative[i] * plan.rate.negative;
+            let width = (limit - before.negative * plan.rate.negative).min(step);
+            // A tie of both classes is a slope, and the limit may cut it.
+            let height = before.positive + 0.5 * block.positive[i] * (width / step);
+            if width > 0.0 { width / limit * (height * plan.rate.positive) } else { 0.0 }
+        });
+    }
+
+    fn combine(&mut self, _: &Plan, lower: Self) {
+        self.0 += lower.0.value();
+    }
+}
+
+/// Average precision, times the positive weight.
+#[derive(Default)]
+pub(super) struct PrecisionSum(pub(super) Sum);
+
+impl Fold for PrecisionSum {
+    #[inline(always)]
+    fn add(&mut self, _: &Plan, above: Masses, block: &Block) {
+        self.0 += sum(|i| {
+            let flagged = above + block.through(i);
+            block.positive[i] * (flagged.positive / flagged.total())
+        });
+    }
+
+    fn combine(&mut self, _: &Plan, lower: Self) {
+        self.0 += lower.0.value();
+    }
+}

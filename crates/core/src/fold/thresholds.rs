@@ -1,0 +1,52 @@
+//! Confusion matrices at the requested thresholds, from the weight between each and the next.
+//!
+//! Both sides of a threshold are summed. Taking one from the total would leave a weighted cell that
+//! should be 0 at 1e-16 of the total, and its undefined rates defined.
+
+use super::{Fold, Plan};
+use crate::masses::{MassSum, running_sums};
+use crate::{Block, Masses, Point};
+
+/// The weight in each segment met so far. Segment `n` lies below `n` thresholds.
+#[derive(Default)]
+pub(super) struct Segments(Vec<(usize, MassSum)>);
+
+impl Fold for Segments {
+    #[inline(always)]
+    fn add(&mut self, plan: &Plan, _: Masses, block: &Block) {
+        let segment = |score: f64| plan.cuts.partition_point(|&cut| cut > score);
+        if segment(block.highest()) == segment(block.lowest()) {
+            self.put(segment(block.highest()), block.total());
+        } else {
+            (0..block.len).for_each(|i| self.put(segment(block.scores[i]), block.at(i)));
+        }
+    }
+
+    fn combine(&mut self, _: &Plan, lower: Self) {
+        lower.0.into_iter().for_each(|(segment, masses)| self.put(segment, masses.value()));
+    }
+}
+
+impl Segments {
+    #[inline(always)]
+    fn put(&mut self, segment: usize, masses: Masses) {
+        if self.0.last().is_none_or(|&(last, _)| last != segment) {
+            self.0.push((segment, MassSum::default()));
+        }
+        let last = self.0.len() - 1;
+        self.0[last].1 += masses;
+    }
+
+    /// A point for each threshold, in the order they were asked for.
+    pub(super) fn points(&self, plan: &Plan) -> Vec<Point> {
+        let masses = || self.0.iter().map(|(_, masses)| masses.value());
+        let (from_top, from_bottom) = (running_sums(masses()), running_sums(masses().rev()));
+        let point = |&threshold: &f64| {
+            let cut = plan.cut(threshold);
+            let higher_cuts = plan.cuts.partition_point(|&other| other > cut);
+            let flagged = self.0.partition_point(|&(segment, _)| segment <= higher_cuts);
+            plan.point(threshold, from_top[flagged], from_bottom[self.0.len() - flagged])
+        };
+        plan.settings.requested_thresholds().iter().map(point).collect()
+    }
+}

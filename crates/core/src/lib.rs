@@ -1,0 +1,23 @@
+//! Internal to [bineval](https://docs.rs/bineval): this interface changes without notice.
+//!
+//! Every metric is a function of the *tally*: how much positive and negative weight sits at each
+//! distinct score. Backends count rows into a tally, and this crate alone turns it into metrics.
+
+#![forbid(unsafe_code)]
+
+mod batch;
+mod block;
+mod error;
+pub mod fold;
+pub mod key;
+mod masses;
+mod report;
+mod settings;
+pub mod tally;
+
+pub use batch::{Batch, Scores};
+pub use block::Block;
+pub use error::Error;
+pub use masses::Masses;
+pub use report::{Best, Evaluation, Metric, Point, PointMetric, point};
+pub use settings::Settings;

@@ -1,0 +1,107 @@
+//! Amounts of positive and negative weight, and sums of them that do not drift.
+//!
+//! An unweighted row weighs 1. Whole numbers up to 2^53 add exactly in float64, so one type serves
+//! both kinds of tally and counts stay exact.
+
+use std::ops::{Add, AddAssign};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Masses {
+    pub positive: f64,
+    pub negative: f64,
+}
+
+impl Masses {
+    #[inline(always)]
+    pub fn total(self) -> f64 {
+        self.positive + self.negative
+    }
+
+    pub(crate) fn has_both_classes(self) -> bool {
+        self.positive > 0.0 && self.negative > 0.0
+    }
+}
+
+impl Add for Masses {
+    type Output = Self;
+
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        Self { positive: self.positive + other.positive, negative: self.negative + other.negative }
+    }
+}
+
+/// A sum that keeps what each addition rounded away (Knuth's two-sum).
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Sum {
+    rounded: f64,
+    lost: f64,
+}
+
+impl Sum {
+    #[inline(always)]
+    pub(crate) fn value(self) -> f64 {
+        // After an infinite term `lost` is NaN.
+        if self.rounded.is_finite() { self.rounded + self.lost } else { self.rounded }
+    }
+}
+
+impl AddAssign<f64> for Sum {
+    #[inline(always)]
+    fn add_assign(&mut self, term: f64) {
+        let rounded = self.rounded + term;
+        let taken = rounded - self.rounded;
+        self.lost += (self.rounded - (rounded - taken)) + (term - taken);
+        self.rounded = rounded;
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct MassSum {
+    positive: Sum,
+    negative: Sum,
+}
+
+impl MassSum {
+    #[inline(always)]
+    pub(crate) fn value(self) -> Masses {
+        Masses { positive: self.positive.value(), negative: self.negative.value() }
+    }
+}
+
+impl AddAssign<Masses> for MassSum {
+    #[inline(always)]
+    fn add_assign(&mut self, term: Masses) {
+        self.positive += term.positive;
+        self.negative += term.negative;
+    }
+}
+
+/// The sums of the first 0, 1, ... n terms.
+pub(crate) fn running_sums(terms: impl Iterator<Item = Masses>) -> Vec<Masses> {
+    let mut sum = MassSum::default();
+    let after_each = terms.map(|term| {
+        sum += term;
+        sum.value()
+    });
+    std::iter::once(Masses::default()).chain(after_each).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Sum;
+
+    #[test]
+    fn ten_million_tenths_do_not_drift() {
+        let mut sum = Sum::default();
+        (0..10_000_000).for_each(|_| sum += 0.1);
+        assert_eq!(sum.value(), 1e6);
+    }
+
+    #[test]
+    fn an_infinite_term_gives_infinity() {
+        let mut sum = Sum::default();
+        [1.0, f64::INFINITY, 1.0].into_iter().for_each(|term| sum += term);
+        assert_eq!(sum.value(), f64::INFINITY);
+    }
+}

@@ -1,0 +1,70 @@
+//! Results in the shape of the JSON output, whose keys are a promise to users.
+
+use serde::ser::{Serialize, SerializeMap, Serializer};
+
+use super::{Evaluation, Point};
+
+/// JSON has no infinity, and `null` is taken to mean undefined.
+struct Number(f64);
+
+impl Serialize for Number {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self.0 {
+            f64::INFINITY => serializer.serialize_str("inf"),
+            f64::NEG_INFINITY => serializer.serialize_str("-inf"),
+            finite => serializer.serialize_f64(finite),
+        }
+    }
+}
+
+/// An object whose keys keep their order.
+struct Object<V>(Vec<(&'static str, V)>);
+
+impl<V: Serialize> Serialize for Object<V> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.iter().map(|(key, value)| (key, value)))
+    }
+}
+
+impl Serialize for Point {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut object = serializer.serialize_map(None)?;
+        object.serialize_entry("threshold", &Number(self.threshold))?;
+        for (key, mass) in [
+            ("tp", self.true_positives),
+            ("fp", self.false_positives),
+            ("fn", self.false_negatives),
+            ("tn", self.true_negatives),
+            ("predicted_positive", self.predicted_positive()),
+        ] {
+            #[expect(clippy::cast_possible_truncation, reason = "unweighted cells are whole")]
+            match self.weighted {
+                true => object.serialize_entry(key, &mass)?,
+                false => object.serialize_entry(key, &(mass as u64))?,
+            }
+        }
+        for (metric, value) in self.metrics() {
+            object.serialize_entry(metric.name(), &value)?;
+        }
+        object.end()
+    }
+}
+
+impl Serialize for Evaluation {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let values = self.metrics().map(|(metric, value)| (metric.name(), value.ok().map(Number)));
+        let reasons = self.metrics().filter_map(|(metric, value)| Some((metric.name(), value.err()?)));
+        let mut object = serializer.serialize_map(None)?;
+        object.serialize_entry("score", &self.score)?;
+        object.serialize_entry("slice", &Object::<()>(Vec::new()))?;
+        object.serialize_entry("rows", &self.rows)?;
+        object.serialize_entry("positives", &self.positives)?;
+        object.serialize_entry("negatives", &self.negatives)?;
+        object.serialize_entry("metrics", &Object(values.collect()))?;
+        object.serialize_entry("undefined", &Object(reasons.collect()))?;
+        object.serialize_entry("thresholds", &self.thresholds)?;
+        object.serialize_entry("best", &self.best)?;
+        object.serialize_entry("notes", &self.notes)?;
+        object.end()
+    }
+}

@@ -1,0 +1,57 @@
+//! The results for one score column. The `bineval` crate offers these types to users.
+
+mod json;
+mod metric;
+mod notes;
+mod point;
+
+pub use metric::{Metric, PointMetric};
+pub(crate) use notes::notes;
+pub use point::{Point, point};
+
+/// Every metric of one score column.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Evaluation {
+    /// The name of the score column.
+    pub score: String,
+    /// The number of rows evaluated, whatever their weight.
+    pub rows: u64,
+    /// The number of positive rows.
+    pub positives: u64,
+    /// The number of negative rows.
+    pub negatives: u64,
+    pub(crate) metrics: Vec<(Metric, Result<f64, &'static str>)>,
+    /// One point for each threshold, in the order they were asked for.
+    pub thresholds: Vec<Point>,
+    /// The best of the observed scores as thresholds.
+    pub best: Best,
+    /// Sentences for people about numbers that may mislead. Their wording is not stable.
+    pub notes: Vec<String>,
+}
+
+/// The best threshold by each of three objectives, or `None` where the objective is undefined.
+///
+/// The candidates are the observed scores. Of equally good ones, the highest is chosen.
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+#[non_exhaustive]
+pub struct Best {
+    /// The highest F1.
+    pub f1: Option<Point>,
+    /// The highest recall minus false positive rate.
+    pub youden: Option<Point>,
+    /// The point of the ROC curve nearest to (0, 1).
+    pub top_left: Option<Point>,
+}
+
+impl Evaluation {
+    /// The value of a metric, or `None` if it is undefined or was not asked for.
+    pub fn metric(&self, metric: Metric) -> Option<f64> {
+        self.metrics().find(|&(candidate, _)| candidate == metric)?.1.ok()
+    }
+
+    /// Each metric that was computed, with its value or the reason why it is undefined.
+    pub fn metrics(&self) -> impl Iterator<Item = (Metric, Result<f64, &str>)> {
+        self.metrics.iter().map(|&(metric, value)| (metric, value))
+    }
+}

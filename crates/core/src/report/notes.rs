@@ -1,0 +1,54 @@
+//! Warnings about numbers that are right but easy to misread.
+
+use super::{Evaluation, Metric, Point, PointMetric};
+
+/// `clipped` rows had a probability within `eps` of the wrong label.
+pub(crate) fn notes(evaluation: &Evaluation, clipped: u64, eps: f64) -> Vec<String> {
+    let mut notes = Vec::new();
+    if evaluation.metric(Metric::RocAuc).is_some_and(|auc| auc < 0.5) {
+        notes.push(
+            "ROC AUC is under 0.5: negatives outscore positives. Are the labels swapped? See --positive."
+                .to_owned(),
+        );
+    }
+    let points = &evaluation.thresholds;
+    if let (Some(place), Some(prevalence)) =
+        (place(points, is_no_better_than_majority), evaluation.metric(Metric::Prevalence))
+    {
+        let (class, share) =
+            if prevalence > 0.5 { ("positive", prevalence) } else { ("negative", 1.0 - prevalence) };
+        notes.push(format!(
+            "Accuracy {place} is no better than always answering the majority class, {class}, which is {:.2}% accurate.",
+            100.0 * share
+        ));
+    }
+    if let Some(place) = place(points, |point| point.predicted_positive() == 0.0) {
+        notes.push(format!(
+            "Nothing is predicted positive {place}, so precision is undefined there. Try a lower --threshold."
+        ));
+    }
+    if clipped > 0 {
+        let rows = if clipped == 1 { "1 row was".to_owned() } else { format!("{clipped} rows were") };
+        notes.push(format!(
+            "{rows} sure and wrong, and clipped to a loss of {:.2}: log loss depends on --eps.",
+            -eps.ln()
+        ));
+    }
+    notes
+}
+
+fn is_no_better_than_majority(point: &Point) -> bool {
+    let beats_all_negative = point.true_positives > point.false_positives;
+    let beats_all_positive = point.true_negatives > point.false_negatives;
+    point.metric(PointMetric::Youden).is_some() && !(beats_all_negative && beats_all_positive)
+}
+
+/// Names the thresholds where `test` holds, if there are any.
+fn place(points: &[Point], test: impl Fn(&Point) -> bool) -> Option<String> {
+    let mut matching = points.iter().filter(|point| test(point));
+    let first = matching.next()?.threshold;
+    Some(match matching.count() {
+        0 => format!("at threshold {first:?}"),
+        more => format!("at threshold {first:?} and {more} more"),
+    })
+}

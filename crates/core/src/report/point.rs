@@ -1,0 +1,86 @@
+//! The confusion matrix at one threshold, and the one definition of each metric that follows from it.
+
+use super::PointMetric;
+use crate::Masses;
+
+/// The confusion matrix when rows with `score >= threshold` are predicted positive.
+///
+/// The cells are sums of weights. Without weights they are exact row counts.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Point {
+    /// On the score's own scale.
+    pub threshold: f64,
+    /// Positives predicted positive.
+    pub true_positives: f64,
+    /// Negatives predicted positive.
+    pub false_positives: f64,
+    /// Positives predicted negative.
+    pub false_negatives: f64,
+    /// Negatives predicted negative.
+    pub true_negatives: f64,
+    beta: Option<f64>,
+    pub(super) weighted: bool,
+}
+
+/// Not a method of `Point`, where it would be part of the public interface.
+pub fn point(threshold: f64, flagged: Masses, passed: Masses, beta: Option<f64>, weighted: bool) -> Point {
+    Point {
+        threshold,
+        true_positives: flagged.positive,
+        false_positives: flagged.negative,
+        false_negatives: passed.positive,
+        true_negatives: passed.negative,
+        beta,
+        weighted,
+    }
+}
+
+impl Point {
+    /// The value of a metric, or `None` if its denominator is zero or it was not asked for.
+    pub fn metric(&self, metric: PointMetric) -> Option<f64> {
+        use PointMetric::*;
+        let (tp, fp, fn_, tn) =
+            (self.true_positives, self.false_positives, self.false_negatives, self.true_negatives);
+        match metric {
+            Accuracy => share(tp + tn, fp + fn_),
+            BalancedAccuracy => Some((self.metric(Recall)? + self.metric(Specificity)?) / 2.0),
+            Precision => share(tp, fp),
+            Recall => share(tp, fn_),
+            Specificity => share(tn, fp),
+            Fpr => share(fp, tn),
+            Fnr => share(fn_, tp),
+            Npv => share(tn, fn_),
+            F1 => share(2.0 * tp, fp + fn_),
+            FBeta => {
+                // Divided through by 1 + beta^2, which could overflow.
+                let squared = self.beta?.powi(2);
+                let errors = fn_ / (1.0 + squared.recip()) + fp / (1.0 + squared);
+                share(tp, errors).or(self.metric(F1))
+            }
+            Mcc => {
+                // A form in rates alone, so that no product of four weights overflows.
+                let right = share(tp, fp)? * share(tp, fn_)? * share(tn, fp)? * share(tn, fn_)?;
+                let wrong = share(fp, tp)? * share(fn_, tp)? * share(fp, tn)? * share(fn_, tn)?;
+                Some(right.sqrt() - wrong.sqrt())
+            }
+            Youden => Some(self.metric(Recall)? - self.metric(Fpr)?),
+        }
+    }
+
+    /// Each metric that was asked for, with its value where it is defined.
+    pub fn metrics(&self) -> impl Iterator<Item = (PointMetric, Option<f64>)> {
+        let wanted = PointMetric::ALL
+            .into_iter()
+            .filter(|&metric| metric != PointMetric::FBeta || self.beta.is_some());
+        wanted.map(|metric| (metric, self.metric(metric)))
+    }
+
+    pub(super) fn predicted_positive(&self) -> f64 {
+        self.true_positives + self.false_positives
+    }
+}
+
+fn share(part: f64, rest: f64) -> Option<f64> {
+    (part + rest > 0.0).then(|| part / (part + rest))
+}

@@ -1,0 +1,46 @@
+//! A list that grows without copying, and never holds more than one chunk of spare room.
+
+const MAX_CHUNK_BYTES: usize = 16 << 10;
+
+pub(super) struct Chunks<T> {
+    full: Vec<Vec<T>>,
+    open: Vec<T>,
+    len: usize,
+}
+
+impl<T> Default for Chunks<T> {
+    fn default() -> Self {
+        Self { full: Vec::new(), open: Vec::new(), len: 0 }
+    }
+}
+
+impl<T: Copy> Chunks<T> {
+    pub(super) fn len(&self) -> usize {
+        self.len
+    }
+
+    pub(super) fn extend(&mut self, items: &[T]) {
+        self.len += items.len();
+        let room = self.open.capacity() - self.open.len();
+        let (fitting, rest) = items.split_at(room.min(items.len()));
+        self.open.extend_from_slice(fitting);
+        if !rest.is_empty() {
+            let capacity = self.len.min(MAX_CHUNK_BYTES / size_of::<T>()).max(rest.len());
+            let filled = std::mem::replace(&mut self.open, Vec::with_capacity(capacity));
+            if !filled.is_empty() {
+                self.full.push(filled);
+            }
+            self.open.extend_from_slice(rest);
+        }
+    }
+
+    pub(super) fn slices(&self) -> impl Iterator<Item = &[T]> {
+        self.full.iter().chain([&self.open]).map(Vec::as_slice)
+    }
+
+    pub(super) fn to_vec(&self) -> Vec<T> {
+        let mut items = Vec::with_capacity(self.len);
+        self.slices().for_each(|slice| items.extend_from_slice(slice));
+        items
+    }
+}

@@ -1,0 +1,67 @@
+//! Confusion counts at one threshold, in a single pass with no tally.
+
+use bineval_core::{Batch, Error, Masses, Point, Scores, Settings, key};
+use rayon::prelude::*;
+
+use crate::Isa;
+use crate::stripes::stripes;
+
+#[derive(Clone, Copy, Default)]
+struct Counts {
+    positive: u64,
+    flagged: u64,
+    flagged_positive: u64,
+    has_nan: bool,
+}
+
+/// The confusion matrix of unweighted rows.
+pub fn confusion(labels: &[bool], scores: Scores, threshold: f64, isa: Isa) -> Result<Point, Error> {
+    let batch = Batch { labels, scores, weights: None };
+    batch.check_lengths()?;
+    Settings { thresholds: vec![threshold], ..Settings::default() }.validate()?;
+    if labels.is_empty() {
+        return Err(Error::NoRows);
+    }
+    let count_stripe = |(_, stripe): (usize, Batch)| {
+        isa.run(
+            #[inline(always)]
+            || match stripe.scores {
+                Scores::F32(scores) => count(stripe.labels, scores, key::round_to_narrow(threshold)),
+                Scores::F64(scores) => count(stripe.labels, scores, threshold),
+            },
+        )
+    };
+    let counts = stripes(batch).map(count_stripe).reduce(Counts::default, |a, b| Counts {
+        positive: a.positive + b.positive,
+        flagged: a.flagged + b.flagged,
+        flagged_positive: a.flagged_positive + b.flagged_positive,
+        has_nan: a.has_nan || b.has_nan,
+    });
+    if counts.has_nan {
+        batch.check_values(0)?;
+    }
+    let masses =
+        |positive: u64, rows: u64| Masses { positive: positive as f64, negative: (rows - positive) as f64 };
+    let flagged = masses(counts.flagged_positive, counts.flagged);
+    let passed = masses(counts.positive - counts.flagged_positive, labels.len() as u64 - counts.flagged);
+    Ok(bineval_core::point(threshold, flagged, passed, None, false))
+}
+
+/// A stripe is far too short to wrap 32-bit lanes.
+#[inline(always)]
+fn count<S: Copy + PartialOrd>(labels: &[bool], scores: &[S], threshold: S) -> Counts {
+    let (mut positive, mut flagged, mut flagged_positive, mut passed) = (0u32, 0u32, 0u32, 0u32);
+    for (&label, &score) in labels.iter().zip(scores) {
+        positive += u32::from(label);
+        flagged += u32::from(score >= threshold);
+        flagged_positive += u32::from(label & (score >= threshold));
+        passed += u32::from(score < threshold);
+    }
+    Counts {
+        positive: positive.into(),
+        flagged: flagged.into(),
+        flagged_positive: flagged_positive.into(),
+        // NaN is on neither side of the threshold.
+        has_nan: (flagged + passed) as usize != labels.len(),
+    }
+}

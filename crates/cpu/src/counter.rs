@@ -1,0 +1,136 @@
+//! Counts batches from any number of threads into one exact tally.
+
+use bineval_core::tally::{Census, Entry, Tally, Weighted};
+use bineval_core::{Batch, Scores, key};
+use rayon::prelude::*;
+
+use crate::Isa;
+use crate::pool::Pool;
+use crate::scatter::Scatter;
+
+/// Keys are made this many at a time, in a loop that vectorizes, and then scattered one by one.
+const CHUNK: usize = 1024;
+
+pub struct Counter {
+    tally: Tally,
+    buffers: Pool<Buffers>,
+    isa: Isa,
+}
+
+#[derive(Default)]
+struct Buffers {
+    narrow: Scatter<u16>,
+    wide: Scatter<u64>,
+    weighted: Scatter<Weighted>,
+}
+
+impl Counter {
+    pub fn new(weighted: bool, isa: Isa) -> Self {
+        Self { tally: Tally::new(weighted), buffers: Pool::new(), isa }
+    }
+
+    pub fn census(&self) -> Census {
+        self.tally.census()
+    }
+
+    /// Counts a valid batch on the calling thread. It has weights if and only if the tally does.
+    pub fn count(&self, batch: Batch) {
+        self.buffers.with(|buffers| {
+            self.isa.run(
+                #[inline(always)]
+                || buffers.count(&self.tally, batch),
+            );
+        });
+    }
+
+    /// The tally of every row counted so far.
+    pub fn tally(&mut self) -> &mut Tally {
+        self.buffers.take_all().into_par_iter().for_each(|mut buffers| {
+            buffers.narrow.flush(&self.tally);
+            buffers.wide.flush(&self.tally);
+            buffers.weighted.flush(&self.tally);
+        });
+        &mut self.tally
+    }
+}
+
+impl Buffers {
+    #[inline(always)]
+    fn count(&mut self, tally: &Tally, batch: Batch) {
+        let labels = batch.labels;
+        let positives = labels
+            .chunks(CHUNK)
+            .map(|chunk| u64::from(chunk.iter().map(|&label| u16::from(label)).sum::<u16>()))
+            .sum();
+        tally.enroll(Census {
+            positives,
+            negatives: labels.len() as u64 - positives,
+            weighted: batch.weights.is_some(),
+            has_wide_scores: matches!(batch.scores, Scores::F64(_)) && !labels.is_empty(),
+        });
+        match (batch.scores, batch.weights) {
+            (Scores::F32(scores), None) => {
+                scatter(&mut self.narrow, tally, labels, scores, |score| key::split(key::narrow(score)))
+            }
+            (Scores::F64(scores), None) => scatter(&mut self.wide, tally, labels, scores, place_wide),
+            (Scores::F32(scores), Some(weights)) => {
+                scatter_weighted(&mut self.weighted, tally, labels, scores, weights)
+            }
+            (Scores::F64(scores), Some(weights)) => {
+                scatter_weighted(&mut self.weighted, tally, labels, scores, weights)
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn place_wide(score: f64) -> (u16, u64) {
+    (key::page(score), key::wide(score))
+}
+
+#[inline(always)]
+fn slot(page: u16, label: bool) -> u32 {
+    2 * u32::from(page) + u32::from(label)
+}
+
+#[inline(always)]
+fn scatter<S: Copy, E: Entry>(
+    buffer: &mut Scatter<E>,
+    tally: &Tally,
+    labels: &[bool],
+    scores: &[S],
+    place: impl Fn(S) -> (u16, E),
+) {
+    let (mut slots, mut entries) = ([0; CHUNK], [E::default(); CHUNK]);
+    for (labels, scores) in labels.chunks(CHUNK).zip(scores.chunks(CHUNK)) {
+        let rows = labels.len().min(scores.len());
+        for row in 0..rows {
+            let (page, entry) = place(scores[row]);
+            (slots[row], entries[row]) = (slot(page, labels[row]), entry);
+        }
+        buffer.extend(tally, &slots[..rows], &entries[..rows]);
+    }
+}
+
+#[inline(always)]
+fn scatter_weighted<S: Copy + Into<f64>>(
+    buffer: &mut Scatter<Weighted>,
+    tally: &Tally,
+    labels: &[bool],
+    scores: &[S],
+    weights: &[f64],
+) {
+    let (mut slots, mut entries) = ([0; CHUNK], [Weighted::default(); CHUNK]);
+    for ((labels, scores), weights) in
+        labels.chunks(CHUNK).zip(scores.chunks(CHUNK)).zip(weights.chunks(CHUNK))
+    {
+        let mut kept = 0;
+        for ((&label, &score), &weight) in labels.iter().zip(scores).zip(weights) {
+            let (page, key) = place_wide(score.into());
+            (slots[kept], entries[kept]) = (slot(page, label), Weighted { key, weight });
+            // A row of weight zero must not make its score a candidate threshold.
+            kept += usize::from(weight > 0.0);
+        }
+        buffer.extend(tally, &slots[..kept], &entries[..kept]);
+    }
+}

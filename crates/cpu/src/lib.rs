@@ -1,0 +1,17 @@
+//! Internal to [bineval](https://docs.rs/bineval): this interface changes without notice.
+//!
+//! The CPU backend. Parallel work runs on the caller's current rayon pool.
+
+mod confusion;
+mod counter;
+mod evaluate;
+mod isa;
+mod pool;
+mod scatter;
+mod stripes;
+
+pub use confusion::confusion;
+pub use counter::Counter;
+pub use evaluate::{evaluate, roc_auc};
+pub use isa::Isa;
+pub use stripes::{for_each_stripe, validate};

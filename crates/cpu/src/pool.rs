@@ -1,0 +1,25 @@
+//! Working memory that outlives a task. There are never more items than tasks that ran at once.
+
+use std::sync::{Mutex, PoisonError};
+
+pub(crate) struct Pool<T>(Mutex<Vec<T>>);
+
+impl<T: Default> Pool<T> {
+    pub(crate) fn new() -> Self {
+        Self(Mutex::default())
+    }
+
+    pub(crate) fn with<R>(&self, work: impl FnOnce(&mut T) -> R) -> R {
+        let idle = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        // The most recent item is usually this thread's own, and still in its cache.
+        let taken = idle().pop();
+        let mut item = taken.unwrap_or_default();
+        let result = work(&mut item);
+        idle().push(item);
+        result
+    }
+
+    pub(crate) fn take_all(&self) -> Vec<T> {
+        std::mem::take(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+}

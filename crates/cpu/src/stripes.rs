@@ -1,0 +1,31 @@
+//! Parallel passes over rows that are already in memory.
+
+use bineval_core::{Batch, Error};
+use rayon::prelude::*;
+
+use crate::Isa;
+
+const STRIPE_ROWS: usize = 1 << 18;
+
+/// Each stripe, with the index of its first row. The batch's lengths must agree.
+pub(crate) fn stripes<'a>(batch: Batch<'a>) -> impl IndexedParallelIterator<Item = (usize, Batch<'a>)> {
+    let rows = batch.labels.len();
+    let starts = (0..rows).into_par_iter().step_by(STRIPE_ROWS);
+    starts.map(move |start| (start, batch.slice(start..rows.min(start + STRIPE_ROWS))))
+}
+
+pub fn for_each_stripe(batch: Batch, work: impl Fn(Batch) + Sync) {
+    stripes(batch).for_each(|(_, stripe)| work(stripe));
+}
+
+/// Checks a whole batch, so that a caller can refuse it before any of it is counted.
+pub fn validate(batch: Batch, isa: Isa) -> Result<(), Error> {
+    batch.check_lengths()?;
+    let fault = stripes(batch).find_map_first(|(start, stripe)| {
+        isa.run(
+            #[inline(always)]
+            || stripe.check_values(start).err(),
+        )
+    });
+    fault.map_or(Ok(()), Err)
+}
