@@ -1,1 +1,24 @@
+//! Internal to [bineval](https://docs.rs/bineval): this interface changes without notice.
+//!
+//! Turns files into validated rows, a bounded batch at a time, on the caller's current rayon pool.
+//! The thread that decodes a batch also hands it to the sink, while it is still in cache.
 
+mod assemble;
+mod discover;
+mod error;
+mod format;
+mod guard;
+mod ipc;
+mod names;
+mod parquet;
+mod request;
+mod run;
+mod source;
+mod text;
+mod values;
+
+pub use assemble::Rows;
+pub use error::Error;
+pub use parquet::write::ParquetWriter;
+pub use request::Request;
+pub use run::{Sink, SinkError, Summary, load};

@@ -1,0 +1,94 @@
+//! `bineval generate`.
+
+use std::io::{self, BufWriter, Write};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, bail};
+use bineval_loader::ParquetWriter;
+use clap::Args;
+use rayon::prelude::*;
+
+use crate::output::write_whole;
+use crate::parse;
+use crate::progress::Bar;
+use crate::shapes::{BLOCK_ROWS, Dtype, Sample, Shape};
+
+const EXAMPLES: &str = "Examples:
+  bineval generate clicks.parquet --rows 1e9
+  bineval generate - --rows 1e6 --shape fraud | bineval eval - --label label --score score";
+
+/// Write a seeded synthetic dump, with the columns label and score
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Generate {
+    /// A .parquet or .csv file, or - for CSV on standard output
+    out: PathBuf,
+    #[arg(long, value_name = "N", value_parser = parse::count)]
+    rows: u64,
+    #[arg(long, value_enum, default_value = "ctr")]
+    shape: Shape,
+    #[arg(long, value_name = "N", default_value = "0", value_parser = parse::count)]
+    seed: u64,
+    /// The type of the scores
+    #[arg(long, value_enum, default_value = "f32")]
+    dtype: Dtype,
+}
+
+impl Generate {
+    pub(crate) fn run(&self) -> Result<()> {
+        if self.out.as_os_str() == "-" {
+            return Ok(self.write_csv(&mut BufWriter::new(io::stdout().lock()))?);
+        }
+        let extension = self.out.extension().unwrap_or_default().to_ascii_lowercase();
+        let written = match extension.to_str() {
+            Some("parquet" | "pq" | "") => write_whole(&self.out, |file| self.write_parquet(file)),
+            Some("csv") => write_whole(&self.out, |file| self.write_csv(file)),
+            _ => bail!("{}: the name must end in .parquet or .csv", self.out.display()),
+        };
+        written.with_context(|| self.out.display().to_string())
+    }
+
+    fn write_parquet(&self, output: &mut dyn Write) -> io::Result<()> {
+        let mut writer = ParquetWriter::new(output, self.dtype == Dtype::F64)?;
+        self.for_each_round(|blocks| writer.write(&blocks.iter().map(Sample::batch).collect::<Vec<_>>()))?;
+        writer.finish()
+    }
+
+    fn write_csv(&self, output: &mut dyn Write) -> io::Result<()> {
+        output.write_all(b"label,score\n")?;
+        self.for_each_round(|blocks| {
+            let texts = blocks.par_iter().map(csv_rows).collect::<io::Result<Vec<_>>>()?;
+            texts.iter().try_for_each(|text| output.write_all(text))
+        })?;
+        output.flush()
+    }
+
+    /// Draws a block for each thread at a time, so that memory does not grow with the rows.
+    fn for_each_round(&self, mut write: impl FnMut(&[Sample]) -> io::Result<()>) -> io::Result<()> {
+        let (bar, mut done) = (Bar::new(), 0);
+        while done < self.rows {
+            let starts: Vec<_> =
+                (done..self.rows).step_by(BLOCK_ROWS).take(rayon::current_num_threads()).collect();
+            let blocks: Vec<_> = starts
+                .par_iter()
+                .map(|&start| self.shape.block(start, self.rows, self.seed, self.dtype))
+                .collect();
+            write(&blocks)?;
+            done += blocks.iter().map(|block| block.labels.len() as u64).sum::<u64>();
+            bar.show(done, Some(done as f64 / self.rows as f64));
+        }
+        Ok(())
+    }
+}
+
+/// Each score has the fewest digits that give it back in its own type.
+fn csv_rows(block: &Sample) -> io::Result<Vec<u8>> {
+    let mut text = Vec::new();
+    for (row, &label) in block.labels.iter().enumerate() {
+        match block.narrow_scores.get(row) {
+            Some(score) => writeln!(text, "{},{score:?}", u8::from(label))?,
+            None => writeln!(text, "{},{:?}", u8::from(label), block.wide_scores[row])?,
+        }
+    }
+    Ok(text)
+}

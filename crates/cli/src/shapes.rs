@@ -1,0 +1,101 @@
+//! Seeded synthetic predictions. The rows depend on the shape and the seed alone, not on threads.
+
+use bineval_core::{Batch, Scores, key};
+use clap::ValueEnum;
+use rand::{RngExt, SeedableRng};
+use rand_distr::StandardNormal;
+use rand_xoshiro::Xoshiro256PlusPlus;
+use rayon::prelude::*;
+
+/// Each block of rows has a generator of its own.
+pub const BLOCK_ROWS: usize = 1 << 20;
+
+const TIED_SCORES: [f64; 7] = [0.02, 0.1, 0.25, 0.5, 0.75, 0.9, 0.98];
+
+/// Each label is drawn with its score as the probability, so every shape is well calibrated.
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
+pub enum Shape {
+    /// Click-through rates: logits of mean -4 and deviation 1.2
+    Ctr,
+    /// Logits of mean 0 and deviation 2.5
+    Balanced,
+    /// 0.1% positive: logits of mean -8 and deviation 1.5
+    Fraud,
+    /// Many scores at or near 0 and 1: logits of mean 0 and deviation 8
+    Saturated,
+    /// Seven distinct scores
+    Ties,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
+pub enum Dtype {
+    F32,
+    F64,
+}
+
+/// Only the list of scores for the chosen type is filled.
+#[derive(Default)]
+pub struct Sample {
+    pub labels: Vec<bool>,
+    pub narrow_scores: Vec<f32>,
+    pub wide_scores: Vec<f64>,
+}
+
+impl Sample {
+    pub fn batch(&self) -> Batch<'_> {
+        let scores = if self.wide_scores.is_empty() {
+            Scores::F32(&self.narrow_scores)
+        } else {
+            Scores::F64(&self.wide_scores)
+        };
+        Batch { labels: &self.labels, scores, weights: None }
+    }
+}
+
+impl Shape {
+    pub fn name(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
+
+    /// The same rows that `bineval generate` writes.
+    pub fn sample(self, rows: usize, seed: u64, dtype: Dtype) -> Sample {
+        let starts = (0..rows).into_par_iter().step_by(BLOCK_ROWS);
+        let blocks: Vec<_> = starts.map(|start| self.block(start as u64, rows as u64, seed, dtype)).collect();
+        let mut all = Sample::default();
+        for block in blocks {
+            all.labels.extend(block.labels);
+            all.narrow_scores.extend(block.narrow_scores);
+            all.wide_scores.extend(block.wide_scores);
+        }
+        all
+    }
+
+    /// The block that starts at row `start` of a dump of `rows`.
+    pub fn block(self, start: u64, rows: u64, seed: u64, dtype: Dtype) -> Sample {
+        // Hashing the seed first keeps one seed's blocks from being another's, shifted.
+        let base: u64 = Xoshiro256PlusPlus::seed_from_u64(seed).random();
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(base.wrapping_add(start));
+        let mut block = Sample::default();
+        for _ in (start..rows).take(BLOCK_ROWS) {
+            let score = self.draw(&mut random);
+            block.labels.push(random.random::<f64>() < score);
+            match dtype {
+                Dtype::F32 => block.narrow_scores.push(key::round_to_narrow(score)),
+                Dtype::F64 => block.wide_scores.push(score),
+            }
+        }
+        block
+    }
+
+    fn draw(self, random: &mut Xoshiro256PlusPlus) -> f64 {
+        let (mean, deviation) = match self {
+            Self::Ctr => (-4.0, 1.2),
+            Self::Balanced => (0.0, 2.5),
+            Self::Fraud => (-8.0, 1.5),
+            Self::Saturated => (0.0, 8.0),
+            Self::Ties => return TIED_SCORES[random.random_range(0..TIED_SCORES.len())],
+        };
+        let logit = mean + deviation * random.sample::<f64, _>(StandardNormal);
+        1.0 / (1.0 + (-logit).exp())
+    }
+}

@@ -1,0 +1,180 @@
+//! From the columns of any format to valid rows: filter, read each value, then drop or refuse the missing.
+
+use std::borrow::Cow;
+use std::ops::Range;
+use std::sync::atomic::Ordering::Relaxed;
+
+use bineval_core::{Batch, Scores};
+
+use crate::error::{Error, Fault, Place};
+use crate::names::{Binding, Origin, Role};
+use crate::run::{Reading, lock};
+use crate::values::{Cell, Column, Marks, Numbers, RowFault};
+
+/// Few enough that a batch stays in the second-level cache until it is counted.
+pub(crate) const BATCH_ROWS: usize = 1 << 14;
+
+/// Valid rows, with each score column in the order of the request.
+pub struct Rows<'a> {
+    labels: Vec<bool>,
+    scores: Vec<Numbers<'a>>,
+    weights: Option<Cow<'a, [f64]>>,
+}
+
+impl Rows<'_> {
+    pub fn count(&self) -> usize {
+        self.labels.len()
+    }
+
+    pub fn batches(&self) -> impl Iterator<Item = Batch<'_>> {
+        self.scores.iter().map(|scores| Batch {
+            labels: &self.labels,
+            scores: scores.as_scores(),
+            weights: self.weights.as_deref(),
+        })
+    }
+}
+
+/// Which rows of a batch go on. Both lists stay empty while every row does.
+pub(crate) struct Sieve {
+    pub(crate) rows: Range<usize>,
+    filtered: Vec<bool>,
+    missing: Vec<bool>,
+    may_drop: bool,
+}
+
+impl Sieve {
+    pub(crate) fn is_whole(&self) -> bool {
+        self.filtered.is_empty()
+    }
+
+    pub(crate) fn is_filtered(&self, row: usize) -> bool {
+        self.filtered.get(row - self.rows.start) == Some(&true)
+    }
+
+    pub(crate) fn mark_missing(&mut self, row: usize, cell: &Cell) -> Result<(), Fault> {
+        if !self.may_drop {
+            return Err(Fault::Missing(cell.to_string()));
+        }
+        self.missing.resize(self.rows.len(), false);
+        self.missing[row - self.rows.start] = true;
+        Ok(())
+    }
+
+    fn filter(&mut self, keeps: impl Fn(usize) -> bool) {
+        self.filtered.resize(self.rows.len(), false);
+        for (filtered, row) in self.filtered.iter_mut().zip(self.rows.clone()) {
+            *filtered = *filtered || !keeps(row);
+        }
+    }
+
+    fn survivors(&self) -> Option<Vec<usize>> {
+        let is_out = |list: &[bool], row: usize| list.get(row) == Some(&true);
+        let all = 0..self.rows.len();
+        (!self.filtered.is_empty() || !self.missing.is_empty())
+            .then(|| all.filter(|&row| !is_out(&self.filtered, row) && !is_out(&self.missing, row)).collect())
+    }
+}
+
+/// Delivers `count` rows. `field` gives a column for a place in the binding's fields, and an element.
+pub(crate) fn assemble<'a>(
+    reading: &'a Reading,
+    binding: &Binding,
+    count: usize,
+    field: impl Fn(usize, Option<usize>) -> Result<Column<'a>, Fault>,
+    locate: impl Fn(usize) -> Place,
+) -> Result<(), Error> {
+    let wanted = &reading.run.wanted;
+    let open = |(index, origin): (usize, &Origin)| match *origin {
+        Origin::Partition(key) => Ok(Column::constant(Cell::of_partition(&reading.part.partitions[key].1))),
+        Origin::Field { index: place, element } => {
+            field(place, element).map_err(|fault| Error::from(fault).in_column(&wanted[index].name))
+        }
+    };
+    let columns = binding.origins.iter().enumerate().map(open).collect::<Result<Vec<_>, _>>()?;
+    for start in (0..count).step_by(BATCH_ROWS) {
+        let explain = |index: usize, (row, fault): RowFault| {
+            let (name, cell) = (&wanted[index].name, columns[index].cell(row));
+            let fault = match &cell {
+                Cell::Text(text) if text.trim_ascii().eq_ignore_ascii_case(name.as_bytes()) => {
+                    Fault::RepeatedHeader
+                }
+                Cell::Text(text) if matches!(text.first(), Some(b'[' | b'{')) => {
+                    Fault::NeedsIndex(name.clone())
+                }
+                _ => fault,
+            };
+            fault.at(locate(row)).in_column(name)
+        };
+        let rows = read_batch(reading, &columns, start..count.min(start + BATCH_ROWS), explain)?;
+        if rows.count() > 0 {
+            reading.deliver(&rows)?;
+        }
+    }
+    Ok(())
+}
+
+fn read_batch<'a>(
+    reading: &Reading,
+    columns: &[Column<'a>],
+    rows: Range<usize>,
+    explain: impl Fn(usize, RowFault) -> Error,
+) -> Result<Rows<'a>, Error> {
+    let run = reading.run;
+    let mut sieve =
+        Sieve { rows, filtered: Vec::new(), missing: Vec::new(), may_drop: run.request.drop_missing };
+    for (wanted, column) in run.wanted.iter().zip(columns) {
+        if let Role::Filter(index) = wanted.role {
+            sieve.filter(|row| run.filters[index].keeps(&column.cell(row)));
+        }
+    }
+    let mut batch = Rows { labels: Vec::new(), scores: Vec::new(), weights: None };
+    let mut marks = Marks::default();
+    for (index, (wanted, column)) in run.wanted.iter().zip(columns).enumerate() {
+        let read = match wanted.role {
+            Role::Label => run.labels.read(column, &mut sieve).map(|labels| batch.labels = labels),
+            Role::Score => {
+                Numbers::read(column, &mut sieve, &mut marks).map(|scores| batch.scores.push(scores))
+            }
+            Role::Weight => {
+                read_weights(column, &mut sieve, &mut marks).map(|weights| batch.weights = Some(weights))
+            }
+            Role::Filter(_) => Ok(()),
+        };
+        read.map_err(|fault| explain(index, fault))?;
+        marks.place(|row, fault| explain(index, (row, fault)));
+    }
+    lock(&reading.marks).merge(marks);
+    run.rows_dropped.fetch_add(sieve.missing.iter().filter(|&&missing| missing).count() as u64, Relaxed);
+    if let Some(kept) = sieve.survivors() {
+        batch.labels = gather(&batch.labels, &kept);
+        batch.weights = batch.weights.map(|weights| gather(&weights, &kept).into());
+        for scores in &mut batch.scores {
+            *scores = match scores.as_scores() {
+                Scores::F32(scores) => Numbers::F32(gather(scores, &kept).into()),
+                Scores::F64(scores) => Numbers::F64(gather(scores, &kept).into()),
+            };
+        }
+    }
+    Ok(batch)
+}
+
+fn read_weights<'a>(
+    column: &Column<'a>,
+    sieve: &mut Sieve,
+    marks: &mut Marks,
+) -> Result<Cow<'a, [f64]>, RowFault> {
+    let weights: Cow<[f64]> = match Numbers::read(column, sieve, marks)? {
+        Numbers::F32(weights) => weights.iter().map(|&weight| f64::from(weight)).collect(),
+        Numbers::F64(weights) => weights,
+    };
+    let mut rows = sieve.rows.clone().zip(weights.iter());
+    match rows.find(|&(row, &weight)| !Batch::is_valid_weight(weight) && !sieve.is_filtered(row)) {
+        Some((row, _)) => Err((row, Fault::Weight(column.cell(row).to_string()))),
+        None => Ok(weights),
+    }
+}
+
+fn gather<T: Copy>(values: &[T], rows: &[usize]) -> Vec<T> {
+    rows.iter().map(|&row| values[row]).collect()
+}

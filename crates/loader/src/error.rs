@@ -1,0 +1,169 @@
+//! A fault in the input, with as much as is known of where it is.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use crate::SinkError;
+
+#[derive(Debug)]
+pub struct Error(Box<Details>);
+
+#[derive(Debug)]
+struct Details {
+    file: Option<PathBuf>,
+    place: Option<Place>,
+    column: Option<String>,
+    fault: Fault,
+}
+
+/// Both count from 1.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Place {
+    Line(u64),
+    Row(u64),
+}
+
+/// Text from a file goes into these through [`quoted`].
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Fault {
+    #[error("{0}")]
+    Io(#[from] std::io::Error),
+    #[error("{0}")]
+    Sink(SinkError),
+    #[error("{0}")]
+    Usage(String),
+    #[error("the file is empty")]
+    Empty,
+    #[error("there are no files here, apart from names that start with _ or .")]
+    NoFiles,
+    #[error("this is {0}; save it as Parquet, Arrow IPC, NDJSON or delimited text")]
+    Format(&'static str),
+    #[error("this {format} file is cut or corrupt: {reason}")]
+    Corrupt { format: &'static str, reason: String },
+
+    #[error("name the columns to use with --label and --score; there are: {0}")]
+    NoColumnsNamed(String),
+    #[error("there is no column {name} for {flag}; there are: {columns}")]
+    NoSuchColumn { flag: &'static str, name: String, columns: String },
+    #[error("{flag} {name} matches more than one column: {columns}")]
+    AmbiguousColumn { flag: &'static str, name: String, columns: String },
+    #[error("this column holds several values a row; pick one, as in '{0}[1]'")]
+    NeedsIndex(String),
+    #[error("this column holds one value a row, so it takes no index")]
+    NotAList,
+    #[error("a column of type {0} cannot be used here")]
+    ColumnType(String),
+
+    #[error("the line has {found} fields, not {expected}; is a separator or a decimal comma unquoted?")]
+    FieldCount { found: usize, expected: usize },
+    #[error("a quote opens here and is not closed at the end of a field")]
+    UnclosedQuote,
+    #[error("a line is longer than the limit of 64 MiB, or a quote opens here and is never closed")]
+    LongLine,
+    #[error("this looks like a row of data, yet it is above the header on line {0}")]
+    DataAboveHeader(u64),
+    #[error("the header is repeated here; pass the original files instead of joining them")]
+    RepeatedHeader,
+    #[error("the line is not one JSON object: {0}")]
+    Json(String),
+
+    #[error("the value is missing ({0}); pass --missing drop to leave such rows out")]
+    Missing(String),
+    #[error("{0} is not a number")]
+    NotANumber(String),
+    #[error("{0} is an integer beyond 2^53, where float64 would merge it with its neighbours")]
+    HugeInteger(String),
+    #[error(
+        "the mark in {0} may separate decimals or thousands; save the file without thousands separators, with decimal points"
+    )]
+    AmbiguousNumber(String),
+    #[error("the list has no element {index}: its length is {length}, and elements count from 0")]
+    NoElement { index: usize, length: usize },
+    #[error("the weight is {0}, but weights must be finite and not negative")]
+    Weight(String),
+    #[error(
+        "the label {label} does not say which class it is; name the positive one with --positive. Values seen: {seen}"
+    )]
+    UnknownLabel { label: String, seen: String },
+    #[error(
+        "the label {label} is a third class. Values seen: {seen}. To evaluate one class against all others, pass --positive and --one-vs-rest"
+    )]
+    ThirdLabel { label: String, seen: String },
+}
+
+impl Error {
+    pub(crate) fn in_file(mut self, file: &Path) -> Self {
+        self.0.file.get_or_insert_with(|| file.to_owned());
+        self
+    }
+
+    pub(crate) fn at(mut self, place: Place) -> Self {
+        self.0.place.get_or_insert(place);
+        self
+    }
+
+    pub(crate) fn in_column(mut self, column: &str) -> Self {
+        self.0.column.get_or_insert_with(|| quoted(column.as_bytes()));
+        self
+    }
+}
+
+impl Fault {
+    pub(crate) fn at(self, place: Place) -> Error {
+        Error::from(self).at(place)
+    }
+
+    pub(crate) fn corrupt(format: &'static str, reason: impl fmt::Display) -> Self {
+        Self::Corrupt { format, reason: reason.to_string() }
+    }
+}
+
+impl From<Fault> for Error {
+    fn from(fault: Fault) -> Self {
+        Self(Box::new(Details { file: None, place: None, column: None, fault }))
+    }
+}
+
+impl From<std::io::Error> for Error {
+    fn from(error: std::io::Error) -> Self {
+        Fault::Io(error).into()
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Details { file, place, column, fault } = &*self.0;
+        let file = file.as_ref().map(|file| match file.to_str() {
+            Some("-") => "standard input".to_owned(),
+            _ => file.display().to_string(),
+        });
+        let place = place.map(|place| match place {
+            Place::Line(line) => format!("line {line}"),
+            Place::Row(row) => format!("row {row}"),
+        });
+        let column = column.as_ref().map(|column| format!("column {column}"));
+        let whereabouts: Vec<_> = [file, place, column].into_iter().flatten().collect();
+        if whereabouts.is_empty() || matches!(fault, Fault::Sink(_)) {
+            return fault.fmt(formatter);
+        }
+        write!(formatter, "{}: {fault}", whereabouts.join(", "))
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// A user's text, shortened, with its control codes made visible.
+pub(crate) fn quoted(text: &[u8]) -> String {
+    const SHOWN_BYTES: usize = 80;
+    let shown = String::from_utf8_lossy(&text[..text.len().min(SHOWN_BYTES)]);
+    format!("{shown:?}{}", if text.len() > SHOWN_BYTES { "..." } else { "" })
+}
+
+pub(crate) fn listed(items: impl IntoIterator<Item = String>, most: usize) -> String {
+    let mut items = items.into_iter();
+    let shown = items.by_ref().take(most).collect::<Vec<_>>().join(", ");
+    match items.count() {
+        0 => shown,
+        more => format!("{shown} and {more} more"),
+    }
+}

@@ -1,0 +1,105 @@
+//! Tells a file's format by its first bytes, and hands it to the reader for that format.
+
+use std::fs::File;
+use std::io::{self, Cursor, Read};
+
+use flate2::read::MultiGzDecoder;
+
+use crate::error::{Error, Fault};
+use crate::run::Reading;
+use crate::source::Source;
+use crate::{ipc, parquet, text};
+
+pub(crate) type Stream<'a> = Box<dyn Read + Send + 'a>;
+
+const SIGNATURE_BYTES: u64 = 8;
+
+enum Format {
+    Parquet,
+    ArrowFile,
+    ArrowStream,
+    Gzip,
+    Zstd,
+    Text,
+}
+
+fn identify(start: &[u8]) -> Result<Format, Fault> {
+    let refuse = |what| Err(Fault::Format(what));
+    match start {
+        [] => Err(Fault::Empty),
+        // A page header or the footer follows, which sets this apart from a column called PAR1.
+        [b'P', b'A', b'R', b'1', 0x15, ..] => Ok(Format::Parquet),
+        [b'A', b'R', b'R', b'O', b'W', b'1', 0, ..] => Ok(Format::ArrowFile),
+        [0xff, 0xff, 0xff, 0xff, ..] => Ok(Format::ArrowStream),
+        [0x1f, 0x8b, ..] => Ok(Format::Gzip),
+        [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => Ok(Format::Zstd),
+        [b'P', b'A', b'R', b'E', 0..0x09, ..] => refuse("encrypted Parquet"),
+        [b'P', b'K', 3, 4, ..] => refuse("a zip archive or an Excel workbook"),
+        [b'B', b'Z', b'h', b'1'..=b'9', ..] | [0xfd, b'7', b'z', b'X', b'Z', ..] => {
+            refuse("compressed with neither gzip nor zstd")
+        }
+        _ => Ok(Format::Text),
+    }
+}
+
+pub(crate) fn read(reading: &Reading) -> Result<(), Error> {
+    let part = reading.part;
+    if part.is_standard_input() {
+        return read_stream(reading, Box::new(io::stdin()), false);
+    }
+    let file = File::open(&part.path)?;
+    if part.len.is_none() {
+        return read_stream(reading, Box::new(file), false);
+    }
+    let source = Source::new(file)?;
+    match identify(&signature(&mut source.reader(0))?)? {
+        Format::Parquet => parquet::read(reading, &source),
+        Format::ArrowFile => ipc::read_file(reading, &source),
+        _ => read_stream(reading, Box::new(Metered { inner: source.reader(0), reading }), false),
+    }
+}
+
+fn read_stream(reading: &Reading, mut stream: Stream, is_decompressed: bool) -> Result<(), Error> {
+    let start = signature(&mut stream)?;
+    let format = identify(&start)?;
+    let stream = Cursor::new(start).chain(stream);
+    match format {
+        Format::Parquet => parquet::read(reading, &Source::spool(stream)?),
+        Format::ArrowFile => ipc::read_file(reading, &Source::spool(stream)?),
+        Format::ArrowStream => ipc::read_stream(reading, Box::new(stream)),
+        Format::Gzip | Format::Zstd if is_decompressed => Err(Fault::Format("compressed twice").into()),
+        Format::Gzip => read_stream(reading, Box::new(Explained(MultiGzDecoder::new(stream))), true),
+        Format::Zstd => read_stream(reading, Box::new(Explained(zstd::Decoder::new(stream)?)), true),
+        Format::Text => text::read(reading, Box::new(stream)),
+    }
+}
+
+fn signature(stream: &mut impl Read) -> io::Result<Vec<u8>> {
+    let mut start = Vec::with_capacity(32);
+    stream.take(SIGNATURE_BYTES).read_to_end(&mut start)?;
+    Ok(start)
+}
+
+/// Reports the bytes read as progress.
+struct Metered<'a, R> {
+    inner: R,
+    reading: &'a Reading<'a>,
+}
+
+impl<R: Read> Read for Metered<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.inner.read(buffer).inspect(|&count| self.reading.advance(count as u64))
+    }
+}
+
+/// A decompressor's own errors, such as "incomplete frame", do not say what is wrong with the file.
+struct Explained<R>(R);
+
+impl<R: Read> Read for Explained<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read(buffer).map_err(|error| match error.raw_os_error() {
+            Some(_) => error,
+            None => io::Error::other(Fault::corrupt("compressed", error)),
+        })
+    }
+}

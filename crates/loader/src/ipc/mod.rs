@@ -1,0 +1,139 @@
+//! Arrow IPC files and streams. Messages are framed here, and polars decodes their columns.
+//!
+//! polars' own readers need a seekable stream, take a cut one as complete, and use one thread.
+
+mod message;
+mod schema;
+
+use std::sync::Arc;
+
+use polars_arrow::io::ipc::format::ipc::planus::ReadAsRoot;
+use polars_arrow::io::ipc::format::ipc::{Block, FooterRef, MessageHeaderRef, Schema};
+use polars_arrow::io::ipc::read::Dictionaries;
+use polars_arrow::io::ipc::read::common::{read_dictionary, read_record_batch};
+
+use self::message::Message;
+use self::schema::Layout;
+use crate::assemble::assemble;
+use crate::error::{Error, Fault, Place};
+use crate::format::Stream;
+use crate::guard::guarded;
+use crate::run::Reading;
+use crate::source::Source;
+use crate::values::Column;
+
+const FORMAT: &str = "Arrow";
+
+fn corrupt(reason: impl std::fmt::Display) -> Error {
+    Fault::corrupt(FORMAT, reason).into()
+}
+
+pub(crate) fn read_file(reading: &Reading, source: &Source) -> Result<(), Error> {
+    let end = source.len.saturating_sub(10);
+    let [a, b, c, d, b'A', b'R', b'R', b'O', b'W', b'1'] = source.read(end, 10)?[..] else {
+        return Err(corrupt("it does not end with a footer. Was it still being written?"));
+    };
+    let len = u32::from_le_bytes([a, b, c, d]);
+    let footer = source.read(end.saturating_sub(len.into()), len as usize)?;
+    let (schema, blocks) = guarded(FORMAT, || {
+        let footer = FooterRef::read_as_root(&footer)?;
+        let lists = [footer.dictionaries()?, footer.record_batches()?];
+        let blocks: Vec<Block> = lists.into_iter().flatten().flatten().map(Into::into).collect();
+        footer.schema()?.map(Schema::try_from).transpose().map(|schema| (schema, blocks))
+    })?;
+    let layout = Layout::new(reading, schema.ok_or_else(|| corrupt("it has no schema"))?)?;
+    let messages = blocks.iter().map(|block| {
+        reading.advance(block.body_length.cast_unsigned());
+        Message::in_file(source, block)
+    });
+    read_messages(reading, &layout, messages);
+    Ok(())
+}
+
+pub(crate) fn read_stream(reading: &Reading, mut stream: Stream) -> Result<(), Error> {
+    let first = Message::next_in(&mut stream)?.ok_or_else(|| corrupt("it has no schema"))?;
+    let MessageHeaderRef::Schema(schema) = first.header()? else {
+        return Err(corrupt("it does not start with a schema"));
+    };
+    let layout = Layout::new(reading, guarded(FORMAT, || Schema::try_from(schema))?)?;
+    read_messages(reading, &layout, std::iter::from_fn(|| Message::next_in(&mut stream).transpose()).fuse());
+    Ok(())
+}
+
+struct RecordBatch<'a> {
+    message: Message<'a>,
+    /// As they stood when the batch arrived, since a stream may replace them.
+    dictionaries: Arc<Dictionaries>,
+    first_row: u64,
+}
+
+fn read_messages<'a>(
+    reading: &Reading,
+    layout: &Layout,
+    messages: impl Iterator<Item = Result<Message<'a>, Error>> + Send,
+) {
+    let (mut dictionaries, mut rows) = (Arc::new(Dictionaries::default()), 0u64);
+    let mut receive = move |message: Message<'a>| match message.header()? {
+        MessageHeaderRef::RecordBatch(batch) => {
+            let first_row = rows;
+            rows = rows.saturating_add(batch.length().map_err(corrupt)?.cast_unsigned());
+            Ok(Some(RecordBatch { message, dictionaries: dictionaries.clone(), first_row }))
+        }
+        MessageHeaderRef::DictionaryBatch(dictionary)
+            if layout.uses_dictionary(dictionary.id().map_err(corrupt)?) =>
+        {
+            if dictionary.is_delta().map_err(corrupt)? {
+                return Err(Fault::Format("an Arrow stream with dictionary deltas").into());
+            }
+            let (mut body, start) = message.checked_body(dictionary.data().map_err(corrupt)?)?;
+            let all = Arc::make_mut(&mut dictionaries);
+            guarded(FORMAT, || {
+                read_dictionary(
+                    dictionary,
+                    &layout.schema,
+                    &layout.encoding,
+                    all,
+                    &mut body,
+                    start,
+                    &mut Vec::new(),
+                    Default::default(),
+                )
+            })?;
+            Ok(None)
+        }
+        MessageHeaderRef::DictionaryBatch(_) => Ok(None),
+        _ => Err(corrupt("a message is of an unexpected kind")),
+    };
+    let batches = messages.filter_map(move |message| message.and_then(&mut receive).transpose());
+    reading.in_parallel((0..).zip(batches), |batch| read_batch(reading, layout, &batch));
+}
+
+fn read_batch(reading: &Reading, layout: &Layout, batch: &RecordBatch) -> Result<(), Error> {
+    let MessageHeaderRef::RecordBatch(header) = batch.message.header()? else { return Ok(()) };
+    let (mut body, start) = batch.message.checked_body(Some(header))?;
+    let version = batch.message.version()?;
+    let decoded = guarded(FORMAT, || {
+        let (schema, encoding, projection) = (&layout.schema, &layout.encoding, Some(&layout.projection[..]));
+        let (scratch, checked) = (&mut Vec::new(), Default::default());
+        read_record_batch(
+            header,
+            schema,
+            encoding,
+            projection,
+            None,
+            &batch.dictionaries,
+            version,
+            &mut body,
+            start,
+            scratch,
+            checked,
+        )
+    })?;
+    assemble(
+        reading,
+        &layout.binding,
+        decoded.height(),
+        |index, element| Column::of_arrow(decoded.arrays()[index].as_ref(), &layout.names[index], element),
+        |row| Place::Row(batch.first_row + row as u64 + 1),
+    )
+}

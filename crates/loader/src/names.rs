@@ -1,0 +1,130 @@
+//! Finds the columns that a request names among those of one file. A name is never guessed.
+
+use crate::Request;
+use crate::discover::Part;
+use crate::error::{Fault, listed, quoted};
+use crate::values::Filter;
+
+const COLUMNS_SHOWN: usize = 60;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Role {
+    Label,
+    Score,
+    Weight,
+    Filter(usize),
+}
+
+pub(crate) struct Wanted {
+    pub(crate) role: Role,
+    pub(crate) name: String,
+}
+
+/// Where a wanted column's values are.
+#[derive(Clone, Copy)]
+pub(crate) enum Origin {
+    Field { index: usize, element: Option<usize> },
+    Partition(usize),
+}
+
+/// The label first, then the scores in order, then the rest. Empty if the request names too little.
+pub(crate) fn wanted(request: &Request, filters: &[Filter]) -> Vec<Wanted> {
+    let (Some(label), false) = (&request.label, request.scores.is_empty()) else { return Vec::new() };
+    let scores = request.scores.iter().map(|name| (Role::Score, name));
+    let weight = request.weight.iter().map(|name| (Role::Weight, name));
+    let filters = filters.iter().enumerate().map(|(index, filter)| (Role::Filter(index), &filter.column));
+    let all = [(Role::Label, label)].into_iter().chain(scores).chain(weight).chain(filters);
+    all.map(|(role, name)| Wanted { role, name: name.clone() }).collect()
+}
+
+impl Wanted {
+    fn flag(&self) -> &'static str {
+        match self.role {
+            Role::Label => "--label",
+            Role::Score => "--score",
+            Role::Weight => "--weight",
+            Role::Filter(_) => "--where",
+        }
+    }
+
+    /// The name without its `[index]`, and that index.
+    pub(crate) fn stem(&self) -> (&str, Option<usize>) {
+        let parts = self.name.strip_suffix(']').and_then(|name| name.rsplit_once('['));
+        let indexed = parts.and_then(|(stem, index)| Some((stem, Some(index.parse().ok()?))));
+        indexed.unwrap_or((&self.name, None))
+    }
+
+    /// `Ok(None)` if nothing matches.
+    pub(crate) fn find(&self, columns: &[String], part: &Part) -> Result<Option<Origin>, Fault> {
+        // Filters prune folders unopened, so for them a partition comes before a file's own column.
+        if let (Role::Filter(_), Some(index)) = (self.role, part.partition(&self.name)) {
+            return Ok(Some(Origin::Partition(index)));
+        }
+        for (name, element) in [(self.name.as_str(), None), self.stem()] {
+            if let Some(index) = self.position(name, columns)? {
+                return Ok(Some(Origin::Field { index, element }));
+            }
+        }
+        let keys: Vec<_> = part.partitions.iter().map(|(key, _)| key.clone()).collect();
+        Ok(self.position(&self.name, &keys)?.map(Origin::Partition))
+    }
+
+    fn position(&self, name: &str, columns: &[String]) -> Result<Option<usize>, Fault> {
+        let matching =
+            |test: &dyn Fn(&str) -> bool| (0..columns.len()).filter(|&index| test(&columns[index])).collect();
+        let mut found: Vec<usize> = matching(&|column| column == name);
+        if found.is_empty() {
+            let loose = name.trim().to_lowercase();
+            found = matching(&|column| column.trim().to_lowercase() == loose);
+        }
+        if found.len() > 1 {
+            let columns = list(found.iter().map(|&index| &columns[index]));
+            return Err(Fault::AmbiguousColumn { flag: self.flag(), name: quoted(name.as_bytes()), columns });
+        }
+        Ok(found.pop())
+    }
+
+    pub(crate) fn absent(&self, columns: &[String], part: &Part) -> Fault {
+        Fault::NoSuchColumn {
+            flag: self.flag(),
+            name: quoted(self.name.as_bytes()),
+            columns: list_all(columns, part),
+        }
+    }
+}
+
+/// The columns of one file that a request uses.
+pub(crate) struct Binding {
+    /// For each wanted column. A field's index here is its place in `fields`.
+    pub(crate) origins: Vec<Origin>,
+    /// The file's fields to read, ascending, each once.
+    pub(crate) fields: Vec<usize>,
+}
+
+impl Binding {
+    pub(crate) fn new(wanted: &[Wanted], columns: &[String], part: &Part) -> Result<Self, Fault> {
+        if wanted.is_empty() {
+            return Err(Fault::NoColumnsNamed(list_all(columns, part)));
+        }
+        let find = |wanted: &Wanted| wanted.find(columns, part)?.ok_or_else(|| wanted.absent(columns, part));
+        let mut origins = wanted.iter().map(find).collect::<Result<Vec<_>, _>>()?;
+        let is_used = |field: &usize| {
+            origins.iter().any(|origin| matches!(origin, Origin::Field { index, .. } if index == field))
+        };
+        let fields: Vec<_> = (0..columns.len()).filter(is_used).collect();
+        for origin in &mut origins {
+            if let Origin::Field { index, .. } = origin {
+                *index = fields.partition_point(|field| field < index);
+            }
+        }
+        Ok(Self { origins, fields })
+    }
+}
+
+fn list<'a>(names: impl Iterator<Item = &'a String>) -> String {
+    listed(names.map(|name| quoted(name.as_bytes())), COLUMNS_SHOWN)
+}
+
+fn list_all(columns: &[String], part: &Part) -> String {
+    list(columns.iter().chain(part.partitions.iter().map(|(key, _)| key)))
+}

@@ -1,0 +1,239 @@
+//! One column of one row group, indexed by page, so that any range of rows decodes from its own pages.
+
+use std::io::{BufReader, Cursor, Seek};
+use std::ops::Range;
+
+use polars_arrow::array::Array;
+use polars_arrow::compute::concatenate::concatenate;
+use polars_arrow::datatypes::Field;
+use polars_parquet::parquet::compression::Compression;
+use polars_parquet::parquet::encoding::hybrid_rle::HybridRleDecoder;
+use polars_parquet::parquet::page::split_buffer;
+use polars_parquet::parquet::read::{PageMetaData, levels::get_bit_width};
+use polars_parquet::read::{
+    BasicDecompressor, ColumnChunkMetadata, Filter, PageReader, column_iter_to_arrays,
+};
+use polars_parquet_format::thrift::protocol::TCompactInputProtocol;
+use polars_parquet_format::{Encoding, PageHeader, PageType};
+
+use super::{FORMAT, corrupt};
+use crate::error::Error;
+use crate::guard::guarded;
+use crate::source::Source;
+
+/// Tasks do not end inside a page larger than this, since each would decompress all of it.
+const LARGE_PAGE_BYTES: usize = 4 << 20;
+/// A list column up to this size is decoded whole, which saves a pass to count its pages' rows.
+const WHOLE_LIST_BYTES: usize = 32 << 20;
+const MAX_HEADER_BYTES: usize = 16 << 20;
+
+pub(super) struct Chunk<'a> {
+    metadata: &'a ColumnChunkMetadata,
+    dictionary: Option<Page>,
+    pages: Vec<Page>,
+    is_whole: bool,
+}
+
+struct Page {
+    start: u64,
+    header_len: usize,
+    body_len: usize,
+    uncompressed_len: usize,
+    checksum: Option<u32>,
+    values: usize,
+    needs_dictionary: bool,
+    /// The rows that start in this page.
+    rows: Range<usize>,
+    /// It opens with the rest of a list from the page before.
+    continues: bool,
+}
+
+impl<'a> Chunk<'a> {
+    pub(super) fn index(
+        source: &Source,
+        metadata: &'a ColumnChunkMetadata,
+        rows: usize,
+    ) -> Result<Self, Error> {
+        let mut chunk = Self { metadata, dictionary: None, pages: Vec::new(), is_whole: false };
+        // Some writers say that there is a dictionary at offset 0 when there is none.
+        let start = metadata
+            .dictionary_page_offset()
+            .filter(|&offset| offset > 0)
+            .unwrap_or(metadata.data_page_offset());
+        let (mut position, mut values) = (start.cast_unsigned(), 0);
+        while (values as i64) < metadata.num_values() {
+            let (kind, page) = chunk.read_header(source, position)?;
+            position += (page.header_len + page.body_len) as u64;
+            match kind {
+                PageType::DICTIONARY_PAGE if chunk.pages.is_empty() && chunk.dictionary.is_none() => {
+                    chunk.dictionary = Some(page)
+                }
+                PageType::DATA_PAGE | PageType::DATA_PAGE_V2 => {
+                    values += page.values;
+                    chunk.pages.push(Page { rows: values - page.values..values, ..page });
+                }
+                _ => return Err(corrupt("a page is of an unexpected kind")),
+            }
+        }
+        if metadata.descriptor().descriptor.max_rep_level > 0 {
+            chunk.is_whole =
+                chunk.pages.iter().map(|page| page.uncompressed_len).sum::<usize>() <= WHOLE_LIST_BYTES;
+            chunk.count_list_rows(source, rows)?;
+        }
+        match chunk.pages.last() {
+            Some(last) if last.rows.end == rows && values as i64 == metadata.num_values() => Ok(chunk),
+            _ => Err(corrupt("the pages do not add up to the rows of their group")),
+        }
+    }
+
+    fn read_header(&self, source: &Source, start: u64) -> Result<(PageType, Page), Error> {
+        let mut reader = BufReader::with_capacity(256, source.reader(start));
+        let header = guarded(FORMAT, || {
+            PageHeader::read_from_in_protocol(&mut TCompactInputProtocol::new(&mut reader, MAX_HEADER_BYTES))
+        })?;
+        let (values, encoding) = match (
+            header.type_,
+            &header.data_page_header,
+            &header.data_page_header_v2,
+            &header.dictionary_page_header,
+        ) {
+            (PageType::DATA_PAGE, Some(page), ..) => (page.num_values, page.encoding),
+            (PageType::DATA_PAGE_V2, _, Some(page), _) => (page.num_values, page.encoding),
+            (PageType::DICTIONARY_PAGE, .., Some(page)) => (page.num_values, page.encoding),
+            _ => return Err(corrupt("a page header describes no page")),
+        };
+        let size = |size: i32| usize::try_from(size).map_err(|_| corrupt("a page has a negative size"));
+        let page = Page {
+            start,
+            header_len: usize::try_from(reader.stream_position()? - start).map_err(corrupt)?,
+            body_len: size(header.compressed_page_size)?,
+            uncompressed_len: size(header.uncompressed_page_size)?,
+            checksum: header.crc.map(i32::cast_unsigned),
+            values: size(values)?,
+            needs_dictionary: matches!(encoding, Encoding::PLAIN_DICTIONARY | Encoding::RLE_DICTIONARY),
+            rows: 0..0,
+            continues: false,
+        };
+        // polars allocates these sizes unchecked.
+        let is_plausible = page.uncompressed_len as i64 <= self.metadata.uncompressed_size()
+            && page.uncompressed_len <= page.body_len.saturating_mul(best_ratio(self.metadata.compression()))
+            && (header.type_ != PageType::DICTIONARY_PAGE || page.values / 8 <= page.uncompressed_len);
+        if is_plausible {
+            Ok((header.type_, page))
+        } else {
+            Err(corrupt("a page claims to hold more than it can"))
+        }
+    }
+
+    /// A list's page headers count items. Only the repetition levels say where rows start.
+    fn count_list_rows(&mut self, source: &Source, group_rows: usize) -> Result<(), Error> {
+        let mut start = 0;
+        for index in 0..self.pages.len() {
+            let (rows, continues) = match self.is_whole {
+                true => (group_rows - start, index > 0),
+                false => self.row_starts(source, &self.pages[index])?,
+            };
+            (self.pages[index].rows, self.pages[index].continues) = (start..start + rows, continues);
+            start += rows;
+        }
+        Ok(())
+    }
+
+    fn row_starts(&self, source: &Source, page: &Page) -> Result<(usize, bool), Error> {
+        let mut pages = self.decompressor(source, None, std::slice::from_ref(page))?;
+        let width = get_bit_width(self.metadata.descriptor().descriptor.max_rep_level);
+        let levels = guarded(FORMAT, || {
+            let Some(compressed) = pages.next().transpose()? else { return Ok(Vec::new()) };
+            let decompressed = compressed.decompress(&mut pages)?;
+            HybridRleDecoder::new(split_buffer(&decompressed)?.rep, width, page.values).collect()
+        })?;
+        Ok((levels.iter().filter(|&&level| level == 0).count(), levels.first() != Some(&0)))
+    }
+
+    /// The first place at or after `row` where a task may end.
+    pub(super) fn cut_at_or_after(&self, row: usize) -> usize {
+        match self.pages.get(self.pages.partition_point(|page| page.rows.end <= row)) {
+            Some(page)
+                if page.rows.start < row && (self.is_whole || page.uncompressed_len > LARGE_PAGE_BYTES) =>
+            {
+                page.rows.end
+            }
+            _ => row,
+        }
+    }
+
+    pub(super) fn decode(
+        &self,
+        source: &Source,
+        field: &Field,
+        rows: &Range<usize>,
+    ) -> Result<Box<dyn Array>, Error> {
+        let first = self.pages.partition_point(|page| page.rows.end <= rows.start);
+        let first = self.pages[..=first].iter().rposition(|page| !page.continues).unwrap_or(0);
+        let end = self.pages.partition_point(|page| {
+            page.rows.start < rows.end || (page.continues && page.rows.start == rows.end)
+        });
+        let pages = &self.pages[first..end];
+        let dictionary = self.dictionary.as_ref().filter(|_| pages.iter().any(|page| page.needs_dictionary));
+        let decompressor = self.decompressor(source, dictionary, pages)?;
+        let filter = Filter::new_ranged(rows.start - pages[0].rows.start, rows.end - pages[0].rows.start);
+        let array = guarded(FORMAT, || {
+            let leaf = &self.metadata.descriptor().descriptor.primitive_type;
+            let (mut arrays, _) =
+                column_iter_to_arrays(vec![decompressor], vec![leaf], field.clone(), Some(filter))?;
+            if arrays.len() == 1 {
+                Ok(arrays.remove(0))
+            } else {
+                concatenate(&arrays.iter().map(AsRef::as_ref).collect::<Vec<_>>())
+            }
+        })?;
+        // polars stops quietly when the values run out.
+        if array.len() == rows.len() {
+            Ok(array)
+        } else {
+            Err(corrupt("a page holds fewer rows than it claims"))
+        }
+    }
+
+    fn decompressor(
+        &self,
+        source: &Source,
+        dictionary: Option<&Page>,
+        pages: &[Page],
+    ) -> Result<BasicDecompressor, Error> {
+        let mut bytes = Vec::new();
+        for neighbours in [dictionary.map(std::slice::from_ref).unwrap_or_default(), pages] {
+            let (Some(first), mut offset) = (neighbours.first(), bytes.len()) else { continue };
+            source.append(
+                first.start,
+                neighbours.iter().map(|page| page.header_len + page.body_len).sum(),
+                &mut bytes,
+            )?;
+            for page in neighbours {
+                let body = &bytes[offset + page.header_len..][..page.body_len];
+                if page.checksum.is_some_and(|checksum| checksum != crc32fast::hash(body)) {
+                    return Err(corrupt("a page does not match its checksum"));
+                }
+                offset += page.header_len + page.body_len;
+            }
+        }
+        let values = pages.iter().map(|page| page.values as i64).sum();
+        let descriptor = self.metadata.descriptor().descriptor.clone();
+        let metadata = PageMetaData::new(0, values, self.metadata.compression(), descriptor);
+        let limit = bytes.len() + MAX_HEADER_BYTES;
+        let reader = PageReader::new_with_page_meta(Cursor::new(bytes.into()), metadata, Vec::new(), limit);
+        Ok(BasicDecompressor::new(reader, Vec::new()))
+    }
+}
+
+/// No data shrinks by more than this under a codec.
+fn best_ratio(codec: Compression) -> usize {
+    match codec {
+        Compression::Uncompressed => 1,
+        Compression::Snappy => 32,
+        Compression::Lz4 | Compression::Lz4Raw => 256,
+        Compression::Gzip => 1100,
+        Compression::Zstd => 1 << 16,
+        _ => usize::MAX,
+    }
+}

@@ -1,0 +1,128 @@
+//! Parquet, a range of rows at a time, so that neither memory nor parallelism depends on row group size.
+
+mod chunk;
+mod footer;
+pub(crate) mod write;
+
+use std::ops::Range;
+
+use polars_arrow::array::{Array, StructArray};
+use polars_arrow::datatypes::{ArrowDataType, Field};
+use polars_parquet::read::RowGroupMetadata;
+
+use self::chunk::Chunk;
+use crate::assemble::assemble;
+use crate::error::{Error, Fault, Place};
+use crate::guard::guarded;
+use crate::names::Binding;
+use crate::run::Reading;
+use crate::source::Source;
+use crate::values::Column;
+
+const FORMAT: &str = "Parquet";
+/// Enough to repay finding and decoding the pages at either end.
+const TASK_ROWS: usize = 1 << 18;
+
+fn corrupt(reason: impl std::fmt::Display) -> Error {
+    Fault::corrupt(FORMAT, reason).into()
+}
+
+struct File<'a> {
+    reading: &'a Reading<'a>,
+    source: &'a Source,
+    binding: Binding,
+    /// Those of the binding.
+    fields: Vec<Field>,
+    bytes_per_row: f64,
+}
+
+pub(crate) fn read(reading: &Reading, source: &Source) -> Result<(), Error> {
+    let metadata = footer::read(source)?;
+    let columns = metadata.schema().fields();
+    let names: Vec<_> = columns.iter().map(|column| column.name().to_owned()).collect();
+    let binding = Binding::new(&reading.run.wanted, &names, reading.part)?;
+    let field = |&index: &usize| {
+        footer::field(&columns[index]).map_err(|fault| Error::from(fault).in_column(&names[index]))
+    };
+    let fields = binding.fields.iter().map(field).collect::<Result<_, _>>()?;
+    let bytes_per_row = reading.part.len.unwrap_or(0) as f64 / metadata.num_rows as f64;
+    let file = File { reading, source, binding, fields, bytes_per_row };
+    let mut rows_before = 0;
+    let groups = metadata.row_groups.iter().map(|group| {
+        let first_row = rows_before;
+        rows_before += group.num_rows() as u64;
+        (first_row, Ok((first_row, group)))
+    });
+    reading.in_parallel(groups, |(first_row, group)| file.read_group(group, first_row));
+    Ok(())
+}
+
+impl File<'_> {
+    fn read_group(&self, group: &RowGroupMetadata, first_row: u64) -> Result<(), Error> {
+        let rows = group.num_rows();
+        if rows == 0 {
+            return Ok(());
+        }
+        let leaves = |field: &Field| {
+            let leaves = group
+                .columns_under_root_iter(&field.name)
+                .ok_or_else(|| corrupt("a row group lacks this column"))?;
+            leaves.map(|leaf| Chunk::index(self.source, leaf, rows)).collect::<Result<Vec<_>, _>>()
+        };
+        let chunks =
+            self.fields.iter().map(|field| leaves(field).map_err(|error| error.in_column(&field.name)));
+        let chunks = chunks.collect::<Result<Vec<Vec<Chunk>>, _>>()?;
+        let mut start = 0;
+        let ranges = std::iter::from_fn(|| {
+            let end = chunks
+                .iter()
+                .flatten()
+                .fold(rows.min(start + TASK_ROWS), |end, chunk| chunk.cut_at_or_after(end));
+            let range = std::mem::replace(&mut start, end)..end;
+            (!range.is_empty()).then(|| (first_row + range.start as u64, Ok(range)))
+        });
+        self.reading.in_parallel(ranges.take(rows.div_ceil(TASK_ROWS)), |range| {
+            self.read_rows(&chunks, range, first_row)
+        });
+        Ok(())
+    }
+
+    fn read_rows(&self, chunks: &[Vec<Chunk>], rows: Range<usize>, first_row: u64) -> Result<(), Error> {
+        let arrays = self.fields.iter().zip(chunks).map(|(field, leaves)| {
+            self.decode(field, leaves, &rows).map_err(|error| error.in_column(&field.name))
+        });
+        let arrays = arrays.collect::<Result<Vec<_>, _>>()?;
+        #[expect(clippy::cast_possible_truncation, reason = "progress is an estimate")]
+        self.reading.advance((self.bytes_per_row * rows.len() as f64) as u64);
+        assemble(
+            self.reading,
+            &self.binding,
+            rows.len(),
+            |index, element| Column::of_arrow(arrays[index].as_ref(), &self.fields[index].name, element),
+            |row| Place::Row(first_row + (rows.start + row) as u64 + 1),
+        )
+    }
+
+    fn decode(&self, field: &Field, leaves: &[Chunk], rows: &Range<usize>) -> Result<Box<dyn Array>, Error> {
+        match (&field.dtype, leaves) {
+            (_, [leaf]) => leaf.decode(self.source, field, rows),
+            // The pages of a struct's leaves start at different rows, so each is decoded alone.
+            (ArrowDataType::Struct(children), _) if children.len() == leaves.len() => {
+                let (mut values, mut validity) = (Vec::new(), None);
+                for (child, leaf) in children.iter().zip(leaves) {
+                    let alone = Field { dtype: ArrowDataType::Struct(vec![child.clone()]), ..field.clone() };
+                    let array = leaf.decode(self.source, &alone, rows)?;
+                    validity = array.validity().cloned();
+                    values.extend(
+                        array.as_any().downcast_ref::<StructArray>().map(|array| array.values()[0].clone()),
+                    );
+                }
+                Ok(guarded(FORMAT, || {
+                    StructArray::try_new(field.dtype.clone(), rows.len(), values, validity)
+                })?
+                .boxed())
+            }
+            _ => Err(Fault::ColumnType("map or nested struct".to_owned()).into()),
+        }
+    }
+}

@@ -1,0 +1,19 @@
+//! Which files to read, and what their columns mean.
+
+use std::path::PathBuf;
+
+#[derive(Clone, Debug, Default)]
+pub struct Request {
+    /// Files, folders, globs, or `-` for standard input.
+    pub inputs: Vec<PathBuf>,
+    pub label: Option<String>,
+    pub scores: Vec<String>,
+    pub weight: Option<String>,
+    pub positive: Option<String>,
+    pub one_vs_rest: bool,
+    pub drop_missing: bool,
+    /// Each is `COLUMN OP VALUE`, and a row must meet them all.
+    pub filters: Vec<String>,
+    pub no_header: bool,
+    pub separator: Option<u8>,
+}

@@ -1,0 +1,155 @@
+//! One read of all the inputs: what its threads share, and how the first fault stops them.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use rayon::iter::{ParallelBridge, ParallelIterator};
+
+use crate::discover::{Part, discover, first_repeat};
+use crate::error::{Error, Fault};
+use crate::names::{Wanted, wanted};
+use crate::values::{Cell, Filter, LabelBook, Marks};
+use crate::{Request, Rows, format};
+
+pub type SinkError = Box<dyn std::error::Error + Send + Sync>;
+
+/// Takes each batch, on any thread and in any order, with the share of the input read if that is known.
+pub type Sink<'a> = &'a (dyn Fn(&Rows, Option<f64>) -> Result<(), SinkError> + Sync);
+
+pub struct Summary {
+    pub files: u64,
+    pub rows_dropped: u64,
+    pub warnings: Vec<String>,
+}
+
+pub(crate) struct Run<'a> {
+    pub(crate) request: &'a Request,
+    pub(crate) wanted: Vec<Wanted>,
+    pub(crate) filters: Vec<Filter>,
+    pub(crate) labels: LabelBook,
+    pub(crate) rows_dropped: AtomicU64,
+    sink: Sink<'a>,
+    bytes_read: AtomicU64,
+    total_bytes: Option<u64>,
+    failure: Mutex<Option<Failure>>,
+}
+
+struct Failure {
+    part: usize,
+    position: u64,
+    error: Error,
+}
+
+/// The read of one file.
+pub(crate) struct Reading<'a> {
+    pub(crate) run: &'a Run<'a>,
+    pub(crate) part: &'a Part,
+    pub(crate) marks: Mutex<Marks>,
+    index: usize,
+}
+
+/// Gives `sink` every row, or returns an error. After an error it may have been given some.
+pub fn load(request: &Request, sink: Sink) -> Result<Summary, Error> {
+    let filters = request.filters.iter().map(|text| Filter::parse(text)).collect::<Result<Vec<_>, _>>()?;
+    if request.separator.is_some_and(|byte| !byte.is_ascii() || b"\"\r\n".contains(&byte)) {
+        return Err(Fault::Usage(
+            "--separator must be an ASCII character other than a quote or a line break".to_owned(),
+        )
+        .into());
+    }
+    let mut parts = discover(&request.inputs)?;
+    parts.retain(|part| !is_pruned(part, &filters));
+    let run = Run {
+        request,
+        wanted: wanted(request, &filters),
+        filters,
+        labels: LabelBook::new(request)?,
+        rows_dropped: AtomicU64::new(0),
+        sink,
+        bytes_read: AtomicU64::new(0),
+        total_bytes: parts.iter().map(|part| part.len).sum(),
+        failure: Mutex::new(None),
+    };
+    let remaining = parts.iter().enumerate().take_while(|_| lock(&run.failure).is_none());
+    remaining.par_bridge().for_each(|(index, part)| {
+        let reading = Reading { run: &run, part, marks: Mutex::default(), index };
+        if let Err(error) = format::read(&reading).and_then(|()| lock(&reading.marks).check()) {
+            reading.fail(u64::MAX, error);
+        }
+    });
+    if let Some(failure) = lock(&run.failure).take() {
+        return Err(failure.error);
+    }
+    let repeat = first_repeat(&parts)
+        .map(|path| format!("{} is named more than once, and counts each time", path.display()));
+    Ok(Summary {
+        files: parts.len() as u64,
+        rows_dropped: run.rows_dropped.load(Relaxed),
+        warnings: repeat.into_iter().chain(run.labels.warning()).collect(),
+    })
+}
+
+fn is_pruned(part: &Part, filters: &[Filter]) -> bool {
+    filters.iter().any(|filter| {
+        part.partition(&filter.column)
+            .is_some_and(|index| !filter.keeps(&Cell::of_partition(&part.partitions[index].1)))
+    })
+}
+
+impl Reading<'_> {
+    /// Works through tasks, each with its ascending position in the file, until one fails.
+    ///
+    /// A failure is recorded in the run. Earlier tasks of the same file still finish, so that the
+    /// fault reported is the file's first, whatever the threads do.
+    pub(crate) fn in_parallel<T: Send>(
+        &self,
+        tasks: impl Iterator<Item = (u64, Result<T, Error>)> + Send,
+        work: impl Fn(T) -> Result<(), Error> + Sync,
+    ) {
+        let mut is_broken = false;
+        let tasks = tasks.take_while(move |(position, task)| {
+            !std::mem::replace(&mut is_broken, task.is_err()) && !self.is_stopped_at(*position)
+        });
+        let perform = |(position, task): (u64, Result<T, Error>)| {
+            if let Err(error) = task.and_then(&work) {
+                self.fail(position, error);
+            }
+        };
+        // A bridge wakes the whole pool, which costs more than a small file does.
+        if tasks.size_hint().1 == Some(1) {
+            tasks.for_each(perform)
+        } else {
+            tasks.par_bridge().for_each(perform)
+        }
+    }
+
+    fn is_stopped_at(&self, position: u64) -> bool {
+        lock(&self.run.failure)
+            .as_ref()
+            .is_some_and(|failure| failure.part != self.index || failure.position <= position)
+    }
+
+    fn fail(&self, position: u64, error: Error) {
+        let mut failure = lock(&self.run.failure);
+        if failure.as_ref().is_none_or(|first| first.part == self.index && position < first.position) {
+            *failure = Some(Failure { part: self.index, position, error: error.in_file(&self.part.path) });
+        }
+    }
+
+    pub(crate) fn advance(&self, bytes: u64) {
+        self.run.bytes_read.fetch_add(bytes, Relaxed);
+    }
+
+    pub(crate) fn deliver(&self, rows: &Rows) -> Result<(), Error> {
+        let share = self
+            .run
+            .total_bytes
+            .map(|total| (self.run.bytes_read.load(Relaxed) as f64 / total as f64).min(1.0));
+        (self.run.sink)(rows, share).map_err(|error| Fault::Sink(error).into())
+    }
+}
+
+/// A poisoned lock means that a panic is already on its way to the caller.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,113 @@
+//! Cuts a stream of text into blocks that end where a record does, and knows each block's first line.
+
+use std::io::Read;
+
+use memchr::{memchr_iter, memchr2, memrchr2};
+
+use crate::error::{Error, Fault, Place};
+use crate::format::Stream;
+
+const BLOCK_BYTES: usize = 1 << 20;
+const MAX_LINE_BYTES: usize = 64 << 20;
+
+pub(super) struct Block {
+    pub(super) bytes: Vec<u8>,
+    first_line: u64,
+    line_end: u8,
+}
+
+impl Block {
+    pub(super) fn place(&self, offset: usize) -> Place {
+        Place::Line(self.first_line + count_lines(&self.bytes[..offset], self.line_end))
+    }
+}
+
+pub(super) struct Blocks<'a> {
+    stream: Stream<'a>,
+    unread: Vec<u8>,
+    is_at_end: bool,
+    line: u64,
+    /// Any line break ends a record, but lines are numbered by the kind that comes first.
+    line_end: u8,
+}
+
+impl<'a> Blocks<'a> {
+    pub(super) fn new(stream: Stream<'a>) -> Result<Self, Error> {
+        let mut blocks = Self { stream, unread: Vec::new(), is_at_end: false, line: 1, line_end: b'\n' };
+        while !blocks.is_at_end && after_last_line(blocks.unread.trim_ascii_start()).is_none() {
+            blocks.read_more()?;
+        }
+        if let Some(first) = memchr2(b'\r', b'\n', &blocks.unread)
+            && !blocks.unread[first..].iter().take(3).any(|&byte| byte == b'\n')
+        {
+            blocks.line_end = b'\r';
+        }
+        Ok(blocks)
+    }
+
+    /// The whole lines at the start of the text: about a block of them, or all that there are.
+    pub(super) fn start(&self) -> &[u8] {
+        let whole = after_last_line(&self.unread).filter(|_| !self.is_at_end);
+        &self.unread[..whole.unwrap_or(self.unread.len())]
+    }
+
+    pub(super) fn line_at(&self, offset: usize) -> u64 {
+        self.line + count_lines(&self.unread[..offset], self.line_end)
+    }
+
+    pub(super) fn skip(&mut self, bytes: usize) {
+        self.line = self.line_at(bytes);
+        self.unread.drain(..bytes);
+    }
+
+    /// Each block with its first line. `cut` finds the end of the last whole record in some text.
+    pub(super) fn split(
+        mut self,
+        cut: impl Fn(&[u8]) -> Option<usize>,
+    ) -> impl Iterator<Item = (u64, Result<Block, Error>)> {
+        // Saying so spares a small file the cost of going parallel.
+        let most = if self.is_at_end { 1 } else { usize::MAX };
+        std::iter::from_fn(move || Some((self.line, self.next_block(&cut).transpose()?))).take(most)
+    }
+
+    fn next_block(&mut self, cut: impl Fn(&[u8]) -> Option<usize>) -> Result<Option<Block>, Error> {
+        let end = loop {
+            match (self.is_at_end, self.unread.len()) {
+                (true, 0) => return Ok(None),
+                (true, all) => break all,
+                (false, _) => match cut(&self.unread) {
+                    Some(end) => break end,
+                    None => self.read_more()?,
+                },
+            }
+        };
+        let first_line = self.line;
+        self.line = self.line_at(end);
+        let rest = self.unread.split_off(end);
+        Ok(Some(Block {
+            bytes: std::mem::replace(&mut self.unread, rest),
+            first_line,
+            line_end: self.line_end,
+        }))
+    }
+
+    /// Doubles a long line's buffer, so that searching it again and again stays linear.
+    fn read_more(&mut self) -> Result<(), Error> {
+        let room = (MAX_LINE_BYTES + 1).saturating_sub(self.unread.len());
+        if room == 0 {
+            return Err(Fault::LongLine.at(Place::Line(self.line)));
+        }
+        let wanted = self.unread.len().max(BLOCK_BYTES).min(room);
+        self.unread.reserve_exact(wanted);
+        self.is_at_end = (&mut self.stream).take(wanted as u64).read_to_end(&mut self.unread)? < wanted;
+        Ok(())
+    }
+}
+
+pub(super) fn after_last_line(text: &[u8]) -> Option<usize> {
+    memrchr2(b'\n', b'\r', text).map(|end| end + 1)
+}
+
+fn count_lines(text: &[u8], line_end: u8) -> u64 {
+    memchr_iter(line_end, text).count() as u64
+}

@@ -1,0 +1,236 @@
+//! Arrow arrays as columns. Parquet and Arrow IPC both decode to these.
+
+use std::ops::Range;
+
+use chrono::DateTime;
+use polars_arrow::array::{
+    Array, BinaryArray, BinaryViewArray, BooleanArray, DictionaryArray, DictionaryKey, FixedSizeBinaryArray,
+    FixedSizeListArray, ListArray, PrimitiveArray, StructArray, Utf8Array, Utf8ViewArray,
+};
+use polars_arrow::datatypes::{ArrowDataType as Type, IntegerType, TimeUnit};
+use polars_arrow::offset::Offset;
+use polars_arrow::types::{NativeType, i256};
+use polars_utils::float16::pf16;
+
+use super::column::Plain;
+use super::{Cell, Column};
+use crate::error::Fault;
+
+const NANOS_PER_SECOND: i64 = 1_000_000_000;
+
+impl<'a> Column<'a> {
+    pub(crate) fn of_arrow(array: &'a dyn Array, name: &str, element: Option<usize>) -> Result<Self, Fault> {
+        let is_list = matches!(
+            array.dtype().to_storage(),
+            Type::List(_) | Type::LargeList(_) | Type::FixedSizeList(..)
+        );
+        let column = match (element, is_list, vector_part(array, "values").is_some()) {
+            (None, false, false) => scalars(array)?,
+            (None, ..) => return Err(Fault::NeedsIndex(name.to_owned())),
+            (Some(index), true, _) => list_elements(array, index)?,
+            (Some(index), _, true) => vector_elements(array, index)?,
+            (Some(_), ..) => return Err(Fault::NotAList),
+        };
+        let Some(validity) = array.validity().filter(|validity| validity.unset_bits() > 0) else {
+            return Ok(column);
+        };
+        let is_narrow = column.is_narrow;
+        Ok(Self {
+            is_narrow,
+            ..Self::of_cells(move |row| if validity.get_bit(row) { column.cell(row) } else { Cell::Null })
+        })
+    }
+}
+
+fn unusable(array: &dyn Array) -> Fault {
+    let description = format!("{:?}", array.dtype());
+    Fault::ColumnType(description.split(['(', '{']).next().unwrap_or_default().to_owned())
+}
+
+fn downcast<T: 'static>(array: &dyn Array) -> Result<&T, Fault> {
+    array.as_any().downcast_ref().ok_or_else(|| unusable(array))
+}
+
+fn scalars<'a>(array: &'a dyn Array) -> Result<Column<'a>, Fault> {
+    macro_rules! text {
+        ($array:ty) => {
+            downcast::<$array>(array)
+                .map(|array| Column::of_cells(|row| Cell::text(array.value(row).as_ref())))
+        };
+    }
+    let narrow = |column| Column { is_narrow: true, ..column };
+    match array.dtype().to_storage() {
+        Type::Null => Ok(narrow(Column::constant(Cell::Null))),
+        Type::Boolean => downcast::<BooleanArray>(array).map(|array| Column {
+            plain: Plain::Bool(array.values()),
+            ..Column::of_cells(|row| Cell::Bool(array.value(row)))
+        }),
+        Type::Int8 => primitives(array, Plain::I8, integer),
+        Type::Int32 => primitives(array, Plain::I32, integer),
+        Type::Int64 => primitives(array, Plain::I64, integer),
+        Type::Int16 => converted(array, integer::<i16>),
+        Type::Int128 => converted(array, integer::<i128>),
+        Type::UInt8 => converted(array, integer::<u8>),
+        Type::UInt16 => converted(array, integer::<u16>),
+        Type::UInt32 => converted(array, integer::<u32>),
+        Type::UInt64 => converted(array, integer::<u64>),
+        Type::Float16 => converted(array, |value: pf16| Cell::F32(value.into())).map(narrow),
+        Type::Float32 => primitives(array, Plain::F32, Cell::F32).map(narrow),
+        Type::Float64 => primitives(array, Plain::F64, Cell::F64),
+        &(Type::Decimal(_, scale) | Type::Decimal32(_, scale) | Type::Decimal64(_, scale)) => {
+            converted(array, move |digits: i128| decimal(digits, scale))
+                .or_else(|_| converted(array, move |digits: i64| decimal(digits.into(), scale)))
+                .or_else(|_| converted(array, move |digits: i32| decimal(digits.into(), scale)))
+        }
+        &Type::Decimal256(_, scale) => converted(array, move |digits: i256| match i128::try_from(digits.0) {
+            Ok(digits) => decimal(digits, scale),
+            Err(_) => Cell::Text(format!("{}e-{scale}", digits.0).into_bytes().into()),
+        }),
+        Type::Date32 => converted(array, |days: i32| date(i64::from(days) * 86_400)),
+        Type::Date64 => converted(array, |milliseconds: i64| date(milliseconds.div_euclid(1000))),
+        &Type::Timestamp(unit, _) => converted(array, move |ticks| instant(ticks, unit)),
+        Type::Utf8 => text!(Utf8Array<i32>),
+        Type::LargeUtf8 => text!(Utf8Array<i64>),
+        Type::Utf8View => text!(Utf8ViewArray),
+        Type::Binary => text!(BinaryArray<i32>),
+        Type::LargeBinary => text!(BinaryArray<i64>),
+        Type::BinaryView => text!(BinaryViewArray),
+        Type::FixedSizeBinary(_) => text!(FixedSizeBinaryArray),
+        Type::Dictionary(keys, ..) => match keys {
+            IntegerType::Int8 => dictionary::<i8>(array),
+            IntegerType::Int16 => dictionary::<i16>(array),
+            IntegerType::Int32 => dictionary::<i32>(array),
+            IntegerType::Int64 => dictionary::<i64>(array),
+            IntegerType::UInt8 => dictionary::<u8>(array),
+            IntegerType::UInt16 => dictionary::<u16>(array),
+            IntegerType::UInt32 => dictionary::<u32>(array),
+            _ => dictionary::<u64>(array),
+        },
+        _ => Err(unusable(array)),
+    }
+}
+
+fn primitives<'a, T: NativeType>(
+    array: &'a dyn Array,
+    plain: fn(&'a [T]) -> Plain<'a>,
+    cell: impl Fn(T) -> Cell<'a> + 'a,
+) -> Result<Column<'a>, Fault> {
+    let values = downcast::<PrimitiveArray<T>>(array)?.values().as_slice();
+    Ok(Column { plain: plain(values), ..Column::of_cells(move |row| cell(values[row])) })
+}
+
+fn converted<'a, T: NativeType>(
+    array: &'a dyn Array,
+    cell: impl Fn(T) -> Cell<'a> + 'a,
+) -> Result<Column<'a>, Fault> {
+    primitives(array, |_| Plain::None, cell)
+}
+
+fn integer<'a, T: Into<i128>>(value: T) -> Cell<'a> {
+    Cell::Integer(value.into())
+}
+
+/// The nearest float64, as if the number had been written out and parsed.
+fn decimal<'a>(digits: i128, scale: usize) -> Cell<'a> {
+    match u32::try_from(scale) {
+        Ok(0) => Cell::Integer(digits),
+        // Both operands are exact, so the division is the only rounding.
+        Ok(scale @ ..=22) if digits.unsigned_abs() <= 1 << 53 => {
+            Cell::F64(digits as f64 / 10u128.pow(scale) as f64)
+        }
+        _ => Cell::Text(format!("{digits}e-{scale}").into_bytes().into()),
+    }
+}
+
+fn date<'a>(seconds: i64) -> Cell<'a> {
+    DateTime::from_timestamp(seconds, 0).map_or(Cell::Null, |time| Cell::Date(time.date_naive()))
+}
+
+fn instant<'a>(ticks: i64, unit: TimeUnit) -> Cell<'a> {
+    let per_second = match unit {
+        TimeUnit::Second => 1,
+        TimeUnit::Millisecond => 1000,
+        TimeUnit::Microsecond => 1_000_000,
+        TimeUnit::Nanosecond => NANOS_PER_SECOND,
+    };
+    let nanos =
+        u32::try_from(ticks.rem_euclid(per_second) * (NANOS_PER_SECOND / per_second)).unwrap_or_default();
+    DateTime::from_timestamp(ticks.div_euclid(per_second), nanos)
+        .map_or(Cell::Null, |time| Cell::Instant(time.naive_utc()))
+}
+
+fn dictionary<K: DictionaryKey>(array: &dyn Array) -> Result<Column<'_>, Fault> {
+    let array = downcast::<DictionaryArray<K>>(array)?;
+    let values = Column::of_arrow(array.values().as_ref(), "", None)?;
+    Ok(Column {
+        is_narrow: values.is_narrow,
+        ..Column::of_cells(move |row| values.cell(array.key_value(row)))
+    })
+}
+
+/// The items of all the lists, and where each row's are among them.
+type Lists<'a> = (Column<'a>, Box<dyn Fn(usize) -> Range<usize> + 'a>);
+
+fn lists(array: &dyn Array) -> Result<Lists<'_>, Fault> {
+    fn ragged<O: Offset>(array: &dyn Array) -> Result<Lists<'_>, Fault> {
+        let array = downcast::<ListArray<O>>(array)?;
+        let span = |row| {
+            let (start, end) = array.offsets().start_end(row);
+            start..end
+        };
+        Ok((items(array.values().as_ref())?, Box::new(span)))
+    }
+    fn items(values: &dyn Array) -> Result<Column<'_>, Fault> {
+        Column::of_arrow(values, "", None)
+            .map_err(|_| Fault::ColumnType(format!("list of {:?}", values.dtype().to_physical_type())))
+    }
+    match array.dtype().to_storage() {
+        Type::List(_) => ragged::<i32>(array),
+        Type::LargeList(_) => ragged::<i64>(array),
+        _ => {
+            let array = downcast::<FixedSizeListArray>(array)?;
+            Ok((
+                items(array.values().as_ref())?,
+                Box::new(|row| row * array.size()..(row + 1) * array.size()),
+            ))
+        }
+    }
+}
+
+fn list_elements(array: &dyn Array, index: usize) -> Result<Column<'_>, Fault> {
+    let (items, span) = lists(array)?;
+    let is_narrow = items.is_narrow;
+    let cell = move |row| match span(row).nth(index) {
+        Some(item) => items.cell(item),
+        None => Cell::NoElement { index, length: span(row).len() },
+    };
+    Ok(Column { is_narrow, ..Column::of_cells(cell) })
+}
+
+fn vector_part<'a>(array: &'a dyn Array, name: &str) -> Option<&'a dyn Array> {
+    let array = downcast::<StructArray>(array).ok()?;
+    Some(array.values()[array.fields().iter().position(|field| field.name == name)?].as_ref())
+}
+
+/// A Spark ML vector is dense when its `type` is 1. Otherwise it stores only what is not zero.
+fn vector_elements(array: &dyn Array, index: usize) -> Result<Column<'_>, Fault> {
+    let part = |name| vector_part(array, name).ok_or_else(|| unusable(array));
+    let (kinds, sizes) =
+        (Column::of_arrow(part("type")?, "", None)?, Column::of_arrow(part("size")?, "", None)?);
+    let dense = Column::of_arrow(part("values")?, "", Some(index))?;
+    let ((indices, index_span), (values, value_span)) = (lists(part("indices")?)?, lists(part("values")?)?);
+    Ok(Column::of_cells(move |row| {
+        let length = match (kinds.cell(row), sizes.cell(row)) {
+            (Cell::Integer(1), _) => return dense.cell(row),
+            (Cell::Integer(0), Cell::Integer(size)) => usize::try_from(size).unwrap_or_default(),
+            _ => return Cell::Null,
+        };
+        let stored = index_span(row)
+            .position(|item| matches!(indices.cell(item), Cell::Integer(found) if found == index as i128));
+        match stored.map(|stored| value_span(row).nth(stored)) {
+            Some(Some(item)) => values.cell(item),
+            None if index < length => Cell::F64(0.0),
+            _ => Cell::NoElement { index, length },
+        }
+    }))
+}

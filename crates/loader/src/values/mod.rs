@@ -1,0 +1,19 @@
+//! What a value means, whichever format it came from: as a number, a label or the subject of a filter.
+
+mod arrow;
+mod cell;
+mod column;
+mod filter;
+mod labels;
+mod marks;
+mod numbers;
+
+pub(crate) use cell::Cell;
+pub(crate) use column::Column;
+pub(crate) use filter::Filter;
+pub(crate) use labels::LabelBook;
+pub(crate) use marks::Marks;
+pub(crate) use numbers::{Numbers, parse_number};
+
+/// A fault in one row of a column.
+pub(crate) type RowFault = (usize, crate::error::Fault);

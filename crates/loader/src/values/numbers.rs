@@ -1,0 +1,101 @@
+//! Scores and weights from a column of any type.
+
+use std::borrow::Cow;
+
+use bineval_core::Scores;
+
+use super::column::Plain;
+use super::{Cell, Column, Marks, RowFault};
+use crate::assemble::Sieve;
+use crate::error::Fault;
+
+const EXACT_INTEGERS: u128 = 1 << 53;
+
+/// A value for each row of a batch. Rows that are filtered or missing hold any number.
+pub(crate) enum Numbers<'a> {
+    F32(Cow<'a, [f32]>),
+    F64(Cow<'a, [f64]>),
+}
+
+impl<'a> Numbers<'a> {
+    pub(crate) fn as_scores(&self) -> Scores<'_> {
+        match self {
+            Self::F32(values) => Scores::F32(values),
+            Self::F64(values) => Scores::F64(values),
+        }
+    }
+
+    pub(crate) fn read(column: &Column<'a>, sieve: &mut Sieve, marks: &mut Marks) -> Result<Self, RowFault> {
+        let rows = sieve.rows.clone();
+        let borrowed = match column.plain {
+            Plain::F32(values) => Some(Self::F32(values[rows.clone()].into())),
+            Plain::F64(values) => Some(Self::F64(values[rows.clone()].into())),
+            _ => None,
+        };
+        if let Some(numbers) = borrowed.filter(|numbers| numbers.as_scores().first_nan().is_none()) {
+            return Ok(numbers);
+        }
+        let mut values = vec![0.0; rows.len()];
+        for (row, value) in rows.zip(&mut values) {
+            if sieve.is_filtered(row) {
+                continue;
+            }
+            let cell = column.cell(row);
+            match number(&cell, row, marks).map_err(|fault| (row, fault))? {
+                Some(number) => *value = number,
+                None => sieve.mark_missing(row, &cell).map_err(|fault| (row, fault))?,
+            }
+        }
+        Ok(match column.is_narrow {
+            true => Self::F32(values.into_iter().map(bineval_core::key::round_to_narrow).collect()),
+            false => Self::F64(values.into()),
+        })
+    }
+}
+
+#[inline]
+fn number(cell: &Cell, row: usize, marks: &mut Marks) -> Result<Option<f64>, Fault> {
+    let huge = || Fault::HugeInteger(cell.to_string());
+    let value = match *cell {
+        Cell::Null => return Ok(None),
+        Cell::Bool(value) => value.into(),
+        Cell::Integer(value) if value.unsigned_abs() > EXACT_INTEGERS => return Err(huge()),
+        Cell::Integer(value) => value as f64,
+        Cell::F32(value) => value.into(),
+        Cell::F64(value) => value,
+        Cell::Text(ref text) => match parse_number(text) {
+            Some(value) if value.abs() >= EXACT_INTEGERS as f64 && is_huge_integer(text) => {
+                return Err(huge());
+            }
+            Some(value) => {
+                marks.note(text, row);
+                value
+            }
+            None if cell.is_missing() => return Ok(None),
+            None => return Err(Fault::NotANumber(cell.to_string())),
+        },
+        Cell::Date(_) | Cell::Instant(_) => return Err(Fault::NotANumber(cell.to_string())),
+        Cell::NoElement { index, length } => return Err(Fault::NoElement { index, length }),
+    };
+    Ok((!value.is_nan()).then_some(value))
+}
+
+/// Reads a decimal point or a decimal comma. [`Marks`] decides whether that was safe.
+#[inline]
+pub(crate) fn parse_number(text: &[u8]) -> Option<f64> {
+    fast_float2::parse(text).ok().or_else(|| {
+        let mut text = text.trim_ascii().to_vec();
+        if let Some(comma) = text.iter_mut().find(|byte| **byte == b',') {
+            *comma = b'.';
+        }
+        fast_float2::parse(text).ok()
+    })
+}
+
+pub(super) fn parse_integer(text: &[u8]) -> Option<i128> {
+    str::from_utf8(text.trim_ascii()).ok()?.parse().ok()
+}
+
+fn is_huge_integer(text: &[u8]) -> bool {
+    parse_integer(text).is_some_and(|value| value.unsigned_abs() > EXACT_INTEGERS)
+}
