@@ -21,7 +21,8 @@ pub(crate) fn in_repository(path: &str) -> PathBuf {
 pub(crate) fn run(folder: &Path, arguments: &[&str], input: &[u8]) -> Output {
     let mut command = bineval();
     command.current_dir(folder).args(arguments);
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut child =
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     let mut stdin = child.stdin.take().unwrap();
     std::thread::scope(|scope| {
         // A command that refuses its input may stop reading it.

@@ -3,14 +3,15 @@
 use std::fmt;
 
 use bineval_core::Batch;
-use bineval_cpu::{Counter, Isa};
+use bineval_cpu::Isa;
 
-use crate::options::Workers;
+use crate::engine::Engine;
+use crate::resources::Resources;
 use crate::{Error, Evaluation, Options, Score};
 
 /// Counts the rows of one score column as they come. No split or order of them changes the result.
 ///
-/// A call that returns an error leaves the accumulator as it was.
+/// A call that refuses its input leaves the accumulator as it was. If a GPU fails, so does every later call.
 ///
 /// ```
 /// use bineval::{Accumulator, Metric, Options};
@@ -27,18 +28,18 @@ use crate::{Error, Evaluation, Options, Score};
 /// ```
 pub struct Accumulator {
     options: Options,
-    workers: Workers,
-    counter: Counter,
+    resources: Resources,
+    engine: Engine,
+    rows: u64,
+    weighted: bool,
 }
 
 impl Accumulator {
     /// An accumulator with no rows.
     pub fn new(options: &Options) -> Result<Self, Error> {
-        Ok(Self {
-            options: options.clone(),
-            workers: options.start()?,
-            counter: Counter::new(false, Isa::best()),
-        })
+        let resources = Resources::new(options)?;
+        let engine = Engine::new(options, &resources, false)?;
+        Ok(Self { options: options.clone(), resources, engine, rows: 0, weighted: false })
     }
 
     /// Adds rows. A NaN score is an error.
@@ -56,7 +57,7 @@ impl Accumulator {
         self.add(Batch { labels, scores: S::wrap(scores), weights: Some(weights) })
     }
 
-    /// Adds the rows of `other`, which keeps them too. Both must agree on weights and on logits.
+    /// Adds the rows of `other`, which keeps them too. They must agree on method, weights and logits.
     pub fn merge(&mut self, other: &mut Accumulator) -> Result<(), Error> {
         if self.options.settings.logits != other.options.settings.logits {
             return Err(Error::new("logits and probabilities cannot be counted together"));
@@ -64,40 +65,37 @@ impl Accumulator {
         if other.rows() == 0 {
             return Ok(());
         }
-        self.expect_weights(other.counter.census().weighted)?;
-        self.workers.run(|| self.counter.tally().merge(other.counter.tally())).map_err(Error::new)
+        self.expect_weights(other.weighted)?;
+        self.resources.run(|| self.engine.merge(&mut other.engine))?;
+        self.rows += other.rows;
+        Ok(())
     }
 
     /// The number of rows so far.
     pub fn rows(&self) -> u64 {
-        self.counter.census().rows()
+        self.rows
     }
 
     /// Every metric of the rows so far, of which there must be some. More can be added afterwards.
     pub fn report(&mut self) -> Result<Evaluation, Error> {
-        let evaluate =
-            || bineval_cpu::evaluate(self.counter.tally(), "score", &self.options.settings, Isa::best());
-        self.workers.run(evaluate).map_err(Error::new)
-    }
-
-    pub(crate) fn roc_auc(&mut self) -> Result<Option<f64>, Error> {
-        self.workers.run(|| bineval_cpu::roc_auc(self.counter.tally(), Isa::best())).map_err(Error::new)
+        self.resources.run(|| self.engine.evaluate("score", &self.options.settings))
     }
 
     fn add(&mut self, batch: Batch) -> Result<(), Error> {
-        self.workers.run(|| bineval_cpu::validate(batch, Isa::best())).map_err(Error::new)?;
+        self.resources.run(|| bineval_cpu::validate(batch, Isa::best())).map_err(Error::new)?;
         self.expect_weights(batch.weights.is_some())?;
-        self.workers.run(|| bineval_cpu::for_each_stripe(batch, |stripe| self.counter.count(stripe)));
+        self.resources.run(|| bineval_cpu::for_each_stripe(batch, |stripe| self.engine.count(stripe)))?;
+        self.rows += batch.labels.len() as u64;
         Ok(())
     }
 
     /// The first rows decide.
     fn expect_weights(&mut self, weighted: bool) -> Result<(), Error> {
-        if self.counter.census().weighted != weighted {
-            if self.rows() > 0 {
+        if self.weighted != weighted {
+            if self.rows > 0 {
                 return Err(Error::new(bineval_core::Error::MixedWeighting));
             }
-            self.counter = Counter::new(weighted, Isa::best());
+            (self.engine, self.weighted) = (Engine::new(&self.options, &self.resources, weighted)?, weighted);
         }
         Ok(())
     }

@@ -3,12 +3,12 @@
 use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use bineval_core::Scores;
-use bineval_cpu::{Counter, Isa};
 use bineval_loader::{Request, Rows};
 
+use crate::engine::Engine;
+use crate::resources::Resources;
 use crate::{Error, Options, Report};
 
 /// Which files to read, and what their columns mean. Each method is the flag of the same name.
@@ -118,19 +118,17 @@ impl fmt::Debug for Files {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn evaluate_files(files: &Files, options: &Options) -> Result<Report, Error> {
-    options.start()?.run(|| read_and_evaluate(files, options))
+    let resources = Resources::new(options)?;
+    resources.run(|| read_and_evaluate(files, options, &resources))
 }
 
-fn read_and_evaluate(files: &Files, options: &Options) -> Result<Report, Error> {
-    let (request, isa) = (&files.request, Isa::best());
-    let new_column = |_| (Counter::new(request.weight.is_some(), isa), AtomicBool::new(false));
-    let columns: Vec<_> = request.scores.iter().map(new_column).collect();
+fn read_and_evaluate(files: &Files, options: &Options, resources: &Resources) -> Result<Report, Error> {
+    let request = &files.request;
+    let engines = request.scores.iter().map(|_| Engine::new(options, resources, request.weight.is_some()));
+    let engines = engines.collect::<Result<Vec<_>, _>>()?;
     let counted = AtomicU64::new(0);
     let sink = |rows: &Rows, share| {
-        for ((counter, has_narrow_scores), batch) in columns.iter().zip(rows.batches()) {
-            has_narrow_scores.fetch_or(matches!(batch.scores, Scores::F32(_)), Relaxed);
-            counter.count(batch);
-        }
+        engines.iter().zip(rows.batches()).try_for_each(|(engine, batch)| engine.count(batch))?;
         let rows = rows.count() as u64 + counted.fetch_add(rows.count() as u64, Relaxed);
         files.on_progress.iter().for_each(|report| report(Progress { rows, share }));
         Ok(())
@@ -140,23 +138,22 @@ fn read_and_evaluate(files: &Files, options: &Options) -> Result<Report, Error> 
     if rows == 0 {
         return Err(no_rows(request, summary.rows_dropped));
     }
-    let mut results = Vec::new();
-    for ((mut counter, has_narrow_scores), name) in columns.into_iter().zip(&request.scores) {
-        let mut result =
-            bineval_cpu::evaluate(counter.tally(), name, &options.settings, isa).map_err(Error::new)?;
-        if has_narrow_scores.into_inner() && counter.census().has_wide_scores {
-            result.notes.push(
-                "Some parts hold float32 scores and some float64, so all are compared as float64.".to_owned(),
-            );
-        }
-        results.push(result);
-    }
+    let results = engines
+        .into_iter()
+        .zip(&request.scores)
+        .map(|(mut engine, name)| engine.evaluate(name, &options.settings));
+    let software = resources.adapter().filter(|&(_, is_software)| is_software);
+    let software =
+        software.map(|(name, _)| format!("the adapter {name} is software, so --backend cpu is faster"));
     Ok(Report {
+        backend: options.backend,
+        method: options.chosen_method(),
+        adapter: resources.adapter().map(|(name, _)| name.to_owned()),
         files: summary.files,
         rows,
         rows_dropped: summary.rows_dropped,
-        results,
-        warnings: summary.warnings,
+        results: results.collect::<Result<_, _>>()?,
+        warnings: summary.warnings.into_iter().chain(software).collect(),
     })
 }
 

@@ -25,21 +25,23 @@
 #![warn(missing_docs)]
 
 mod accumulator;
+mod engine;
 mod error;
 #[cfg(feature = "loader")]
 mod files;
 mod options;
 #[cfg(feature = "loader")]
 mod report;
+mod resources;
 mod score;
 mod slices;
 
 pub use accumulator::Accumulator;
-pub use bineval_core::{Best, Evaluation, Metric, Point, PointMetric};
+pub use bineval_core::{Best, Bounds, Evaluation, Metric, Point, PointMetric};
 pub use error::Error;
 #[cfg(feature = "loader")]
 pub use files::{Files, Progress, evaluate_files};
-pub use options::Options;
+pub use options::{Backend, Method, Options};
 #[cfg(feature = "loader")]
 pub use report::Report;
 pub use score::Score;

@@ -1,11 +1,31 @@
 //! What to compute, and with what resources.
 
-use std::sync::Arc;
-
 use bineval_core::Settings;
-use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use crate::Error;
+/// Where rows are counted. Both backends give the same counts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Backend {
+    /// Every core, with the widest vector instructions that help.
+    #[default]
+    Cpu,
+    /// A Vulkan, Metal or DX12 adapter (feature `gpu`). It takes no weights, and its exact method
+    /// takes only `f32` scores.
+    Gpu,
+}
+
+/// How finely scores are told apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Method {
+    /// Every distinct score. This is the default on the CPU.
+    Exact,
+    /// Fixed memory, with exact confusion counts and [bounds](crate::Evaluation::bounds) on the
+    /// main metrics. This is the default on the GPU.
+    Binned,
+}
 
 /// What to compute. A value out of range is an error from the call that the options are given to.
 ///
@@ -16,7 +36,10 @@ use crate::Error;
 #[must_use]
 pub struct Options {
     pub(crate) settings: Settings,
-    threads: Option<usize>,
+    pub(crate) backend: Backend,
+    method: Option<Method>,
+    pub(crate) adapter: Option<String>,
+    pub(crate) threads: Option<usize>,
 }
 
 impl Options {
@@ -63,29 +86,25 @@ impl Options {
         self
     }
 
-    /// Checks the options, so that a mistake is reported before any rows are read.
-    pub(crate) fn start(&self) -> Result<Workers, Error> {
-        self.settings.validate().map_err(Error::new)?;
-        let build = |threads| match threads {
-            1..=MAX_THREADS => {
-                ThreadPoolBuilder::new().num_threads(threads).build().map(Arc::new).map_err(Error::new)
-            }
-            _ => Err(Error::new(format!("threads is {threads}: it must be from 1 to {MAX_THREADS}"))),
-        };
-        self.threads.map(build).transpose().map(Workers)
+    /// Counts on this backend. If it cannot be used, that is an error: no other takes its place.
+    pub fn backend(mut self, backend: Backend) -> Self {
+        self.backend = backend;
+        self
     }
-}
 
-const MAX_THREADS: usize = 4096;
+    /// Counts by this method, instead of the backend's default.
+    pub fn method(mut self, method: Method) -> Self {
+        self.method = Some(method);
+        self
+    }
 
-#[derive(Clone)]
-pub(crate) struct Workers(Option<Arc<ThreadPool>>);
+    /// Picks a GPU by part of its name, or by its number in `bineval bench`. A discrete one is the default.
+    pub fn adapter(mut self, adapter: impl Into<String>) -> Self {
+        self.adapter = Some(adapter.into());
+        self
+    }
 
-impl Workers {
-    pub(crate) fn run<R: Send>(&self, work: impl FnOnce() -> R + Send) -> R {
-        match &self.0 {
-            Some(pool) => pool.install(work),
-            None => work(),
-        }
+    pub(crate) fn chosen_method(&self) -> Method {
+        self.method.unwrap_or(if self.backend == Backend::Gpu { Method::Binned } else { Method::Exact })
     }
 }

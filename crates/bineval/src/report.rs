@@ -2,7 +2,7 @@
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
-use crate::Evaluation;
+use crate::{Backend, Evaluation, Method};
 
 const JSON_SCHEMA: u32 = 1;
 
@@ -10,6 +10,12 @@ const JSON_SCHEMA: u32 = 1;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Report {
+    /// Where the rows were counted.
+    pub backend: Backend,
+    /// How they were counted.
+    pub method: Method,
+    /// The name of the GPU, if one was used.
+    pub adapter: Option<String>,
     /// The number of files read.
     pub files: u64,
     /// The number of rows evaluated.
@@ -26,8 +32,11 @@ impl Serialize for Report {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut object = serializer.serialize_map(None)?;
         object.serialize_entry("schema", &JSON_SCHEMA)?;
-        object.serialize_entry("backend", "cpu")?;
-        object.serialize_entry("method", "exact")?;
+        object.serialize_entry("backend", &self.backend)?;
+        object.serialize_entry("method", &self.method)?;
+        if let Some(adapter) = &self.adapter {
+            object.serialize_entry("adapter", adapter)?;
+        }
         object.serialize_entry("files", &self.files)?;
         object.serialize_entry("rows", &self.rows)?;
         object.serialize_entry("rows_dropped", &self.rows_dropped)?;

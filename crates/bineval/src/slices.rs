@@ -1,6 +1,7 @@
 //! One call on rows that are already in memory.
 
-use bineval_cpu::Isa;
+use bineval_core::Batch;
+use bineval_cpu::{Counter, Isa};
 
 use crate::{Accumulator, Error, Evaluation, Options, Point, Score};
 
@@ -19,9 +20,14 @@ pub fn evaluate<S: Score>(labels: &[bool], scores: &[S], options: &Options) -> R
 /// # Ok::<(), bineval::Error>(())
 /// ```
 pub fn roc_auc<S: Score>(labels: &[bool], scores: &[S]) -> Result<Option<f64>, Error> {
-    let mut accumulator = Accumulator::new(&Options::new())?;
-    accumulator.update(labels, scores)?;
-    accumulator.roc_auc()
+    let (batch, isa) = (Batch { labels, scores: S::wrap(scores), weights: None }, Isa::best());
+    let mut counter = Counter::new(false, isa);
+    batch.check_lengths().map_err(Error::new)?;
+    // Each stripe is checked while it is in cache. After an error the counter is dropped anyway.
+    let counted =
+        bineval_cpu::for_each_stripe(batch, |stripe| stripe.check_values(0).map(|()| counter.count(stripe)));
+    counted.or_else(|_| bineval_cpu::validate(batch, isa)).map_err(Error::new)?;
+    bineval_cpu::roc_auc(counter.tally(), isa).map_err(Error::new)
 }
 
 /// The confusion matrix at one threshold, in one pass and with no memory of its own.

@@ -101,9 +101,32 @@ impl Metrics {
     }
 }
 
+#[derive(Clone, Copy, ValueEnum)]
+enum Backend {
+    Cpu,
+    Gpu,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Method {
+    /// Every distinct score
+    Exact,
+    /// Fixed memory, with certain bounds on ROC AUC, average precision and log loss
+    Binned,
+}
+
 #[derive(Args)]
 #[command(next_help_heading = "Resources")]
 pub(crate) struct Resources {
+    /// Where rows are counted
+    #[arg(long, value_enum, default_value = "cpu")]
+    backend: Backend,
+    /// How finely scores are told apart [default: exact on the CPU, binned on the GPU]
+    #[arg(long, value_enum)]
+    method: Option<Method>,
+    /// The GPU to use: part of its name, or its number in `bineval bench` [default: a discrete one]
+    #[arg(long, value_name = "NAME")]
+    adapter: Option<String>,
     /// The number of threads [default: one for each core]
     #[arg(long, value_name = "N", value_parser = parse::small_count)]
     threads: Option<usize>,
@@ -111,6 +134,16 @@ pub(crate) struct Resources {
 
 impl Resources {
     pub(crate) fn options(&self) -> Options {
-        with_each(Options::new(), self.threads, Options::threads)
+        let options = Options::new().backend(match self.backend {
+            Backend::Cpu => bineval::Backend::Cpu,
+            Backend::Gpu => bineval::Backend::Gpu,
+        });
+        let method = self.method.map(|method| match method {
+            Method::Exact => bineval::Method::Exact,
+            Method::Binned => bineval::Method::Binned,
+        });
+        let options = with_each(options, method, Options::method);
+        let options = with_each(options, &self.adapter, Options::adapter);
+        with_each(options, self.threads, Options::threads)
     }
 }

@@ -2,6 +2,7 @@
 
 #![forbid(unsafe_code)]
 
+pub mod bench;
 mod eval;
 mod flags;
 mod generate;
@@ -30,6 +31,7 @@ struct Cli {
 enum Command {
     Eval(Box<eval::Eval>),
     Generate(generate::Generate),
+    Bench(bench::Bench),
 }
 
 /// Runs one command line, and returns its exit status.
@@ -44,6 +46,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     let outcome = match cli.command {
         Command::Eval(eval) => eval.run(),
         Command::Generate(generate) => generate.run(),
+        Command::Bench(bench) => bench.run(),
     };
     match outcome {
         Ok(()) => DONE,

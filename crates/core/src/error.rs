@@ -13,6 +13,10 @@ pub enum Error {
     WeightScale(f64),
     #[error("weighted and unweighted rows cannot be counted together")]
     MixedWeighting,
+    #[error("binned counts made for different thresholds cannot be merged")]
+    MixedThresholds,
+    #[error("the binned counts were not made for the threshold {0:?}, and cannot give it exactly")]
+    UnsavedThreshold(f64),
     #[error("there are no rows to evaluate")]
     NoRows,
     #[error("there are more than 2^53 rows, which is past what can be counted exactly")]

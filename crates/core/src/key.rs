@@ -38,6 +38,12 @@ pub fn round_to_narrow(score: f64) -> f32 {
     score as f32
 }
 
+/// A float32 score reaches `score` exactly when it reaches this.
+pub fn narrow_at_or_above(score: f64) -> f32 {
+    let nearest = round_to_narrow(score);
+    if f64::from(nearest) < score { nearest.next_up() } else { nearest }
+}
+
 #[inline(always)]
 pub fn page(score: f64) -> u16 {
     split(narrow(round_to_narrow(score))).0

@@ -6,18 +6,23 @@
 #![forbid(unsafe_code)]
 
 mod batch;
+pub mod binned;
 mod block;
+mod census;
 mod error;
 pub mod fold;
 pub mod key;
 mod masses;
+mod quiet;
 mod report;
 mod settings;
 pub mod tally;
 
 pub use batch::{Batch, Scores};
 pub use block::Block;
+pub use census::Census;
 pub use error::Error;
-pub use masses::Masses;
-pub use report::{Best, Evaluation, Metric, Point, PointMetric, point};
+pub use masses::{Masses, Sum};
+pub use quiet::quietly;
+pub use report::{Best, Bounds, Evaluation, Metric, Point, PointMetric, point};
 pub use settings::Settings;

@@ -12,6 +12,14 @@ pub struct Masses {
 }
 
 impl Masses {
+    pub(crate) fn of_class(positive: bool, weight: f64) -> Self {
+        if positive {
+            Self { positive: weight, negative: 0.0 }
+        } else {
+            Self { positive: 0.0, negative: weight }
+        }
+    }
+
     #[inline(always)]
     pub fn total(self) -> f64 {
         self.positive + self.negative
@@ -33,14 +41,14 @@ impl Add for Masses {
 
 /// A sum that keeps what each addition rounded away (Knuth's two-sum).
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Sum {
+pub struct Sum {
     rounded: f64,
     lost: f64,
 }
 
 impl Sum {
     #[inline(always)]
-    pub(crate) fn value(self) -> f64 {
+    pub fn value(self) -> f64 {
         // After an infinite term `lost` is NaN.
         if self.rounded.is_finite() { self.rounded + self.lost } else { self.rounded }
     }

@@ -7,10 +7,10 @@ use crate::Isa;
 use crate::stripes::stripes;
 
 #[derive(Clone, Copy, Default)]
-struct Counts {
+pub(crate) struct Counts {
     positive: u64,
-    flagged: u64,
-    flagged_positive: u64,
+    pub(crate) flagged: u64,
+    pub(crate) flagged_positive: u64,
     has_nan: bool,
 }
 
@@ -47,9 +47,9 @@ pub fn confusion(labels: &[bool], scores: Scores, threshold: f64, isa: Isa) -> R
     Ok(bineval_core::point(threshold, flagged, passed, None, false))
 }
 
-/// A stripe is far too short to wrap 32-bit lanes.
+/// At most a stripe of rows, which is far too few to wrap 32-bit lanes.
 #[inline(always)]
-fn count<S: Copy + PartialOrd>(labels: &[bool], scores: &[S], threshold: S) -> Counts {
+pub(crate) fn count<S: Copy + PartialOrd>(labels: &[bool], scores: &[S], threshold: S) -> Counts {
     let (mut positive, mut flagged, mut flagged_positive, mut passed) = (0u32, 0u32, 0u32, 0u32);
     for (&label, &score) in labels.iter().zip(scores) {
         positive += u32::from(label);

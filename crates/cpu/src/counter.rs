@@ -1,7 +1,7 @@
 //! Counts batches from any number of threads into one exact tally.
 
-use bineval_core::tally::{Census, Entry, Tally, Weighted};
-use bineval_core::{Batch, Scores, key};
+use bineval_core::tally::{Entry, Tally, Weighted};
+use bineval_core::{Batch, Census, Scores, key};
 use rayon::prelude::*;
 
 use crate::Isa;
@@ -9,7 +9,7 @@ use crate::pool::Pool;
 use crate::scatter::Scatter;
 
 /// Keys are made this many at a time, in a loop that vectorizes, and then scattered one by one.
-const CHUNK: usize = 1024;
+pub(crate) const CHUNK: usize = 1024;
 
 pub struct Counter {
     tally: Tally,
@@ -58,16 +58,7 @@ impl Buffers {
     #[inline(always)]
     fn count(&mut self, tally: &Tally, batch: Batch) {
         let labels = batch.labels;
-        let positives = labels
-            .chunks(CHUNK)
-            .map(|chunk| u64::from(chunk.iter().map(|&label| u16::from(label)).sum::<u16>()))
-            .sum();
-        tally.enroll(Census {
-            positives,
-            negatives: labels.len() as u64 - positives,
-            weighted: batch.weights.is_some(),
-            has_wide_scores: matches!(batch.scores, Scores::F64(_)) && !labels.is_empty(),
-        });
+        tally.enroll(Census::of(batch));
         match (batch.scores, batch.weights) {
             (Scores::F32(scores), None) => {
                 scatter(&mut self.narrow, tally, labels, scores, |score| key::split(key::narrow(score)))

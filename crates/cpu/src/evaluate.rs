@@ -10,7 +10,7 @@ use crate::pool::Pool;
 
 pub fn evaluate(tally: &mut Tally, score: &str, settings: &Settings, isa: Isa) -> Result<Evaluation, Error> {
     let (plan, ranges) = prepare(tally, settings)?;
-    Ok(fold::<Everything>(&plan, &ranges, isa).finish(&plan, score, plan.sure_and_wrong(&ranges)))
+    Ok(fold::<Everything>(&plan, &ranges, isa).evaluation(&plan, score, &ranges))
 }
 
 /// `None` unless both classes have weight.

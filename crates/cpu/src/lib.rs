@@ -2,6 +2,7 @@
 //!
 //! The CPU backend. Parallel work runs on the caller's current rayon pool.
 
+mod binner;
 mod confusion;
 mod counter;
 mod evaluate;
@@ -10,6 +11,7 @@ mod pool;
 mod scatter;
 mod stripes;
 
+pub use binner::Binner;
 pub use confusion::confusion;
 pub use counter::Counter;
 pub use evaluate::{evaluate, roc_auc};

@@ -14,8 +14,8 @@ pub(crate) fn stripes<'a>(batch: Batch<'a>) -> impl IndexedParallelIterator<Item
     starts.map(move |start| (start, batch.slice(start..rows.min(start + STRIPE_ROWS))))
 }
 
-pub fn for_each_stripe(batch: Batch, work: impl Fn(Batch) + Sync) {
-    stripes(batch).for_each(|(_, stripe)| work(stripe));
+pub fn for_each_stripe<E: Send>(batch: Batch, work: impl Fn(Batch) -> Result<(), E> + Sync) -> Result<(), E> {
+    stripes(batch).try_for_each(|(_, stripe)| work(stripe))
 }
 
 /// Checks a whole batch, so that a caller can refuse it before any of it is counted.

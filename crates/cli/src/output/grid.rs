@@ -1,12 +1,12 @@
 //! Cells laid out in aligned columns: names to the left, numbers to the right.
 
-pub(super) type Row = Vec<String>;
+pub(crate) type Row = Vec<String>;
 
-pub(super) fn row(name: impl ToString, cells: impl IntoIterator<Item = String>) -> Row {
+pub(crate) fn row(name: impl ToString, cells: impl IntoIterator<Item = String>) -> Row {
     [name.to_string()].into_iter().chain(cells).collect()
 }
 
-pub(super) fn lines(rows: &[Row]) -> Vec<String> {
+pub(crate) fn lines(rows: &[Row]) -> Vec<String> {
     let columns = rows.iter().map(Vec::len).max().unwrap_or(0);
     let width = |column| {
         rows.iter().filter_map(|row| row.get(column)).map(|cell: &String| cell.chars().count()).max()
@@ -19,7 +19,7 @@ pub(super) fn lines(rows: &[Row]) -> Vec<String> {
     rows.iter().map(|row| row.iter().enumerate().map(pad).collect::<String>().trim_end().to_owned()).collect()
 }
 
-pub(super) fn side_by_side(left: &[Row], right: &[Row]) -> Vec<String> {
+pub(crate) fn side_by_side(left: &[Row], right: &[Row]) -> Vec<String> {
     let (left, right) = (lines(left), lines(right));
     let width = left.iter().map(|line| line.chars().count()).max().unwrap_or(0);
     let at = |lines: &[String], index: usize| lines.get(index).cloned().unwrap_or_default();

@@ -1,13 +1,12 @@
 //! Where results go, and in which format.
 
-mod grid;
-mod numbers;
+pub(crate) mod grid;
+pub(crate) mod numbers;
 mod table;
 
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
-use bineval::Report;
 use clap::ValueEnum;
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -18,9 +17,20 @@ pub(crate) enum Format {
     Json,
 }
 
-pub(crate) fn print(report: &Report, format: Format) -> io::Result<()> {
+/// A result that can be printed in every format.
+pub(crate) trait Printable: serde::Serialize {
+    fn table(&self) -> String;
+}
+
+impl Printable for bineval::Report {
+    fn table(&self) -> String {
+        table::render(self)
+    }
+}
+
+pub(crate) fn print(report: &impl Printable, format: Format) -> io::Result<()> {
     let text = match format {
-        Format::Table => table::render(report),
+        Format::Table => report.table(),
         Format::Json => serde_json::to_string_pretty(report)? + "\n",
     };
     io::stdout().lock().write_all(text.as_bytes())

@@ -1,17 +1,18 @@
 //! Numbers as people read them.
 
+use bineval::Bounds;
 use indicatif::HumanCount;
 
-pub(super) fn count(count: u64) -> String {
+pub(crate) fn count(count: u64) -> String {
     HumanCount(count).to_string()
 }
 
-pub(super) fn counted(number: u64, noun: &str) -> String {
+pub(crate) fn counted(number: u64, noun: &str) -> String {
     format!("{} {noun}{}", count(number), if number == 1 { "" } else { "s" })
 }
 
 /// Six decimals, but never so that a value near 0 or 1 is shown as exactly that.
-pub(super) fn metric(value: Option<f64>) -> String {
+pub(crate) fn metric(value: Option<f64>) -> String {
     match value {
         None => "undefined".to_owned(),
         Some(value) if value != 0.0 && !(1e-4..1e6).contains(&value.abs()) => format!("{value:.2e}"),
@@ -20,8 +21,14 @@ pub(super) fn metric(value: Option<f64>) -> String {
     }
 }
 
+/// Rounded outward, so that the printed bounds hold too.
+pub(crate) fn bounds(bounds: Bounds) -> [String; 2] {
+    [(bounds.low * 1e6).floor(), (bounds.high * 1e6).ceil()]
+        .map(|millionths| format!("{:.6}", millionths / 1e6))
+}
+
 /// A cell of a confusion matrix: a number of rows, or a sum of weights.
-pub(super) fn mass(mass: f64) -> String {
+pub(crate) fn mass(mass: f64) -> String {
     #[expect(clippy::cast_possible_truncation, reason = "the value is whole and in range")]
     match mass {
         _ if mass.fract() == 0.0 && mass < 1e16 => count(mass as u64),
@@ -31,6 +38,6 @@ pub(super) fn mass(mass: f64) -> String {
 }
 
 /// Every digit, so that the threshold selects the same rows when it is fed back.
-pub(super) fn threshold(threshold: f64) -> String {
+pub(crate) fn threshold(threshold: f64) -> String {
     format!("{threshold:?}")
 }

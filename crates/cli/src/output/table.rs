@@ -1,6 +1,6 @@
 //! A report for people: one screen for each score.
 
-use bineval::{Evaluation, Metric, Point, PointMetric, Report};
+use bineval::{Evaluation, Method, Metric, Point, PointMetric, Report};
 
 use super::grid::{self, Row, row};
 use super::numbers::{self, counted};
@@ -17,6 +17,12 @@ pub(super) fn render(report: &Report) -> String {
     if report.rows_dropped > 0 {
         summary += &format!("; {} dropped for missing values", counted(report.rows_dropped, "row"));
     }
+    if let Some(adapter) = &report.adapter {
+        summary += &format!("; counted on {}", printable(adapter));
+    }
+    if report.method == Method::Binned {
+        summary += "\nBinned method: ~ marks an estimate, and so are the best thresholds. Confusion counts are exact.";
+    }
     let paragraphs = [vec![summary]].into_iter().chain(report.results.iter().flat_map(paragraphs));
     paragraphs
         .filter(|lines| !lines.is_empty())
@@ -28,7 +34,7 @@ pub(super) fn render(report: &Report) -> String {
 fn paragraphs(result: &Evaluation) -> Vec<Vec<String>> {
     let (positives, negatives) = (numbers::count(result.positives), numbers::count(result.negatives));
     let title = format!("{}: {positives} positive, {negatives} negative", printable(&result.score));
-    let mut paragraphs = vec![vec![title], metric_groups(result)];
+    let mut paragraphs = vec![vec![title], metric_groups(result), bounds(result)];
     if result.thresholds.len() <= MOST_IN_FULL {
         paragraphs.extend(
             result.thresholds.iter().flat_map(|point| [confusion_matrix(point), point_metrics(point)]),
@@ -47,10 +53,25 @@ fn metric_groups(result: &Evaluation) -> Vec<String> {
     };
     let group = |title, ranking| {
         let metrics = result.metrics().filter(|&(metric, _)| is_ranking(metric) == ranking);
-        let rows = metrics.map(|(metric, value)| row(format!("  {metric}"), [numbers::metric(value.ok())]));
+        let rows = metrics.map(|(metric, value)| {
+            let is_estimate =
+                value.is_ok() && (result.is_approximate(metric) || result.bounds(metric).is_some());
+            row(
+                format!("  {metric}"),
+                [format!("{}{}", if is_estimate { "~" } else { "" }, numbers::metric(value.ok()))],
+            )
+        });
         [row(title, [])].into_iter().chain(rows).collect::<Vec<_>>()
     };
     grid::side_by_side(&group("Ranking", true), &group("Probabilities", false))
+}
+
+fn bounds(result: &Evaluation) -> Vec<String> {
+    let line = |(metric, _)| Some(row(format!("  {metric}"), numbers::bounds(result.bounds(metric)?)));
+    let rows: Vec<_> = result.metrics().filter_map(line).collect();
+    let heading =
+        (!rows.is_empty()).then(|| row("The exact value is", ["at least", "at most"].map(String::from)));
+    grid::lines(&heading.into_iter().chain(rows).collect::<Vec<_>>())
 }
 
 fn confusion_matrix(point: &Point) -> Vec<String> {

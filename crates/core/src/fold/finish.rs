@@ -2,19 +2,20 @@
 
 use super::best::Objective;
 use super::{Everything, Plan};
-use crate::report::notes;
+
 use crate::tally::Range;
 use crate::{Best, Evaluation, Masses, Metric, Point, PointMetric};
 
 type Value = Result<f64, &'static str>;
 
+const MIXED_WIDTHS: &str = "Some parts hold float32 scores and some float64, so all are compared as float64.";
 const NO_WEIGHT: &str = "every row has weight zero";
 const NO_POSITIVES: &str = "there are no positive rows with any weight";
 const NO_NEGATIVES: &str = "there are no negative rows with any weight";
 const NOT_PROBABILITIES: &str = "scores lie outside [0, 1]; pass --logits if they are logits";
 
 impl Plan {
-    pub(super) fn point(&self, threshold: f64, flagged: Masses, passed: Masses) -> Point {
+    pub(crate) fn point(&self, threshold: f64, flagged: Masses, passed: Masses) -> Point {
         crate::point(threshold, flagged, passed, self.settings.beta, self.census.weighted)
     }
 
@@ -22,27 +23,32 @@ impl Plan {
         if self.total.positive > 0.0 { NO_NEGATIVES } else { NO_POSITIVES }
     }
 
-    /// Rows whose probability was clipped on the wrong side.
-    pub fn sure_and_wrong(&self, ranges: &[Range]) -> u64 {
+    /// The highest probability that is clipped up, and the lowest that is clipped down.
+    pub(crate) fn clipped_scores(&self) -> (f64, f64) {
         let eps = self.settings.eps;
         let nearest = 1.0 - eps;
-        let too_sure = if 1.0 - nearest < eps { nearest } else { nearest.next_up() };
-        let count = |range: &Range| {
-            range.rows_between(true, 0.0, eps.next_down()) + range.rows_between(false, too_sure, 1.0)
-        };
-        ranges.iter().map(count).sum()
+        (eps.next_down(), if 1.0 - nearest < eps { nearest } else { nearest.next_up() })
     }
 }
 
 impl Everything {
-    /// `clipped` is the count from [`Plan::sure_and_wrong`].
-    pub fn finish(self, plan: &Plan, score: &str, clipped: u64) -> Evaluation {
+    /// `ranges` are those that were folded.
+    pub fn evaluation(self, plan: &Plan, score: &str, ranges: &[Range]) -> Evaluation {
+        let (too_low, too_high) = plan.clipped_scores();
+        let sure_and_wrong =
+            |range: &Range| range.rows_between(true, 0.0, too_low) + range.rows_between(false, too_high, 1.0);
+        let mut evaluation = self.finish(plan, score, self.thresholds.points(plan));
+        evaluation.write_notes(&plan.settings, ranges.iter().map(sure_and_wrong).sum());
+        evaluation
+    }
+
+    pub(crate) fn finish(&self, plan: &Plan, score: &str, thresholds: Vec<Point>) -> Evaluation {
         let best = |objective| self.best.point(plan, objective);
         let wanted = |metric: &Metric| {
             plan.settings.max_fpr.is_some()
                 || !matches!(metric, Metric::PartialAuc | Metric::PartialAucStandardized)
         };
-        let mut evaluation = Evaluation {
+        Evaluation {
             score: score.to_owned(),
             rows: plan.census.rows(),
             positives: plan.census.positives,
@@ -52,17 +58,18 @@ impl Everything {
                 .filter(wanted)
                 .map(|metric| (metric, self.value(plan, metric)))
                 .collect(),
-            thresholds: self.thresholds.points(plan),
+            thresholds,
+            bounds: Vec::new(),
             best: Best {
                 f1: best(Objective::F1),
                 youden: best(Objective::Youden),
                 top_left: best(Objective::TopLeft),
             },
-            notes: Vec::new(),
-        };
-        let is_clipped = !plan.settings.logits && !self.probability.out_of_range;
-        evaluation.notes = notes(&evaluation, if is_clipped { clipped } else { 0 }, plan.settings.eps);
-        evaluation
+            notes: Vec::from_iter(
+                (plan.census.has_narrow_scores && plan.census.has_wide_scores)
+                    .then(|| MIXED_WIDTHS.to_owned()),
+            ),
+        }
     }
 
     fn value(&self, plan: &Plan, metric: Metric) -> Value {

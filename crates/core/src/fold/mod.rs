@@ -7,6 +7,7 @@
 mod best;
 mod calibration;
 mod finish;
+pub(crate) mod losses;
 mod plan;
 mod probability;
 mod ranking;

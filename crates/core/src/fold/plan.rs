@@ -2,8 +2,8 @@
 
 use super::best::Objective;
 use crate::masses::running_sums;
-use crate::tally::Census;
-use crate::{Error, Masses, Settings, key};
+
+use crate::{Census, Error, Masses, Settings, key};
 
 /// Within this span, a class's weight can be inverted and multiplied by a loss without overflow.
 const CLASS_WEIGHT_SPAN: std::ops::RangeInclusive<f64> = 1e-290..=1e290;
@@ -57,7 +57,7 @@ impl Plan {
     }
 
     /// Float32 0.7 is less than float64 0.7, yet a user who asks for 0.7 means to include it.
-    pub(super) fn cut(&self, threshold: f64) -> f64 {
+    pub(crate) fn cut(&self, threshold: f64) -> f64 {
         if self.census.has_wide_scores { threshold } else { key::round_to_narrow(threshold).into() }
     }
 }

@@ -4,10 +4,10 @@
 //! offsets give every loss to full precision, in arithmetic that vectorizes.
 
 use super::calibration::Gaps;
-use super::{Fold, Plan};
+use super::{Fold, Plan, losses};
 use crate::block::{Lane, lane, sum};
 use crate::masses::Sum;
-use crate::{Block, Masses};
+use crate::{Block, Masses, Settings};
 
 /// Up to here, the series below are off by less than 1e-15 of their value.
 const SERIES_REACH: f64 = 1.0 / 64.0;
@@ -28,11 +28,11 @@ impl Fold for ProbabilitySums {
         let from_logits;
         let probabilities = if plan.settings.logits {
             let loss;
-            (from_logits, loss) = logit_terms(block);
+            (from_logits, loss) = logit_terms(block, &plan.settings);
             self.log_loss += loss;
             &from_logits
         } else if block.lowest() >= 0.0 && block.highest() <= 1.0 {
-            self.log_loss += clipped_loss(block, plan.settings.eps);
+            self.log_loss += clipped_loss(block, &plan.settings);
             &block.scores
         } else {
             self.out_of_range = true;
@@ -56,29 +56,18 @@ impl Fold for ProbabilitySums {
     }
 }
 
-/// What a positive and a negative row lose at a probability, once it is clipped.
-fn clipped_losses(p: f64, eps: f64) -> (f64, f64) {
-    let (most, least) = (-eps.ln(), -(-eps).ln_1p());
-    ((-p.ln()).min(most).max(least), (-(-p).ln_1p()).min(most).max(least))
-}
-
-fn logit_losses(logit: f64) -> (f64, f64) {
-    let tail = (-logit.abs()).exp().ln_1p();
-    ((-logit).max(0.0) + tail, logit.max(0.0) + tail)
-}
-
 fn sigmoid(logit: f64) -> f64 {
     1.0 / (1.0 + (-logit).exp())
 }
 
 #[inline(always)]
-fn clipped_loss(block: &Block, eps: f64) -> f64 {
+fn clipped_loss(block: &Block, settings: &Settings) -> f64 {
     let (top, bottom) = (block.highest(), block.lowest());
     let margin = bottom.min(1.0 - top);
-    if margin < eps || top - bottom > SERIES_REACH * margin {
-        return loss_by_definition(block, |p| clipped_losses(p, eps));
+    if margin < settings.eps || top - bottom > SERIES_REACH * margin {
+        return loss_by_definition(block, settings);
     }
-    let (if_positive, if_negative) = (-top.ln(), -(-top).ln_1p());
+    let (if_positive, if_negative) = losses::at(settings, top);
     let (per_p, per_q) = (top.recip(), (1.0 - top).recip());
     sum(|i| {
         let drop = top - block.scores[i];
@@ -89,13 +78,13 @@ fn clipped_loss(block: &Block, eps: f64) -> f64 {
 
 /// The probabilities and the summed loss of a block of logits.
 #[inline(always)]
-fn logit_terms(block: &Block) -> (Lane, f64) {
+fn logit_terms(block: &Block, settings: &Settings) -> (Lane, f64) {
     let top = block.highest();
     if top.is_infinite() || top - block.lowest() > SERIES_REACH {
         let probabilities = lane(|i| if i < block.len { sigmoid(block.scores[i]) } else { 0.0 });
-        return (probabilities, loss_by_definition(block, logit_losses));
+        return (probabilities, loss_by_definition(block, settings));
     }
-    let (if_positive, if_negative) = logit_losses(top);
+    let (if_positive, if_negative) = losses::at(settings, top);
     let (p, q) = (sigmoid(top), sigmoid(-top));
     // With d = top - logit, 1 / sigmoid(logit) is (1 + q (e^d - 1)) / p.
     let growth = lane(|i| q * small_exp_m1(top - block.scores[i]));
@@ -106,14 +95,8 @@ fn logit_terms(block: &Block) -> (Lane, f64) {
     (lane(|i| p / (1.0 + growth[i])), loss)
 }
 
-fn loss_by_definition(block: &Block, losses: impl Fn(f64) -> (f64, f64)) -> f64 {
-    // An infinite loss counts for nothing where no row has it.
-    let weigh = |weight: f64, loss: f64| if weight > 0.0 { weight * loss } else { 0.0 };
-    let terms = (0..block.len).map(|i| {
-        let (if_positive, if_negative) = losses(block.scores[i]);
-        weigh(block.positive[i], if_positive) + weigh(block.negative[i], if_negative)
-    });
-    terms.sum()
+fn loss_by_definition(block: &Block, settings: &Settings) -> f64 {
+    (0..block.len).map(|i| losses::weigh(block.at(i), losses::at(settings, block.scores[i]))).sum()
 }
 
 #[inline(always)]

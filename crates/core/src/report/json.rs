@@ -2,7 +2,7 @@
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
-use super::{Evaluation, Point};
+use super::{Bounds, Evaluation, Point};
 
 /// JSON has no infinity, and `null` is taken to mean undefined.
 struct Number(f64);
@@ -23,6 +23,12 @@ struct Object<V>(Vec<(&'static str, V)>);
 impl<V: Serialize> Serialize for Object<V> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_map(self.0.iter().map(|(key, value)| (key, value)))
+    }
+}
+
+impl Serialize for Bounds {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        Object(vec![("low", Number(self.low)), ("high", Number(self.high))]).serialize(serializer)
     }
 }
 
@@ -64,6 +70,16 @@ impl Serialize for Evaluation {
         object.serialize_entry("undefined", &Object(reasons.collect()))?;
         object.serialize_entry("thresholds", &self.thresholds)?;
         object.serialize_entry("best", &self.best)?;
+        if !self.bounds.is_empty() {
+            let bounds = self.bounds.iter().map(|(metric, bounds)| (metric.name(), bounds));
+            let estimates =
+                self.metrics().map(|(metric, _)| metric).filter(|&metric| self.is_approximate(metric));
+            object.serialize_entry("bounds", &Object(bounds.collect()))?;
+            object.serialize_entry(
+                "approximate",
+                &estimates.map(|metric| metric.name()).chain(["best"]).collect::<Vec<_>>(),
+            )?;
+        }
         object.serialize_entry("notes", &self.notes)?;
         object.end()
     }

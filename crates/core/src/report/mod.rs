@@ -6,7 +6,7 @@ mod notes;
 mod point;
 
 pub use metric::{Metric, PointMetric};
-pub(crate) use notes::notes;
+
 pub use point::{Point, point};
 
 /// Every metric of one score column.
@@ -22,6 +22,8 @@ pub struct Evaluation {
     /// The number of negative rows.
     pub negatives: u64,
     pub(crate) metrics: Vec<(Metric, Result<f64, &'static str>)>,
+    /// Empty with the exact method.
+    pub(crate) bounds: Vec<(Metric, Option<Bounds>)>,
     /// One point for each threshold, in the order they were asked for.
     pub thresholds: Vec<Point>,
     /// The best of the observed scores as thresholds.
@@ -44,7 +46,29 @@ pub struct Best {
     pub top_left: Option<Point>,
 }
 
+/// A range that holds the exact value of a metric. It is certain, not statistical.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Bounds {
+    /// The exact value is at least this.
+    pub low: f64,
+    /// The exact value is at most this.
+    pub high: f64,
+}
+
 impl Evaluation {
+    /// With the binned method, the bounds on ROC AUC, average precision or log loss, if it is defined.
+    pub fn bounds(&self, metric: Metric) -> Option<Bounds> {
+        self.bounds.iter().find(|&&(bounded, _)| bounded == metric)?.1
+    }
+
+    /// Whether a metric is an estimate with no bounds. With the binned method, so is [`Self::best`].
+    pub fn is_approximate(&self, metric: Metric) -> bool {
+        !self.bounds.is_empty()
+            && metric != Metric::Prevalence
+            && self.bounds.iter().all(|&(bounded, _)| bounded != metric)
+    }
+
     /// The value of a metric, or `None` if it is undefined or was not asked for.
     pub fn metric(&self, metric: Metric) -> Option<f64> {
         self.metrics().find(|&(candidate, _)| candidate == metric)?.1.ok()

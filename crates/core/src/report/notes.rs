@@ -1,9 +1,17 @@
 //! Warnings about numbers that are right but easy to misread.
 
 use super::{Evaluation, Metric, Point, PointMetric};
+use crate::Settings;
 
-/// `clipped` rows had a probability within `eps` of the wrong label.
-pub(crate) fn notes(evaluation: &Evaluation, clipped: u64, eps: f64) -> Vec<String> {
+impl Evaluation {
+    /// `clipped` rows had a score within the clip of the wrong label.
+    pub(crate) fn write_notes(&mut self, settings: &Settings, clipped: u64) {
+        let is_clipped = !settings.logits && self.metric(Metric::LogLoss).is_some();
+        self.notes.extend(notes(self, if is_clipped { clipped } else { 0 }, settings.eps));
+    }
+}
+
+fn notes(evaluation: &Evaluation, clipped: u64, eps: f64) -> Vec<String> {
     let mut notes = Vec::new();
     if evaluation.metric(Metric::RocAuc).is_some_and(|auc| auc < 0.5) {
         notes.push(

@@ -9,14 +9,14 @@ mod range;
 mod runs;
 mod side;
 
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 pub use range::{Range, Scratch};
 pub use runs::Weighted;
 pub use side::{Entry, Side};
 
-use crate::{Error, key};
+use crate::key::{self, PAGE_KEYS};
+use crate::{Census, Error};
 
 /// One class of one page: `2 * page + class`, where positive is 1.
 pub const SLOTS: usize = 2 * key::PAGES;
@@ -27,69 +27,42 @@ type Slot = Mutex<Option<Box<Side>>>;
 
 pub struct Tally {
     shelves: Box<[OnceLock<Box<[Slot]>>]>,
-    weighted: bool,
-    has_wide_scores: AtomicBool,
-    /// By class. Rows of weight zero are here and in no page.
-    rows: [AtomicU64; 2],
-}
-
-/// What was counted, apart from the scores themselves.
-#[derive(Clone, Copy, Debug)]
-pub struct Census {
-    pub positives: u64,
-    pub negatives: u64,
-    pub weighted: bool,
-    pub has_wide_scores: bool,
-}
-
-impl Census {
-    /// Float64 holds every count up to here exactly.
-    pub(crate) const MAX_ROWS: u64 = 1 << 53;
-
-    pub fn rows(&self) -> u64 {
-        self.positives + self.negatives
-    }
+    census: Mutex<Census>,
 }
 
 impl Tally {
     pub fn new(weighted: bool) -> Self {
         Self {
             shelves: (0..SLOTS / SHELF_SLOTS).map(|_| OnceLock::new()).collect(),
-            weighted,
-            has_wide_scores: AtomicBool::new(false),
-            rows: Default::default(),
+            census: Mutex::new(Census::empty(weighted)),
         }
     }
 
     pub fn census(&self) -> Census {
-        Census {
-            negatives: self.rows[0].load(Relaxed),
-            positives: self.rows[1].load(Relaxed),
-            weighted: self.weighted,
-            has_wide_scores: self.has_wide_scores.load(Relaxed),
-        }
+        *lock(&self.census)
     }
 
     /// Records rows whose entries the caller appends, now or later.
     pub fn enroll(&self, rows: Census) {
-        self.rows[0].fetch_add(rows.negatives, Relaxed);
-        self.rows[1].fetch_add(rows.positives, Relaxed);
-        self.has_wide_scores.fetch_or(rows.has_wide_scores, Relaxed);
+        lock(&self.census).add(rows);
     }
 
     pub fn append<E: Entry>(&self, slot: usize, entries: &[E]) {
         E::append(entries, self, slot);
     }
 
+    /// Appends float32 rows that are already counted by key. They number at most `u32::MAX`.
+    pub fn append_table(&self, slot: usize, counts: &[u32; PAGE_KEYS]) {
+        let counted = narrow::Narrow::from_table(counts);
+        if counted.rows() > 0 {
+            self.with_side(slot, |side| side.merge_narrow(&counted));
+        }
+    }
+
     /// Adds the rows of `other`. After an error nothing has changed.
     pub fn merge(&mut self, other: &Tally) -> Result<(), Error> {
         let theirs = other.census();
-        if self.weighted != theirs.weighted {
-            return Err(Error::MixedWeighting);
-        }
-        if self.census().rows() + theirs.rows() > Census::MAX_ROWS {
-            return Err(Error::TooManyRows);
-        }
+        self.census().check_merge(theirs)?;
         self.enroll(theirs);
         for (number, shelf) in other.shelves.iter().enumerate() {
             for (place, slot) in shelf.get().into_iter().flatten().enumerate() {
@@ -97,6 +70,17 @@ impl Tally {
                     self.with_side(number * SHELF_SLOTS + place, |ours| ours.merge(theirs));
                 }
             }
+        }
+        Ok(())
+    }
+
+    /// Like [`Self::merge`], but frees `other` as it goes.
+    pub fn absorb(&mut self, mut other: Tally) -> Result<(), Error> {
+        self.census().check_merge(other.census())?;
+        self.enroll(other.census());
+        for (slot, theirs) in other.sides() {
+            let theirs = std::mem::replace(theirs, Side::new(theirs.page));
+            self.with_side(slot, |ours| ours.merge(&theirs));
         }
         Ok(())
     }
@@ -139,6 +123,6 @@ impl Tally {
 }
 
 /// A poisoned lock means that a panic is already on its way to the caller.
-fn lock(slot: &Slot) -> MutexGuard<'_, Option<Box<Side>>> {
-    slot.lock().unwrap_or_else(PoisonError::into_inner)
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

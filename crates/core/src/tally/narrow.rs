@@ -20,6 +20,19 @@ pub(super) struct Narrow {
 }
 
 impl Narrow {
+    pub(super) fn from_table(counts: &[u32; PAGE_KEYS]) -> Self {
+        let mut narrow = Self { rows: counts.iter().sum(), ..Self::default() };
+        if narrow.rows as usize >= FIRST_COUNT_AT {
+            narrow.table.insert(zeroed()).copy_from_slice(counts);
+        } else if narrow.rows > 0 {
+            let rows = (0..=u16::MAX)
+                .zip(counts)
+                .flat_map(|(offset, &rows)| std::iter::repeat_n(offset, rows as usize));
+            narrow.listed.extend(&rows.collect::<Vec<_>>());
+        }
+        narrow
+    }
+
     pub(super) fn rows(&self) -> u32 {
         self.rows
     }

@@ -70,10 +70,14 @@ impl Side {
         self.sort_and_store(plain, weighted);
     }
 
-    pub(super) fn merge(&mut self, other: &Side) {
-        while !self.narrow.try_merge(&other.narrow) {
+    pub(super) fn merge_narrow(&mut self, other: &Narrow) {
+        while !self.narrow.try_merge(other) {
             self.widen();
         }
+    }
+
+    pub(super) fn merge(&mut self, other: &Side) {
+        self.merge_narrow(&other.narrow);
         let (plain, weighted) = (self.plain.merge(&other.plain), self.weighted.merge(&other.weighted));
         self.sort_and_store(plain, weighted);
         other.collapsed.iter().for_each(|groups| self.store_collapsed(groups.clone()));

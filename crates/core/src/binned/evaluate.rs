@@ -1,0 +1,75 @@
+//! A histogram's report: the exact method's folds, with each bin standing in as one score.
+
+use std::ops::RangeInclusive;
+
+use super::bounds::{BOUNDED, bounds};
+use super::{Histogram, bins};
+use crate::fold::{Everything, Plan, Walk};
+use crate::masses::running_sums;
+use crate::{Block, Error, Evaluation, Point, Settings};
+
+/// Bounds wider than this get a note.
+const WIDE_BOUNDS: f64 = 1e-3;
+
+impl Histogram {
+    pub fn evaluate(&self, score: &str, settings: &Settings) -> Result<Evaluation, Error> {
+        let span = |bin: u32| bins::span(bin, self.census.has_wide_scores);
+        let descending: Vec<_> =
+            self.bins.iter().rev().map(|(&index, bin)| (span(index), bin.masses.value())).collect();
+        let total = running_sums(descending.iter().map(|(_, masses)| *masses))[descending.len()];
+        let plan = Plan::new(settings, self.census, &[total])?;
+
+        let mut walk = Walk::<Everything>::new(&plan, 0);
+        let stand_ins = descending.iter().map(|(span, masses)| (middle(span), *masses));
+        Block::default().stream(stand_ins, |block| walk.add(block));
+        let mut evaluation = walk.fold.finish(&plan, score, self.points(&plan)?);
+
+        // The foot of a bin is the threshold that flags all of it.
+        let best = &mut evaluation.best;
+        for point in [&mut best.f1, &mut best.youden, &mut best.top_left].into_iter().flatten() {
+            point.threshold = *span(bins::of_wide(point.threshold)).start();
+        }
+        let defined = |(metric, bounds)| (metric, evaluation.metric(metric).map(|_| bounds));
+        evaluation.bounds = BOUNDED.into_iter().zip(bounds(&plan, &descending)).map(defined).collect();
+        evaluation.write_notes(settings, self.sure_and_wrong(&plan));
+        if evaluation
+            .bounds
+            .iter()
+            .any(|(_, bounds)| bounds.is_some_and(|bounds| bounds.high - bounds.low > WIDE_BOUNDS))
+        {
+            evaluation
+                .notes
+                .push("Some bounds are wider than 0.001. For exact values, pass --method exact.".to_owned());
+        }
+        Ok(evaluation)
+    }
+
+    fn points(&self, plan: &Plan) -> Result<Vec<Point>, Error> {
+        let masses = || self.segments.iter().map(|segment| segment.value());
+        let (from_top, from_bottom) = (running_sums(masses()), running_sums(masses().rev()));
+        let point = |&threshold: &f64| {
+            let higher_cuts = self.cuts.partition_point(|&cut| cut > plan.cut(threshold));
+            if self.cuts.get(higher_cuts) != Some(&plan.cut(threshold)) {
+                return Err(Error::UnsavedThreshold(threshold));
+            }
+            Ok(plan.point(threshold, from_top[higher_cuts + 1], from_bottom[self.cuts.len() - higher_cuts]))
+        };
+        plan.settings.requested_thresholds().iter().map(point).collect()
+    }
+
+    /// Counts the bins that are clipped throughout. The default clip falls on the edge of a bin.
+    fn sure_and_wrong(&self, plan: &Plan) -> u64 {
+        let (too_low, too_high) = plan.clipped_scores();
+        let positives = self.bins.range(..bins::of_wide(too_low.next_up())).map(|(_, bin)| bin.rows[1]);
+        let negatives =
+            self.bins.range(bins::of_wide(too_high.next_down()) + 1..).map(|(_, bin)| bin.rows[0]);
+        positives.chain(negatives).sum()
+    }
+}
+
+fn middle(span: &RangeInclusive<f64>) -> f64 {
+    match (*span.start(), *span.end()) {
+        (f64::NEG_INFINITY, end) | (end, f64::INFINITY) => end,
+        (start, end) => start.midpoint(end),
+    }
+}

@@ -1,0 +1,30 @@
+//! Internal to [bineval](https://docs.rs/bineval): this interface changes without notice.
+//!
+//! The GPU backend. The device compares bits and adds integers, so its counts equal the CPU's.
+
+#![forbid(unsafe_code)]
+
+mod adapter;
+mod binner;
+mod ceilings;
+mod device;
+mod error;
+mod feed;
+mod kernel;
+mod pages;
+mod slot;
+mod timer;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+pub use adapter::{Adapter, adapters};
+pub use binner::Binner;
+pub use ceilings::Probe;
+pub use device::{Device, Tuning};
+pub use error::Error;
+pub use pages::PageCounter;
+
+/// A poisoned lock means that the device has already been marked as failed.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
