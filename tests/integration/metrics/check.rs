@@ -1,0 +1,91 @@
+//! Gives the same rows and settings to the engine and to the oracle.
+
+use bineval::{Accumulator, Evaluation, Options};
+use bineval_core::Scores;
+use bineval_cpu::{Counter, Isa};
+use bineval_tests::{Expected, Settings};
+use serde_json::{Value, json};
+
+use super::data::Rows;
+
+/// Settings that ask for every metric.
+pub(crate) fn everything() -> Settings {
+    Settings { thresholds: vec![0.5, 0.1, 0.752], beta: Some(2.0), max_fpr: Some(0.3), ..Settings::default() }
+}
+
+pub(crate) fn options(settings: &Settings) -> Options {
+    let options = Options::new().eps(settings.eps).logits(settings.logits);
+    let options = settings.thresholds.iter().copied().fold(options, Options::threshold);
+    let options = settings.beta.into_iter().fold(options, Options::beta);
+    settings.max_fpr.into_iter().fold(options, Options::max_fpr)
+}
+
+pub(crate) fn core_settings(settings: &Settings) -> bineval_core::Settings {
+    let Settings { thresholds, beta, max_fpr, eps, logits, float32: _ } = settings.clone();
+    bineval_core::Settings { thresholds, beta, max_fpr, eps, logits }
+}
+
+/// The oracle's answer for all the batches together. They decide whether scores are float32.
+pub(crate) fn expected(batches: &[Rows], settings: &Settings) -> Expected {
+    let rows: Vec<_> = batches.iter().flat_map(Rows::for_oracle).collect();
+    let float32 = batches.iter().all(|rows| rows.narrow_scores.is_some() || rows.labels.is_empty());
+    bineval_tests::evaluate(&rows, &Settings { float32, ..settings.clone() })
+}
+
+pub(crate) fn update(accumulator: &mut Accumulator, rows: &Rows) -> Result<(), bineval::Error> {
+    match (rows.batch().scores, &rows.weights) {
+        (Scores::F32(scores), None) => accumulator.update(&rows.labels, scores),
+        (Scores::F64(scores), None) => accumulator.update(&rows.labels, scores),
+        (Scores::F32(scores), Some(weights)) => accumulator.update_weighted(&rows.labels, scores, weights),
+        (Scores::F64(scores), Some(weights)) => accumulator.update_weighted(&rows.labels, scores, weights),
+    }
+}
+
+pub(crate) fn accumulate(batches: &[Rows], options: &Options) -> Accumulator {
+    let mut accumulator = Accumulator::new(options).unwrap();
+    batches.iter().for_each(|rows| update(&mut accumulator, rows).unwrap());
+    accumulator
+}
+
+#[track_caller]
+pub(crate) fn assert_matches(found: &Evaluation, expected: &Expected, case: &str) {
+    assert_eq!(expected.compare(&json!(found)), Ok(()), "{case}");
+    let note = found.notes.iter().find(|note| note.contains("sure and wrong"));
+    let counted = note.map_or(0, |note| note.split(' ').next().unwrap().parse().unwrap());
+    assert_eq!(counted, expected.sure_and_wrong, "rows that were sure and wrong, {case}");
+}
+
+/// Checks the full report, AUC alone and the confusion kernel, with each instruction set of this machine.
+#[track_caller]
+pub(crate) fn assert_every_isa_matches(batches: &[Rows], settings: &Settings, case: &str) {
+    let expected = expected(batches, settings);
+    let weighted = batches[0].weights.is_some();
+    for isa in Isa::available() {
+        let case = format!("{case}, {}", isa.name());
+        let mut counter = Counter::new(weighted, isa);
+        for rows in batches {
+            bineval_cpu::validate(rows.batch(), isa).unwrap();
+            bineval_cpu::for_each_stripe(rows.batch(), |stripe| counter.count(stripe));
+        }
+        let found = bineval_cpu::evaluate(counter.tally(), "score", &core_settings(settings), isa).unwrap();
+        assert_matches(&found, &expected, &case);
+
+        let auc = json!(bineval_cpu::roc_auc(counter.tally(), isa).unwrap());
+        assert_eq!(bineval_tests::compare(&expected.result["metrics"]["roc_auc"], &auc), Ok(()), "{case}");
+        assert!(weighted || auc == expected.result["metrics"]["roc_auc"], "AUC alone is {auc}, {case}");
+
+        if let ([rows], false) = (batches, weighted) {
+            for (index, asked) in found.thresholds.iter().enumerate() {
+                let point = bineval_cpu::confusion(&rows.labels, rows.batch().scores, asked.threshold, isa);
+                let wanted = without_fbeta(&expected.result["thresholds"][index]);
+                assert_eq!(bineval_tests::compare(&wanted, &json!(point.unwrap())), Ok(()), "{case}");
+            }
+        }
+    }
+}
+
+fn without_fbeta(point: &Value) -> Value {
+    let mut point = point.clone();
+    point.as_object_mut().unwrap().remove("fbeta");
+    point
+}

@@ -1,0 +1,187 @@
+//! Sizes just below, on and above each one at which the engine changes course.
+//!
+//! The constants mirror private ones of the engine, and must move with them.
+
+use bineval_tests::Settings;
+
+use super::check::{accumulate, assert_every_isa_matches, assert_matches, everything, expected, options};
+use super::data::Rows;
+use super::shapes::{Shape, Weights};
+
+const BLOCK: usize = 256;
+const CHUNK: usize = 1024;
+const BUCKET_BYTES: usize = 1024;
+const LIST_CHUNK_BYTES: usize = 16 << 10;
+const BUCKETS: usize = 8192;
+const STRIPE: usize = 1 << 18;
+const FIRST_TABLE: usize = 1 << 17;
+const LATER_TABLE: usize = 1 << 15;
+const SHORT_RUN: usize = 1 << 14;
+const LONG_RUN: usize = 1 << 19;
+const COLLAPSE_RATIO: usize = 4;
+const RANGE: usize = 1 << 18;
+
+/// The three forms in which a page holds rows.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Form {
+    Narrow,
+    Wide,
+    Weighted,
+}
+
+impl Form {
+    const ALL: [Self; 3] = [Self::Narrow, Self::Wide, Self::Weighted];
+
+    fn apply(self, rows: Rows) -> Rows {
+        rows.narrowed(self == Self::Narrow).weighted((self == Self::Weighted).then_some(Weights::Ordinary), 1)
+    }
+
+    fn row_bytes(self) -> usize {
+        match self {
+            Self::Narrow => 2,
+            Self::Wide => 8,
+            Self::Weighted => 16,
+        }
+    }
+}
+
+fn around(size: usize) -> [usize; 3] {
+    [size - 1, size, size + 1]
+}
+
+#[track_caller]
+fn check(form: Form, rows: Rows) {
+    let case = format!("{} rows, {form:?}", rows.len());
+    assert_every_isa_matches(&[form.apply(rows)], &everything(), &case);
+}
+
+/// Exactly `positives` positive rows, since limits apply to each class, among a few negative ones.
+fn one_side(shape: Shape, positives: usize) -> Rows {
+    let scores = Rows::draw(shape, positives + 50, 1).scores;
+    Rows::new(scores.into_iter().enumerate().map(|(row, score)| (row >= 50, score)))
+}
+
+/// The float32 that is `steps` floats above 0.75, where a page starts.
+fn in_page(steps: usize) -> f64 {
+    0.75 + steps as f64 / f64::from(1 << 24)
+}
+
+#[test]
+fn a_block_of_distinct_scores() {
+    for distinct in [BLOCK, 2 * BLOCK].into_iter().flat_map(around) {
+        for (form, logits) in Form::ALL.into_iter().flat_map(|form| [(form, false), (form, true)]) {
+            let rows = Rows::new((0..2 * distinct).map(|row| (row.is_multiple_of(3), in_page(row / 2))));
+            let block_ends = [distinct.saturating_sub(BLOCK), BLOCK];
+            let thresholds = block_ends.into_iter().flat_map(|end| around(end.max(1))).map(in_page).collect();
+            let settings = Settings { thresholds, logits, ..everything() };
+            assert_every_isa_matches(&[form.apply(rows)], &settings, &format!("{distinct} scores, {form:?}"));
+        }
+    }
+}
+
+#[test]
+fn a_chunk_or_a_stripe_of_rows() {
+    for form in Form::ALL {
+        for rows in [CHUNK, 2 * CHUNK, STRIPE].into_iter().flat_map(around) {
+            check(form, Rows::draw(Shape::Ties(1000), rows, 1));
+        }
+    }
+}
+
+#[test]
+fn a_bucket_or_a_list_chunk_of_one_side() {
+    for form in Form::ALL {
+        for bytes in [BUCKET_BYTES, 2 * BUCKET_BYTES, LIST_CHUNK_BYTES, 2 * LIST_CHUNK_BYTES] {
+            for rows in around(bytes / form.row_bytes()) {
+                check(form, one_side(Shape::OnePage, rows));
+            }
+        }
+    }
+}
+
+#[test]
+fn more_slots_than_buckets() {
+    for form in Form::ALL {
+        for slots in around(BUCKETS) {
+            // Twice round, so that slots come back after their buckets were given away.
+            let row = |slot: usize| {
+                let page = u32::try_from(slot / 2).unwrap();
+                (slot.is_multiple_of(2), f32::from_bits(1f32.to_bits() - (page << 16)).into())
+            };
+            check(form, Rows::new((0..slots).chain(0..slots).map(row)));
+        }
+        check(form, Rows::draw(Shape::AnyBits, 5 * BUCKETS, 1));
+    }
+}
+
+#[test]
+fn a_list_becomes_a_table() {
+    for rows in [FIRST_TABLE, FIRST_TABLE + LATER_TABLE].into_iter().flat_map(around) {
+        check(Form::Narrow, one_side(Shape::OnePage, rows));
+    }
+}
+
+#[test]
+fn a_short_run() {
+    for form in [Form::Wide, Form::Weighted] {
+        for rows in around(SHORT_RUN) {
+            check(form, one_side(Shape::OnePage, rows));
+        }
+    }
+}
+
+#[test]
+fn a_long_run_after_a_short_one() {
+    for rows in around(SHORT_RUN + LONG_RUN) {
+        check(Form::Wide, one_side(Shape::LastBits(20), rows));
+    }
+}
+
+#[test]
+fn runs_collapse() {
+    for form in [Form::Wide, Form::Weighted] {
+        for distinct in around(SHORT_RUN / COLLAPSE_RATIO).into_iter().chain([1, 100]) {
+            let positives = (0..5 * SHORT_RUN).map(|row| (true, in_page(row % distinct)));
+            check(form, Rows::new(positives.chain((0..200).map(|row| (false, in_page(row * row / 8))))));
+        }
+    }
+}
+
+#[test]
+fn a_page_splits_into_ranges() {
+    // Keys are sampled one in 1024, so that is the step that adds a range.
+    for rows in [RANGE - 1024, RANGE, RANGE + 1024] {
+        check(Form::Wide, one_side(Shape::LastBits(28), rows));
+    }
+    check(Form::Weighted, Rows::draw(Shape::LastBits(20), 2 * RANGE + RANGE / 2, 1));
+}
+
+#[test]
+fn a_split_page_holds_a_table_runs_and_groups() {
+    let batches = [
+        Rows::draw(Shape::OnePage, 2 * FIRST_TABLE, 1).narrowed(true),
+        Rows::new((0..2 * SHORT_RUN).map(|row| (row.is_multiple_of(3), in_page(row % 50 * 1000)))),
+        Rows::new((0..2 * RANGE).map(|row| (row % 5 < 2, in_page(row / 8) + (row % 8) as f64 * 1e-15))),
+    ];
+    assert_every_isa_matches(&batches, &everything(), "every form");
+}
+
+#[test]
+fn merges_cross_the_limits() {
+    let (list, table) = (FIRST_TABLE / 2, FIRST_TABLE + 1);
+    let (pending, run) = (SHORT_RUN / 2, SHORT_RUN + 200);
+    let narrow =
+        [[list, list], [list, table], [table, list], [table, table]].map(|sizes| (Form::Narrow, sizes));
+    let runs = [[pending, pending], [pending, run], [run, run]];
+    let wide = [Form::Wide, Form::Weighted].into_iter().flat_map(|form| runs.map(|sizes| (form, sizes)));
+    for (form, sizes) in narrow.into_iter().chain(wide) {
+        let parts = sizes.map(|rows| form.apply(one_side(Shape::OnePage, rows)));
+        let [mut ours, mut theirs] = [0, 1].map(|i| accumulate(&parts[i..=i], &options(&everything())));
+        ours.merge(&mut theirs).unwrap();
+        assert_matches(
+            &ours.report().unwrap(),
+            &expected(&parts, &everything()),
+            &format!("{sizes:?}, {form:?}"),
+        );
+    }
+}

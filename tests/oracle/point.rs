@@ -1,0 +1,83 @@
+//! The confusion matrix, and the textbook form of each metric that follows from it.
+
+use serde_json::{Value, json};
+
+use crate::sum::{ratio, sum, whole};
+use crate::{Row, number};
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Confusion {
+    pub(crate) tp: f64,
+    pub(crate) fp: f64,
+    pub(crate) fn_: f64,
+    pub(crate) tn: f64,
+}
+
+impl Confusion {
+    pub(crate) fn at(rows: &[Row], threshold: f64) -> Self {
+        let cell = |label, flagged| {
+            sum(rows
+                .iter()
+                .filter(|row| row.label == label && (row.score >= threshold) == flagged)
+                .map(Row::mass))
+        };
+        Self { tp: cell(true, true), fp: cell(false, true), fn_: cell(true, false), tn: cell(false, false) }
+    }
+
+    pub(crate) fn precision(self) -> Option<f64> {
+        ratio(self.tp, self.tp + self.fp)
+    }
+
+    pub(crate) fn recall(self) -> Option<f64> {
+        ratio(self.tp, self.tp + self.fn_)
+    }
+
+    pub(crate) fn fpr(self) -> Option<f64> {
+        ratio(self.fp, self.fp + self.tn)
+    }
+
+    pub(crate) fn youden(self) -> Option<f64> {
+        Some(self.recall()? - self.fpr()?)
+    }
+
+    pub(crate) fn fbeta(self, beta: f64) -> Option<f64> {
+        let squared = beta * beta;
+        ratio((1.0 + squared) * self.tp, (1.0 + squared) * self.tp + squared * self.fn_ + self.fp)
+    }
+
+    fn mcc(self) -> Option<f64> {
+        // As shares of the total, so that products of huge or tiny weights stay in range.
+        let cells = [self.tp, self.fp, self.fn_, self.tn];
+        let [tp, fp, fn_, tn] = cells.map(|cell| ratio(cell, sum(cells)).unwrap_or(0.0));
+        ratio(tp * tn - fp * fn_, [tp + fp, tp + fn_, tn + fp, tn + fn_].map(f64::sqrt).iter().product())
+    }
+
+    pub(crate) fn to_json(self, threshold: f64, beta: Option<f64>, weighted: bool) -> Value {
+        let Self { tp, fp, fn_, tn } = self;
+        let cell = |mass: f64| if weighted { json!(mass) } else { json!(whole(mass)) };
+        let specificity = ratio(tn, tn + fp);
+        let mut point = json!({
+            "threshold": number(threshold),
+            "tp": cell(tp),
+            "fp": cell(fp),
+            "fn": cell(fn_),
+            "tn": cell(tn),
+            "predicted_positive": cell(tp + fp),
+            "accuracy": ratio(tp + tn, tp + fp + fn_ + tn),
+            "balanced_accuracy": self.recall().zip(specificity).map(|(a, b)| (a + b) / 2.0),
+            "precision": self.precision(),
+            "recall": self.recall(),
+            "specificity": specificity,
+            "fpr": self.fpr(),
+            "fnr": ratio(fn_, fn_ + tp),
+            "npv": ratio(tn, tn + fn_),
+            "f1": self.fbeta(1.0),
+            "mcc": self.mcc(),
+            "youden": self.youden(),
+        });
+        if let Some(beta) = beta {
+            point["fbeta"] = json!(self.fbeta(beta));
+        }
+        point
+    }
+}
