@@ -1,5 +1,6 @@
 //! One test binary, so that polars is linked once.
 
+mod backends;
 mod cli;
 mod command;
 mod inputs;

@@ -65,7 +65,7 @@ pub(crate) fn assert_every_isa_matches(batches: &[Rows], settings: &Settings, ca
         let mut counter = Counter::new(weighted, isa);
         for rows in batches {
             bineval_cpu::validate(rows.batch(), isa).unwrap();
-            bineval_cpu::for_each_stripe(rows.batch(), |stripe| counter.count(stripe));
+            counter.count(rows.batch());
         }
         let found = bineval_cpu::evaluate(counter.tally(), "score", &core_settings(settings), isa).unwrap();
         assert_matches(&found, &expected, &case);

@@ -1,0 +1,117 @@
+//! The binned method on the CPU: its bounds hold, and its confusion counts are exact.
+
+use bineval::{Accumulator, Evaluation, Method, Metric, Options};
+use bineval_cli::shapes::{Dtype, Shape};
+use bineval_cpu::{Binner, Isa};
+use bineval_tests::{Expected, Settings, compare};
+use proptest::prelude::*;
+use serde_json::json;
+
+use crate::metrics::check::{accumulate, core_settings, expected, options};
+use crate::metrics::data::Rows;
+use crate::metrics::strategies::{few_rows, recipes, seeded, settings};
+
+#[track_caller]
+pub(super) fn assert_holds(found: &Evaluation, expected: &Expected) {
+    for key in ["rows", "positives", "negatives", "thresholds"] {
+        assert_eq!(compare(&expected.result[key], &json!(found)[key]), Ok(()), "{key}");
+    }
+    for metric in [Metric::RocAuc, Metric::AveragePrecision, Metric::LogLoss] {
+        let exact = &expected.result["metrics"][metric.name()];
+        let exact = if exact == "inf" { Some(f64::INFINITY) } else { exact.as_f64() };
+        let bounds = found.bounds(metric).map(|bounds| bounds.low..=bounds.high);
+        assert_eq!(bounds.is_some(), exact.is_some(), "{metric}");
+        for value in [exact, found.metric(metric)].into_iter().flatten() {
+            assert!(bounds.as_ref().unwrap().contains(&value), "{metric} {value} is outside {bounds:?}");
+        }
+    }
+}
+
+pub(super) fn on_cpu(batches: &[Rows], settings: &Settings, isa: Isa) -> Evaluation {
+    let mut binner = Binner::new(&core_settings(settings), batches[0].weights.is_some(), isa);
+    batches.iter().for_each(|rows| binner.count(rows.batch()));
+    binner.histogram().evaluate("score", &core_settings(settings)).unwrap()
+}
+
+fn assert_every_isa_holds(batches: &[Rows], settings: &Settings) {
+    let expected = expected(batches, settings);
+    Isa::available().into_iter().for_each(|isa| assert_holds(&on_cpu(batches, settings, isa), &expected));
+}
+
+proptest! {
+    #![proptest_config(seeded(120))]
+
+    #[test]
+    fn bounds_hold_on_every_shape(recipe in recipes(20_000), settings in settings()) {
+        assert_every_isa_holds(&recipe.make().split(3, recipe.seed), &settings);
+    }
+
+    #[test]
+    fn bounds_hold_on_a_few_awkward_rows(rows in few_rows(), settings in settings()) {
+        assert_every_isa_holds(&[rows], &settings);
+    }
+
+    #[test]
+    fn a_best_threshold_fed_back_selects_the_same_rows(recipe in recipes(3000)) {
+        let rows = [recipe.make()];
+        if let Some(best) = on_cpu(&rows, &Settings::default(), Isa::best()).best.f1 {
+            let exact = expected(&rows, &Settings { thresholds: vec![best.threshold], ..Settings::default() });
+            assert_eq!(compare(&exact.result["thresholds"][0], &json!(best)), Ok(()));
+        }
+    }
+}
+
+#[test]
+fn many_thresholds_stay_exact_when_float64_follows_float32() {
+    let rows = Rows::new((0..1000).map(|row| (row % 3 == 0, f64::from(row % 100) / 100.0)));
+    let settings = Settings {
+        thresholds: (0..100).map(|step| f64::from(step) / 100.0).collect(),
+        ..Settings::default()
+    };
+    assert_every_isa_holds(&[rows.clone().narrowed(true)], &settings);
+    assert_every_isa_holds(&[rows.clone().narrowed(true), rows], &settings);
+}
+
+#[test]
+fn bounds_are_tight_on_the_generated_shapes() {
+    for (shape, most) in
+        [(Shape::Ctr, 5e-5), (Shape::Balanced, 5e-5), (Shape::Fraud, 5e-5), (Shape::Saturated, 2e-4)]
+    {
+        let sample = shape.sample(2_000_000, 0, Dtype::F32);
+        let evaluate =
+            |method| bineval::evaluate(&sample.labels, &sample.narrow_scores, &Options::new().method(method));
+        let bounds = evaluate(Method::Binned).unwrap().bounds(Metric::RocAuc).unwrap();
+        assert!((bounds.high - bounds.low) / 2.0 <= most, "{shape:?}: {bounds:?}");
+        assert!(
+            (bounds.low..=bounds.high)
+                .contains(&evaluate(Method::Exact).unwrap().metric(Metric::RocAuc).unwrap())
+        );
+    }
+}
+
+#[test]
+fn wide_bounds_get_a_note_and_estimates_are_listed() {
+    let found =
+        on_cpu(&[Rows::new([(false, 0.300_001), (true, 0.300_002)])], &Settings::default(), Isa::best());
+    assert!(found.notes.iter().any(|note| note.contains("--method exact")), "{:?}", found.notes);
+    let estimates = json!(["gini", "ks", "normalized_entropy", "brier", "calibration_ratio", "ece", "best"]);
+    assert_eq!(json!(found)["approximate"], estimates);
+}
+
+#[test]
+fn histograms_merge_only_with_their_own_kind() {
+    let parts = [Rows::new([(false, 0.1), (true, 0.35)]), Rows::new([(false, 0.4), (true, 0.8)])];
+    let binned = options(&Settings::default()).method(Method::Binned);
+    let second = |options: &Options| -> Accumulator { accumulate(&parts[1..], options) };
+    let mut first = accumulate(&parts[..1], &binned);
+    assert!(first.merge(&mut second(&Options::new())).unwrap_err().to_string().contains("method"));
+    assert!(
+        first
+            .merge(&mut second(&binned.clone().threshold(0.3)))
+            .unwrap_err()
+            .to_string()
+            .contains("thresholds")
+    );
+    first.merge(&mut second(&binned)).unwrap();
+    assert_holds(&first.report().unwrap(), &expected(&parts, &Settings::default()));
+}

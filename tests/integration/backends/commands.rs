@@ -1,0 +1,63 @@
+//! Backends and methods as the command line offers them.
+
+use std::process::Output;
+
+use bineval_gpu::Tuning;
+
+use super::device;
+use crate::command::{assert_refused, bineval, in_repository, json};
+
+const SAMPLE: &str = "eval datasets/breast_cancer.csv --label malignant --score logistic";
+
+fn run(line: &str) -> Output {
+    bineval().current_dir(in_repository("")).args(line.split(' ')).output().unwrap()
+}
+
+#[test]
+fn the_table_prints_the_bounds() {
+    let table = String::from_utf8(run(&format!("{SAMPLE} --method binned")).stdout).unwrap();
+    assert!(table.contains("at least") && table.contains("~0.99"), "{table}");
+}
+
+#[test]
+fn the_gpu_is_named_and_gives_the_results_of_the_cpu() {
+    let Some(device) = device(Tuning::default()) else { return };
+    let output = run(&format!("{SAMPLE} --backend gpu --format json"));
+    let report = json(&output);
+    assert_eq!(
+        [&report["backend"], &report["method"], &report["adapter"]],
+        ["gpu", "binned", &device.adapter.name]
+    );
+    assert_eq!(report["results"], json(&run(&format!("{SAMPLE} --method binned --format json")))["results"]);
+    assert_eq!(String::from_utf8_lossy(&output.stderr).contains("is software"), device.adapter.is_software);
+}
+
+#[test]
+fn what_the_gpu_cannot_do_is_refused_with_the_flag_that_works() {
+    let Some(device) = device(Tuning::default()) else { return };
+    assert_refused(&run(&format!("{SAMPLE} --backend gpu --weight forest")), &["--weight", "--backend cpu"]);
+    assert_refused(&run(&format!("{SAMPLE} --backend gpu --method exact")), &["float64", "--method binned"]);
+    assert_refused(
+        &run(&format!("{SAMPLE} --backend gpu --adapter abacus")),
+        &["abacus", &device.adapter.name],
+    );
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn no_adapter_is_an_error_and_not_a_fallback() {
+    let mut command = bineval();
+    command.current_dir(in_repository("")).args(SAMPLE.split(' ')).args(["--backend", "gpu"]);
+    assert_refused(&command.env("VK_DRIVER_FILES", "none.json").output().unwrap(), &["no GPU adapter"]);
+}
+
+#[test]
+fn bench_times_each_backend_and_method() {
+    let Some(_) = device(Tuning::default()) else { return };
+    let report = json(&run("bench --rows 1e5 --shape ties --repeats 1 --format json"));
+    let results = report["results"].as_array().unwrap();
+    let names: Vec<_> = results.iter().map(|run| [&run["backend"], &run["method"]]).collect();
+    assert_eq!(names, [["cpu", "exact"], ["cpu", "binned"], ["gpu", "exact"], ["gpu", "binned"]]);
+    assert!(results.iter().all(|run| run["rows_per_second"].as_f64().unwrap() > 0.0));
+    assert!(report["ceilings"]["plain_upload"].as_f64().unwrap() > 0.0);
+}
