@@ -61,11 +61,12 @@ impl Sieve {
         Ok(())
     }
 
-    fn filter(&mut self, keeps: impl Fn(usize) -> bool) {
+    fn filter(&mut self, mut keeps: impl FnMut(usize) -> Result<bool, Fault>) -> Result<(), RowFault> {
         self.filtered.resize(self.rows.len(), false);
         for (filtered, row) in self.filtered.iter_mut().zip(self.rows.clone()) {
-            *filtered = *filtered || !keeps(row);
+            *filtered = *filtered || !keeps(row).map_err(|fault| (row, fault))?;
         }
+        Ok(())
     }
 
     fn survivors(&self) -> Option<Vec<usize>> {
@@ -123,13 +124,15 @@ fn read_batch<'a>(
     let run = reading.run;
     let mut sieve =
         Sieve { rows, filtered: Vec::new(), missing: Vec::new(), may_drop: run.request.drop_missing };
-    for (wanted, column) in run.wanted.iter().zip(columns) {
-        if let Role::Filter(index) = wanted.role {
-            sieve.filter(|row| run.filters[index].keeps(&column.cell(row)));
+    let mut marks = Marks::default();
+    for (index, (wanted, column)) in run.wanted.iter().zip(columns).enumerate() {
+        if let Role::Filter(filter) = wanted.role {
+            let keeps = |row| run.filters[filter].test(&column.cell(row), row, &mut marks);
+            sieve.filter(keeps).map_err(|fault| explain(index, fault))?;
+            marks.place(|row, fault| explain(index, (row, fault)));
         }
     }
     let mut batch = Rows { labels: Vec::new(), scores: Vec::new(), weights: None };
-    let mut marks = Marks::default();
     for (index, (wanted, column)) in run.wanted.iter().zip(columns).enumerate() {
         let read = match wanted.role {
             Role::Label => run.labels.read(column, &mut sieve).map(|labels| batch.labels = labels),

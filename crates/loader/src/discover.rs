@@ -40,6 +40,11 @@ impl Part {
 }
 
 pub(crate) fn discover(inputs: &[PathBuf]) -> Result<Vec<Part>, Error> {
+    if inputs.iter().filter(|input| input.as_os_str() == "-").count() > 1 {
+        return Err(
+            Fault::Usage("standard input can be read only once, but - is named twice".to_owned()).into()
+        );
+    }
     let mut paths = Vec::new();
     for input in inputs {
         let files = expand(input).map_err(|error| error.in_file(input))?;

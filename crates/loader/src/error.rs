@@ -53,8 +53,14 @@ pub(crate) enum Fault {
     NotAList,
     #[error("a column of type {0} cannot be used here")]
     ColumnType(String),
+    #[error(
+        "decimals and float16 are not read in this Parquet encoding; save them as plain values, or as float64"
+    )]
+    FixedWidthEncoding,
+    #[error("--where cannot compare {0} with {1}; write both as dates with the year first, as in 2024-01-31")]
+    NotADate(String, String),
 
-    #[error("the line has {found} fields, not {expected}; is a separator or a decimal comma unquoted?")]
+    #[error("the line has {found} fields, not {expected}; {}", field_count_hint(found < expected))]
     FieldCount { found: usize, expected: usize },
     #[error("a quote opens here and is not closed at the end of a field")]
     UnclosedQuote,
@@ -77,7 +83,7 @@ pub(crate) enum Fault {
         "the mark in {0} may separate decimals or thousands; save the file without thousands separators, with decimal points"
     )]
     AmbiguousNumber(String),
-    #[error("the list has no element {index}: its length is {length}, and elements count from 0")]
+    #[error("{}", no_element(*index, *length))]
     NoElement { index: usize, length: usize },
     #[error("the weight is {0}, but weights must be finite and not negative")]
     Weight(String),
@@ -89,6 +95,20 @@ pub(crate) enum Fault {
         "the label {label} is a third class. Values seen: {seen}. To evaluate one class against all others, pass --positive and --one-vs-rest"
     )]
     ThirdLabel { label: String, seen: String },
+}
+
+fn field_count_hint(has_too_few: bool) -> &'static str {
+    match has_too_few {
+        true => "is it cut short, or not a row of the table?",
+        false => "is a separator or a decimal comma unquoted?",
+    }
+}
+
+fn no_element(index: usize, length: usize) -> String {
+    match length {
+        0 => format!("the value has no element {index}: it is an empty list, or not a list"),
+        _ => format!("the list has no element {index}: its length is {length}, and elements count from 0"),
+    }
 }
 
 impl Error {

@@ -34,6 +34,10 @@ fn identify(start: &[u8]) -> Result<Format, Fault> {
         [0x1f, 0x8b, ..] => Ok(Format::Gzip),
         [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => Ok(Format::Zstd),
         [b'P', b'A', b'R', b'E', 0..0x09, ..] => refuse("encrypted Parquet"),
+        [b'O', b'b', b'j', 1, ..] => refuse("Avro"),
+        [b'F', b'E', b'A', b'1', 0, ..] => refuse("Feather version 1"),
+        [0x93, b'N', b'U', b'M', b'P', b'Y', ..] => refuse("a NumPy array"),
+        [0x80, 2..=5, ..] => refuse("a Python pickle"),
         [b'P', b'K', 3, 4, ..] => refuse("a zip archive or an Excel workbook"),
         [b'B', b'Z', b'h', b'1'..=b'9', ..] | [0xfd, b'7', b'z', b'X', b'Z', ..] => {
             refuse("compressed with neither gzip nor zstd")

@@ -7,8 +7,11 @@ mod schema;
 
 use std::sync::Arc;
 
-use polars_arrow::io::ipc::format::ipc::planus::ReadAsRoot;
-use polars_arrow::io::ipc::format::ipc::{Block, FooterRef, MessageHeaderRef, Schema};
+use polars_arrow::compute::concatenate::concatenate;
+use polars_arrow::io::ipc::format::ipc::planus::{Builder, ReadAsRoot};
+use polars_arrow::io::ipc::format::ipc::{
+    Block, DictionaryBatch, DictionaryBatchRef, FooterRef, MessageHeaderRef, Schema,
+};
 use polars_arrow::io::ipc::read::Dictionaries;
 use polars_arrow::io::ipc::read::common::{read_dictionary, read_record_batch};
 
@@ -82,23 +85,7 @@ fn read_messages<'a>(
         MessageHeaderRef::DictionaryBatch(dictionary)
             if layout.uses_dictionary(dictionary.id().map_err(corrupt)?) =>
         {
-            if dictionary.is_delta().map_err(corrupt)? {
-                return Err(Fault::Format("an Arrow stream with dictionary deltas").into());
-            }
-            let (mut body, start) = message.checked_body(dictionary.data().map_err(corrupt)?)?;
-            let all = Arc::make_mut(&mut dictionaries);
-            guarded(FORMAT, || {
-                read_dictionary(
-                    dictionary,
-                    &layout.schema,
-                    &layout.encoding,
-                    all,
-                    &mut body,
-                    start,
-                    &mut Vec::new(),
-                    Default::default(),
-                )
-            })?;
+            add_dictionary(layout, &message, dictionary, Arc::make_mut(&mut dictionaries))?;
             Ok(None)
         }
         MessageHeaderRef::DictionaryBatch(_) => Ok(None),
@@ -106,6 +93,30 @@ fn read_messages<'a>(
     };
     let batches = messages.filter_map(move |message| message.and_then(&mut receive).transpose());
     reading.in_parallel((0..).zip(batches), |batch| read_batch(reading, layout, &batch));
+}
+
+fn add_dictionary(
+    layout: &Layout,
+    message: &Message,
+    batch: DictionaryBatchRef,
+    all: &mut Dictionaries,
+) -> Result<(), Error> {
+    let (mut body, start) = message.checked_body(batch.data().map_err(corrupt)?)?;
+    let batch = guarded(FORMAT, || DictionaryBatch::try_from(batch))?;
+    // polars refuses a delta, so it is read as a whole dictionary and then joined to the earlier values.
+    let (id, earlier) = (batch.id, all.remove(&batch.id).filter(|_| batch.is_delta));
+    let mut builder = Builder::new();
+    let whole = builder.finish(DictionaryBatch { is_delta: false, ..batch }, None);
+    let whole = DictionaryBatchRef::read_as_root(whole).map_err(corrupt)?;
+    let (schema, encoding, scratch) = (&layout.schema, &layout.encoding, &mut Vec::new());
+    guarded(FORMAT, || {
+        read_dictionary(whole, schema, encoding, all, &mut body, start, scratch, Default::default())
+    })?;
+    if let Some(earlier) = earlier {
+        let joined = guarded(FORMAT, || concatenate(&[earlier.as_ref(), all[&id].as_ref()]))?;
+        all.insert(id, joined);
+    }
+    Ok(())
 }
 
 fn read_batch(reading: &Reading, layout: &Layout, batch: &RecordBatch) -> Result<(), Error> {
@@ -129,6 +140,9 @@ fn read_batch(reading: &Reading, layout: &Layout, batch: &RecordBatch) -> Result
             checked,
         )
     })?;
+    if i64::try_from(decoded.height()).ok() != header.length().ok() {
+        return Err(corrupt("a batch and its columns differ in length"));
+    }
     assemble(
         reading,
         &layout.binding,

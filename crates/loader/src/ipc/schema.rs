@@ -35,9 +35,8 @@ impl Layout {
         for (index, field) in original.into_iter().enumerate() {
             if !binding.fields.contains(&index) {
                 push_stand_ins(&field, &mut fields);
-            } else if is_unreadable(&field) {
-                return Err(Error::from(Fault::ColumnType("list view or run-end encoded".to_owned()))
-                    .in_column(&names[index]));
+            } else if let Some(name) = unreadable_type(&field) {
+                return Err(Error::from(Fault::ColumnType(name.to_owned())).in_column(&names[index]));
             } else {
                 projection.push(fields.len());
                 fields.push(field);
@@ -66,9 +65,13 @@ impl Layout {
     }
 }
 
-fn is_unreadable(field: &Field) -> bool {
-    matches!(field.type_, Some(Type::ListView(_) | Type::LargeListView(_) | Type::RunEndEncoded(_)))
-        || field.children.iter().flatten().any(is_unreadable)
+fn unreadable_type(field: &Field) -> Option<&'static str> {
+    match &field.type_ {
+        Some(Type::ListView(_) | Type::LargeListView(_)) => Some("list view"),
+        Some(Type::RunEndEncoded(_)) => Some("run-end encoded"),
+        Some(Type::Decimal(decimal)) if decimal.bit_width == 256 => Some("decimal256"),
+        _ => field.children.iter().flatten().find_map(unreadable_type),
+    }
 }
 
 fn push_stand_ins(field: &Field, fields: &mut Vec<Field>) {

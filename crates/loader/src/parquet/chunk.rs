@@ -1,21 +1,20 @@
 //! One column of one row group, indexed by page, so that any range of rows decodes from its own pages.
 
-use std::io::{BufReader, Cursor, Seek};
+use std::io::Cursor;
 use std::ops::Range;
 
 use polars_arrow::array::Array;
 use polars_arrow::compute::concatenate::concatenate;
 use polars_arrow::datatypes::Field;
-use polars_parquet::parquet::compression::Compression;
 use polars_parquet::parquet::encoding::hybrid_rle::HybridRleDecoder;
 use polars_parquet::parquet::page::split_buffer;
 use polars_parquet::parquet::read::{PageMetaData, levels::get_bit_width};
 use polars_parquet::read::{
     BasicDecompressor, ColumnChunkMetadata, Filter, PageReader, column_iter_to_arrays,
 };
-use polars_parquet_format::thrift::protocol::TCompactInputProtocol;
-use polars_parquet_format::{Encoding, PageHeader, PageType};
+use polars_parquet_format::PageType;
 
+use super::page::{MAX_HEADER_BYTES, Page};
 use super::{FORMAT, corrupt};
 use crate::error::Error;
 use crate::guard::guarded;
@@ -23,38 +22,22 @@ use crate::source::Source;
 
 /// Tasks do not end inside a page larger than this, since each would decompress all of it.
 const LARGE_PAGE_BYTES: usize = 4 << 20;
-/// A list column up to this size is decoded whole, which saves a pass to count its pages' rows.
-const WHOLE_LIST_BYTES: usize = 32 << 20;
-const MAX_HEADER_BYTES: usize = 16 << 20;
 
 pub(super) struct Chunk<'a> {
     metadata: &'a ColumnChunkMetadata,
     dictionary: Option<Page>,
     pages: Vec<Page>,
-    is_whole: bool,
-}
-
-struct Page {
-    start: u64,
-    header_len: usize,
-    body_len: usize,
-    uncompressed_len: usize,
-    checksum: Option<u32>,
-    values: usize,
-    needs_dictionary: bool,
-    /// The rows that start in this page.
-    rows: Range<usize>,
-    /// It opens with the rest of a list from the page before.
-    continues: bool,
 }
 
 impl<'a> Chunk<'a> {
+    /// `is_whole` promises that all the rows will be decoded at once.
     pub(super) fn index(
         source: &Source,
         metadata: &'a ColumnChunkMetadata,
         rows: usize,
+        is_whole: bool,
     ) -> Result<Self, Error> {
-        let mut chunk = Self { metadata, dictionary: None, pages: Vec::new(), is_whole: false };
+        let mut chunk = Self { metadata, dictionary: None, pages: Vec::new() };
         // Some writers say that there is a dictionary at offset 0 when there is none.
         let start = metadata
             .dictionary_page_offset()
@@ -62,7 +45,7 @@ impl<'a> Chunk<'a> {
             .unwrap_or(metadata.data_page_offset());
         let (mut position, mut values) = (start.cast_unsigned(), 0);
         while (values as i64) < metadata.num_values() {
-            let (kind, page) = chunk.read_header(source, position)?;
+            let (kind, page) = Page::read(source, metadata, position)?;
             position += (page.header_len + page.body_len) as u64;
             match kind {
                 PageType::DICTIONARY_PAGE if chunk.pages.is_empty() && chunk.dictionary.is_none() => {
@@ -76,9 +59,7 @@ impl<'a> Chunk<'a> {
             }
         }
         if metadata.descriptor().descriptor.max_rep_level > 0 {
-            chunk.is_whole =
-                chunk.pages.iter().map(|page| page.uncompressed_len).sum::<usize>() <= WHOLE_LIST_BYTES;
-            chunk.count_list_rows(source, rows)?;
+            chunk.count_list_rows(source, rows, is_whole)?;
         }
         match chunk.pages.last() {
             Some(last) if last.rows.end == rows && values as i64 == metadata.num_values() => Ok(chunk),
@@ -86,50 +67,11 @@ impl<'a> Chunk<'a> {
         }
     }
 
-    fn read_header(&self, source: &Source, start: u64) -> Result<(PageType, Page), Error> {
-        let mut reader = BufReader::with_capacity(256, source.reader(start));
-        let header = guarded(FORMAT, || {
-            PageHeader::read_from_in_protocol(&mut TCompactInputProtocol::new(&mut reader, MAX_HEADER_BYTES))
-        })?;
-        let (values, encoding) = match (
-            header.type_,
-            &header.data_page_header,
-            &header.data_page_header_v2,
-            &header.dictionary_page_header,
-        ) {
-            (PageType::DATA_PAGE, Some(page), ..) => (page.num_values, page.encoding),
-            (PageType::DATA_PAGE_V2, _, Some(page), _) => (page.num_values, page.encoding),
-            (PageType::DICTIONARY_PAGE, .., Some(page)) => (page.num_values, page.encoding),
-            _ => return Err(corrupt("a page header describes no page")),
-        };
-        let size = |size: i32| usize::try_from(size).map_err(|_| corrupt("a page has a negative size"));
-        let page = Page {
-            start,
-            header_len: usize::try_from(reader.stream_position()? - start).map_err(corrupt)?,
-            body_len: size(header.compressed_page_size)?,
-            uncompressed_len: size(header.uncompressed_page_size)?,
-            checksum: header.crc.map(i32::cast_unsigned),
-            values: size(values)?,
-            needs_dictionary: matches!(encoding, Encoding::PLAIN_DICTIONARY | Encoding::RLE_DICTIONARY),
-            rows: 0..0,
-            continues: false,
-        };
-        // polars allocates these sizes unchecked.
-        let is_plausible = page.uncompressed_len as i64 <= self.metadata.uncompressed_size()
-            && page.uncompressed_len <= page.body_len.saturating_mul(best_ratio(self.metadata.compression()))
-            && (header.type_ != PageType::DICTIONARY_PAGE || page.values / 8 <= page.uncompressed_len);
-        if is_plausible {
-            Ok((header.type_, page))
-        } else {
-            Err(corrupt("a page claims to hold more than it can"))
-        }
-    }
-
     /// A list's page headers count items. Only the repetition levels say where rows start.
-    fn count_list_rows(&mut self, source: &Source, group_rows: usize) -> Result<(), Error> {
+    fn count_list_rows(&mut self, source: &Source, group_rows: usize, is_whole: bool) -> Result<(), Error> {
         let mut start = 0;
         for index in 0..self.pages.len() {
-            let (rows, continues) = match self.is_whole {
+            let (rows, continues) = match is_whole {
                 true => (group_rows - start, index > 0),
                 false => self.row_starts(source, &self.pages[index])?,
             };
@@ -153,11 +95,7 @@ impl<'a> Chunk<'a> {
     /// The first place at or after `row` where a task may end.
     pub(super) fn cut_at_or_after(&self, row: usize) -> usize {
         match self.pages.get(self.pages.partition_point(|page| page.rows.end <= row)) {
-            Some(page)
-                if page.rows.start < row && (self.is_whole || page.uncompressed_len > LARGE_PAGE_BYTES) =>
-            {
-                page.rows.end
-            }
+            Some(page) if page.rows.start < row && page.uncompressed_len > LARGE_PAGE_BYTES => page.rows.end,
             _ => row,
         }
     }
@@ -223,17 +161,5 @@ impl<'a> Chunk<'a> {
         let limit = bytes.len() + MAX_HEADER_BYTES;
         let reader = PageReader::new_with_page_meta(Cursor::new(bytes.into()), metadata, Vec::new(), limit);
         Ok(BasicDecompressor::new(reader, Vec::new()))
-    }
-}
-
-/// No data shrinks by more than this under a codec.
-fn best_ratio(codec: Compression) -> usize {
-    match codec {
-        Compression::Uncompressed => 1,
-        Compression::Snappy => 32,
-        Compression::Lz4 | Compression::Lz4Raw => 256,
-        Compression::Gzip => 1100,
-        Compression::Zstd => 1 << 16,
-        _ => usize::MAX,
     }
 }

@@ -2,12 +2,11 @@
 
 use polars_arrow::datatypes::{ArrowDataType, Field};
 use polars_parquet::parquet::read::deserialize_metadata;
+use polars_parquet::parquet::schema::types::{PhysicalType, PrimitiveType};
 use polars_parquet::read::schema::parquet_to_arrow_schema;
 use polars_parquet::read::{FileMetadata, ParquetType, PrimitiveLogicalType};
-use polars_parquet_format::thrift::protocol::TCompactInputProtocol;
-use polars_parquet_format::thrift::{self, ProtocolErrorKind};
 
-use super::{FORMAT, corrupt};
+use super::{FORMAT, corrupt, thrift};
 use crate::error::{Error, Fault};
 use crate::guard::guarded;
 use crate::source::Source;
@@ -19,10 +18,8 @@ pub(super) fn read(source: &Source) -> Result<FileMetadata, Error> {
     };
     let len = u32::from_le_bytes([a, b, c, d]);
     let start = end.checked_sub(len.into()).ok_or_else(|| corrupt("its footer is longer than the file"))?;
-    let footer = source.read(start, len as usize + 8)?;
-    if claims_too_much(&footer) {
-        return Err(corrupt("its footer lists more items than it has bytes"));
-    }
+    let footer = thrift::essentials(&source.read(start, len as usize)?)
+        .ok_or_else(|| corrupt("its footer is malformed"))?;
     let metadata = guarded(FORMAT, || deserialize_metadata(footer.into()))?;
     let rows = metadata.row_groups.iter().try_fold(0usize, |rows, group| rows.checked_add(group.num_rows()));
     if rows != Some(metadata.num_rows) {
@@ -31,39 +28,39 @@ pub(super) fn read(source: &Source) -> Result<FileMetadata, Error> {
     Ok(metadata)
 }
 
-/// polars' footer parser allocates whatever a list claims, and a failed allocation aborts. The
-/// generated parser keeps a budget, but rejects some good files, so only that verdict is taken from it.
-fn claims_too_much(footer: &[u8]) -> bool {
-    let mut protocol = TCompactInputProtocol::new(footer, 64 * footer.len());
-    matches!(
-        guarded(FORMAT, || Ok::<_, Fault>(polars_parquet_format::FileMetaData::read_from_in_protocol(&mut protocol))),
-        Ok(Err(thrift::Error::Protocol(error))) if error.kind == ProtocolErrorKind::SizeLimit
-    )
-}
-
 /// One column's Arrow type, from its Parquet type alone. The Arrow schema that writers embed adds
 /// nothing that is needed, and polars panics on some unused columns in it.
 pub(super) fn field(column: &ParquetType) -> Result<Field, Fault> {
     let schema = guarded(FORMAT, || Ok::<_, Fault>(parquet_to_arrow_schema(std::slice::from_ref(column))))?;
     let mut field =
         schema.iter_values().next().cloned().ok_or_else(|| Fault::ColumnType("empty struct".to_owned()))?;
-    if has_float16(column) {
-        restore_float16(&mut field.dtype);
+    if let Some(leaf) = only_leaf(column) {
+        refine(&mut field.dtype, leaf);
     }
     Ok(field)
 }
 
-fn has_float16(column: &ParquetType) -> bool {
+fn only_leaf(column: &ParquetType) -> Option<&PrimitiveType> {
     match column {
-        ParquetType::PrimitiveType(leaf) => leaf.logical_type == Some(PrimitiveLogicalType::Float16),
-        ParquetType::GroupType { fields, .. } => fields.iter().any(has_float16),
+        ParquetType::PrimitiveType(leaf) => Some(leaf),
+        ParquetType::GroupType { fields, .. } => {
+            fields.first().filter(|_| fields.len() == 1).and_then(only_leaf)
+        }
     }
 }
 
-fn restore_float16(dtype: &mut ArrowDataType) {
-    match dtype {
-        ArrowDataType::FixedSizeBinary(2) => *dtype = ArrowDataType::Float16,
-        ArrowDataType::LargeList(item) => restore_float16(&mut item.dtype),
+/// polars decodes these types, but does not infer them.
+fn refine(dtype: &mut ArrowDataType, leaf: &PrimitiveType) {
+    match (&mut *dtype, leaf.physical_type) {
+        (ArrowDataType::LargeList(item), _) => refine(&mut item.dtype, leaf),
+        (ArrowDataType::FixedSizeBinary(2), _)
+            if leaf.logical_type == Some(PrimitiveLogicalType::Float16) =>
+        {
+            *dtype = ArrowDataType::Float16;
+        }
+        (&mut ArrowDataType::Decimal(precision, scale), PhysicalType::FixedLenByteArray(17..)) => {
+            *dtype = ArrowDataType::Decimal256(precision, scale);
+        }
         _ => {}
     }
 }

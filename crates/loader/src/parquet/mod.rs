@@ -2,6 +2,8 @@
 
 mod chunk;
 mod footer;
+mod page;
+mod thrift;
 pub(crate) mod write;
 
 use std::ops::Range;
@@ -22,6 +24,8 @@ use crate::values::Column;
 const FORMAT: &str = "Parquet";
 /// Enough to repay finding and decoding the pages at either end.
 const TASK_ROWS: usize = 1 << 18;
+/// Bounds the memory of a task over long lists.
+const TASK_LIST_ITEMS: usize = 1 << 22;
 
 fn corrupt(reason: impl std::fmt::Display) -> Error {
     Fault::corrupt(FORMAT, reason).into()
@@ -63,11 +67,14 @@ impl File<'_> {
         if rows == 0 {
             return Ok(());
         }
+        let task_rows = self.task_rows(group);
         let leaves = |field: &Field| {
             let leaves = group
                 .columns_under_root_iter(&field.name)
                 .ok_or_else(|| corrupt("a row group lacks this column"))?;
-            leaves.map(|leaf| Chunk::index(self.source, leaf, rows)).collect::<Result<Vec<_>, _>>()
+            leaves
+                .map(|leaf| Chunk::index(self.source, leaf, rows, task_rows >= rows))
+                .collect::<Result<Vec<_>, _>>()
         };
         let chunks =
             self.fields.iter().map(|field| leaves(field).map_err(|error| error.in_column(&field.name)));
@@ -77,14 +84,28 @@ impl File<'_> {
             let end = chunks
                 .iter()
                 .flatten()
-                .fold(rows.min(start + TASK_ROWS), |end, chunk| chunk.cut_at_or_after(end));
+                .fold(rows.min(start + task_rows), |end, chunk| chunk.cut_at_or_after(end));
             let range = std::mem::replace(&mut start, end)..end;
             (!range.is_empty()).then(|| (first_row + range.start as u64, Ok(range)))
         });
-        self.reading.in_parallel(ranges.take(rows.div_ceil(TASK_ROWS)), |range| {
+        self.reading.in_parallel(ranges.take(rows.div_ceil(task_rows)), |range| {
             self.read_rows(&chunks, range, first_row)
         });
         Ok(())
+    }
+
+    fn task_rows(&self, group: &RowGroupMetadata) -> usize {
+        let leaves =
+            self.fields.iter().filter_map(|field| group.columns_under_root_iter(&field.name)).flatten();
+        let lists = leaves.filter(|leaf| leaf.descriptor().descriptor.max_rep_level > 0);
+        let items =
+            lists.map(|leaf| usize::try_from(leaf.num_values()).unwrap_or(0)).fold(0, usize::saturating_add);
+        match items {
+            0 => TASK_ROWS,
+            // One task saves a pass to count the rows of each page.
+            1..=TASK_LIST_ITEMS => group.num_rows(),
+            _ => (TASK_LIST_ITEMS / items.div_ceil(group.num_rows())).clamp(1, TASK_ROWS),
+        }
     }
 
     fn read_rows(&self, chunks: &[Vec<Chunk>], rows: Range<usize>, first_row: u64) -> Result<(), Error> {

@@ -1,18 +1,16 @@
 //! Arrow arrays as columns. Parquet and Arrow IPC both decode to these.
 
-use std::ops::Range;
-
 use chrono::DateTime;
 use polars_arrow::array::{
     Array, BinaryArray, BinaryViewArray, BooleanArray, DictionaryArray, DictionaryKey, FixedSizeBinaryArray,
-    FixedSizeListArray, ListArray, PrimitiveArray, StructArray, Utf8Array, Utf8ViewArray,
+    PrimitiveArray, Utf8Array, Utf8ViewArray,
 };
 use polars_arrow::datatypes::{ArrowDataType as Type, IntegerType, TimeUnit};
-use polars_arrow::offset::Offset;
 use polars_arrow::types::{NativeType, i256};
 use polars_utils::float16::pf16;
 
 use super::column::Plain;
+use super::lists::{list_elements, vector_elements, vector_part};
 use super::{Cell, Column};
 use crate::error::Fault;
 
@@ -42,12 +40,12 @@ impl<'a> Column<'a> {
     }
 }
 
-fn unusable(array: &dyn Array) -> Fault {
+pub(super) fn unusable(array: &dyn Array) -> Fault {
     let description = format!("{:?}", array.dtype());
     Fault::ColumnType(description.split(['(', '{']).next().unwrap_or_default().to_owned())
 }
 
-fn downcast<T: 'static>(array: &dyn Array) -> Result<&T, Fault> {
+pub(super) fn downcast<T: 'static>(array: &dyn Array) -> Result<&T, Fault> {
     array.as_any().downcast_ref().ok_or_else(|| unusable(array))
 }
 
@@ -166,71 +164,4 @@ fn dictionary<K: DictionaryKey>(array: &dyn Array) -> Result<Column<'_>, Fault> 
         is_narrow: values.is_narrow,
         ..Column::of_cells(move |row| values.cell(array.key_value(row)))
     })
-}
-
-/// The items of all the lists, and where each row's are among them.
-type Lists<'a> = (Column<'a>, Box<dyn Fn(usize) -> Range<usize> + 'a>);
-
-fn lists(array: &dyn Array) -> Result<Lists<'_>, Fault> {
-    fn ragged<O: Offset>(array: &dyn Array) -> Result<Lists<'_>, Fault> {
-        let array = downcast::<ListArray<O>>(array)?;
-        let span = |row| {
-            let (start, end) = array.offsets().start_end(row);
-            start..end
-        };
-        Ok((items(array.values().as_ref())?, Box::new(span)))
-    }
-    fn items(values: &dyn Array) -> Result<Column<'_>, Fault> {
-        Column::of_arrow(values, "", None)
-            .map_err(|_| Fault::ColumnType(format!("list of {:?}", values.dtype().to_physical_type())))
-    }
-    match array.dtype().to_storage() {
-        Type::List(_) => ragged::<i32>(array),
-        Type::LargeList(_) => ragged::<i64>(array),
-        _ => {
-            let array = downcast::<FixedSizeListArray>(array)?;
-            Ok((
-                items(array.values().as_ref())?,
-                Box::new(|row| row * array.size()..(row + 1) * array.size()),
-            ))
-        }
-    }
-}
-
-fn list_elements(array: &dyn Array, index: usize) -> Result<Column<'_>, Fault> {
-    let (items, span) = lists(array)?;
-    let is_narrow = items.is_narrow;
-    let cell = move |row| match span(row).nth(index) {
-        Some(item) => items.cell(item),
-        None => Cell::NoElement { index, length: span(row).len() },
-    };
-    Ok(Column { is_narrow, ..Column::of_cells(cell) })
-}
-
-fn vector_part<'a>(array: &'a dyn Array, name: &str) -> Option<&'a dyn Array> {
-    let array = downcast::<StructArray>(array).ok()?;
-    Some(array.values()[array.fields().iter().position(|field| field.name == name)?].as_ref())
-}
-
-/// A Spark ML vector is dense when its `type` is 1. Otherwise it stores only what is not zero.
-fn vector_elements(array: &dyn Array, index: usize) -> Result<Column<'_>, Fault> {
-    let part = |name| vector_part(array, name).ok_or_else(|| unusable(array));
-    let (kinds, sizes) =
-        (Column::of_arrow(part("type")?, "", None)?, Column::of_arrow(part("size")?, "", None)?);
-    let dense = Column::of_arrow(part("values")?, "", Some(index))?;
-    let ((indices, index_span), (values, value_span)) = (lists(part("indices")?)?, lists(part("values")?)?);
-    Ok(Column::of_cells(move |row| {
-        let length = match (kinds.cell(row), sizes.cell(row)) {
-            (Cell::Integer(1), _) => return dense.cell(row),
-            (Cell::Integer(0), Cell::Integer(size)) => usize::try_from(size).unwrap_or_default(),
-            _ => return Cell::Null,
-        };
-        let stored = index_span(row)
-            .position(|item| matches!(indices.cell(item), Cell::Integer(found) if found == index as i128));
-        match stored.map(|stored| value_span(row).nth(stored)) {
-            Some(Some(item)) => values.cell(item),
-            None if index < length => Cell::F64(0.0),
-            _ => Cell::NoElement { index, length },
-        }
-    }))
 }

@@ -3,10 +3,9 @@
 use std::borrow::Cow;
 
 use polars_arrow::bitmap::Bitmap;
-use serde::Deserialize;
-use serde_json::value::RawValue;
 
 use super::Cell;
+use super::lists::text_element;
 
 pub(super) type CellReader<'a> = Box<dyn Fn(usize) -> Cell<'a> + 'a>;
 
@@ -52,29 +51,5 @@ impl<'a> Column<'a> {
             Plain::Text(fields) => Cell::text(&fields[row]),
             _ => (self.reader)(row),
         }
-    }
-}
-
-/// A Spark ML vector, as Spark writes it to JSON.
-#[derive(Deserialize)]
-struct Vector<'a> {
-    size: Option<usize>,
-    indices: Option<Vec<usize>>,
-    #[serde(borrow)]
-    values: Vec<&'a RawValue>,
-}
-
-/// An element of a list that is written as JSON. Anything else is missing, or a list of none.
-fn text_element(text: &[u8], index: usize) -> Cell<'_> {
-    let list = serde_json::from_slice(text).map(|values| Vector { size: None, indices: None, values });
-    let Ok(Vector { size, indices, values }) = list.or_else(|_| serde_json::from_slice(text)) else {
-        return if Cell::text(text).is_missing() { Cell::Null } else { Cell::NoElement { index, length: 0 } };
-    };
-    let length = size.unwrap_or(values.len());
-    let stored = indices.map_or(Some(index), |indices| indices.iter().position(|&stored| stored == index));
-    match stored.map(|stored| values.get(stored)) {
-        Some(Some(value)) => Cell::text(value.get().trim_matches('"').as_bytes()),
-        None if index < length => Cell::F64(0.0),
-        _ => Cell::NoElement { index, length },
     }
 }

@@ -33,14 +33,7 @@ impl Marks {
         if evidence.is_decimal {
             return;
         }
-        let whole = number[..mark].trim_ascii();
-        let whole = whole.strip_prefix(b"-").unwrap_or(whole);
-        let fraction = number[mark + 1..].trim_ascii();
-        if matches!(whole, [b'1'..=b'9', ..])
-            && whole.len() <= 3
-            && fraction.len() == 3
-            && fraction.iter().all(u8::is_ascii_digit)
-        {
+        if may_separate_thousands(number, mark) {
             evidence.doubt.get_or_insert_with(|| Doubt::InRow(row, Fault::AmbiguousNumber(quoted(number))));
         } else {
             evidence.is_decimal = true;
@@ -76,4 +69,13 @@ impl Marks {
             None => Ok(()),
         }
     }
+}
+
+pub(super) fn may_separate_thousands(number: &[u8], mark: usize) -> bool {
+    let (whole, fraction) = (number[..mark].trim_ascii(), number[mark + 1..].trim_ascii());
+    let whole = whole.strip_prefix(b"-").or(whole.strip_prefix(b"+")).unwrap_or(whole);
+    matches!(whole, [b'1'..=b'9', ..])
+        && whole.len() <= 3
+        && fraction.len() == 3
+        && fraction.iter().all(u8::is_ascii_digit)
 }

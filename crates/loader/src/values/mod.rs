@@ -3,8 +3,10 @@
 mod arrow;
 mod cell;
 mod column;
+mod dates;
 mod filter;
 mod labels;
+mod lists;
 mod marks;
 mod numbers;
 
