@@ -65,6 +65,15 @@ pub(crate) fn first_repeat(parts: &[Part]) -> Option<&Path> {
     })
 }
 
+/// Only the log of such a table says which of its files are current, and the log is not read.
+pub(crate) fn table_warning(inputs: &[PathBuf]) -> Option<String> {
+    let has_log = |input: &&PathBuf| ["_delta_log", ".hoodie"].iter().any(|log| input.join(log).is_dir());
+    let table = inputs.iter().find(has_log)?.display();
+    Some(format!(
+        "{table} is a Delta or Hudi table, whose log is not read: deleted and replaced rows count too"
+    ))
+}
+
 fn expand(input: &Path) -> Result<Vec<PathBuf>, Error> {
     let pattern = input.to_str().filter(|text| text.contains(['*', '?', '[']) && !input.exists());
     let Some(pattern) = pattern else { return files_under(input) };

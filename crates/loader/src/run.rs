@@ -5,7 +5,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use rayon::iter::{ParallelBridge, ParallelIterator};
 
-use crate::discover::{Part, discover, first_repeat};
+use crate::discover::{Part, discover, first_repeat, table_warning};
 use crate::error::{Error, Fault};
 use crate::names::{Wanted, wanted};
 use crate::values::{Cell, Filter, LabelBook, Marks};
@@ -85,7 +85,11 @@ pub fn load(request: &Request, sink: Sink) -> Result<Summary, Error> {
     Ok(Summary {
         files: parts.len() as u64,
         rows_dropped: run.rows_dropped.load(Relaxed),
-        warnings: repeat.into_iter().chain(run.labels.warning()).collect(),
+        warnings: repeat
+            .into_iter()
+            .chain(table_warning(&request.inputs))
+            .chain(run.labels.warning())
+            .collect(),
     })
 }
 
