@@ -78,18 +78,17 @@ impl Dialect {
 
     /// The end of the last whole record, found by jumping from quote to quote.
     pub(super) fn last_record_end(self, text: &[u8]) -> Option<usize> {
-        let (mut outside, mut position) = (vec![], 0);
-        let mut unquoted_from = 0;
+        let end_between = |start: usize, end: usize| Some(start + after_last_line(&text[start..end])?);
+        let (mut last, mut unquoted_from, mut position) = (None, 0, 0);
         while let Some(quote) = memchr(b'"', &text[position..]).map(|offset| position + offset) {
             position = quote + 1;
             if self.starts_field(&text[..quote]) {
-                outside.push(unquoted_from..quote);
+                last = end_between(unquoted_from, quote).or(last);
                 position = closing_quote(text, quote).map_or(text.len(), |close| close + 1);
                 unquoted_from = position;
             }
         }
-        outside.push(unquoted_from..text.len());
-        outside.into_iter().rev().find_map(|span| Some(span.start + after_last_line(&text[span])?))
+        end_between(unquoted_from, text.len()).or(last)
     }
 
     fn starts_field(self, before: &[u8]) -> bool {
