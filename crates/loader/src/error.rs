@@ -66,6 +66,8 @@ pub(crate) enum Fault {
     UnclosedQuote,
     #[error("a line is longer than the limit of 64 MiB, or a quote opens here and is never closed")]
     LongLine,
+    #[error("the line has a million fields or more, which is past the limit")]
+    ManyColumns,
     #[error("this looks like a row of data, yet it is above the header on line {0}")]
     DataAboveHeader(u64),
     #[error("the header is repeated here; pass the original files instead of joining them")]

@@ -16,6 +16,7 @@ use crate::values::parse_number;
 /// are also decimal marks.
 const SEPARATORS: &[u8] = b"\t;|, ";
 const LINES_SEARCHED: usize = 1000;
+const MAX_COLUMNS: usize = 1_000_000;
 
 pub(super) struct Header {
     pub(super) dialect: Dialect,
@@ -34,6 +35,9 @@ pub(super) fn find(reading: &Reading, blocks: &Blocks) -> Result<Header, Error> 
     });
     let header = if request.no_header { first_row(candidates) } else { best(reading, text, candidates) };
     let header = header.ok_or_else(|| Fault::UnclosedQuote.at(Place::Line(1)))?;
+    if header.names.len() == MAX_COLUMNS {
+        return Err(Fault::ManyColumns.at(Place::Line(blocks.line_at(header.start))));
+    }
     if header.named(reading) < reading.run.wanted.len() && text.contains(&0) {
         return Err(Fault::Format("in an unknown format, or in UTF-16 without a byte-order mark").into());
     }
@@ -46,7 +50,11 @@ pub(super) fn find(reading: &Reading, blocks: &Blocks) -> Result<Header, Error> 
 }
 
 fn line_starts(text: &[u8]) -> impl Iterator<Item = usize> {
-    [0].into_iter().chain(memchr2_iter(b'\n', b'\r', text).map(|end| end + 1))
+    [0].into_iter().chain(
+        memchr2_iter(b'\n', b'\r', text)
+            .map(|end| end + 1)
+            .filter(|&start| !text[start - 1..].starts_with(b"\r\n")),
+    )
 }
 
 fn first_row(candidates: impl Iterator<Item = Header>) -> Option<Header> {
@@ -80,8 +88,11 @@ fn best(reading: &Reading, text: &[u8], candidates: impl Iterator<Item = Header>
 impl Header {
     fn at(text: &[u8], start: usize, dialect: Dialect) -> Option<Self> {
         let mut names = Vec::new();
-        let record = dialect
-            .read_record(text, start, |_, name| names.push(String::from_utf8_lossy(&name).into_owned()));
+        let record = dialect.read_record(text, start, |field, name| {
+            if field < MAX_COLUMNS {
+                names.push(String::from_utf8_lossy(&name).into_owned());
+            }
+        });
         let record = record.ok().filter(|record| !record.is_blank)?;
         // NumPy writes its header as a comment. A lone # before a separator heads a column of row numbers.
         let is_comment =
