@@ -6,6 +6,7 @@ use bineval::{Accumulator, Method, Options};
 use bineval_benches::{group, sizes};
 use bineval_cli::bench::plain_read;
 use bineval_cli::shapes::{Dtype, Shape};
+use bineval_core::spill::Budget;
 use bineval_cpu::Isa;
 use criterion::{Criterion, criterion_group, criterion_main};
 
@@ -43,12 +44,9 @@ fn in_memory(criterion: &mut Criterion) {
         });
         for isa in Isa::available() {
             time(&format!("report_{}", isa.name()), &|| {
-                let mut counter = bineval_cpu::Counter::new(false, isa);
-                let count = |stripe: bineval_core::Batch| {
-                    counter.count(stripe);
-                    Ok::<_, ()>(())
-                };
-                bineval_cpu::for_each_stripe(narrow.batch(), count).unwrap();
+                let mut counter = bineval_cpu::Counter::new(false, Budget::unlimited(), isa);
+
+                bineval_cpu::for_each_stripe(narrow.batch(), |stripe| counter.count(stripe)).unwrap();
                 keep(bineval_cpu::evaluate(counter.tally(), "score", &Default::default(), isa).unwrap());
             });
         }

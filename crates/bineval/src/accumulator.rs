@@ -1,8 +1,10 @@
 //! Rows a batch at a time.
 
 use std::fmt;
+use std::io::{Read, Write};
 
 use bineval_core::Batch;
+use bineval_core::state::{Head, Reader, Writer};
 use bineval_cpu::Isa;
 
 use crate::engine::Engine;
@@ -11,7 +13,8 @@ use crate::{Error, Evaluation, Options, Score};
 
 /// Counts the rows of one score column as they come. No split or order of them changes the result.
 ///
-/// A call that refuses its input leaves the accumulator as it was. If a GPU fails, so does every later call.
+/// A call that refuses its input leaves the accumulator as it was. If the GPU or the spill file
+/// fails, so does every later call, since some rows may be uncounted.
 ///
 /// ```
 /// use bineval::{Accumulator, Metric, Options};
@@ -27,19 +30,40 @@ use crate::{Error, Evaluation, Options, Score};
 /// # Ok::<(), bineval::Error>(())
 /// ```
 pub struct Accumulator {
+    name: String,
     options: Options,
     resources: Resources,
     engine: Engine,
     rows: u64,
+    /// From the states that were loaded, to be saved again.
+    rows_dropped: u64,
     weighted: bool,
+    failure: Option<String>,
 }
 
 impl Accumulator {
-    /// An accumulator with no rows.
+    /// An accumulator with no rows, for a column called `score`.
     pub fn new(options: &Options) -> Result<Self, Error> {
         let resources = Resources::new(options)?;
-        let engine = Engine::new(options, &resources, false)?;
-        Ok(Self { options: options.clone(), resources, engine, rows: 0, weighted: false })
+        let engine = Engine::new(options, &resources, resources.budget(1), false)?;
+        let (name, options) = ("score".to_owned(), options.clone());
+        Ok(Self {
+            name,
+            options,
+            resources,
+            engine,
+            rows: 0,
+            rows_dropped: 0,
+            weighted: false,
+            failure: None,
+        })
+    }
+
+    /// Gives the score column another name. Only accumulators and states of one name merge.
+    #[must_use]
+    pub fn named(mut self, score: impl Into<String>) -> Self {
+        self.name = score.into();
+        self
     }
 
     /// Adds rows. A NaN score is an error.
@@ -57,17 +81,20 @@ impl Accumulator {
         self.add(Batch { labels, scores: S::wrap(scores), weights: Some(weights) })
     }
 
-    /// Adds the rows of `other`, which keeps them too. They must agree on method, weights and logits.
+    /// Adds the rows of `other`, which keeps them too. They must agree on name, method, weights and logits.
     pub fn merge(&mut self, other: &mut Accumulator) -> Result<(), Error> {
-        if self.options.settings.logits != other.options.settings.logits {
-            return Err(Error::new("logits and probabilities cannot be counted together"));
+        other.attempt(|_| Ok(()))?;
+        let mut ours = self.head();
+        ours.weighted = other.weighted;
+        ours.check_merge(&other.head()).map_err(Error::new)?;
+        if other.rows > 0 {
+            self.expect_weights(other.weighted)?;
+            other.attempt(|other| {
+                self.attempt(|this| this.resources.run(|| this.engine.merge(&mut other.engine)))
+            })?;
         }
-        if other.rows() == 0 {
-            return Ok(());
-        }
-        self.expect_weights(other.weighted)?;
-        self.resources.run(|| self.engine.merge(&mut other.engine))?;
         self.rows += other.rows;
+        self.rows_dropped = self.rows_dropped.saturating_add(other.rows_dropped);
         Ok(())
     }
 
@@ -78,15 +105,70 @@ impl Accumulator {
 
     /// Every metric of the rows so far, of which there must be some. More can be added afterwards.
     pub fn report(&mut self) -> Result<Evaluation, Error> {
-        self.resources.run(|| self.engine.evaluate("score", &self.options.settings))
+        self.attempt(|this| this.resources.run(|| this.engine.evaluate(&this.name, &this.options.settings)))
+    }
+
+    /// Writes the state that `bineval eval --save-state` would. Every later release can load it.
+    ///
+    /// ```
+    /// use bineval::{Accumulator, Options};
+    ///
+    /// let mut shard = Accumulator::new(&Options::new())?;
+    /// shard.update(&[false, true], &[0.1, 0.35])?;
+    /// let mut bytes = Vec::new();
+    /// shard.save(&mut bytes)?;
+    ///
+    /// let mut loaded = Accumulator::load(bytes.as_slice(), &Options::new())?;
+    /// assert_eq!(loaded.report()?, shard.report()?);
+    /// # Ok::<(), bineval::Error>(())
+    /// ```
+    pub fn save(&mut self, output: impl Write) -> Result<(), Error> {
+        self.attempt(|this| {
+            let mut writer = Writer::new(output, &this.head()).map_err(Error::new)?;
+            this.engine.save(&mut writer, &this.name, &this.resources)?;
+            writer.finish().map_err(Error::new)
+        })
+    }
+
+    /// Reads a state of one score column, to its end. What `options` leaves unsaid is taken from it.
+    pub fn load(input: impl Read, options: &Options) -> Result<Self, Error> {
+        let mut reader = Reader::new(input).map_err(Error::new)?;
+        let state = reader.head.clone();
+        let [name] = &state.scores[..] else {
+            return Err(Error::new(format!(
+                "this state holds the scores {:?}, and an accumulator only one",
+                state.scores
+            )));
+        };
+        let mut loaded = Self::new(&options.completed_by(&state))?.named(name);
+        loaded.expect_weights(state.weighted)?;
+        loaded.head().check_merge(&state).map_err(Error::new)?;
+        loaded.rows = loaded.engine.load(&mut reader, name, &loaded.resources)?.rows();
+        loaded.rows_dropped = state.rows_dropped;
+        reader.finish().map(|()| loaded).map_err(Error::new)
+    }
+
+    fn head(&self) -> Head {
+        let mut head = self.options.head(vec![self.name.clone()], self.weighted);
+        head.rows_dropped = self.rows_dropped;
+        head
     }
 
     fn add(&mut self, batch: Batch) -> Result<(), Error> {
         self.resources.run(|| bineval_cpu::validate(batch, Isa::best())).map_err(Error::new)?;
         self.expect_weights(batch.weights.is_some())?;
-        self.resources.run(|| bineval_cpu::for_each_stripe(batch, |stripe| self.engine.count(stripe)))?;
+        self.attempt(|this| {
+            this.resources.run(|| bineval_cpu::for_each_stripe(batch, |stripe| this.engine.count(stripe)))
+        })?;
         self.rows += batch.labels.len() as u64;
         Ok(())
+    }
+
+    fn attempt<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T, Error>) -> Result<T, Error> {
+        if let Some(failure) = &self.failure {
+            return Err(Error::new(failure.as_str()));
+        }
+        work(self).inspect_err(|error| self.failure = error.is_from_spilling().then(|| error.to_string()))
     }
 
     /// The first rows decide.
@@ -95,7 +177,8 @@ impl Accumulator {
             if self.rows > 0 {
                 return Err(Error::new(bineval_core::Error::MixedWeighting));
             }
-            (self.engine, self.weighted) = (Engine::new(&self.options, &self.resources, weighted)?, weighted);
+            self.engine = Engine::new(&self.options, &self.resources, self.resources.budget(1), weighted)?;
+            self.weighted = weighted;
         }
         Ok(())
     }
@@ -103,6 +186,10 @@ impl Accumulator {
 
 impl fmt::Debug for Accumulator {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_struct("Accumulator").field("rows", &self.rows()).finish_non_exhaustive()
+        formatter
+            .debug_struct("Accumulator")
+            .field("name", &self.name)
+            .field("rows", &self.rows)
+            .finish_non_exhaustive()
     }
 }

@@ -1,8 +1,12 @@
 //! One score column's counts, by whichever backend and method the options name.
 
+use std::io::{Read, Write};
+
 use bineval_core::binned::Histogram;
+use bineval_core::spill::Budget;
+use bineval_core::state::{Reader, Writer};
 use bineval_core::tally::Tally;
-use bineval_core::{Batch, Settings};
+use bineval_core::{Batch, Census, Settings};
 use bineval_cpu::{Binner, Counter, Isa};
 
 use crate::resources::Resources;
@@ -25,22 +29,26 @@ enum Counts<'a> {
 
 impl Engine {
     #[cfg_attr(not(feature = "gpu"), expect(unused_variables))]
-    pub(crate) fn new(options: &Options, resources: &Resources, weighted: bool) -> Result<Self, Error> {
-        let counter = || Counter::new(weighted, Isa::best());
+    pub(crate) fn new(
+        options: &Options,
+        resources: &Resources,
+        budget: Budget,
+        weighted: bool,
+    ) -> Result<Self, Error> {
         #[cfg(feature = "gpu")]
         if let Some(device) = resources.device.clone() {
+            let half = budget.with_bytes(budget.bytes / 2);
             let engine = match options.chosen_method() {
                 _ if weighted => Err(bineval_gpu::Error::Weights),
-                Method::Exact => {
-                    bineval_gpu::PageCounter::new(device).map(|pages| Self::GpuExact(pages.into(), counter()))
-                }
+                Method::Exact => bineval_gpu::PageCounter::new(device, half.clone())
+                    .map(|pages| Self::GpuExact(pages.into(), Counter::new(false, half, Isa::best()))),
                 Method::Binned => bineval_gpu::Binner::new(device, &options.settings)
                     .map(|binner| Self::GpuBinned(binner.into())),
             };
             return engine.map_err(Error::new);
         }
         Ok(match options.chosen_method() {
-            Method::Exact => Self::Exact(counter()),
+            Method::Exact => Self::Exact(Counter::new(weighted, budget, Isa::best())),
             Method::Binned => Self::Binned(Binner::new(&options.settings, weighted, Isa::best())),
         })
     }
@@ -48,7 +56,7 @@ impl Engine {
     /// Takes a valid batch, from any thread.
     pub(crate) fn count(&self, batch: Batch) -> Result<(), Error> {
         match self {
-            Self::Exact(counter) => counter.count(batch),
+            Self::Exact(counter) => counter.count(batch).map_err(Error::new)?,
             Self::Binned(binner) => binner.count(batch),
             #[cfg(feature = "gpu")]
             Self::GpuExact(pages, counter) => {
@@ -58,6 +66,45 @@ impl Engine {
             Self::GpuBinned(binner) => binner.count(batch).map_err(Error::new)?,
         }
         Ok(())
+    }
+
+    /// Adds the next section of a state that was made by the same method, from any thread.
+    pub(crate) fn load(
+        &self,
+        reader: &mut Reader<impl Read>,
+        score: &str,
+        resources: &Resources,
+    ) -> Result<Census, Error> {
+        let census = reader.start_section(score).map_err(Error::new)?;
+        let pool = resources.pool.as_ref();
+        let loaded = match self {
+            Self::Exact(counter) => bineval_cpu::load_section(reader, census, counter.shared_tally(), pool),
+            Self::Binned(binner) => reader.histogram(census).and_then(|histogram| binner.add(&histogram)),
+            #[cfg(feature = "gpu")]
+            Self::GpuExact(_, counter) => {
+                bineval_cpu::load_section(reader, census, counter.shared_tally(), pool)
+            }
+            #[cfg(feature = "gpu")]
+            Self::GpuBinned(binner) => reader.histogram(census).and_then(|histogram| binner.add(&histogram)),
+        };
+        loaded.map(|()| census).map_err(Error::new)
+    }
+
+    pub(crate) fn save(
+        &mut self,
+        writer: &mut Writer<impl Write>,
+        score: &str,
+        resources: &Resources,
+    ) -> Result<(), Error> {
+        let saved = match resources.run(|| self.settle())? {
+            Counts::Exact(tally) => writer
+                .start_section(score, tally.census())
+                .and_then(|()| bineval_cpu::save_section(writer, tally, resources.pool.as_ref())),
+            Counts::Binned(histogram) => writer
+                .start_section(score, histogram.census())
+                .and_then(|()| writer.write_histogram(histogram)),
+        };
+        saved.map_err(Error::new)
     }
 
     pub(crate) fn merge(&mut self, other: &mut Self) -> Result<(), Error> {

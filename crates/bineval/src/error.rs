@@ -10,6 +10,10 @@ impl Error {
     pub(crate) fn new(cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Self {
         Self(cause.into())
     }
+
+    pub(crate) fn is_from_spilling(&self) -> bool {
+        matches!(self.0.downcast_ref(), Some(bineval_core::Error::Spill { .. }))
+    }
 }
 
 impl fmt::Display for Error {

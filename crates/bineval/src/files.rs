@@ -1,13 +1,12 @@
 //! Evaluation of files: the loader feeds a backend, and neither knows of the other.
 
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use bineval_loader::{Request, Rows};
+use bineval_loader::{Draft, Request};
 
-use crate::engine::Engine;
+use crate::intake::Intake;
 use crate::resources::Resources;
 use crate::{Error, Options, Report};
 
@@ -15,8 +14,9 @@ use crate::{Error, Options, Report};
 #[derive(Clone, Default)]
 #[must_use]
 pub struct Files {
-    request: Request,
-    on_progress: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
+    pub(crate) request: Request,
+    state_path: Option<PathBuf>,
+    pub(crate) on_progress: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
 }
 
 /// How far a read has come.
@@ -30,19 +30,19 @@ pub struct Progress {
 }
 
 impl Files {
-    /// Each input is a file, a folder, a glob, or `-` for standard input.
+    /// Each input is a file, a folder, a glob, a saved state, or `-` for standard input.
     pub fn new(inputs: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
         let request = Request { inputs: inputs.into_iter().map(Into::into).collect(), ..Request::default() };
-        Self { request, on_progress: None }
+        Self { request, ..Self::default() }
     }
 
-    /// The column of labels. It is required.
+    /// The column of labels. Data files need it.
     pub fn label(mut self, column: impl Into<String>) -> Self {
         self.request.label = Some(column.into());
         self
     }
 
-    /// Adds a column of scores, or an element of one such as `proba[1]`. At least one is required.
+    /// Adds a column of scores, or an element of one such as `proba[1]`. Data files need at least one.
     pub fn score(mut self, column: impl Into<String>) -> Self {
         self.request.scores.push(column.into());
         self
@@ -90,6 +90,12 @@ impl Files {
         self
     }
 
+    /// Saves the state of all the inputs here, whole or not at all. It may be one of them.
+    pub fn save_state(mut self, path: impl Into<PathBuf>) -> Self {
+        self.state_path = Some(path.into());
+        self
+    }
+
     /// Calls `report` after each batch of rows, from any of the working threads.
     pub fn on_progress(mut self, report: impl Fn(Progress) + Send + Sync + 'static) -> Self {
         self.on_progress = Some(Arc::new(report));
@@ -123,37 +129,42 @@ pub fn evaluate_files(files: &Files, options: &Options) -> Result<Report, Error>
 }
 
 fn read_and_evaluate(files: &Files, options: &Options, resources: &Resources) -> Result<Report, Error> {
-    let request = &files.request;
-    let engines = request.scores.iter().map(|_| Engine::new(options, resources, request.weight.is_some()));
-    let engines = engines.collect::<Result<Vec<_>, _>>()?;
-    let counted = AtomicU64::new(0);
-    let sink = |rows: &Rows, share| {
-        engines.iter().zip(rows.batches()).try_for_each(|(engine, batch)| engine.count(batch))?;
-        let rows = rows.count() as u64 + counted.fetch_add(rows.count() as u64, Relaxed);
-        files.on_progress.iter().for_each(|report| report(Progress { rows, share }));
-        Ok(())
+    let unsaved = |path: &Path, cause: &dyn fmt::Display| {
+        Error::new(format!("cannot save {}: {cause}", path.display()))
     };
-    let summary = bineval_loader::load(request, &sink).map_err(Error::new)?;
-    let rows = counted.into_inner();
-    if rows == 0 {
-        return Err(no_rows(request, summary.rows_dropped));
+    // Begun first, so that a wrong path costs no read of the inputs.
+    let begin = |path| Draft::new(path).map(|draft| (path, draft)).map_err(|cause| unsaved(path, &cause));
+    let draft = files.state_path.as_deref().map(begin).transpose()?;
+
+    let intake = Intake::new(files, options, resources)?;
+    let summary = bineval_loader::load(&files.request, &intake).map_err(Error::new)?;
+    let (columns, dropped_earlier) = intake.finish();
+    let mut columns = columns.ok_or_else(|| no_rows(&files.request, summary.rows_dropped))?;
+    columns.head.rows_dropped = summary.rows_dropped + dropped_earlier;
+    let results = columns.evaluate()?;
+
+    // Saved last, so that a run that fails can be repeated without counting its inputs twice.
+    if let Some((path, draft)) = draft {
+        columns.save(draft.writer(), resources).map_err(|cause| unsaved(path, &cause))?;
+        draft.commit().map_err(|cause| unsaved(path, &cause))?;
     }
-    let results = engines
-        .into_iter()
-        .zip(&request.scores)
-        .map(|(mut engine, name)| engine.evaluate(name, &options.settings));
     let software = resources.adapter().filter(|&(_, is_software)| is_software);
     let software =
         software.map(|(name, _)| format!("the adapter {name} is software, so --backend cpu is faster"));
     Ok(Report {
         backend: options.backend,
-        method: options.chosen_method(),
+        method: columns.options.chosen_method(),
         adapter: resources.adapter().map(|(name, _)| name.to_owned()),
         files: summary.files,
-        rows,
-        rows_dropped: summary.rows_dropped,
-        results: results.collect::<Result<_, _>>()?,
-        warnings: summary.warnings.into_iter().chain(software).collect(),
+        rows: results[0].rows,
+        rows_dropped: columns.head.rows_dropped,
+        warnings: summary
+            .warnings
+            .into_iter()
+            .chain(software)
+            .chain(resources.memory.warning(results.len()))
+            .collect(),
+        results,
     })
 }
 

@@ -3,7 +3,7 @@
 //! There are three ways in:
 //!
 //! - [`evaluate`], [`roc_auc`] and [`confusion`] take slices that are already in memory.
-//! - An [`Accumulator`] takes rows a batch at a time, and merges with others.
+//! - An [`Accumulator`] takes rows a batch at a time, merges with others, and saves its state.
 //! - `evaluate_files` streams Parquet, Arrow, NDJSON and delimited text (feature `loader`).
 //!
 //! ```
@@ -29,6 +29,9 @@ mod engine;
 mod error;
 #[cfg(feature = "loader")]
 mod files;
+#[cfg(feature = "loader")]
+mod intake;
+mod memory;
 mod options;
 #[cfg(feature = "loader")]
 mod report;

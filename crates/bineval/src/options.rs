@@ -1,6 +1,9 @@
 //! What to compute, and with what resources.
 
+use std::path::PathBuf;
+
 use bineval_core::Settings;
+use bineval_core::state::{self, Head};
 
 /// Where rows are counted. Both backends give the same counts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
@@ -40,6 +43,8 @@ pub struct Options {
     method: Option<Method>,
     pub(crate) adapter: Option<String>,
     pub(crate) threads: Option<usize>,
+    pub(crate) memory: Option<u64>,
+    pub(crate) spill_dir: Option<PathBuf>,
 }
 
 impl Options {
@@ -102,6 +107,42 @@ impl Options {
     pub fn adapter(mut self, adapter: impl Into<String>) -> Self {
         self.adapter = Some(adapter.into());
         self
+    }
+
+    /// Keeps a call or an accumulator within this many bytes, by spilling to disk. The result stays exact.
+    ///
+    /// The default is half of what the machine or the process's control group allows.
+    pub fn memory(mut self, bytes: u64) -> Self {
+        self.memory = Some(bytes);
+        self
+    }
+
+    /// Spills to this folder, instead of the system's temporary one. Nothing is ever left in it.
+    pub fn spill_dir(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.spill_dir = Some(folder.into());
+        self
+    }
+
+    /// What a state that is saved under these options says of itself.
+    pub(crate) fn head(&self, scores: Vec<String>, weighted: bool) -> Head {
+        let method =
+            if self.chosen_method() == Method::Exact { state::Method::Exact } else { state::Method::Binned };
+        Head::new(scores, method, weighted, &self.settings)
+    }
+
+    /// These options, with what they leave unsaid taken from a state.
+    pub(crate) fn completed_by(&self, state: &Head) -> Self {
+        let mut options = self.clone();
+        options.settings.logits |= state.logits;
+        options.method.get_or_insert(if state.method == state::Method::Exact {
+            Method::Exact
+        } else {
+            Method::Binned
+        });
+        if options.settings.thresholds.is_empty() {
+            options.settings.thresholds = state.thresholds();
+        }
+        options
     }
 
     pub(crate) fn chosen_method(&self) -> Method {

@@ -1,20 +1,24 @@
-//! The threads and the device that options ask for.
+//! The threads, the memory and the device that options ask for.
 
 #[cfg(feature = "gpu")]
 use std::sync::Arc;
 
+use bineval_core::spill::Budget;
 #[cfg(feature = "gpu")]
 use bineval_gpu::{Adapter, Device, Tuning};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
+use crate::memory::Memory;
 use crate::{Backend, Error, Options};
 
 const MAX_THREADS: usize = 4096;
 
 pub(crate) struct Resources {
-    pool: Option<ThreadPool>,
+    pub(crate) pool: Option<ThreadPool>,
+    pub(crate) memory: Memory,
     #[cfg(feature = "gpu")]
     pub(crate) device: Option<Arc<Device>>,
+    disk: Budget,
 }
 
 impl Resources {
@@ -28,24 +32,34 @@ impl Resources {
         if !wants_gpu && options.adapter.is_some() {
             return Err(Error::new("--adapter needs --backend gpu"));
         }
+        let disk = Budget::new(0, options.spill_dir.clone().unwrap_or_else(std::env::temp_dir));
+        if options.spill_dir.is_some() {
+            disk.check_folder().map_err(Error::new)?;
+        }
+        let memory = Memory::new(options.memory, options.threads);
         let build = |threads| match threads {
             1..=MAX_THREADS => ThreadPoolBuilder::new().num_threads(threads).build().map_err(Error::new),
             _ => Err(Error::new(format!("threads is {threads}: it must be from 1 to {MAX_THREADS}"))),
         };
+        let needs_pool = options.threads.is_some() || memory.threads != rayon::current_num_threads();
         #[cfg(feature = "gpu")]
         let open = || Device::open(Adapter::choose(options.adapter.as_deref())?, Tuning::default());
         Ok(Self {
-            pool: options.threads.map(build).transpose()?,
+            pool: needs_pool.then(|| build(memory.threads)).transpose()?,
+            memory,
             #[cfg(feature = "gpu")]
             device: wants_gpu.then(open).transpose().map_err(Error::new)?,
+            disk,
         })
     }
 
     pub(crate) fn run<R: Send>(&self, work: impl FnOnce() -> R + Send) -> R {
-        match &self.pool {
-            Some(pool) => pool.install(work),
-            None => work(),
-        }
+        bineval_cpu::in_pool(self.pool.as_ref(), work)
+    }
+
+    /// What each of `scores` tallies may keep in memory.
+    pub(crate) fn budget(&self, scores: usize) -> Budget {
+        self.disk.with_bytes(self.memory.for_tallies(scores) / scores.max(1))
     }
 
     /// The name of the GPU in use, and whether it is software.

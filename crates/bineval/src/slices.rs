@@ -1,15 +1,20 @@
 //! One call on rows that are already in memory.
 
-use bineval_core::Batch;
+use bineval_core::{Batch, Scores};
 use bineval_cpu::{Counter, Isa};
 
-use crate::{Accumulator, Error, Evaluation, Options, Point, Score};
+use crate::engine::Engine;
+use crate::resources::Resources;
+use crate::{Error, Evaluation, Options, Point, Score};
 
-/// Every metric of unweighted rows. For weights, see [`Accumulator::update_weighted`].
+/// Every metric of unweighted rows. For weights, see [`crate::Accumulator::update_weighted`].
 pub fn evaluate<S: Score>(labels: &[bool], scores: &[S], options: &Options) -> Result<Evaluation, Error> {
-    let mut accumulator = Accumulator::new(options)?;
-    accumulator.update(labels, scores)?;
-    accumulator.report()
+    let (resources, scores) = (Resources::new(options)?, S::wrap(scores));
+    let mut engine = Engine::new(options, &resources, resources.budget(1), false)?;
+    resources.run(|| {
+        check_and_count(labels, scores, |stripe| engine.count(stripe))?;
+        engine.evaluate("score", &options.settings)
+    })
 }
 
 /// The exact ROC AUC alone, which is `None` unless both classes occur.
@@ -20,14 +25,12 @@ pub fn evaluate<S: Score>(labels: &[bool], scores: &[S], options: &Options) -> R
 /// # Ok::<(), bineval::Error>(())
 /// ```
 pub fn roc_auc<S: Score>(labels: &[bool], scores: &[S]) -> Result<Option<f64>, Error> {
-    let (batch, isa) = (Batch { labels, scores: S::wrap(scores), weights: None }, Isa::best());
-    let mut counter = Counter::new(false, isa);
-    batch.check_lengths().map_err(Error::new)?;
-    // Each stripe is checked while it is in cache. After an error the counter is dropped anyway.
-    let counted =
-        bineval_cpu::for_each_stripe(batch, |stripe| stripe.check_values(0).map(|()| counter.count(stripe)));
-    counted.or_else(|_| bineval_cpu::validate(batch, isa)).map_err(Error::new)?;
-    bineval_cpu::roc_auc(counter.tally(), isa).map_err(Error::new)
+    let (resources, scores) = (Resources::new(&Options::new())?, S::wrap(scores));
+    let mut counter = Counter::new(false, resources.budget(1), Isa::best());
+    resources.run(|| {
+        check_and_count(labels, scores, |stripe| counter.count(stripe).map_err(Error::new))?;
+        bineval_cpu::roc_auc(counter.tally(), Isa::best()).map_err(Error::new)
+    })
 }
 
 /// The confusion matrix at one threshold, in one pass and with no memory of its own.
@@ -39,4 +42,20 @@ pub fn roc_auc<S: Score>(labels: &[bool], scores: &[S]) -> Result<Option<f64>, E
 /// ```
 pub fn confusion<S: Score>(labels: &[bool], scores: &[S], threshold: f64) -> Result<Point, Error> {
     bineval_cpu::confusion(labels, S::wrap(scores), threshold, Isa::best()).map_err(Error::new)
+}
+
+/// Checks rows while they are in cache, which saves a pass where an error may leave some of them counted.
+fn check_and_count(
+    labels: &[bool],
+    scores: Scores,
+    count: impl Fn(Batch) -> Result<(), Error> + Sync,
+) -> Result<(), Error> {
+    let (batch, isa) = (Batch { labels, scores, weights: None }, Isa::best());
+    batch.check_lengths().map_err(Error::new)?;
+    let counted = bineval_cpu::for_each_stripe(batch, |stripe| {
+        bineval_cpu::check_stripe(stripe, 0, isa).map_err(Error::new)?;
+        count(stripe)
+    });
+    // Only a check of the whole says which bad row is the first.
+    counted.or_else(|error| bineval_cpu::validate(batch, isa).map_err(Error::new).and(Err(error)))
 }

@@ -1,16 +1,20 @@
 //! `bineval eval`.
 
+use std::path::PathBuf;
+
 use anyhow::Result;
+use bineval::Files;
 use clap::Args;
 
-use crate::flags::{Input, Metrics, Resources};
+use crate::flags::{Input, Metrics, Resources, with_each};
 use crate::output::{self, Format};
 use crate::progress::Bar;
 
 const EXAMPLES: &str = "Examples:
   bineval eval predictions.parquet --label clicked --score pctr
   bineval eval spark-output/ --label y --score old --score new --where 'dt>=2026-03-01'
-  bineval eval scores.csv --label truth --positive fraud --score p --threshold 0.9 --format json";
+  bineval eval scores.csv --label truth --positive fraud --score p --threshold 0.9 --format json
+  bineval eval week.state today.parquet --label y --score s --save-state week.state";
 
 /// Every metric, from one read of the data
 #[derive(Args)]
@@ -21,6 +25,9 @@ pub(crate) struct Eval {
     score: Vec<String>,
     #[arg(long, value_enum, default_value = "table")]
     format: Format,
+    /// Save the counts, to be merged with others by naming the file as an input
+    #[arg(long, value_name = "FILE")]
+    save_state: Option<PathBuf>,
     #[command(flatten)]
     input: Input,
     #[command(flatten)]
@@ -32,9 +39,8 @@ pub(crate) struct Eval {
 impl Eval {
     pub(crate) fn run(&self) -> Result<()> {
         let options = self.metrics.apply(self.resources.options());
-        let report = Bar::while_reading(self.input.files(&self.score), |files| {
-            bineval::evaluate_files(files, &options)
-        })?;
+        let files = with_each(self.input.files(&self.score), &self.save_state, Files::save_state);
+        let report = Bar::while_reading(files, |files| bineval::evaluate_files(files, &options))?;
         report.warnings.iter().for_each(|warning| crate::tell("warning", warning));
         Ok(output::print(&report, self.format)?)
     }

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use bineval::{Files, Options};
+use bytesize::ByteSize;
 use clap::{Args, ValueEnum};
 
 use crate::parse;
@@ -27,7 +28,7 @@ enum Missing {
 #[derive(Args)]
 #[command(next_help_heading = "Input")]
 pub(crate) struct Input {
-    /// Files, folders, globs, or - for standard input
+    /// Files, folders, globs, saved states, or - for standard input
     #[arg(required = true, value_name = "INPUT")]
     inputs: Vec<PathBuf>,
     /// The column of labels
@@ -130,6 +131,12 @@ pub(crate) struct Resources {
     /// The number of threads [default: one for each core]
     #[arg(long, value_name = "N", value_parser = parse::small_count)]
     threads: Option<usize>,
+    /// Past this much memory, such as 512M or 4G, spill to disk [default: half of what is allowed]
+    #[arg(long, value_name = "SIZE")]
+    memory: Option<ByteSize>,
+    /// Where to spill [default: the temporary folder]
+    #[arg(long, value_name = "DIR")]
+    spill_dir: Option<PathBuf>,
 }
 
 impl Resources {
@@ -144,6 +151,8 @@ impl Resources {
         });
         let options = with_each(options, method, Options::method);
         let options = with_each(options, &self.adapter, Options::adapter);
+        let options = with_each(options, self.memory.map(|size| size.as_u64()), Options::memory);
+        let options = with_each(options, &self.spill_dir, Options::spill_dir);
         with_each(options, self.threads, Options::threads)
     }
 }

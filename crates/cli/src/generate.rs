@@ -4,11 +4,10 @@ use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
-use bineval_loader::ParquetWriter;
+use bineval_loader::{Draft, ParquetWriter};
 use clap::Args;
 use rayon::prelude::*;
 
-use crate::output::write_whole;
 use crate::parse;
 use crate::progress::Bar;
 use crate::shapes::{BLOCK_ROWS, Dtype, Sample, Shape};
@@ -40,11 +39,15 @@ impl Generate {
             return Ok(self.write_csv(&mut BufWriter::new(io::stdout().lock()))?);
         }
         let extension = self.out.extension().unwrap_or_default().to_ascii_lowercase();
-        let written = match extension.to_str() {
-            Some("parquet" | "pq" | "") => write_whole(&self.out, |file| self.write_parquet(file)),
-            Some("csv") => write_whole(&self.out, |file| self.write_csv(file)),
+        let write = match extension.to_str() {
+            Some("parquet" | "pq" | "") => Self::write_parquet,
+            Some("csv") => Self::write_csv,
             _ => bail!("{}: the name must end in .parquet or .csv", self.out.display()),
         };
+        let written = Draft::new(&self.out).and_then(|draft| {
+            write(self, &mut draft.writer())?;
+            draft.commit()
+        });
         written.with_context(|| self.out.display().to_string())
     }
 

@@ -51,7 +51,7 @@ impl Census {
         self.has_wide_scores |= other.has_wide_scores;
     }
 
-    pub(crate) fn check_merge(&self, other: Self) -> Result<(), Error> {
+    pub fn check_merge(&self, other: Self) -> Result<(), Error> {
         if self.weighted != other.weighted {
             return Err(Error::MixedWeighting);
         }

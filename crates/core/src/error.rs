@@ -13,14 +13,25 @@ pub enum Error {
     WeightScale(f64),
     #[error("weighted and unweighted rows cannot be counted together")]
     MixedWeighting,
-    #[error("binned counts made for different thresholds cannot be merged")]
-    MixedThresholds,
-    #[error("the binned counts were not made for the threshold {0:?}, and cannot give it exactly")]
+
+    #[error("binned counts give only the thresholds that they were made for, and {0:?} is not one of them")]
     UnsavedThreshold(f64),
     #[error("there are no rows to evaluate")]
     NoRows,
     #[error("there are more than 2^53 rows, which is past what can be counted exactly")]
     TooManyRows,
+    #[error("cannot spill to {}: {cause}. Free space there, or pass another --spill-dir or more --memory", folder.display())]
+    Spill { folder: std::path::PathBuf, cause: std::io::Error },
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+    #[error("this is not a saved state")]
+    NotAState,
+    #[error("this state has format version {0}, which this release does not know: upgrade bineval")]
+    StateVersion(u32),
+    #[error("this state is cut or corrupt: {0}")]
+    CorruptState(&'static str),
+    #[error("this state holds {state}, so it cannot be merged with {run}")]
+    StateMismatch { state: String, run: String },
     #[error("{name} is {value}: it must be {expected}")]
     Setting { name: &'static str, value: f64, expected: &'static str },
 }

@@ -16,6 +16,8 @@ mod masses;
 mod quiet;
 mod report;
 mod settings;
+pub mod spill;
+pub mod state;
 pub mod tally;
 
 pub use batch::{Batch, Scores};

@@ -56,6 +56,10 @@ impl Binner {
         });
     }
 
+    pub fn add(&self, other: &Histogram) -> Result<(), bineval_core::Error> {
+        self.histogram.lock().unwrap_or_else(PoisonError::into_inner).merge(other)
+    }
+
     /// The histogram of every row counted so far.
     pub fn histogram(&mut self) -> &mut Histogram {
         let histogram = self.histogram.get_mut().unwrap_or_else(PoisonError::into_inner);

@@ -1,7 +1,8 @@
 //! Counts batches from any number of threads into one exact tally.
 
+use bineval_core::spill::Budget;
 use bineval_core::tally::{Entry, Tally, Weighted};
-use bineval_core::{Batch, Census, Scores, key};
+use bineval_core::{Batch, Census, Error, Scores, key};
 use rayon::prelude::*;
 
 use crate::Isa;
@@ -25,22 +26,24 @@ struct Buffers {
 }
 
 impl Counter {
-    pub fn new(weighted: bool, isa: Isa) -> Self {
-        Self { tally: Tally::new(weighted), buffers: Pool::new(), isa }
+    pub fn new(weighted: bool, budget: Budget, isa: Isa) -> Self {
+        Self { tally: Tally::new(weighted, budget), buffers: Pool::new(), isa }
     }
 
-    pub fn census(&self) -> Census {
-        self.tally.census()
+    /// The tally as it stands, without the rows that are still in buffers.
+    pub fn shared_tally(&self) -> &Tally {
+        &self.tally
     }
 
     /// Counts a valid batch on the calling thread. It has weights if and only if the tally does.
-    pub fn count(&self, batch: Batch) {
+    pub fn count(&self, batch: Batch) -> Result<(), Error> {
         self.buffers.with(|buffers| {
             self.isa.run(
                 #[inline(always)]
                 || buffers.count(&self.tally, batch),
             );
         });
+        self.tally.keep_to_budget()
     }
 
     /// The tally of every row counted so far.

@@ -10,29 +10,32 @@ use crate::pool::Pool;
 
 pub fn evaluate(tally: &mut Tally, score: &str, settings: &Settings, isa: Isa) -> Result<Evaluation, Error> {
     let (plan, ranges) = prepare(tally, settings)?;
-    Ok(fold::<Everything>(&plan, &ranges, isa).evaluation(&plan, score, &ranges))
+    fold::<Everything>(&plan, &ranges, isa)?.evaluation(&plan, score, &ranges)
 }
 
 /// `None` unless both classes have weight.
 pub fn roc_auc(tally: &mut Tally, isa: Isa) -> Result<Option<f64>, Error> {
     let (plan, ranges) = prepare(tally, &Settings::default())?;
-    Ok(fold::<RocArea>(&plan, &ranges, isa).auc(&plan))
+    Ok(fold::<RocArea>(&plan, &ranges, isa)?.auc(&plan))
 }
 
 fn prepare<'a>(tally: &'a mut Tally, settings: &Settings) -> Result<(Plan, Vec<Range<'a>>), Error> {
     let census = tally.census();
-    let sides: Vec<_> = tally.sides().map(|(_, side)| side).collect();
-    sides.into_par_iter().with_max_len(1).for_each(|side| side.seal());
-    let ranges = tally.ranges();
-    let masses: Vec<_> = ranges.par_iter().map(Range::masses).collect();
+    let ranges = sealed_ranges(tally);
+    let masses = ranges.par_iter().map(Range::masses).collect::<Result<Vec<_>, _>>()?;
     Ok((Plan::new(settings, census, &masses)?, ranges))
 }
 
-fn fold<F: Fold>(plan: &Plan, ranges: &[Range], isa: Isa) -> F {
+pub(crate) fn sealed_ranges(tally: &mut Tally) -> Vec<Range<'_>> {
+    tally.slots().into_par_iter().with_max_len(1).for_each(|slot| tally.seal(slot));
+    tally.ranges()
+}
+
+fn fold<F: Fold>(plan: &Plan, ranges: &[Range], isa: Isa) -> Result<F, Error> {
     let scratches = Pool::<Scratch>::new();
     let fold_range = |(index, range): (usize, &Range)| {
         let mut walk = Walk::<F>::new(plan, index);
-        scratches.with(|scratch| {
+        scratches.try_with(|scratch| {
             isa.run(
                 #[inline(always)]
                 || {
@@ -40,16 +43,16 @@ fn fold<F: Fold>(plan: &Plan, ranges: &[Range], isa: Isa) -> F {
                         scratch,
                         #[inline(always)]
                         |block| walk.add(block),
-                    );
+                    )
                 },
-            );
-        });
-        walk.fold
+            )
+        })?;
+        Ok(walk.fold)
     };
     // Ranges differ in size a thousandfold, so each is its own task.
-    let folds: Vec<F> = ranges.par_iter().enumerate().with_max_len(1).map(fold_range).collect();
-    folds.into_iter().fold(F::default(), |mut upper, lower| {
-        upper.combine(plan, lower);
-        upper
-    })
+    let folds =
+        ranges.par_iter().enumerate().with_max_len(1).map(fold_range).collect::<Result<Vec<F>, Error>>()?;
+    let mut whole = F::default();
+    folds.into_iter().for_each(|lower| whole.combine(plan, lower));
+    Ok(whole)
 }

@@ -9,6 +9,7 @@ mod evaluate;
 mod isa;
 mod pool;
 mod scatter;
+mod state;
 mod stripes;
 
 pub use binner::Binner;
@@ -16,4 +17,5 @@ pub use confusion::confusion;
 pub use counter::Counter;
 pub use evaluate::{evaluate, roc_auc};
 pub use isa::Isa;
-pub use stripes::{for_each_stripe, validate};
+pub use state::{in_pool, load_section, save_section};
+pub use stripes::{check_stripe, for_each_stripe, validate};

@@ -19,6 +19,11 @@ impl<T: Default> Pool<T> {
         result
     }
 
+    /// An item that `work` failed with is dropped, since it may be half used.
+    pub(crate) fn try_with<R, E>(&self, work: impl FnOnce(&mut T) -> Result<R, E>) -> Result<R, E> {
+        self.with(|item| work(item).inspect_err(|_| *item = T::default()))
+    }
+
     pub(crate) fn take_all(&self) -> Vec<T> {
         std::mem::take(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))
     }

@@ -5,7 +5,8 @@ use rayon::prelude::*;
 
 use crate::Isa;
 
-const STRIPE_ROWS: usize = 1 << 18;
+/// Few enough to stay in the second-level cache from one pass to the next.
+const STRIPE_ROWS: usize = 1 << 15;
 
 /// Each stripe, with the index of its first row. The batch's lengths must agree.
 pub(crate) fn stripes<'a>(batch: Batch<'a>) -> impl IndexedParallelIterator<Item = (usize, Batch<'a>)> {
@@ -21,11 +22,14 @@ pub fn for_each_stripe<E: Send>(batch: Batch, work: impl Fn(Batch) -> Result<(),
 /// Checks a whole batch, so that a caller can refuse it before any of it is counted.
 pub fn validate(batch: Batch, isa: Isa) -> Result<(), Error> {
     batch.check_lengths()?;
-    let fault = stripes(batch).find_map_first(|(start, stripe)| {
-        isa.run(
-            #[inline(always)]
-            || stripe.check_values(start).err(),
-        )
-    });
-    fault.map_or(Ok(()), Err)
+    stripes(batch)
+        .find_map_first(|(start, stripe)| check_stripe(stripe, start, isa).err())
+        .map_or(Ok(()), Err)
+}
+
+pub fn check_stripe(stripe: Batch, first_row: usize, isa: Isa) -> Result<(), Error> {
+    isa.run(
+        #[inline(always)]
+        || stripe.check_values(first_row),
+    )
 }

@@ -52,6 +52,10 @@ impl Binner {
         Ok(())
     }
 
+    pub fn add(&self, other: &Histogram) -> Result<(), bineval_core::Error> {
+        lock(&self.feed.target).counters.histogram.merge(other)
+    }
+
     /// The histogram of every row sent so far.
     pub fn histogram(&mut self) -> Result<&mut Histogram, Error> {
         let histogram = &mut self.feed.settle()?.histogram;

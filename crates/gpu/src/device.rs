@@ -107,9 +107,14 @@ impl Device {
             Err(error) => {
                 // A loss is announced only on a poll, and explains more than what it caused.
                 bineval_core::quietly(|| self.inner.poll(PollType::wait_indefinitely()));
-                Err(self.failure.get_or_init(|| error).clone())
+                Err(self.fail(error))
             }
         }
+    }
+
+    /// Records an error after which rows may be uncounted, and returns the first of them.
+    pub(crate) fn fail(&self, error: Error) -> Error {
+        self.failure.get_or_init(|| error).clone()
     }
 
     fn health(&self) -> Result<(), Error> {

@@ -18,6 +18,8 @@ pub enum Error {
     Lost(String),
     #[error("the GPU failed ({0}); pass --backend cpu")]
     Failed(String),
+    #[error("{0}")]
+    Host(String),
     #[error("the GPU counted {counted} of the {sent} rows that it was sent; pass --backend cpu")]
     Miscount { sent: u64, counted: u64 },
 }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use bineval_core::key::{self, PAGE_KEYS, PAGES};
+use bineval_core::spill::Budget;
 use bineval_core::tally::Tally;
 use bineval_core::{Batch, Census, Scores};
 use wgpu::{Buffer, BufferUsages, ComputePass};
@@ -19,9 +20,10 @@ use crate::{Device, Error, lock};
 const NO_TABLE: u32 = u32::MAX;
 /// Both classes.
 const TABLE_BYTES: u64 = 2 * 4 * PAGE_KEYS as u64;
-const TABLES_PER_READ: usize = 64;
+const TABLES_PER_READ: usize = 32;
 
 pub struct PageCounter {
+    budget: Budget,
     feed: Feed<Tables>,
     table_of_page: Box<[AtomicU32]>,
     resident_pages: AtomicU32,
@@ -39,11 +41,12 @@ struct Tables {
 }
 
 impl PageCounter {
-    pub fn new(device: Arc<Device>) -> Result<Self, Error> {
+    /// `budget` is for the counts once they are back on the host.
+    pub fn new(device: Arc<Device>, budget: Budget) -> Result<Self, Error> {
         let no_tables = vec![NO_TABLE; PAGES];
         let usage = BufferUsages::STORAGE | BufferUsages::COPY_DST;
         let tables = Tables {
-            tally: Tally::new(false),
+            tally: Tally::new(false, budget.clone()),
             kernel: Kernel::new(bineval_shaders::PAGES),
             table_of_page: device
                 .checked(|| Ok(device.filled_buffer(bytemuck::cast_slice(&no_tables), usage)))?,
@@ -54,6 +57,7 @@ impl PageCounter {
             page_of_table: Vec::new(),
         };
         Ok(Self {
+            budget,
             feed: Feed::new(device, tables),
             table_of_page: no_tables.into_iter().map(AtomicU32::new).collect(),
             resident_pages: AtomicU32::new(0),
@@ -62,7 +66,11 @@ impl PageCounter {
     }
 
     /// Sends a valid batch from the calling thread. The rows of rare pages go to `host` instead.
-    pub fn count(&self, batch: Batch, host: impl Fn(Batch)) -> Result<(), Error> {
+    pub fn count(
+        &self,
+        batch: Batch,
+        host: impl Fn(Batch) -> Result<(), bineval_core::Error>,
+    ) -> Result<(), Error> {
         if matches!(batch.scores, Scores::F64(_)) {
             return Err(Error::WideScores);
         }
@@ -84,13 +92,13 @@ impl PageCounter {
             }
             Ok(piece.labels.len() - (labels.len() - before))
         })?;
-        host(Batch { labels: &labels, scores: Scores::F32(&scores), weights: None });
-        Ok(())
+        host(Batch { labels: &labels, scores: Scores::F32(&scores), weights: None })
+            .map_err(|error| self.feed.device.fail(on_host(error)))
     }
 
     /// The rows that the device has counted since the last call.
     pub fn take_tally(&mut self) -> Result<Tally, Error> {
-        Ok(std::mem::replace(&mut self.feed.settle()?.tally, Tally::new(false)))
+        Ok(std::mem::replace(&mut self.feed.settle()?.tally, Tally::new(false, self.budget.clone())))
     }
 
     fn note_host_row(&self, page: u16) {
@@ -150,9 +158,14 @@ impl Counters for Tables {
                     ((read * TABLES_PER_READ) as u64 * TABLE_BYTES, pages.len() as u64 * TABLE_BYTES);
                 counted += device
                     .take(shelf, start, len, |bytes| self.drain_tables(pages, bytemuck::cast_slice(bytes)))?;
+                self.tally.keep_to_budget().map_err(on_host)?;
             }
         }
 
         expect_rows(rows, counted)
     }
+}
+
+fn on_host(error: bineval_core::Error) -> Error {
+    Error::Host(error.to_string())
 }

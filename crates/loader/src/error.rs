@@ -31,6 +31,8 @@ pub(crate) enum Fault {
     #[error("{0}")]
     Sink(SinkError),
     #[error("{0}")]
+    State(SinkError),
+    #[error("{0}")]
     Usage(String),
     #[error("the file is empty")]
     Empty,

@@ -21,12 +21,14 @@ enum Format {
     Gzip,
     Zstd,
     Text,
+    State,
 }
 
 fn identify(start: &[u8]) -> Result<Format, Fault> {
     let refuse = |what| Err(Fault::Format(what));
     match start {
         [] => Err(Fault::Empty),
+        _ if start.starts_with(&bineval_core::state::MAGIC[..4]) => Ok(Format::State),
         // A page header or the footer follows, which sets this apart from a column called PAR1.
         [b'P', b'A', b'R', b'1', 0x15, ..] => Ok(Format::Parquet),
         [b'A', b'R', b'R', b'O', b'W', b'1', 0, ..] => Ok(Format::ArrowFile),
@@ -74,6 +76,7 @@ fn read_stream(reading: &Reading, mut stream: Stream, is_decompressed: bool) -> 
         Format::Gzip | Format::Zstd if is_decompressed => Err(Fault::Format("compressed twice").into()),
         Format::Gzip => read_stream(reading, Box::new(Explained(MultiGzDecoder::new(stream))), true),
         Format::Zstd => read_stream(reading, Box::new(Explained(zstd::Decoder::new(stream)?)), true),
+        Format::State => reading.deliver_state(&mut io::BufReader::new(stream)),
         Format::Text => text::read(reading, Box::new(stream)),
     }
 }

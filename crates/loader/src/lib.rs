@@ -5,6 +5,7 @@
 
 mod assemble;
 mod discover;
+mod draft;
 mod error;
 mod format;
 mod guard;
@@ -18,6 +19,7 @@ mod text;
 mod values;
 
 pub use assemble::Rows;
+pub use draft::Draft;
 pub use error::Error;
 pub use parquet::write::ParquetWriter;
 pub use request::Request;

@@ -17,3 +17,10 @@ pub struct Request {
     pub no_header: bool,
     pub separator: Option<u8>,
 }
+
+impl Request {
+    /// Whether data files can be read. Saved states need no columns.
+    pub fn names_columns(&self) -> bool {
+        self.label.is_some() && !self.scores.is_empty()
+    }
+}

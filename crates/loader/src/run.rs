@@ -1,5 +1,6 @@
 //! One read of all the inputs: what its threads share, and how the first fault stops them.
 
+use std::io::Read;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -13,8 +14,12 @@ use crate::{Request, Rows, format};
 
 pub type SinkError = Box<dyn std::error::Error + Send + Sync>;
 
-/// Takes each batch, on any thread and in any order, with the share of the input read if that is known.
-pub type Sink<'a> = &'a (dyn Fn(&Rows, Option<f64>) -> Result<(), SinkError> + Sync);
+/// It is called on any thread and in any order. `share` is how much of the input has been read.
+pub trait Sink: Sync {
+    fn take_rows(&self, rows: &Rows, share: Option<f64>) -> Result<(), SinkError>;
+
+    fn take_state(&self, state: &mut dyn Read, share: Option<f64>) -> Result<(), SinkError>;
+}
 
 pub struct Summary {
     pub files: u64,
@@ -28,7 +33,7 @@ pub(crate) struct Run<'a> {
     pub(crate) filters: Vec<Filter>,
     pub(crate) labels: LabelBook,
     pub(crate) rows_dropped: AtomicU64,
-    sink: Sink<'a>,
+    sink: &'a dyn Sink,
     bytes_read: AtomicU64,
     total_bytes: Option<u64>,
     failure: Mutex<Option<Failure>>,
@@ -49,7 +54,7 @@ pub(crate) struct Reading<'a> {
 }
 
 /// Gives `sink` every row, or returns an error. After an error it may have been given some.
-pub fn load(request: &Request, sink: Sink) -> Result<Summary, Error> {
+pub fn load(request: &Request, sink: &dyn Sink) -> Result<Summary, Error> {
     let filters = request.filters.iter().map(|text| Filter::parse(text)).collect::<Result<Vec<_>, _>>()?;
     if request.separator.is_some_and(|byte| !byte.is_ascii() || b"\"\r\n".contains(&byte)) {
         return Err(Fault::Usage(
@@ -70,13 +75,18 @@ pub fn load(request: &Request, sink: Sink) -> Result<Summary, Error> {
         total_bytes: parts.iter().map(|part| part.len).sum(),
         failure: Mutex::new(None),
     };
-    let remaining = parts.iter().enumerate().take_while(|_| lock(&run.failure).is_none());
-    remaining.par_bridge().for_each(|(index, part)| {
+    let read = |(index, part)| {
         let reading = Reading { run: &run, part, marks: Mutex::default(), index };
         if let Err(error) = format::read(&reading).and_then(|()| lock(&reading.marks).check()) {
             reading.fail(u64::MAX, error);
         }
-    });
+    };
+    let mut remaining = parts.iter().enumerate().take_while(|_| lock(&run.failure).is_none());
+    if !request.names_columns() {
+        // The first state then decides what the rest must hold, so it must not be a race.
+        remaining.by_ref().take(1).for_each(read);
+    }
+    remaining.par_bridge().for_each(read);
     if let Some(failure) = lock(&run.failure).take() {
         return Err(failure.error);
     }
@@ -145,11 +155,19 @@ impl Reading<'_> {
     }
 
     pub(crate) fn deliver(&self, rows: &Rows) -> Result<(), Error> {
-        let share = self
-            .run
-            .total_bytes
-            .map(|total| (self.run.bytes_read.load(Relaxed) as f64 / total as f64).min(1.0));
-        (self.run.sink)(rows, share).map_err(|error| Fault::Sink(error).into())
+        self.run.sink.take_rows(rows, self.share()).map_err(|error| Fault::Sink(error).into())
+    }
+
+    pub(crate) fn deliver_state(&self, state: &mut dyn Read) -> Result<(), Error> {
+        if !self.run.filters.is_empty() {
+            return Err(Fault::Usage("--where needs rows, and this is a saved state".to_owned()).into());
+        }
+
+        self.run.sink.take_state(state, self.share()).map_err(|error| Fault::State(error).into())
+    }
+
+    fn share(&self) -> Option<f64> {
+        self.run.total_bytes.map(|total| (self.run.bytes_read.load(Relaxed) as f64 / total as f64).min(1.0))
     }
 }
 

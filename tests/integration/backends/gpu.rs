@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use bineval::{Accumulator, Backend, Evaluation, Method, Options};
 use bineval_cli::shapes::{self, Dtype};
+use bineval_core::spill::Budget;
 use bineval_cpu::{Counter, Isa};
 use bineval_gpu::{Binner, Device, Error, PageCounter, Tuning};
 use bineval_tests::Settings;
@@ -38,7 +39,10 @@ fn binned(device: &Arc<Device>, batches: &[Rows], settings: &Settings) -> Evalua
 
 /// With the number of rows that the device counted.
 fn exact(device: &Arc<Device>, batches: &[Rows], settings: &Settings) -> (Evaluation, u64) {
-    let (mut pages, mut host) = (PageCounter::new(device.clone()).unwrap(), Counter::new(false, Isa::best()));
+    let (mut pages, mut host) = (
+        PageCounter::new(device.clone(), Budget::unlimited()).unwrap(),
+        Counter::new(false, Budget::unlimited(), Isa::best()),
+    );
     batches.par_iter().for_each(|rows| pages.count(rows.batch(), |rare| host.count(rare)).unwrap());
     let counted = pages.take_tally().unwrap();
     let device_rows = counted.census().rows();

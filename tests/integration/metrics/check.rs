@@ -2,6 +2,7 @@
 
 use bineval::{Accumulator, Evaluation, Options};
 use bineval_core::Scores;
+use bineval_core::spill::Budget;
 use bineval_cpu::{Counter, Isa};
 use bineval_tests::{Expected, Settings};
 use serde_json::{Value, json};
@@ -62,10 +63,10 @@ pub(crate) fn assert_every_isa_matches(batches: &[Rows], settings: &Settings, ca
     let weighted = batches[0].weights.is_some();
     for isa in Isa::available() {
         let case = format!("{case}, {}", isa.name());
-        let mut counter = Counter::new(weighted, isa);
+        let mut counter = Counter::new(weighted, Budget::unlimited(), isa);
         for rows in batches {
             bineval_cpu::validate(rows.batch(), isa).unwrap();
-            counter.count(rows.batch());
+            counter.count(rows.batch()).unwrap();
         }
         let found = bineval_cpu::evaluate(counter.tally(), "score", &core_settings(settings), isa).unwrap();
         assert_matches(&found, &expected, &case);

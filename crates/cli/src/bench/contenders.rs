@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use bineval::{Backend, Evaluation, Method};
+use bineval_core::spill::Budget;
 use bineval_core::{Batch, Scores, Settings};
 use bineval_cpu::{Counter, Isa, for_each_stripe};
 use bineval_gpu::{Device, PageCounter};
@@ -60,7 +61,10 @@ impl Contender {
             let evaluation = binner.histogram()?.evaluate("score", settings)?;
             return Ok(Outcome { device_rows: evaluation.rows, evaluation });
         }
-        let (mut pages, mut host) = (PageCounter::new(device)?, Counter::new(false, Isa::best()));
+        let (mut pages, mut host) = (
+            PageCounter::new(device, Budget::unlimited())?,
+            Counter::new(false, Budget::unlimited(), Isa::best()),
+        );
         for_each_stripe(batch, |stripe| pages.count(stripe, |rare| host.count(rare)))?;
         let counted = pages.take_tally()?;
         let device_rows = counted.census().rows();

@@ -79,11 +79,17 @@ impl Bench {
         let contenders = Contender::all(device);
         let exact = contenders[0].evaluate(batch, &settings)?.evaluation;
         let measure = |contender: &Contender| {
-            let outcome = contender.evaluate(batch, &settings)?;
-            check::agrees(&outcome.evaluation, &exact, contender.method)
-                .with_context(|| format!("{} is wrong on the shape {}", contender.name(), shape.name()))?;
-            let (whole, kernel) = self
-                .best_rates(contender.device.as_deref(), || contender.evaluate(batch, &settings).map(drop))?;
+            let mut last = None;
+            let (whole, kernel) = self.best_rates(
+                contender.device.as_deref(),
+                || contender.evaluate(batch, &settings),
+                |outcome| {
+                    check::agrees(&last.insert(outcome).evaluation, &exact, contender.method).with_context(
+                        || format!("{} is wrong on the shape {}", contender.name(), shape.name()),
+                    )
+                },
+            )?;
+            let outcome = last.context("--repeats must be at least 1")?;
             let bounds = outcome.evaluation.bounds(Metric::RocAuc);
             Ok(Run {
                 shape: shape.name(),
@@ -109,14 +115,18 @@ impl Bench {
             std::hint::black_box(plain_read(batch));
             Ok(())
         };
-        let mut ceilings = Ceilings { host_read: self.best_rates(None, read)?.0, ..Ceilings::default() };
+        let mut ceilings = Ceilings { host_read: self.best_rates(None, read, Ok)?.0, ..Ceilings::default() };
         let Some(device) = device else { return Ok(ceilings) };
         let probe = |reads| {
-            self.best_rates(Some(device), || {
-                let mut probe = Probe::new(device.clone(), reads)?;
-                bineval_cpu::for_each_stripe(batch, |stripe| probe.send(stripe))?;
-                Ok(probe.settle()?)
-            })
+            self.best_rates(
+                Some(device),
+                || {
+                    let mut probe = Probe::new(device.clone(), reads)?;
+                    bineval_cpu::for_each_stripe(batch, |stripe| probe.send(stripe))?;
+                    Ok(probe.settle()?)
+                },
+                Ok,
+            )
         };
         ceilings.plain_upload = Some(device.plain_upload_rate()? / UPLOADED_BYTES_PER_ROW);
         ceilings.upload = Some(probe(false)?.0);
@@ -125,18 +135,21 @@ impl Bench {
     }
 
     /// Rows a second for the whole of `work`, and for its kernels alone where they can be timed.
-    fn best_rates(
+    /// Each result goes to `check` off the clock.
+    fn best_rates<T>(
         &self,
         device: Option<&Device>,
-        work: impl Fn() -> Result<()>,
+        work: impl Fn() -> Result<T>,
+        mut check: impl FnMut(T) -> Result<()>,
     ) -> Result<(f64, Option<f64>)> {
         let kernel_seconds = || device.map_or(Ok(None), Device::take_kernel_seconds);
         kernel_seconds()?;
         let (mut whole, mut kernel) = (f64::INFINITY, None::<f64>);
         for _ in 0..self.repeats {
             let start = Instant::now();
-            work()?;
+            let result = work()?;
             whole = whole.min(start.elapsed().as_secs_f64());
+            check(result)?;
             kernel =
                 kernel_seconds()?.into_iter().chain(kernel).filter(|&seconds| seconds > 0.0).reduce(f64::min);
         }

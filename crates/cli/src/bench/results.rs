@@ -139,7 +139,7 @@ impl Printable for Results {
     fn table(&self) -> String {
         let rows = numbers::counted(self.rows as u64, "float32 row");
         let title =
-            format!("From {rows} in memory to the full report. Each was first checked against cpu exact.");
+            format!("From {rows} in memory to the full report. Every run was checked against cpu exact.");
         [self.machine(), self.ceilings(), vec![title], self.runs()]
             .map(|lines| lines.join("\n") + "\n")
             .join("\n")

@@ -4,8 +4,7 @@ pub(crate) mod grid;
 pub(crate) mod numbers;
 mod table;
 
-use std::io::{self, BufWriter, Write};
-use std::path::Path;
+use std::io::{self, Write};
 
 use clap::ValueEnum;
 
@@ -48,18 +47,4 @@ pub(crate) fn printable(text: &str) -> String {
             },
         )
         .collect()
-}
-
-/// The file appears complete or not at all, and an earlier one stays until then.
-pub(crate) fn write_whole(
-    path: &Path,
-    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-) -> io::Result<()> {
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    // Made with `File::create_new`, so that it gets the permissions of any other new file.
-    let draft = tempfile::Builder::new().make_in(folder, |draft| std::fs::File::create_new(draft))?;
-    let mut output = BufWriter::new(draft.as_file());
-    write(&mut output)?;
-    output.into_inner()?.sync_all()?;
-    draft.persist(path).map(drop).map_err(|failure| failure.error)
 }

@@ -34,12 +34,11 @@ impl Histogram {
         let mut cuts: Vec<_> = settings.requested_thresholds().iter().flat_map(roundings).collect();
         cuts.sort_by(|a, b| b.total_cmp(a));
         cuts.dedup();
-        Self {
-            census: Census::empty(weighted),
-            bins: BTreeMap::new(),
-            segments: vec![MassSum::default(); cuts.len() + 1],
-            cuts,
-        }
+        Self::with_cuts(cuts, Census::empty(weighted))
+    }
+
+    pub(crate) fn with_cuts(cuts: Vec<f64>, census: Census) -> Self {
+        Self { census, bins: BTreeMap::new(), segments: vec![MassSum::default(); cuts.len() + 1], cuts }
     }
 
     pub fn census(&self) -> Census {
@@ -68,19 +67,34 @@ impl Histogram {
         self.segments[cell / 2] += Masses::of_class(cell % 2 == 1, weight);
     }
 
-    /// Adds the rows of `other`. After an error nothing has changed.
+    /// Each occupied cell with its rows and weight, ascending.
+    pub(crate) fn bin_cells(&self) -> impl Iterator<Item = (u32, u64, f64)> {
+        let cells = self.bins.iter().flat_map(|(&index, bin)| {
+            let Masses { positive, negative } = bin.masses.value();
+            [(2 * index, bin.rows[0], negative), (2 * index + 1, bin.rows[1], positive)]
+        });
+        cells.filter(|&(_, rows, _)| rows > 0)
+    }
+
+    pub(crate) fn segment_cells(&self) -> impl Iterator<Item = f64> {
+        self.segments.iter().flat_map(|segment| [segment.value().negative, segment.value().positive])
+    }
+
+    /// Adds the rows of `other`, which must have every cut that this has. After an error nothing has changed.
     pub fn merge(&mut self, other: &Self) -> Result<(), Error> {
         self.census.check_merge(other.census)?;
-        if self.cuts != other.cuts {
-            return Err(Error::MixedThresholds);
+        let lacking = self.cuts.iter().filter(|cut| !other.cuts.contains(cut));
+        // Of a threshold and its float32 rounding, the one that was asked for has the fewer digits.
+        if let Some(&cut) = lacking.min_by_key(|cut| format!("{cut:?}").len()) {
+            return Err(Error::UnsavedThreshold(cut));
         }
         self.enroll(other.census);
-        for (&index, theirs) in &other.bins {
-            let ours = self.bins.entry(index).or_default();
-            ours.masses += theirs.masses.value();
-            ours.rows = [ours.rows[0] + theirs.rows[0], ours.rows[1] + theirs.rows[1]];
+        other.bin_cells().for_each(|(cell, rows, weight)| self.add_to_bin(cell, rows, weight));
+        for (segment, masses) in other.segments.iter().enumerate() {
+            let foot = other.cuts.get(segment);
+            self.segments[self.cuts.partition_point(|cut| foot.is_none_or(|foot| cut > foot))] +=
+                masses.value();
         }
-        self.segments.iter_mut().zip(&other.segments).for_each(|(ours, theirs)| *ours += theirs.value());
         Ok(())
     }
 }

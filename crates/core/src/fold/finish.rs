@@ -4,7 +4,7 @@ use super::best::Objective;
 use super::{Everything, Plan};
 
 use crate::tally::Range;
-use crate::{Best, Evaluation, Masses, Metric, Point, PointMetric};
+use crate::{Best, Error, Evaluation, Masses, Metric, Point, PointMetric};
 
 type Value = Result<f64, &'static str>;
 
@@ -33,13 +33,16 @@ impl Plan {
 
 impl Everything {
     /// `ranges` are those that were folded.
-    pub fn evaluation(self, plan: &Plan, score: &str, ranges: &[Range]) -> Evaluation {
+    pub fn evaluation(self, plan: &Plan, score: &str, ranges: &[Range]) -> Result<Evaluation, Error> {
         let (too_low, too_high) = plan.clipped_scores();
-        let sure_and_wrong =
-            |range: &Range| range.rows_between(true, 0.0, too_low) + range.rows_between(false, too_high, 1.0);
+        let mut sure_and_wrong = 0;
+        for range in ranges {
+            sure_and_wrong +=
+                range.rows_between(true, 0.0, too_low)? + range.rows_between(false, too_high, 1.0)?;
+        }
         let mut evaluation = self.finish(plan, score, self.thresholds.points(plan));
-        evaluation.write_notes(&plan.settings, ranges.iter().map(sure_and_wrong).sum());
-        evaluation
+        evaluation.write_notes(&plan.settings, sure_and_wrong);
+        Ok(evaluation)
     }
 
     pub(crate) fn finish(&self, plan: &Plan, score: &str, thresholds: Vec<Point>) -> Evaluation {

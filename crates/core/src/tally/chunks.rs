@@ -2,6 +2,7 @@
 
 const MAX_CHUNK_BYTES: usize = 16 << 10;
 
+#[derive(Clone)]
 pub(super) struct Chunks<T> {
     full: Vec<Vec<T>>,
     open: Vec<T>,
@@ -17,6 +18,10 @@ impl<T> Default for Chunks<T> {
 impl<T: Copy> Chunks<T> {
     pub(super) fn len(&self) -> usize {
         self.len
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        (self.len - self.open.len() + self.open.capacity()) * size_of::<T>()
     }
 
     pub(super) fn extend(&mut self, items: &[T]) {

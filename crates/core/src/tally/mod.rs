@@ -1,22 +1,30 @@
 //! The exact tally: every row's score and class, partitioned by the top bits of its key.
 //!
 //! Threads append to one shared tally, so its size does not depend on how many there are. No row is
-//! ever sorted against a row of another page.
+//! ever sorted against a row of another page. Past its budget, pages move to disk a side at a time.
 
 mod chunks;
+mod counted;
+mod group;
 mod narrow;
+mod page_counter;
 mod range;
 mod runs;
 mod side;
+mod spilled;
 
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
+pub(crate) use group::Group;
+pub use group::Weighted;
+pub(crate) use range::Distinct;
 pub use range::{Range, Scratch};
-pub use runs::Weighted;
-pub use side::{Entry, Side};
+pub use side::Entry;
+use side::Side;
 
-use crate::key::{self, PAGE_KEYS};
-use crate::{Census, Error};
+use crate::spill::Budget;
+use crate::{Census, Error, key};
 
 /// One class of one page: `2 * page + class`, where positive is 1.
 pub const SLOTS: usize = 2 * key::PAGES;
@@ -28,13 +36,22 @@ type Slot = Mutex<Option<Box<Side>>>;
 pub struct Tally {
     shelves: Box<[OnceLock<Box<[Slot]>>]>,
     census: Mutex<Census>,
+    budget: Budget,
+    resident_bytes: AtomicUsize,
+    side_count: AtomicUsize,
+    /// The next slot to spill. Going round in turn takes each side when it is at its largest.
+    spill_hand: AtomicUsize,
 }
 
 impl Tally {
-    pub fn new(weighted: bool) -> Self {
+    pub fn new(weighted: bool, budget: Budget) -> Self {
         Self {
             shelves: (0..SLOTS / SHELF_SLOTS).map(|_| OnceLock::new()).collect(),
             census: Mutex::new(Census::empty(weighted)),
+            budget,
+            resident_bytes: AtomicUsize::new(0),
+            side_count: AtomicUsize::new(0),
+            spill_hand: AtomicUsize::new(0),
         }
     }
 
@@ -47,46 +64,82 @@ impl Tally {
         lock(&self.census).add(rows);
     }
 
+    /// Callers follow each batch of appends with [`Self::keep_to_budget`].
     pub fn append<E: Entry>(&self, slot: usize, entries: &[E]) {
         E::append(entries, self, slot);
     }
 
-    /// Appends float32 rows that are already counted by key. They number at most `u32::MAX`.
-    pub fn append_table(&self, slot: usize, counts: &[u32; PAGE_KEYS]) {
-        let counted = narrow::Narrow::from_table(counts);
-        if counted.rows() > 0 {
-            self.with_side(slot, |side| side.merge_narrow(&counted));
-        }
-    }
-
-    /// Adds the rows of `other`. After an error nothing has changed.
-    pub fn merge(&mut self, other: &Tally) -> Result<(), Error> {
-        let theirs = other.census();
-        self.census().check_merge(theirs)?;
-        self.enroll(theirs);
-        for (number, shelf) in other.shelves.iter().enumerate() {
-            for (place, slot) in shelf.get().into_iter().flatten().enumerate() {
-                if let Some(theirs) = &*lock(slot) {
-                    self.with_side(number * SHELF_SLOTS + place, |ours| ours.merge(theirs));
-                }
+    /// Spills until the tally fits. Every thread that finds it too large helps, so none can outrun the disk.
+    pub fn keep_to_budget(&self) -> Result<(), Error> {
+        let mut slots_passed = 0;
+        while self.resident_bytes.load(Relaxed) > self.budget.bytes && slots_passed < SLOTS {
+            let slot = self.spill_hand.fetch_add(1, Relaxed) % SLOTS;
+            let Some(shelf) = self.shelves[slot / SHELF_SLOTS].get() else {
+                self.spill_hand.fetch_add(SHELF_SLOTS - 1 - slot % SHELF_SLOTS, Relaxed);
+                slots_passed += SHELF_SLOTS;
+                continue;
+            };
+            slots_passed += 1;
+            // Sides smaller than this hold half of the budget at most, and are not worth a write.
+            let least = self.budget.bytes / self.side_count.load(Relaxed).max(1) / 2;
+            let taken = lock(&shelf[slot % SHELF_SLOTS])
+                .as_mut()
+                .filter(|side| side.bytes() > least)
+                .map(|side| side.take_for_spilling());
+            if let Some(mut taken) = taken {
+                let (bytes, outcome) = (taken.bytes(), taken.spill(&self.budget));
+                self.resident_bytes.fetch_sub(bytes, Relaxed);
+                self.with_side(slot, |side| side.merge(taken));
+                outcome?;
             }
         }
         Ok(())
     }
 
-    /// Like [`Self::merge`], but frees `other` as it goes.
-    pub fn absorb(&mut self, mut other: Tally) -> Result<(), Error> {
-        self.census().check_merge(other.census())?;
-        self.enroll(other.census());
-        for (slot, theirs) in other.sides() {
-            let theirs = std::mem::replace(theirs, Side::new(theirs.page));
-            self.with_side(slot, |ours| ours.merge(&theirs));
-        }
-        Ok(())
+    /// Adds the rows of `other`. If the two do not belong together, nothing changes.
+    pub fn merge(&mut self, other: &mut Tally) -> Result<(), Error> {
+        self.add(other, |side| side.duplicate())
     }
 
-    /// Every side that holds rows, with its slot, ascending.
-    pub fn sides(&mut self) -> impl Iterator<Item = (usize, &mut Side)> {
+    /// Like [`Self::merge`], but frees `other` as it goes.
+    pub fn absorb(&mut self, mut other: Tally) -> Result<(), Error> {
+        self.add(&mut other, std::mem::take)
+    }
+
+    fn add(&mut self, other: &mut Tally, take: impl Fn(&mut Side) -> Side) -> Result<(), Error> {
+        self.census().check_merge(other.census())?;
+        self.enroll(other.census());
+        other.sides().try_for_each(|(slot, theirs)| {
+            self.with_side(slot, |ours| ours.merge(take(theirs)));
+            self.keep_to_budget()
+        })
+    }
+
+    /// The slots that hold rows.
+    pub fn slots(&mut self) -> Vec<usize> {
+        self.sides().map(|(slot, _)| slot).collect()
+    }
+
+    /// Sorts a slot's pending rows. [`Self::ranges`] does so too, but on one thread.
+    pub fn seal(&self, slot: usize) {
+        self.with_side(slot, Side::seal);
+    }
+
+    /// Key ranges that can be evaluated alone, from the highest scores down.
+    pub fn ranges(&mut self) -> Vec<Range<'_>> {
+        self.slots().into_iter().for_each(|slot| self.seal(slot));
+        let sides: Vec<_> = self.sides().map(|(slot, side)| (slot, &*side)).collect();
+        let pages = sides.chunk_by(|a, b| a.0 / 2 == b.0 / 2).rev();
+        pages
+            .flat_map(|page| {
+                let class = |class| page.iter().find(|(slot, _)| slot % 2 == class).map(|&(_, side)| side);
+                Range::split_page([class(0), class(1)])
+            })
+            .collect()
+    }
+
+    /// Ascending, each with its slot.
+    fn sides(&mut self) -> impl Iterator<Item = (usize, &mut Side)> {
         let shelves = self.shelves.iter_mut().enumerate();
         shelves.filter_map(|(number, shelf)| Some((number, shelf.get_mut()?))).flat_map(|(number, shelf)| {
             shelf.iter_mut().enumerate().filter_map(move |(place, slot)| {
@@ -96,29 +149,20 @@ impl Tally {
         })
     }
 
-    /// Key ranges that can be evaluated alone, from the highest scores down.
-    ///
-    /// This seals every side. To do that work in parallel, call [`Side::seal`] first.
-    pub fn ranges(&mut self) -> Vec<Range<'_>> {
-        let sealed = self.sides().map(|(slot, side)| {
-            side.seal();
-            (slot, &*side)
-        });
-        let sealed: Vec<_> = sealed.collect();
-        let pages = sealed.chunk_by(|a, b| a.0 / 2 == b.0 / 2).rev();
-        pages
-            .flat_map(|page| {
-                let class = |class| page.iter().find(|(slot, _)| slot % 2 == class).map(|&(_, side)| side);
-                Range::split_page([class(0), class(1)])
-            })
-            .collect()
-    }
-
+    /// Every change to a side goes through here, which keeps account of its memory.
     fn with_side<R>(&self, slot: usize, change: impl FnOnce(&mut Side) -> R) -> R {
         let shelf = self.shelves[slot / SHELF_SLOTS]
             .get_or_init(|| (0..SHELF_SLOTS).map(|_| Slot::default()).collect());
-        let page = u16::try_from(slot / 2).expect("a slot within the shelves has a 16-bit page");
-        change(lock(&shelf[slot % SHELF_SLOTS]).get_or_insert_with(|| Box::new(Side::new(page))))
+        let mut side = lock(&shelf[slot % SHELF_SLOTS]);
+        let side = side.get_or_insert_with(|| {
+            self.side_count.fetch_add(1, Relaxed);
+            Box::new(Side::new(u16::try_from(slot / 2).expect("a slot within the shelves has a 16-bit page")))
+        });
+        let (before, result) = (side.bytes(), change(side));
+        if side.bytes() != before {
+            self.resident_bytes.fetch_add(side.bytes().wrapping_sub(before), Relaxed);
+        }
+        result
     }
 }
 

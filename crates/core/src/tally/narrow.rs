@@ -1,149 +1,192 @@
 //! Unweighted float32 rows of one page and class: 16 bits a row, until a table of counters is smaller.
 //!
-//! A `Narrow` never holds more than `u32::MAX` rows, so no counter made from it can wrap.
+//! At most `u32::MAX` rows are in memory at once, so the table cannot wrap.
 
 use super::chunks::Chunks;
-use super::runs::Group;
-use crate::Masses;
+use super::group::{Group, Keys, merge_into};
+use crate::Error;
 use crate::key::{self, PAGE_KEYS};
+use crate::spill::{Budget, Extent};
 
 /// A list of this length takes as many bytes as a table.
 const FIRST_COUNT_AT: usize = 2 * PAGE_KEYS;
 /// Rows wait even where there is a table, so that each of its cache lines is fetched for several.
 const LATER_COUNT_AT: usize = PAGE_KEYS / 2;
+/// This many short lists on disk are rewritten as one, so that their index does not outgrow the budget.
+const SHORT_LISTS: usize = 16;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Narrow {
     listed: Chunks<u16>,
     table: Option<Box<[u32; PAGE_KEYS]>>,
-    rows: u32,
+    resident_rows: u32,
+    spilled_lists: Vec<Extent<u16>>,
+    spilled_tables: Vec<Extent<u32>>,
+    spilled_rows: u64,
+}
+
+pub(super) enum Piece<'a> {
+    List(&'a [u16]),
+    /// A count for each key of the page.
+    Table(&'a [u32]),
 }
 
 impl Narrow {
-    pub(super) fn from_table(counts: &[u32; PAGE_KEYS]) -> Self {
-        let mut narrow = Self { rows: counts.iter().sum(), ..Self::default() };
-        if narrow.rows as usize >= FIRST_COUNT_AT {
-            narrow.table.insert(zeroed()).copy_from_slice(counts);
-        } else if narrow.rows > 0 {
-            let rows = (0..=u16::MAX)
-                .zip(counts)
-                .flat_map(|(offset, &rows)| std::iter::repeat_n(offset, rows as usize));
-            narrow.listed.extend(&rows.collect::<Vec<_>>());
+    /// From the rows at each offset, which add up to `rows`.
+    pub(super) fn from_counts(counts: impl Iterator<Item = (u16, u32)>, rows: u32) -> Self {
+        let mut narrow = Self { resident_rows: rows, ..Self::default() };
+        if rows as usize >= FIRST_COUNT_AT {
+            let table = narrow.table.insert(zeroed());
+            counts.for_each(|(offset, rows)| table[usize::from(offset)] += rows);
+        } else {
+            let mut offsets = Vec::with_capacity(rows as usize);
+            counts.for_each(|(offset, rows)| offsets.resize(offsets.len() + rows as usize, offset));
+            narrow.listed.extend(&offsets);
         }
         narrow
     }
 
-    pub(super) fn rows(&self) -> u32 {
-        self.rows
+    pub(super) fn rows(&self) -> u64 {
+        u64::from(self.resident_rows) + self.spilled_rows
     }
 
-    /// Takes the rows, or returns false if they would be too many.
-    #[must_use]
-    pub(super) fn try_extend(&mut self, offsets: &[u16]) -> bool {
-        let Some(rows) = u32::try_from(offsets.len()).ok().and_then(|more| self.rows.checked_add(more))
-        else {
-            return false;
-        };
-        self.rows = rows;
+    pub(super) fn resident_rows(&self) -> u32 {
+        self.resident_rows
+    }
+
+    pub(super) fn has_room(&self, rows: u32) -> bool {
+        self.resident_rows.checked_add(rows).is_some()
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        self.listed.bytes() + self.table.as_deref().map_or(0, size_of_val)
+    }
+
+    /// There must be room for the `rows` that `offsets` holds.
+    pub(super) fn extend(&mut self, offsets: &[u16], rows: u32) {
+        self.resident_rows += rows;
         self.listed.extend(offsets);
         self.count_long_list();
-        true
     }
 
-    #[must_use]
-    pub(super) fn try_merge(&mut self, other: &Narrow) -> bool {
-        let Some(rows) = self.rows.checked_add(other.rows) else { return false };
-        self.rows = rows;
+    /// There must be room for the other's resident rows.
+    pub(super) fn merge(&mut self, other: Narrow) {
+        self.resident_rows += other.resident_rows;
         other.listed.slices().for_each(|offsets| self.listed.extend(offsets));
-        if let Some(theirs) = &other.table {
-            let ours = self.table.get_or_insert_with(zeroed);
-            ours.iter_mut().zip(theirs.iter()).for_each(|(ours, theirs)| *ours += theirs);
+        match (&mut self.table, other.table) {
+            (Some(ours), Some(theirs)) => {
+                ours.iter_mut().zip(theirs.iter()).for_each(|(ours, theirs)| *ours += theirs)
+            }
+            (ours, theirs) => *ours = ours.take().or(theirs),
         }
         self.count_long_list();
-        true
+        self.spilled_lists.extend(other.spilled_lists);
+        self.spilled_tables.extend(other.spilled_tables);
+        self.spilled_rows += other.spilled_rows;
     }
 
     fn count_long_list(&mut self) {
         if self.listed.len() >= if self.table.is_some() { LATER_COUNT_AT } else { FIRST_COUNT_AT } {
-            let table = self.table.get_or_insert_with(zeroed);
-            for offsets in std::mem::take(&mut self.listed).slices() {
-                offsets.iter().for_each(|&offset| table[usize::from(offset)] += 1);
-            }
+            self.count_list();
         }
     }
 
-    /// The rows as float64 keys, in no order and not always distinct.
-    pub(super) fn groups(&self, page: u16) -> impl Iterator<Item = Group> {
-        let counted = self.table.iter().flat_map(|table| (0..=u16::MAX).zip(table.iter().copied()));
-        let listed = self.listed.slices().flatten().map(|&offset| (offset, 1));
-        counted.filter(|&(_, rows)| rows > 0).chain(listed).map(move |(offset, rows)| Group {
-            key: key::wide(key::narrow_score(key::join(page, offset)).into()),
-            rows: rows.into(),
-            weight: rows.into(),
-        })
+    fn count_list(&mut self) {
+        let table = self.table.get_or_insert_with(zeroed);
+        for offsets in std::mem::take(&mut self.listed).slices() {
+            offsets.iter().for_each(|&offset| table[usize::from(offset)] += 1);
+        }
     }
-}
 
-/// Counts both classes of a page and reads them back in order. It is empty between pages.
-pub(super) struct Counter {
-    cells: Box<[[u32; 2]; PAGE_KEYS]>,
-    /// A bit for each cell in use, so that a sparse page costs no scan of them all.
-    occupied: Box<[u64; PAGE_KEYS / 64]>,
-}
-
-impl Default for Counter {
-    fn default() -> Self {
-        Self { cells: zeroed(), occupied: zeroed() }
+    /// Takes the rows that are in memory as ascending groups, which count in 64 bits.
+    pub(super) fn take_as_groups(&mut self, page: u16) -> Vec<Group> {
+        self.count_list();
+        self.resident_rows = 0;
+        self.table.take().map_or_else(Vec::new, |table| Piece::Table(&table[..]).groups(page))
     }
-}
 
-impl Counter {
+    /// Takes what is in memory, and with it any short lists on disk that are due to be joined.
+    pub(super) fn take_for_spilling(&mut self) -> Self {
+        let is_short = |list: &Extent<u16>| list.len() < LATER_COUNT_AT / SHORT_LISTS;
+        let are_due = self.spilled_lists.iter().filter(|list| is_short(list)).count() >= SHORT_LISTS;
+        let short: Vec<_> = self.spilled_lists.extract_if(.., |list| are_due && is_short(list)).collect();
+        let spilled_rows = short.iter().map(|list| list.len() as u64).sum();
+        self.spilled_rows -= spilled_rows;
+        Self {
+            listed: std::mem::take(&mut self.listed),
+            table: self.table.take(),
+            resident_rows: std::mem::take(&mut self.resident_rows),
+            spilled_lists: short,
+            spilled_tables: Vec::new(),
+            spilled_rows,
+        }
+    }
+
+    /// For what [`Self::take_for_spilling`] took. An error loses no row.
+    pub(super) fn spill(&mut self, budget: &Budget) -> Result<(), Error> {
+        let mut offsets = self.listed.to_vec();
+        for list in &self.spilled_lists {
+            offsets.extend(list.read_all()?);
+        }
+        *self = Self {
+            spilled_lists: Vec::from_iter((!offsets.is_empty()).then(|| budget.write(&offsets)).transpose()?),
+            spilled_tables: Vec::from_iter(
+                self.table.as_ref().map(|table| budget.write(&table[..])).transpose()?,
+            ),
+            spilled_rows: self.rows(),
+            ..Self::default()
+        };
+        Ok(())
+    }
+
     #[inline(always)]
-    pub(super) fn count(&mut self, narrow: &Narrow, positive: bool) {
-        let class = usize::from(positive);
-        if let Some(table) = &narrow.table {
-            let spans = self.cells.as_chunks_mut::<64>().0.iter_mut().zip(table.as_chunks::<64>().0);
-            for (occupied, (cells, counts)) in self.occupied.iter_mut().zip(spans) {
-                let mut used = 0;
-                for (bit, (cell, &count)) in cells.iter_mut().zip(counts).enumerate() {
-                    cell[class] = count;
-                    used |= u64::from(count > 0) << bit;
-                }
-                *occupied |= used;
-            }
+    pub(super) fn for_each_piece(&self, mut visit: impl FnMut(Piece)) -> Result<(), Error> {
+        if let Some(table) = &self.table {
+            visit(Piece::Table(&table[..]));
         }
-        for offsets in narrow.listed.slices() {
-            for offset in offsets.iter().map(|&offset| usize::from(offset)) {
-                self.cells[offset][class] += 1;
-                self.occupied[offset / 64] |= 1 << (offset % 64);
-            }
+        for offsets in self.listed.slices() {
+            visit(Piece::List(offsets));
         }
+        for table in &self.spilled_tables {
+            visit(Piece::Table(&table.read_all()?));
+        }
+        for list in &self.spilled_lists {
+            visit(Piece::List(&list.read_all()?));
+        }
+        Ok(())
     }
 
-    /// The distinct scores, descending. The counter is empty once they have all been read.
-    #[inline(always)]
-    pub(super) fn drain(&mut self, page: u16) -> impl Iterator<Item = (f64, Masses)> {
-        let (mut word, mut bits) = (self.occupied.len(), 0u64);
-        std::iter::from_fn(
-            #[inline(always)]
-            move || {
-                while bits == 0 {
-                    word = word.checked_sub(1)?;
-                    // Reversed, because the lowest set bit is the cheap one to find and clear.
-                    bits = std::mem::take(&mut self.occupied[word]).reverse_bits();
-                }
-                #[expect(clippy::cast_possible_truncation, reason = "a page has 2^16 keys")]
-                let offset = (word * 64 + 63 - bits.trailing_zeros() as usize) as u16;
-                bits &= bits - 1;
-                let [negative, positive] = std::mem::take(&mut self.cells[usize::from(offset)]);
-                let score = key::narrow_score(key::join(page, offset));
-                Some((score.into(), Masses { positive: positive.into(), negative: negative.into() }))
-            },
-        )
+    /// The rows within `keys`, as ascending groups.
+    pub(super) fn groups(&self, page: u16, keys: &Keys) -> Result<Vec<Group>, Error> {
+        let (mut groups, mut unsorted) = (Vec::new(), Vec::new());
+        self.for_each_piece(|piece| {
+            unsorted.extend(piece.groups(page).into_iter().filter(|group| keys.contains(&group.key)));
+            if unsorted.len() >= 2 * PAGE_KEYS {
+                merge_into(&mut groups, std::mem::take(&mut unsorted));
+            }
+        })?;
+        merge_into(&mut groups, unsorted);
+        Ok(groups)
+    }
+}
+
+impl Piece<'_> {
+    fn groups(self, page: u16) -> Vec<Group> {
+        let group = |offset, rows: u32| {
+            Group::unweighted(key::wide(key::narrow_score(key::join(page, offset)).into()), rows.into())
+        };
+        match self {
+            Self::List(offsets) => offsets.iter().map(|&offset| group(offset, 1)).collect(),
+            Self::Table(counts) => (0..=u16::MAX)
+                .zip(counts)
+                .filter(|&(_, &rows)| rows > 0)
+                .map(|(offset, &rows)| group(offset, rows))
+                .collect(),
+        }
     }
 }
 
 /// Built on the heap, since a table is too large for a worker's stack.
-fn zeroed<T: Copy + Default, const N: usize>() -> Box<[T; N]> {
+pub(super) fn zeroed<T: Copy + Default, const N: usize>() -> Box<[T; N]> {
     vec![T::default(); N].try_into().ok().expect("the vector has N items")
 }

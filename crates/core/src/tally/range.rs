@@ -1,13 +1,12 @@
 //! A stretch of keys within one page: the unit of parallel evaluation.
 
-use super::narrow::Counter;
-use super::runs::{Group, Keys};
+use super::group::{Group, Keys};
+use super::page_counter::PageCounter;
 use super::side::Side;
-use crate::{Block, Masses, key};
+use crate::{Block, Error, Masses, key};
 
 /// A page with more sorted entries than this is split, so that ranges stay small and even.
 const RANGE_ENTRIES: usize = 1 << 18;
-const SAMPLE_STRIDE: usize = 1 << 10;
 
 pub struct Range<'a> {
     /// The negative side, then the positive.
@@ -16,23 +15,34 @@ pub struct Range<'a> {
     keys: Keys,
 }
 
-/// Working memory for one thread, to reuse from range to range.
+/// Working memory for one thread, to reuse from range to range. It must be dropped after an error.
 #[derive(Default)]
 pub struct Scratch {
-    counter: Counter,
+    counter: PageCounter,
     block: Box<Block>,
+}
+
+/// One distinct score, with its negative and its positive rows. A class with none has a group of zeros.
+#[derive(Clone, Copy)]
+pub(crate) struct Distinct {
+    pub(crate) score: f64,
+    pub(crate) classes: [Group; 2],
 }
 
 impl<'a> Range<'a> {
     /// The ranges of one page, descending.
     pub(super) fn split_page(sides: [Option<&'a Side>; 2]) -> Vec<Self> {
         let Some(page) = sides.iter().flatten().map(|side| side.page).next() else { return Vec::new() };
-        let mut samples: Vec<_> =
-            sides.iter().flatten().flat_map(|side| side.sample_keys(SAMPLE_STRIDE)).collect();
+        let mut samples: Vec<_> = sides.iter().flatten().flat_map(|side| side.samples()).collect();
         samples.sort_unstable();
-        let mut starts: Vec<_> = samples.into_iter().step_by(RANGE_ENTRIES / SAMPLE_STRIDE).skip(1).collect();
-        starts.insert(0, 0);
-        starts.dedup();
+        let (mut starts, mut entries) = (vec![0], 0);
+        for (key, stands_for) in samples {
+            if entries >= RANGE_ENTRIES && starts.last() != Some(&key) {
+                starts.push(key);
+                entries = 0;
+            }
+            entries += stands_for;
+        }
         let mut end = u64::MAX;
         let ranges = starts.into_iter().rev().map(|start| {
             let keys = start..=std::mem::replace(&mut end, start.saturating_sub(1));
@@ -41,62 +51,114 @@ impl<'a> Range<'a> {
         ranges.collect()
     }
 
-    pub fn masses(&self) -> Masses {
-        let [negative, positive] =
-            self.sides.map(|side| side.map_or(0.0, |side| side.total(&self.keys).weight));
-        Masses { positive, negative }
+    pub fn masses(&self) -> Result<Masses, Error> {
+        Ok(Masses {
+            positive: self.total(true, &self.keys)?.weight,
+            negative: self.total(false, &self.keys)?.weight,
+        })
     }
 
     /// How many rows of one class, with any weight, score from `low` to `high`.
-    pub(crate) fn rows_between(&self, positive: bool, low: f64, high: f64) -> u64 {
+    pub(crate) fn rows_between(&self, positive: bool, low: f64, high: f64) -> Result<u64, Error> {
         let keys = if key::page(low) < self.page && self.page < key::page(high) {
             self.keys.clone()
         } else if self.page == key::page(low) || self.page == key::page(high) {
             key::wide(low).max(*self.keys.start())..=key::wide(high).min(*self.keys.end())
         } else {
-            return 0;
+            return Ok(0);
         };
-        self.sides[usize::from(positive)].map_or(0, |side| side.total(&keys).rows)
+        Ok(self.total(positive, &keys)?.rows)
+    }
+
+    fn total(&self, positive: bool, keys: &Keys) -> Result<Group, Error> {
+        self.sides[usize::from(positive)].map_or(Ok(Group::default()), |side| side.total(keys))
     }
 
     /// Visits the distinct scores, descending.
     #[inline(always)]
-    pub fn for_each_block(&self, scratch: &mut Scratch, visit: impl FnMut(&Block)) {
-        if self.sides.iter().flatten().all(|side| side.is_narrow()) {
-            for (side, positive) in self.sides.into_iter().zip([false, true]) {
-                if let Some(side) = side {
-                    scratch.counter.count(&side.narrow, positive);
-                }
-            }
-            scratch.block.stream(scratch.counter.drain(self.page), visit);
+    pub fn for_each_block(&self, scratch: &mut Scratch, visit: impl FnMut(&Block)) -> Result<(), Error> {
+        if self.count_if_narrow(&mut scratch.counter)? {
+            let masses = |[negative, positive]: [u32; 2]| Masses {
+                positive: positive.into(),
+                negative: negative.into(),
+            };
+            scratch.block.stream(
+                scratch.counter.drain(self.page).map(|(score, rows)| (score.into(), masses(rows))),
+                visit,
+            );
         } else {
-            let [negative, positive] =
-                self.sides.map(|side| side.map_or_else(Vec::new, |side| side.groups(&self.keys)));
-            scratch.block.stream(interleave(&negative, &positive), visit);
+            let masses = |[negative, positive]: [Group; 2]| Masses {
+                positive: positive.weight,
+                negative: negative.weight,
+            };
+            scratch.block.stream(
+                interleave(&self.groups()?).map(|distinct| (distinct.score, masses(distinct.classes))),
+                visit,
+            );
         }
+        Ok(())
+    }
+
+    /// Visits all that is known of the distinct scores, descending.
+    pub(crate) fn for_each_distinct(
+        &self,
+        scratch: &mut Scratch,
+        visit: impl FnMut(Distinct),
+    ) -> Result<(), Error> {
+        if self.count_if_narrow(&mut scratch.counter)? {
+            let classes = |rows: [u32; 2]| rows.map(|rows| Group::unweighted(0, rows.into()));
+            scratch
+                .counter
+                .drain(self.page)
+                .map(|(score, rows)| Distinct { score: score.into(), classes: classes(rows) })
+                .for_each(visit);
+        } else {
+            interleave(&self.groups()?).for_each(visit);
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn count_if_narrow(&self, counter: &mut PageCounter) -> Result<bool, Error> {
+        if !self.sides.iter().flatten().all(|side| side.is_narrow()) {
+            return Ok(false);
+        }
+        for (side, positive) in self.sides.into_iter().zip([false, true]) {
+            if let Some(side) = side {
+                side.narrow.for_each_piece(
+                    #[inline(always)]
+                    |piece| counter.count(piece, positive),
+                )?;
+            }
+        }
+        Ok(true)
+    }
+
+    fn groups(&self) -> Result<[Vec<Group>; 2], Error> {
+        let [negative, positive] =
+            self.sides.map(|side| side.map_or(Ok(Vec::new()), |side| side.groups(&self.keys)));
+        Ok([negative?, positive?])
     }
 }
 
 /// Merges the two classes' ascending groups, from the top down.
 #[inline(always)]
-fn interleave<'a>(
-    mut negative: &'a [Group],
-    mut positive: &'a [Group],
-) -> impl Iterator<Item = (f64, Masses)> {
+fn interleave(classes: &[Vec<Group>; 2]) -> impl Iterator<Item = Distinct> {
     // No score has the key 0, so it can stand for a class that has run out.
-    const SPENT: Group = Group { key: 0, rows: 0, weight: 0.0 };
+    static NO_ROWS: Group = Group { key: 0, rows: 0, weight: 0.0, squares: 0.0 };
+    let [mut negative, mut positive] = classes.each_ref().map(Vec::as_slice);
     std::iter::from_fn(move || {
-        let top = negative.last().unwrap_or(&SPENT).key.max(positive.last().unwrap_or(&SPENT).key);
-        if top == SPENT.key {
+        let top = negative.last().unwrap_or(&NO_ROWS).key.max(positive.last().unwrap_or(&NO_ROWS).key);
+        if top == NO_ROWS.key {
             return None;
         }
         let take = |groups: &mut &[Group]| {
-            let last = groups.last().unwrap_or(&SPENT);
+            let last = groups.last().unwrap_or(&NO_ROWS);
             // Which class comes next is a coin toss, so this avoids a branch.
-            let taken = last.key == top;
-            *groups = &groups[..groups.len() - usize::from(taken)];
-            f64::from_bits(last.weight.to_bits() * u64::from(taken))
+            let is_taken = last.key == top;
+            *groups = &groups[..groups.len() - usize::from(is_taken)];
+            *std::hint::select_unpredictable(is_taken, last, &NO_ROWS)
         };
-        Some((key::wide_score(top), Masses { positive: take(&mut positive), negative: take(&mut negative) }))
+        Some(Distinct { score: key::wide_score(top), classes: [take(&mut negative), take(&mut positive)] })
     })
 }

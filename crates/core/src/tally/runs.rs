@@ -1,9 +1,10 @@
-//! Float64 or weighted rows of one page and class, kept as sorted runs.
-
-use std::ops::RangeInclusive;
+//! Float64 or weighted rows of one page and class, kept as sorted runs in memory or on disk.
 
 use super::chunks::Chunks;
-use crate::masses::Sum;
+use super::group::{ALL_KEYS, Group, Keyed, Keys, collapse, combine, merge_into, within};
+use super::spilled::{STRETCH, SpilledRun, samples};
+use crate::Error;
+use crate::spill::Budget;
 
 /// Rounded scores repeat, so rows are sorted early to find out whether they collapse.
 const SHORT_RUN: usize = 1 << 14;
@@ -11,78 +12,8 @@ const SHORT_RUN: usize = 1 << 14;
 const LONG_RUN: usize = 1 << 19;
 /// A run is collapsed when that leaves at most one group for this many rows.
 const COLLAPSE_RATIO: usize = 4;
-
-pub(super) type Keys = RangeInclusive<u64>;
-
-#[derive(Clone, Copy, Default)]
-pub struct Weighted {
-    pub key: u64,
-    pub weight: f64,
-}
-
-/// Rows that share a key.
-#[derive(Clone, Copy)]
-pub(super) struct Group {
-    pub(super) key: u64,
-    pub(super) rows: u64,
-    pub(super) weight: f64,
-}
-
-pub(super) trait Keyed: Copy {
-    fn group(self) -> Group;
-
-    fn key(&self) -> u64 {
-        self.group().key
-    }
-}
-
-impl Keyed for u64 {
-    fn group(self) -> Group {
-        Group { key: self, rows: 1, weight: 1.0 }
-    }
-}
-
-impl Keyed for Weighted {
-    fn group(self) -> Group {
-        Group { key: self.key, rows: 1, weight: self.weight }
-    }
-}
-
-impl Keyed for Group {
-    fn group(self) -> Group {
-        self
-    }
-}
-
-/// Sums groups into one, which has the key of the last.
-pub(super) fn combine(groups: impl Iterator<Item = Group>) -> Group {
-    let (mut key, mut rows, mut weight) = (0, 0, Sum::default());
-    for group in groups {
-        key = group.key;
-        rows += group.rows;
-        weight += group.weight;
-    }
-    Group { key, rows, weight: weight.value() }
-}
-
-/// One group for each distinct key of a sorted run.
-pub(super) fn collapse<E: Keyed>(run: &[E]) -> impl Iterator<Item = Group> {
-    run.chunk_by(|a, b| a.key() == b.key()).map(|equals| match equals {
-        [only] => only.group(),
-        _ => combine(equals.iter().map(|entry| entry.group())),
-    })
-}
-
-/// Sorts groups and joins equal keys. The sort is the one that merges stretches already in order.
-pub(super) fn normalize(mut groups: Vec<Group>) -> Vec<Group> {
-    groups.sort_by_key(|group| group.key);
-    collapse(&groups).collect()
-}
-
-pub(super) fn within<'a, E: Keyed>(run: &'a [E], keys: &Keys) -> &'a [E] {
-    let run = &run[run.partition_point(|entry| entry.key() < *keys.start())..];
-    &run[..run.partition_point(|entry| entry.key() <= *keys.end())]
-}
+/// This many tiny runs on disk are rewritten as one, so that their index does not outgrow the budget.
+const TINY_RUNS: usize = 16;
 
 pub(super) enum Run<E> {
     Rows(Vec<E>),
@@ -105,12 +36,20 @@ impl<E: Keyed> Run<E> {
 pub(super) struct Runs<E> {
     pending: Chunks<E>,
     run_length: usize,
-    pub(super) sorted: Vec<Vec<E>>,
+    sorted: Vec<Vec<E>>,
+    sorted_bytes: usize,
+    spilled: Vec<SpilledRun<E>>,
 }
 
 impl<E> Default for Runs<E> {
     fn default() -> Self {
-        Self { pending: Chunks::default(), run_length: SHORT_RUN, sorted: Vec::new() }
+        Self {
+            pending: Chunks::default(),
+            run_length: SHORT_RUN,
+            sorted: Vec::new(),
+            sorted_bytes: 0,
+            spilled: Vec::new(),
+        }
     }
 }
 
@@ -131,14 +70,127 @@ impl<E: Keyed> Runs<E> {
         self.run_length = if few_keys { SHORT_RUN } else { LONG_RUN };
         match run {
             Run::Collapsed(groups) => return Some(groups),
-            Run::Rows(rows) => self.sorted.push(rows),
+            Run::Rows(rows) => self.push(rows),
         }
         None
     }
 
+    fn push(&mut self, mut run: Vec<E>) {
+        run.shrink_to_fit();
+        self.sorted_bytes += size_of_val(run.as_slice());
+        self.sorted.push(run);
+    }
+
     /// Returns what [`Self::extend`] does.
-    pub(super) fn merge(&mut self, other: &Self) -> Option<Chunks<E>> {
-        self.sorted.extend(other.sorted.iter().cloned());
+    pub(super) fn merge(&mut self, other: Self) -> Option<Chunks<E>> {
+        other.sorted.into_iter().for_each(|run| self.push(run));
+        self.spilled.extend(other.spilled);
         self.extend(&other.pending.to_vec())
+    }
+
+    pub(super) fn duplicate(&self) -> Self {
+        Self {
+            pending: self.pending.clone(),
+            sorted: self.sorted.clone(),
+            spilled: self.spilled.clone(),
+            ..*self
+        }
+    }
+
+    /// Takes what is in memory, and with it any tiny runs on disk that are due to be joined.
+    pub(super) fn take_for_spilling(&mut self) -> Self {
+        let is_tiny = |run: &SpilledRun<E>| run.len() < STRETCH;
+        let are_due = self.spilled.iter().filter(|run| is_tiny(run)).count() >= TINY_RUNS;
+        let (tiny, kept) =
+            std::mem::take(&mut self.spilled).into_iter().partition(|run| are_due && is_tiny(run));
+        let emptied = Self { run_length: self.run_length, spilled: kept, ..Self::default() };
+        Self { spilled: tiny, ..std::mem::replace(self, emptied) }
+    }
+
+    /// For what [`Self::take_for_spilling`] took, once it is sealed. An error loses no row.
+    pub(super) fn spill(&mut self, budget: &Budget) -> Result<(), Error> {
+        if !self.spilled.is_empty() {
+            let mut joined = Vec::new();
+            self.spilled.iter().try_for_each(|run| run.append_to(&mut joined, &ALL_KEYS))?;
+            joined.sort_by_key(Keyed::key);
+            self.spilled = vec![SpilledRun::write(&joined, budget)?];
+        }
+        while let Some(run) = self.sorted.last() {
+            self.spilled.push(SpilledRun::write(run, budget)?);
+            self.sorted_bytes -= size_of_val(run.as_slice());
+            self.sorted.pop();
+        }
+        Ok(())
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        self.pending.bytes() + self.sorted_bytes
+    }
+}
+
+impl Runs<Group> {
+    /// Joins runs of like length, so that few are kept, but none too long to sort in bounded memory.
+    pub(super) fn push_joined(&mut self, mut groups: Vec<Group>) {
+        let is_alike = |previous: &[Group], len: usize| {
+            previous.len() <= 2 * len && previous.len() + len <= LONG_RUN / 2
+        };
+        while let Some(previous) = self.sorted.pop_if(|previous| is_alike(previous, groups.len())) {
+            self.sorted_bytes -= size_of_val(previous.as_slice());
+            merge_into(&mut groups, previous);
+        }
+        self.push(groups);
+    }
+
+    pub(super) fn merge_joined(&mut self, other: Self) {
+        other.sorted.into_iter().for_each(|groups| self.push_joined(groups));
+        self.spilled.extend(other.spilled);
+    }
+}
+
+/// Reading sorted runs, whatever their entries are. Pending rows are not seen.
+pub(super) trait Sorted {
+    fn is_empty(&self) -> bool;
+
+    /// Keys from across the runs, each with the number of entries that it stands for.
+    fn samples(&self) -> Vec<(u64, usize)>;
+
+    fn total(&self, keys: &Keys) -> Result<Group, Error>;
+
+    /// Adds the entries within `keys` to ascending, distinct groups.
+    fn gather(&self, keys: &Keys, groups: &mut Vec<Group>) -> Result<(), Error>;
+}
+
+impl<E: Keyed> Sorted for Runs<E> {
+    fn is_empty(&self) -> bool {
+        self.sorted.is_empty() && self.spilled.is_empty()
+    }
+
+    fn samples(&self) -> Vec<(u64, usize)> {
+        let resident = self.sorted.iter().zip(1..).flat_map(|(run, salt)| samples(run, salt));
+        resident.chain(self.spilled.iter().flat_map(SpilledRun::samples)).collect()
+    }
+
+    fn total(&self, keys: &Keys) -> Result<Group, Error> {
+        let resident = self.sorted.iter().map(|run| Ok(E::total(within(run, keys))));
+        resident
+            .chain(self.spilled.iter().map(|run| run.total(keys)))
+            .collect::<Result<Vec<_>, _>>()
+            .map(combine)
+    }
+
+    fn gather(&self, keys: &Keys, groups: &mut Vec<Group>) -> Result<(), Error> {
+        let mut entries = Vec::new();
+        for run in 0..self.sorted.len() + self.spilled.len() {
+            match self.sorted.get(run) {
+                Some(resident) => entries.extend_from_slice(within(resident, keys)),
+                None => self.spilled[run - self.sorted.len()].append_to(&mut entries, keys)?,
+            }
+            // A range is small but for one key, which may repeat without end.
+            if entries.len() >= LONG_RUN {
+                merge_into(groups, std::mem::take(&mut entries));
+            }
+        }
+        merge_into(groups, entries);
+        Ok(())
     }
 }

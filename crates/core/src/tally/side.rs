@@ -4,8 +4,11 @@
 
 use super::Tally;
 use super::chunks::Chunks;
+use super::group::{ALL_KEYS, Group, Keyed, Keys, Weighted, combine};
 use super::narrow::Narrow;
-use super::runs::{Group, Keyed, Keys, Run, Runs, Weighted, collapse, combine, normalize, within};
+use super::runs::{Run, Runs, Sorted};
+use crate::Error;
+use crate::spill::Budget;
 
 /// A row as a page stores it: `u16` for float32, `u64` for float64, or [`Weighted`] for either.
 pub trait Entry: Copy + Default + Send {
@@ -14,11 +17,8 @@ pub trait Entry: Copy + Default + Send {
 
 impl Entry for u16 {
     fn append(entries: &[Self], tally: &Tally, slot: usize) {
-        tally.with_side(slot, |side| {
-            while !side.narrow.try_extend(entries) {
-                side.widen();
-            }
-        });
+        let rows = u32::try_from(entries.len()).expect("entries come a bucket at a time");
+        tally.with_side(slot, |side| side.narrow_with_room(rows).extend(entries, rows));
     }
 }
 
@@ -44,49 +44,68 @@ fn append_to_runs<E: Keyed>(entries: &[E], tally: &Tally, slot: usize, form: For
     }
 }
 
-pub struct Side {
+#[derive(Default)]
+pub(super) struct Side {
     pub(super) page: u16,
     pub(super) narrow: Narrow,
     plain: Runs<u64>,
     weighted: Runs<Weighted>,
-    /// Each run is less than half as long as the one before it.
-    collapsed: Vec<Vec<Group>>,
+    pub(super) collapsed: Runs<Group>,
 }
 
 impl Side {
     pub(super) fn new(page: u16) -> Self {
-        Self {
-            page,
-            narrow: Narrow::default(),
-            plain: Runs::default(),
-            weighted: Runs::default(),
-            collapsed: Vec::new(),
-        }
+        Self { page, ..Self::default() }
+    }
+
+    /// The memory that spilling would free.
+    pub(super) fn bytes(&self) -> usize {
+        self.narrow.bytes() + self.plain.bytes() + self.weighted.bytes() + self.collapsed.bytes()
     }
 
     /// Sorts the rows that are still pending. Reading a side sees only sorted rows.
-    pub fn seal(&mut self) {
+    pub(super) fn seal(&mut self) {
         let (plain, weighted) = (self.plain.take_pending(), self.weighted.take_pending());
         self.sort_and_store(plain, weighted);
     }
 
-    pub(super) fn merge_narrow(&mut self, other: &Narrow) {
-        while !self.narrow.try_merge(other) {
-            self.widen();
+    pub(super) fn narrow_with_room(&mut self, rows: u32) -> &mut Narrow {
+        if !self.narrow.has_room(rows) {
+            self.collapsed.push_joined(self.narrow.take_as_groups(self.page));
+        }
+        &mut self.narrow
+    }
+
+    pub(super) fn merge(&mut self, other: Side) {
+        self.narrow_with_room(other.narrow.resident_rows()).merge(other.narrow);
+        let (plain, weighted) = (self.plain.merge(other.plain), self.weighted.merge(other.weighted));
+        self.sort_and_store(plain, weighted);
+        self.collapsed.merge_joined(other.collapsed);
+    }
+
+    pub(super) fn duplicate(&self) -> Self {
+        let (plain, weighted, collapsed) =
+            (self.plain.duplicate(), self.weighted.duplicate(), self.collapsed.duplicate());
+        Self { page: self.page, narrow: self.narrow.clone(), plain, weighted, collapsed }
+    }
+
+    /// A side to spill while this one takes more rows, and then to merge back.
+    pub(super) fn take_for_spilling(&mut self) -> Self {
+        Self {
+            page: self.page,
+            narrow: self.narrow.take_for_spilling(),
+            plain: self.plain.take_for_spilling(),
+            weighted: self.weighted.take_for_spilling(),
+            collapsed: self.collapsed.take_for_spilling(),
         }
     }
 
-    pub(super) fn merge(&mut self, other: &Side) {
-        self.merge_narrow(&other.narrow);
-        let (plain, weighted) = (self.plain.merge(&other.plain), self.weighted.merge(&other.weighted));
-        self.sort_and_store(plain, weighted);
-        other.collapsed.iter().for_each(|groups| self.store_collapsed(groups.clone()));
-    }
-
-    /// Moves the 32-bit counts into groups, which count in 64 bits.
-    fn widen(&mut self) {
-        let narrow = std::mem::take(&mut self.narrow);
-        self.store_collapsed(normalize(narrow.groups(self.page).collect()));
+    pub(super) fn spill(&mut self, budget: &Budget) -> Result<(), Error> {
+        self.seal();
+        self.narrow.spill(budget)?;
+        self.plain.spill(budget)?;
+        self.weighted.spill(budget)?;
+        self.collapsed.spill(budget)
     }
 
     fn sort_and_store(&mut self, plain: Option<Chunks<u64>>, weighted: Option<Chunks<Weighted>>) {
@@ -100,60 +119,36 @@ impl Side {
 
     fn store<E: Keyed>(&mut self, run: Run<E>, form: Form<E>) {
         if let Some(groups) = form(self).store(run) {
-            self.store_collapsed(groups);
+            self.collapsed.push_joined(groups);
         }
     }
 
-    fn store_collapsed(&mut self, mut groups: Vec<Group>) {
-        while let Some(mut previous) = self.collapsed.pop_if(|previous| previous.len() <= 2 * groups.len()) {
-            previous.append(&mut groups);
-            groups = normalize(previous);
-        }
-        self.collapsed.push(groups);
+    fn sorted(&self) -> [&dyn Sorted; 3] {
+        [&self.plain, &self.weighted, &self.collapsed]
     }
 
-    fn run_count(&self) -> usize {
-        self.plain.sorted.len() + self.weighted.sorted.len() + self.collapsed.len()
-    }
-
+    /// Whether 32-bit counters can sort it.
     pub(super) fn is_narrow(&self) -> bool {
-        self.run_count() == 0
+        self.sorted().iter().all(|runs| runs.is_empty()) && self.narrow.rows() <= u32::MAX.into()
     }
 
-    /// Every `stride`th key of each run.
-    pub(super) fn sample_keys(&self, stride: usize) -> impl Iterator<Item = u64> {
-        fn sample<E: Keyed>(runs: &[Vec<E>], stride: usize) -> impl Iterator<Item = u64> {
-            runs.iter().flat_map(move |run| run.chunks_exact(stride).map(|stretch| stretch[0].key()))
-        }
-        sample(&self.plain.sorted, stride)
-            .chain(sample(&self.weighted.sorted, stride))
-            .chain(sample(&self.collapsed, stride))
+    pub(super) fn samples(&self) -> impl Iterator<Item = (u64, usize)> {
+        self.sorted().into_iter().flat_map(|runs| runs.samples())
     }
 
     /// The rows and weight within `keys`.
-    pub(super) fn total(&self, keys: &Keys) -> Group {
-        let unweighted = |rows: u64| Group { key: 0, rows, weight: rows as f64 };
-        let narrow = match *keys == (0..=u64::MAX) {
-            true => unweighted(self.narrow.rows().into()),
-            false => combine(self.narrow_groups(keys)),
+    pub(super) fn total(&self, keys: &Keys) -> Result<Group, Error> {
+        let narrow = match *keys == ALL_KEYS {
+            true => Group::unweighted(0, self.narrow.rows()),
+            false => combine(self.narrow.groups(self.page, keys)?),
         };
-        let plain = self.plain.sorted.iter().map(|run| unweighted(within(run, keys).len() as u64));
-        let weighted = self.weighted.sorted.iter().flat_map(|run| within(run, keys)).map(|row| row.group());
-        let collapsed = self.collapsed.iter().flat_map(|run| within(run, keys)).copied();
-        combine(plain.chain(weighted).chain(collapsed).chain([narrow]))
+        self.sorted().iter().try_fold(narrow, |total, runs| Ok(combine([total, runs.total(keys)?])))
     }
 
     /// One group for each distinct key within `keys`, ascending.
-    pub(super) fn groups(&self, keys: &Keys) -> Vec<Group> {
-        let mut groups: Vec<_> = self.narrow_groups(keys).collect();
-        let is_one_run = groups.is_empty() && self.run_count() == 1;
-        self.plain.sorted.iter().for_each(|run| groups.extend(collapse(within(run, keys))));
-        self.weighted.sorted.iter().for_each(|run| groups.extend(collapse(within(run, keys))));
-        self.collapsed.iter().for_each(|run| groups.extend_from_slice(within(run, keys)));
-        if is_one_run { groups } else { normalize(groups) }
-    }
-
-    fn narrow_groups(&self, keys: &Keys) -> impl Iterator<Item = Group> {
-        self.narrow.groups(self.page).filter(move |group| keys.contains(&group.key))
+    pub(super) fn groups(&self, keys: &Keys) -> Result<Vec<Group>, Error> {
+        let mut groups = self.narrow.groups(self.page, keys)?;
+        self.sorted().iter().try_for_each(|runs| runs.gather(keys, &mut groups))?;
+        Ok(groups)
     }
 }

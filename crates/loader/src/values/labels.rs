@@ -85,8 +85,12 @@ impl LabelBook {
     pub(crate) fn warning(&self) -> Option<String> {
         let (_, positive) = self.positive.as_ref().filter(|_| !self.has_positive.load(Relaxed))?;
         let seen = listed(lock(&self.seen).iter().map(|(_, spelling)| spelling.clone()), LABELS_SHOWN);
-        let hint = if seen.is_empty() { String::new() } else { format!("; the labels are {seen}") };
-        Some(format!("--positive {positive} never occurs, so every row is negative{hint}"))
+        // With no label seen at all, the inputs were saved states.
+        (!seen.is_empty()).then(|| {
+            format!(
+                "--positive {positive} never occurs, so every row read is negative; the labels include {seen}"
+            )
+        })
     }
 
     /// A class for each row of a batch. Rows that are filtered or missing hold either.
@@ -151,13 +155,14 @@ impl LabelBook {
         if class {
             self.has_positive.store(true, Relaxed);
         }
-        if self.one_vs_rest {
+
+        if self.one_vs_rest && self.has_positive.load(Relaxed) {
             return Some(class);
         }
         let mut seen = lock(&self.seen);
         if !seen.iter().any(|(other, _)| *other == label) {
             if seen.len() == 2 {
-                return None;
+                return self.one_vs_rest.then_some(class);
             }
             seen.push((label, cell.to_string()));
         }

@@ -1,0 +1,52 @@
+//! The contents of a binned state: the exact weight between its thresholds, then its occupied bins.
+
+use super::bytes::{Cursor, malformed, put_float, put_integer};
+use crate::binned::Histogram;
+use crate::binned::bins::BINS;
+use crate::{Census, Error};
+
+/// The version of the bin function. Another function would be another number.
+const BIN_FUNCTION: u8 = 1;
+
+pub(super) fn encode(histogram: &Histogram) -> Vec<u8> {
+    let mut bytes = vec![BIN_FUNCTION];
+    put_integer(&mut bytes, histogram.cuts().len() as u64);
+    histogram.cuts().iter().for_each(|&cut| put_float(&mut bytes, cut));
+    histogram.segment_cells().for_each(|weight| put_float(&mut bytes, weight));
+    let mut next_cell = 0;
+    for (cell, rows, weight) in histogram.bin_cells() {
+        put_integer(&mut bytes, (cell - std::mem::replace(&mut next_cell, cell + 1)).into());
+        put_integer(&mut bytes, rows);
+        if histogram.census().weighted {
+            put_float(&mut bytes, weight);
+        }
+    }
+    bytes
+}
+
+pub(super) fn decode(bytes: &[u8], census: Census) -> Result<Histogram, Error> {
+    let mut cursor = Cursor(bytes);
+    let (function, cut_count) = (cursor.byte()?, cursor.integer()?);
+    let cuts = (0..cut_count).map(|_| cursor.float()).collect::<Result<Vec<_>, _>>()?;
+    if function != BIN_FUNCTION || !cuts.is_sorted_by(|a, b| a > b) {
+        return Err(malformed());
+    }
+    let segment_cells = 2 * (cuts.len() + 1);
+    let mut histogram = Histogram::with_cuts(cuts, census);
+    for cell in 0..segment_cells {
+        histogram.add_to_segment(cell, cursor.amount()?);
+    }
+    let (mut next_cell, mut class_rows) = (0u64, [0u64; 2]);
+    while !cursor.0.is_empty() {
+        let cell = u32::try_from(next_cell.saturating_add(cursor.integer()?)).map_err(|_| malformed())?;
+        let rows = cursor.integer()?;
+        let weight = if census.weighted { cursor.amount()? } else { rows as f64 };
+        if cell as usize >= 2 * BINS || weight == 0.0 {
+            return Err(malformed());
+        }
+        histogram.add_to_bin(cell, rows, weight);
+        next_cell = u64::from(cell) + 1;
+        class_rows[cell as usize % 2] = class_rows[cell as usize % 2].saturating_add(rows);
+    }
+    census.check_rows(class_rows).map(|()| histogram)
+}

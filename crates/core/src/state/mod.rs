@@ -1,0 +1,214 @@
+//! Saved states, in the format that `docs/state-format.md` specifies.
+//!
+//! Every release must read every earlier version, so nothing here depends on the layout in memory.
+
+mod bins;
+mod bytes;
+mod frames;
+mod scores;
+
+use std::io::{Read, Write};
+
+use serde::{Deserialize, Serialize};
+
+pub use self::frames::MAGIC;
+use self::frames::{FrameReader, FrameWriter, Tag};
+pub use self::scores::ScoreBlock;
+use crate::binned::Histogram;
+use crate::{Census, Error, Settings};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Method {
+    Exact,
+    Binned,
+}
+
+/// What was counted. A section for each score follows it, in the same order.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Head {
+    pub scores: Vec<String>,
+    pub method: Method,
+    pub logits: bool,
+    pub weighted: bool,
+    /// Those that a binned state was counted for. They are text because JSON has no infinity.
+    thresholds: Vec<String>,
+    pub rows_dropped: u64,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct SectionHead {
+    score: String,
+    /// Empty for the whole population.
+    slice: serde_json::Map<String, serde_json::Value>,
+    positives: u64,
+    negatives: u64,
+    float32: bool,
+    float64: bool,
+}
+
+impl Head {
+    pub fn new(scores: Vec<String>, method: Method, weighted: bool, settings: &Settings) -> Self {
+        let thresholds = if method == Method::Binned { settings.requested_thresholds() } else { &[] };
+        let thresholds = thresholds.iter().map(|threshold| format!("{threshold:?}")).collect();
+        Self { scores, method, logits: settings.logits, weighted, thresholds, rows_dropped: 0 }
+    }
+
+    pub fn thresholds(&self) -> Vec<f64> {
+        self.thresholds
+            .iter()
+            .filter_map(|text| text.parse().ok())
+            .filter(|threshold: &f64| !threshold.is_nan())
+            .collect()
+    }
+
+    /// Names the first thing that keeps a state from being merged into a run like this one.
+    pub fn check_merge(&self, state: &Self) -> Result<(), Error> {
+        let descriptions: [fn(&Self) -> String; 4] = [
+            |head| {
+                let mut names = head.scores.clone();
+                names.sort();
+                format!("the scores {names:?}")
+            },
+            |head| if head.logits { "logits (--logits)" } else { "probabilities" }.to_owned(),
+            |head| if head.weighted { "weighted rows (--weight)" } else { "unweighted rows" }.to_owned(),
+            |head| format!("counts by --method {:?}", head.method).to_lowercase(),
+        ];
+        match descriptions
+            .iter()
+            .map(|describe| (describe(state), describe(self)))
+            .find(|(state, run)| state != run)
+        {
+            Some((state, run)) => Err(Error::StateMismatch { state, run }),
+            None => Ok(()),
+        }
+    }
+}
+
+fn corrupt(reason: &'static str) -> Error {
+    Error::CorruptState(reason)
+}
+
+pub struct Writer<W>(FrameWriter<W>);
+
+impl<W: Write> Writer<W> {
+    pub fn new(output: W, head: &Head) -> Result<Self, Error> {
+        let mut frames = FrameWriter::new(output)?;
+        frames.write_json(Tag::Head, head)?;
+        Ok(Self(frames))
+    }
+
+    /// Its contents follow: a histogram, or blocks from the highest scores down.
+    pub fn start_section(&mut self, score: &str, census: Census) -> Result<(), Error> {
+        let Census { positives, negatives, has_narrow_scores: float32, has_wide_scores: float64, .. } =
+            census;
+        let head = SectionHead {
+            score: score.to_owned(),
+            slice: Default::default(),
+            positives,
+            negatives,
+            float32,
+            float64,
+        };
+        self.0.write_json(Tag::Section, &head)
+    }
+
+    pub fn write_block(&mut self, block: &ScoreBlock) -> Result<(), Error> {
+        self.0.write(Tag::Scores, block.bytes())
+    }
+
+    pub fn write_histogram(&mut self, histogram: &Histogram) -> Result<(), Error> {
+        self.0.write(Tag::Bins, &bins::encode(histogram))
+    }
+
+    pub fn finish(self) -> Result<(), Error> {
+        self.0.finish()
+    }
+}
+
+/// Nothing that was read may be used unless [`Self::finish`] succeeds.
+pub struct Reader<R> {
+    frames: FrameReader<R>,
+    pub head: Head,
+    rows_of_class: Option<(u64, u64)>,
+}
+
+impl<R: Read> Reader<R> {
+    pub fn new(input: R) -> Result<Self, Error> {
+        let mut frames = FrameReader::new(input)?;
+        let head: Head = frames.read_json(Tag::Head)?;
+        if head.scores.is_empty()
+            || head.thresholds().len() != head.thresholds.len()
+            || head.rows_dropped > Census::MAX_ROWS
+        {
+            return Err(corrupt("its head is not valid"));
+        }
+        Ok(Self { frames, head, rows_of_class: None })
+    }
+
+    pub fn start_section(&mut self, score: &str) -> Result<Census, Error> {
+        let SectionHead { score: name, slice, positives, negatives, float32, float64 } =
+            self.frames.read_json(Tag::Section)?;
+        let has_same_rows =
+            *self.rows_of_class.get_or_insert((positives, negatives)) == (positives, negatives);
+        if name != score
+            || !slice.is_empty()
+            || !has_same_rows
+            || positives.saturating_add(negatives) > Census::MAX_ROWS
+        {
+            return Err(corrupt("a section does not match its head"));
+        }
+        Ok(Census {
+            positives,
+            negatives,
+            weighted: self.head.weighted,
+            has_narrow_scores: float32,
+            has_wide_scores: float64,
+        })
+    }
+
+    /// The blocks of the section that `census` came from. An error ends them.
+    pub fn blocks(&mut self, census: Census) -> impl Iterator<Item = Result<ScoreBlock, Error>> {
+        let (mut rows, mut lowest, mut is_done) = ([0u64; 2], None, false);
+        let mut next = move || {
+            let Some(bytes) = self.frames.read_if(Tag::Scores)? else {
+                return census.check_rows(rows).map(|()| None);
+            };
+            let block = ScoreBlock::from_bytes(bytes, census.weighted)?;
+            if lowest.replace(block.lowest).is_some_and(|lowest| lowest <= block.highest) {
+                return Err(corrupt("its blocks are out of order"));
+            }
+            rows = [0, 1].map(|class| rows[class].saturating_add(block.rows[class]));
+            if rows[0] > census.negatives || rows[1] > census.positives {
+                census.check_rows(rows)?
+            }
+            Ok(Some(block))
+        };
+        std::iter::from_fn(move || {
+            let item = if is_done { None } else { next().transpose() };
+            is_done = !matches!(item, Some(Ok(_)));
+            item
+        })
+    }
+
+    pub fn histogram(&mut self, census: Census) -> Result<Histogram, Error> {
+        bins::decode(&self.frames.read(Tag::Bins)?, census)
+    }
+
+    pub fn finish(self) -> Result<(), Error> {
+        self.frames.finish()
+    }
+}
+
+impl Census {
+    /// Rows of weight zero are in the census alone.
+    fn check_rows(&self, found: [u64; 2]) -> Result<(), Error> {
+        let fits = |found, counted| found == counted || (self.weighted && found < counted);
+        match fits(found[0], self.negatives) && fits(found[1], self.positives) {
+            true => Ok(()),
+            false => Err(corrupt("a section does not add up to its number of rows")),
+        }
+    }
+}

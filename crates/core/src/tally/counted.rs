@@ -1,0 +1,58 @@
+//! Takes rows that are already counted by score, from a GPU or a saved state, into their smallest form.
+
+use super::narrow::Narrow;
+use super::{Distinct, Group, Tally, Weighted};
+use crate::key::{self, PAGE_KEYS};
+
+impl Tally {
+    /// Appends float32 rows, which number at most `u32::MAX`.
+    pub fn append_table(&self, slot: usize, counts: &[u32; PAGE_KEYS]) {
+        self.append_narrow(slot, (0..=u16::MAX).zip(counts.iter().copied()), counts.iter().sum());
+    }
+
+    /// Appends distinct scores, which descend. With `is_narrow`, all of them are float32.
+    pub(crate) fn append_distinct(&self, scores: &[Distinct], is_narrow: bool) {
+        let weighted = self.census().weighted;
+        for page in scores.chunk_by(|a, b| key::page(a.score) == key::page(b.score)) {
+            for class in 0..2 {
+                let slot = 2 * usize::from(key::page(page[0].score)) + class;
+                let ascending = page
+                    .iter()
+                    .rev()
+                    .map(|distinct| Group { key: key::wide(distinct.score), ..distinct.classes[class] });
+                let groups = ascending.filter(|group| group.rows > 0);
+                match u32::try_from(groups.clone().map(|group| group.rows).sum::<u64>()) {
+                    Ok(rows) if is_narrow && !weighted => {
+                        self.append_narrow(slot, groups.map(as_narrow), rows)
+                    }
+                    _ => self.append_groups(slot, groups, weighted),
+                }
+            }
+        }
+    }
+
+    fn append_narrow(&self, slot: usize, counts: impl Iterator<Item = (u16, u32)>, rows: u32) {
+        if rows > 0 {
+            let counted = Narrow::from_counts(counts, rows);
+            self.with_side(slot, |side| side.narrow_with_room(rows).merge(counted));
+        }
+    }
+
+    fn append_groups(&self, slot: usize, groups: impl Iterator<Item = Group>, weighted: bool) {
+        let (single, repeated): (Vec<_>, Vec<_>) = groups.partition(|group| group.rows == 1);
+        if !repeated.is_empty() {
+            self.with_side(slot, |side| side.collapsed.push_joined(repeated));
+        }
+        let single = single.into_iter().map(|Group { key, weight, .. }| Weighted { key, weight });
+        match (single.len(), weighted) {
+            (0, _) => {}
+            (_, true) => self.append(slot, &single.collect::<Vec<_>>()),
+            (_, false) => self.append(slot, &single.map(|row| row.key).collect::<Vec<_>>()),
+        }
+    }
+}
+
+#[expect(clippy::cast_possible_truncation, reason = "the rows of all the groups fit")]
+fn as_narrow(group: Group) -> (u16, u32) {
+    (key::split(key::narrow(key::round_to_narrow(key::wide_score(group.key)))).1, group.rows as u32)
+}

@@ -1,0 +1,57 @@
+//! The blocks of an exact state, encoded and decoded in parallel and in bounded memory.
+//!
+//! The stream itself stays on the calling thread, so it need not be `Send`.
+
+use std::io::{Read, Write};
+
+use bineval_core::state::{Reader, ScoreBlock, Writer};
+use bineval_core::tally::{Scratch, Tally};
+use bineval_core::{Census, Error};
+use rayon::ThreadPool;
+use rayon::prelude::*;
+
+use crate::evaluate::sealed_ranges;
+use crate::pool::Pool;
+
+/// The work in hand for each thread.
+const TASKS_PER_THREAD: usize = 4;
+
+/// Runs `work` on `pool`, or with none on the current one.
+pub fn in_pool<R: Send>(pool: Option<&ThreadPool>, work: impl FnOnce() -> R + Send) -> R {
+    match pool {
+        Some(pool) => pool.install(work),
+        None => work(),
+    }
+}
+
+pub fn save_section(
+    writer: &mut Writer<impl Write>,
+    tally: &mut Tally,
+    pool: Option<&ThreadPool>,
+) -> Result<(), Error> {
+    let (weighted, scratches) = (tally.census().weighted, Pool::<Scratch>::new());
+    let (ranges, threads) = in_pool(pool, || (sealed_ranges(tally), rayon::current_num_threads()));
+    let encode = |range| scratches.try_with(|scratch| ScoreBlock::encode(range, scratch, weighted));
+    for ranges in ranges.chunks(TASKS_PER_THREAD * threads) {
+        let blocks = in_pool(pool, || ranges.par_iter().map(encode).collect::<Result<Vec<_>, _>>())?;
+        blocks.iter().flatten().try_for_each(|block| writer.write_block(block))?;
+    }
+    Ok(())
+}
+
+/// Adds the section that `census` came from to `tally`.
+pub fn load_section(
+    reader: &mut Reader<impl Read>,
+    census: Census,
+    tally: &Tally,
+    pool: Option<&ThreadPool>,
+) -> Result<(), Error> {
+    tally.census().check_merge(census)?;
+    tally.enroll(census);
+    let (mut blocks, threads) = (reader.blocks(census).peekable(), in_pool(pool, rayon::current_num_threads));
+    while blocks.peek().is_some() {
+        let blocks = blocks.by_ref().take(TASKS_PER_THREAD * threads).collect::<Result<Vec<_>, _>>()?;
+        in_pool(pool, || blocks.par_iter().try_for_each(|block| block.append_to(tally)))?;
+    }
+    Ok(())
+}
