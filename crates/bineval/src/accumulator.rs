@@ -44,7 +44,7 @@ pub struct Accumulator {
 impl Accumulator {
     /// An accumulator with no rows, for a column called `score`.
     pub fn new(options: &Options) -> Result<Self, Error> {
-        let resources = Resources::new(options)?;
+        let resources = Resources::new(options, 1)?;
         let engine = Engine::new(options, &resources, resources.budget(1), false)?;
         let (name, options) = ("score".to_owned(), options.clone());
         Ok(Self {

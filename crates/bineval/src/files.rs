@@ -1,13 +1,14 @@
 //! Evaluation of files: the loader feeds a backend, and neither knows of the other.
 
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use bineval_loader::{Draft, Request};
+use bineval_loader::Request;
 
 use crate::intake::Intake;
 use crate::resources::Resources;
+use crate::saving::StateFile;
 use crate::{Error, Options, Report};
 
 /// Which files to read, and what their columns mean. Each method is the flag of the same name.
@@ -15,7 +16,7 @@ use crate::{Error, Options, Report};
 #[must_use]
 pub struct Files {
     pub(crate) request: Request,
-    state_path: Option<PathBuf>,
+    pub(crate) state_path: Option<PathBuf>,
     pub(crate) on_progress: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
 }
 
@@ -90,7 +91,8 @@ impl Files {
         self
     }
 
-    /// Saves the state of all the inputs here, whole or not at all. It may be one of them.
+    /// Saves the state of all the inputs here, whole or not at all. It may replace a state, even
+    /// one of the inputs, but no other kind of file.
     pub fn save_state(mut self, path: impl Into<PathBuf>) -> Self {
         self.state_path = Some(path.into());
         self
@@ -124,29 +126,24 @@ impl fmt::Debug for Files {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn evaluate_files(files: &Files, options: &Options) -> Result<Report, Error> {
-    let resources = Resources::new(options)?;
+    let resources = Resources::new(options, files.request.scores.len())?;
     resources.run(|| read_and_evaluate(files, options, &resources))
 }
 
 fn read_and_evaluate(files: &Files, options: &Options, resources: &Resources) -> Result<Report, Error> {
-    let unsaved = |path: &Path, cause: &dyn fmt::Display| {
-        Error::new(format!("cannot save {}: {cause}", path.display()))
-    };
-    // Begun first, so that a wrong path costs no read of the inputs.
-    let begin = |path| Draft::new(path).map(|draft| (path, draft)).map_err(|cause| unsaved(path, &cause));
-    let draft = files.state_path.as_deref().map(begin).transpose()?;
-
+    let begin = |path| StateFile::begin(path, &files.request.inputs);
+    let state_file = files.state_path.as_deref().map(begin).transpose()?;
     let intake = Intake::new(files, options, resources)?;
     let summary = bineval_loader::load(&files.request, &intake).map_err(Error::new)?;
+    let state_warnings = intake.warnings();
     let (columns, dropped_earlier) = intake.finish();
     let mut columns = columns.ok_or_else(|| no_rows(&files.request, summary.rows_dropped))?;
     columns.head.rows_dropped = summary.rows_dropped + dropped_earlier;
     let results = columns.evaluate()?;
 
     // Saved last, so that a run that fails can be repeated without counting its inputs twice.
-    if let Some((path, draft)) = draft {
-        columns.save(draft.writer(), resources).map_err(|cause| unsaved(path, &cause))?;
-        draft.commit().map_err(|cause| unsaved(path, &cause))?;
+    if let Some(state_file) = state_file {
+        state_file.finish(&mut columns, resources)?;
     }
     let software = resources.adapter().filter(|&(_, is_software)| is_software);
     let software =
@@ -161,6 +158,7 @@ fn read_and_evaluate(files: &Files, options: &Options, resources: &Resources) ->
         warnings: summary
             .warnings
             .into_iter()
+            .chain(state_warnings)
             .chain(software)
             .chain(resources.memory.warning(results.len()))
             .collect(),

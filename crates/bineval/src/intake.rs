@@ -2,7 +2,7 @@
 
 use std::io::{Read, Write};
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use bineval_core::state::{Head, Reader, Writer};
 use bineval_loader::{Rows, Sink, SinkError};
@@ -19,6 +19,8 @@ pub(crate) struct Intake<'a> {
     columns: OnceLock<Columns>,
     rows: AtomicU64,
     rows_dropped: AtomicU64,
+    has_read_data: AtomicBool,
+    lost_threshold: OnceLock<f64>,
 }
 
 pub(crate) struct Columns {
@@ -46,7 +48,18 @@ impl<'a> Intake<'a> {
             columns,
             rows: AtomicU64::new(0),
             rows_dropped: AtomicU64::new(0),
+            has_read_data: AtomicBool::new(false),
+            lost_threshold: OnceLock::new(),
         })
+    }
+
+    pub(crate) fn warnings(&self) -> Vec<String> {
+        let is_positive_unused = self.files.request.positive.is_some() && !self.has_read_data.load(Relaxed);
+        let positive = is_positive_unused
+            .then(|| "--positive has no effect on saved states, whose classes are settled".to_owned());
+        let lost = self.lost_threshold.get().filter(|_| self.files.state_path.is_some());
+        let lost = lost.map(|lost| format!("an input state has the threshold {lost:?}, and the new one will not: name each to keep with --threshold"));
+        positive.into_iter().chain(lost).collect()
     }
 
     /// The columns if they have rows, and how many rows the states among the inputs had dropped.
@@ -76,6 +89,7 @@ impl Sink for Intake<'_> {
     fn take_rows(&self, rows: &Rows, share: Option<f64>) -> Result<(), SinkError> {
         let engines = &self.columns.get().ok_or("rows were read although no columns are named")?.engines;
         engines.iter().zip(rows.batches()).try_for_each(|(engine, batch)| engine.count(batch))?;
+        self.has_read_data.store(true, Relaxed);
         self.advance(rows.count() as u64, share);
         Ok(())
     }
@@ -85,6 +99,10 @@ impl Sink for Intake<'_> {
         let state = reader.head.clone();
         let columns = self.columns_for(&state)?;
         columns.head.check_merge(&state)?;
+        let kept = columns.head.thresholds();
+        if let Some(lost) = state.thresholds().into_iter().find(|threshold| !kept.contains(threshold)) {
+            self.lost_threshold.get_or_init(|| lost);
+        }
         // The state may hold its scores in another order, and one name twice.
         let mut unfilled: Vec<_> = columns.head.scores.iter().zip(&columns.engines).collect();
         let mut rows = 0;

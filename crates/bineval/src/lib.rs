@@ -36,6 +36,8 @@ mod options;
 #[cfg(feature = "loader")]
 mod report;
 mod resources;
+#[cfg(feature = "loader")]
+mod saving;
 mod score;
 mod slices;
 

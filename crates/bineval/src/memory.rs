@@ -17,9 +17,9 @@ pub(crate) struct Memory {
 
 impl Memory {
     /// Unless their number is given, threads take at most half of the budget.
-    pub(crate) fn new(bytes: Option<u64>, threads: Option<usize>) -> Self {
+    pub(crate) fn new(bytes: Option<u64>, threads: Option<usize>, scores: usize) -> Self {
         let bytes = usize::try_from(bytes.unwrap_or_else(default_bytes)).unwrap_or(usize::MAX);
-        let affordable = bytes / 2 / (THREAD_BYTES + THREAD_BYTES_PER_SCORE);
+        let affordable = bytes / 2 / (THREAD_BYTES + scores.max(1) * THREAD_BYTES_PER_SCORE);
         Self { bytes, threads: threads.unwrap_or_else(|| affordable.clamp(1, rayon::current_num_threads())) }
     }
 

@@ -23,7 +23,7 @@ pub(crate) struct Resources {
 
 impl Resources {
     /// Checks the options too, so that a mistake is reported before any rows are read.
-    pub(crate) fn new(options: &Options) -> Result<Self, Error> {
+    pub(crate) fn new(options: &Options, scores: usize) -> Result<Self, Error> {
         options.settings.validate().map_err(Error::new)?;
         let wants_gpu = options.backend == Backend::Gpu;
         if wants_gpu && !cfg!(feature = "gpu") {
@@ -36,7 +36,7 @@ impl Resources {
         if options.spill_dir.is_some() {
             disk.check_folder().map_err(Error::new)?;
         }
-        let memory = Memory::new(options.memory, options.threads);
+        let memory = Memory::new(options.memory, options.threads, scores);
         let build = |threads| match threads {
             1..=MAX_THREADS => ThreadPoolBuilder::new().num_threads(threads).build().map_err(Error::new),
             _ => Err(Error::new(format!("threads is {threads}: it must be from 1 to {MAX_THREADS}"))),

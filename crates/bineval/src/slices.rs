@@ -9,7 +9,7 @@ use crate::{Error, Evaluation, Options, Point, Score};
 
 /// Every metric of unweighted rows. For weights, see [`crate::Accumulator::update_weighted`].
 pub fn evaluate<S: Score>(labels: &[bool], scores: &[S], options: &Options) -> Result<Evaluation, Error> {
-    let (resources, scores) = (Resources::new(options)?, S::wrap(scores));
+    let (resources, scores) = (Resources::new(options, 1)?, S::wrap(scores));
     let mut engine = Engine::new(options, &resources, resources.budget(1), false)?;
     resources.run(|| {
         check_and_count(labels, scores, |stripe| engine.count(stripe))?;
@@ -25,7 +25,7 @@ pub fn evaluate<S: Score>(labels: &[bool], scores: &[S], options: &Options) -> R
 /// # Ok::<(), bineval::Error>(())
 /// ```
 pub fn roc_auc<S: Score>(labels: &[bool], scores: &[S]) -> Result<Option<f64>, Error> {
-    let (resources, scores) = (Resources::new(&Options::new())?, S::wrap(scores));
+    let (resources, scores) = (Resources::new(&Options::new(), 1)?, S::wrap(scores));
     let mut counter = Counter::new(false, resources.budget(1), Isa::best());
     resources.run(|| {
         check_and_count(labels, scores, |stripe| counter.count(stripe).map_err(Error::new))?;

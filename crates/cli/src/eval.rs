@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use bineval::Files;
 use clap::Args;
 
@@ -42,6 +42,11 @@ impl Eval {
         let files = with_each(self.input.files(&self.score), &self.save_state, Files::save_state);
         let report = Bar::while_reading(files, |files| bineval::evaluate_files(files, &options))?;
         report.warnings.iter().for_each(|warning| crate::tell("warning", warning));
-        Ok(output::print(&report, self.format)?)
+        output::print(&report, self.format).with_context(|| match self.save_state {
+            Some(_) => {
+                "the state was saved, so do not add these inputs again, but the report cannot be printed"
+            }
+            None => "the report cannot be printed",
+        })
     }
 }

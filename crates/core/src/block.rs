@@ -3,12 +3,45 @@
 //! A block is padded to its full length with weightless copies of its last score. Loops over it
 //! therefore have a fixed length and no bounds checks, and vectorize for any instruction set.
 
-use crate::Masses;
+use crate::{Masses, key};
 
 /// Small enough that a block and the terms made from it stay in the first-level cache.
 pub(crate) const BLOCK: usize = 256;
 
 pub(crate) type Lane = [f64; BLOCK];
+
+/// Negative and positive rows in one word, so that one addition serves both. Neither may reach 2^32.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct RowPair(u64);
+
+impl RowPair {
+    #[inline(always)]
+    pub(crate) fn of_class(positive: bool, rows: u32) -> Self {
+        Self(u64::from(rows) << (32 * u32::from(positive)))
+    }
+
+    /// Negative, then positive.
+    #[inline(always)]
+    #[expect(clippy::cast_possible_truncation, reason = "the two halves are both kept")]
+    pub(crate) fn rows(self) -> [u32; 2] {
+        [self.0 as u32, (self.0 >> 32) as u32]
+    }
+
+    #[inline(always)]
+    fn masses(self) -> Masses {
+        // AVX2 cannot convert 64-bit lanes, but a small integer is the low bits of 2^52 plus itself.
+        const OFFSET: f64 = (1u64 << 52) as f64;
+        let convert = |rows: u64| f64::from_bits(OFFSET.to_bits() | rows) - OFFSET;
+        Masses { positive: convert(self.0 >> 32), negative: convert(self.0 & u64::from(u32::MAX)) }
+    }
+}
+
+impl std::ops::AddAssign for RowPair {
+    #[inline(always)]
+    fn add_assign(&mut self, other: Self) {
+        self.0 += other.0;
+    }
+}
 
 #[repr(C, align(64))]
 pub struct Block {
@@ -49,14 +82,49 @@ impl Block {
             while len < BLOCK {
                 let Some((score, masses)) = entries.next() else { break };
                 through = through + masses;
-                self.set(len, score, masses, through);
+                self.scores[len] = score;
+                self.set(len, masses, through);
                 len += 1;
             }
             if len == 0 {
                 return;
             }
             for padding in len..BLOCK {
-                self.set(padding, self.scores[len - 1], Masses::default(), through);
+                self.scores[padding] = self.scores[len - 1];
+                self.set(padding, Masses::default(), through);
+            }
+            self.len = len;
+            visit(self);
+        }
+    }
+
+    /// Like [`Self::stream`], for float32 keys. Only integers are handled one by one.
+    #[inline(always)]
+    pub(crate) fn stream_counted(
+        &mut self,
+        mut entries: impl Iterator<Item = (u32, RowPair)>,
+        mut visit: impl FnMut(&Block),
+    ) {
+        // `before[i]` holds the rows of the entries before entry `i`.
+        let (mut keys, mut before) = ([0; BLOCK], [RowPair::default(); BLOCK + 1]);
+        loop {
+            let (mut through, mut len) = (RowPair::default(), 0);
+            while len < BLOCK {
+                let Some((key, rows)) = entries.next() else { break };
+                through += rows;
+                (keys[len], before[len + 1]) = (key, through);
+                len += 1;
+            }
+            let Some(&lowest) = keys[..len].last() else { return };
+            keys[len..].fill(lowest);
+            before[len..].fill(through);
+            // Two loops, which each vectorize where one would not.
+            for (score, &key) in self.scores.iter_mut().zip(&keys) {
+                *score = key::narrow_score(key).into();
+            }
+            for index in 0..BLOCK {
+                let own = RowPair(before[index + 1].0 - before[index].0);
+                self.set(index, own.masses(), before[index + 1].masses());
             }
             self.len = len;
             visit(self);
@@ -64,8 +132,7 @@ impl Block {
     }
 
     #[inline(always)]
-    fn set(&mut self, index: usize, score: f64, masses: Masses, through: Masses) {
-        self.scores[index] = score;
+    fn set(&mut self, index: usize, masses: Masses, through: Masses) {
         self.positive[index] = masses.positive;
         self.negative[index] = masses.negative;
         self.positive_through[index] = through.positive;

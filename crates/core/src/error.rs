@@ -11,6 +11,8 @@ pub enum Error {
     Weight { index: usize, value: f64 },
     #[error("a class has a total weight of {0:e}: rescale the weights to total between 1e-290 and 1e290")]
     WeightScale(f64),
+    #[error("one class weighs over 1e290 times the other, which is past what float64 can compare")]
+    WeightRatio,
     #[error("weighted and unweighted rows cannot be counted together")]
     MixedWeighting,
 

@@ -40,7 +40,7 @@ impl Add for Masses {
 }
 
 /// A sum that keeps what each addition rounded away (Knuth's two-sum).
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, bytemuck::Zeroable)]
 pub struct Sum {
     rounded: f64,
     lost: f64,

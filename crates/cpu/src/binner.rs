@@ -8,14 +8,18 @@ use bineval_core::{Batch, Census, Scores, Settings, Sum, key};
 
 use crate::counter::CHUNK;
 use crate::pool::Pool;
+use crate::stripes::prefetch_next_stripe;
 use crate::{Isa, confusion};
 
 /// Up to this many cuts, a vector pass for each is faster than a search for each row.
 const FEW_CUTS: usize = 24;
 /// A power of two, so that a mask stands in for the bounds check.
 const CELLS: usize = (2 * BINS).next_power_of_two();
-/// The rows between checks for a counter near its limit.
+const BLOCK_CELLS: usize = 1 << 10;
+/// Few enough rows to stay in cache from the pass for the bins to those for the cuts.
 const STRETCH: usize = 1 << 14;
+
+type Carries = Option<Box<[u64; BLOCK_CELLS]>>;
 
 pub struct Binner {
     histogram: Mutex<Histogram>,
@@ -28,7 +32,10 @@ pub struct Binner {
 #[derive(Default)]
 struct Table {
     census: Option<Census>,
-    rows: Vec<u32>,
+    /// The low byte of each count is kept apart, so that the busy ones fit the first-level cache.
+    low_bytes: Vec<u8>,
+    /// How often each low byte has wrapped, in blocks that are made as needed.
+    carries: Vec<Carries>,
     weights: Vec<Sum>,
     segments: Vec<Sum>,
 }
@@ -43,10 +50,6 @@ impl Binner {
     pub fn count(&self, batch: Batch) {
         self.tables.with(|table| {
             for start in (0..batch.labels.len()).step_by(STRETCH) {
-                if table.census.is_some_and(|census| census.rows() + STRETCH as u64 > u32::MAX.into()) {
-                    std::mem::take(table)
-                        .drain(&mut self.histogram.lock().unwrap_or_else(PoisonError::into_inner));
-                }
                 let stretch = batch.slice(start..batch.labels.len().min(start + STRETCH));
                 self.isa.run(
                     #[inline(always)]
@@ -73,8 +76,8 @@ impl Table {
     fn count(&mut self, batch: Batch, cuts: &[f64]) {
         let census = Census::of(batch);
         if self.census.is_none() {
-            self.rows = vec![0; CELLS];
-            self.weights = vec![Sum::default(); if census.weighted { CELLS } else { 0 }];
+            (self.low_bytes, self.carries) = (vec![0; CELLS], vec![None; CELLS / BLOCK_CELLS]);
+            self.weights = bytemuck::zeroed_vec(if census.weighted { CELLS } else { 0 });
             self.segments = vec![Sum::default(); 2 * (cuts.len() + 1)];
         }
         self.census.get_or_insert(Census::empty(census.weighted)).add(census);
@@ -92,19 +95,32 @@ impl Table {
 
     #[inline(always)]
     fn count_bins<S: Copy>(&mut self, batch: Batch, scores: &[S], bin: impl Fn(S) -> u32) {
-        let (rows, mut cells) = (&mut self.rows[..CELLS], [0; CHUNK]);
+        let (low_bytes, carries, mut cells) =
+            (&mut self.low_bytes[..CELLS], &mut self.carries[..], [0; CHUNK]);
+        let mut count = |cell: usize| {
+            low_bytes[cell] = low_bytes[cell].wrapping_add(1);
+            if low_bytes[cell] == 0 {
+                carry(carries, cell);
+            }
+        };
         for (chunk, (labels, scores)) in batch.labels.chunks(CHUNK).zip(scores.chunks(CHUNK)).enumerate() {
             let len = labels.len().min(scores.len());
             for row in 0..len {
                 cells[row] = 2 * bin(scores[row]) + u32::from(labels[row]);
             }
+            prefetch_next_stripe(labels);
+            prefetch_next_stripe(scores);
             let cells = cells[..len].iter().map(|&cell| cell as usize % CELLS);
             match batch.weights {
-                None => cells.for_each(|cell| rows[cell] += 1),
-                Some(weights) => cells.zip(&weights[chunk * CHUNK..]).for_each(|(cell, &weight)| {
-                    rows[cell] += u32::from(weight > 0.0);
-                    self.weights[cell] += weight;
-                }),
+                None => cells.for_each(&mut count),
+                Some(weights) => {
+                    for (cell, &weight) in
+                        cells.zip(&weights[chunk * CHUNK..]).filter(|&(_, &weight)| weight > 0.0)
+                    {
+                        count(cell);
+                        self.weights[cell] += weight;
+                    }
+                }
             }
         }
     }
@@ -143,13 +159,28 @@ impl Table {
     fn drain(self, histogram: &mut Histogram) {
         let Some(census) = self.census else { return };
         histogram.enroll(census);
-        for (cell, &rows) in (0..).zip(&self.rows).filter(|&(_, &rows)| rows > 0) {
-            histogram.add_to_bin(
-                cell,
-                rows.into(),
-                self.weights.get(cell as usize).map_or(rows.into(), |sum| sum.value()),
-            );
+        let blocks = self.low_bytes.as_chunks::<BLOCK_CELLS>().0.iter().zip(&self.carries);
+        for (first, (low_bytes, carries)) in (0..).step_by(BLOCK_CELLS).zip(blocks) {
+            if carries.is_none() && *low_bytes == [0; BLOCK_CELLS] {
+                continue;
+            }
+            for (cell, index) in (first..).zip(0..BLOCK_CELLS) {
+                let rows =
+                    u64::from(low_bytes[index]) + carries.as_ref().map_or(0, |carries| carries[index] << 8);
+                if rows > 0 {
+                    histogram.add_to_bin(
+                        cell,
+                        rows,
+                        self.weights.get(cell as usize).map_or(rows as f64, |sum| sum.value()),
+                    );
+                }
+            }
         }
         self.segments.iter().enumerate().for_each(|(cell, sum)| histogram.add_to_segment(cell, sum.value()));
     }
+}
+
+#[cold]
+fn carry(carries: &mut [Carries], cell: usize) {
+    carries[cell / BLOCK_CELLS].get_or_insert_with(|| Box::new([0; BLOCK_CELLS]))[cell % BLOCK_CELLS] += 1;
 }

@@ -8,9 +8,10 @@ use rayon::prelude::*;
 use crate::Isa;
 use crate::pool::Pool;
 use crate::scatter::Scatter;
+use crate::stripes::prefetch_next_stripe;
 
 /// Keys are made this many at a time, in a loop that vectorizes, and then scattered one by one.
-pub(crate) const CHUNK: usize = 1024;
+pub(crate) const CHUNK: usize = 256;
 
 pub struct Counter {
     tally: Tally,
@@ -102,6 +103,8 @@ fn scatter<S: Copy, E: Entry>(
             let (page, entry) = place(scores[row]);
             (slots[row], entries[row]) = (slot(page, labels[row]), entry);
         }
+        prefetch_next_stripe(labels);
+        prefetch_next_stripe(scores);
         buffer.extend(tally, &slots[..rows], &entries[..rows]);
     }
 }

@@ -6,7 +6,23 @@ use rayon::prelude::*;
 use crate::Isa;
 
 /// Few enough to stay in the second-level cache from one pass to the next.
-const STRIPE_ROWS: usize = 1 << 15;
+const STRIPE_ROWS: usize = 1 << 14;
+
+/// Asks for the same place in the next stripe. Counting waits on the cache and leaves memory idle,
+/// so this hides the next stripe's fetch behind it.
+#[inline(always)]
+pub(crate) fn prefetch_next_stripe<T>(chunk: &[T]) {
+    for line in (0..chunk.len()).step_by(64 / size_of::<T>()) {
+        let ahead = chunk.as_ptr().wrapping_add(STRIPE_ROWS + line);
+        #[cfg(target_arch = "x86_64")]
+        // SAFETY: a prefetch is only a hint, and is harmless at any address.
+        unsafe {
+            std::arch::x86_64::_mm_prefetch(ahead.cast(), std::arch::x86_64::_MM_HINT_T1);
+        }
+        #[cfg(not(target_arch = "x86_64"))]
+        let _ = ahead;
+    }
+}
 
 /// Each stripe, with the index of its first row. The batch's lengths must agree.
 pub(crate) fn stripes<'a>(batch: Batch<'a>) -> impl IndexedParallelIterator<Item = (usize, Batch<'a>)> {

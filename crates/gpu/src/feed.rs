@@ -65,7 +65,7 @@ impl<C: Counters> Feed<C> {
                     slot.push(batch.slice(0..fitting))?;
                     batch = batch.slice(fitting..batch.labels.len());
                 }
-                if slot.room(batch.scores) == 0 {
+                if slot.room(batch.scores) == 0 || slot.is_stale {
                     self.submit(slot)?
                 } else {
                     lock(&self.ring).open.push(slot)

@@ -20,6 +20,8 @@ use crate::{Device, Error, lock};
 const NO_TABLE: u32 = u32::MAX;
 /// Both classes.
 const TABLE_BYTES: u64 = 2 * 4 * PAGE_KEYS as u64;
+/// An upload that has left this many rows to the host is cut short, if more pages have tables by now.
+const STALE_HOST_ROWS: u64 = 1 << 16;
 const TABLES_PER_READ: usize = 32;
 
 pub struct PageCounter {
@@ -90,7 +92,11 @@ impl PageCounter {
                     self.note_host_row(page);
                 }
             }
-            Ok(piece.labels.len() - (labels.len() - before))
+            let device_rows = piece.labels.len() - (labels.len() - before);
+            let host_rows = u64::from(slot.header.rows) - slot.device_rows + (labels.len() - before) as u64;
+            slot.is_stale = host_rows >= STALE_HOST_ROWS
+                && self.resident_pages.load(Ordering::Relaxed) > slot.header.resident_pages;
+            Ok(device_rows)
         })?;
         host(Batch { labels: &labels, scores: Scores::F32(&scores), weights: None })
             .map_err(|error| self.feed.device.fail(on_host(error)))

@@ -21,6 +21,8 @@ pub(crate) struct Slot {
     pub(crate) is_wide: bool,
     /// The rows that the device is expected to count.
     pub(crate) device_rows: u64,
+    /// It is to be sent now, since a fresh slot would give the device more of the rows.
+    pub(crate) is_stale: bool,
     /// Kept here until the upload, because mapped memory is slow to read back.
     labels: Vec<u32>,
 }
@@ -36,12 +38,13 @@ impl Slot {
             header: BatchHeader { rows: 0, resident_pages: 0 },
             is_wide: false,
             device_rows: 0,
+            is_stale: false,
             labels: Vec::new(),
         }
     }
 
     pub(crate) fn clear(&mut self) {
-        (self.header.rows, self.device_rows) = (0, 0);
+        (self.header.rows, self.device_rows, self.is_stale) = (0, 0, false);
         self.labels.clear();
     }
 

@@ -112,7 +112,7 @@ fn names(path: &Path) -> impl DoubleEndedIterator<Item = &OsStr> {
 }
 
 /// Markers, checksums and unfinished work, as Spark and Hadoop name them.
-fn is_hidden(name: &OsStr) -> bool {
+pub(crate) fn is_hidden(name: &OsStr) -> bool {
     matches!(name.as_encoded_bytes(), [b'_' | b'.', ..])
 }
 

@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
+use crate::discover::is_hidden;
+
 /// Its name starts with a dot, so a folder that is being read passes over it. Dropping it removes it.
 pub struct Draft {
     file: NamedTempFile,
@@ -24,6 +26,12 @@ impl Draft {
         let file = tempfile::Builder::new()
             .make_in(path.parent().unwrap_or(&path), |name| File::create_new(name))?;
         Ok(Self { file, path })
+    }
+
+    /// Whether the finished file would be one of the inputs that `folder` stands for.
+    pub fn would_be_read_in(&self, folder: &Path) -> bool {
+        let Some(folder) = folder.canonicalize().ok().filter(|folder| folder.is_dir()) else { return false };
+        self.path.strip_prefix(folder).is_ok_and(|inside| !inside.iter().any(is_hidden))
     }
 
     /// The caller flushes it.

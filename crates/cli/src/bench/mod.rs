@@ -96,7 +96,7 @@ impl Bench {
                 backend: contender.backend(),
                 method: contender.method,
                 rows_per_second: whole,
-                kernel_rows_per_second: kernel,
+                kernel_rows_per_second: kernel.filter(|_| outcome.device_rows > 0),
                 device_share: contender
                     .device
                     .as_ref()

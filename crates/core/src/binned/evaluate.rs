@@ -39,7 +39,7 @@ impl Histogram {
         {
             evaluation
                 .notes
-                .push("Some bounds are wider than 0.001. For exact values, pass --method exact.".to_owned());
+                .push("Some bounds are wider than 0.001. For exact values, pass --method exact, on the CPU if scores are float64.".to_owned());
         }
         Ok(evaluation)
     }

@@ -114,6 +114,6 @@ impl Everything {
 
 /// In nats. Working from the rarer class keeps its precision at any imbalance.
 fn entropy(total: Masses) -> f64 {
-    let rare = (total.positive.min(total.negative) / total.total()).max(f64::MIN_POSITIVE);
+    let rare = total.positive.min(total.negative) / total.total();
     -(rare * rare.ln() + (1.0 - rare) * (-rare).ln_1p())
 }

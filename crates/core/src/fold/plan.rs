@@ -37,6 +37,9 @@ impl Plan {
                 return Err(Error::WeightScale(weight));
             }
         }
+        if total.has_both_classes() && !CLASS_WEIGHT_SPAN.contains(&(total.positive / total.negative)) {
+            return Err(Error::WeightRatio);
+        }
         let invert = |weight: f64| if weight > 0.0 { weight.recip() } else { 0.0 };
         let mut plan = Self {
             settings: settings.clone(),

@@ -1,52 +1,65 @@
 //! Sorts a float32 page by counting: a cell for each of its keys, small enough to stay in cache.
 
 use super::narrow::{Piece, zeroed};
+use crate::block::RowPair;
 use crate::key::{self, PAGE_KEYS};
+
+/// Past this many rows, one scan for the cells in use costs less than noting each row's.
+const DENSE_ROWS: u64 = 1 << 14;
 
 /// It is empty between pages. A class of a page may have at most `u32::MAX` rows.
 pub(super) struct PageCounter {
-    cells: Box<[[u32; 2]; PAGE_KEYS]>,
-    /// A bit for each cell in use, so that a sparse page costs no scan of them all. The highest key
-    /// of a word has its lowest bit, which is the cheap one to find and clear.
+    cells: Box<[RowPair; PAGE_KEYS]>,
+    /// A bit for each cell in use. The highest key of a word has its lowest bit, which is the cheap
+    /// one to find and clear.
     occupied: Box<[u64; PAGE_KEYS / 64]>,
+    needs_scan: bool,
 }
 
 impl Default for PageCounter {
     fn default() -> Self {
-        Self { cells: zeroed(), occupied: zeroed() }
+        Self { cells: zeroed(), occupied: zeroed(), needs_scan: false }
     }
 }
 
 impl PageCounter {
+    pub(super) fn expect(&mut self, rows: u64) {
+        self.needs_scan = rows > DENSE_ROWS;
+    }
+
     #[inline(always)]
     pub(super) fn count(&mut self, piece: Piece, positive: bool) {
-        let (class, cells, occupied) = (usize::from(positive), &mut *self.cells, &mut *self.occupied);
+        let cells = &mut *self.cells;
         match piece {
             Piece::List(offsets) => {
-                for offset in offsets.iter().map(|&offset| usize::from(offset)) {
-                    cells[offset][class] += 1;
-                    occupied[offset / 64] |= 1 << (!offset % 64);
+                for &offset in offsets {
+                    cells[usize::from(offset)] += RowPair::of_class(positive, 1);
+                }
+                for &offset in if self.needs_scan { &[] } else { offsets } {
+                    self.occupied[usize::from(offset / 64)] |= 1 << (!offset % 64);
                 }
             }
             Piece::Table(counts) => {
-                let spans = cells.as_chunks_mut::<64>().0.iter_mut().zip(counts.as_chunks::<64>().0);
-                for (occupied, (cells, counts)) in occupied.iter_mut().zip(spans) {
-                    let mut used = 0;
-                    for (index, (cell, &count)) in cells.iter_mut().zip(counts).enumerate() {
-                        *cell =
-                            [cell[0] + count * u32::from(!positive), cell[1] + count * u32::from(positive)];
-                        used |= u64::from(count > 0) << (63 - index);
-                    }
-                    *occupied |= used;
+                self.needs_scan = true;
+                for (cell, &rows) in cells.iter_mut().zip(counts) {
+                    *cell += RowPair::of_class(positive, rows);
                 }
             }
         }
     }
 
-    /// The distinct scores, descending, with their negative and positive rows. Reading them all empties the counter.
+    /// The keys in use, descending, with their rows. Reading them all empties the counter.
     #[inline(always)]
-    pub(super) fn drain(&mut self, page: u16) -> impl Iterator<Item = (f32, [u32; 2])> {
+    pub(super) fn drain(&mut self, page: u16) -> impl Iterator<Item = (u32, RowPair)> {
         let (cells, occupied) = (&mut *self.cells, &mut *self.occupied);
+        if self.needs_scan {
+            for (word, cells) in occupied.iter_mut().zip(cells.as_chunks::<64>().0) {
+                *word = 0;
+                for (index, &cell) in cells.iter().enumerate() {
+                    *word |= u64::from(cell != RowPair::default()) << (63 - index);
+                }
+            }
+        }
         let (mut word, mut bits) = (occupied.len(), 0u64);
         std::iter::from_fn(
             #[inline(always)]
@@ -58,10 +71,7 @@ impl PageCounter {
                 #[expect(clippy::cast_possible_truncation, reason = "a page has 2^16 keys")]
                 let offset = (word * 64 + 63 - bits.trailing_zeros() as usize) as u16;
                 bits &= bits - 1;
-                Some((
-                    key::narrow_score(key::join(page, offset)),
-                    std::mem::take(&mut cells[usize::from(offset)]),
-                ))
+                Some((key::join(page, offset), std::mem::take(&mut cells[usize::from(offset)])))
             },
         )
     }

@@ -3,6 +3,7 @@
 use super::group::{Group, Keys};
 use super::page_counter::PageCounter;
 use super::side::Side;
+use crate::block::RowPair;
 use crate::{Block, Error, Masses, key};
 
 /// A page with more sorted entries than this is split, so that ranges stay small and even.
@@ -78,14 +79,7 @@ impl<'a> Range<'a> {
     #[inline(always)]
     pub fn for_each_block(&self, scratch: &mut Scratch, visit: impl FnMut(&Block)) -> Result<(), Error> {
         if self.count_if_narrow(&mut scratch.counter)? {
-            let masses = |[negative, positive]: [u32; 2]| Masses {
-                positive: positive.into(),
-                negative: negative.into(),
-            };
-            scratch.block.stream(
-                scratch.counter.drain(self.page).map(|(score, rows)| (score.into(), masses(rows))),
-                visit,
-            );
+            scratch.block.stream_counted(scratch.counter.drain(self.page), visit);
         } else {
             let masses = |[negative, positive]: [Group; 2]| Masses {
                 positive: positive.weight,
@@ -106,12 +100,11 @@ impl<'a> Range<'a> {
         visit: impl FnMut(Distinct),
     ) -> Result<(), Error> {
         if self.count_if_narrow(&mut scratch.counter)? {
-            let classes = |rows: [u32; 2]| rows.map(|rows| Group::unweighted(0, rows.into()));
-            scratch
-                .counter
-                .drain(self.page)
-                .map(|(score, rows)| Distinct { score: score.into(), classes: classes(rows) })
-                .for_each(visit);
+            let distinct = |(key, pair): (u32, RowPair)| Distinct {
+                score: key::narrow_score(key).into(),
+                classes: pair.rows().map(|rows| Group::unweighted(0, rows.into())),
+            };
+            scratch.counter.drain(self.page).map(distinct).for_each(visit);
         } else {
             interleave(&self.groups()?).for_each(visit);
         }
@@ -123,6 +116,7 @@ impl<'a> Range<'a> {
         if !self.sides.iter().flatten().all(|side| side.is_narrow()) {
             return Ok(false);
         }
+        counter.expect(self.sides.iter().flatten().map(|side| side.narrow.rows()).sum());
         for (side, positive) in self.sides.into_iter().zip([false, true]) {
             if let Some(side) = side {
                 side.narrow.for_each_piece(

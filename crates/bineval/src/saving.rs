@@ -1,0 +1,50 @@
+//! The file that a run saves its state to. It is checked before any input is read.
+
+use std::fmt::Display;
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use bineval_core::state::MAGIC;
+use bineval_loader::Draft;
+
+use crate::Error;
+use crate::intake::Columns;
+use crate::resources::Resources;
+
+pub(crate) struct StateFile<'a> {
+    path: &'a Path,
+    draft: Draft,
+}
+
+impl<'a> StateFile<'a> {
+    pub(crate) fn begin(path: &'a Path, inputs: &[PathBuf]) -> Result<Self, Error> {
+        let draft = Draft::new(path).map_err(|cause| unsaved(path, cause))?;
+        let mut start = Vec::new();
+        if let Ok(existing) = File::open(path) {
+            existing
+                .take(MAGIC.len() as u64)
+                .read_to_end(&mut start)
+                .map_err(|cause| unsaved(path, cause))?;
+        }
+        if !MAGIC.starts_with(&start) {
+            return Err(unsaved(path, "it would replace a file that is not a state"));
+        }
+        if inputs.iter().any(|input| draft.would_be_read_in(input)) {
+            return Err(unsaved(
+                path,
+                "it is inside an input folder, whose rows would count twice next time",
+            ));
+        }
+        Ok(Self { path, draft })
+    }
+
+    pub(crate) fn finish(self, columns: &mut Columns, resources: &Resources) -> Result<(), Error> {
+        columns.save(self.draft.writer(), resources).map_err(|cause| unsaved(self.path, cause))?;
+        self.draft.commit().map_err(|cause| unsaved(self.path, cause))
+    }
+}
+
+fn unsaved(path: &Path, cause: impl Display) -> Error {
+    Error::new(format!("cannot save {}: {cause}", path.display()))
+}
