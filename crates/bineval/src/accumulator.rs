@@ -83,15 +83,15 @@ impl Accumulator {
 
     /// Adds the rows of `other`, which keeps them too. They must agree on name, method, weights and logits.
     pub fn merge(&mut self, other: &mut Accumulator) -> Result<(), Error> {
-        other.attempt(|_| Ok(()))?;
+        self.attempt(|_| Ok(()))?;
+        // Only this step can lose rows of `other`, so a later failure is not held against it.
+        other.attempt(|other| other.resources.run(|| other.engine.flush()))?;
         let mut ours = self.head();
         ours.weighted = other.weighted;
         ours.check_merge(&other.head()).map_err(Error::new)?;
         if other.rows > 0 {
             self.expect_weights(other.weighted)?;
-            other.attempt(|other| {
-                self.attempt(|this| this.resources.run(|| this.engine.merge(&mut other.engine)))
-            })?;
+            self.attempt(|this| this.resources.run(|| this.engine.merge(&mut other.engine)))?;
         }
         self.rows += other.rows;
         self.rows_dropped = self.rows_dropped.saturating_add(other.rows_dropped);

@@ -123,6 +123,10 @@ impl Engine {
         evaluation.map_err(Error::new)
     }
 
+    pub(crate) fn flush(&mut self) -> Result<(), Error> {
+        self.settle().map(drop)
+    }
+
     /// Gathers the rows that are still in buffers or on the device.
     fn settle(&mut self) -> Result<Counts<'_>, Error> {
         Ok(match self {
