@@ -14,11 +14,11 @@ use crate::resources::Resources;
 
 pub(crate) struct StateFile<'a> {
     path: &'a Path,
-    draft: Draft,
 }
 
 impl<'a> StateFile<'a> {
     pub(crate) fn begin(path: &'a Path, inputs: &[PathBuf]) -> Result<Self, Error> {
+        // Not kept, since a kill during the read would leave it behind.
         let draft = Draft::new(path).map_err(|cause| unsaved(path, cause))?;
         let mut start = Vec::new();
         if let Ok(existing) = File::open(path) {
@@ -36,12 +36,13 @@ impl<'a> StateFile<'a> {
                 "it is inside an input folder, whose rows would count twice next time",
             ));
         }
-        Ok(Self { path, draft })
+        Ok(Self { path })
     }
 
     pub(crate) fn finish(self, columns: &mut Columns, resources: &Resources) -> Result<(), Error> {
-        columns.save(self.draft.writer(), resources).map_err(|cause| unsaved(self.path, cause))?;
-        self.draft.commit().map_err(|cause| unsaved(self.path, cause))
+        let draft = Draft::new(self.path).map_err(|cause| unsaved(self.path, cause))?;
+        columns.save(draft.writer(), resources).map_err(|cause| unsaved(self.path, cause))?;
+        draft.commit().map_err(|cause| unsaved(self.path, cause))
     }
 }
 
