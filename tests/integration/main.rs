@@ -5,3 +5,4 @@ mod cli;
 mod command;
 mod inputs;
 mod metrics;
+mod states;

@@ -1,0 +1,89 @@
+//! States and runs that do not belong together are refused, with the difference named.
+
+use bineval::{Accumulator, Method, Options};
+
+use super::{eval, fixture, saved};
+use crate::command::{assert_refused, in_repository, json};
+use crate::metrics::check::accumulate;
+use crate::metrics::data::Rows;
+
+#[track_caller]
+fn assert_named(arguments: &str, words: &[&str]) {
+    assert_refused(&eval(&in_repository("tests/fixtures/states"), arguments, b""), words);
+}
+
+#[test]
+fn two_states_that_differ_are_refused_in_either_order() {
+    let folder = in_repository("tests/fixtures/states");
+    let logits = tempfile::NamedTempFile::new().unwrap();
+    let rows = [Rows::new([(true, 0.5)])];
+    accumulate(&rows, &Options::new().logits(true)).named("p").save(logits.as_file()).unwrap();
+    for (other, words) in [
+        (fixture("two-scores.state"), [r#"["p"]"#, r#"["p", "q"]"#]),
+        (std::fs::read(logits.path()).unwrap(), ["logits", "probabilities"]),
+        (fixture("weighted.state"), ["--weight", "unweighted"]),
+        (fixture("binned.state"), ["--method binned", "--method exact"]),
+    ] {
+        assert_refused(&eval(&folder, "float64.state -", &other), &words);
+        assert_refused(&eval(&folder, "- float64.state", &other), &words);
+    }
+}
+
+#[test]
+fn a_state_that_differs_from_the_flags_is_refused() {
+    assert_named("float64.state --score q", &["float64.state", r#"["p"]"#, r#"["q"]"#]);
+    assert_named("float64.state --logits", &["logits", "probabilities"]);
+    assert_named("float64.state --weight w", &["--weight", "unweighted"]);
+    assert_named("float64.state --method binned", &["--method binned", "--method exact"]);
+    assert_named("binned.state --method exact", &["--method binned", "--method exact"]);
+}
+
+#[test]
+fn a_state_does_not_decide_how_data_files_are_read() {
+    let data = "rows.csv --label y --missing drop";
+    assert_named(&format!("logits.state {data} --score logit"), &["logits.state", "--logits"]);
+    assert_named(&format!("weighted.state {data} --score p"), &["weighted.state", "--weight"]);
+    assert_named(&format!("binned.state {data} --score p"), &["binned.state", "--method binned"]);
+    assert_named("float64.state rows.csv", &["rows.csv", "--label"]);
+}
+
+#[test]
+fn a_binned_state_gives_only_the_thresholds_it_was_saved_with() {
+    assert_named("binned.state --threshold 0.3", &["binned.state", "0.3 is not one of them"]);
+    let thresholds = |arguments| {
+        json(&eval(&in_repository("tests/fixtures/states"), arguments, b""))["results"][0]["thresholds"]
+            .take()
+    };
+    assert_eq!(thresholds("binned.state --threshold 0.1")[0], thresholds("binned.state")[1]);
+}
+
+#[test]
+fn a_state_cannot_be_filtered() {
+    assert_named("float64.state --where y=1", &["float64.state", "--where", "saved state"]);
+}
+
+#[test]
+fn a_refused_merge_names_the_difference_and_changes_nothing() {
+    let rows = [Rows::new([(false, 0.1), (true, 0.7)])];
+    let weighted = [Rows { weights: Some(vec![1.0, 2.0]), ..rows[0].clone() }];
+    let (exact, binned) = (Options::new(), Options::new().method(Method::Binned));
+    for (options, mut other, word) in [
+        (&exact, accumulate(&rows, &exact).named("rival"), "rival"),
+        (&exact, accumulate(&rows, &Options::new().logits(true)), "logits"),
+        (&exact, accumulate(&weighted, &exact), "unweighted"),
+        (&exact, accumulate(&rows, &binned), "binned"),
+        (&binned, accumulate(&rows, &binned.clone().threshold(0.3)), "thresholds"),
+    ] {
+        let mut ours = accumulate(&rows, options);
+        let before = saved(&mut ours);
+        let message = ours.merge(&mut other).unwrap_err().to_string();
+        assert!(message.contains(word), "{message}");
+        assert_eq!(saved(&mut ours), before);
+    }
+}
+
+#[test]
+fn an_accumulator_refuses_a_state_of_two_scores() {
+    let refusal = Accumulator::load(fixture("two-scores.state").as_slice(), &Options::new()).unwrap_err();
+    assert!(refusal.to_string().contains(r#"["p", "q"]"#), "{refusal}");
+}

@@ -1,0 +1,71 @@
+//! Saved states and spilling: neither changes the answer, and neither leaves anything behind.
+
+mod commands;
+mod corrupt;
+mod fixtures;
+mod merging;
+mod mismatches;
+#[cfg(unix)]
+mod spill_folder;
+mod spilling;
+
+use std::path::Path;
+use std::process::Output;
+
+use bineval::{Accumulator, Options};
+use bineval_tests::Settings;
+
+use crate::command::{in_repository, json, run};
+use crate::metrics::check::expected;
+use crate::metrics::data::Rows;
+
+fn saved(accumulator: &mut Accumulator) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    accumulator.save(&mut bytes).unwrap();
+    bytes
+}
+
+fn reloaded(accumulator: &mut Accumulator, options: &Options) -> Accumulator {
+    Accumulator::load(saved(accumulator).as_slice(), options).unwrap()
+}
+
+fn fixture(name: &str) -> Vec<u8> {
+    std::fs::read(in_repository("tests/fixtures/states").join(name)).unwrap()
+}
+
+/// The label is `y`, the score `s` and the weight `w`. A second score `t` is `1 - s`.
+fn csv(rows: &Rows) -> String {
+    let lines = rows.for_oracle().into_iter().map(|row| {
+        format!("{},{:?},{:?},{:?}\n", row.label, row.score, 1.0 - row.score, row.weight.unwrap_or(1.0))
+    });
+    std::iter::once("y,s,t,w\n".to_owned()).chain(lines).collect()
+}
+
+/// The rows as column `t` of [`csv`] scores them.
+fn flipped(rows: &Rows) -> Rows {
+    Rows { scores: rows.scores.iter().map(|score| 1.0 - score).collect(), ..rows.clone() }
+}
+
+/// `arguments` are separated by spaces.
+fn eval(folder: &Path, arguments: &str, input: &[u8]) -> Output {
+    let all: Vec<_> = ["eval", "--format", "json"].into_iter().chain(arguments.split_whitespace()).collect();
+    run(folder, &all, input)
+}
+
+/// Holds each score's result against the oracle's for its rows.
+#[track_caller]
+fn assert_results(output: &Output, scores: &[&[Rows]]) {
+    let report = json(output);
+    assert_eq!(report["results"].as_array().unwrap().len(), scores.len());
+    for (index, batches) in scores.iter().enumerate() {
+        assert_eq!(expected(batches, &Settings::default()).compare(&report["results"][index]), Ok(()));
+    }
+}
+
+/// Hidden files too, in order.
+fn names_in(folder: &Path) -> Vec<String> {
+    let entries = std::fs::read_dir(folder).unwrap();
+    let mut names: Vec<_> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+    names.sort();
+    names
+}
