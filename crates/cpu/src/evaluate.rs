@@ -21,14 +21,9 @@ pub fn roc_auc(tally: &mut Tally, isa: Isa) -> Result<Option<f64>, Error> {
 
 fn prepare<'a>(tally: &'a mut Tally, settings: &Settings) -> Result<(Plan, Vec<Range<'a>>), Error> {
     let census = tally.census();
-    let ranges = sealed_ranges(tally);
+    let ranges = tally.ranges();
     let masses = ranges.par_iter().map(Range::masses).collect::<Result<Vec<_>, _>>()?;
     Ok((Plan::new(settings, census, &masses)?, ranges))
-}
-
-pub(crate) fn sealed_ranges(tally: &mut Tally) -> Vec<Range<'_>> {
-    tally.slots().into_par_iter().with_max_len(1).for_each(|slot| tally.seal(slot));
-    tally.ranges()
 }
 
 fn fold<F: Fold>(plan: &Plan, ranges: &[Range], isa: Isa) -> Result<F, Error> {

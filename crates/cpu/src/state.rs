@@ -10,7 +10,6 @@ use bineval_core::{Census, Error};
 use rayon::ThreadPool;
 use rayon::prelude::*;
 
-use crate::evaluate::sealed_ranges;
 use crate::pool::Pool;
 
 /// The work in hand for each thread.
@@ -30,7 +29,7 @@ pub fn save_section(
     pool: Option<&ThreadPool>,
 ) -> Result<(), Error> {
     let (weighted, scratches) = (tally.census().weighted, Pool::<Scratch>::new());
-    let (ranges, threads) = in_pool(pool, || (sealed_ranges(tally), rayon::current_num_threads()));
+    let (ranges, threads) = (tally.ranges(), in_pool(pool, rayon::current_num_threads));
     let encode = |range| scratches.try_with(|scratch| ScoreBlock::encode(range, scratch, weighted));
     for ranges in ranges.chunks(TASKS_PER_THREAD * threads) {
         let blocks = in_pool(pool, || ranges.par_iter().map(encode).collect::<Result<Vec<_>, _>>())?;

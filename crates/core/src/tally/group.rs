@@ -105,3 +105,16 @@ pub(super) fn within<'a, E: Keyed>(run: &'a [E], keys: &Keys) -> &'a [E] {
     let run = &run[run.partition_point(|entry| entry.key() < *keys.start())..];
     &run[..run.partition_point(|entry| entry.key() <= *keys.end())]
 }
+
+/// The entries within `keys`, of some that are in no order. No branch depends on a key.
+pub(super) fn select<E: Keyed>(entries: &[E], keys: &Keys) -> Vec<E> {
+    let (mut selected, mut len) = (entries.to_vec(), 0);
+    if *keys != ALL_KEYS {
+        for &entry in entries {
+            selected[len] = entry;
+            len += usize::from((*keys.start() <= entry.key()) & (entry.key() <= *keys.end()));
+        }
+        selected.truncate(len);
+    }
+    selected
+}

@@ -115,19 +115,8 @@ impl Tally {
         })
     }
 
-    /// The slots that hold rows.
-    pub fn slots(&mut self) -> Vec<usize> {
-        self.sides().map(|(slot, _)| slot).collect()
-    }
-
-    /// Sorts a slot's pending rows. [`Self::ranges`] does so too, but on one thread.
-    pub fn seal(&self, slot: usize) {
-        self.with_side(slot, Side::seal);
-    }
-
     /// Key ranges that can be evaluated alone, from the highest scores down.
     pub fn ranges(&mut self) -> Vec<Range<'_>> {
-        self.slots().into_iter().for_each(|slot| self.seal(slot));
         let sides: Vec<_> = self.sides().map(|(slot, side)| (slot, &*side)).collect();
         let pages = sides.chunk_by(|a, b| a.0 / 2 == b.0 / 2).rev();
         pages

@@ -1,7 +1,7 @@
 //! Float64 or weighted rows of one page and class, kept as sorted runs in memory or on disk.
 
 use super::chunks::Chunks;
-use super::group::{ALL_KEYS, Group, Keyed, Keys, collapse, combine, merge_into, within};
+use super::group::{ALL_KEYS, Group, Keyed, Keys, collapse, combine, merge_into, select, within};
 use super::spilled::{STRETCH, SpilledRun, samples};
 use crate::Error;
 use crate::spill::Budget;
@@ -107,7 +107,7 @@ impl<E: Keyed> Runs<E> {
         Self { spilled: tiny, ..std::mem::replace(self, emptied) }
     }
 
-    /// For what [`Self::take_for_spilling`] took, once it is sealed. An error loses no row.
+    /// For what [`Self::take_for_spilling`] took, once no rows are pending. An error loses no row.
     pub(super) fn spill(&mut self, budget: &Budget) -> Result<(), Error> {
         if !self.spilled.is_empty() {
             let mut joined = Vec::new();
@@ -147,7 +147,8 @@ impl Runs<Group> {
     }
 }
 
-/// Reading sorted runs, whatever their entries are. Pending rows are not seen.
+/// Reading sorted runs, whatever their entries are. Pending rows are scanned for each range, which
+/// costs less than a sorted copy of them all.
 pub(super) trait Sorted {
     fn is_empty(&self) -> bool;
 
@@ -162,17 +163,28 @@ pub(super) trait Sorted {
 
 impl<E: Keyed> Sorted for Runs<E> {
     fn is_empty(&self) -> bool {
-        self.sorted.is_empty() && self.spilled.is_empty()
+        self.pending.len() == 0 && self.sorted.is_empty() && self.spilled.is_empty()
     }
 
     fn samples(&self) -> Vec<(u64, usize)> {
-        let resident = self.sorted.iter().zip(1..).flat_map(|(run, salt)| samples(run, salt));
+        let resident = self
+            .sorted
+            .iter()
+            .map(Vec::as_slice)
+            .chain(self.pending.slices())
+            .zip(1..)
+            .flat_map(|(run, salt)| samples(run, salt));
         resident.chain(self.spilled.iter().flat_map(SpilledRun::samples)).collect()
     }
 
     fn total(&self, keys: &Keys) -> Result<Group, Error> {
         let resident = self.sorted.iter().map(|run| Ok(E::total(within(run, keys))));
+        let pending = self
+            .pending
+            .slices()
+            .map(|rows| Ok(if *keys == ALL_KEYS { E::total(rows) } else { E::total(&select(rows, keys)) }));
         resident
+            .chain(pending)
             .chain(self.spilled.iter().map(|run| run.total(keys)))
             .collect::<Result<Vec<_>, _>>()
             .map(combine)
@@ -180,6 +192,8 @@ impl<E: Keyed> Sorted for Runs<E> {
 
     fn gather(&self, keys: &Keys, groups: &mut Vec<Group>) -> Result<(), Error> {
         let mut entries = Vec::new();
+        self.pending.slices().for_each(|rows| entries.append(&mut select(rows, keys)));
+        entries.sort_unstable_by_key(Keyed::key);
         for run in 0..self.sorted.len() + self.spilled.len() {
             match self.sorted.get(run) {
                 Some(resident) => entries.extend_from_slice(within(resident, keys)),

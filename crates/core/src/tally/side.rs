@@ -63,12 +63,6 @@ impl Side {
         self.narrow.bytes() + self.plain.bytes() + self.weighted.bytes() + self.collapsed.bytes()
     }
 
-    /// Sorts the rows that are still pending. Reading a side sees only sorted rows.
-    pub(super) fn seal(&mut self) {
-        let (plain, weighted) = (self.plain.take_pending(), self.weighted.take_pending());
-        self.sort_and_store(plain, weighted);
-    }
-
     pub(super) fn narrow_with_room(&mut self, rows: u32) -> &mut Narrow {
         if !self.narrow.has_room(rows) {
             self.collapsed.push_joined(self.narrow.take_as_groups(self.page));
@@ -101,7 +95,8 @@ impl Side {
     }
 
     pub(super) fn spill(&mut self, budget: &Budget) -> Result<(), Error> {
-        self.seal();
+        let (plain, weighted) = (self.plain.take_pending(), self.weighted.take_pending());
+        self.sort_and_store(plain, weighted);
         self.narrow.spill(budget)?;
         self.plain.spill(budget)?;
         self.weighted.spill(budget)?;

@@ -47,6 +47,7 @@ impl<'a> Table<'a> {
     }
 
     /// Accepts the fields pushed since the last record.
+    #[inline]
     fn end_record(&mut self, start: usize) -> Result<(), Error> {
         self.starts.push(start);
         if self.starts.len() < BATCH_ROWS / 4 { Ok(()) } else { self.flush() }

@@ -59,7 +59,21 @@ impl Dialect {
     }
 
     #[inline(always)]
-    fn field_end(self, text: &[u8], start: usize) -> usize {
+    fn field_end(self, text: &[u8], mut start: usize) -> usize {
+        // Most fields are so short that looking at a few words beats the call into memchr.
+        const ONES: u64 = u64::from_le_bytes([1; 8]);
+        for bytes in text[start..].as_chunks::<8>().0.iter().take(4) {
+            // The lowest bit that this sets is in the first byte that matches.
+            let matches = |byte: u8| {
+                let differences = u64::from_le_bytes(*bytes) ^ (ONES * u64::from(byte));
+                differences.wrapping_sub(ONES) & !differences & (ONES << 7)
+            };
+            let ends = matches(self.separator) | matches(b'\n') | matches(b'\r');
+            if ends != 0 {
+                return start + ends.trailing_zeros() as usize / 8;
+            }
+            start += 8;
+        }
         memchr3(self.separator, b'\n', b'\r', &text[start..]).map_or(text.len(), |length| start + length)
     }
 
