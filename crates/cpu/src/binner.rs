@@ -23,6 +23,7 @@ type Carries = Option<Box<[u64; BLOCK_CELLS]>>;
 
 pub struct Binner {
     histogram: Mutex<Histogram>,
+    /// Empty if the bins alone give the confusion counts.
     cuts: Vec<f64>,
     tables: Pool<Table>,
     isa: Isa,
@@ -36,6 +37,8 @@ struct Table {
     low_bytes: Vec<u8>,
     /// How often each low byte has wrapped, in blocks that are made as needed.
     carries: Vec<Carries>,
+    /// Wraps wait here to be carried together, so that their cache misses overlap.
+    wrapped: Vec<usize>,
     weights: Vec<Sum>,
     segments: Vec<Sum>,
 }
@@ -43,7 +46,8 @@ struct Table {
 impl Binner {
     pub fn new(settings: &Settings, weighted: bool, isa: Isa) -> Self {
         let histogram = Histogram::new(settings, weighted);
-        Self { cuts: histogram.cuts().to_vec(), histogram: Mutex::new(histogram), tables: Pool::new(), isa }
+        let cuts = if histogram.cut_bins().is_some() { Vec::new() } else { histogram.cuts().to_vec() };
+        Self { cuts, histogram: Mutex::new(histogram), tables: Pool::new(), isa }
     }
 
     /// Counts a valid batch on the calling thread. It has weights if and only if the histogram does.
@@ -83,42 +87,71 @@ impl Table {
         self.census.get_or_insert(Census::empty(census.weighted)).add(census);
         match batch.scores {
             Scores::F32(scores) => {
-                self.count_bins(batch, scores, bins::of_narrow);
+                self.count_bins(batch, scores, bins::of_inner_probability, bins::of_narrow);
                 self.count_segments(batch, census, scores, cuts, key::narrow_at_or_above);
             }
             Scores::F64(scores) => {
-                self.count_bins(batch, scores, bins::of_wide);
+                self.count_bins(batch, scores, |score| (bins::of_wide(score), true), bins::of_wide);
                 self.count_segments(batch, census, scores, cuts, |cut| cut);
             }
         }
+        for cell in self.wrapped.drain(..) {
+            self.carries[cell / BLOCK_CELLS].get_or_insert_with(|| Box::new([0; BLOCK_CELLS]))
+                [cell % BLOCK_CELLS] += 1;
+        }
     }
 
+    /// `quick_bin` says whether it holds, and is used until it does not.
     #[inline(always)]
-    fn count_bins<S: Copy>(&mut self, batch: Batch, scores: &[S], bin: impl Fn(S) -> u32) {
-        let (low_bytes, carries, mut cells) =
-            (&mut self.low_bytes[..CELLS], &mut self.carries[..], [0; CHUNK]);
-        let mut count = |cell: usize| {
+    fn count_bins<S: Copy>(
+        &mut self,
+        batch: Batch,
+        scores: &[S],
+        quick_bin: impl Fn(S) -> (u32, bool),
+        bin: impl Fn(S) -> u32,
+    ) {
+        let (low_bytes, wrapped, mut cells) = (&mut self.low_bytes[..CELLS], &mut self.wrapped, [0; CHUNK]);
+        let mut count = |cell: u32| {
+            let cell = cell as usize % CELLS;
             low_bytes[cell] = low_bytes[cell].wrapping_add(1);
             if low_bytes[cell] == 0 {
-                carry(carries, cell);
+                note_wrap(wrapped, cell);
             }
         };
+        let mut is_quick = true;
         for (chunk, (labels, scores)) in batch.labels.chunks(CHUNK).zip(scores.chunks(CHUNK)).enumerate() {
             let len = labels.len().min(scores.len());
-            for row in 0..len {
-                cells[row] = 2 * bin(scores[row]) + u32::from(labels[row]);
+            if is_quick {
+                for row in 0..len {
+                    let (bin, holds) = quick_bin(scores[row]);
+                    cells[row] = bin << 1 | u32::from(labels[row]);
+                    is_quick &= holds;
+                }
+            }
+            if !is_quick {
+                for row in 0..len {
+                    cells[row] = bin(scores[row]) << 1 | u32::from(labels[row]);
+                }
             }
             prefetch_next_stripe(labels);
             prefetch_next_stripe(scores);
-            let cells = cells[..len].iter().map(|&cell| cell as usize % CELLS);
             match batch.weights {
-                None => cells.for_each(&mut count),
+                None => {
+                    // In eights, since the compiler does not unroll a loop with a branch in it.
+                    let (eights, rest) = cells[..len].as_chunks::<8>();
+                    for eight in eights {
+                        eight.iter().for_each(|&cell| count(cell));
+                    }
+                    rest.iter().for_each(|&cell| count(cell));
+                }
                 Some(weights) => {
-                    for (cell, &weight) in
-                        cells.zip(&weights[chunk * CHUNK..]).filter(|&(_, &weight)| weight > 0.0)
+                    for (&cell, &weight) in cells[..len]
+                        .iter()
+                        .zip(&weights[chunk * CHUNK..])
+                        .filter(|&(_, &weight)| weight > 0.0)
                     {
                         count(cell);
-                        self.weights[cell] += weight;
+                        self.weights[cell as usize] += weight;
                     }
                 }
             }
@@ -136,6 +169,9 @@ impl Table {
     ) where
         S: Copy + PartialOrd + Into<f64>,
     {
+        if cuts.is_empty() {
+            return;
+        }
         if batch.weights.is_some() || cuts.len() > FEW_CUTS {
             for (row, (&label, &score)) in batch.labels.iter().zip(scores).enumerate() {
                 let segment = cuts.partition_point(|&cut| cut > score.into());
@@ -159,6 +195,7 @@ impl Table {
     fn drain(self, histogram: &mut Histogram) {
         let Some(census) = self.census else { return };
         histogram.enroll(census);
+        let cut_bins = histogram.cut_bins();
         let blocks = self.low_bytes.as_chunks::<BLOCK_CELLS>().0.iter().zip(&self.carries);
         for (first, (low_bytes, carries)) in (0..).step_by(BLOCK_CELLS).zip(blocks) {
             if carries.is_none() && *low_bytes == [0; BLOCK_CELLS] {
@@ -167,11 +204,15 @@ impl Table {
             for (cell, index) in (first..).zip(0..BLOCK_CELLS) {
                 let rows =
                     u64::from(low_bytes[index]) + carries.as_ref().map_or(0, |carries| carries[index] << 8);
-                if rows > 0 {
-                    histogram.add_to_bin(
-                        cell,
-                        rows,
-                        self.weights.get(cell as usize).map_or(rows as f64, |sum| sum.value()),
+                if rows == 0 {
+                    continue;
+                }
+                let weight = self.weights.get(cell as usize).map_or(rows as f64, |sum| sum.value());
+                histogram.add_to_bin(cell, rows, weight);
+                if let Some(cut_bins) = &cut_bins {
+                    histogram.add_to_segment(
+                        2 * cut_bins.partition_point(|&bin| bin > cell / 2) + cell as usize % 2,
+                        weight,
                     );
                 }
             }
@@ -181,6 +222,7 @@ impl Table {
 }
 
 #[cold]
-fn carry(carries: &mut [Carries], cell: usize) {
-    carries[cell / BLOCK_CELLS].get_or_insert_with(|| Box::new([0; BLOCK_CELLS]))[cell % BLOCK_CELLS] += 1;
+#[inline(never)]
+fn note_wrap(wrapped: &mut Vec<usize>, cell: usize) {
+    wrapped.push(cell);
 }

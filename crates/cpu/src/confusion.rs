@@ -4,6 +4,7 @@ use bineval_core::{Batch, Error, Masses, Point, Scores, Settings, key};
 use rayon::prelude::*;
 
 use crate::Isa;
+
 use crate::stripes::stripes;
 
 #[derive(Clone, Copy, Default)]
@@ -47,21 +48,22 @@ pub fn confusion(labels: &[bool], scores: Scores, threshold: f64, isa: Isa) -> R
     Ok(bineval_core::point(threshold, flagged, passed, None, false))
 }
 
-/// At most a stripe of rows, which is far too few to wrap 32-bit lanes.
+/// Takes fewer than 2^16 rows, so that one 32-bit lane counts rows in its low half and positives in its high.
 #[inline(always)]
 pub(crate) fn count<S: Copy + PartialOrd>(labels: &[bool], scores: &[S], threshold: S) -> Counts {
-    let (mut positive, mut flagged, mut flagged_positive, mut passed) = (0u32, 0u32, 0u32, 0u32);
+    assert!(labels.len() < 1 << 16, "rows come a stripe at a time");
+    let (mut flagged, mut passed) = (0u32, 0u32);
+
     for (&label, &score) in labels.iter().zip(scores) {
-        positive += u32::from(label);
-        flagged += u32::from(score >= threshold);
-        flagged_positive += u32::from(label & (score >= threshold));
-        passed += u32::from(score < threshold);
+        let row = u32::from(label) << 16 | 1;
+        flagged += if score >= threshold { row } else { 0 };
+        passed += if score < threshold { row } else { 0 };
     }
     Counts {
-        positive: positive.into(),
-        flagged: flagged.into(),
-        flagged_positive: flagged_positive.into(),
+        positive: ((flagged + passed) >> 16).into(),
+        flagged: (flagged & 0xffff).into(),
+        flagged_positive: (flagged >> 16).into(),
         // NaN is on neither side of the threshold.
-        has_nan: (flagged + passed) as usize != labels.len(),
+        has_nan: ((flagged + passed) & 0xffff) as usize != labels.len(),
     }
 }

@@ -11,7 +11,7 @@ use crate::scatter::Scatter;
 use crate::stripes::prefetch_next_stripe;
 
 /// Keys are made this many at a time, in a loop that vectorizes, and then scattered one by one.
-pub(crate) const CHUNK: usize = 256;
+pub(crate) const CHUNK: usize = 512;
 
 pub struct Counter {
     tally: Tally,

@@ -4,8 +4,6 @@
 
 use bineval_core::tally::{Entry, SLOTS, Tally};
 
-use crate::counter::CHUNK;
-
 /// Large enough to repay the lock of a flush, small enough that busy buckets stay in cache.
 const BUCKET_BYTES: usize = 1024;
 const BUCKETS: usize = 8192;
@@ -28,32 +26,25 @@ impl<E> Default for Scatter<E> {
 impl<E: Entry> Scatter<E> {
     const BUCKET: usize = BUCKET_BYTES / size_of::<E>();
 
-    /// Takes at most [`CHUNK`] rows.
     #[inline(always)]
     #[expect(clippy::cast_possible_truncation, reason = "all the buckets hold far fewer than 2^32 entries")]
     pub(crate) fn extend(&mut self, tally: &Tally, slots: &[u32], entries: &[E]) {
         if self.cursors.is_empty() {
             self.cursors = vec![0; SLOTS];
         }
-        let (mut done, mut places) = (0, [0; CHUNK]);
+        let mut done = 0;
         while done < slots.len() {
-            // Places are found first and filled after. In one loop, each cursor's load would wait on
-            // the store before it, whose address is not yet known.
-            let (cursors, mut placed) = (&mut self.cursors[..SLOTS], 0);
-            for (&slot, place) in slots[done..].iter().zip(&mut places) {
+            // Plain slices, so that the loop need not reload them after each store.
+            let (cursors, buckets) = (&mut self.cursors[..SLOTS], &mut self.buckets[..]);
+            for (&slot, &entry) in slots[done..].iter().zip(&entries[done..]) {
                 let cursor = &mut cursors[slot as usize % SLOTS];
                 if (*cursor as usize).is_multiple_of(Self::BUCKET) {
                     break;
                 }
-                *place = *cursor;
+                buckets[*cursor as usize] = entry;
                 *cursor += 1;
-                placed += 1;
+                done += 1;
             }
-            let buckets = &mut self.buckets[..];
-            for (&place, &entry) in places[..placed].iter().zip(&entries[done..]) {
-                buckets[place as usize] = entry;
-            }
-            done += placed;
             if let Some(&slot) = slots.get(done) {
                 let start = self.empty_bucket(tally, slot);
                 self.buckets[start] = entries[done];

@@ -9,11 +9,11 @@ use super::data::Rows;
 use super::shapes::{Shape, Weights};
 
 const BLOCK: usize = 256;
-const CHUNK: usize = 1024;
+const CHUNK: usize = 512;
 const BUCKET_BYTES: usize = 1024;
 const LIST_CHUNK_BYTES: usize = 16 << 10;
 const BUCKETS: usize = 8192;
-const STRIPE: usize = 1 << 18;
+const STRIPE: usize = 1 << 14;
 const FIRST_TABLE: usize = 1 << 17;
 const LATER_TABLE: usize = 1 << 15;
 const SHORT_RUN: usize = 1 << 14;

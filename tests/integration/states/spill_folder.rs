@@ -76,7 +76,8 @@ fn an_unusable_folder_is_refused_even_if_the_rows_would_fit() {
 fn a_failing_write_is_a_clear_error_and_keeps_the_old_state() {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("rows.csv"), csv(&rows())).unwrap();
-    std::fs::write(folder.path().join("old"), "as it was").unwrap();
+    assert!(eval(folder.path(), "- --label y --score s --save-state old", b"y,s\n1,0.5\n").status.success());
+    let old = std::fs::read(folder.path().join("old")).unwrap();
     for (flags, words) in [
         (SPILLING, &["cannot spill to", "Free space", "--memory"][..]),
         ("--label y --score s", &["cannot save old"]),
@@ -87,7 +88,7 @@ fn a_failing_write_is_a_clear_error_and_keeps_the_old_state() {
         command.current_dir(&folder).args(["eval", "rows.csv", "--save-state", "old"]).args(flags.split(' '));
         assert_refused(&command.output().unwrap(), words);
         assert_eq!(names_in(folder.path()), ["old", "rows.csv"]);
-        assert_eq!(std::fs::read(folder.path().join("old")).unwrap(), b"as it was");
+        assert_eq!(std::fs::read(folder.path().join("old")).unwrap(), old);
     }
 }
 

@@ -37,6 +37,15 @@ pub fn of_narrow(score: f32) -> u32 {
     )
 }
 
+/// [`of_narrow`] in half the operations, and whether it holds: only from 2^-126 to below 1.
+#[inline(always)]
+pub fn of_inner_probability(score: f32) -> (u32, bool) {
+    let distance = if score < 0.5 { score } else { 1.0 - score };
+    let step = (distance.to_bits().cast_signed() >> 12) - PER_OCTAVE as i32;
+    let from_half = if score < 0.5 { step - STEP_OF_HALF } else { STEP_OF_HALF - step };
+    ((ZERO + HALF).wrapping_add_signed(from_half), step >= 0)
+}
+
 #[inline(always)]
 pub fn of_wide(score: f64) -> u32 {
     let step = |magnitude: f64| (magnitude.to_bits() >> 41) as i32 - (1023 - 126) * PER_OCTAVE as i32;
@@ -53,7 +62,7 @@ pub fn of_wide(score: f64) -> u32 {
 /// Selects between values already computed, so that a loop over it vectorizes.
 #[inline(always)]
 fn from_steps(is_negative: bool, step: i32, step_of_distance: i32, is_zero: bool, is_one: bool) -> u32 {
-    let below_half = (SMALL as i32 + step).max(i32::from(!is_zero)) * i32::from(!is_zero);
+    let below_half = (SMALL as i32 + step).max(i32::from(!is_zero));
     let below_one = HALF as i32 + STEP_OF_HALF - step_of_distance;
     let from_one = (ONE as i32 + i32::from(!is_one) + step - STEP_OF_ONE).min(HIGH_TAIL as i32);
     let from_half = if step < STEP_OF_ONE { below_one } else { from_one };
@@ -111,6 +120,11 @@ mod tests {
         let near_one = (0..5000).map(|steps| 1.0_f32.to_bits() + 10 - steps);
         let bits = (0..=u32::MAX).step_by(10_007).chain(near_one).chain([1, 0x7f80_0000, 0x8000_0000]);
         for score in bits.map(f32::from_bits).filter(|score| !score.is_nan()) {
+            let (bin, holds) = of_inner_probability(score);
+            assert_eq!(
+                holds.then_some(bin),
+                (f32::MIN_POSITIVE..1.0).contains(&score).then(|| of_narrow(score))
+            );
             assert_eq!(of_narrow(score), of_wide(score.into()), "{score:e}");
             assert!(
                 [false, true].iter().all(|&wide| span(of_narrow(score), wide).contains(&score.into())),

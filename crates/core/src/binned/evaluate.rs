@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::bounds::{BOUNDED, bounds};
-use super::{Histogram, bins};
+use super::{Bin, Histogram, bins};
 use crate::fold::{Everything, Plan, Walk};
 use crate::masses::running_sums;
 use crate::{Block, Error, Evaluation, Point, Settings};
@@ -15,7 +15,7 @@ impl Histogram {
     pub fn evaluate(&self, score: &str, settings: &Settings) -> Result<Evaluation, Error> {
         let span = |bin: u32| bins::span(bin, self.census.has_wide_scores);
         let descending: Vec<_> =
-            self.bins.iter().rev().map(|(&index, bin)| (span(index), bin.masses.value())).collect();
+            self.occupied().rev().map(|(index, bin)| (span(index), bin.masses.value())).collect();
         let total = running_sums(descending.iter().map(|(_, masses)| *masses))[descending.len()];
         let plan = Plan::new(settings, self.census, &[total])?;
 
@@ -60,10 +60,12 @@ impl Histogram {
     /// Counts the bins that are clipped throughout. The default clip falls on the edge of a bin.
     fn sure_and_wrong(&self, plan: &Plan) -> u64 {
         let (too_low, too_high) = plan.clipped_scores();
-        let positives = self.bins.range(..bins::of_wide(too_low.next_up())).map(|(_, bin)| bin.rows[1]);
-        let negatives =
-            self.bins.range(bins::of_wide(too_high.next_down()) + 1..).map(|(_, bin)| bin.rows[0]);
-        positives.chain(negatives).sum()
+        let unclipped = bins::of_wide(too_low.next_up())..=bins::of_wide(too_high.next_down());
+        let wrong = |(index, bin): (u32, &Bin)| {
+            u64::from(index < *unclipped.start()) * bin.rows[1]
+                + u64::from(index > *unclipped.end()) * bin.rows[0]
+        };
+        self.occupied().map(wrong).sum()
     }
 }
 

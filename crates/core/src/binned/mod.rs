@@ -6,10 +6,10 @@ pub mod bins;
 mod bounds;
 mod evaluate;
 
-use std::collections::BTreeMap;
-
 use crate::masses::MassSum;
 use crate::{Census, Error, Masses, Settings, key};
+
+const SHELF_BINS: usize = 256;
 
 #[derive(Clone, Copy, Default)]
 struct Bin {
@@ -20,7 +20,8 @@ struct Bin {
 
 pub struct Histogram {
     census: Census,
-    bins: BTreeMap<u32, Bin>,
+    /// In shelves, which stay empty until a row falls in them.
+    bins: Vec<Vec<Bin>>,
     cuts: Vec<f64>,
     /// The exact weight between cuts. Segment `n` lies below `n` of them.
     segments: Vec<MassSum>,
@@ -38,7 +39,12 @@ impl Histogram {
     }
 
     pub(crate) fn with_cuts(cuts: Vec<f64>, census: Census) -> Self {
-        Self { census, bins: BTreeMap::new(), segments: vec![MassSum::default(); cuts.len() + 1], cuts }
+        Self {
+            census,
+            bins: vec![Vec::new(); bins::BINS.div_ceil(SHELF_BINS)],
+            segments: vec![MassSum::default(); cuts.len() + 1],
+            cuts,
+        }
     }
 
     pub fn census(&self) -> Census {
@@ -50,6 +56,13 @@ impl Histogram {
         &self.cuts
     }
 
+    /// The bin of each cut, if none of them divides a bin. The default thresholds do not.
+    pub fn cut_bins(&self) -> Option<Vec<u32>> {
+        let foot_of =
+            |&cut: &f64| Some(bins::of_wide(cut)).filter(|&bin| bins::of_wide(cut.next_down()) < bin);
+        self.cuts.iter().map(foot_of).collect()
+    }
+
     /// Records rows whose bins and segments the caller adds too.
     pub fn enroll(&mut self, rows: Census) {
         self.census.add(rows);
@@ -57,7 +70,9 @@ impl Histogram {
 
     /// `cell` is twice the bin, plus 1 for the positive class.
     pub fn add_to_bin(&mut self, cell: u32, rows: u64, weight: f64) {
-        let bin = self.bins.entry(cell / 2).or_default();
+        let shelf = &mut self.bins[cell as usize / 2 / SHELF_BINS];
+        shelf.resize(SHELF_BINS, Bin::default());
+        let bin = &mut shelf[cell as usize / 2 % SHELF_BINS];
         bin.masses += Masses::of_class(cell % 2 == 1, weight);
         bin.rows[cell as usize % 2] += rows;
     }
@@ -67,9 +82,18 @@ impl Histogram {
         self.segments[cell / 2] += Masses::of_class(cell % 2 == 1, weight);
     }
 
+    /// Ascending.
+    fn occupied(&self) -> impl DoubleEndedIterator<Item = (u32, &Bin)> {
+        let all = self.bins.iter().enumerate().flat_map(|(shelf, bins)| {
+            bins.iter().enumerate().map(move |(place, bin)| (shelf * SHELF_BINS + place, bin))
+        });
+        all.filter(|(_, bin)| bin.rows != [0, 0])
+            .filter_map(|(index, bin)| Some((u32::try_from(index).ok()?, bin)))
+    }
+
     /// Each occupied cell with its rows and weight, ascending.
     pub(crate) fn bin_cells(&self) -> impl Iterator<Item = (u32, u64, f64)> {
-        let cells = self.bins.iter().flat_map(|(&index, bin)| {
+        let cells = self.occupied().flat_map(|(index, bin)| {
             let Masses { positive, negative } = bin.masses.value();
             [(2 * index, bin.rows[0], negative), (2 * index + 1, bin.rows[1], positive)]
         });

@@ -41,7 +41,7 @@ pub(super) fn decode(bytes: &[u8], census: Census) -> Result<Histogram, Error> {
         let cell = u32::try_from(next_cell.saturating_add(cursor.integer()?)).map_err(|_| malformed())?;
         let rows = cursor.integer()?;
         let weight = if census.weighted { cursor.amount()? } else { rows as f64 };
-        if cell as usize >= 2 * BINS || weight == 0.0 {
+        if cell as usize >= 2 * BINS || rows == 0 || weight == 0.0 {
             return Err(malformed());
         }
         histogram.add_to_bin(cell, rows, weight);
