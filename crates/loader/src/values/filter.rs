@@ -10,8 +10,10 @@ use super::numbers::parse_integer;
 use super::{Cell, Marks, parse_number};
 use crate::error::{Fault, quoted};
 
+type Holds = fn(Ordering) -> bool;
+
 /// Longer operators first, each with the orderings that it keeps.
-const OPERATORS: [(&str, fn(Ordering) -> bool); 7] = [
+const OPERATORS: [(&str, Holds); 7] = [
     ("!=", Ordering::is_ne),
     ("<=", Ordering::is_le),
     (">=", Ordering::is_ge),
@@ -23,7 +25,7 @@ const OPERATORS: [(&str, fn(Ordering) -> bool); 7] = [
 
 pub(crate) struct Filter {
     pub(crate) column: String,
-    holds: fn(Ordering) -> bool,
+    holds: Holds,
     text: String,
     /// Kept apart from `number`, so that identifiers beyond 2^53 compare exactly.
     integer: Option<i128>,
