@@ -37,7 +37,7 @@ def states(rows: int, folder: Path) -> None:
 
 def float32(rows: int, folder: Path) -> None:
     path = generate(folder / "large.parquet", rows)
-    once = evaluate(path, repeats=2)
+    once = evaluate(path)
     show_run("f32 rows", once)
     show_run("f32 rows, binned", evaluate(path, "--method", "binned", repeats=2))
     five_times = evaluate(*[path] * 5, repeats=1)

@@ -27,9 +27,10 @@ impl Memory {
         PROGRAM_BYTES + self.threads * (THREAD_BYTES + scores * THREAD_BYTES_PER_SCORE)
     }
 
-    /// A tenth is left for the allocator. A budget too small to keep still gets an exact answer.
+    /// The allocator was measured to hold up to 1.5 bytes for each byte of a tally that is spilling.
+    /// A budget too small to keep still gets an exact answer.
     pub(crate) fn for_tallies(&self, scores: usize) -> usize {
-        (self.bytes.saturating_sub(self.overhead(scores)) / 10 * 9).max(self.bytes / 16)
+        (self.bytes.saturating_sub(self.overhead(scores)) / 5 * 3).max(self.bytes / 16)
     }
 
     #[cfg(feature = "loader")]

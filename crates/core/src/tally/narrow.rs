@@ -11,7 +11,7 @@ use crate::spill::{Budget, Extent};
 /// A list of this length takes as many bytes as a table.
 const FIRST_COUNT_AT: usize = 2 * PAGE_KEYS;
 /// Rows wait even where there is a table, so that each of its cache lines is fetched for several.
-const LATER_COUNT_AT: usize = PAGE_KEYS / 2;
+const LATER_COUNT_AT: usize = PAGE_KEYS;
 /// This many short lists on disk are rewritten as one, so that their index does not outgrow the budget.
 const SHORT_LISTS: usize = 16;
 
@@ -93,6 +93,8 @@ impl Narrow {
 
     fn count_list(&mut self) {
         let table = self.table.get_or_insert_with(zeroed);
+        // Fetching the table in order is faster than missing the cache all over it.
+        std::hint::black_box(table.iter().step_by(16).fold(0, |bits, &count| bits | count));
         for offsets in std::mem::take(&mut self.listed).slices() {
             offsets.iter().for_each(|&offset| table[usize::from(offset)] += 1);
         }
