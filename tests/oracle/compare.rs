@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::curve::Objective;
 use crate::{Expected, number};
 
-const TOLERANCE: f64 = 1e-12;
+pub(crate) const TOLERANCE: f64 = 1e-12;
 
 impl Expected {
     /// Holds one JSON result against the oracle's. The error names the first difference.
@@ -37,7 +37,7 @@ impl Expected {
         let best = objective.value(self.curve.best(objective, true)?.confusion)?;
         let chosen = self.curve.levels.iter().find(|level| number(level.score) == *threshold)?;
         (best - objective.value(chosen.confusion)? <= TOLERANCE)
-            .then(|| chosen.confusion.to_json(chosen.score, self.beta, true))
+            .then(|| chosen.confusion.to_json(chosen.score, self.settings.beta, true))
     }
 }
 

@@ -49,6 +49,10 @@ impl Curve {
         Self { levels, positive: tp.value(), negative: fp.value() }
     }
 
+    pub(crate) fn flagging_nothing(&self) -> Confusion {
+        Confusion { tp: 0.0, fp: 0.0, fn_: self.positive, tn: self.negative }
+    }
+
     fn has_both_classes(&self) -> bool {
         self.positive > 0.0 && self.negative > 0.0
     }

@@ -1,19 +1,28 @@
 //! The slow, obvious definition of every metric. It shares no code with the engine.
 //!
 //! [`evaluate`] gives the answer in the shape of one JSON result, and [`Expected::compare`] holds an
-//! engine's result against it.
+//! engine's result against it. Threshold searches, curves and GAUC start from that answer too.
 
 mod compare;
 mod curve;
+mod fraction;
+mod groups;
+mod intervals;
+mod paired;
 mod point;
 mod probability;
+mod search;
 mod sum;
+mod trace;
 
 use serde_json::{Value, json};
 
 pub use compare::compare;
 use curve::{Curve, Objective};
+pub use groups::{Column, Slice, slices};
+pub use paired::{Paired, pair};
 use point::Confusion;
+pub use search::{CELLS, Condition, Goal, OPERATORS, RATES};
 use sum::{ratio, sum};
 
 #[derive(Clone, Copy, Debug)]
@@ -48,6 +57,10 @@ pub struct Settings {
     pub logits: bool,
     /// Every score was stored as float32, so thresholds are rounded to float32.
     pub float32: bool,
+    /// The level of the intervals, if there are to be any.
+    pub confidence: Option<f64>,
+    /// Whether a weight is a number of rows, and not a sampling weight.
+    pub frequency: bool,
 }
 
 impl Default for Settings {
@@ -59,6 +72,8 @@ impl Default for Settings {
             eps: f64::EPSILON,
             logits: false,
             float32: false,
+            confidence: None,
+            frequency: false,
         }
     }
 }
@@ -69,14 +84,18 @@ pub struct Expected {
     /// The rows that were clipped on the wrong side, which a note must count.
     pub sure_and_wrong: u64,
     curve: Curve,
-    beta: Option<f64>,
+    settings: Settings,
     weighted: bool,
+}
+
+fn with_weight(rows: &[Row]) -> Vec<Row> {
+    rows.iter().copied().filter(|row| row.mass() > 0.0).collect()
 }
 
 pub fn evaluate(rows: &[Row], settings: &Settings) -> Expected {
     let count = |label| rows.iter().filter(|row| row.label == label).map(|row| row.copies).sum::<u64>();
     let weighted = rows.iter().any(|row| row.weight.is_some());
-    let with_weight: Vec<Row> = rows.iter().copied().filter(|row| row.mass() > 0.0).collect();
+    let with_weight = with_weight(rows);
     let curve = Curve::new(&with_weight);
 
     let auc = if weighted { curve.area(1.0) } else { curve.auc_of_counts() };
@@ -98,7 +117,12 @@ pub fn evaluate(rows: &[Row], settings: &Settings) -> Expected {
     let point = |&threshold: &f64| {
         #[expect(clippy::cast_possible_truncation, reason = "rounding is the purpose")]
         let cut = if settings.float32 { f64::from(threshold as f32) } else { threshold };
-        Confusion::at(&with_weight, cut).to_json(threshold, settings.beta, weighted)
+        let confusion = Confusion::at(&with_weight, cut);
+        let mut point = confusion.to_json(threshold, settings.beta, weighted);
+        if let (Some(level), false) = (settings.confidence, weighted) {
+            point["intervals"] = intervals::of_point(confusion, level);
+        }
+        point
     };
     let mut result = json!({
         "rows": count(true) + count(false),
@@ -112,8 +136,11 @@ pub fn evaluate(rows: &[Row], settings: &Settings) -> Expected {
         result["best"][objective.name()] =
             json!(best.map(|level| level.confusion.to_json(level.score, settings.beta, weighted)));
     }
+    if let Some(level) = settings.confidence {
+        result["intervals"] = intervals::of_metrics(&with_weight, &curve, &metrics, level, settings);
+    }
     let sure_and_wrong = probability::sure_and_wrong(&with_weight, settings);
-    Expected { result, sure_and_wrong, curve, beta: settings.beta, weighted }
+    Expected { result, sure_and_wrong, curve, settings: settings.clone(), weighted }
 }
 
 /// ROC AUC from every pair of a positive and a negative, in quadratic time.

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::curve::Curve;
+use crate::curve::{Curve, Level};
 use crate::sum::{Sum, ratio, sum};
 use crate::{Row, Settings, number};
 
@@ -12,11 +12,11 @@ const ECE_BINS: usize = 20;
 pub(crate) fn metrics(rows: &[Row], curve: &Curve, settings: &Settings) -> Value {
     let defined = !rows.is_empty() && (settings.logits || are_probabilities(rows));
     let total = curve.positive + curve.negative;
-    let probability = |score: f64| if settings.logits { 1.0 / (1.0 + (-score).exp()) } else { score };
-    let mean = |of: &dyn Fn(&Row) -> f64| sum(rows.iter().map(|row| row.mass() / total * of(row)));
+    let probability = |score| of(score, settings);
+    let mean = |part: &dyn Fn(&Row) -> f64| sum(rows.iter().map(|row| row.mass() / total * part(row)));
 
     let log_loss = mean(&|row| loss(row, settings));
-    let brier = mean(&|row| (probability(row.score) - f64::from(row.label)).powi(2));
+    let brier = mean(&|row| squared_error(row, settings));
     let mean_probability = mean(&|row| probability(row.score));
     let report = |value: Option<f64>| value.filter(|_| defined).map(number);
     json!({
@@ -40,7 +40,15 @@ fn are_probabilities(rows: &[Row]) -> bool {
     rows.iter().all(|row| (0.0..=1.0).contains(&row.score))
 }
 
-fn loss(row: &Row, settings: &Settings) -> f64 {
+pub(crate) fn of(score: f64, settings: &Settings) -> f64 {
+    if settings.logits { 1.0 / (1.0 + (-score).exp()) } else { score }
+}
+
+pub(crate) fn squared_error(row: &Row, settings: &Settings) -> f64 {
+    (of(row.score, settings) - f64::from(row.label)).powi(2)
+}
+
+pub(crate) fn loss(row: &Row, settings: &Settings) -> f64 {
     if settings.logits {
         let against = if row.label { -row.score } else { row.score };
         return against.max(0.0) + (-against.abs()).exp().ln_1p();
@@ -57,14 +65,18 @@ fn entropy(positive: f64, negative: f64) -> f64 {
     term(positive, negative) + term(negative, positive)
 }
 
+#[expect(clippy::cast_possible_truncation, reason = "the floor is the bin")]
+pub(crate) fn bin(curve: &Curve, level: &Level) -> usize {
+    let (own, below) = (level.positive + level.negative, level.confusion.fn_ + level.confusion.tn);
+    let bin = ECE_BINS as f64 * (below + own / 2.0) / (curve.positive + curve.negative) + 1e-9;
+    (bin as usize).min(ECE_BINS - 1)
+}
+
 fn ece(curve: &Curve, probability: impl Fn(f64) -> f64) -> f64 {
-    let total = curve.positive + curve.negative;
     let mut gaps = [Sum::default(); ECE_BINS];
     for level in &curve.levels {
-        let (own, below) = (level.positive + level.negative, level.confusion.fn_ + level.confusion.tn);
-        #[expect(clippy::cast_possible_truncation, reason = "the floor is the bin")]
-        let bin = (ECE_BINS as f64 * (below + own / 2.0) / total + 1e-9) as usize;
-        gaps[bin.min(ECE_BINS - 1)].add(level.positive - own * probability(level.score));
+        gaps[bin(curve, level)]
+            .add(level.positive - (level.positive + level.negative) * probability(level.score));
     }
-    sum(gaps.map(|gap| gap.value().abs())) / total
+    sum(gaps.map(|gap| gap.value().abs())) / (curve.positive + curve.negative)
 }

@@ -4,12 +4,13 @@ use std::fmt;
 use std::io::{Read, Write};
 
 use bineval_core::Batch;
+use bineval_core::gate::Gates;
 use bineval_core::state::{Head, Reader, Writer};
 use bineval_cpu::Isa;
 
 use crate::engine::Engine;
 use crate::resources::Resources;
-use crate::{Error, Evaluation, Options, Score};
+use crate::{Error, Evaluation, Options, Score, gates};
 
 /// Counts the rows of one score column as they come. No split or order of them changes the result.
 ///
@@ -34,6 +35,7 @@ pub struct Accumulator {
     options: Options,
     resources: Resources,
     engine: Engine,
+    gates: Gates,
     rows: u64,
     /// From the states that were loaded, to be saved again.
     rows_dropped: u64,
@@ -46,12 +48,14 @@ impl Accumulator {
     pub fn new(options: &Options) -> Result<Self, Error> {
         let resources = Resources::new(options, 1)?;
         let engine = Engine::new(options, &resources, resources.budget(1), false)?;
+        let gates = gates::for_evaluations(options, false)?;
         let (name, options) = ("score".to_owned(), options.clone());
         Ok(Self {
             name,
             options,
             resources,
             engine,
+            gates,
             rows: 0,
             rows_dropped: 0,
             weighted: false,
@@ -105,7 +109,10 @@ impl Accumulator {
 
     /// Every metric of the rows so far, of which there must be some. More can be added afterwards.
     pub fn report(&mut self) -> Result<Evaluation, Error> {
-        self.attempt(|this| this.resources.run(|| this.engine.evaluate(&this.name, &this.options.settings)))
+        let mut evaluation =
+            self.attempt(|this| this.resources.run(|| this.engine.evaluate(&this.name, &this.options)))?;
+        evaluation.gates = self.gates.judge(&evaluation);
+        Ok(evaluation)
     }
 
     /// Writes the state that `bineval eval --save-state` would. Every later release can load it.

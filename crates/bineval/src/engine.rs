@@ -6,9 +6,10 @@ use bineval_core::binned::Histogram;
 use bineval_core::spill::Budget;
 use bineval_core::state::{Reader, Writer};
 use bineval_core::tally::Tally;
-use bineval_core::{Batch, Census, Settings};
-use bineval_cpu::{Binner, Counter, Isa};
+use bineval_core::{Batch, Census, Slice};
+use bineval_cpu::{Binner, Counter, Evaluator, Isa};
 
+use crate::counted::Counted;
 use crate::resources::Resources;
 use crate::{Error, Evaluation, Method, Options};
 
@@ -98,10 +99,10 @@ impl Engine {
     ) -> Result<(), Error> {
         let saved = match resources.run(|| self.settle())? {
             Counts::Exact(tally) => writer
-                .start_section(score, tally.census())
-                .and_then(|()| bineval_cpu::save_section(writer, tally, resources.pool.as_ref())),
+                .start_section(score, &Slice::default(), tally.census())
+                .and_then(|()| bineval_cpu::save_section(writer, &tally.tallied(), resources.pool.as_ref())),
             Counts::Binned(histogram) => writer
-                .start_section(score, histogram.census())
+                .start_section(score, &Slice::default(), histogram.census())
                 .and_then(|()| writer.write_histogram(histogram)),
         };
         saved.map_err(Error::new)
@@ -115,12 +116,28 @@ impl Engine {
         }
     }
 
-    pub(crate) fn evaluate(&mut self, score: &str, settings: &Settings) -> Result<Evaluation, Error> {
-        let evaluation = match self.settle()? {
-            Counts::Exact(tally) => bineval_cpu::evaluate(tally, score, settings, Isa::best()),
-            Counts::Binned(histogram) => histogram.evaluate(score, settings),
+    pub(crate) fn with_counts<R>(
+        &mut self,
+        work: impl FnOnce(Counted) -> Result<R, bineval_core::Error>,
+    ) -> Result<R, Error> {
+        let outcome = match self.settle()? {
+            Counts::Exact(tally) => work(Counted::Exact(&tally.tallied())),
+            Counts::Binned(histogram) => work(Counted::Binned(histogram)),
         };
-        evaluation.map_err(Error::new)
+        outcome.map_err(Error::new)
+    }
+
+    pub(crate) fn evaluate(&mut self, score: &str, options: &Options) -> Result<Evaluation, Error> {
+        let evaluator = Evaluator::new(&options.settings, Isa::best());
+        self.with_counts(|counted| counted.evaluate(&evaluator, score, options, options.plots))
+    }
+
+    #[cfg(feature = "loader")]
+    pub(crate) fn census(&mut self) -> Result<Census, Error> {
+        Ok(match self.settle()? {
+            Counts::Exact(tally) => tally.census(),
+            Counts::Binned(histogram) => histogram.census(),
+        })
     }
 
     pub(crate) fn flush(&mut self) -> Result<(), Error> {

@@ -2,9 +2,10 @@
 //!
 //! There are three ways in:
 //!
-//! - [`evaluate`], [`roc_auc`] and [`confusion`] take slices that are already in memory.
+//! - [`evaluate`], [`compare`], [`roc_auc`] and [`confusion`] take arrays that are already in memory.
 //! - An [`Accumulator`] takes rows a batch at a time, merges with others, and saves its state.
-//! - `evaluate_files` streams Parquet, Arrow, NDJSON and delimited text (feature `loader`).
+//! - `evaluate_files`, `compare_files`, `find_thresholds` and `trace_curves` stream Parquet, Arrow,
+//!   NDJSON and delimited text (feature `loader`).
 //!
 //! ```
 //! use bineval::{Metric, Options, PointMetric};
@@ -25,29 +26,31 @@
 #![warn(missing_docs)]
 
 mod accumulator;
+mod arrays;
+mod counted;
 mod engine;
 mod error;
 #[cfg(feature = "loader")]
 mod files;
-#[cfg(feature = "loader")]
-mod intake;
+mod gates;
 mod memory;
 mod options;
-#[cfg(feature = "loader")]
-mod report;
 mod resources;
-#[cfg(feature = "loader")]
-mod saving;
 mod score;
-mod slices;
 
 pub use accumulator::Accumulator;
-pub use bineval_core::{Best, Bounds, Evaluation, Metric, Point, PointMetric};
+pub use arrays::{compare, confusion, evaluate, roc_auc};
+#[doc(hidden)]
+pub use bineval_core::Plots;
+pub use bineval_core::sweep::{CurveKind, CurvePoint};
+pub use bineval_core::{
+    Best, Bounds, Comparison, Delta, Evaluation, Interval, Metric, Point, PointMetric, Slice, Verdict,
+};
 pub use error::Error;
 #[cfg(feature = "loader")]
-pub use files::{Files, Progress, evaluate_files};
-pub use options::{Backend, Method, Options};
-#[cfg(feature = "loader")]
-pub use report::Report;
+pub use files::{
+    Choice, Curve, Files, Goal, Progress, Report, compare_files, evaluate_files, find_thresholds,
+    trace_curves,
+};
+pub use options::{Backend, Method, Options, WeightKind};
 pub use score::Score;
-pub use slices::{confusion, evaluate, roc_auc};

@@ -5,6 +5,8 @@ use std::path::PathBuf;
 use bineval_core::Settings;
 use bineval_core::state::{self, Head};
 
+use crate::Error;
+
 /// Where rows are counted. Both backends give the same counts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -30,6 +32,17 @@ pub enum Method {
     Binned,
 }
 
+/// What a row's weight means. Only confidence intervals depend on it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum WeightKind {
+    /// The row stands for others that were not sampled.
+    #[default]
+    Sampling,
+    /// The row was seen this many times.
+    Frequency,
+}
+
 /// What to compute. A value out of range is an error from the call that the options are given to.
 ///
 /// ```
@@ -45,6 +58,9 @@ pub struct Options {
     pub(crate) threads: Option<usize>,
     pub(crate) memory: Option<u64>,
     pub(crate) spill_dir: Option<PathBuf>,
+    pub(crate) gates: Vec<String>,
+    pub(crate) gates_judge_slices: bool,
+    pub(crate) plots: bool,
 }
 
 impl Options {
@@ -82,6 +98,37 @@ impl Options {
     /// Whether scores are logits, not probabilities.
     pub fn logits(mut self, logits: bool) -> Self {
         self.settings.logits = logits;
+        self
+    }
+
+    /// Adds confidence intervals at this level, such as 0.95. They need the exact method on the CPU.
+    pub fn confidence(mut self, level: f64) -> Self {
+        self.settings.confidence = Some(level);
+        self
+    }
+
+    /// What a weight means. The default is [`WeightKind::Sampling`].
+    pub fn weight_kind(mut self, kind: WeightKind) -> Self {
+        self.settings.frequency_weights = kind == WeightKind::Frequency;
+        self
+    }
+
+    /// Adds a gate such as `roc_auc.low >= 0.8`, as `--require` does. Results then carry a [`Verdict`](crate::Verdict) for it.
+    pub fn require(mut self, gate: impl Into<String>) -> Self {
+        self.gates.push(gate.into());
+        self
+    }
+
+    /// Whether gates judge each slice too, and not only the whole population.
+    pub fn require_each_slice(mut self, each_slice: bool) -> Self {
+        self.gates_judge_slices = each_slice;
+        self
+    }
+
+    /// Keeps what the HTML page is drawn from. This is not part of the stable interface.
+    #[doc(hidden)]
+    pub fn plots(mut self, plots: bool) -> Self {
+        self.plots = plots;
         self
     }
 
@@ -143,6 +190,33 @@ impl Options {
             options.settings.thresholds = state.thresholds();
         }
         options
+    }
+
+    /// Refuses a feature that only the exact method on the CPU has.
+    pub(crate) fn check_exact_cpu(&self, feature: &str) -> Result<(), Error> {
+        match (self.backend, self.chosen_method()) {
+            (Backend::Gpu, _) => {
+                Err(Error::new(format!("the GPU backend cannot do {feature}: use --backend cpu")))
+            }
+            (_, Method::Binned) => {
+                Err(Error::new(format!("the binned method cannot do {feature}: use --method exact")))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub(crate) fn is_exact_cpu(&self) -> bool {
+        self.backend == Backend::Cpu && self.chosen_method() == Method::Exact
+    }
+
+    pub(crate) fn for_comparing(&self) -> Result<Self, Error> {
+        self.check_exact_cpu("compare")?;
+        Ok(self.clone().confidence(self.settings.confidence.unwrap_or(0.95)))
+    }
+
+    pub(crate) fn validate(&self) -> Result<(), Error> {
+        self.settings.validate().map_err(Error::new)?;
+        self.settings.confidence.map_or(Ok(()), |_| self.check_exact_cpu("--ci"))
     }
 
     pub(crate) fn chosen_method(&self) -> Method {

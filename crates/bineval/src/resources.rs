@@ -3,7 +3,9 @@
 #[cfg(feature = "gpu")]
 use std::sync::Arc;
 
+use bineval_core::shuffle::Allowance;
 use bineval_core::spill::Budget;
+use bineval_cpu::Room;
 #[cfg(feature = "gpu")]
 use bineval_gpu::{Adapter, Device, Tuning};
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -24,7 +26,7 @@ pub(crate) struct Resources {
 impl Resources {
     /// Checks the options too, so that a mistake is reported before any rows are read.
     pub(crate) fn new(options: &Options, scores: usize) -> Result<Self, Error> {
-        options.settings.validate().map_err(Error::new)?;
+        options.validate()?;
         let wants_gpu = options.backend == Backend::Gpu;
         if wants_gpu && !cfg!(feature = "gpu") {
             return Err(Error::new("this build has no GPU backend: turn on the crate's `gpu` feature"));
@@ -60,6 +62,23 @@ impl Resources {
     /// What each of `scores` tallies may keep in memory.
     pub(crate) fn budget(&self, scores: usize) -> Budget {
         self.disk.with_bytes(self.memory.for_tallies(scores) / scores.max(1))
+    }
+
+    /// For the points of curves, which outlive the tallies. Reading them back from disk costs little beside printing them.
+    #[cfg(feature = "loader")]
+    pub(crate) fn budget_for_points(&self) -> Budget {
+        self.disk.with_bytes((self.memory.for_tallies(1) / 8).min(128 << 20))
+    }
+
+    /// For a run that keeps rows whole, in `stores` places: the budget for all its whole tallies, and the rest.
+    /// With `has_pairs` there are no whole tallies but those of the group in hand.
+    pub(crate) fn room(&self, stores: usize, has_pairs: bool) -> (Budget, Room) {
+        let all = self.disk.with_bytes(self.memory.for_tallies(stores));
+        let (rows, tally) = if has_pairs { (6, 2) } else { (5, 1) };
+        (
+            all.eighths(8 - rows - tally),
+            Room { rows: Allowance::new(all.eighths(rows)), tally: all.eighths(tally) },
+        )
     }
 
     /// The name of the GPU in use, and whether it is software.

@@ -2,51 +2,49 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
-use bineval::Files;
+use anyhow::Result;
 use clap::Args;
 
-use crate::flags::{Input, Metrics, Resources, with_each};
-use crate::output::{self, Format};
-use crate::progress::Bar;
+use crate::flags::{Input, Metrics, Resources, Scores};
+use crate::output::Format;
+use crate::plots::{PlotFile, eval_page};
+use crate::steps;
 
 const EXAMPLES: &str = "Examples:
   bineval eval predictions.parquet --label clicked --score pctr
   bineval eval spark-output/ --label y --score old --score new --where 'dt>=2026-03-01'
   bineval eval scores.csv --label truth --positive fraud --score p --threshold 0.9 --format json
+  bineval eval clicks.parquet --label y --score s --by country --by country,device --gauc user
+  bineval eval holdout.parquet --label y --score s --ci 0.95 --require 'roc_auc.low>=0.8'
   bineval eval week.state today.parquet --label y --score s --save-state week.state";
 
 /// Every metric, from one read of the data
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Eval {
-    /// The column of scores, or an element of one, as in 'proba[1]'; repeats
-    #[arg(long, value_name = "COL", help_heading = "Input")]
-    score: Vec<String>,
-    #[arg(long, value_enum, default_value = "table")]
-    format: Format,
-    /// Save the counts, to be merged with others by naming the file as an input
-    #[arg(long, value_name = "FILE")]
-    save_state: Option<PathBuf>,
+    #[command(flatten)]
+    scores: Scores,
     #[command(flatten)]
     input: Input,
     #[command(flatten)]
     metrics: Metrics,
+    #[arg(long, value_enum, default_value = "table", help_heading = "Output")]
+    format: Format,
+
+    /// Also write one self-contained page, with plots
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    html: Option<PathBuf>,
     #[command(flatten)]
     resources: Resources,
 }
 
 impl Eval {
     pub(crate) fn run(&self) -> Result<()> {
-        let options = self.metrics.apply(self.resources.options());
-        let files = with_each(self.input.files(&self.score), &self.save_state, Files::save_state);
-        let report = Bar::while_reading(files, |files| bineval::evaluate_files(files, &options))?;
-        report.warnings.iter().for_each(|warning| crate::tell("warning", warning));
-        output::print(&report, self.format).with_context(|| match self.save_state {
-            Some(_) => {
-                "the state was saved, so do not add these inputs again, but the report cannot be printed"
-            }
-            None => "the report cannot be printed",
-        })
+        let page = PlotFile::begin(self.html.as_deref(), &self.input.inputs, self.scores.state_path())?;
+        let options = self.metrics.apply(self.resources.options()).plots(page.is_some());
+        let files = self.metrics.grouped(self.scores.files(&self.input));
+        let report = steps::read(files, |files| bineval::evaluate_files(files, &options))?;
+        steps::draw(page, || eval_page(&report), self.scores.saves_state())?;
+        steps::conclude(&report, self.format, self.scores.saves_state())
     }
 }

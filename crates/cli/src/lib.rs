@@ -3,13 +3,19 @@
 #![forbid(unsafe_code)]
 
 pub mod bench;
+mod compare;
+mod curve;
 mod eval;
 mod flags;
 mod generate;
 mod output;
 mod parse;
+mod plots;
 mod progress;
 pub mod shapes;
+mod steps;
+mod threshold;
+mod views;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
@@ -17,6 +23,7 @@ use std::io::{self, Write};
 use clap::{Parser, Subcommand};
 
 const DONE: u8 = 0;
+const FAILED: u8 = 1;
 const ERROR: u8 = 2;
 
 /// Exact metrics for binary classifiers, on billions of rows.
@@ -30,6 +37,9 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Eval(Box<eval::Eval>),
+    Curve(Box<curve::Curve>),
+    Threshold(Box<threshold::Threshold>),
+    Compare(Box<compare::Compare>),
     Generate(generate::Generate),
     Bench(bench::Bench),
 }
@@ -45,18 +55,18 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     };
     let outcome = match cli.command {
         Command::Eval(eval) => eval.run(),
+        Command::Curve(curve) => curve.run(),
+        Command::Threshold(threshold) => threshold.run(),
+        Command::Compare(compare) => compare.run(),
         Command::Generate(generate) => generate.run(),
         Command::Bench(bench) => bench.run(),
     };
     match outcome {
         Ok(()) => DONE,
-        // The reader, such as `head`, has all that it wants.
-        Err(error)
-            if error
-                .downcast_ref::<io::Error>()
-                .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) =>
-        {
-            DONE
+        Err(error) if output::is_closed_pipe(&error) => DONE,
+        Err(error) if error.is::<steps::Failure>() => {
+            tell("failed", &error.to_string());
+            FAILED
         }
         Err(error) => {
             tell("error", &format!("{error:#}"));

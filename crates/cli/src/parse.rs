@@ -24,6 +24,32 @@ pub(crate) fn separator(text: &str) -> Result<u8, String> {
     }
 }
 
+/// The columns of one slicing.
+#[derive(Clone)]
+pub(crate) struct Slicing(pub(crate) Vec<String>);
+
+/// Read as a line of CSV, so that a name with a comma can be given in double quotes.
+pub(crate) fn slicing(text: &str) -> Result<Slicing, String> {
+    let mut reader = csv::ReaderBuilder::new();
+    // No argument holds a NUL, so a line break stays part of a name.
+    reader.has_headers(false).terminator(csv::Terminator::Any(0));
+    match reader.from_reader(text.as_bytes()).records().next() {
+        Some(Ok(names)) => Ok(Slicing(names.iter().map(String::from).collect())),
+        _ => Err("expected a column, or several with commas between them".to_owned()),
+    }
+}
+
+/// `None` stands for all of them.
+#[derive(Clone, Copy)]
+pub(crate) struct MostPoints(pub(crate) Option<usize>);
+
+pub(crate) fn most_points(text: &str) -> Result<MostPoints, String> {
+    match text {
+        "all" => Ok(MostPoints(None)),
+        _ => small_count(text).map(Some).map(MostPoints).map_err(|expected| expected + ", or all"),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::count;

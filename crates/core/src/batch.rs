@@ -27,6 +27,14 @@ impl Scores<'_> {
     }
 
     #[inline(always)]
+    pub fn at(&self, row: usize) -> f64 {
+        match self {
+            Self::F32(scores) => scores[row].into(),
+            Self::F64(scores) => scores[row],
+        }
+    }
+
+    #[inline(always)]
     pub fn first_nan(&self) -> Option<usize> {
         match self {
             Self::F32(scores) => first_where(scores, f32::is_nan),

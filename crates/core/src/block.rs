@@ -3,6 +3,7 @@
 //! A block is padded to its full length with weightless copies of its last score. Loops over it
 //! therefore have a fixed length and no bounds checks, and vectorize for any instruction set.
 
+use crate::tally::Distinct;
 use crate::{Masses, key};
 
 /// Small enough that a block and the terms made from it stay in the first-level cache.
@@ -51,6 +52,8 @@ pub struct Block {
     /// Weight within this block at or above each score.
     positive_through: Lane,
     negative_through: Lane,
+    /// The sums of squared weights, negative first. Blocks of counted float32 rows leave them unset.
+    pub(crate) squares: [Lane; 2],
     pub(crate) len: usize,
 }
 
@@ -63,6 +66,7 @@ impl Default for Block {
             negative: zeros,
             positive_through: zeros,
             negative_through: zeros,
+            squares: [zeros; 2],
             len: 0,
         }
     }
@@ -73,29 +77,36 @@ impl Block {
     #[inline(always)]
     pub(crate) fn stream(
         &mut self,
-        mut entries: impl Iterator<Item = (f64, Masses)>,
+        mut entries: impl Iterator<Item = Distinct>,
         mut visit: impl FnMut(&Block),
     ) {
-        loop {
-            let mut through = Masses::default();
-            let mut len = 0;
-            while len < BLOCK {
-                let Some((score, masses)) = entries.next() else { break };
-                through = through + masses;
-                self.scores[len] = score;
-                self.set(len, masses, through);
-                len += 1;
-            }
-            if len == 0 {
-                return;
-            }
-            for padding in len..BLOCK {
-                self.scores[padding] = self.scores[len - 1];
-                self.set(padding, Masses::default(), through);
-            }
-            self.len = len;
+        while self.fill(&mut entries) {
             visit(self);
         }
+    }
+
+    /// Takes as many of `entries` as fit, and says whether there were any.
+    #[inline(always)]
+    pub(crate) fn fill(&mut self, entries: &mut impl Iterator<Item = Distinct>) -> bool {
+        let (mut through, mut len) = (Masses::default(), 0);
+        while len < BLOCK {
+            let Some(Distinct { score, classes }) = entries.next() else { break };
+            through = through + Masses::of_groups(classes);
+            self.scores[len] = score;
+            (self.squares[0][len], self.squares[1][len]) = (classes[0].squares, classes[1].squares);
+            self.set(len, Masses::of_groups(classes), through);
+            len += 1;
+        }
+        if len == 0 {
+            return false;
+        }
+        for padding in len..BLOCK {
+            self.scores[padding] = self.scores[len - 1];
+            (self.squares[0][padding], self.squares[1][padding]) = (0.0, 0.0);
+            self.set(padding, Masses::default(), through);
+        }
+        self.len = len;
+        true
     }
 
     /// Like [`Self::stream`], for float32 keys. Only integers are handled one by one.

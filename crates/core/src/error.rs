@@ -34,6 +34,10 @@ pub enum Error {
     CorruptState(&'static str),
     #[error("this state holds {state}, so it cannot be merged with {run}")]
     StateMismatch { state: String, run: String },
+    #[error("there are more than {0} slices: slice by coarser columns, or raise --max-slices")]
+    TooManySlices(usize),
+    #[error("{0}")]
+    Usage(String),
     #[error("{name} is {value}: it must be {expected}")]
     Setting { name: &'static str, value: f64, expected: &'static str },
 }

@@ -9,22 +9,41 @@ mod batch;
 pub mod binned;
 mod block;
 mod census;
+pub mod condition;
 mod error;
 pub mod fold;
+pub mod gate;
+mod gauc;
 pub mod key;
 mod masses;
+mod normal;
+pub mod paired;
 mod quiet;
 mod report;
 mod settings;
+pub mod shuffle;
+mod slice_book;
 pub mod spill;
 pub mod state;
+pub mod sweep;
 pub mod tally;
 
 pub use batch::{Batch, Scores};
 pub use block::Block;
 pub use census::Census;
 pub use error::Error;
+pub use gauc::GaucSums;
 pub use masses::{Masses, Sum};
+pub use normal::normal_quantile;
 pub use quiet::quietly;
-pub use report::{Best, Bounds, Evaluation, Metric, Point, PointMetric, point};
+pub use report::{
+    Best, Bounds, Comparison, Delta, Evaluation, Interval, Metric, Number, Plots, Point, PointMetric, Slice,
+    Verdict, point, set_plots,
+};
 pub use settings::Settings;
+pub use slice_book::{SliceBook, SliceFinder, WHOLE};
+
+/// A poisoned lock means that a panic is already on its way to the caller.
+pub fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}

@@ -5,6 +5,8 @@
 
 use std::ops::{Add, AddAssign};
 
+use crate::tally::Group;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Masses {
     pub positive: f64,
@@ -18,6 +20,11 @@ impl Masses {
         } else {
             Self { positive: 0.0, negative: weight }
         }
+    }
+
+    #[inline(always)]
+    pub(crate) fn of_groups([negative, positive]: [Group; 2]) -> Self {
+        Self { positive: positive.weight, negative: negative.weight }
     }
 
     #[inline(always)]
@@ -74,6 +81,15 @@ impl MassSum {
     #[inline(always)]
     pub(crate) fn value(self) -> Masses {
         Masses { positive: self.positive.value(), negative: self.negative.value() }
+    }
+}
+
+impl From<Masses> for MassSum {
+    #[inline(always)]
+    fn from(masses: Masses) -> Self {
+        let mut sum = Self::default();
+        sum += masses;
+        sum
     }
 }
 

@@ -10,11 +10,23 @@ pub struct Settings {
     pub max_fpr: Option<f64>,
     pub eps: f64,
     pub logits: bool,
+    /// The level of confidence intervals, if any are wanted.
+    pub confidence: Option<f64>,
+    /// A weight is a number of rows, not the inverse of a row's chance of being sampled.
+    pub frequency_weights: bool,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { thresholds: Vec::new(), beta: None, max_fpr: None, eps: f64::EPSILON, logits: false }
+        Self {
+            thresholds: Vec::new(),
+            beta: None,
+            max_fpr: None,
+            eps: f64::EPSILON,
+            logits: false,
+            confidence: None,
+            frequency_weights: false,
+        }
     }
 }
 
@@ -31,6 +43,9 @@ impl Settings {
         }
         if let Some(limit) = self.max_fpr {
             require("max-fpr", limit, limit > 0.0 && limit <= 1.0, "above 0 and at most 1")?;
+        }
+        if let Some(level) = self.confidence {
+            require("--ci", level, level > 0.0 && level < 1.0, "above 0 and below 1, such as 0.95")?;
         }
         require("eps", self.eps, (1e-300..0.5).contains(&self.eps), "at least 1e-300 and below 0.5")
     }

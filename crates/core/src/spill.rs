@@ -49,6 +49,11 @@ impl Budget {
         Self { bytes, disk: self.disk.clone() }
     }
 
+    /// Some eighths of this budget.
+    pub fn eighths(&self, eighths: usize) -> Self {
+        self.with_bytes(self.bytes / 8 * eighths)
+    }
+
     pub fn spilled_bytes(&self) -> u64 {
         self.disk.len.load(Relaxed)
     }

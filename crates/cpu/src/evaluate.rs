@@ -1,53 +1,79 @@
 //! Folds the ranges of a tally in parallel, and combines them in key order.
 
 use bineval_core::fold::{Everything, Fold, Plan, RocArea, Walk};
-use bineval_core::tally::{Range, Scratch, Tally};
-use bineval_core::{Error, Evaluation, Settings};
+use bineval_core::tally::{Range, Scratch, Tallied, Tally};
+use bineval_core::{Error, Evaluation, Masses, Settings};
 use rayon::prelude::*;
 
 use crate::Isa;
 use crate::pool::Pool;
 
-pub fn evaluate(tally: &mut Tally, score: &str, settings: &Settings, isa: Isa) -> Result<Evaluation, Error> {
-    let (plan, ranges) = prepare(tally, settings)?;
-    fold::<Everything>(&plan, &ranges, isa)?.evaluation(&plan, score, &ranges)
+/// Answers questions about any number of tallies, from any thread.
+pub struct Evaluator<'a> {
+    settings: &'a Settings,
+    pub(crate) isa: Isa,
+    pub(crate) scratches: Pool<Scratch>,
 }
 
-/// `None` unless both classes have weight.
-pub fn roc_auc(tally: &mut Tally, isa: Isa) -> Result<Option<f64>, Error> {
-    let (plan, ranges) = prepare(tally, &Settings::default())?;
-    Ok(fold::<RocArea>(&plan, &ranges, isa)?.auc(&plan))
-}
+impl<'a> Evaluator<'a> {
+    pub fn new(settings: &'a Settings, isa: Isa) -> Self {
+        Self { settings, isa, scratches: Pool::new() }
+    }
 
-fn prepare<'a>(tally: &'a mut Tally, settings: &Settings) -> Result<(Plan, Vec<Range<'a>>), Error> {
-    let census = tally.census();
-    let ranges = tally.ranges();
-    let masses = ranges.par_iter().map(Range::masses).collect::<Result<Vec<_>, _>>()?;
-    Ok((Plan::new(settings, census, &masses)?, ranges))
-}
+    pub fn plan(&self, tallied: &Tallied) -> Result<Plan, Error> {
+        let masses = map_ranges(&tallied.ranges, |_, range| range.masses())?;
+        Plan::new(self.settings, tallied.census, &masses)
+    }
 
-fn fold<F: Fold>(plan: &Plan, ranges: &[Range], isa: Isa) -> Result<F, Error> {
-    let scratches = Pool::<Scratch>::new();
-    let fold_range = |(index, range): (usize, &Range)| {
-        let mut walk = Walk::<F>::new(plan, index);
-        scratches.try_with(|scratch| {
-            isa.run(
-                #[inline(always)]
-                || {
-                    range.for_each_block(
-                        scratch,
-                        #[inline(always)]
-                        |block| walk.add(block),
-                    )
-                },
-            )
+    pub fn evaluate(&self, plan: &Plan, tallied: &Tallied, score: &str) -> Result<Evaluation, Error> {
+        self.fold::<Everything>(plan, &tallied.ranges)?.evaluation(plan, score, &tallied.ranges)
+    }
+
+    /// The weight of each class, and the area unless either has none.
+    pub fn roc_auc(&self, tallied: &Tallied) -> Result<(Masses, Option<f64>), Error> {
+        let plan = self.plan(tallied)?;
+        Ok((plan.total, self.fold::<RocArea>(&plan, &tallied.ranges)?.auc(&plan)))
+    }
+
+    pub(crate) fn fold<F: Fold>(&self, plan: &Plan, ranges: &[Range]) -> Result<F, Error> {
+        let folds = map_ranges(ranges, |index, range| {
+            let mut walk = Walk::<F>::new(plan, index);
+            self.scratches.try_with(|scratch| {
+                self.isa.run(
+                    #[inline(always)]
+                    || {
+                        range.for_each_block(
+                            scratch,
+                            #[inline(always)]
+                            |block| walk.add(block),
+                        )
+                    },
+                )
+            })?;
+            Ok(walk.fold)
         })?;
-        Ok(walk.fold)
-    };
+        let mut whole = F::default();
+        folds.into_iter().for_each(|lower| whole.combine(plan, lower));
+        Ok(whole)
+    }
+}
+
+/// Every metric of one tally.
+pub fn evaluate(tally: &mut Tally, score: &str, settings: &Settings, isa: Isa) -> Result<Evaluation, Error> {
+    let (evaluator, tallied) = (Evaluator::new(settings, isa), tally.tallied());
+    evaluator.evaluate(&evaluator.plan(&tallied)?, &tallied, score)
+}
+
+/// Flat ranges stay on the calling thread. It is one of many with a small tally each, and were it
+/// to wait for others it would take up another tally, with no bound on the memory of them all.
+pub(crate) fn map_ranges<R: Send>(
+    ranges: &[Range],
+    work: impl Fn(usize, &Range) -> Result<R, Error> + Sync,
+) -> Result<Vec<R>, Error> {
+    let work = |(index, range)| work(index, range);
+    if ranges.first().is_none_or(Range::is_flat) {
+        return ranges.iter().enumerate().map(work).collect();
+    }
     // Ranges differ in size a thousandfold, so each is its own task.
-    let folds =
-        ranges.par_iter().enumerate().with_max_len(1).map(fold_range).collect::<Result<Vec<F>, Error>>()?;
-    let mut whole = F::default();
-    folds.into_iter().for_each(|lower| whole.combine(plan, lower));
-    Ok(whole)
+    ranges.par_iter().enumerate().with_max_len(1).map(work).collect()
 }

@@ -1,6 +1,8 @@
 //! Working memory that outlives a task. There are never more items than tasks that ran at once.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
+
+use bineval_core::lock;
 
 pub(crate) struct Pool<T>(Mutex<Vec<T>>);
 
@@ -10,7 +12,7 @@ impl<T: Default> Pool<T> {
     }
 
     pub(crate) fn with<R>(&self, work: impl FnOnce(&mut T) -> R) -> R {
-        let idle = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let idle = || lock(&self.0);
         // The most recent item is usually this thread's own, and still in its cache.
         let taken = idle().pop();
         let mut item = taken.unwrap_or_default();
@@ -25,6 +27,6 @@ impl<T: Default> Pool<T> {
     }
 
     pub(crate) fn take_all(&self) -> Vec<T> {
-        std::mem::take(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))
+        std::mem::take(&mut lock(&self.0))
     }
 }

@@ -5,11 +5,12 @@
 use std::io::{Read, Write};
 
 use bineval_core::state::{Reader, ScoreBlock, Writer};
-use bineval_core::tally::{Scratch, Tally};
+use bineval_core::tally::{Range, Scratch, Tallied, Tally};
 use bineval_core::{Census, Error};
 use rayon::ThreadPool;
 use rayon::prelude::*;
 
+use crate::evaluate::map_ranges;
 use crate::pool::Pool;
 
 /// The work in hand for each thread.
@@ -25,14 +26,15 @@ pub fn in_pool<R: Send>(pool: Option<&ThreadPool>, work: impl FnOnce() -> R + Se
 
 pub fn save_section(
     writer: &mut Writer<impl Write>,
-    tally: &mut Tally,
+    tallied: &Tallied,
     pool: Option<&ThreadPool>,
 ) -> Result<(), Error> {
-    let (weighted, scratches) = (tally.census().weighted, Pool::<Scratch>::new());
-    let (ranges, threads) = (tally.ranges(), in_pool(pool, rayon::current_num_threads));
-    let encode = |range| scratches.try_with(|scratch| ScoreBlock::encode(range, scratch, weighted));
-    for ranges in ranges.chunks(TASKS_PER_THREAD * threads) {
-        let blocks = in_pool(pool, || ranges.par_iter().map(encode).collect::<Result<Vec<_>, _>>())?;
+    let (scratches, threads) = (Pool::<Scratch>::new(), in_pool(pool, rayon::current_num_threads));
+    let encode = |_, range: &Range| {
+        scratches.try_with(|scratch| ScoreBlock::encode(range, scratch, tallied.census.weighted))
+    };
+    for ranges in tallied.ranges.chunks(TASKS_PER_THREAD * threads) {
+        let blocks = in_pool(pool, || map_ranges(ranges, encode))?;
         blocks.iter().flatten().try_for_each(|block| writer.write_block(block))?;
     }
     Ok(())

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use crate::Isa;
 
 /// Few enough to stay in the second-level cache from one pass to the next.
-const STRIPE_ROWS: usize = 1 << 14;
+pub(crate) const STRIPE_ROWS: usize = 1 << 14;
 
 /// Asks for the same place in the next stripe. Counting waits on the cache and leaves memory idle,
 /// so this hides the next stripe's fetch behind it.

@@ -4,12 +4,13 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
 
-use bineval_core::{Batch, Scores};
+use bineval_core::shuffle::User;
+use bineval_core::{Batch, Scores, lock};
 
 use crate::error::{Error, Fault, Place};
 use crate::names::{Binding, Origin, Role};
-use crate::run::{Reading, lock};
-use crate::values::{Cell, Column, Marks, Numbers, RowFault};
+use crate::run::Reading;
+use crate::values::{Cell, Column, Marks, Numbers, RowFault, Slicer, read_users};
 
 /// Few enough that a batch stays in the second-level cache until it is counted.
 pub(crate) const BATCH_ROWS: usize = 1 << 14;
@@ -19,6 +20,10 @@ pub struct Rows<'a> {
     labels: Vec<bool>,
     scores: Vec<Numbers<'a>>,
     weights: Option<Cow<'a, [f64]>>,
+    /// For each slicing, the number of each row's slice.
+    pub slicings: Vec<Vec<u32>>,
+    /// Empty unless the request names their column.
+    pub users: Vec<User>,
 }
 
 impl Rows<'_> {
@@ -93,10 +98,16 @@ pub(crate) fn assemble<'a>(
         }
     };
     let columns = binding.origins.iter().enumerate().map(open).collect::<Result<Vec<_>, _>>()?;
+    let slicer = |slicing| {
+        let is_of_slicing = |&(index, _): &(usize, _)| wanted[index].role == Role::Slice(slicing);
+        Slicer::new(slicing, columns.iter().enumerate().filter(is_of_slicing).collect())
+    };
+    let mut slicers: Vec<_> = (0..reading.run.request.slicings.len()).map(slicer).collect();
     for start in (0..count).step_by(BATCH_ROWS) {
         let explain = |index: usize, (row, fault): RowFault| {
             let (name, cell) = (&wanted[index].name, columns[index].cell(row));
             let fault = match &cell {
+                _ if matches!(fault, Fault::Sink(_)) => fault,
                 Cell::Text(text) if text.trim_ascii().eq_ignore_ascii_case(name.as_bytes()) => {
                     Fault::RepeatedHeader
                 }
@@ -107,7 +118,8 @@ pub(crate) fn assemble<'a>(
             };
             fault.at(locate(row)).in_column(name)
         };
-        let rows = read_batch(reading, &columns, start..count.min(start + BATCH_ROWS), explain)?;
+        let rows =
+            read_batch(reading, &columns, &mut slicers, start..count.min(start + BATCH_ROWS), explain)?;
         if rows.count() > 0 {
             reading.deliver(&rows)?;
         }
@@ -118,6 +130,7 @@ pub(crate) fn assemble<'a>(
 fn read_batch<'a>(
     reading: &Reading,
     columns: &[Column<'a>],
+    slicers: &mut [Slicer],
     rows: Range<usize>,
     explain: impl Fn(usize, RowFault) -> Error,
 ) -> Result<Rows<'a>, Error> {
@@ -132,7 +145,13 @@ fn read_batch<'a>(
             marks.place(|row, fault| explain(index, (row, fault)));
         }
     }
-    let mut batch = Rows { labels: Vec::new(), scores: Vec::new(), weights: None };
+    let mut batch = Rows {
+        labels: Vec::new(),
+        scores: Vec::new(),
+        weights: None,
+        slicings: Vec::new(),
+        users: Vec::new(),
+    };
     for (index, (wanted, column)) in run.wanted.iter().zip(columns).enumerate() {
         let read = match wanted.role {
             Role::Label => run.labels.read(column, &mut sieve).map(|labels| batch.labels = labels),
@@ -142,14 +161,30 @@ fn read_batch<'a>(
             Role::Weight => {
                 read_weights(column, &mut sieve, &mut marks).map(|weights| batch.weights = Some(weights))
             }
-            Role::Filter(_) => Ok(()),
+            Role::Filter(_) | Role::Slice(_) | Role::User => Ok(()),
         };
         read.map_err(|fault| explain(index, fault))?;
         marks.place(|row, fault| explain(index, (row, fault)));
     }
     lock(&reading.marks).merge(marks);
     run.rows_dropped.fetch_add(sieve.missing.iter().filter(|&&missing| missing).count() as u64, Relaxed);
-    if let Some(kept) = sieve.survivors() {
+    let survivors = sieve.survivors();
+    if !slicers.is_empty() || run.request.user.is_some() {
+        // Only now, since a row that is left out must not make a slice.
+        let rows: Vec<_> = match &survivors {
+            Some(kept) => kept.iter().map(|row| sieve.rows.start + row).collect(),
+            None => sieve.rows.collect(),
+        };
+        for slicer in slicers {
+            batch
+                .slicings
+                .push(slicer.numbers(run.slices, &rows).map_err(|(index, fault)| explain(index, fault))?);
+        }
+        if let Some(index) = run.wanted.iter().position(|wanted| wanted.role == Role::User) {
+            batch.users = read_users(&columns[index], &rows).map_err(|fault| explain(index, fault))?;
+        }
+    }
+    if let Some(kept) = survivors {
         batch.labels = gather(&batch.labels, &kept);
         batch.weights = batch.weights.map(|weights| gather(&weights, &kept).into());
         for scores in &mut batch.scores {

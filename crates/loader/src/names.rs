@@ -13,6 +13,8 @@ pub(crate) enum Role {
     Score,
     Weight,
     Filter(usize),
+    Slice(usize),
+    User,
 }
 
 pub(crate) struct Wanted {
@@ -33,7 +35,19 @@ pub(crate) fn wanted(request: &Request, filters: &[Filter]) -> Vec<Wanted> {
     let scores = request.scores.iter().map(|name| (Role::Score, name));
     let weight = request.weight.iter().map(|name| (Role::Weight, name));
     let filters = filters.iter().enumerate().map(|(index, filter)| (Role::Filter(index), &filter.column));
-    let all = [(Role::Label, label)].into_iter().chain(scores).chain(weight).chain(filters);
+    let slices = request
+        .slicings
+        .iter()
+        .enumerate()
+        .flat_map(|(index, columns)| columns.iter().map(move |name| (Role::Slice(index), name)));
+    let user = request.user.iter().map(|name| (Role::User, name));
+    let all = [(Role::Label, label)]
+        .into_iter()
+        .chain(scores)
+        .chain(weight)
+        .chain(filters)
+        .chain(slices)
+        .chain(user);
     all.map(|(role, name)| Wanted { role, name: name.clone() }).collect()
 }
 
@@ -44,6 +58,8 @@ impl Wanted {
             Role::Score => "--score",
             Role::Weight => "--weight",
             Role::Filter(_) => "--where",
+            Role::Slice(_) => "--by",
+            Role::User => "--gauc",
         }
     }
 

@@ -14,6 +14,10 @@ pub struct Request {
     pub drop_missing: bool,
     /// Each is `COLUMN OP VALUE`, and a row must meet them all.
     pub filters: Vec<String>,
+    /// The columns of each slicing.
+    pub slicings: Vec<Vec<String>>,
+    /// The column that says whose each row is, for GAUC.
+    pub user: Option<String>,
     pub no_header: bool,
     pub separator: Option<u8>,
 }

@@ -1,9 +1,10 @@
 //! One read of all the inputs: what its threads share, and how the first fault stops them.
 
 use std::io::Read;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use bineval_core::{SliceBook, lock};
 use rayon::iter::{ParallelBridge, ParallelIterator};
 
 use crate::discover::{Part, discover, first_repeat, table_warning};
@@ -32,6 +33,7 @@ pub(crate) struct Run<'a> {
     pub(crate) wanted: Vec<Wanted>,
     pub(crate) filters: Vec<Filter>,
     pub(crate) labels: LabelBook,
+    pub(crate) slices: &'a SliceBook,
     pub(crate) rows_dropped: AtomicU64,
     sink: &'a dyn Sink,
     bytes_read: AtomicU64,
@@ -54,7 +56,7 @@ pub(crate) struct Reading<'a> {
 }
 
 /// Gives `sink` every row, or returns an error. After an error it may have been given some.
-pub fn load(request: &Request, sink: &dyn Sink) -> Result<Summary, Error> {
+pub fn load(request: &Request, slices: &SliceBook, sink: &dyn Sink) -> Result<Summary, Error> {
     let filters = request.filters.iter().map(|text| Filter::parse(text)).collect::<Result<Vec<_>, _>>()?;
     if request.separator.is_some_and(|byte| !byte.is_ascii() || b"\"\r\n".contains(&byte)) {
         return Err(Fault::Usage(
@@ -69,6 +71,7 @@ pub fn load(request: &Request, sink: &dyn Sink) -> Result<Summary, Error> {
         wanted: wanted(request, &filters),
         filters,
         labels: LabelBook::new(request)?,
+        slices,
         rows_dropped: AtomicU64::new(0),
         sink,
         bytes_read: AtomicU64::new(0),
@@ -169,9 +172,4 @@ impl Reading<'_> {
     fn share(&self) -> Option<f64> {
         self.run.total_bytes.map(|total| (self.run.bytes_read.load(Relaxed) as f64 / total as f64).min(1.0))
     }
-}
-
-/// A poisoned lock means that a panic is already on its way to the caller.
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -12,8 +12,7 @@ use bineval_gpu::{Adapter, Device, Error, Tuning};
 fn device(tuning: Tuning) -> Option<Arc<Device>> {
     match Adapter::choose(None) {
         Err(Error::NoAdapter) if std::env::var_os("CI").is_none() => {
-            // Not `eprintln!`, which the test harness hides for a test that passes.
-            std::io::Write::write_all(&mut std::io::stderr(), b"SKIPPED: there is no GPU adapter\n").unwrap();
+            crate::skip("there is no GPU adapter");
             None
         }
         adapter => Some(Device::open(adapter.unwrap(), tuning).unwrap()),

@@ -1,6 +1,6 @@
 //! Gives the same rows and settings to the engine and to the oracle.
 
-use bineval::{Accumulator, Evaluation, Options};
+use bineval::{Accumulator, Evaluation, Options, WeightKind};
 use bineval_core::Scores;
 use bineval_core::spill::Budget;
 use bineval_cpu::{Counter, Isa};
@@ -18,12 +18,24 @@ pub(crate) fn options(settings: &Settings) -> Options {
     let options = Options::new().eps(settings.eps).logits(settings.logits);
     let options = settings.thresholds.iter().copied().fold(options, Options::threshold);
     let options = settings.beta.into_iter().fold(options, Options::beta);
+    let options = settings.confidence.into_iter().fold(options, Options::confidence);
+    let options =
+        options.weight_kind(if settings.frequency { WeightKind::Frequency } else { WeightKind::Sampling });
     settings.max_fpr.into_iter().fold(options, Options::max_fpr)
 }
 
 pub(crate) fn core_settings(settings: &Settings) -> bineval_core::Settings {
-    let Settings { thresholds, beta, max_fpr, eps, logits, float32: _ } = settings.clone();
-    bineval_core::Settings { thresholds, beta, max_fpr, eps, logits }
+    let Settings { thresholds, beta, max_fpr, eps, logits, float32: _, confidence, frequency } =
+        settings.clone();
+    bineval_core::Settings {
+        thresholds,
+        beta,
+        max_fpr,
+        eps,
+        logits,
+        confidence,
+        frequency_weights: frequency,
+    }
 }
 
 /// The oracle's answer for all the batches together. They decide whether scores are float32.
@@ -71,7 +83,12 @@ pub(crate) fn assert_every_isa_matches(batches: &[Rows], settings: &Settings, ca
         let found = bineval_cpu::evaluate(counter.tally(), "score", &core_settings(settings), isa).unwrap();
         assert_matches(&found, &expected, &case);
 
-        let auc = json!(bineval_cpu::roc_auc(counter.tally(), isa).unwrap());
+        let auc = json!(
+            bineval_cpu::Evaluator::new(&Default::default(), isa)
+                .roc_auc(&counter.tally().tallied())
+                .unwrap()
+                .1
+        );
         assert_eq!(bineval_tests::compare(&expected.result["metrics"]["roc_auc"], &auc), Ok(()), "{case}");
         assert!(weighted || auc == expected.result["metrics"]["roc_auc"], "AUC alone is {auc}, {case}");
 

@@ -94,7 +94,7 @@ impl Rows {
         bineval_tests::rows(&self.labels, &self.scores, self.weights.as_deref())
     }
 
-    fn pick(&self, rows: &[usize]) -> Self {
+    pub(crate) fn pick(&self, rows: &[usize]) -> Self {
         fn pick<T: Copy>(values: &[T], rows: &[usize]) -> Vec<T> {
             rows.iter().map(|&row| values[row]).collect()
         }

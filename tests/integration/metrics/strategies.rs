@@ -64,7 +64,7 @@ pub(crate) fn settings() -> impl Strategy<Value = Settings> {
             max_fpr,
             eps,
             logits,
-            float32: false,
+            ..Settings::default()
         },
     )
 }

@@ -71,7 +71,7 @@ impl Bench {
             runs.extend(self.measure(shape, sample.batch(), device.as_ref())?);
         }
         let adapter = device.map(|device| AdapterEntry::new(&device.adapter));
-        Ok(output::print(&Results::new(self.rows, adapters, adapter, ceilings, runs), self.format)?)
+        output::print(&Results::new(self.rows, adapters, adapter, ceilings, runs), self.format)
     }
 
     fn measure(&self, shape: Shape, batch: Batch, device: Option<&Arc<Device>>) -> Result<Vec<Run>> {

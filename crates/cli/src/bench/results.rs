@@ -1,12 +1,11 @@
-//! What `bineval bench` found, as JSON or as a table. Every speed is in rows a second.
+//! What `bineval bench` found, in every format. Every speed is in rows a second.
 
 use bineval::{Backend, Method};
 use bineval_cpu::Isa;
 use bineval_gpu::Adapter;
 use serde::Serialize;
 
-use crate::output::grid::{self, row};
-use crate::output::{Printable, numbers, printable};
+use crate::output::{Block, Cell, Printable, Record, Table, numbers, row};
 
 #[derive(Serialize)]
 pub(super) struct Results {
@@ -61,7 +60,7 @@ impl AdapterEntry {
     }
 
     fn describe(&self) -> String {
-        format!("{} ({}, {})", printable(&self.name), self.kind, self.api)
+        format!("{} ({}, {})", self.name, self.kind, self.api)
     }
 }
 
@@ -100,52 +99,80 @@ impl Results {
         lines
     }
 
-    fn ceilings(&self) -> Vec<String> {
+    fn ceilings(&self) -> Table<'static> {
         let Ceilings { host_read, plain_upload, upload, device_read } = self.ceilings;
         let rates = [
-            ("  Plain read in host memory", Some(host_read)),
-            ("  Plain upload", plain_upload),
-            ("  Upload by the backend, with no kernel", upload),
-            ("  Plain read on the device", device_read),
+            ("Plain read in host memory", Some(host_read)),
+            ("Plain upload", plain_upload),
+            ("Upload by the backend, with no kernel", upload),
+            ("Plain read on the device", device_read),
         ];
         let rows = rates
             .into_iter()
             .filter(|(_, rate)| rate.is_some())
             .map(|(name, rate)| row(name, [millions(rate)]));
-        grid::lines(&[row("Ceilings", ["M rows/s".to_owned()])].into_iter().chain(rows).collect::<Vec<_>>())
+        Table::new(["Ceilings", "M rows/s"], rows)
     }
 
-    fn runs(&self) -> Vec<String> {
-        let heading = row(
-            "Shape",
-            ["Backend", "Method", "M rows/s", "In kernels", "On device", "AUC within"].map(String::from),
-        );
-        let line = |run: &Run| {
-            let cells = [
-                format!("{:?}", run.backend).to_lowercase(),
-                format!("{:?}", run.method).to_lowercase(),
-                millions(Some(run.rows_per_second)),
-                millions(run.kernel_rows_per_second),
-                run.device_share.map(|share| format!("{:.1}%", 100.0 * share)).unwrap_or_default(),
-                run.roc_auc_half_width.map(|width| format!("{width:.1e}")).unwrap_or_default(),
-            ];
-            row(&run.shape, cells)
-        };
-        grid::lines(&[heading].into_iter().chain(self.results.iter().map(line)).collect::<Vec<_>>())
+    fn record(&self, run: &Run) -> Record {
+        let Ceilings { host_read, plain_upload, upload, device_read } = self.ceilings;
+        let figures = [
+            ("rows_per_second", Some(run.rows_per_second)),
+            ("kernel_rows_per_second", run.kernel_rows_per_second),
+            ("device_share", run.device_share),
+            ("roc_auc", run.roc_auc),
+            ("roc_auc_half_width", run.roc_auc_half_width),
+            ("ceilings.host_read", Some(host_read)),
+            ("ceilings.plain_upload", plain_upload),
+            ("ceilings.upload", upload),
+            ("ceilings.device_read", device_read),
+        ];
+        run.names(["shape", "backend", "method"])
+            .with_all(figures.map(|(name, figure)| (name, Cell::Metric(figure))))
+            .with("rows", Cell::Count(self.rows as u64))
+            .with("threads", Cell::Count(self.threads as u64))
+            .with("instruction_set", Cell::text(self.instruction_set))
+            .with("adapter", Cell::optional_text(self.adapter.as_ref().map(|adapter| &adapter.name)))
+    }
+}
+
+impl Run {
+    fn names(&self, headings: [&str; 3]) -> Record {
+        let names = [self.shape.clone(), format!("{:?}", self.backend), format!("{:?}", self.method)];
+        Record::new().with_all(headings.into_iter().zip(names.map(|name| Cell::Text(name.to_lowercase()))))
+    }
+
+    fn line(&self) -> Record {
+        self.names(["Shape", "Backend", "Method"])
+            .with("M rows/s", millions(Some(self.rows_per_second)))
+            .with("In kernels", millions(self.kernel_rows_per_second))
+            .with("On device", figure(self.device_share, |share| format!("{:.1}%", 100.0 * share)))
+            .with("AUC within", figure(self.roc_auc_half_width, |width| format!("{width:.1e}")))
     }
 }
 
 impl Printable for Results {
-    fn table(&self) -> String {
+    fn blocks(&self) -> Vec<Block<'_>> {
         let rows = numbers::counted(self.rows as u64, "float32 row");
         let title =
             format!("From {rows} in memory to the full report. Every run was checked against cpu exact.");
-        [self.machine(), self.ceilings(), vec![title], self.runs()]
-            .map(|lines| lines.join("\n") + "\n")
-            .join("\n")
+        vec![
+            Block::Lines(self.machine()),
+            Block::Table(self.ceilings()),
+            Block::Lines(vec![title]),
+            Block::Table(Table::of_lines(self.results.iter().map(Run::line))),
+        ]
+    }
+
+    fn sheet(&self) -> Table<'_> {
+        Table::of_records(|| self.results.iter().map(|run| self.record(run)))
     }
 }
 
-fn millions(rate: Option<f64>) -> String {
-    rate.map(|rate| format!("{:.1}", rate / 1e6)).unwrap_or_default()
+fn millions(rate: Option<f64>) -> Cell {
+    figure(rate, |rate| format!("{:.1}", rate / 1e6))
+}
+
+fn figure(value: Option<f64>, show: fn(f64) -> String) -> Cell {
+    value.map(show).map_or(Cell::Blank, Cell::Figure)
 }

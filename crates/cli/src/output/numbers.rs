@@ -1,6 +1,6 @@
 //! Numbers as people read them.
 
-use bineval::Bounds;
+use bineval::{Bounds, Interval};
 use indicatif::HumanCount;
 
 pub(crate) fn count(count: u64) -> String {
@@ -27,17 +27,49 @@ pub(crate) fn bounds(bounds: Bounds) -> [String; 2] {
         .map(|millionths| format!("{:.6}", millionths / 1e6))
 }
 
+/// With its sign, even a plus.
+pub(crate) fn difference(value: f64) -> String {
+    let size = metric(Some(value.abs()));
+    match value {
+        0.0 => size,
+        ..0.0 => format!("-{size}"),
+        _ => format!("+{size}"),
+    }
+}
+
+pub(crate) fn interval(interval: Interval, show: fn(f64) -> String) -> String {
+    format!("{} to {}", show(interval.low), show(interval.high))
+}
+
+/// The heading of a column of intervals, such as `95% interval`.
+pub(crate) fn interval_heading(level: f64) -> String {
+    format!("{}% interval", format!("{:.10}", 100.0 * level).trim_end_matches('0').trim_end_matches('.'))
+}
+
+/// A p-value underflows to 0 at a z of about 38, but it is never 0.
+pub(crate) fn p_value(p: f64) -> String {
+    match p {
+        ..1e-300 => "<1e-300".to_owned(),
+        ..1e-3 => format!("{p:.1e}"),
+        _ => format!("{p:.4}"),
+    }
+}
+
+#[expect(clippy::cast_possible_truncation, reason = "the value is whole and in range")]
+pub(crate) fn whole(number: f64) -> Option<u64> {
+    (number.fract() == 0.0 && (0.0..1e16).contains(&number)).then_some(number as u64)
+}
+
 /// A cell of a confusion matrix: a number of rows, or a sum of weights.
 pub(crate) fn mass(mass: f64) -> String {
-    #[expect(clippy::cast_possible_truncation, reason = "the value is whole and in range")]
-    match mass {
-        _ if mass.fract() == 0.0 && mass < 1e16 => count(mass as u64),
-        1.0..1e16 => format!("{mass:.2}"),
+    match (whole(mass), mass) {
+        (Some(rows), _) => count(rows),
+        (_, 1.0..1e16) => format!("{mass:.2}"),
         _ => metric(Some(mass)),
     }
 }
 
-/// Every digit, so that the threshold selects the same rows when it is fed back.
-pub(crate) fn threshold(threshold: f64) -> String {
-    format!("{threshold:?}")
+/// Every digit, so that a threshold selects the same rows when it is fed back.
+pub(crate) fn exact(number: f64) -> String {
+    format!("{number:?}")
 }

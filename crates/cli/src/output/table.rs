@@ -1,128 +1,111 @@
-//! A report for people: one screen for each score.
+//! The one model behind the terminal's tables, Markdown and CSV.
 
-use bineval::{Evaluation, Method, Metric, Point, PointMetric, Report};
+use std::borrow::Cow;
 
-use super::grid::{self, Row, row};
-use super::numbers::{self, counted};
-use super::printable;
+use anyhow::Result;
 
-/// The metrics that sum up a threshold in one line.
-const IN_BRIEF: [PointMetric; 4] =
-    [PointMetric::Precision, PointMetric::Recall, PointMetric::Fpr, PointMetric::F1];
-/// With more thresholds than this, each gets only a line.
-const MOST_IN_FULL: usize = 2;
+use super::record::{Columns, Record};
+use super::{numbers, printable};
 
-pub(super) fn render(report: &Report) -> String {
-    let mut summary = format!("{} from {}", counted(report.rows, "row"), counted(report.files, "file"));
-    if report.rows_dropped > 0 {
-        summary += &format!("; {} dropped for missing values", counted(report.rows_dropped, "row"));
+/// A value that knows how people read it. CSV has every digit of each.
+#[derive(Clone)]
+pub(crate) enum Cell {
+    Blank,
+    Text(String),
+    /// Numbers that are already written out for people, such as an interval.
+    Figure(String),
+    Count(u64),
+    /// A number of rows, or a sum of weights.
+    Mass(f64),
+    /// A number that is never rounded, such as a threshold.
+    Exact(f64),
+    /// `None` is undefined.
+    Metric(Option<f64>),
+}
+
+impl Cell {
+    pub(crate) fn text(text: impl ToString) -> Self {
+        Self::Text(text.to_string())
     }
-    if let Some(adapter) = &report.adapter {
-        summary += &format!("; counted on {}", printable(adapter));
+
+    pub(crate) fn optional_text(text: Option<impl ToString>) -> Self {
+        text.map_or(Self::Blank, Self::text)
     }
-    if report.method == Method::Binned {
-        summary += "\nBinned method: ~ marks an estimate, and so are the best thresholds. Confusion counts are exact.";
+
+    /// As people read it, with no control codes.
+    pub(crate) fn shown(&self) -> Cow<'_, str> {
+        match self {
+            Self::Blank => "".into(),
+            Self::Text(text) | Self::Figure(text) => printable(text),
+            Self::Count(count) => numbers::count(*count).into(),
+            Self::Mass(mass) => numbers::mass(*mass).into(),
+            Self::Exact(number) => numbers::exact(*number).into(),
+            Self::Metric(value) => numbers::metric(*value).into(),
+        }
     }
-    let paragraphs = [vec![summary]].into_iter().chain(report.results.iter().flat_map(paragraphs));
-    paragraphs
-        .filter(|lines| !lines.is_empty())
-        .map(|lines| lines.join("\n") + "\n")
-        .collect::<Vec<_>>()
-        .join("\n")
-}
 
-fn paragraphs(result: &Evaluation) -> Vec<Vec<String>> {
-    let (positives, negatives) = (numbers::count(result.positives), numbers::count(result.negatives));
-    let title = format!("{}: {positives} positive, {negatives} negative", printable(&result.score));
-    let mut paragraphs = vec![vec![title], metric_groups(result), bounds(result)];
-    if result.thresholds.len() <= MOST_IN_FULL {
-        paragraphs.extend(
-            result.thresholds.iter().flat_map(|point| [confusion_matrix(point), point_metrics(point)]),
-        );
-    } else {
-        paragraphs.push(threshold_list(&result.thresholds));
+    /// A column is aligned to the left if its first cell is text.
+    pub(super) fn is_text(&self) -> bool {
+        matches!(self, Self::Text(_))
     }
-    paragraphs.extend([best_thresholds(result), remarks(result)]);
-    paragraphs
 }
 
-fn metric_groups(result: &Evaluation) -> Vec<String> {
-    use Metric::*;
-    let is_ranking = |metric| {
-        matches!(metric, RocAuc | Gini | PartialAuc | PartialAucStandardized | AveragePrecision | Ks)
-    };
-    let group = |title, ranking| {
-        let metrics = result.metrics().filter(|&(metric, _)| is_ranking(metric) == ranking);
-        let rows = metrics.map(|(metric, value)| {
-            let is_estimate =
-                value.is_ok() && (result.is_approximate(metric) || result.bounds(metric).is_some());
-            row(
-                format!("  {metric}"),
-                [format!("{}{}", if is_estimate { "~" } else { "" }, numbers::metric(value.ok()))],
-            )
-        });
-        [row(title, [])].into_iter().chain(rows).collect::<Vec<_>>()
-    };
-    grid::side_by_side(&group("Ranking", true), &group("Probabilities", false))
+pub(crate) fn row(name: impl ToString, cells: impl IntoIterator<Item = Cell>) -> Vec<Cell> {
+    [Cell::text(name)].into_iter().chain(cells).collect()
 }
 
-fn bounds(result: &Evaluation) -> Vec<String> {
-    let line = |(metric, _)| Some(row(format!("  {metric}"), numbers::bounds(result.bounds(metric)?)));
-    let rows: Vec<_> = result.metrics().filter_map(line).collect();
-    let heading =
-        (!rows.is_empty()).then(|| row("The exact value is", ["at least", "at most"].map(String::from)));
-    grid::lines(&heading.into_iter().chain(rows).collect::<Vec<_>>())
+type Visit<'a> = dyn FnMut(&[Cell]) -> Result<()> + 'a;
+type Rows<'a> = dyn Fn(&mut Visit<'_>) -> Result<()> + 'a;
+
+/// Rows are made anew for each visit, so a table need not fit in memory.
+pub(crate) struct Table<'a> {
+    pub(super) headings: Vec<Cell>,
+    rows: Box<Rows<'a>>,
 }
 
-fn confusion_matrix(point: &Point) -> Vec<String> {
-    let title = format!("At threshold {}", numbers::threshold(point.threshold));
-    grid::lines(&[
-        row(title, ["predicted positive", "predicted negative"].map(String::from)),
-        row("  actual positive", [point.true_positives, point.false_negatives].map(numbers::mass)),
-        row("  actual negative", [point.false_positives, point.true_negatives].map(numbers::mass)),
-    ])
+impl<'a> Table<'a> {
+    pub(crate) fn streamed(
+        headings: impl IntoIterator<Item = impl ToString>,
+        rows: impl Fn(&mut Visit<'_>) -> Result<()> + 'a,
+    ) -> Self {
+        Self { headings: headings.into_iter().map(Cell::text).collect(), rows: Box::new(rows) }
+    }
+
+    pub(crate) fn new(
+        headings: impl IntoIterator<Item = impl ToString>,
+        rows: impl IntoIterator<Item = Vec<Cell>>,
+    ) -> Self {
+        let rows: Vec<_> = rows.into_iter().collect();
+        Self::streamed(headings, move |visit| rows.iter().try_for_each(|row| visit(row)))
+    }
+
+    /// From records that all have the same headings, which may repeat.
+    pub(crate) fn of_lines(lines: impl IntoIterator<Item = Record>) -> Self {
+        let mut lines = lines.into_iter().peekable();
+        let headings: Vec<_> = lines.peek().into_iter().flat_map(Record::names).map(String::from).collect();
+        Self::new(headings, lines.map(Record::into_cells))
+    }
+
+    /// With a column for each name that any record has.
+    pub(crate) fn of_records<I: Iterator<Item = Record>>(records: impl Fn() -> I + 'a) -> Self {
+        let columns = Columns::of(records());
+        Self::streamed(columns.names().to_vec(), move |visit| {
+            records().try_for_each(|record| visit(&columns.arrange(record)))
+        })
+    }
+
+    pub(super) fn for_each_row(&self, mut visit: impl FnMut(&[Cell]) -> Result<()>) -> Result<()> {
+        (self.rows)(&mut visit)
+    }
 }
 
-fn point_metrics(point: &Point) -> Vec<String> {
-    let rows: Vec<_> =
-        point.metrics().map(|(metric, value)| row(format!("  {metric}"), [numbers::metric(value)])).collect();
-    let (left, right) = rows.split_at(rows.len().div_ceil(2));
-    grid::side_by_side(left, right)
-}
-
-fn threshold_list(points: &[Point]) -> Vec<String> {
-    let cells = ["TP", "FP", "FN", "TN"].map(String::from);
-    let heading =
-        row("Threshold", cells.into_iter().chain(points[0].metrics().map(|(metric, _)| metric.to_string())));
-    let line = |point: &Point| {
-        let cells =
-            [point.true_positives, point.false_positives, point.false_negatives, point.true_negatives];
-        let metrics = point.metrics().map(|(_, value)| numbers::metric(value));
-        row(numbers::threshold(point.threshold), cells.map(numbers::mass).into_iter().chain(metrics))
-    };
-    grid::lines(&[heading].into_iter().chain(points.iter().map(line)).collect::<Vec<_>>())
-}
-
-fn best_thresholds(result: &Evaluation) -> Vec<String> {
-    let heading =
-        row("Best by", ["Threshold".to_owned()].into_iter().chain(IN_BRIEF.map(|metric| metric.to_string())));
-    let line = |(name, point): (&str, Option<Point>)| -> Row {
-        let Some(point) = point else { return row(name, [numbers::metric(None)]) };
-        let metrics = IN_BRIEF.map(|metric| numbers::metric(point.metric(metric)));
-        row(name, [numbers::threshold(point.threshold)].into_iter().chain(metrics))
-    };
-    let best = [
-        ("  F1", result.best.f1),
-        ("  Youden's J", result.best.youden),
-        ("  Top left", result.best.top_left),
-    ];
-    grid::lines(&[heading].into_iter().chain(best.map(line)).collect::<Vec<_>>())
-}
-
-fn remarks(result: &Evaluation) -> Vec<String> {
-    let mut reasons: Vec<_> = result.metrics().filter_map(|(_, value)| value.err()).collect();
-    reasons.sort_unstable();
-    reasons.dedup();
-    let reasons = reasons.into_iter().map(|reason| format!("Undefined: {reason}."));
-    reasons.chain(result.notes.iter().map(|note| format!("Note: {}", printable(note)))).collect()
+/// A paragraph of a report for people. One without lines or rows is left out.
+pub(crate) enum Block<'a> {
+    Title(String),
+    Lines(Vec<String>),
+    Table(Table<'a>),
+    /// Two short tables, side by side where there is room.
+    Pair(Table<'a>, Table<'a>),
+    /// A short list of named values, in two halves where there is room.
+    List(Table<'a>),
 }

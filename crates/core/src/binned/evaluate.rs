@@ -6,7 +6,9 @@ use super::bounds::{BOUNDED, bounds};
 use super::{Bin, Histogram, bins};
 use crate::fold::{Everything, Plan, Walk};
 use crate::masses::running_sums;
-use crate::{Block, Error, Evaluation, Point, Settings};
+use crate::shuffle::{Record, Tag};
+use crate::tally::{Distinct, Group};
+use crate::{Block, Error, Evaluation, Point, Settings, key};
 
 /// Bounds wider than this get a note.
 const WIDE_BOUNDS: f64 = 1e-3;
@@ -20,7 +22,10 @@ impl Histogram {
         let plan = Plan::new(settings, self.census, &[total])?;
 
         let mut walk = Walk::<Everything>::new(&plan, 0);
-        let stand_ins = descending.iter().map(|(span, masses)| (middle(span), *masses));
+        let stand_ins = descending.iter().map(|(span, masses)| Distinct {
+            score: middle(span),
+            classes: [masses.negative, masses.positive].map(|weight| Group { weight, ..Group::default() }),
+        });
         Block::default().stream(stand_ins, |block| walk.add(block));
         let mut evaluation = walk.fold.finish(&plan, score, self.points(&plan)?);
 
@@ -42,6 +47,25 @@ impl Histogram {
                 .push("Some bounds are wider than 0.001. For exact values, pass --method exact, on the CPU if scores are float64.".to_owned());
         }
         Ok(evaluation)
+    }
+
+    /// The rows as if each scored the foot of its bin. A curve of these has only true points.
+    pub fn rows_at_feet(&self) -> Vec<Record<Group>> {
+        let classes = |(index, bin): (u32, &Bin)| {
+            let (foot, masses) =
+                (*bins::span(index, self.census.has_wide_scores).start(), bin.masses.value());
+            [(false, masses.negative), (true, masses.positive)].map(|(positive, weight)| Record {
+                tag: Tag::new(0, positive),
+                form: Group {
+                    key: key::wide(foot),
+                    rows: bin.rows[usize::from(positive)],
+                    weight,
+                    squares: 0.0,
+                },
+                extra: (),
+            })
+        };
+        self.occupied().flat_map(classes).filter(|row| row.form.weight > 0.0).collect()
     }
 
     fn points(&self, plan: &Plan) -> Result<Vec<Point>, Error> {

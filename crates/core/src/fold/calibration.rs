@@ -1,18 +1,36 @@
 //! Expected calibration error, over bins of equal weight that never split a distinct score.
 
 use crate::block::Lane;
-use crate::masses::Sum;
+use crate::masses::{MassSum, Sum};
+use crate::sweep::RawPoint;
 use crate::{Block, Masses};
 
 const BINS: usize = 20;
 /// Keeps a score that lies exactly on an edge from changing bins with the order of summation.
 const EDGE_NUDGE: f64 = 1e-9;
 
-/// For each bin, the positive weight observed less the positive weight predicted.
 #[derive(Default)]
-pub(super) struct Gaps([Sum; BINS]);
+pub(crate) struct Calibration([Bin; BINS]);
 
-impl Gaps {
+#[derive(Clone, Copy, Default)]
+struct Bin {
+    observed: MassSum,
+    /// The positive weight that the scores predict.
+    expected: Sum,
+    lowest: Option<f64>,
+}
+
+impl Bin {
+    /// Takes scores lower than those that it has.
+    #[inline(always)]
+    fn add(&mut self, observed: Masses, expected: f64, lowest: Option<f64>) {
+        self.observed += observed;
+        self.expected += expected;
+        self.lowest = lowest.or(self.lowest);
+    }
+}
+
+impl Calibration {
     /// `expected` is the block's sum of weight times probability.
     #[inline(always)]
     pub(super) fn add(
@@ -30,19 +48,29 @@ impl Gaps {
             ((BINS as f64 * middle + EDGE_NUDGE) as usize).min(BINS - 1)
         };
         if bin(0) == bin(block.len - 1) {
-            self.0[bin(0)] += block.total().positive - expected;
+            self.0[bin(0)].add(block.total(), expected, Some(block.lowest()));
         } else {
             for (i, probability) in probabilities.iter().enumerate().take(block.len) {
-                self.0[bin(i)] += block.positive[i] - block.at(i).total() * probability;
+                self.0[bin(i)].add(block.at(i), block.at(i).total() * probability, Some(block.scores[i]));
             }
         }
     }
 
-    pub(super) fn combine(&mut self, other: &Self) {
-        self.0.iter_mut().zip(other.0).for_each(|(ours, theirs)| *ours += theirs.value());
+    pub(super) fn combine(&mut self, lower: &Self) {
+        for (ours, theirs) in self.0.iter_mut().zip(lower.0) {
+            ours.add(theirs.observed.value(), theirs.expected.value(), theirs.lowest);
+        }
     }
 
-    pub(super) fn absolute_sum(&self) -> f64 {
-        self.0.iter().map(|gap| gap.value().abs()).sum()
+    pub(super) fn sum_of_gaps(&self) -> f64 {
+        self.0.iter().map(|bin| (bin.observed.value().positive - bin.expected.value()).abs()).sum()
+    }
+
+    /// The bins that have weight, highest first.
+    pub(crate) fn points(&self) -> impl Iterator<Item = RawPoint> {
+        self.0.iter().rev().filter_map(|bin| {
+            let (observed, weight) = (bin.observed.value().positive, bin.observed.value().total());
+            Some([bin.lowest?, (bin.expected.value() / weight).min(1.0), observed / weight, weight])
+        })
     }
 }

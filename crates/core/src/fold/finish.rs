@@ -1,10 +1,9 @@
 //! From the sums of a whole tally to its metrics, each a value or the reason that there is none.
 
 use super::best::Objective;
-use super::{Everything, Plan};
-
-use crate::tally::Range;
-use crate::{Best, Error, Evaluation, Masses, Metric, Point, PointMetric};
+use super::{Everything, Plan, SampleSizes, Spreads};
+use crate::tally::{Range, rows_between};
+use crate::{Best, Error, Evaluation, Interval, Masses, Metric, Point, PointMetric, Slice};
 
 type Value = Result<f64, &'static str>;
 
@@ -12,7 +11,7 @@ const MIXED_WIDTHS: &str = "Some parts hold float32 scores and some float64, so 
 const NO_WEIGHT: &str = "every row has weight zero";
 const NO_POSITIVES: &str = "there are no positive rows with any weight";
 const NO_NEGATIVES: &str = "there are no negative rows with any weight";
-const NOT_PROBABILITIES: &str = "scores lie outside [0, 1]; pass --logits if they are logits";
+pub const NOT_PROBABILITIES: &str = "scores lie outside [0, 1]; pass --logits if they are logits";
 
 impl Plan {
     pub(crate) fn point(&self, threshold: f64, flagged: Masses, passed: Masses) -> Point {
@@ -35,24 +34,48 @@ impl Everything {
     /// `ranges` are those that were folded.
     pub fn evaluation(self, plan: &Plan, score: &str, ranges: &[Range]) -> Result<Evaluation, Error> {
         let (too_low, too_high) = plan.clipped_scores();
-        let mut sure_and_wrong = 0;
-        for range in ranges {
-            sure_and_wrong +=
-                range.rows_between(true, 0.0, too_low)? + range.rows_between(false, too_high, 1.0)?;
-        }
+        let sure_and_wrong =
+            rows_between(ranges, true, 0.0, too_low)? + rows_between(ranges, false, too_high, 1.0)?;
         let mut evaluation = self.finish(plan, score, self.thresholds.points(plan));
         evaluation.write_notes(&plan.settings, sure_and_wrong);
+        if let Some(z) = plan.critical_value {
+            self.add_intervals(&mut evaluation, plan, SampleSizes::of(plan, ranges)?, z);
+        }
         Ok(evaluation)
+    }
+
+    fn add_intervals(
+        &self,
+        evaluation: &mut Evaluation,
+        plan: &Plan,
+        sizes: Result<SampleSizes, &str>,
+        z: f64,
+    ) {
+        let (log_loss, brier) = (self.probability.loss_spread, self.probability.error_spread);
+        let spreads = Spreads { placements: self.placements.0, log_loss, brier };
+        let interval = |metric| {
+            let value = evaluation.metric(metric)?;
+            let interval =
+                Interval::normal(value, spreads.standard_error(plan, sizes.ok()?, metric, value)?, z);
+            Some(if metric == Metric::RocAuc { interval.within_unit() } else { interval })
+        };
+        evaluation.intervals = Spreads::METRICS.map(|metric| (metric, interval(metric))).into();
+        evaluation.notes.extend(sizes.err().map(str::to_owned));
+        if !plan.census.weighted {
+            evaluation.thresholds.iter_mut().for_each(|point| point.critical_value = Some(z));
+        }
     }
 
     pub(crate) fn finish(&self, plan: &Plan, score: &str, thresholds: Vec<Point>) -> Evaluation {
         let best = |objective| self.best.point(plan, objective);
-        let wanted = |metric: &Metric| {
-            plan.settings.max_fpr.is_some()
-                || !matches!(metric, Metric::PartialAuc | Metric::PartialAucStandardized)
+        let wanted = |metric: &Metric| match metric {
+            Metric::PartialAuc | Metric::PartialAucStandardized => plan.settings.max_fpr.is_some(),
+            Metric::Gauc | Metric::GaucCoverage => false,
+            _ => true,
         };
         Evaluation {
             score: score.to_owned(),
+            slice: Slice::default(),
             rows: plan.census.rows(),
             positives: plan.census.positives,
             negatives: plan.census.negatives,
@@ -63,6 +86,9 @@ impl Everything {
                 .collect(),
             thresholds,
             bounds: Vec::new(),
+            intervals: Vec::new(),
+            gates: Vec::new(),
+            plots: None,
             best: Best {
                 f1: best(Objective::F1),
                 youden: best(Objective::Youden),
@@ -106,8 +132,9 @@ impl Everything {
             }
             Metric::Brier => sums?.squared_error.value() / total.total(),
             Metric::CalibrationRatio => sums?.expected_positive.value() / positive?,
-            Metric::Ece => sums?.gaps.absolute_sum() / total.total(),
+            Metric::Ece => sums?.bins.sum_of_gaps() / total.total(),
             Metric::Prevalence => total.positive / total.total(),
+            Metric::Gauc | Metric::GaucCoverage => return Err("a tally has no groups"),
         })
     }
 }

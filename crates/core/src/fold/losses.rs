@@ -3,16 +3,26 @@
 use crate::{Masses, Settings};
 
 pub(crate) fn at(settings: &Settings, score: f64) -> (f64, f64) {
+    (of_class(settings, score, true), of_class(settings, score, false))
+}
+
+#[inline(always)]
+pub(crate) fn probability(settings: &Settings, score: f64) -> f64 {
+    if settings.logits { 1.0 / (1.0 + (-score).exp()) } else { score }
+}
+
+#[inline]
+pub(crate) fn of_class(settings: &Settings, score: f64, positive: bool) -> f64 {
     if settings.logits {
-        let tail = (-score.abs()).exp().ln_1p();
-        return ((-score).max(0.0) + tail, score.max(0.0) + tail);
+        return (if positive { -score } else { score }).max(0.0) + (-score.abs()).exp().ln_1p();
     }
     let (mut p, mut q) = (score, 1.0 - score);
     // Clipping both, since 1 - eps itself may not be a float.
     if p.min(q) < settings.eps {
         (p, q) = if p < q { (settings.eps, 1.0 - settings.eps) } else { (1.0 - settings.eps, settings.eps) };
     }
-    if p < q { (-p.ln(), -(-p).ln_1p()) } else { (-(-q).ln_1p(), -q.ln()) }
+    let (right, wrong) = if positive { (p, q) } else { (q, p) };
+    if right <= wrong { -right.ln() } else { -(-wrong).ln_1p() }
 }
 
 /// An infinite loss counts for nothing where no row has it.

@@ -8,12 +8,20 @@ mod best;
 mod calibration;
 mod finish;
 pub(crate) mod losses;
+mod moments;
 mod plan;
 mod probability;
 mod ranking;
+mod spread;
 mod thresholds;
 
+pub use finish::NOT_PROBABILITIES;
+pub(crate) use moments::Moments;
 pub use plan::Plan;
+pub use probability::ProbabilitySums;
+pub use ranking::RocArea;
+pub use spread::SampleSizes;
+pub(crate) use spread::{Spreads, placements};
 
 use crate::masses::MassSum;
 use crate::{Block, Masses};
@@ -36,9 +44,7 @@ pub struct Walk<'a, F> {
 
 impl<'a, F: Fold> Walk<'a, F> {
     pub fn new(plan: &'a Plan, range: usize) -> Self {
-        let mut above = MassSum::default();
-        above += plan.above[range];
-        Self { plan, above, fold: F::default() }
+        Self { plan, above: plan.above[range].into(), fold: F::default() }
     }
 
     #[inline(always)]
@@ -48,15 +54,14 @@ impl<'a, F: Fold> Walk<'a, F> {
     }
 }
 
-pub use ranking::RocArea;
-
 /// All that a full report needs.
 #[derive(Default)]
 pub struct Everything {
     roc_area: RocArea,
     partial_area: ranking::PartialArea,
     precision: ranking::PrecisionSum,
-    probability: probability::ProbabilitySums,
+    probability: ProbabilitySums,
+    placements: spread::PlacementSpread,
     thresholds: thresholds::Segments,
     best: best::Leaders,
 }
@@ -68,6 +73,7 @@ impl Fold for Everything {
         self.partial_area.add(plan, above, block);
         self.precision.add(plan, above, block);
         self.probability.add(plan, above, block);
+        self.placements.add(plan, above, block);
         self.thresholds.add(plan, above, block);
         self.best.add(plan, above, block);
     }
@@ -77,6 +83,7 @@ impl Fold for Everything {
         self.partial_area.combine(plan, lower.partial_area);
         self.precision.combine(plan, lower.precision);
         self.probability.combine(plan, lower.probability);
+        self.placements.combine(plan, lower.placements);
         self.thresholds.combine(plan, lower.thresholds);
         self.best.combine(plan, lower.best);
     }

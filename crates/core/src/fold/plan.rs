@@ -1,9 +1,10 @@
 //! What every fold may know beforehand: the settings, the totals and the weight above each range.
 
 use super::best::Objective;
+use crate::block::Lane;
 use crate::masses::running_sums;
-
-use crate::{Census, Error, Masses, Settings, key};
+use crate::tally::Group;
+use crate::{Block, Census, Error, Masses, Settings, key, normal};
 
 /// Within this span, a class's weight can be inverted and multiplied by a loss without overflow.
 const CLASS_WEIGHT_SPAN: std::ops::RangeInclusive<f64> = 1e-290..=1e290;
@@ -11,10 +12,14 @@ const CLASS_WEIGHT_SPAN: std::ops::RangeInclusive<f64> = 1e-290..=1e290;
 pub struct Plan {
     pub(crate) settings: Settings,
     pub(crate) census: Census,
-    pub(crate) total: Masses,
+    pub total: Masses,
     /// What one unit of weight adds to its class's rate.
-    pub(super) rate: Masses,
-    pub(super) above: Vec<Masses>,
+    pub(crate) rate: Masses,
+    /// The weight before each range and after the last, and the weight from there on.
+    pub(crate) above: Vec<Masses>,
+    pub(crate) below: Vec<Masses>,
+    /// How many standard errors an interval reaches, if any are wanted.
+    pub(crate) critical_value: Option<f64>,
     /// The thresholds as they are compared, descending.
     pub(super) cuts: Vec<f64>,
     /// For each objective, a value that some threshold is known to reach.
@@ -47,6 +52,8 @@ impl Plan {
             total,
             rate: Masses { positive: invert(total.positive), negative: invert(total.negative) },
             above,
+            below: running_sums(ranges.iter().rev().copied()).into_iter().rev().collect(),
+            critical_value: settings.confidence.map(normal::critical_value),
             cuts: Vec::new(),
             floors: Default::default(),
         };
@@ -57,6 +64,26 @@ impl Plan {
             range_ends.map(|&flagged| objective.value(&plan, flagged)).fold(f64::NEG_INFINITY, f64::max)
         });
         Ok(plan)
+    }
+
+    pub(super) fn has_sampling_weights(&self) -> bool {
+        self.census.weighted && !self.settings.frequency_weights
+    }
+
+    /// What rows count for in a variance: a sampled row by its weight squared, and a repeated row once each time.
+    #[inline(always)]
+    pub(crate) fn variance_weight(&self, rows: Group) -> f64 {
+        if self.has_sampling_weights() { rows.squares } else { rows.weight }
+    }
+
+    /// The same for each score of a block, negative first.
+    #[inline(always)]
+    pub(super) fn variance_weights<'a>(&self, block: &'a Block) -> [&'a Lane; 2] {
+        if self.has_sampling_weights() {
+            block.squares.each_ref()
+        } else {
+            [&block.negative, &block.positive]
+        }
     }
 
     /// Float32 0.7 is less than float64 0.7, yet a user who asks for 0.7 means to include it.

@@ -3,7 +3,8 @@
 //! The scores of a block are close together, so one logarithm at its top and a short series for the
 //! offsets give every loss to full precision, in arithmetic that vectorizes.
 
-use super::calibration::Gaps;
+use super::calibration::Calibration;
+use super::moments::Moments;
 use super::{Fold, Plan, losses};
 use crate::block::{Lane, lane, sum};
 use crate::masses::Sum;
@@ -13,38 +14,56 @@ use crate::{Block, Masses, Settings};
 const SERIES_REACH: f64 = 1.0 / 64.0;
 
 #[derive(Default)]
-pub(super) struct ProbabilitySums {
+pub struct ProbabilitySums {
     /// Some score is no probability, so the sums mean nothing.
     pub(super) out_of_range: bool,
     pub(super) log_loss: Sum,
     pub(super) squared_error: Sum,
     pub(super) expected_positive: Sum,
-    pub(super) gaps: Gaps,
+    pub(super) bins: Calibration,
+    /// These two stay empty unless intervals are wanted.
+    pub(super) loss_spread: Moments,
+    pub(super) error_spread: Moments,
+}
+
+/// The log loss of a negative row at each score, and of a positive one. It is finite where no row has it.
+type Losses = [Lane; 2];
+
+impl ProbabilitySums {
+    pub(crate) fn calibration(&self) -> Option<&Calibration> {
+        (!self.out_of_range).then_some(&self.bins)
+    }
 }
 
 impl Fold for ProbabilitySums {
     #[inline(always)]
     fn add(&mut self, plan: &Plan, above: Masses, block: &Block) {
-        let from_logits;
+        let (from_logits, losses);
         let probabilities = if plan.settings.logits {
-            let loss;
-            (from_logits, loss) = logit_terms(block, &plan.settings);
-            self.log_loss += loss;
+            (from_logits, losses) = logit_terms(block, &plan.settings);
             &from_logits
         } else if block.lowest() >= 0.0 && block.highest() <= 1.0 {
-            self.log_loss += clipped_loss(block, &plan.settings);
+            losses = clipped_losses(block, &plan.settings);
             &block.scores
         } else {
             self.out_of_range = true;
             return;
         };
+        self.log_loss += sum(|i| block.negative[i] * losses[0][i] + block.positive[i] * losses[1][i]);
         self.squared_error += sum(|i| {
             let (p, q) = (probabilities[i], 1.0 - probabilities[i]);
             block.positive[i] * q * q + block.negative[i] * p * p
         });
         let expected = sum(|i| block.at(i).total() * probabilities[i]);
         self.expected_positive += expected;
-        self.gaps.add(plan.total, above, block, probabilities, expected);
+        self.bins.add(plan.total, above, block, probabilities, expected);
+        if plan.critical_value.is_some() {
+            let [negative, positive] = plan.variance_weights(block);
+            self.loss_spread.add(negative, &losses[0]);
+            self.loss_spread.add(positive, &losses[1]);
+            self.error_spread.add(negative, &lane(|i| probabilities[i].powi(2)));
+            self.error_spread.add(positive, &lane(|i| (1.0 - probabilities[i]).powi(2)));
+        }
     }
 
     fn combine(&mut self, _: &Plan, lower: Self) {
@@ -52,51 +71,50 @@ impl Fold for ProbabilitySums {
         self.log_loss += lower.log_loss.value();
         self.squared_error += lower.squared_error.value();
         self.expected_positive += lower.expected_positive.value();
-        self.gaps.combine(&lower.gaps);
+        self.bins.combine(&lower.bins);
+        self.loss_spread.combine(lower.loss_spread);
+        self.error_spread.combine(lower.error_spread);
     }
 }
 
-fn sigmoid(logit: f64) -> f64 {
-    1.0 / (1.0 + (-logit).exp())
-}
-
 #[inline(always)]
-fn clipped_loss(block: &Block, settings: &Settings) -> f64 {
+fn clipped_losses(block: &Block, settings: &Settings) -> Losses {
     let (top, bottom) = (block.highest(), block.lowest());
     let margin = bottom.min(1.0 - top);
     if margin < settings.eps || top - bottom > SERIES_REACH * margin {
-        return loss_by_definition(block, settings);
+        return losses_by_definition(block, settings);
     }
     let (if_positive, if_negative) = losses::at(settings, top);
     let (per_p, per_q) = (top.recip(), (1.0 - top).recip());
-    sum(|i| {
-        let drop = top - block.scores[i];
-        block.positive[i] * (if_positive - small_ln_1p(-drop * per_p))
-            + block.negative[i] * (if_negative - small_ln_1p(drop * per_q))
-    })
+    [
+        lane(|i| if_negative - small_ln_1p((top - block.scores[i]) * per_q)),
+        lane(|i| if_positive - small_ln_1p((block.scores[i] - top) * per_p)),
+    ]
 }
 
-/// The probabilities and the summed loss of a block of logits.
+/// The probabilities and the losses of a block of logits.
 #[inline(always)]
-fn logit_terms(block: &Block, settings: &Settings) -> (Lane, f64) {
-    let top = block.highest();
+fn logit_terms(block: &Block, settings: &Settings) -> (Lane, Losses) {
+    let (top, sigmoid) = (block.highest(), |logit| losses::probability(settings, logit));
     if top.is_infinite() || top - block.lowest() > SERIES_REACH {
         let probabilities = lane(|i| if i < block.len { sigmoid(block.scores[i]) } else { 0.0 });
-        return (probabilities, loss_by_definition(block, settings));
+        return (probabilities, losses_by_definition(block, settings));
     }
     let (if_positive, if_negative) = losses::at(settings, top);
     let (p, q) = (sigmoid(top), sigmoid(-top));
     // With d = top - logit, 1 / sigmoid(logit) is (1 + q (e^d - 1)) / p.
     let growth = lane(|i| q * small_exp_m1(top - block.scores[i]));
-    let loss = sum(|i| {
-        block.positive[i] * (if_positive + small_ln_1p(growth[i]))
-            + block.negative[i] * (if_negative + small_ln_1p(p * small_exp_m1(block.scores[i] - top)))
-    });
-    (lane(|i| p / (1.0 + growth[i])), loss)
+    let losses = [
+        lane(|i| if_negative + small_ln_1p(p * small_exp_m1(block.scores[i] - top))),
+        lane(|i| if_positive + small_ln_1p(growth[i])),
+    ];
+    (lane(|i| p / (1.0 + growth[i])), losses)
 }
 
-fn loss_by_definition(block: &Block, settings: &Settings) -> f64 {
-    (0..block.len).map(|i| losses::weigh(block.at(i), losses::at(settings, block.scores[i]))).sum()
+fn losses_by_definition(block: &Block, settings: &Settings) -> Losses {
+    [(&block.negative, false), (&block.positive, true)].map(|(weights, positive)| {
+        lane(|i| if weights[i] > 0.0 { losses::of_class(settings, block.scores[i], positive) } else { 0.0 })
+    })
 }
 
 #[inline(always)]

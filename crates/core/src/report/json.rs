@@ -2,10 +2,10 @@
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
-use super::{Bounds, Evaluation, Point};
+use super::{Bounds, Comparison, Delta, Evaluation, Point, Verdict};
 
 /// JSON has no infinity, and `null` is taken to mean undefined.
-struct Number(f64);
+pub struct Number(pub f64);
 
 impl Serialize for Number {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -36,13 +36,7 @@ impl Serialize for Point {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut object = serializer.serialize_map(None)?;
         object.serialize_entry("threshold", &Number(self.threshold))?;
-        for (key, mass) in [
-            ("tp", self.true_positives),
-            ("fp", self.false_positives),
-            ("fn", self.false_negatives),
-            ("tn", self.true_negatives),
-            ("predicted_positive", self.predicted_positive()),
-        ] {
+        for (key, mass) in self.cells() {
             #[expect(clippy::cast_possible_truncation, reason = "unweighted cells are whole")]
             match self.weighted {
                 true => object.serialize_entry(key, &mass)?,
@@ -51,6 +45,10 @@ impl Serialize for Point {
         }
         for (metric, value) in self.metrics() {
             object.serialize_entry(metric.name(), &value)?;
+        }
+        if self.critical_value.is_some() {
+            let intervals = self.intervals().map(|(metric, interval)| (metric.name(), interval));
+            object.serialize_entry("intervals", &Object(intervals.collect()))?;
         }
         object.end()
     }
@@ -62,7 +60,7 @@ impl Serialize for Evaluation {
         let reasons = self.metrics().filter_map(|(metric, value)| Some((metric.name(), value.err()?)));
         let mut object = serializer.serialize_map(None)?;
         object.serialize_entry("score", &self.score)?;
-        object.serialize_entry("slice", &Object::<()>(Vec::new()))?;
+        object.serialize_entry("slice", &self.slice)?;
         object.serialize_entry("rows", &self.rows)?;
         object.serialize_entry("positives", &self.positives)?;
         object.serialize_entry("negatives", &self.negatives)?;
@@ -70,6 +68,10 @@ impl Serialize for Evaluation {
         object.serialize_entry("undefined", &Object(reasons.collect()))?;
         object.serialize_entry("thresholds", &self.thresholds)?;
         object.serialize_entry("best", &self.best)?;
+        if !self.intervals.is_empty() {
+            let intervals = self.intervals().map(|(metric, interval)| (metric.name(), interval));
+            object.serialize_entry("intervals", &Object(intervals.collect()))?;
+        }
         if !self.bounds.is_empty() {
             let bounds = self.bounds.iter().map(|(metric, bounds)| (metric.name(), bounds));
             let estimates =
@@ -81,6 +83,41 @@ impl Serialize for Evaluation {
             )?;
         }
         object.serialize_entry("notes", &self.notes)?;
+        if !self.gates.is_empty() {
+            object.serialize_entry("gates", &self.gates)?;
+        }
+        object.end()
+    }
+}
+
+impl Serialize for Verdict {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut object = serializer.serialize_map(None)?;
+        object.serialize_entry("gate", &self.gate)?;
+        object.serialize_entry("value", &self.value.map(Number))?;
+        object.serialize_entry("passed", &self.passed)?;
+        object.serialize_entry("reason", &self.reason)?;
+        object.end()
+    }
+}
+
+impl Serialize for Delta {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(Self::PARTS.into_iter().zip(self.parts().map(|part| part.map(Number))))
+    }
+}
+
+impl Serialize for Comparison {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let deltas = self.deltas().map(|(metric, delta)| (metric.name(), delta));
+        let mut object = serializer.serialize_map(None)?;
+        object.serialize_entry("slice", &self.slice)?;
+        object.serialize_entry("baseline", &self.baseline)?;
+        object.serialize_entry("candidate", &self.candidate)?;
+        object.serialize_entry("delta", &Object(deltas.collect()))?;
+        if !self.gates.is_empty() {
+            object.serialize_entry("gates", &self.gates)?;
+        }
         object.end()
     }
 }

@@ -58,6 +58,10 @@ metrics! {
         Ece = "ece", "Calibration error (ECE)";
         /// The positive share of the weight.
         Prevalence = "prevalence", "Prevalence";
+        /// The mean of each group's own ROC AUC, by the group's weight, over groups with both classes.
+        Gauc = "gauc", "GAUC";
+        /// The share of the weight that is in groups with both classes.
+        GaucCoverage = "gauc_coverage", "GAUC coverage";
     }
 }
 

@@ -30,7 +30,7 @@ fn notes(evaluation: &Evaluation, clipped: u64, eps: f64) -> Vec<String> {
             100.0 * share
         ));
     }
-    if let Some(place) = place(points, |point| point.predicted_positive() == 0.0) {
+    if let Some(place) = place(points, |point| point.flagged().total() == 0.0) {
         notes.push(format!(
             "Nothing is predicted positive {place}, so precision is undefined there. Try a lower --threshold."
         ));

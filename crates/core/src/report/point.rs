@@ -1,6 +1,6 @@
 //! The confusion matrix at one threshold, and the one definition of each metric that follows from it.
 
-use super::PointMetric;
+use super::{Interval, PointMetric};
 use crate::Masses;
 
 /// The confusion matrix when rows with `score >= threshold` are predicted positive.
@@ -21,6 +21,8 @@ pub struct Point {
     pub true_negatives: f64,
     beta: Option<f64>,
     pub(super) weighted: bool,
+    /// Set where the point has intervals.
+    pub(crate) critical_value: Option<f64>,
 }
 
 /// Not a method of `Point`, where it would be part of the public interface.
@@ -33,6 +35,7 @@ pub fn point(threshold: f64, flagged: Masses, passed: Masses, beta: Option<f64>,
         true_negatives: passed.negative,
         beta,
         weighted,
+        critical_value: None,
     }
 }
 
@@ -76,8 +79,46 @@ impl Point {
         wanted.map(|metric| (metric, self.metric(metric)))
     }
 
-    pub(super) fn predicted_positive(&self) -> f64 {
-        self.true_positives + self.false_positives
+    /// The Wilson interval of precision, recall or specificity, if it is defined. Only requested
+    /// thresholds have them, with a confidence level and without weights.
+    pub fn interval(&self, metric: PointMetric) -> Option<Interval> {
+        self.intervals().find(|&(candidate, _)| candidate == metric)?.1
+    }
+
+    /// Each metric that has an interval here, with that interval where it is defined.
+    pub fn intervals(&self) -> impl Iterator<Item = (PointMetric, Option<Interval>)> {
+        let trials = [
+            (PointMetric::Precision, self.true_positives, self.false_positives),
+            (PointMetric::Recall, self.true_positives, self.false_negatives),
+            (PointMetric::Specificity, self.true_negatives, self.false_positives),
+        ];
+        trials.into_iter().filter_map(|(metric, hits, misses)| {
+            Some((metric, Interval::wilson(hits, misses, self.critical_value?)))
+        })
+    }
+
+    pub(crate) const CELLS: [&str; 5] = ["tp", "fp", "fn", "tn", "predicted_positive"];
+
+    pub(crate) fn cell_values(&self) -> [f64; 5] {
+        [
+            self.true_positives,
+            self.false_positives,
+            self.false_negatives,
+            self.true_negatives,
+            self.flagged().total(),
+        ]
+    }
+
+    pub(crate) fn cells(&self) -> impl Iterator<Item = (&'static str, f64)> {
+        Self::CELLS.into_iter().zip(self.cell_values())
+    }
+
+    pub(crate) fn flagged(&self) -> Masses {
+        Masses { positive: self.true_positives, negative: self.false_positives }
+    }
+
+    pub(crate) fn passed(&self) -> Masses {
+        Masses { positive: self.false_negatives, negative: self.true_negatives }
     }
 }
 

@@ -103,8 +103,14 @@ impl<R: Read> FrameReader<R> {
         self.read_if(tag)?.ok_or_else(|| corrupt("a frame is out of place"))
     }
 
+    pub(super) fn read_json_if<T: DeserializeOwned>(&mut self, tag: Tag) -> Result<Option<T>, Error> {
+        let parse =
+            |bytes: Vec<u8>| serde_json::from_slice(&bytes).map_err(|_| corrupt("a head is not valid"));
+        self.read_if(tag)?.map(parse).transpose()
+    }
+
     pub(super) fn read_json<T: DeserializeOwned>(&mut self, tag: Tag) -> Result<T, Error> {
-        serde_json::from_slice(&self.read(tag)?).map_err(|_| corrupt("a head is not valid"))
+        self.read_json_if(tag)?.ok_or_else(|| corrupt("a frame is out of place"))
     }
 
     pub(super) fn finish(mut self) -> Result<(), Error> {

@@ -6,7 +6,9 @@ mod bins;
 mod bytes;
 mod frames;
 mod scores;
+mod slices;
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{Read, Write};
 
 use serde::{Deserialize, Serialize};
@@ -15,7 +17,7 @@ pub use self::frames::MAGIC;
 use self::frames::{FrameReader, FrameWriter, Tag};
 pub use self::scores::ScoreBlock;
 use crate::binned::Histogram;
-use crate::{Census, Error, Settings};
+use crate::{Census, Error, Settings, Slice};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -35,6 +37,9 @@ pub struct Head {
     /// Those that a binned state was counted for. They are text because JSON has no infinity.
     thresholds: Vec<String>,
     pub rows_dropped: u64,
+    /// The columns of each slicing.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub slices: Vec<Vec<String>>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -42,7 +47,7 @@ pub struct Head {
 struct SectionHead {
     score: String,
     /// Empty for the whole population.
-    slice: serde_json::Map<String, serde_json::Value>,
+    slice: BTreeMap<String, Option<String>>,
     positives: u64,
     negatives: u64,
     float32: bool,
@@ -53,7 +58,15 @@ impl Head {
     pub fn new(scores: Vec<String>, method: Method, weighted: bool, settings: &Settings) -> Self {
         let thresholds = if method == Method::Binned { settings.requested_thresholds() } else { &[] };
         let thresholds = thresholds.iter().map(|threshold| format!("{threshold:?}")).collect();
-        Self { scores, method, logits: settings.logits, weighted, thresholds, rows_dropped: 0 }
+        Self {
+            scores,
+            method,
+            logits: settings.logits,
+            weighted,
+            thresholds,
+            rows_dropped: 0,
+            slices: Vec::new(),
+        }
     }
 
     pub fn thresholds(&self) -> Vec<f64> {
@@ -64,9 +77,20 @@ impl Head {
             .collect()
     }
 
+    /// Neither the order of slicings nor that of their columns changes what was counted.
+    fn slicings(&self) -> BTreeSet<BTreeSet<&str>> {
+        self.slices.iter().map(|columns| columns.iter().map(String::as_str).collect()).collect()
+    }
+
+    /// Whether each slicing has columns, and neither a slicing nor a column within one repeats.
+    pub fn has_distinct_slicings(&self) -> bool {
+        let columns: usize = self.slicings().iter().map(BTreeSet::len).sum();
+        columns == self.slices.iter().map(Vec::len).sum::<usize>() && !self.slices.iter().any(Vec::is_empty)
+    }
+
     /// Names the first thing that keeps a state from being merged into a run like this one.
     pub fn check_merge(&self, state: &Self) -> Result<(), Error> {
-        let descriptions: [fn(&Self) -> String; 4] = [
+        let descriptions: [fn(&Self) -> String; 5] = [
             |head| {
                 let mut names = head.scores.clone();
                 names.sort();
@@ -75,6 +99,16 @@ impl Head {
             |head| if head.logits { "logits (--logits)" } else { "probabilities" }.to_owned(),
             |head| if head.weighted { "weighted rows (--weight)" } else { "unweighted rows" }.to_owned(),
             |head| format!("counts by --method {:?}", head.method).to_lowercase(),
+            |head| {
+                let flags = head
+                    .slicings()
+                    .into_iter()
+                    .map(|columns| format!("--by {:?}", Vec::from_iter(columns).join(",")));
+                match flags.collect::<Vec<_>>().join(" ") {
+                    flags if flags.is_empty() => "no slices (no --by)".to_owned(),
+                    flags => format!("the slices of {flags}"),
+                }
+            },
         ];
         match descriptions
             .iter()
@@ -101,12 +135,12 @@ impl<W: Write> Writer<W> {
     }
 
     /// Its contents follow: a histogram, or blocks from the highest scores down.
-    pub fn start_section(&mut self, score: &str, census: Census) -> Result<(), Error> {
+    pub fn start_section(&mut self, score: &str, slice: &Slice, census: Census) -> Result<(), Error> {
         let Census { positives, negatives, has_narrow_scores: float32, has_wide_scores: float64, .. } =
             census;
         let head = SectionHead {
             score: score.to_owned(),
-            slice: Default::default(),
+            slice: slice.0.iter().cloned().collect(),
             positives,
             negatives,
             float32,
@@ -133,6 +167,8 @@ pub struct Reader<R> {
     frames: FrameReader<R>,
     pub head: Head,
     rows_of_class: Option<(u64, u64)>,
+    /// One that was read in the search for more slices.
+    next_section: Option<SectionHead>,
 }
 
 impl<R: Read> Reader<R> {
@@ -142,15 +178,17 @@ impl<R: Read> Reader<R> {
         if head.scores.is_empty()
             || head.thresholds().len() != head.thresholds.len()
             || head.rows_dropped > Census::MAX_ROWS
+            || !head.has_distinct_slicings()
+            || (head.method == Method::Binned && !head.slices.is_empty())
         {
             return Err(corrupt("its head is not valid"));
         }
-        Ok(Self { frames, head, rows_of_class: None })
+        Ok(Self { frames, head, rows_of_class: None, next_section: None })
     }
 
     pub fn start_section(&mut self, score: &str) -> Result<Census, Error> {
         let SectionHead { score: name, slice, positives, negatives, float32, float64 } =
-            self.frames.read_json(Tag::Section)?;
+            self.next_section.take().map_or_else(|| self.frames.read_json(Tag::Section), Ok)?;
         let has_same_rows =
             *self.rows_of_class.get_or_insert((positives, negatives)) == (positives, negatives);
         if name != score
@@ -198,7 +236,10 @@ impl<R: Read> Reader<R> {
     }
 
     pub fn finish(self) -> Result<(), Error> {
-        self.frames.finish()
+        match self.next_section {
+            Some(_) => Err(corrupt("a frame is out of place")),
+            None => self.frames.finish(),
+        }
     }
 }
 

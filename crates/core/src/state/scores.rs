@@ -31,7 +31,7 @@ fn is_float32(score: f64) -> bool {
 
 impl ScoreBlock {
     pub fn encode(range: &Range, scratch: &mut Scratch, weighted: bool) -> Result<Vec<Self>, Error> {
-        let (mut encoded, mut scores) = (Vec::new(), Vec::with_capacity(MOST_SCORES));
+        let (mut encoded, mut scores) = (Vec::new(), Vec::new());
         range.for_each_distinct(scratch, |distinct| {
             scores.push(distinct);
             if scores.len() == MOST_SCORES {
@@ -70,6 +70,11 @@ impl ScoreBlock {
     }
 
     pub fn append_to(&self, tally: &Tally) -> Result<(), Error> {
+        tally.append_distinct(&self.decode()?, self.is_narrow);
+        tally.keep_to_budget()
+    }
+
+    pub(super) fn decode(&self) -> Result<Vec<Distinct>, Error> {
         let mut cursor = Cursor(&self.bytes[self.entries_start..]);
         let (mut scores, mut unseen_rows) = (Vec::new(), self.rows);
         let (mut next_key, last_key) =
@@ -97,8 +102,7 @@ impl ScoreBlock {
         if !cursor.0.is_empty() || unseen_rows != [0, 0] || ends != Some((self.highest, self.lowest)) {
             return Err(malformed());
         }
-        tally.append_distinct(&scores, self.is_narrow);
-        tally.keep_to_budget()
+        Ok(scores)
     }
 
     #[inline]

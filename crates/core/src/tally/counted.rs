@@ -1,13 +1,24 @@
 //! Takes rows that are already counted by score, from a GPU or a saved state, into their smallest form.
 
 use super::narrow::Narrow;
-use super::{Distinct, Group, Tally, Weighted};
+use super::{Distinct, Group, Tally, Weighted, descending, flat};
+use crate::Census;
 use crate::key::{self, PAGE_KEYS};
+use crate::shuffle::{Form, Record};
 
 impl Tally {
     /// Appends float32 rows, which number at most `u32::MAX`.
     pub fn append_table(&self, slot: usize, counts: &[u32; PAGE_KEYS]) {
         self.append_narrow(slot, (0..=u16::MAX).zip(counts.iter().copied()), counts.iter().sum());
+    }
+
+    /// Enrolls and appends rows in any order. `whole` says what widths their column has.
+    pub fn add_rows<F: Form>(&self, rows: &mut [Record<F>], whole: Census) {
+        self.enroll(flat::census(rows, whole));
+        self.append_distinct(
+            &descending(&mut Record::sort(rows)).collect::<Vec<_>>(),
+            !whole.has_wide_scores,
+        );
     }
 
     /// Appends distinct scores, which descend. With `is_narrow`, all of them are float32.

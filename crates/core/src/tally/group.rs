@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 use bytemuck::{Pod, Zeroable};
 
 use crate::masses::Sum;
+use crate::shuffle::Form;
 
 pub(super) type Keys = RangeInclusive<u64>;
 
@@ -20,10 +21,10 @@ pub struct Weighted {
 /// Rows of one class that share a key.
 #[repr(C)]
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
-pub(crate) struct Group {
+pub struct Group {
     pub(crate) key: u64,
-    pub(crate) rows: u64,
-    pub(crate) weight: f64,
+    pub rows: u64,
+    pub weight: f64,
     /// The sum of squared weights. Saved states carry it, since variances cannot be had without it.
     pub(crate) squares: f64,
 }
@@ -35,39 +36,25 @@ impl Group {
     }
 }
 
-pub(super) trait Keyed: Pod {
-    fn group(self) -> Group;
-
+pub(super) trait Keyed: Form {
     fn key(&self) -> u64 {
-        self.group().key
+        self.order()
     }
 
     fn total(entries: &[Self]) -> Group {
-        combine(entries.iter().map(|entry| entry.group()))
+        combine(entries.iter().map(|entry| entry.as_group()))
     }
 }
 
 impl Keyed for u64 {
-    fn group(self) -> Group {
-        Group::unweighted(self, 1)
-    }
-
     fn total(entries: &[Self]) -> Group {
         Group::unweighted(entries.last().copied().unwrap_or_default(), entries.len() as u64)
     }
 }
 
-impl Keyed for Weighted {
-    fn group(self) -> Group {
-        Group { key: self.key, rows: 1, weight: self.weight, squares: self.weight * self.weight }
-    }
-}
+impl Keyed for Weighted {}
 
-impl Keyed for Group {
-    fn group(self) -> Group {
-        self
-    }
-}
+impl Keyed for Group {}
 
 /// Sums groups into one, which has the key of the last.
 pub(super) fn combine(groups: impl IntoIterator<Item = Group>) -> Group {
@@ -84,7 +71,7 @@ pub(super) fn combine(groups: impl IntoIterator<Item = Group>) -> Group {
 /// One group for each distinct key of a sorted run.
 pub(super) fn collapse<E: Keyed>(run: &[E]) -> impl Iterator<Item = Group> {
     run.chunk_by(|a, b| a.key() == b.key()).map(|equals| match equals {
-        [only] => only.group(),
+        [only] => only.as_group(),
         _ => E::total(equals),
     })
 }

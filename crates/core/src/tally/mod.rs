@@ -5,26 +5,29 @@
 
 mod chunks;
 mod counted;
+mod flat;
 mod group;
 mod narrow;
 mod page_counter;
+mod page_range;
 mod range;
 mod runs;
 mod side;
 mod spilled;
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
-pub(crate) use group::Group;
-pub use group::Weighted;
-pub(crate) use range::Distinct;
-pub use range::{Range, Scratch};
+pub(crate) use flat::{descending, totals};
+pub use group::{Group, Weighted};
+use page_range::PageRange;
+pub(crate) use range::{Distinct, rows_between};
+pub use range::{Locator, Range, Scratch, Tallied};
 pub use side::Entry;
 use side::Side;
 
 use crate::spill::Budget;
-use crate::{Census, Error, key};
+use crate::{Census, Error, key, lock};
 
 /// One class of one page: `2 * page + class`, where positive is 1.
 pub const SLOTS: usize = 2 * key::PAGES;
@@ -115,16 +118,15 @@ impl Tally {
         })
     }
 
-    /// Key ranges that can be evaluated alone, from the highest scores down.
-    pub fn ranges(&mut self) -> Vec<Range<'_>> {
+    pub fn tallied(&mut self) -> Tallied<'_> {
+        let census = self.census();
         let sides: Vec<_> = self.sides().map(|(slot, side)| (slot, &*side)).collect();
         let pages = sides.chunk_by(|a, b| a.0 / 2 == b.0 / 2).rev();
-        pages
-            .flat_map(|page| {
-                let class = |class| page.iter().find(|(slot, _)| slot % 2 == class).map(|&(_, side)| side);
-                Range::split_page([class(0), class(1)])
-            })
-            .collect()
+        let ranges = pages.flat_map(|page| {
+            let class = |class| page.iter().find(|(slot, _)| slot % 2 == class).map(|&(_, side)| side);
+            PageRange::split_page([class(0), class(1)])
+        });
+        Tallied { census, ranges: ranges.map(Range::page).collect() }
     }
 
     /// Ascending, each with its slot.
@@ -153,9 +155,4 @@ impl Tally {
         }
         result
     }
-}
-
-/// A poisoned lock means that a panic is already on its way to the caller.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,26 +1,40 @@
-//! A stretch of keys within one page: the unit of parallel evaluation.
+//! What every metric, curve and saved state is made from: a tally's ranges, from the highest scores down.
 
-use super::group::{Group, Keys};
+use super::Group;
+use super::flat::Flat;
 use super::page_counter::PageCounter;
-use super::side::Side;
-use crate::block::RowPair;
-use crate::{Block, Error, Masses, key};
+use super::page_range::PageRange;
+use crate::{Block, Census, Error, Masses, key};
 
-/// A page with more sorted entries than this is split, so that ranges stay small and even.
-const RANGE_ENTRIES: usize = 1 << 18;
+pub struct Tallied<'a> {
+    pub census: Census,
+    pub ranges: Vec<Range<'a>>,
+}
 
-pub struct Range<'a> {
-    /// The negative side, then the positive.
-    sides: [Option<&'a Side>; 2],
-    page: u16,
-    keys: Keys,
+impl Tallied<'_> {
+    /// A part of a column is evaluated at the widths of the whole, since they decide how thresholds round.
+    pub fn of_column(self, whole: Census) -> Self {
+        Self {
+            census: Census { positives: self.census.positives, negatives: self.census.negatives, ..whole },
+            ..self
+        }
+    }
+}
+
+/// Consecutive distinct scores, which can be evaluated alone.
+pub struct Range<'a>(Kind<'a>);
+
+enum Kind<'a> {
+    Page(PageRange<'a>),
+    Flat(Box<dyn Flat + 'a>),
 }
 
 /// Working memory for one thread, to reuse from range to range. It must be dropped after an error.
 #[derive(Default)]
 pub struct Scratch {
-    counter: PageCounter,
-    block: Box<Block>,
+    /// Flat ranges need none.
+    pub(super) counter: Option<PageCounter>,
+    pub(super) block: Box<Block>,
 }
 
 /// One distinct score, with its negative and its positive rows. A class with none has a group of zeros.
@@ -31,128 +45,93 @@ pub(crate) struct Distinct {
 }
 
 impl<'a> Range<'a> {
-    /// The ranges of one page, descending.
-    pub(super) fn split_page(sides: [Option<&'a Side>; 2]) -> Vec<Self> {
-        let Some(page) = sides.iter().flatten().map(|side| side.page).next() else { return Vec::new() };
-        let mut samples: Vec<_> = sides.iter().flatten().flat_map(|side| side.samples()).collect();
-        samples.sort_unstable();
-        let (mut starts, mut entries) = (vec![0], 0);
-        for (key, stands_for) in samples {
-            if entries >= RANGE_ENTRIES && starts.last() != Some(&key) {
-                starts.push(key);
-                entries = 0;
-            }
-            entries += stands_for;
-        }
-        let mut end = u64::MAX;
-        let ranges = starts.into_iter().rev().map(|start| {
-            let keys = start..=std::mem::replace(&mut end, start.saturating_sub(1));
-            Self { sides, page, keys }
-        });
-        ranges.collect()
+    pub(super) fn page(range: PageRange<'a>) -> Self {
+        Self(Kind::Page(range))
+    }
+
+    pub(super) fn flat(rows: Box<dyn Flat + 'a>) -> Self {
+        Self(Kind::Flat(rows))
+    }
+
+    pub fn is_flat(&self) -> bool {
+        matches!(self.0, Kind::Flat(_))
     }
 
     pub fn masses(&self) -> Result<Masses, Error> {
-        Ok(Masses {
-            positive: self.total(true, &self.keys)?.weight,
-            negative: self.total(false, &self.keys)?.weight,
-        })
-    }
-
-    /// How many rows of one class, with any weight, score from `low` to `high`.
-    pub(crate) fn rows_between(&self, positive: bool, low: f64, high: f64) -> Result<u64, Error> {
-        let keys = if key::page(low) < self.page && self.page < key::page(high) {
-            self.keys.clone()
-        } else if self.page == key::page(low) || self.page == key::page(high) {
-            key::wide(low).max(*self.keys.start())..=key::wide(high).min(*self.keys.end())
-        } else {
-            return Ok(0);
-        };
-        Ok(self.total(positive, &keys)?.rows)
-    }
-
-    fn total(&self, positive: bool, keys: &Keys) -> Result<Group, Error> {
-        self.sides[usize::from(positive)].map_or(Ok(Group::default()), |side| side.total(keys))
+        match &self.0 {
+            Kind::Page(range) => range.masses(),
+            Kind::Flat(rows) => Ok(rows.masses()),
+        }
     }
 
     /// Visits the distinct scores, descending.
     #[inline(always)]
-    pub fn for_each_block(&self, scratch: &mut Scratch, visit: impl FnMut(&Block)) -> Result<(), Error> {
-        if self.count_if_narrow(&mut scratch.counter)? {
-            scratch.block.stream_counted(scratch.counter.drain(self.page), visit);
-        } else {
-            let masses = |[negative, positive]: [Group; 2]| Masses {
-                positive: positive.weight,
-                negative: negative.weight,
-            };
-            scratch.block.stream(
-                interleave(&self.groups()?).map(|distinct| (distinct.score, masses(distinct.classes))),
-                visit,
-            );
+    pub fn for_each_block(&self, scratch: &mut Scratch, mut visit: impl FnMut(&Block)) -> Result<(), Error> {
+        match &self.0 {
+            Kind::Page(range) => range.for_each_block(scratch, visit),
+            Kind::Flat(rows) => {
+                let mut taken = 0;
+                while rows.fill(&mut scratch.block, &mut taken) {
+                    visit(&scratch.block);
+                }
+                Ok(())
+            }
         }
-        Ok(())
     }
 
     /// Visits all that is known of the distinct scores, descending.
     pub(crate) fn for_each_distinct(
         &self,
         scratch: &mut Scratch,
-        visit: impl FnMut(Distinct),
+        mut visit: impl FnMut(Distinct),
     ) -> Result<(), Error> {
-        if self.count_if_narrow(&mut scratch.counter)? {
-            let distinct = |(key, pair): (u32, RowPair)| Distinct {
-                score: key::narrow_score(key).into(),
-                classes: pair.rows().map(|rows| Group::unweighted(0, rows.into())),
-            };
-            scratch.counter.drain(self.page).map(distinct).for_each(visit);
-        } else {
-            interleave(&self.groups()?).for_each(visit);
+        match &self.0 {
+            Kind::Page(range) => range.for_each_distinct(scratch, visit)?,
+            Kind::Flat(rows) => rows.for_each_distinct(&mut visit),
         }
         Ok(())
     }
-
-    #[inline(always)]
-    fn count_if_narrow(&self, counter: &mut PageCounter) -> Result<bool, Error> {
-        if !self.sides.iter().flatten().all(|side| side.is_narrow()) {
-            return Ok(false);
-        }
-        counter.expect(self.sides.iter().flatten().map(|side| side.narrow.rows()).sum());
-        for (side, positive) in self.sides.into_iter().zip([false, true]) {
-            if let Some(side) = side {
-                side.narrow.for_each_piece(
-                    #[inline(always)]
-                    |piece| counter.count(piece, positive),
-                )?;
-            }
-        }
-        Ok(true)
-    }
-
-    fn groups(&self) -> Result<[Vec<Group>; 2], Error> {
-        let [negative, positive] =
-            self.sides.map(|side| side.map_or(Ok(Vec::new()), |side| side.groups(&self.keys)));
-        Ok([negative?, positive?])
-    }
 }
 
-/// Merges the two classes' ascending groups, from the top down.
-#[inline(always)]
-fn interleave(classes: &[Vec<Group>; 2]) -> impl Iterator<Item = Distinct> {
-    // No score has the key 0, so it can stand for a class that has run out.
-    static NO_ROWS: Group = Group { key: 0, rows: 0, weight: 0.0, squares: 0.0 };
-    let [mut negative, mut positive] = classes.each_ref().map(Vec::as_slice);
-    std::iter::from_fn(move || {
-        let top = negative.last().unwrap_or(&NO_ROWS).key.max(positive.last().unwrap_or(&NO_ROWS).key);
-        if top == NO_ROWS.key {
-            return None;
+/// How many rows of one class, with any weight, score from `low` to `high`.
+pub(crate) fn rows_between(ranges: &[Range], positive: bool, low: f64, high: f64) -> Result<u64, Error> {
+    let rows = |range: &Range| match &range.0 {
+        Kind::Page(range) => range.rows_between(positive, low, high),
+        Kind::Flat(rows) => Ok(rows.rows_between(positive, low, high)),
+    };
+    ranges.iter().map(rows).sum()
+}
+
+/// Finds which range of a paged tally holds a score.
+pub struct Locator {
+    /// For each page from the highest down, the ranges before it. One more entry ends the last.
+    firsts: Vec<u32>,
+    lowest_keys: Vec<u64>,
+}
+
+impl Locator {
+    pub fn new(ranges: &[Range]) -> Self {
+        let (mut firsts, mut lowest_keys) = (vec![0; key::PAGES + 1], Vec::new());
+        for range in ranges {
+            if let Kind::Page(range) = &range.0 {
+                firsts[usize::from(!range.page) + 1] += 1;
+                lowest_keys.push(*range.keys.start());
+            }
         }
-        let take = |groups: &mut &[Group]| {
-            let last = groups.last().unwrap_or(&NO_ROWS);
-            // Which class comes next is a coin toss, so this avoids a branch.
-            let is_taken = last.key == top;
-            *groups = &groups[..groups.len() - usize::from(is_taken)];
-            *std::hint::select_unpredictable(is_taken, last, &NO_ROWS)
-        };
-        Some(Distinct { score: key::wide_score(top), classes: [take(&mut negative), take(&mut positive)] })
-    })
+        (0..key::PAGES).for_each(|page| firsts[page + 1] += firsts[page]);
+        Self { firsts, lowest_keys }
+    }
+
+    /// The score must be in the tally.
+    #[inline(always)]
+    #[expect(clippy::cast_possible_truncation, reason = "the ranges were counted in 32 bits")]
+    pub fn range_of(&self, score: f64) -> u32 {
+        let page = usize::from(!key::page(score));
+        let (first, end) = (self.firsts[page], self.firsts[page + 1]);
+        if end == first + 1 {
+            return first;
+        }
+        let of_page = &self.lowest_keys[first as usize..end as usize];
+        first + of_page.partition_point(|&lowest| lowest > key::wide(score)) as u32
+    }
 }

@@ -1,11 +1,13 @@
 //! CSV and its relatives. Every field of every row is counted, whether or not it is used.
 
+use bineval_core::lock;
+
 use super::blocks::{Block, Blocks};
 use super::records::Dialect;
 use super::{Table, header};
 use crate::error::{Error, Fault};
 use crate::names::Binding;
-use crate::run::{Reading, lock};
+use crate::run::Reading;
 
 pub(super) fn read(reading: &Reading, mut blocks: Blocks) -> Result<(), Error> {
     let header = header::find(reading, &blocks)?;

@@ -18,8 +18,9 @@ pub(super) fn read(reading: &Reading, blocks: Blocks) -> Result<(), Error> {
     // Writers leave out nulls, so a key may first appear anywhere. It is then known by its exact name.
     let mut keys = early_keys.clone();
     for wanted in &run.wanted {
-        let may_be_null =
-            run.request.drop_missing || !run.filters.is_empty() || matches!(wanted.role, Role::Filter(_));
+        let may_be_null = run.request.drop_missing
+            || !run.filters.is_empty()
+            || matches!(wanted.role, Role::Filter(_) | Role::Slice(_) | Role::User);
         if may_be_null && wanted.find(&keys, part)?.is_none() {
             keys.push(wanted.stem().0.to_owned());
         }

@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 
+use bineval_core::condition::{self, Holds};
 use chrono::{NaiveDateTime, NaiveTime};
 
 use super::dates::{parse_instant, starts_with_date};
@@ -9,19 +10,6 @@ use super::marks::may_separate_thousands;
 use super::numbers::parse_integer;
 use super::{Cell, Marks, parse_number};
 use crate::error::{Fault, quoted};
-
-type Holds = fn(Ordering) -> bool;
-
-/// Longer operators first, each with the orderings that it keeps.
-const OPERATORS: [(&str, Holds); 7] = [
-    ("!=", Ordering::is_ne),
-    ("<=", Ordering::is_le),
-    (">=", Ordering::is_ge),
-    ("==", Ordering::is_eq),
-    ("=", Ordering::is_eq),
-    ("<", Ordering::is_lt),
-    (">", Ordering::is_gt),
-];
 
 pub(crate) struct Filter {
     pub(crate) column: String,
@@ -39,11 +27,7 @@ impl Filter {
             let condition = quoted(condition.as_bytes());
             Fault::Usage(format!("--where {condition} is not COLUMN OP VALUE, with OP one of = != < <= > >="))
         };
-        let (column, rest) = condition.split_at(condition.find(['=', '!', '<', '>']).ok_or_else(malformed)?);
-        let mut operators = OPERATORS.into_iter();
-        let (value, holds) = operators
-            .find_map(|(symbol, holds)| Some((rest.strip_prefix(symbol)?, holds)))
-            .ok_or_else(malformed)?;
+        let (column, holds, value) = condition::split(condition).ok_or_else(malformed)?;
         // `=>` and `<>` would otherwise compare with the text after their first character.
         if column.trim().is_empty() || value.trim().is_empty() || value.starts_with(['=', '<', '>']) {
             return Err(malformed());

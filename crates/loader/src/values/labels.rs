@@ -3,13 +3,14 @@
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use bineval_core::lock;
+
 use super::column::Plain;
 use super::numbers::parse_integer;
 use super::{Cell, Column, RowFault, parse_number};
 use crate::Request;
 use crate::assemble::Sieve;
 use crate::error::{Fault, listed, quoted};
-use crate::run::lock;
 
 const LABELS_SHOWN: usize = 10;
 

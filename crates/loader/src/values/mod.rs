@@ -1,10 +1,11 @@
-//! What a value means, whichever format it came from: as a number, a label or the subject of a filter.
+//! What a value means, whichever format it came from: as a number, a label, a key or the subject of a filter.
 
 mod arrow;
 mod cell;
 mod column;
 mod dates;
 mod filter;
+mod keys;
 mod labels;
 mod lists;
 mod marks;
@@ -13,6 +14,7 @@ mod numbers;
 pub(crate) use cell::Cell;
 pub(crate) use column::Column;
 pub(crate) use filter::Filter;
+pub(crate) use keys::{Slicer, read_users};
 pub(crate) use labels::LabelBook;
 pub(crate) use marks::Marks;
 pub(crate) use numbers::{Numbers, parse_number};

@@ -1,21 +1,31 @@
 //! Evaluation of files: the loader feeds a backend, and neither knows of the other.
 
+mod choice;
+mod columns;
+mod curve;
+mod intake;
+mod metrics;
+mod read;
+mod report;
+mod saving;
+
 use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use bineval_loader::Request;
 
-use crate::intake::Intake;
-use crate::resources::Resources;
-use crate::saving::StateFile;
-use crate::{Error, Options, Report};
+pub use self::choice::{Choice, Goal, find_thresholds};
+pub use self::curve::{Curve, trace_curves};
+pub use self::metrics::{compare_files, evaluate_files};
+pub use self::report::Report;
 
 /// Which files to read, and what their columns mean. Each method is the flag of the same name.
 #[derive(Clone, Default)]
 #[must_use]
 pub struct Files {
     pub(crate) request: Request,
+    pub(crate) max_slices: Option<usize>,
     pub(crate) state_path: Option<PathBuf>,
     pub(crate) on_progress: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
 }
@@ -79,6 +89,24 @@ impl Files {
         self
     }
 
+    /// Adds a slicing: a result for each combination of values in these columns.
+    pub fn by(mut self, columns: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.request.slicings.push(columns.into_iter().map(Into::into).collect());
+        self
+    }
+
+    /// More slices than this are an error. The default is 100,000.
+    pub fn max_slices(mut self, most: usize) -> Self {
+        self.max_slices = Some(most);
+        self
+    }
+
+    /// Adds the mean of the ROC AUC of each group by this column, such as a user or a query.
+    pub fn gauc(mut self, column: impl Into<String>) -> Self {
+        self.request.user = Some(column.into());
+        self
+    }
+
     /// Whether delimited text lacks a header. Its columns are then named `1`, `2` and so on.
     pub fn no_header(mut self, no_header: bool) -> Self {
         self.request.no_header = no_header;
@@ -109,72 +137,4 @@ impl fmt::Debug for Files {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.debug_struct("Files").field("inputs", &self.request.inputs).finish_non_exhaustive()
     }
-}
-
-/// Every metric of each score column, from one streaming read of the files.
-///
-/// ```
-/// use bineval::{Files, Metric, Options};
-///
-/// # let folder = tempfile::tempdir()?;
-/// # let path = folder.path().join("predictions.csv");
-/// std::fs::write(&path, "clicked,pctr\n0,0.1\n0,0.4\n1,0.35\n1,0.8\n")?;
-///
-/// let files = Files::new([path]).label("clicked").score("pctr");
-/// let report = bineval::evaluate_files(&files, &Options::new())?;
-/// assert_eq!(report.results[0].metric(Metric::RocAuc), Some(0.75));
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
-pub fn evaluate_files(files: &Files, options: &Options) -> Result<Report, Error> {
-    let resources = Resources::new(options, files.request.scores.len())?;
-    resources.run(|| read_and_evaluate(files, options, &resources))
-}
-
-fn read_and_evaluate(files: &Files, options: &Options, resources: &Resources) -> Result<Report, Error> {
-    let begin = |path| StateFile::begin(path, &files.request.inputs);
-    let state_file = files.state_path.as_deref().map(begin).transpose()?;
-    let intake = Intake::new(files, options, resources)?;
-    let summary = bineval_loader::load(&files.request, &intake).map_err(Error::new)?;
-    let state_warnings = intake.warnings();
-    let (columns, dropped_earlier) = intake.finish();
-    let mut columns = columns.ok_or_else(|| no_rows(&files.request, summary.rows_dropped))?;
-    columns.head.rows_dropped = summary.rows_dropped + dropped_earlier;
-    let results = columns.evaluate()?;
-
-    // Saved last, so that a run that fails can be repeated without counting its inputs twice.
-    if let Some(state_file) = state_file {
-        state_file.finish(&mut columns, resources)?;
-    }
-    let software = resources.adapter().filter(|&(_, is_software)| is_software);
-    let software =
-        software.map(|(name, _)| format!("the adapter {name} is software, so --backend cpu is faster"));
-    Ok(Report {
-        backend: options.backend,
-        method: columns.options.chosen_method(),
-        adapter: resources.adapter().map(|(name, _)| name.to_owned()),
-        files: summary.files,
-        rows: results[0].rows,
-        rows_dropped: columns.head.rows_dropped,
-        warnings: summary
-            .warnings
-            .into_iter()
-            .chain(state_warnings)
-            .chain(software)
-            .chain(resources.memory.warning(results.len()))
-            .collect(),
-        results,
-    })
-}
-
-fn no_rows(request: &Request, rows_dropped: u64) -> Error {
-    let cause = match (rows_dropped, request.filters.is_empty()) {
-        (0, true) => String::new(),
-        (0, false) => ": none meets the --where conditions".to_owned(),
-        (dropped, _) => format!(": all {dropped} have a missing value"),
-    };
-    let place = match &request.inputs[..] {
-        [only] => format!("{}: ", only.display()),
-        _ => String::new(),
-    };
-    Error::new(format!("{place}{}{cause}", bineval_core::Error::NoRows))
 }

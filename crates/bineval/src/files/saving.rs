@@ -8,9 +8,8 @@ use std::path::{Path, PathBuf};
 use bineval_core::state::MAGIC;
 use bineval_loader::Draft;
 
+use super::columns::Columns;
 use crate::Error;
-use crate::intake::Columns;
-use crate::resources::Resources;
 
 pub(crate) struct StateFile<'a> {
     path: &'a Path,
@@ -39,9 +38,9 @@ impl<'a> StateFile<'a> {
         Ok(Self { path })
     }
 
-    pub(crate) fn finish(self, columns: &mut Columns, resources: &Resources) -> Result<(), Error> {
+    pub(super) fn finish(self, columns: &mut Columns) -> Result<(), Error> {
         let draft = Draft::new(self.path).map_err(|cause| unsaved(self.path, cause))?;
-        columns.save(draft.writer(), resources).map_err(|cause| unsaved(self.path, cause))?;
+        columns.save(draft.writer()).map_err(|cause| unsaved(self.path, cause))?;
         draft.commit().map_err(|cause| unsaved(self.path, cause))
     }
 }

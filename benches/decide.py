@@ -1,0 +1,175 @@
+"""Times slices, GAUC, thresholds, curves, intervals and comparisons against the plain report."""
+
+from pathlib import Path
+from typing import Any
+
+import duckdb
+import numpy as np
+import polars as pl
+from harness import (
+    BINEVAL,
+    COLUMNS,
+    Argument,
+    Run,
+    command_line,
+    evaluate,
+    fastest,
+    generate,
+    require,
+    show,
+    timed,
+)
+
+SITES = 200
+CAMPAIGNS = 50_000
+ROWS_PER_USER = 10
+# Under the highest precision of a million rows, so that small runs have an answer too.
+PRECISION = 0.2
+
+# Both queries first set aside the users without a positive, who are most of them.
+GAUC_RANK_SQL = """
+    WITH ranked AS (
+        SELECT user, label, rank() OVER by_score + count(*) OVER by_score AS twice_rank
+        FROM read_parquet($1) WHERE user IN (SELECT user FROM read_parquet($1) WHERE label = 1)
+        WINDOW by_score AS (PARTITION BY user ORDER BY score)
+    ), users AS (
+        SELECT count(*) AS n, sum(label) AS p, sum(label * twice_rank) AS ranks FROM ranked GROUP BY user
+    )
+    SELECT sum(n * (ranks - p * (p + 1)) / (2 * p * (n - p))) / sum(n) FROM users WHERE p > 0 AND p < n
+"""
+# With few positives to a user, joining them to the negatives is cheap, and needs no sort.
+GAUC_JOIN_SQL = """
+    WITH positives AS (
+        SELECT user, score FROM read_parquet($1) WHERE label = 1
+    ), counts AS (
+        SELECT user, count(*) AS p FROM positives GROUP BY user
+    ), pairs AS (
+        SELECT user, count(*) AS pairs, sum((sign(positives.score - negatives.score) + 1) / 2) AS wins
+        FROM read_parquet($1) AS negatives JOIN positives USING (user) WHERE label = 0 GROUP BY user
+    )
+    SELECT sum((p + pairs / p) * wins / pairs) / sum(p + pairs / p) FROM pairs JOIN counts USING (user)
+"""
+
+
+def write_rows(rows: int, folder: Path) -> Path:
+    """The `ctr` shape, with a noisier model and three keys that are in no order."""
+    path, random = folder / "rows.parquet", np.random.default_rng(0)
+    table = pl.read_parquet(generate(path, rows))
+    noise = np.exp(0.5 * random.standard_normal(rows, dtype=np.float32))
+    sites = pl.Series([f"site-{site}.example" for site in range(SITES)])
+    table.with_columns(
+        noisy=(table["score"] * pl.Series(noise)).clip(upper_bound=0.999),
+        site=sites.gather(random.integers(SITES, size=rows, dtype=np.uint32)),
+        campaign=random.integers(CAMPAIGNS, size=rows, dtype=np.int32),
+        user=random.integers(rows // ROWS_PER_USER, size=rows, dtype=np.int64),
+    ).write_parquet(path, compression="snappy", row_group_size=1 << 20)
+    return path
+
+
+def results(done: Run) -> Any:
+    return done.report["results"]
+
+
+def command(*arguments: Argument) -> Run:
+    return fastest(BINEVAL, *arguments, "--format", "json")
+
+
+def require_close(name: str, found: float, expected: float) -> None:
+    require(abs(found - expected) < 1e-9, f"{name} is {found}, not {expected}")
+
+
+def show_against(name: str, found: Run, plain: Run) -> None:
+    ratio = f"{found.seconds / plain.seconds:.2f} times {plain.seconds:.2f} s"
+    show(name, f"{found.seconds:.2f} s, {ratio}, peak {found.peak_mb:.0f} MB")
+
+
+def slices(path: Path, plain: Run, column: str, repeats: int) -> None:
+    done = evaluate(path, "--by", column, repeats=repeats)
+    whole, *parts = results(done)
+    require(whole["metrics"]["roc_auc"] == plain.auc, "the whole has another AUC")
+    require(sum(part["rows"] for part in parts) == whole["rows"], "the slices do not add up")
+    # One slice is checked against a run on its rows alone.
+    largest = max(parts, key=lambda part: part["positives"])
+    alone = evaluate(path, "--where", f"{column}={largest['slice'][column]}", repeats=1)
+    require(largest["metrics"]["roc_auc"] == alone.auc, "a slice has another AUC")
+    show_against(f"{len(parts):,} slices by {column}", done, plain)
+
+
+def time_duckdb(query: str, path: Path) -> tuple[float, float]:
+    with duckdb.connect(config={"temp_directory": str(path.parent / "duckdb")}) as database:
+        database.execute("SET enable_progress_bar = false")
+        return timed(lambda: float(database.execute(query, [str(path)]).fetchall()[0][0]), repeats=2)
+
+
+def gauc(path: Path, plain: Run) -> None:
+    done = evaluate(path, "--gauc", "user")
+    peers = {"ranks": time_duckdb(GAUC_RANK_SQL, path), "a join": time_duckdb(GAUC_JOIN_SQL, path)}
+    for answer, _ in peers.values():
+        require_close("GAUC", results(done)[0]["metrics"]["gauc"], answer)
+    show_against(f"GAUC of {plain.report['rows'] // ROWS_PER_USER:,} users", done, plain)
+    for name, (_, seconds) in peers.items():
+        show(f"  DuckDB, by {name}", f"{seconds:.2f} s, {seconds / done.seconds:.1f} times bineval's")
+
+
+def require_true_point(path: Path, point: Any, names: dict[str, str]) -> None:
+    """`names` maps each key of the point to that of a point of `eval`."""
+    there = results(evaluate(path, "--threshold", point["threshold"], repeats=1))[0]["thresholds"][0]
+    for ours, theirs in names.items():
+        require_close(ours, point[ours], there[theirs])
+
+
+def thresholds(path: Path, plain: Run) -> None:
+    done = command("threshold", path, *COLUMNS, "--maximize", "f1")
+    require(results(done)[0]["point"] == results(plain)[0]["best"]["f1"], "eval has another best F1")
+    show_against("threshold for F1", done, plain)
+
+    goal = ("--maximize", "recall", "--subject-to", f"precision>={PRECISION}")
+    done = command("threshold", path, *COLUMNS, *goal)
+    point = results(done)[0]["point"]
+    curve = results(fastest(BINEVAL, "curve", "pr", path, *COLUMNS, "--format", "json", repeats=1))[0]
+    rivals = [other["recall"] for other in curve["points"] if other["precision"] >= PRECISION]
+    require(point["precision"] >= PRECISION and point["recall"] >= max(rivals), "the threshold is not best")
+    require_true_point(path, point, {"tp": "tp", "fp": "fp"})
+    show_against("threshold for recall, subject to precision", done, plain)
+
+
+def curve(path: Path, plain: Run) -> None:
+    done = command("curve", "roc", path, *COLUMNS)
+    points = results(done)[0]["points"]
+    area = np.trapezoid([point["tpr"] for point in points], [point["fpr"] for point in points])
+    require(abs(area - plain.auc) < 1e-3, f"the curve has an area of {area}")
+    require_true_point(path, points[len(points) // 2], {"fpr": "fpr", "tpr": "recall"})
+    show_against(f"ROC curve of {len(points):,} points", done, plain)
+
+
+def intervals(path: Path, plain: Run) -> None:
+    with_intervals = evaluate(path, "--ci", "0.95")
+    alone = results(with_intervals)[0]["intervals"]["roc_auc"]
+    require(with_intervals.auc == plain.auc and alone["low"] < plain.auc < alone["high"], "wrong interval")
+    show_against("--ci", with_intervals, plain)
+
+    done = command("compare", path, "--label", "label", "--baseline", "noisy", "--candidate", "score")
+    pair = results(done)[0]
+    before, after = (pair[model]["metrics"]["roc_auc"] for model in ("baseline", "candidate"))
+    require(after == plain.auc, "the candidate has another AUC")
+    require_close("its standard error", pair["candidate"]["intervals"]["roc_auc"]["se"], alone["se"])
+    require_close("the difference", pair["delta"]["roc_auc"]["value"], after - before)
+    require(0 < pair["delta"]["roc_auc"]["se"] < alone["se"], "pairing did not narrow the interval")
+    show_against("compare", done, plain)
+
+
+def page(path: Path, plain: Run) -> None:
+    html = path.with_suffix(".html")
+    done = evaluate(path, "--html", html)
+    require(done.auc == plain.auc, "the page's run has another AUC")
+    show_against(f"--html, a page of {html.stat().st_size / 1e3:.0f} kB", done, plain)
+
+
+if __name__ == "__main__":
+    with command_line(__doc__, 100_000_000) as (rows, folder):
+        path = write_rows(rows, folder)
+        plain = evaluate(path, repeats=5)
+        slices(path, plain, "site", repeats=3)
+        slices(path, plain, "campaign", repeats=1)
+        for benchmark in (thresholds, curve, intervals, page, gauc):
+            benchmark(path, plain)

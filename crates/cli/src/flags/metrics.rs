@@ -1,0 +1,87 @@
+//! What to compute, and what to require of it.
+
+use bineval::{Files, Options};
+use clap::{Args, ValueEnum};
+
+use super::with_each;
+
+/// The flags that every command with inputs takes.
+#[derive(Args)]
+#[command(next_help_heading = "Metrics")]
+pub(crate) struct Points {
+    /// Predict positive at or above this score; repeats [default: 0.5, or 0 with --logits]
+    #[arg(long, value_name = "T", allow_hyphen_values = true)]
+    threshold: Vec<f64>,
+    /// Scores are logits, not probabilities
+    #[arg(long)]
+    logits: bool,
+    /// Add F-beta
+    #[arg(long, value_name = "B", allow_negative_numbers = true)]
+    beta: Option<f64>,
+}
+
+impl Points {
+    /// For the commands that go through every threshold, and so report none of these.
+    pub(crate) const THRESHOLD_FOR_STATE: &str =
+        "With --method binned, keep exact counts at this threshold in the saved state; repeats";
+
+    pub(crate) fn apply(&self, options: Options) -> Options {
+        let options =
+            with_each(options.logits(self.logits), self.threshold.iter().copied(), Options::threshold);
+        with_each(options, self.beta, Options::beta)
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum WeightKind {
+    /// A row stands for others that were not sampled
+    Sampling,
+    /// A row was seen this many times
+    Frequency,
+}
+
+/// The flags of the commands that report every metric.
+#[derive(Args)]
+#[command(next_help_heading = "Metrics")]
+pub(crate) struct Metrics {
+    #[command(flatten)]
+    points: Points,
+    /// Add the partial AUC up to this false positive rate
+    #[arg(long, value_name = "M", allow_negative_numbers = true)]
+    max_fpr: Option<f64>,
+    /// Log loss clips probabilities to [E, 1 - E] [default: 2^-52]
+    #[arg(long, value_name = "E", allow_negative_numbers = true)]
+    eps: Option<f64>,
+    /// Add the mean of the ROC AUC of each group by this column, such as a user or a query
+    #[arg(long, value_name = "COL")]
+    gauc: Option<String>,
+    /// Add confidence intervals at this level, such as 0.95
+    #[arg(long, value_name = "LEVEL", allow_negative_numbers = true)]
+    ci: Option<f64>,
+    /// What a weight means; only intervals depend on it
+    #[arg(long, value_name = "KIND", value_enum, default_value = "sampling")]
+    weight_kind: WeightKind,
+    /// Exit with status 1 unless this holds, as in 'roc_auc>=0.8' or 'log_loss.high<0.3'; repeats
+    #[arg(long, value_name = "NAME OP NUMBER", help_heading = "Gates")]
+    require: Vec<String>,
+    /// Every gate must hold on each slice too
+    #[arg(long, requires = "require", help_heading = "Gates")]
+    require_each_slice: bool,
+}
+
+impl Metrics {
+    pub(crate) fn apply(&self, options: Options) -> Options {
+        let options = self.points.apply(options).weight_kind(match self.weight_kind {
+            WeightKind::Sampling => bineval::WeightKind::Sampling,
+            WeightKind::Frequency => bineval::WeightKind::Frequency,
+        });
+        let options = with_each(options, self.max_fpr, Options::max_fpr);
+        let options = with_each(options, self.eps, Options::eps);
+        let options = with_each(options, self.ci, Options::confidence);
+        with_each(options, &self.require, Options::require).require_each_slice(self.require_each_slice)
+    }
+
+    pub(crate) fn grouped(&self, files: Files) -> Files {
+        with_each(files, &self.gauc, Files::gauc)
+    }
+}

@@ -1,0 +1,76 @@
+//! `bineval threshold`.
+
+use anyhow::{Result, bail};
+use bineval::Goal;
+use clap::{ArgGroup, Args};
+
+use crate::flags::{Input, Points, Resources, Scores, with_each};
+use crate::output::Format;
+use crate::steps;
+use crate::views::Choices;
+
+const EXAMPLES: &str = "M is one of accuracy, balanced_accuracy, precision, recall, specificity, fpr, fnr, \
+npv, f1, fbeta, mcc, youden, tp, fp, fn, tn, predicted_positive and cost.
+
+Examples:
+  bineval threshold scores.parquet --label y --score s --maximize f1
+  bineval threshold scores.parquet --label y --score s --maximize recall \\
+      --subject-to 'precision>=0.9' --subject-to 'predicted_positive<=5000'
+  bineval threshold scores.parquet --label y --score s --minimize cost --cost-fp 1 --cost-fn 20";
+
+/// The best threshold for an objective, under constraints
+#[derive(Args)]
+#[command(after_help = EXAMPLES, group = ArgGroup::new("objective").required(true))]
+#[command(mut_arg("threshold", |flag| flag.help(Points::THRESHOLD_FOR_STATE)))]
+pub(crate) struct Threshold {
+    /// The metric to make as high as it can be
+    #[arg(long, value_name = "M", group = "objective", help_heading = "Goal")]
+    maximize: Option<String>,
+    /// The metric to make as low as it can be
+    #[arg(long, value_name = "M", group = "objective", help_heading = "Goal")]
+    minimize: Option<String>,
+    /// A constraint, with OP one of = != < <= > >=; repeats; exit with status 1 if none meets them all
+    #[arg(long, value_name = "M OP NUMBER", help_heading = "Goal")]
+    subject_to: Vec<String>,
+    /// The cost of a false positive
+    #[arg(long, value_name = "X", allow_negative_numbers = true, help_heading = "Goal")]
+    cost_fp: Option<f64>,
+    /// The cost of a false negative
+    #[arg(long, value_name = "X", allow_negative_numbers = true, help_heading = "Goal")]
+    cost_fn: Option<f64>,
+    #[command(flatten)]
+    scores: Scores,
+    #[command(flatten)]
+    input: Input,
+    #[command(flatten)]
+    metrics: Points,
+    #[arg(long, value_enum, default_value = "table", help_heading = "Output")]
+    format: Format,
+    #[command(flatten)]
+    resources: Resources,
+}
+
+impl Threshold {
+    pub(crate) fn run(&self) -> Result<()> {
+        let (goal, in_words) = self.goal()?;
+        let options = self.metrics.apply(self.resources.options());
+        let files = self.scores.files(&self.input);
+        let report = steps::read(files, |files| bineval::find_thresholds(files, &options, &goal))?;
+        steps::conclude(&Choices { report, goal: in_words }, self.format, self.scores.saves_state())
+    }
+
+    /// For the library, and in words.
+    fn goal(&self) -> Result<(Goal, String)> {
+        let (goal, mut in_words) = match (&self.maximize, &self.minimize) {
+            (Some(name), _) => (Goal::maximize(name), format!("highest {name}")),
+            (_, Some(name)) => (Goal::minimize(name), format!("lowest {name}")),
+            (None, None) => bail!("give --maximize or --minimize"),
+        };
+        if !self.subject_to.is_empty() {
+            in_words += &format!(" with {}", self.subject_to.join(" and "));
+        }
+        let goal = with_each(goal, &self.subject_to, Goal::subject_to);
+        let goal = with_each(goal, self.cost_fp, Goal::cost_fp);
+        Ok((with_each(goal, self.cost_fn, Goal::cost_fn), in_words))
+    }
+}

@@ -1,0 +1,48 @@
+//! The spread of weighted values, in a form that combines without cancellation (Chan, Golub and LeVeque).
+
+use crate::block::{Lane, sum};
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Moments {
+    weight: f64,
+    mean: f64,
+    /// The weighted sum of squared distances from the mean. It is exactly 0 if all values are equal.
+    squares: f64,
+}
+
+impl Moments {
+    /// Values without weight must be finite.
+    #[inline(always)]
+    pub(crate) fn add(&mut self, weights: &Lane, values: &Lane) {
+        let Some(first) = weights.iter().position(|&weight| weight > 0.0) else { return };
+        let (weight, pivot) = (sum(|i| weights[i]), values[first]);
+        let mean = pivot + sum(|i| weights[i] * (values[i] - pivot)) / weight;
+        self.combine(Self {
+            weight,
+            mean,
+            squares: sum(|i| weights[i] * (values[i] - mean) * (values[i] - mean)),
+        });
+    }
+
+    #[inline(always)]
+    pub(crate) fn combine(&mut self, other: Self) {
+        if self.weight == 0.0 {
+            *self = other;
+        } else if other.weight != 0.0 {
+            let (gap, share) = (other.mean - self.mean, other.weight / (self.weight + other.weight));
+            self.squares += other.squares + gap * gap * self.weight * share;
+            self.mean += gap * share;
+            self.weight += other.weight;
+        }
+    }
+
+    /// The weighted sum of squared distances from `center`, a mean of the same values by any weights.
+    pub(super) fn squares_around(self, center: f64) -> f64 {
+        // Equal values are their own mean, however `center` was rounded.
+        if self.squares == 0.0 { 0.0 } else { self.squares + self.weight * (self.mean - center).powi(2) }
+    }
+
+    pub(crate) fn is_all_zero(self) -> bool {
+        self.mean == 0.0 && self.squares == 0.0
+    }
+}

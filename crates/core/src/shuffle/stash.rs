@@ -1,0 +1,65 @@
+//! Items that are kept in memory while an allowance lasts, and on disk after that.
+
+use std::borrow::Cow;
+use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use bytemuck::Pod;
+
+use crate::Error;
+use crate::spill::{Budget, Extent};
+
+/// A budget that its clones share.
+#[derive(Clone)]
+pub struct Allowance {
+    budget: Budget,
+    used: Arc<AtomicUsize>,
+}
+
+pub struct Stash<T>(Place<T>);
+
+enum Place<T> {
+    /// With the count of bytes in use, to give its own back to.
+    Memory(Box<[T]>, Arc<AtomicUsize>),
+    Disk(Extent<T>),
+}
+
+impl Allowance {
+    pub fn new(budget: Budget) -> Self {
+        Self { budget, used: Arc::default() }
+    }
+
+    pub fn stash<T: Pod>(&self, items: Vec<T>) -> Result<Stash<T>, Error> {
+        let fits =
+            |used: usize| Some(used + size_of_val(&items[..])).filter(|&used| used <= self.budget.bytes);
+        Ok(Stash(match self.used.fetch_update(Relaxed, Relaxed, fits) {
+            Ok(_) => Place::Memory(items.into(), self.used.clone()),
+            Err(_) => Place::Disk(self.budget.write(&items)?),
+        }))
+    }
+}
+
+impl<T: Pod> Stash<T> {
+    pub fn read(&self, range: Range<usize>) -> Result<Cow<'_, [T]>, Error> {
+        match &self.0 {
+            Place::Memory(items, _) => Ok(Cow::Borrowed(&items[range])),
+            Place::Disk(extent) => extent.read(range).map(Cow::Owned),
+        }
+    }
+
+    pub fn read_all(&self) -> Result<Vec<T>, Error> {
+        match &self.0 {
+            Place::Memory(items, _) => Ok(items.to_vec()),
+            Place::Disk(extent) => extent.read_all(),
+        }
+    }
+}
+
+impl<T> Drop for Stash<T> {
+    fn drop(&mut self) {
+        if let Place::Memory(items, used) = &self.0 {
+            used.fetch_sub(size_of_val(&**items), Relaxed);
+        }
+    }
+}

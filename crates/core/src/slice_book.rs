@@ -1,0 +1,120 @@
+//! Gives each slice a number as it is met, on any thread. The whole population has the number 0.
+
+use std::cmp::Ordering;
+use std::sync::{PoisonError, RwLock, RwLockReadGuard};
+
+use foldhash::HashMap;
+
+use crate::{Error, Slice};
+
+pub const WHOLE: u32 = 0;
+const DEFAULT_LIMIT: usize = 100_000;
+/// A record's tag has no room for more.
+const HIGHEST_LIMIT: usize = (1 << 31) - 1;
+
+pub struct SliceBook {
+    limit: usize,
+    entries: RwLock<Entries>,
+}
+
+#[derive(Default)]
+struct Entries {
+    numbers: HashMap<Box<[u8]>, u32>,
+    /// From number 1 on, each with the index of its slicing.
+    slices: Vec<(usize, Vec<Option<String>>)>,
+}
+
+/// Looks slices up. It holds a lock, so a thread keeps one only for a batch and never has two.
+pub struct SliceFinder<'a> {
+    book: &'a SliceBook,
+    entries: Option<RwLockReadGuard<'a, Entries>>,
+    key: Vec<u8>,
+}
+
+impl SliceBook {
+    pub fn new(limit: Option<usize>) -> Self {
+        Self { limit: limit.unwrap_or(DEFAULT_LIMIT).min(HIGHEST_LIMIT), entries: RwLock::default() }
+    }
+
+    pub fn finder(&self) -> SliceFinder<'_> {
+        SliceFinder { book: self, entries: None, key: Vec::new() }
+    }
+
+    fn read(&self) -> RwLockReadGuard<'_, Entries> {
+        self.entries.read().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The whole population counts too.
+    pub fn count(&self) -> usize {
+        self.read().slices.len() + 1
+    }
+
+    /// Each slice at the place of its number. `slicings` has the columns of each.
+    pub fn slices(&self, slicings: &[Vec<String>]) -> Vec<Slice> {
+        let slice = |(slicing, values): &(usize, Vec<_>)| {
+            Slice(slicings[*slicing].iter().cloned().zip(values.iter().cloned()).collect())
+        };
+        [Slice::default()].into_iter().chain(self.read().slices.iter().map(slice)).collect()
+    }
+
+    /// The numbers in the order of a report: the whole, then each slicing, ascending with null last.
+    pub fn order(&self) -> Vec<usize> {
+        let slices = &self.read().slices;
+        let mut is_numeric = HashMap::default();
+        for (slicing, values) in slices {
+            for (column, value) in values.iter().enumerate() {
+                *is_numeric.entry((*slicing, column)).or_insert(true) &=
+                    value.as_deref().is_none_or(|value| number(value).is_some());
+            }
+        }
+        let mut numbers: Vec<_> = (0..=slices.len()).collect();
+        numbers[1..].sort_by(|&a, &b| {
+            let ((slicing, ours), (other, theirs)) = (&slices[a - 1], &slices[b - 1]);
+            let columns = ours.iter().zip(theirs).enumerate();
+            columns.fold(slicing.cmp(other), |order, (column, (ours, theirs))| {
+                order.then_with(|| {
+                    compare(ours.as_deref(), theirs.as_deref(), is_numeric[&(*slicing, column)])
+                })
+            })
+        });
+        numbers
+    }
+}
+
+/// The integer tells apart identifiers that float64 cannot.
+fn number(value: &str) -> Option<(f64, Option<i128>)> {
+    Some((value.parse().ok().filter(|number: &f64| !number.is_nan())?, value.parse().ok()))
+}
+
+fn compare(ours: Option<&str>, theirs: Option<&str>, is_numeric: bool) -> Ordering {
+    let key = |value| (Option::is_none(&value), value.filter(|_| is_numeric).and_then(number), value);
+    key(ours).partial_cmp(&key(theirs)).unwrap_or(Ordering::Equal)
+}
+
+impl SliceFinder<'_> {
+    pub fn number(&mut self, slicing: usize, values: &[Option<impl AsRef<str>>]) -> Result<u32, Error> {
+        self.key.clear();
+        self.key.extend(slicing.to_le_bytes());
+        for value in values {
+            // UTF-8 has neither of the bytes that end a value.
+            self.key.extend_from_slice(value.as_ref().map_or(b"", |value| value.as_ref().as_bytes()));
+            self.key.push(if value.is_some() { 0xff } else { 0xfe });
+        }
+        if let Some(&number) = self.entries.get_or_insert_with(|| self.book.read()).numbers.get(&self.key[..])
+        {
+            return Ok(number);
+        }
+        self.entries = None;
+        let mut entries = self.book.entries.write().unwrap_or_else(PoisonError::into_inner);
+        if let Some(&number) = entries.numbers.get(&self.key[..]) {
+            return Ok(number);
+        }
+        let count = Some(entries.slices.len() + 1).filter(|&count| count <= self.book.limit);
+        let number =
+            count.and_then(|count| u32::try_from(count).ok()).ok_or(Error::TooManySlices(self.book.limit))?;
+        let owned = values.iter().map(|value| value.as_ref().map(|value| value.as_ref().to_owned()));
+        entries.slices.push((slicing, owned.collect()));
+        entries.numbers.insert(self.key[..].into(), number);
+        Ok(number)
+    }
+}

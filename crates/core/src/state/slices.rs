@@ -1,0 +1,63 @@
+//! The sections of slices, which follow that of the whole population for each score.
+
+use std::io::Read;
+
+use super::{Reader, SectionHead, corrupt};
+use crate::shuffle::{Record, Tag};
+use crate::tally::Group;
+use crate::{Census, Error, SliceBook, key};
+
+impl<R: Read> Reader<R> {
+    /// Gives `take` the rows of each slice of the score whose whole section was just read.
+    ///
+    /// `slicings` are those of the run, which has the state's in some order.
+    pub fn read_slices(
+        &mut self,
+        score: &str,
+        whole: Census,
+        (slicings, book): (&[Vec<String>], &SliceBook),
+        mut take: impl FnMut(&[Record<Group>]) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let mismatch = || corrupt("its slices do not match its head");
+        let mut unseen = vec![[whole.negatives, whole.positives]; slicings.len()];
+        while let Some(SectionHead { score: name, slice, positives, negatives, .. }) = self.next_slice()? {
+            let has_columns = |columns: &Vec<_>| {
+                columns.len() == slice.len() && columns.iter().all(|name| slice.contains_key(name))
+            };
+            let slicing =
+                slicings.iter().position(has_columns).filter(|_| name == score).ok_or_else(mismatch)?;
+            for (unseen, rows) in unseen[slicing].iter_mut().zip([negatives, positives]) {
+                *unseen = unseen.checked_sub(rows).ok_or_else(mismatch)?;
+            }
+            let values: Vec<_> = slicings[slicing].iter().map(|column| slice[column].as_deref()).collect();
+            let number = book.finder().number(slicing, &values)?;
+            let records = |key, classes: [Group; 2]| {
+                let record = move |(group, positive)| Record {
+                    tag: Tag::new(number, positive),
+                    form: Group { key, ..group },
+                    extra: (),
+                };
+                classes.into_iter().zip([false, true]).filter(|(group, _)| group.rows > 0).map(record)
+            };
+            let mut weightless = [negatives, positives];
+            for block in self.blocks(Census { positives, negatives, ..whole }) {
+                let block = block?;
+                weightless = [0, 1].map(|class| weightless[class] - block.rows[class]);
+                let scores = block.decode()?.into_iter();
+                take(
+                    &scores
+                        .flat_map(|distinct| records(key::wide(distinct.score), distinct.classes))
+                        .collect::<Vec<_>>(),
+                )?;
+            }
+            take(&records(0, weightless.map(|rows| Group { rows, ..Group::default() })).collect::<Vec<_>>())?;
+        }
+        if unseen.iter().all(|&rows| rows == [0, 0]) { Ok(()) } else { Err(mismatch()) }
+    }
+
+    /// The next section, unless it is the next score's whole.
+    fn next_slice(&mut self) -> Result<Option<SectionHead>, Error> {
+        self.next_section = self.frames.read_json_if(super::Tag::Section)?;
+        Ok(self.next_section.take_if(|section| !section.slice.is_empty()))
+    }
+}

@@ -1,0 +1,117 @@
+//! What a threshold can be chosen by, both in floating point and as an exact fraction of counts.
+
+use dashu_ratio::{RBig, Relaxed};
+
+use crate::{Error, Point, PointMetric};
+
+/// Float64 holds every whole number up to here.
+const WHOLE_LIMIT: f64 = (1u64 << 53) as f64;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Quantity {
+    Metric(PointMetric),
+    /// An index of [`Point::cells`].
+    Cell(usize),
+    Cost,
+}
+
+/// A number from the user. As a fraction it is the simplest that rounds to it, so 0.1 is a tenth.
+pub(super) struct Given {
+    pub(super) value: f64,
+    pub(super) fraction: Relaxed,
+}
+
+impl Given {
+    pub(super) fn new(value: f64) -> Self {
+        let fraction = match value.fract() == 0.0 {
+            true => RBig::try_from(value).ok(),
+            false => RBig::simplest_from_f64(value),
+        };
+        Self { value, fraction: fraction.unwrap_or_default().relax() }
+    }
+}
+
+/// The numbers that quantities depend on, apart from the point.
+pub(super) struct Parameters {
+    pub(super) beta: Option<Given>,
+    /// Of a false positive, and of a false negative.
+    pub(super) costs: Option<[Given; 2]>,
+}
+
+impl Quantity {
+    pub(super) fn parse(flag: &str, name: &str, parameters: &Parameters) -> Result<Self, Error> {
+        let metrics = PointMetric::ALL.map(|metric| (metric.name(), Self::Metric(metric)));
+        let cells = Point::CELLS.into_iter().enumerate().map(|(index, name)| (name, Self::Cell(index)));
+        let all: Vec<_> = metrics.into_iter().chain(cells).chain([("cost", Self::Cost)]).collect();
+        let problem = match all.iter().find(|&&(known, _)| known == name.trim()) {
+            Some((_, Self::Cost)) if parameters.costs.is_none() => {
+                "cost needs --cost-fp and --cost-fn".to_owned()
+            }
+            Some((_, Self::Metric(PointMetric::FBeta))) if parameters.beta.is_none() => {
+                "fbeta needs --beta".to_owned()
+            }
+            Some(&(_, quantity)) => return Ok(quantity),
+            None => {
+                let names: Vec<_> = all.iter().map(|&(name, _)| name).collect();
+                format!("there is no {name:?}; there are: {}", names.join(", "))
+            }
+        };
+        Err(Error::Usage(format!("{flag}: {problem}")))
+    }
+
+    /// NaN where it is undefined. It is monotone in each cell of the matrix.
+    pub(super) fn value(self, point: &Point, parameters: &Parameters) -> f64 {
+        match (self, &parameters.costs) {
+            (Self::Metric(metric), _) => point.metric(metric).unwrap_or(f64::NAN),
+            (Self::Cell(index), _) => point.cell_values()[index],
+            (Self::Cost, Some([of_fp, of_fn])) => {
+                of_fp.value * point.false_positives + of_fn.value * point.false_negatives
+            }
+            (Self::Cost, None) => f64::NAN,
+        }
+    }
+
+    /// For a defined value, on the scale of [`Self::exact_scale`]. `None` unless the cells are whole.
+    #[expect(clippy::cast_possible_truncation, reason = "the cells are whole and in range")]
+    pub(super) fn exact(self, point: &Point, parameters: &Parameters) -> Option<Relaxed> {
+        use PointMetric::*;
+        let cells = point.cell_values();
+        if cells.iter().any(|&cell| cell.fract() != 0.0 || cell > WHOLE_LIMIT) {
+            return None;
+        }
+        let [tp, fp, fn_, tn, _] = cells.map(|cell| cell as u64);
+        let whole = Relaxed::from;
+        let share = |part: u64, rest: u64| Relaxed::from_parts(part.into(), (part + rest).into());
+        Some(match self {
+            Self::Cell(index) => whole(cells[index] as u64),
+            Self::Cost => {
+                let [of_fp, of_fn] = parameters.costs.as_ref()?;
+                &of_fp.fraction * whole(fp) + &of_fn.fraction * whole(fn_)
+            }
+            Self::Metric(Accuracy) => share(tp + tn, fp + fn_),
+            Self::Metric(BalancedAccuracy) => (share(tp, fn_) + share(tn, fp)) / whole(2),
+            Self::Metric(Precision) => share(tp, fp),
+            Self::Metric(Recall) => share(tp, fn_),
+            Self::Metric(Specificity) => share(tn, fp),
+            Self::Metric(Fpr) => share(fp, tn),
+            Self::Metric(Fnr) => share(fn_, tp),
+            Self::Metric(Npv) => share(tn, fn_),
+            Self::Metric(F1) => share(2 * tp, fp + fn_),
+            Self::Metric(FBeta) => {
+                let squared = parameters.beta.as_ref()?.fraction.sqr();
+                let hits = (&squared + whole(1)) * whole(tp);
+                &hits / (&hits + squared * whole(fn_) + whole(fp))
+            }
+            Self::Metric(Mcc) => {
+                let margins = whole(tp + fp) * whole(tp + fn_) * whole(tn + fp) * whole(tn + fn_);
+                self.exact_scale(&(whole(tp) * whole(tn) - whole(fp) * whole(fn_))) / margins
+            }
+            Self::Metric(Youden) => share(tp, fn_) - share(fp, tn),
+        })
+    }
+
+    /// MCC has a square root, so it is compared by its square, with its sign.
+    pub(super) fn exact_scale(self, value: &Relaxed) -> Relaxed {
+        if self == Self::Metric(PointMetric::Mcc) { value.sqr() * value.sign() } else { value.clone() }
+    }
+}

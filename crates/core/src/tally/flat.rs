@@ -1,0 +1,96 @@
+//! A small tally as one sorted list of rows. With pages, 50,000 slices would make 39 million of them.
+
+use super::group::{Group, combine};
+use super::{Distinct, Range, Tallied};
+use crate::shuffle::{Extra, Form, Record};
+use crate::{Block, Census, Masses};
+
+/// Lists are cut into ranges of this many rows, so that a search can pass over most of them.
+const RANGE_ROWS: usize = 1 << 15;
+
+/// Sorted rows of any form. Only whole blocks cross this interface, so folds are not compiled for each.
+pub(super) trait Flat: Send + Sync {
+    fn masses(&self) -> Masses;
+
+    fn rows_between(&self, positive: bool, low: f64, high: f64) -> u64;
+
+    /// Fills `block` from the highest rows that are not yet `taken`, if there are any.
+    fn fill(&self, block: &mut Block, taken: &mut usize) -> bool;
+
+    fn for_each_distinct(&self, visit: &mut dyn FnMut(Distinct));
+}
+
+struct Sorted<'a, F, X>(&'a [Record<F, X>]);
+
+impl<'a> Tallied<'a> {
+    /// `whole` says whether the rows have weights, and what widths their column has.
+    pub fn of_rows<F: Form, X: Extra>(rows: &'a mut [Record<F, X>], whole: Census) -> Self {
+        let census = census(rows, whole);
+        let (mut rest, mut ranges) = (Record::sort(rows), Vec::new());
+        while let Some(lowest) = rest.get(rest.len().saturating_sub(RANGE_ROWS)) {
+            let range;
+            (rest, range) = rest.split_at(rest.partition_point(|row| row.form.order() < lowest.form.order()));
+            ranges.push(Range::flat(Box::new(Sorted(range))));
+        }
+        Self { census, ranges }
+    }
+}
+
+pub(super) fn census<F: Form, X: Extra>(rows: &[Record<F, X>], whole: Census) -> Census {
+    let count = |positive| {
+        rows.iter().map(|row| u64::from(row.tag.is_positive() == positive) * row.form.as_group().rows).sum()
+    };
+    Census { positives: count(true), negatives: count(false), ..whole }
+}
+
+/// The negative rows and the positive, each summed.
+#[inline(always)]
+pub(crate) fn totals<F: Form, X: Extra>(rows: &[Record<F, X>]) -> [Group; 2] {
+    if F::IS_UNIT {
+        let positives = rows.iter().map(|row| u64::from(row.tag.is_positive())).sum();
+        return [rows.len() as u64 - positives, positives].map(|rows| Group::unweighted(0, rows));
+    }
+    [false, true].map(|positive| {
+        combine(rows.iter().filter(|row| row.tag.is_positive() == positive).map(|row| row.form.as_group()))
+    })
+}
+
+/// Takes the distinct scores off the end of ascending rows.
+#[inline(always)]
+pub(crate) fn descending<'a, F: Form, X: Extra>(
+    rows: &'a mut &[Record<F, X>],
+) -> impl Iterator<Item = Distinct> {
+    std::iter::from_fn(
+        #[inline(always)]
+        || {
+            let (top, lower) = rows.split_last()?;
+            let ties = lower.iter().rev().take_while(|row| row.form.order() == top.form.order()).count();
+            let equals;
+            (*rows, equals) = rows.split_at(lower.len() - ties);
+            let classes = if ties == 0 { totals(std::slice::from_ref(top)) } else { totals(equals) };
+            Some(Distinct { score: top.form.score(), classes })
+        },
+    )
+}
+
+impl<F: Form, X: Extra> Flat for Sorted<'_, F, X> {
+    fn masses(&self) -> Masses {
+        Masses::of_groups(totals(self.0))
+    }
+
+    fn rows_between(&self, positive: bool, low: f64, high: f64) -> u64 {
+        let rows = &self.0[self.0.partition_point(|row| row.form.score() < low)..];
+        totals(&rows[..rows.partition_point(|row| row.form.score() <= high)])[usize::from(positive)].rows
+    }
+
+    fn fill(&self, block: &mut Block, taken: &mut usize) -> bool {
+        let mut rest = &self.0[..self.0.len() - *taken];
+        let is_filled = block.fill(&mut descending(&mut rest));
+        *taken = self.0.len() - rest.len();
+        is_filled
+    }
+
+    fn for_each_distinct(&self, visit: &mut dyn FnMut(Distinct)) {
+        descending(&mut { self.0 }).for_each(visit);
+    }
+}

@@ -1,0 +1,94 @@
+//! The rows of one group, and their tally.
+
+use bineval_core::shuffle::{Extra, Form, Part, Record, Tag};
+use bineval_core::spill::Budget;
+use bineval_core::tally::{Group, Tallied};
+use bineval_core::{Batch, Census, Error, Scores, key};
+use rayon::prelude::*;
+
+use crate::Isa;
+use crate::counter::Counter;
+use crate::stripes::STRIPE_ROWS;
+
+/// There is at least one.
+pub(crate) enum Rows<'a, F, X> {
+    Few(&'a mut [Record<F, X>]),
+    /// Too many for one thread to hold.
+    Many(&'a Part<'a, Record<F, X>>),
+}
+
+impl<F: Form, X: Extra> Rows<'_, F, X> {
+    pub(crate) fn first(&self) -> Result<Record<F, X>, Error> {
+        match self {
+            Self::Few(rows) => Ok(rows[0]),
+            Self::Many(part) => part.first(),
+        }
+    }
+
+    pub(crate) fn for_each_piece(
+        &self,
+        visit: impl Fn(&[Record<F, X>]) -> Result<(), Error> + Sync,
+    ) -> Result<(), Error> {
+        match self {
+            Self::Few(rows) => visit(rows),
+            Self::Many(part) => for_each_piece(part, visit),
+        }
+    }
+
+    /// `whole` says whether the rows have weights, and what widths their column has.
+    pub(crate) fn with_tally<R>(
+        self,
+        whole: Census,
+        budget: &Budget,
+        work: impl FnOnce(&Tallied) -> Result<R, Error>,
+    ) -> Result<R, Error> {
+        match self {
+            Self::Few(rows) => work(&Tallied::of_rows(rows, whole)),
+            Self::Many(part) => {
+                work(&count_large(part, whole, budget, |row| row.form)?.tally().tallied().of_column(whole))
+            }
+        }
+    }
+}
+
+pub(super) fn for_each_piece<F: Form, X: Extra>(
+    part: &Part<Record<F, X>>,
+    visit: impl Fn(&[Record<F, X>]) -> Result<(), Error> + Sync,
+) -> Result<(), Error> {
+    part.split().par_iter().try_for_each(|piece| piece.for_each_piece(&visit))
+}
+
+/// Counts the score that `form` gives for each row.
+pub(crate) fn count_large<F: Form, X: Extra>(
+    part: &Part<Record<F, X>>,
+    whole: Census,
+    budget: &Budget,
+    form: impl Fn(&Record<F, X>) -> F + Sync,
+) -> Result<Counter, Error> {
+    let counter = Counter::new(whole.weighted, budget.clone(), Isa::best());
+    let count_singles = |rows: &[Record<F, X>]| {
+        let labels: Vec<_> = rows.iter().map(|row| row.tag.is_positive()).collect();
+        let weights =
+            whole.weighted.then(|| Vec::from_iter(rows.iter().map(|row| row.form.as_group().weight)));
+        let (scores, weights) = (rows.iter().map(|row| form(row).score()), weights.as_deref());
+        if whole.has_wide_scores {
+            counter.count(Batch { labels: &labels, scores: Scores::F64(&Vec::from_iter(scores)), weights })
+        } else {
+            let scores = Vec::from_iter(scores.map(key::round_to_narrow));
+            counter.count(Batch { labels: &labels, scores: Scores::F32(&scores), weights })
+        }
+    };
+    for_each_piece(part, |rows| {
+        if size_of::<F>() < size_of::<Group>() {
+            return rows.chunks(STRIPE_ROWS).try_for_each(count_singles);
+        }
+        let plain = |row: &Record<F, X>| Record {
+            tag: Tag::new(0, row.tag.is_positive()),
+            form: form(row),
+            extra: (),
+        };
+        counter.shared_tally().add_rows(&mut Vec::from_iter(rows.iter().map(plain)), whole);
+        counter.shared_tally().keep_to_budget()
+    })?;
+    Ok(counter)
+}

@@ -1,0 +1,198 @@
+//! Two models' scores on the same rows, and the comparison of each slice.
+//!
+//! A row's placement under one model is known only where that model's scores are in order. So rows
+//! are ordered by the baseline carrying the candidate, then by the candidate carrying the placement.
+
+use std::sync::Mutex;
+
+use bineval_core::fold::{Plan, SampleSizes};
+use bineval_core::paired::{Differences, Placements};
+use bineval_core::shuffle::{Form, Part, Record, Tag};
+use bineval_core::tally::{Locator, Tallied};
+use bineval_core::{Batch, Census, Comparison, Error, Evaluation, Scores, WHOLE, lock};
+use rayon::prelude::*;
+
+use crate::groups::{Records, Rows, Stager, count_large, for_each_group, with_shuffle};
+use crate::stripes::stripes;
+use crate::{Evaluator, Room};
+
+/// It has the baseline's score and carries the candidate's.
+type Pair<F> = Record<F, f64>;
+
+pub struct Pairs {
+    records: Records<f64>,
+    censuses: Mutex<[Census; 2]>,
+    room: Room,
+}
+
+/// Which model of which slice a tally is of. The baseline is 0.
+pub struct Side {
+    pub slice: usize,
+    pub model: usize,
+}
+
+type Evaluate<'a> = &'a (dyn Fn(Side, &Plan, &Tallied) -> Result<Evaluation, Error> + Sync);
+
+struct Comparer<'a> {
+    evaluator: &'a Evaluator<'a>,
+    evaluate: Evaluate<'a>,
+    censuses: [Census; 2],
+    room: &'a Room,
+}
+
+impl Pairs {
+    pub fn new(weighted: bool, room: &Room) -> Self {
+        Self {
+            records: Records::new(&room.rows),
+            censuses: Mutex::new([Census::empty(weighted); 2]),
+            room: room.clone(),
+        }
+    }
+
+    /// `slicings` has the slice of each row, for each slicing.
+    pub fn add(&self, baseline: Batch, candidate: Scores, slicings: &[Vec<u32>]) -> Result<(), Error> {
+        let counted = [baseline, Batch { scores: candidate, ..baseline }].map(Census::of);
+        lock(&self.censuses).iter_mut().zip(counted).for_each(|(census, counted)| census.add(counted));
+        let (describe, needs_wide) =
+            (|number, row, label| (Tag::new(number, label), candidate.at(row)), counted[1].has_wide_scores);
+        self.records.add(baseline, needs_wide, |row, label| describe(WHOLE, row, label))?;
+        slicings.iter().try_for_each(|numbers| {
+            self.records.add(baseline, needs_wide, |row, label| describe(numbers[row], row, label))
+        })
+    }
+
+    /// Adds valid batches of the same rows, in parallel.
+    pub fn add_all(&self, [baseline, candidate]: [Batch; 2]) -> Result<(), Error> {
+        stripes(baseline)
+            .zip(stripes(candidate))
+            .try_for_each(|((_, baseline), (_, candidate))| self.add(baseline, candidate.scores, &[]))
+    }
+
+    pub fn censuses(&self) -> [Census; 2] {
+        *lock(&self.censuses)
+    }
+
+    /// Each slice's number with its comparison, in no order.
+    pub fn compare(
+        mut self,
+        evaluator: &Evaluator,
+        evaluate: Evaluate,
+    ) -> Result<Vec<(usize, Comparison)>, Error> {
+        let comparer = Comparer { evaluator, evaluate, censuses: self.censuses(), room: &self.room };
+        let results = with_shuffle!(self.records, |shuffle| for_each_group(
+            shuffle,
+            &self.room.rows,
+            |results: &mut Vec<_>, rows| {
+                let slice = rows.first()?.tag.number() as usize;
+                results.push((
+                    slice,
+                    match rows {
+                        Rows::Few(rows) => comparer.compare_few(slice, rows)?,
+                        Rows::Many(part) => comparer.compare_many(slice, part)?,
+                    },
+                ));
+                Ok(())
+            }
+        ))?;
+        Ok(results.into_iter().flatten().collect())
+    }
+}
+
+impl Comparer<'_> {
+    fn compare_few<F: Form>(&self, slice: usize, rows: &mut [Pair<F>]) -> Result<Comparison, Error> {
+        let study = |model: usize, rows: &mut [Pair<F>]| {
+            let tallied = Tallied::of_rows(rows, self.censuses[model]);
+            let (plan, evaluation) = self.evaluate(slice, model, &tallied)?;
+            let placements = self.placements(&plan, &tallied, 0..tallied.ranges.len())?;
+            Ok::<_, Error>((SampleSizes::of(&plan, &tallied.ranges)?.ok(), plan, evaluation, placements))
+        };
+        let mut differences = Differences::default();
+        let (_, plan, baseline, placements) = study(0, rows)?;
+        differences.add_losses(&plan, rows);
+        rows.iter_mut().filter(|row| row.has_weight()).for_each(|row| *row = turned(row, 0, &placements));
+        drop(placements);
+        let (sizes, plan, candidate, placements) = study(1, rows)?;
+        differences.add_placements(&plan, &placements, rows.iter().copied().filter(Record::has_weight));
+        Ok(differences.comparison(&plan, sizes, [baseline, candidate]))
+    }
+
+    fn compare_many<F: Form>(&self, slice: usize, part: &Part<Pair<F>>) -> Result<Comparison, Error> {
+        let (spare, budget) = (&self.room.rows, self.room.tally.eighths(4));
+        let mut first = count_large(part, self.censuses[0], &budget, |row| row.form)?;
+        let mut second = count_large(part, self.censuses[1], &budget, |row| row.form.with_score(row.extra))?;
+        let tallies = [(&mut first, 0), (&mut second, 1)]
+            .map(|(counter, model)| counter.tally().tallied().of_column(self.censuses[model]));
+        let ((old_plan, baseline), (plan, candidate)) =
+            (self.evaluate(slice, 0, &tallies[0])?, self.evaluate(slice, 1, &tallies[1])?);
+        let locators = tallies.each_ref().map(|tallied| Locator::new(&tallied.ranges));
+        let total = Mutex::new(Differences::default());
+        let measure = |add: &dyn Fn(&mut Differences)| {
+            let mut differences = Differences::default();
+            add(&mut differences);
+            lock(&total).combine(differences);
+        };
+        let placements_for = |rows: &Rows<F, f64>, plan, model: usize| {
+            let range = rows.first()?.tag.number() as usize;
+            self.placements(plan, &tallies[model], range..range + 1)
+        };
+
+        let mut by_baseline = Stager::new(spare);
+        Rows::Many(part).for_each_piece(|rows| {
+            measure(&|differences| differences.add_losses(&plan, rows));
+            let tag = |row: &Pair<F>| Tag::new(locators[0].range_of(row.form.score()), row.tag.is_positive());
+            by_baseline.extend(
+                rows.iter().filter(|row| row.has_weight()).map(|row| Record { tag: tag(row), ..*row }),
+            )
+        })?;
+        let mut by_candidate = Stager::new(spare);
+        for_each_group(by_baseline.shuffle()?, spare, |(), rows| {
+            let placements = placements_for(&rows, &old_plan, 0)?;
+            rows.for_each_piece(|rows| {
+                by_candidate
+                    .extend(rows.iter().map(|row| turned(row, locators[1].range_of(row.extra), &placements)))
+            })
+        })?;
+        drop(by_baseline);
+        for_each_group(by_candidate.shuffle()?, spare, |(), rows| {
+            let placements = placements_for(&rows, &plan, 1)?;
+            rows.for_each_piece(|rows| {
+                measure(&|differences| differences.add_placements(&plan, &placements, rows.iter().copied()));
+                Ok(())
+            })
+        })?;
+
+        let sizes = SampleSizes::of(&plan, &tallies[1].ranges)?.ok();
+        Ok(std::mem::take(&mut *lock(&total)).comparison(&plan, sizes, [baseline, candidate]))
+    }
+
+    fn evaluate(&self, slice: usize, model: usize, tallied: &Tallied) -> Result<(Plan, Evaluation), Error> {
+        let plan = self.evaluator.plan(tallied)?;
+        (self.evaluate)(Side { slice, model }, &plan, tallied).map(|evaluation| (plan, evaluation))
+    }
+
+    fn placements(
+        &self,
+        plan: &Plan,
+        tallied: &Tallied,
+        ranges: std::ops::Range<usize>,
+    ) -> Result<Placements, Error> {
+        let Evaluator { isa, scratches, .. } = self.evaluator;
+        scratches.try_with(|scratch| {
+            isa.run(
+                #[inline(always)]
+                || Placements::of(plan, ranges.start, &tallied.ranges[ranges], scratch),
+            )
+        })
+    }
+}
+
+/// The row at the candidate's score, carrying its placement under the baseline.
+#[inline(always)]
+fn turned<F: Form>(row: &Pair<F>, number: u32, baseline: &Placements) -> Record<F, f64> {
+    let positive = row.tag.is_positive();
+    Record {
+        tag: Tag::new(number, positive),
+        form: row.form.with_score(row.extra),
+        extra: baseline.at(row.form.score(), positive),
+    }
+}

@@ -1,0 +1,72 @@
+//! The rows of one score column by slice, and the tally of each slice in turn.
+
+use bineval_core::shuffle::{Allowance, Record, Tag};
+use bineval_core::spill::Budget;
+use bineval_core::tally::{Group, Tallied, Weighted};
+use bineval_core::{Batch, Census, Error, Scores};
+
+use crate::groups::{Records, each_row, for_each_group, with_shuffle};
+
+/// The memory for work that keeps rows whole.
+#[derive(Clone)]
+pub struct Room {
+    /// For the rows. All the stores of a run share it.
+    pub rows: Allowance,
+    /// For the tally of one large group.
+    pub tally: Budget,
+}
+
+pub struct Slices {
+    records: Records<()>,
+    room: Room,
+}
+
+impl Slices {
+    pub fn new(room: &Room) -> Self {
+        Self { records: Records::new(&room.rows), room: room.clone() }
+    }
+
+    /// `numbers` has the slice of each row, in one slicing.
+    pub fn add(&self, batch: Batch, numbers: &[u32]) -> Result<(), Error> {
+        self.records.add(batch, false, |row, label| (Tag::new(numbers[row], label), ()))
+    }
+
+    pub fn add_counted(&self, records: &[Record<Group>]) -> Result<(), Error> {
+        self.records.grouped.extend(records.iter().copied())
+    }
+
+    /// What `work` makes of each slice's number and tally, in no order. `whole` is the column's census.
+    pub fn map<T: Send>(
+        &mut self,
+        whole: Census,
+        work: impl Fn(usize, &Tallied) -> Result<T, Error> + Sync,
+    ) -> Result<Vec<(usize, T)>, Error> {
+        let Room { rows: spare, tally: budget } = &self.room;
+        let results = with_shuffle!(self.records, |shuffle| for_each_group(
+            shuffle,
+            spare,
+            |results: &mut Vec<_>, rows| {
+                let number = rows.first()?.tag.number() as usize;
+                results.push((number, rows.with_tally(whole, budget, |tallied| work(number, tallied))?));
+                Ok(())
+            }
+        ))?;
+        Ok(results.into_iter().flatten().collect())
+    }
+}
+
+/// Gives `work` the tally of a valid batch, made by sorting. For a few rows that beats making pages.
+pub fn with_sorted<R>(batch: Batch, work: impl FnOnce(&Tallied) -> R) -> R {
+    let (describe, census) = (|_, label| (Tag::new(0, label), ()), Census::of(batch));
+    match (batch.weights, batch.scores) {
+        (Some(_), _) => {
+            work(&Tallied::of_rows::<Weighted, _>(&mut Vec::from_iter(each_row(batch, describe)), census))
+        }
+        (None, Scores::F32(_)) => {
+            work(&Tallied::of_rows::<u32, _>(&mut Vec::from_iter(each_row(batch, describe)), census))
+        }
+        (None, _) => {
+            work(&Tallied::of_rows::<u64, _>(&mut Vec::from_iter(each_row(batch, describe)), census))
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! Slices and groups of over 16 MiB, which the engine treats apart from small ones.
+
+use bineval::{Files, Options};
+use bineval_tests::Settings;
+
+use crate::dumps::{Dump, Format, Kind, Table, in_memory_and_spilled};
+use crate::metrics::check::{everything, options};
+use crate::metrics::shapes::{Shape, Weights};
+use crate::metrics::strategies::Recipe;
+
+/// A twentieth of the rows are spread over 50 values of the key `a`. The rest share one.
+fn lopsided(shape: Shape, rows: usize, float32: bool, weights: Option<Weights>) -> Table {
+    let rows = Recipe { shape, rows, float32, weights, seed: 1 }.make();
+    Table::new(rows).with_key("a", Kind::Integer, |row| Some(if row % 20 == 0 { row / 20 % 50 } else { 7 }))
+}
+
+#[track_caller]
+fn assert_large_slice(table: Table) {
+    let settings = Settings { confidence: Some(0.95), ..everything() };
+    let dump = Dump::new(table, &[Format::Parquet; 3]).by(&["a"]);
+    let (expected, state) = (dump.expected(&settings), dump.folder.path().join("state"));
+    let [roomy, cramped] = in_memory_and_spilled(&options(&settings));
+    expected.assert_evaluated(&dump.files(), &roomy);
+    expected.assert_evaluated(&dump.files().save_state(&state), &cramped);
+    expected.assert_evaluated(&Files::new([state]), &cramped);
+}
+
+#[test]
+fn a_slice_of_skewed_float32_scores() {
+    assert_large_slice(lopsided(Shape::Skewed, 2_400_000, true, None));
+}
+
+#[test]
+fn a_slice_of_float64_scores_that_differ_in_their_last_bits() {
+    assert_large_slice(lopsided(Shape::LastBits(16), 1_600_000, false, None));
+}
+
+#[test]
+fn a_slice_of_weighted_ties() {
+    assert_large_slice(lopsided(Shape::Ties(8), 1_200_000, false, Some(Weights::Ordinary)));
+}
+
+#[track_caller]
+fn assert_gauc(dump: &Dump) {
+    let expected = dump.expected(&Settings::default());
+    for options in in_memory_and_spilled(&Options::new()) {
+        expected.assert_evaluated(&dump.files(), &options);
+    }
+}
+
+#[test]
+fn a_group_of_skewed_float32_scores() {
+    assert_gauc(&Dump::new(lopsided(Shape::Skewed, 1_200_000, true, None), &[Format::Parquet; 3]).gauc("a"));
+}
+
+#[test]
+fn a_group_of_weighted_ties_in_a_slice() {
+    let table = lopsided(Shape::Ties(8), 900_000, false, Some(Weights::Ordinary));
+    let table = table.with_key("b", Kind::Boolean, |row| Some((row % 13 == 0).into()));
+    assert_gauc(&Dump::new(table, &[Format::Parquet; 3]).gauc("a").by(&["b"]));
+}
+
+/// The large group makes its hash bucket large, and the small ones in that bucket must part from it.
+#[test]
+fn small_groups_in_the_bucket_of_a_large_one() {
+    let rows =
+        Recipe { shape: Shape::Ties(1000), rows: 1_400_000, float32: true, weights: None, seed: 1 }.make();
+    let user = |row| Some(if row % 5 == 0 { row / 5 % 40_000 } else { 7 });
+    assert_gauc(
+        &Dump::new(Table::new(rows).with_key("user", Kind::Text, user), &[Format::Parquet; 3]).gauc("user"),
+    );
+}

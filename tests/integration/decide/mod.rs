@@ -1,0 +1,8 @@
+//! Slices, GAUC, threshold searches and curves, against the oracle.
+
+mod curves;
+mod gauc;
+mod large;
+mod sliced_states;
+mod slices;
+mod thresholds;

@@ -1,0 +1,106 @@
+//! Slices survive in saved states.
+
+use bineval::{Accumulator, Files, Options, evaluate_files};
+use bineval_tests::Settings;
+use proptest::prelude::*;
+
+use crate::command::in_repository;
+use crate::dumps::{Dump, Format, Kind, Table, assert_error, formats, kinds, roomy_and_cramped};
+use crate::metrics::check::options;
+use crate::metrics::data::Rows;
+use crate::metrics::shapes::Shape;
+use crate::metrics::strategies::{recipes, seeded, settings};
+
+proptest! {
+    #![proptest_config(seeded(40))]
+
+    #[test]
+    fn states_merge_with_each_other_and_with_rows(
+        recipe in recipes(5000),
+        kind in kinds(),
+        formats in formats(),
+        settings in settings(),
+        cramped in 0..2usize,
+    ) {
+        let table = Table::of_two_models(recipe, recipe.float32);
+        let table = table.with_random_key("a", kind, 14).with_random_key("b", Kind::Text, 2);
+        let dump = Dump::new(table, &formats).by(&["a"]).by(&["b", "a"]);
+        let (expected, options) = (dump.expected(&settings), &roomy_and_cramped(&options(&settings))[cramped]);
+
+        // Thresholds and the like are chosen when a state is read.
+        let mut inputs = dump.states(&Options::new().logits(settings.logits));
+        inputs.reverse();
+        expected.assert_evaluated(&Files::new(&inputs), options);
+
+        let total = dump.folder.path().join("total");
+        *inputs.last_mut().unwrap() = dump.parts[0].clone();
+        expected.assert_evaluated(&dump.reading(&inputs).save_state(&total), options);
+        expected.assert_evaluated(&Files::new([total]), options);
+    }
+}
+
+fn unsliced() -> Dump {
+    let table = Table::new(Rows::draw(Shape::Uniform, 100, 1));
+    Dump::new(
+        table.with_random_key("site", Kind::Text, 3).with_random_key("day", Kind::Date, 3),
+        &[Format::Csv],
+    )
+}
+
+#[test]
+fn other_slicings_are_refused_by_name() {
+    let sliced = unsliced().by(&["site"]).by(&["day"]);
+    let state = sliced.states(&Options::new()).remove(0);
+    for other in [unsliced(), unsliced().by(&["site"]), unsliced().by(&["site", "day"])] {
+        let other_state = other.states(&Options::new()).remove(0);
+        for files in [
+            Files::new([&state, &other_state]),
+            Files::new([&other_state, &state]),
+            other.reading(&[state.clone(), other.parts[0].clone()]),
+            sliced.reading(&[sliced.parts[0].clone(), other_state.clone()]),
+            Files::new([&other_state]).by(["day"]),
+        ] {
+            assert_error(evaluate_files(&files, &Options::new()), &["--by", "day"]);
+        }
+    }
+}
+
+#[test]
+fn the_limit_on_slices_holds_for_states() {
+    let dump = unsliced().by(&["site"]);
+    let files = Files::new(dump.states(&Options::new()));
+    assert_error(evaluate_files(&files.max_slices(3), &Options::new()), &["--max-slices"]);
+}
+
+#[test]
+fn an_accumulator_refuses_a_sliced_state() {
+    let dump = unsliced().by(&["site"]);
+    let bytes = std::fs::read(&dump.states(&Options::new())[0]).unwrap();
+    assert_error(Accumulator::load(bytes.as_slice(), &Options::new()), &["site"]);
+}
+
+/// `copies` times the rows of the frozen `sliced.state`, which must therefore stay as they are.
+fn frozen(copies: usize) -> Dump {
+    let rows = Rows::new((0..40).map(|row| (row % 3 == 0, f64::from(row * 7 % 20) / 20.0)));
+    let rows = Rows { weights: Some((0..40).map(|row| f64::from(row % 7) / 2.0).collect()), ..rows };
+    let table = Table::new(rows)
+        .with_model((0..40).map(|row| f64::from(row) / 41.0).collect(), true)
+        .with_key("site", Kind::Text, |row| (row % 4 != 0).then_some(row % 4 + 1))
+        .with_key("day", Kind::Date, |row| (row < 35).then_some(row / 20));
+    let table = table.pick((0..40 * copies).map(|row| row % 40));
+    Dump::new(table, &vec![Format::Parquet; copies]).by(&["site"]).by(&["day", "site"])
+}
+
+#[test]
+fn the_frozen_state_gives_the_slices_of_its_rows_and_merges_with_them() {
+    let state = in_repository("tests/fixtures/states/sliced.state");
+    if !state.exists() {
+        evaluate_files(&frozen(1).files().save_state(&state), &Options::new()).unwrap();
+    } // TEMP
+    let settings = Settings { confidence: Some(0.95), ..Settings::default() };
+    frozen(1).expected(&settings).assert_evaluated(&Files::new([&state]), &options(&settings));
+
+    let twice = frozen(2);
+    let files = twice.reading(&[state, twice.parts[0].clone()]);
+    twice.expected(&settings).assert_evaluated(&files, &options(&settings));
+}

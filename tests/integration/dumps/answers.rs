@@ -1,0 +1,94 @@
+//! The oracle's answer for each result of a report on a dump.
+
+use bineval::{Files, Options, compare_files, evaluate_files};
+use bineval_tests::{Expected, Paired, Settings, Slice};
+use serde_json::{Value, json};
+
+use super::{Dump, SCORES};
+use crate::metrics::check::options;
+
+/// Each with the score, if any, and the slice that its result must name, in the order of a report.
+pub(crate) struct Answers<T>(Vec<(Option<&'static str>, Value, T)>);
+
+impl<T> Answers<T> {
+    #[track_caller]
+    pub(crate) fn assert_each(&self, report: &Value, compare: impl Fn(&T, &Value) -> Result<(), String>) {
+        let results = report["results"].as_array().unwrap();
+        for ((score, slice, expected), found) in self.0.iter().zip(results) {
+            assert_eq!((found["score"].as_str(), &found["slice"]), (*score, slice));
+            assert_eq!(compare(expected, found), Ok(()), "{score:?} in {slice}");
+        }
+        assert_eq!(results.len(), self.0.len(), "the number of results");
+    }
+}
+
+impl Answers<Expected> {
+    #[track_caller]
+    pub(crate) fn assert_evaluated(&self, files: &Files, options: &Options) {
+        self.assert_each(&json!(evaluate_files(files, options).unwrap()), Expected::compare);
+    }
+}
+
+impl Answers<Paired> {
+    #[track_caller]
+    pub(crate) fn assert_compared(&self, files: &Files, options: &Options) {
+        self.assert_each(&json!(compare_files(files, options).unwrap()), Paired::compare);
+    }
+}
+
+impl Dump {
+    pub(crate) fn expected(&self, settings: &Settings) -> Answers<Expected> {
+        let ids = self.gauc.map(|column| self.table.key(column).column().values);
+        let (slices, mut answers) = (self.slices(), Vec::new());
+        for (index, model) in self.table.models.iter().enumerate() {
+            let all = model.for_oracle();
+            for slice in &slices {
+                let rows = slice.pick(&all);
+                let mut expected = bineval_tests::evaluate(&rows, &self.settings_of(index, settings));
+                if let Some(ids) = &ids {
+                    expected.add_gauc(&rows, &slice.pick(ids));
+                }
+                answers.push((Some(SCORES[index]), slice.name.clone(), expected));
+            }
+        }
+        Answers(answers)
+    }
+
+    pub(crate) fn expected_pairs(&self, settings: &Settings) -> Answers<Paired> {
+        let settings = Settings { confidence: settings.confidence.or(Some(0.95)), ..settings.clone() };
+        let settings = [0, 1].map(|index| self.settings_of(index, &settings));
+        let models = [0, 1].map(|index| self.table.models[index].for_oracle());
+        let ids = self.gauc.map(|column| self.table.key(column).column().values);
+        let answer = |slice: Slice| {
+            let rows = models.each_ref().map(|rows| slice.pick(rows));
+            let mut paired = bineval_tests::pair([0, 1].map(|index| (&rows[index][..], &settings[index])));
+            if let Some(ids) = &ids {
+                paired.baseline.add_gauc(&rows[0], &slice.pick(ids));
+                paired.candidate.add_gauc(&rows[1], &slice.pick(ids));
+            }
+            (None, slice.name, paired)
+        };
+        Answers(self.slices().into_iter().map(answer).collect())
+    }
+
+    #[track_caller]
+    pub(crate) fn assert_evaluated(&self, settings: &Settings) {
+        self.expected(settings).assert_evaluated(&self.files(), &options(settings));
+    }
+
+    #[track_caller]
+    pub(crate) fn assert_compared(&self, settings: &Settings) {
+        self.expected_pairs(settings).assert_compared(&self.files(), &options(settings));
+    }
+
+    fn settings_of(&self, model: usize, settings: &Settings) -> Settings {
+        Settings { float32: self.float32[model], ..settings.clone() }
+    }
+
+    fn slices(&self) -> Vec<Slice> {
+        let slices = self.slicings.iter().flat_map(|names| {
+            bineval_tests::slices(&Vec::from_iter(names.iter().map(|name| self.table.key(name).column())))
+        });
+        [Slice::whole(self.table.len())].into_iter().chain(slices).collect()
+    }
+}

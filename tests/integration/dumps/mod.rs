@@ -1,0 +1,130 @@
+//! Puts a table in files, and asks the same of the library and of the oracle.
+
+mod answers;
+mod table;
+mod write;
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use bineval::{Files, Options};
+use proptest::prelude::*;
+use proptest::sample::select;
+use tempfile::TempDir;
+
+pub(crate) use table::{Kind, SCORES, Table};
+pub(crate) use write::Format;
+
+use crate::metrics::data::Rows;
+
+pub(crate) struct Dump {
+    /// The rows that the oracle is given.
+    pub(crate) table: Table,
+    pub(crate) parts: Vec<PathBuf>,
+    pub(crate) folder: TempDir,
+    /// For each score, whether it is float32 in every file.
+    float32: Vec<bool>,
+    slicings: Vec<Vec<&'static str>>,
+    gauc: Option<&'static str>,
+}
+
+impl Dump {
+    /// Divides the rows equally among files of these formats.
+    pub(crate) fn new(table: Table, formats: &[Format]) -> Self {
+        let parts = table.split(formats.len()).into_iter().zip(formats).enumerate();
+        Self::write(table, parts.map(|(index, (part, &format))| (index.to_string(), part, format)).collect())
+    }
+
+    pub(crate) fn of(rows: Rows) -> Self {
+        Self::new(Table::new(rows), &[Format::Parquet])
+    }
+
+    /// One hive folder for each value of the first key, which the files themselves lack.
+    pub(crate) fn partitioned(table: Table, format: Format) -> Self {
+        let key = &table.keys[0];
+        let part = |&code: &Option<u32>| {
+            let mut part = table.pick((0..table.len()).filter(|&row| key.codes[row] == code));
+            part.keys.remove(0);
+            let value = code.map_or("__HIVE_DEFAULT_PARTITION__".to_owned(), |code| {
+                key.kind.text(code).bytes().map(|byte| format!("%{byte:02X}")).collect()
+            });
+            (format!("hive/{}={value}/part", key.name), part, format)
+        };
+        let parts = BTreeSet::from_iter(&key.codes).into_iter().map(part).collect();
+        let dump = Self::write(table, parts);
+        Self { parts: vec![dump.folder.path().join("hive")], ..dump }
+    }
+
+    fn write(table: Table, parts: Vec<(String, Table, Format)>) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let parts: Vec<_> = parts.into_iter().filter(|(_, part, _)| part.len() > 0).collect();
+        let has_text = parts.iter().any(|(.., format)| format.is_text());
+        let float32 = table.models.iter().map(|model| model.narrow_scores.is_some() && !has_text).collect();
+        let write = |(name, part, format): (String, Table, Format)| {
+            let path = folder.path().join(name);
+            std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+            format.write(&part, &path);
+            path
+        };
+        let parts = parts.into_iter().map(write).collect();
+        Self { table, parts, folder, float32, slicings: Vec::new(), gauc: None }
+    }
+
+    pub(crate) fn by(mut self, columns: &[&'static str]) -> Self {
+        self.slicings.push(columns.to_vec());
+        self
+    }
+
+    pub(crate) fn gauc(self, column: &'static str) -> Self {
+        Self { gauc: Some(column), ..self }
+    }
+
+    pub(crate) fn files(&self) -> Files {
+        self.reading(&self.parts)
+    }
+
+    /// This dump's columns, slicings and groups, from other inputs.
+    pub(crate) fn reading(&self, inputs: &[PathBuf]) -> Files {
+        let files = Files::new(inputs).label("y");
+        let files = SCORES.into_iter().take(self.table.models.len()).fold(files, Files::score);
+        let files = if self.table.models[0].weights.is_some() { files.weight("w") } else { files };
+        let files = self.slicings.iter().fold(files, |files, columns| files.by(columns.iter().copied()));
+        self.gauc.into_iter().fold(files, Files::gauc)
+    }
+
+    /// Saves each file as a state of its own.
+    pub(crate) fn states(&self, options: &Options) -> Vec<PathBuf> {
+        let save = |part: &PathBuf| {
+            let state = part.with_extension("state");
+            bineval::evaluate_files(&self.reading(std::slice::from_ref(part)).save_state(&state), options)
+                .unwrap();
+            state
+        };
+        self.parts.iter().map(save).collect()
+    }
+}
+
+pub(crate) fn formats() -> impl Strategy<Value = Vec<Format>> {
+    proptest::collection::vec(select(&Format::ALL), 1..4)
+}
+
+pub(crate) fn kinds() -> impl Strategy<Value = Kind> {
+    select(&Kind::ALL)
+}
+
+/// One thread with room to spare, and several under a budget that a few thousand rows outgrow.
+pub(crate) fn roomy_and_cramped(options: &Options) -> [Options; 2] {
+    [options.clone().threads(1).memory(1 << 40), options.clone().threads(3).memory(100_000)]
+}
+
+/// The same for a million rows.
+pub(crate) fn in_memory_and_spilled(options: &Options) -> [Options; 2] {
+    [options.clone().threads(1), options.clone().threads(4).memory(20_000_000)]
+}
+
+/// Asserts that a call was refused with each of `words` in the message.
+#[track_caller]
+pub(crate) fn assert_error<T>(result: Result<T, bineval::Error>, words: &[&str]) {
+    let Err(error) = result else { panic!("there is no error that says {words:?}") };
+    assert!(words.iter().all(|word| error.to_string().contains(word)), "{words:?} are not all in: {error}");
+}

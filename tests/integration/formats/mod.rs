@@ -1,0 +1,73 @@
+//! What each command prints in each format. The numbers themselves are tested against the oracle elsewhere.
+
+mod commands;
+mod gates;
+mod sheets;
+mod tables;
+mod users_text;
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::process::Output;
+
+use crate::command::run;
+
+/// `old` has a ROC AUC of 0.75 in `de` and 0.25 in `us`, and `new` is perfect. `jp` has one class.
+const ROWS: &str = "y,old,new,country,device,user
+1,0.9,0.9,de,phone,a
+0,0.6,0.2,de,phone,a
+1,0.4,0.8,de,desk,b
+0,0.1,0.1,de,desk,b
+1,0.2,0.7,us,phone,c
+0,0.8,0.3,us,phone,c
+1,0.7,0.95,us,desk,d
+0,0.3,0.15,us,desk,d
+0,0.05,0.05,jp,desk,e
+1,0.85,0.85,,phone,f
+0,0.15,0.25,,phone,f
+";
+const EVAL: &str = "eval - --label y --score old";
+const COMPARE: &str = "compare - --label y --baseline old --candidate new";
+const THRESHOLD: &str = "threshold - --label y --score old";
+const CURVE: &str = "curve roc - --label y --score old";
+const FORMATS: [&str; 4] = ["table", "json", "csv", "markdown"];
+
+/// Runs a command on [`ROWS`]. No argument holds a space.
+fn on_rows(command: &str, flags: &str) -> Output {
+    let arguments: Vec<_> = command.split(' ').chain(flags.split_whitespace()).collect();
+    run(Path::new("."), &arguments, ROWS.as_bytes())
+}
+
+#[track_caller]
+fn printed(output: &Output, status: i32) -> &str {
+    assert_eq!(output.status.code(), Some(status), "{}", complaints(output));
+    str::from_utf8(&output.stdout).unwrap()
+}
+
+fn complaints(output: &Output) -> &str {
+    str::from_utf8(&output.stderr).unwrap()
+}
+
+/// Each line with its runs of spaces cut to one.
+fn squeezed(text: &str) -> Vec<String> {
+    text.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ")).collect()
+}
+
+#[track_caller]
+fn assert_line_starts(text: &str, start: &str) {
+    assert!(
+        squeezed(text).iter().any(|line| line.starts_with(start)),
+        "no line starts {start:?} in:\n{text}"
+    );
+}
+
+type Row = HashMap<String, String>;
+
+/// The reader refuses rows of unequal length.
+fn sheet(text: &str) -> Vec<Row> {
+    csv::Reader::from_reader(text.as_bytes()).deserialize().map(Result::unwrap).collect()
+}
+
+fn column<'a>(rows: &'a [Row], name: &str) -> Vec<&'a str> {
+    rows.iter().map(|row| row[name].as_str()).collect()
+}
