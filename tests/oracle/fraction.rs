@@ -29,8 +29,13 @@ impl Fraction {
         self * Self(self.0.abs(), self.1)
     }
 
+    /// By continued fractions, since cross products may overflow.
     pub(crate) fn order(self, other: Self) -> Ordering {
-        self.0.strict_mul(other.1).cmp(&other.0.strict_mul(self.1))
+        let wholes = self.0.div_euclid(self.1).cmp(&other.0.div_euclid(other.1));
+        wholes.then_with(|| match (self.0.rem_euclid(self.1), other.0.rem_euclid(other.1)) {
+            (ours, theirs) if ours == 0 || theirs == 0 => ours.cmp(&theirs),
+            (ours, theirs) => Self(other.1, theirs).order(Self(self.1, ours)),
+        })
     }
 }
 

@@ -52,6 +52,9 @@ pub(crate) fn standard_error(metric: &str, rows: &[Row], parts: &[f64], frequenc
     if size(&positives, frequency) < 2.0 || size(&negatives, frequency) < 2.0 {
         return None;
     }
+    if !frequency && [&positives, &negatives].iter().any(|class| !(1e-130..=1e130).contains(&weight(class))) {
+        return None;
+    }
     let of_class = |own: &[(Row, f64)], other: &[(Row, f64)]| {
         let other = weight(other);
         let placements: Vec<_> = own.iter().map(|&(row, part)| (row, part / other)).collect();

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::compare::TOLERANCE;
 use crate::intervals::{ESTIMATED, normal_ends, parts, standard_error, two_sided_p};
-use crate::{Expected, Row, Settings, compare, evaluate, with_weight};
+use crate::{Expected, Row, Settings, compare, evaluate, number, with_weight};
 
 pub struct Paired {
     pub baseline: Expected,
@@ -19,14 +19,22 @@ pub fn pair(models: [(&[Row], &Settings); 2]) -> Paired {
     let rows = models.map(|(rows, _)| with_weight(rows));
     let settings = models[0].1;
     let delta = |metric: &str| {
-        let value =
-            candidate.result["metrics"][metric].as_f64()? - baseline.result["metrics"][metric].as_f64()?;
+        let figure = |model: &Expected| match &model.result["metrics"][metric] {
+            Value::String(infinite) => infinite.parse().ok(),
+            finite => finite.as_f64(),
+        };
+        let gap = figure(&candidate)? - figure(&baseline)?;
         let before = parts(metric, &rows[0], &baseline.curve, settings);
         let after = parts(metric, &rows[1], &candidate.curve, settings);
-        let changes: Vec<f64> = after.iter().zip(before).map(|(after, before)| after - before).collect();
+        let change = |(&after, before)| if after == before { 0.0 } else { after - before };
+        let changes: Vec<f64> = after.iter().zip(before).map(change).collect();
         let se = standard_error(metric, &rows[0], &changes, settings.frequency);
+        // Infinite losses on the same rows cancel.
+        let is_same = se.is_some() && changes.iter().all(|&change| change == 0.0);
+        let value = Some(if is_same { 0.0 } else { gap }).filter(|value| !value.is_nan())?;
+        let se = se.filter(|se| se.is_finite() && value.is_finite());
         let [low, high] = [0, 1].map(|end| Some(normal_ends(value, se?, settings.confidence.unwrap())[end]));
-        Some(json!({"value": value, "low": low, "high": high, "se": se}))
+        Some(json!({"value": number(value), "low": low, "high": high, "se": se}))
     };
     let delta = ESTIMATED.map(|metric| (metric, delta(metric))).into_iter().collect();
     Paired { baseline, candidate, delta }
@@ -48,7 +56,7 @@ impl Paired {
             return compare(expected, found);
         }
         // A difference has the rounding errors of its terms, which may be far larger than it is.
-        let size = |model: &Expected| model.result["metrics"][metric].as_f64().unwrap();
+        let size = |model: &Expected| model.result["metrics"][metric].as_f64().unwrap_or(0.0);
         let slack = TOLERANCE * size(&self.baseline).max(size(&self.candidate)).max(1.0);
         for (key, value) in expected.as_object().unwrap() {
             if !value.as_f64().zip(found[key].as_f64()).is_some_and(|(a, b)| (a - b).abs() <= slack) {

@@ -65,11 +65,14 @@ type Candidate = (f64, Confusion);
 impl Expected {
     /// Holds one JSON result of a threshold search against every candidate.
     pub fn compare_choice(&self, goal: &Goal, found: &Value) -> Result<(), String> {
-        let nothing = (goal.objective == "cost").then(|| (f64::INFINITY, self.curve.flagging_nothing()));
+        // No threshold lies above an infinite score.
+        let can_flag_nothing = self.curve.levels.iter().all(|level| level.score < f64::INFINITY);
+        let nothing = (goal.objective == "cost" && can_flag_nothing)
+            .then(|| (f64::INFINITY, self.curve.flagging_nothing()));
         let observed = self.curve.levels.iter().map(|level| (level.score, level.confusion));
         let candidates: Vec<Candidate> = nothing.into_iter().chain(observed).collect();
         let search = Search { goal, beta: self.settings.beta, weighted: self.weighted };
-        if let Some(nearest) = found.get("nearest") {
+        if let Some(nearest) = found.get("nearest").filter(|nearest| !nearest.is_null()) {
             Search { goal: &Goal { costs: None, ..goal.clone() }, ..search }
                 .identify(&candidates, nearest)?;
         }

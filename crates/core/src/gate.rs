@@ -1,7 +1,7 @@
 //! Gates: conditions on a result, by the names of its figures.
 
 use crate::condition::Condition;
-use crate::{Bounds, Comparison, Error, Evaluation, Interval, Metric, Verdict};
+use crate::{Bounds, Comparison, Error, Evaluation, Interval, Metric, Point, PointMetric, Verdict, sweep};
 
 const NEEDS: &str =
     "An interval's end needs --ci, fbeta needs --beta, partial_auc needs --max-fpr, and gauc needs --gauc";
@@ -19,6 +19,8 @@ pub struct Figure {
 
 enum Certainty {
     Exact,
+    /// A fraction of counts, which rounding must not move across a limit.
+    Fraction(Point, PointMetric),
     Within(Bounds),
     Estimate,
 }
@@ -56,6 +58,7 @@ fn verdict(gate: &Condition, figure: Option<&Figure>) -> Verdict {
         None => (false, Some("weighted rows have no such interval".to_owned())),
         Some((Err(reason), _)) => (false, Some(reason.clone())),
         Some((&Ok(value), Certainty::Exact)) => (holds(value, value), None),
+        Some((_, Certainty::Fraction(point, metric))) => (sweep::meets(*metric, gate, point), None),
         Some((&Ok(value), &Certainty::Within(Bounds { low, high }))) => {
             let is_unsettled = holds(value, value) && !holds(low, high);
             let reason =
@@ -103,7 +106,10 @@ impl Judged for Evaluation {
         let mut figures: Vec<_> = metrics.collect();
         figures.extend(self.intervals().flat_map(|(metric, interval)| ends(metric.name(), interval)));
         if let Some(point) = self.thresholds.first() {
-            figures.extend(point.metrics().map(|(metric, value)| exact(metric.name(), value)));
+            figures.extend(point.metrics().map(|(metric, value)| Figure {
+                certainty: Certainty::Fraction(*point, metric),
+                ..exact(metric.name(), value)
+            }));
             figures.extend(point.intervals().flat_map(|(metric, interval)| ends(metric.name(), interval)));
             figures.extend(point.cells().map(|(name, mass)| exact(name, Some(mass))));
         }

@@ -32,7 +32,7 @@ impl Masses {
         self.positive + self.negative
     }
 
-    pub(crate) fn has_both_classes(self) -> bool {
+    pub fn has_both_classes(self) -> bool {
         self.positive > 0.0 && self.negative > 0.0
     }
 }

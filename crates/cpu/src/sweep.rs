@@ -33,25 +33,27 @@ impl Evaluator<'_> {
         }
     }
 
-    /// Gives `take` at most `most` points, a bounded number at a time. If there can be none, it returns why.
+    /// Gives `take` at most `most` points, a bounded number at a time. It returns a note if points or rates are undefined.
     pub fn trace(
         &self,
         tallied: &Tallied,
         kind: CurveKind,
         most: Option<usize>,
         mut take: impl FnMut(Vec<RawPoint>) -> Result<(), Error>,
-    ) -> Result<Option<&'static str>, Error> {
+    ) -> Result<Option<String>, Error> {
         let (plan, ranges) = (self.plan(tallied)?, &tallied.ranges);
         if kind == CurveKind::Calibration {
             return match self.calibration(&plan, ranges, most.unwrap_or(usize::MAX))? {
                 Some(points) => take(points).map(|()| None),
-                None => Ok(Some(NOT_PROBABILITIES)),
+                None => Ok(Some(format!("There is no curve: {NOT_PROBABILITIES}."))),
             };
         }
+        let note = (!plan.total.has_both_classes())
+            .then(|| format!("The rows are of one class: {}.", plan.missing_class()));
         let raw = |points: Vec<Point>| points.iter().map(|point| sweep::raw_point(kind, point)).collect();
         let has_origin = kind != CurveKind::Pr;
         if let Some(most) = most {
-            return take(raw(self.thinned(&plan, ranges, most, has_origin)?)).map(|()| None);
+            return take(raw(self.thinned(&plan, ranges, most, has_origin)?)).map(|()| note);
         }
         take(raw(Vec::from_iter(has_origin.then(|| plan.flag_nothing()))))?;
         let at_once = rayon::current_num_threads();
@@ -61,7 +63,7 @@ impl Evaluator<'_> {
             })?;
             pieces.into_iter().try_for_each(&mut take)?;
         }
-        Ok(None)
+        Ok(note)
     }
 
     pub fn plots(&self, plan: &Plan, tallied: &Tallied) -> Result<Plots, Error> {

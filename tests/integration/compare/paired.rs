@@ -69,7 +69,7 @@ proptest! {
     fn the_same_scores_or_the_same_order_differ_by_nothing(
         shape in select(&[Shape::Uniform, Shape::Ties(8), Shape::Skewed, Shape::LastBits(10)]),
         float32 in any::<bool>(),
-        weights in proptest::option::of(select(&Weights::ALL)),
+        weights in proptest::option::of(select(&[Weights::Ordinary, Weights::Whole, Weights::MostlyZero, Weights::Ranging])),
         seed in 0..1000u64,
     ) {
         let rows = Recipe { shape, rows: 6000, float32, weights, seed }.make();

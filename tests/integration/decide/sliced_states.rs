@@ -94,9 +94,6 @@ fn frozen(copies: usize) -> Dump {
 #[test]
 fn the_frozen_state_gives_the_slices_of_its_rows_and_merges_with_them() {
     let state = in_repository("tests/fixtures/states/sliced.state");
-    if !state.exists() {
-        evaluate_files(&frozen(1).files().save_state(&state), &Options::new()).unwrap();
-    } // TEMP
     let settings = Settings { confidence: Some(0.95), ..Settings::default() };
     frozen(1).expected(&settings).assert_evaluated(&Files::new([&state]), &options(&settings));
 

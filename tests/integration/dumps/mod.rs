@@ -41,16 +41,16 @@ impl Dump {
 
     /// One hive folder for each value of the first key, which the files themselves lack.
     pub(crate) fn partitioned(table: Table, format: Format) -> Self {
-        let key = &table.keys[0];
-        let part = |&code: &Option<u32>| {
-            let mut part = table.pick((0..table.len()).filter(|&row| key.codes[row] == code));
+        let (name, values) = (table.keys[0].name, table.keys[0].column().values);
+        let part = |value: &Option<String>| {
+            let mut part = table.pick((0..table.len()).filter(|&row| values[row] == *value));
             part.keys.remove(0);
-            let value = code.map_or("__HIVE_DEFAULT_PARTITION__".to_owned(), |code| {
-                key.kind.text(code).bytes().map(|byte| format!("%{byte:02X}")).collect()
+            let value = value.as_ref().map_or("__HIVE_DEFAULT_PARTITION__".to_owned(), |text| {
+                text.bytes().map(|byte| format!("%{byte:02X}")).collect()
             });
-            (format!("hive/{}={value}/part", key.name), part, format)
+            (format!("hive/{name}={value}/part"), part, format)
         };
-        let parts = BTreeSet::from_iter(&key.codes).into_iter().map(part).collect();
+        let parts = BTreeSet::from_iter(&values).into_iter().map(part).collect();
         let dump = Self::write(table, parts);
         Self { parts: vec![dump.folder.path().join("hive")], ..dump }
     }

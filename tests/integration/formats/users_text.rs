@@ -93,12 +93,12 @@ fn csv_has_no_formula() {
 }
 
 #[test]
-fn csv_tells_empty_text_from_null() {
+fn empty_text_is_the_null_slice() {
     let input =
         ["\"\"", "null", "\" =1\""].map(|value| format!("{{\"y\":1,\"s\":0.5,\"k\":{value}}}\n")).concat();
     let arguments = ["eval", "-", "--label", "y", "--score", "s", "--by", "k", "--format", "csv"];
     let rows = sheet(super::printed(&run(Path::new("."), &arguments, input.as_bytes()), 0));
-    assert_eq!(column(&rows[1..], "slice.k"), ["'", "' =1", ""]);
+    assert_eq!(column(&rows[1..], "slice.k"), ["' =1", ""]);
 }
 
 #[test]

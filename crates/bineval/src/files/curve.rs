@@ -62,13 +62,13 @@ pub fn trace_curves(
         columns.answers(|subject, counted| {
             let mut pieces = Vec::new();
             let keep = |points| allowance.stash(points).map(|piece| pieces.push(piece));
-            let obstacle = counted.with_tally(|tallied| evaluator.trace(tallied, kind, most_points, keep))?;
+            let note = counted.with_tally(|tallied| evaluator.trace(tallied, kind, most_points, keep))?;
             Ok(Curve {
                 score: subject.score.to_owned(),
                 slice: subject.slice.clone(),
                 kind,
                 is_approximate: matches!(counted, Counted::Binned(_)),
-                notes: Vec::from_iter(obstacle.map(|reason| format!("There is no curve: {reason}."))),
+                notes: Vec::from_iter(note),
                 pieces: pieces.into(),
             })
         })

@@ -43,12 +43,11 @@ fn push(cell: &Cell, record: &mut ByteRecord) {
 }
 
 /// An apostrophe marks text to a spreadsheet. Text that starts with one gets another, so that taking one
-/// off always undoes this, and so does empty text, to tell it from null.
+/// off always undoes this.
 fn inert(text: &str) -> Cow<'_, str> {
     const FORMULA_STARTS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
     let is_number = || text.starts_with('-') && text.parse().is_ok_and(f64::is_finite);
-    let is_marked = text.is_empty()
-        || text.starts_with(['\'', '\t', '\n'])
+    let is_marked = text.starts_with(['\'', '\t', '\n'])
         || (text.trim_start().starts_with(FORMULA_STARTS) && !is_number());
     // CSV goes to terminals too.
     let text = spelled_out(text, |character| is_control(character) && !matches!(character, '\t' | '\n'));

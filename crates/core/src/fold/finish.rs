@@ -18,7 +18,7 @@ impl Plan {
         crate::point(threshold, flagged, passed, self.settings.beta, self.census.weighted)
     }
 
-    fn missing_class(&self) -> &'static str {
+    pub fn missing_class(&self) -> &'static str {
         if self.total.positive > 0.0 { NO_NEGATIVES } else { NO_POSITIVES }
     }
 

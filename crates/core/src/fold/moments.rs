@@ -16,7 +16,11 @@ impl Moments {
     pub(crate) fn add(&mut self, weights: &Lane, values: &Lane) {
         let Some(first) = weights.iter().position(|&weight| weight > 0.0) else { return };
         let (weight, pivot) = (sum(|i| weights[i]), values[first]);
-        let mean = pivot + sum(|i| weights[i] * (values[i] - pivot)) / weight;
+        let mut mean = pivot + sum(|i| weights[i] * (values[i] - pivot)) / weight;
+        // The pivot makes equal values their own mean, but a light outlier would cancel the others away.
+        if pivot.abs() > 16.0 * mean.abs() {
+            mean = sum(|i| weights[i] * values[i]) / weight;
+        }
         self.combine(Self {
             weight,
             mean,
@@ -25,10 +29,12 @@ impl Moments {
     }
 
     #[inline(always)]
-    pub(crate) fn combine(&mut self, other: Self) {
-        if self.weight == 0.0 {
-            *self = other;
-        } else if other.weight != 0.0 {
+    pub(crate) fn combine(&mut self, mut other: Self) {
+        // A step from the lighter mean could cancel the heavier away.
+        if other.weight > self.weight {
+            std::mem::swap(self, &mut other);
+        }
+        if other.weight != 0.0 {
             let (gap, share) = (other.mean - self.mean, other.weight / (self.weight + other.weight));
             self.squares += other.squares + gap * gap * self.weight * share;
             self.mean += gap * share;

@@ -19,7 +19,7 @@ pub struct Point {
     pub false_negatives: f64,
     /// Negatives predicted negative.
     pub true_negatives: f64,
-    beta: Option<f64>,
+    pub(crate) beta: Option<f64>,
     pub(super) weighted: bool,
     /// Set where the point has intervals.
     pub(crate) critical_value: Option<f64>,

@@ -2,9 +2,7 @@
 
 use std::cmp::Ordering;
 
-use dashu_ratio::Relaxed;
-
-use super::quantity::{Given, Parameters, Quantity};
+use super::quantity::{Given, Parameters, Quantity, margin};
 use crate::condition::Condition;
 use crate::{Error, Point, Settings};
 
@@ -30,12 +28,6 @@ pub struct Target {
 pub(super) struct Constraint {
     pub(super) quantity: Quantity,
     pub(super) condition: Condition,
-    exact_limit: Relaxed,
-}
-
-/// Far more than the rounding error of a quantity near `value`.
-pub(super) fn margin(value: f64) -> f64 {
-    1e-12 * value.abs().clamp(1.0, f64::MAX)
 }
 
 impl Target {
@@ -46,7 +38,7 @@ impl Target {
             false => Err(Error::Setting { name, value, expected: "from 0 to 1e15" }),
         };
         let costs = match (aim.cost_fp, aim.cost_fn) {
-            (Some(of_fp), Some(of_fn)) => Some([cost("cost-fp", of_fp)?, cost("cost-fn", of_fn)?]),
+            (Some(of_fp), Some(of_fn)) => Some([cost("--cost-fp", of_fp)?, cost("--cost-fn", of_fn)?]),
             (None, None) => None,
             _ => return Err(Error::Usage("give both --cost-fp and --cost-fn, or neither".to_owned())),
         };
@@ -54,8 +46,7 @@ impl Target {
         let constraint = |text: &String| {
             let condition = Condition::parse("--subject-to", text)?;
             let quantity = Quantity::parse("--subject-to", &condition.name, &parameters)?;
-            let exact_limit = quantity.exact_scale(&Given::new(condition.limit).fraction);
-            Ok(Constraint { quantity, condition, exact_limit })
+            Ok(Constraint { quantity, condition })
         };
         let (flag, sign) = if aim.minimize { ("--minimize", -1.0) } else { ("--maximize", 1.0) };
         Ok(Self {
@@ -75,15 +66,8 @@ impl Target {
         quantity.value(point, &self.parameters)
     }
 
-    pub(super) fn meets(&self, constraint: &Constraint, point: &Point) -> bool {
-        let (value, Condition { limit, holds, .. }) =
-            (self.value(constraint.quantity, point), &constraint.condition);
-        // A printed value that is fed back as the limit is equal to it, whatever its fraction.
-        let is_close = value != *limit && (value - limit).abs() <= margin(value);
-        let exact = is_close.then(|| constraint.quantity.exact(point, &self.parameters)).flatten();
-        exact
-            .map_or(value.partial_cmp(limit), |exact| Some(exact.cmp(&constraint.exact_limit)))
-            .is_some_and(holds)
+    pub(super) fn meets(&self, Constraint { quantity, condition }: &Constraint, point: &Point) -> bool {
+        quantity.meets(condition, point, &self.parameters)
     }
 
     /// How the objective at `point` compares with that at `other`. Both must be defined.
@@ -103,7 +87,7 @@ impl Target {
             let names: Vec<_> = [self.objective_name.as_str()].into_iter().chain(names).collect();
             return format!("There is no threshold with a defined {}.", names.join(" and "));
         };
-        let reached = self.constraints.iter().map(|Constraint { quantity, condition, .. }| {
+        let reached = self.constraints.iter().map(|Constraint { quantity, condition }| {
             format!("{} is {} (asked: {})", condition.name, self.value(*quantity, point), condition.text)
         });
         format!(

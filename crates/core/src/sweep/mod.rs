@@ -10,6 +10,7 @@ mod thinning;
 
 pub use curve::{CurveKind, CurvePoint, RawPoint, calibration_points, curve_point, raw_point};
 pub use goal::{Aim, Target};
+pub(crate) use quantity::meets;
 pub use search::Search;
 pub use thinning::Thinning;
 

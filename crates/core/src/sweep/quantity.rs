@@ -2,6 +2,7 @@
 
 use dashu_ratio::{RBig, Relaxed};
 
+use crate::condition::Condition;
 use crate::{Error, Point, PointMetric};
 
 /// Float64 holds every whole number up to here.
@@ -38,6 +39,17 @@ pub(super) struct Parameters {
     pub(super) costs: Option<[Given; 2]>,
 }
 
+/// Far more than the rounding error of a quantity near `value`.
+pub(super) fn margin(value: f64) -> f64 {
+    1e-12 * value.abs().clamp(1.0, f64::MAX)
+}
+
+/// Whether a metric of this point meets the condition, as it would a constraint.
+pub(crate) fn meets(metric: PointMetric, condition: &Condition, point: &Point) -> bool {
+    let parameters = Parameters { beta: point.beta.map(Given::new), costs: None };
+    Quantity::Metric(metric).meets(condition, point, &parameters)
+}
+
 impl Quantity {
     pub(super) fn parse(flag: &str, name: &str, parameters: &Parameters) -> Result<Self, Error> {
         let metrics = PointMetric::ALL.map(|metric| (metric.name(), Self::Metric(metric)));
@@ -68,6 +80,16 @@ impl Quantity {
                 of_fp.value * point.false_positives + of_fn.value * point.false_negatives
             }
             (Self::Cost, None) => f64::NAN,
+        }
+    }
+
+    pub(super) fn meets(self, condition: &Condition, point: &Point, parameters: &Parameters) -> bool {
+        let (value, limit) = (self.value(point, parameters), condition.limit);
+        // A printed value that is fed back as the limit is equal to it, whatever its fraction.
+        let is_close = value != limit && (value - limit).abs() <= margin(value);
+        match is_close.then(|| self.exact(point, parameters)).flatten() {
+            Some(exact) => (condition.holds)(exact.cmp(&self.exact_scale(&Given::new(limit).fraction))),
+            None => value.partial_cmp(&limit).is_some_and(condition.holds),
         }
     }
 
@@ -111,7 +133,7 @@ impl Quantity {
     }
 
     /// MCC has a square root, so it is compared by its square, with its sign.
-    pub(super) fn exact_scale(self, value: &Relaxed) -> Relaxed {
+    fn exact_scale(self, value: &Relaxed) -> Relaxed {
         if self == Self::Metric(PointMetric::Mcc) { value.sqr() * value.sign() } else { value.clone() }
     }
 }

@@ -3,8 +3,8 @@
 //! Nothing is assumed to be monotone in the threshold. A stretch of scores is passed over only when
 //! the box of confusion matrices around it cannot hold the answer.
 
-use super::goal::{Constraint, Target, margin};
-use super::quantity::Quantity;
+use super::goal::{Constraint, Target};
+use super::quantity::{Quantity, margin};
 use crate::fold::Plan;
 use crate::tally::{Range, rows_between};
 use crate::{Error, Masses, Point};
