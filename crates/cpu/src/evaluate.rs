@@ -32,25 +32,37 @@ impl<'a> Evaluator<'a> {
     /// The weight of each class, and the area unless either has none.
     pub fn roc_auc(&self, tallied: &Tallied) -> Result<(Masses, Option<f64>), Error> {
         let plan = self.plan(tallied)?;
-        Ok((plan.total, self.fold::<RocArea>(&plan, &tallied.ranges)?.auc(&plan)))
+        let area = self.combined(
+            &plan,
+            &tallied.ranges,
+            #[inline(always)]
+            |index, range, scratch| RocArea::of_range(&plan, index, range, scratch),
+        )?;
+        Ok((plan.total, area.auc(&plan)))
     }
 
     pub(crate) fn fold<F: Fold>(&self, plan: &Plan, ranges: &[Range]) -> Result<F, Error> {
+        self.combined(
+            plan,
+            ranges,
+            #[inline(always)]
+            |index, range, scratch| Walk::over(plan, index, range, scratch),
+        )
+    }
+
+    fn combined<F: Fold>(
+        &self,
+        plan: &Plan,
+        ranges: &[Range],
+        fold: impl Fn(usize, &Range, &mut Scratch) -> Result<F, Error> + Sync,
+    ) -> Result<F, Error> {
         let folds = map_ranges(ranges, |index, range| {
-            let mut walk = Walk::<F>::new(plan, index);
             self.scratches.try_with(|scratch| {
                 self.isa.run(
                     #[inline(always)]
-                    || {
-                        range.for_each_block(
-                            scratch,
-                            #[inline(always)]
-                            |block| walk.add(block),
-                        )
-                    },
+                    || fold(index, range, scratch),
                 )
-            })?;
-            Ok(walk.fold)
+            })
         })?;
         let mut whole = F::default();
         folds.into_iter().for_each(|lower| whole.combine(plan, lower));

@@ -24,7 +24,8 @@ pub use spread::SampleSizes;
 pub(crate) use spread::{Spreads, placements};
 
 use crate::masses::MassSum;
-use crate::{Block, Masses};
+use crate::tally::{Range, Scratch};
+use crate::{Block, Error, Masses};
 
 /// A summary of consecutive distinct scores.
 pub trait Fold: Default + Send {
@@ -45,6 +46,18 @@ pub struct Walk<'a, F> {
 impl<'a, F: Fold> Walk<'a, F> {
     pub fn new(plan: &'a Plan, range: usize) -> Self {
         Self { plan, above: plan.above[range].into(), fold: F::default() }
+    }
+
+    /// The fold of the plan's range number `index`.
+    #[inline(always)]
+    pub fn over(plan: &'a Plan, index: usize, range: &Range, scratch: &mut Scratch) -> Result<F, Error> {
+        let mut walk = Self::new(plan, index);
+        range.for_each_block(
+            scratch,
+            #[inline(always)]
+            |block| walk.add(block),
+        )?;
+        Ok(walk.fold)
     }
 
     #[inline(always)]

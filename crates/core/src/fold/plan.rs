@@ -15,6 +15,8 @@ pub struct Plan {
     pub total: Masses,
     /// What one unit of weight adds to its class's rate.
     pub(crate) rate: Masses,
+    /// The weight in each range.
+    pub(super) within: Vec<Masses>,
     /// The weight before each range and after the last, and the weight from there on.
     pub(crate) above: Vec<Masses>,
     pub(crate) below: Vec<Masses>,
@@ -51,6 +53,7 @@ impl Plan {
             census,
             total,
             rate: Masses { positive: invert(total.positive), negative: invert(total.negative) },
+            within: ranges.to_vec(),
             above,
             below: running_sums(ranges.iter().rev().copied()).into_iter().rev().collect(),
             critical_value: settings.confidence.map(normal::critical_value),

@@ -1,9 +1,10 @@
 //! Areas under the ROC and precision-recall curves.
 
-use super::{Fold, Plan};
+use super::{Fold, Plan, Walk};
 use crate::block::sum;
 use crate::masses::Sum;
-use crate::{Block, Masses};
+use crate::tally::{HalfPairs, Range, Scratch};
+use crate::{Block, Error, Masses};
 
 /// Converts an unweighted mass, which is a whole number of rows.
 #[inline(always)]
@@ -52,6 +53,22 @@ impl Fold for RocArea {
 }
 
 impl RocArea {
+    /// The same as a fold of the plan's range number `index`, mostly without putting it in order.
+    #[inline(always)]
+    pub fn of_range(plan: &Plan, index: usize, range: &Range, scratch: &mut Scratch) -> Result<Self, Error> {
+        let (above, own, weighted) = (plan.above[index].positive, plan.within[index], plan.census.weighted);
+        let mut area = Self::default();
+        match range.half_pairs(scratch, own, weighted.then_some(plan.rate))? {
+            Some(HalfPairs::Counted(half_pairs)) => area.half_pairs = half_pairs,
+            Some(HalfPairs::Weighed(half_pairs)) => area.area += half_pairs / 2.0,
+            None => return Walk::over(plan, index, range, scratch),
+        }
+        match weighted {
+            true => area.area += (above * plan.rate.positive) * (own.negative * plan.rate.negative),
+            false => area.half_pairs += 2 * whole(above) * whole(own.negative),
+        }
+        Ok(area)
+    }
     pub fn auc(&self, plan: &Plan) -> Option<f64> {
         plan.total.has_both_classes().then(|| match plan.census.weighted {
             true => self.area.value().min(1.0),

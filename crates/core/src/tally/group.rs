@@ -1,5 +1,6 @@
 //! The entries of sorted runs, and how those with equal keys are summed.
 
+use std::borrow::Cow;
 use std::ops::RangeInclusive;
 
 use bytemuck::{Pod, Zeroable};
@@ -52,7 +53,17 @@ impl Keyed for u64 {
     }
 }
 
-impl Keyed for Weighted {}
+impl Keyed for Weighted {
+    /// Short plain sums lose at most 4 bits, and overlap in the processor where compensated ones would wait.
+    fn total(entries: &[Self]) -> Group {
+        combine(entries.chunks(16).map(|rows| Group {
+            key: rows[rows.len() - 1].key,
+            rows: rows.len() as u64,
+            weight: rows.iter().map(|row| row.weight).sum(),
+            squares: rows.iter().map(|row| row.weight * row.weight).sum(),
+        }))
+    }
+}
 
 impl Keyed for Group {}
 
@@ -94,14 +105,15 @@ pub(super) fn within<'a, E: Keyed>(run: &'a [E], keys: &Keys) -> &'a [E] {
 }
 
 /// The entries within `keys`, of some that are in no order. No branch depends on a key.
-pub(super) fn select<E: Keyed>(entries: &[E], keys: &Keys) -> Vec<E> {
-    let (mut selected, mut len) = (entries.to_vec(), 0);
-    if *keys != ALL_KEYS {
-        for &entry in entries {
-            selected[len] = entry;
-            len += usize::from((*keys.start() <= entry.key()) & (entry.key() <= *keys.end()));
-        }
-        selected.truncate(len);
+pub(super) fn select<'a, E: Keyed>(entries: &'a [E], keys: &Keys) -> Cow<'a, [E]> {
+    if *keys == ALL_KEYS {
+        return entries.into();
     }
-    selected
+    let (mut selected, mut len) = (entries.to_vec(), 0);
+    for &entry in entries {
+        selected[len] = entry;
+        len += usize::from((*keys.start() <= entry.key()) & (entry.key() <= *keys.end()));
+    }
+    selected.truncate(len);
+    selected.into()
 }

@@ -7,6 +7,7 @@ mod chunks;
 mod counted;
 mod flat;
 mod group;
+mod lookup;
 mod narrow;
 mod page_counter;
 mod page_range;
@@ -20,6 +21,7 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 
 pub(crate) use flat::{descending, totals};
 pub use group::{Group, Weighted};
+pub(crate) use lookup::HalfPairs;
 use page_range::PageRange;
 pub(crate) use range::{Distinct, rows_between};
 pub use range::{Locator, Range, Scratch, Tallied};

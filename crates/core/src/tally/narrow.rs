@@ -62,11 +62,12 @@ impl Narrow {
         self.listed.bytes() + self.table.as_deref().map_or(0, size_of_val)
     }
 
-    /// There must be room for the `rows` that `offsets` holds.
-    pub(super) fn extend(&mut self, offsets: &[u16], rows: u32) {
+    /// There must be room for the `rows` that `offsets` holds. Once the list is long, it returns all that
+    /// is in memory, for the caller to count and merge back.
+    pub(super) fn extend(&mut self, offsets: &[u16], rows: u32) -> Option<Self> {
         self.resident_rows += rows;
         self.listed.extend(offsets);
-        self.count_long_list();
+        self.has_long_list().then(|| self.take_resident())
     }
 
     /// There must be room for the other's resident rows.
@@ -79,19 +80,28 @@ impl Narrow {
             }
             (ours, theirs) => *ours = ours.take().or(theirs),
         }
-        self.count_long_list();
+        if self.has_long_list() {
+            self.count_list();
+        }
         self.spilled_lists.extend(other.spilled_lists);
         self.spilled_tables.extend(other.spilled_tables);
         self.spilled_rows += other.spilled_rows;
     }
 
-    fn count_long_list(&mut self) {
-        if self.listed.len() >= if self.table.is_some() { LATER_COUNT_AT } else { FIRST_COUNT_AT } {
-            self.count_list();
+    fn has_long_list(&self) -> bool {
+        self.listed.len() >= if self.table.is_some() { LATER_COUNT_AT } else { FIRST_COUNT_AT }
+    }
+
+    fn take_resident(&mut self) -> Self {
+        Self {
+            listed: std::mem::take(&mut self.listed),
+            table: self.table.take(),
+            resident_rows: std::mem::take(&mut self.resident_rows),
+            ..Self::default()
         }
     }
 
-    fn count_list(&mut self) {
+    pub(super) fn count_list(&mut self) {
         let table = self.table.get_or_insert_with(zeroed);
         // Fetching the table in order is faster than missing the cache all over it.
         std::hint::black_box(table.iter().step_by(16).fold(0, |bits, &count| bits | count));
@@ -114,14 +124,7 @@ impl Narrow {
         let short: Vec<_> = self.spilled_lists.extract_if(.., |list| are_due && is_short(list)).collect();
         let spilled_rows = short.iter().map(|list| list.len() as u64).sum();
         self.spilled_rows -= spilled_rows;
-        Self {
-            listed: std::mem::take(&mut self.listed),
-            table: self.table.take(),
-            resident_rows: std::mem::take(&mut self.resident_rows),
-            spilled_lists: short,
-            spilled_tables: Vec::new(),
-            spilled_rows,
-        }
+        Self { spilled_lists: short, spilled_rows, ..self.take_resident() }
     }
 
     /// For what [`Self::take_for_spilling`] took. An error loses no row.

@@ -1,6 +1,7 @@
 //! A stretch of keys within one page: the unit of parallel evaluation.
 
 use super::group::{Group, Keys};
+use super::lookup::{HalfPairs, Ladder};
 use super::page_counter::PageCounter;
 use super::range::{Distinct, Scratch};
 use super::side::Side;
@@ -74,6 +75,24 @@ impl<'a> PageRange<'a> {
             scratch.block.stream(interleave(&self.groups()?), visit);
         }
         Ok(())
+    }
+
+    #[inline(always)]
+    pub(super) fn half_pairs(
+        &self,
+        scratch: &mut Scratch,
+        own: Masses,
+        rates: Option<Masses>,
+    ) -> Result<Option<HalfPairs>, Error> {
+        match self.sides {
+            [Some(negative), Some(positive)] if negative.is_narrow() && positive.is_narrow() => {
+                scratch.places.get_or_insert_default().half_pairs(&negative.narrow, &positive.narrow)
+            }
+            [Some(negative), Some(positive)] => {
+                Ladder::half_pairs([negative, positive], &self.keys, own, rates)
+            }
+            _ => Ok(Some(HalfPairs::Counted(0))),
+        }
     }
 
     pub(super) fn for_each_distinct(

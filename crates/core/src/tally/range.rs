@@ -2,6 +2,7 @@
 
 use super::Group;
 use super::flat::Flat;
+use super::lookup::{HalfPairs, PlaceTable};
 use super::page_counter::PageCounter;
 use super::page_range::PageRange;
 use crate::{Block, Census, Error, Masses, key};
@@ -34,6 +35,7 @@ enum Kind<'a> {
 pub struct Scratch {
     /// Flat ranges need none.
     pub(super) counter: Option<PageCounter>,
+    pub(super) places: Option<PlaceTable>,
     pub(super) block: Box<Block>,
 }
 
@@ -76,6 +78,20 @@ impl<'a> Range<'a> {
                 }
                 Ok(())
             }
+        }
+    }
+
+    /// The pairs within it, where that is quicker than a fold. `own` is its weight, and weighted rows have `rates`.
+    #[inline(always)]
+    pub(crate) fn half_pairs(
+        &self,
+        scratch: &mut Scratch,
+        own: Masses,
+        rates: Option<Masses>,
+    ) -> Result<Option<HalfPairs>, Error> {
+        match &self.0 {
+            Kind::Page(range) => range.half_pairs(scratch, own, rates),
+            Kind::Flat(_) => Ok(None),
         }
     }
 

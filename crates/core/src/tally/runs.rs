@@ -2,8 +2,10 @@
 
 use super::chunks::Chunks;
 use super::group::{ALL_KEYS, Group, Keyed, Keys, collapse, combine, merge_into, select, within};
+use super::lookup::Ladder;
 use super::spilled::{STRETCH, SpilledRun, samples};
 use crate::Error;
+use crate::masses::Sum;
 use crate::spill::Budget;
 
 /// Rounded scores repeat, so rows are sorted early to find out whether they collapse.
@@ -33,6 +35,13 @@ impl<E: Keyed> Run<E> {
     }
 }
 
+/// A sample of a run that would collapse has about 30 repeats or more. A wrong guess only costs memory, for a while.
+fn seems_to_repeat<E: Keyed>(rows: &Chunks<E>) -> bool {
+    let mut sample = Vec::from_iter(rows.slices().flatten().take(512).map(Keyed::key));
+    sample.sort_unstable();
+    sample.windows(2).filter(|pair| pair[0] == pair[1]).count() >= 12
+}
+
 pub(super) struct Runs<E> {
     pending: Chunks<E>,
     run_length: usize,
@@ -57,6 +66,10 @@ impl<E: Keyed> Runs<E> {
     /// Returns the pending rows once they make a run, for the caller to sort outside the lock.
     pub(super) fn extend(&mut self, entries: &[E]) -> Option<Chunks<E>> {
         self.pending.extend(entries);
+        if self.run_length == SHORT_RUN && self.pending.len() >= SHORT_RUN && !seems_to_repeat(&self.pending)
+        {
+            self.run_length = LONG_RUN;
+        }
         if self.pending.len() >= self.run_length { self.take_pending() } else { None }
     }
 
@@ -150,7 +163,7 @@ impl Runs<Group> {
 /// Reading sorted runs, whatever their entries are. Pending rows are scanned for each range, which
 /// costs less than a sorted copy of them all.
 pub(super) trait Sorted {
-    fn is_empty(&self) -> bool;
+    fn len(&self) -> usize;
 
     /// Keys from across the runs, each with the number of entries that it stands for.
     fn samples(&self) -> Vec<(u64, usize)>;
@@ -159,11 +172,15 @@ pub(super) trait Sorted {
 
     /// Adds the entries within `keys` to ascending, distinct groups.
     fn gather(&self, keys: &Keys, groups: &mut Vec<Group>) -> Result<(), Error>;
+
+    /// Adds the pairs that the entries within `keys` make with the other class.
+    fn look_up(&self, keys: &Keys, ladder: &Ladder, sum: &mut Sum) -> Result<(), Error>;
 }
 
 impl<E: Keyed> Sorted for Runs<E> {
-    fn is_empty(&self) -> bool {
-        self.pending.len() == 0 && self.sorted.is_empty() && self.spilled.is_empty()
+    fn len(&self) -> usize {
+        self.pending.len()
+            + self.sorted.iter().map(Vec::len).chain(self.spilled.iter().map(SpilledRun::len)).sum::<usize>()
     }
 
     fn samples(&self) -> Vec<(u64, usize)> {
@@ -179,10 +196,7 @@ impl<E: Keyed> Sorted for Runs<E> {
 
     fn total(&self, keys: &Keys) -> Result<Group, Error> {
         let resident = self.sorted.iter().map(|run| Ok(E::total(within(run, keys))));
-        let pending = self
-            .pending
-            .slices()
-            .map(|rows| Ok(if *keys == ALL_KEYS { E::total(rows) } else { E::total(&select(rows, keys)) }));
+        let pending = self.pending.slices().map(|rows| Ok(E::total(&select(rows, keys))));
         resident
             .chain(pending)
             .chain(self.spilled.iter().map(|run| run.total(keys)))
@@ -192,7 +206,7 @@ impl<E: Keyed> Sorted for Runs<E> {
 
     fn gather(&self, keys: &Keys, groups: &mut Vec<Group>) -> Result<(), Error> {
         let mut entries = Vec::new();
-        self.pending.slices().for_each(|rows| entries.append(&mut select(rows, keys)));
+        self.pending.slices().for_each(|rows| entries.extend_from_slice(&select(rows, keys)));
         entries.sort_unstable_by_key(Keyed::key);
         for run in 0..self.sorted.len() + self.spilled.len() {
             match self.sorted.get(run) {
@@ -206,5 +220,14 @@ impl<E: Keyed> Sorted for Runs<E> {
         }
         merge_into(groups, entries);
         Ok(())
+    }
+
+    fn look_up(&self, keys: &Keys, ladder: &Ladder, sum: &mut Sum) -> Result<(), Error> {
+        self.pending.slices().for_each(|rows| ladder.add_up(&select(rows, keys), sum));
+        self.sorted.iter().for_each(|run| ladder.add_up(within(run, keys), sum));
+        self.spilled.iter().try_for_each(|run| {
+            let mut entries = Vec::new();
+            run.append_to(&mut entries, keys).map(|()| ladder.add_up(&entries, sum))
+        })
     }
 }

@@ -18,7 +18,12 @@ pub trait Entry: Copy + Default + Send {
 impl Entry for u16 {
     fn append(entries: &[Self], tally: &Tally, slot: usize) {
         let rows = u32::try_from(entries.len()).expect("entries come a bucket at a time");
-        tally.with_side(slot, |side| side.narrow_with_room(rows).extend(entries, rows));
+        if let Some(mut due) = tally.with_side(slot, |side| side.narrow_with_room(rows).extend(entries, rows))
+        {
+            // Outside the lock, so that a page that holds most of the rows does not stop the other threads.
+            due.count_list();
+            tally.with_side(slot, |side| side.narrow_with_room(due.resident_rows()).merge(due));
+        }
     }
 }
 
@@ -118,13 +123,18 @@ impl Side {
         }
     }
 
-    fn sorted(&self) -> [&dyn Sorted; 3] {
+    pub(super) fn sorted(&self) -> [&dyn Sorted; 3] {
         [&self.plain, &self.weighted, &self.collapsed]
     }
 
     /// Whether 32-bit counters can sort it.
     pub(super) fn is_narrow(&self) -> bool {
-        self.sorted().iter().all(|runs| runs.is_empty()) && self.narrow.rows() <= u32::MAX.into()
+        self.entries() == 0 && self.narrow.rows() <= u32::MAX.into()
+    }
+
+    /// Of float64 or weighted rows.
+    pub(super) fn entries(&self) -> usize {
+        self.sorted().iter().map(|runs| runs.len()).sum()
     }
 
     pub(super) fn samples(&self) -> impl Iterator<Item = (u64, usize)> {
