@@ -206,3 +206,18 @@ fn bad_flag_values_are_usage_errors() {
     refuse("generate -", &["rows 1.5", "rows many"]);
     refuse("generate - --rows 5", &["shape round", "dtype f16", "seed 0.5"]);
 }
+
+#[test]
+fn every_command_has_examples_and_completions() {
+    let printed = |arguments: &[&str]| {
+        let output = bineval().args(arguments).output().unwrap();
+        assert!(output.status.success(), "{arguments:?}");
+        String::from_utf8(output.stdout).unwrap()
+    };
+    let scripts = ["bash", "zsh", "fish"].map(|shell| printed(&["completions", shell]));
+    assert!(scripts.iter().all(|script| script.contains("subject-to")));
+    for command in ["eval", "curve", "threshold", "compare", "generate", "bench", "completions"] {
+        assert!(printed(&[command, "--help"]).contains("Example"), "{command}");
+        assert!(scripts.iter().all(|script| script.contains(command)), "{command}");
+    }
+}

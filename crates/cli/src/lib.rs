@@ -4,6 +4,7 @@
 
 pub mod bench;
 mod compare;
+mod completions;
 mod curve;
 mod eval;
 mod flags;
@@ -26,9 +27,14 @@ const DONE: u8 = 0;
 const FAILED: u8 = 1;
 const ERROR: u8 = 2;
 
+const EXAMPLES: &str = "Examples:
+  bineval eval predictions.parquet --label clicked --score pctr
+  bineval compare predictions/ --label clicked --baseline old --candidate new
+  bineval eval --help";
+
 /// Exact metrics for binary classifiers, on billions of rows.
 #[derive(Parser)]
-#[command(name = "bineval", version, max_term_width = 100)]
+#[command(name = "bineval", version, max_term_width = 100, after_help = EXAMPLES)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -42,6 +48,7 @@ enum Command {
     Compare(Box<compare::Compare>),
     Generate(generate::Generate),
     Bench(bench::Bench),
+    Completions(completions::Completions),
 }
 
 /// Runs one command line, and returns its exit status.
@@ -60,6 +67,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Compare(compare) => compare.run(),
         Command::Generate(generate) => generate.run(),
         Command::Bench(bench) => bench.run(),
+        Command::Completions(completions) => completions.run(),
     };
     match outcome {
         Ok(()) => DONE,
