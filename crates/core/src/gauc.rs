@@ -2,7 +2,7 @@
 
 use crate::shuffle::{Form, Record, User};
 use crate::tally::{descending, totals};
-use crate::{Evaluation, Masses, Metric, Sum};
+use crate::{Census, Evaluation, Masses, Metric, Sum};
 
 const NULL_GROUP: &str = "Rows with no value for --gauc are in no group, and so lower its coverage.";
 const NO_GROUP: &str = "no --gauc group has both classes";
@@ -27,6 +27,36 @@ impl GaucSums {
             }
             None => self.left_out += masses.total(),
         }
+    }
+
+    /// Where a class is rare, most groups lack it, and need not be gathered to be left out. This takes
+    /// nearly all of those from `rows`, which are whole groups, and adds them to the `sums` of their slices.
+    pub fn sift<F: Form>(sums: &mut [Self], rows: &mut Vec<Record<F, User>>, whole: Census) {
+        const FILTER_BITS: u32 = 18;
+        if whole.positives.min(whole.negatives) > whole.rows() / 8 || rows.len() < 1 << 10 {
+            return;
+        }
+        #[expect(clippy::cast_possible_truncation, reason = "part of a hash is a hash")]
+        let place = |row: &Record<F, User>| {
+            let bits = row.group() as u64 ^ u64::from(row.tag.number());
+            (bits.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - FILTER_BITS)) as usize
+        };
+        let (rare_class, mut may_have_rare) =
+            (whole.positives < whole.negatives, vec![false; 1 << FILTER_BITS]);
+        for row in rows.iter() {
+            // Rows of nobody's stay, to be noticed.
+            may_have_rare[place(row)] |=
+                (row.tag.is_positive() == rare_class) | ({ row.extra } == User::NULL);
+        }
+        let mut kept = 0;
+        for index in 0..rows.len() {
+            let (row, stays) = (rows[index], may_have_rare[place(&rows[index])]);
+            sums[row.tag.number() as usize].left_out +=
+                row.form.as_group().weight * f64::from(u8::from(!stays));
+            rows[kept] = row;
+            kept += usize::from(stays);
+        }
+        rows.truncate(kept);
     }
 
     /// Adds one whole group. Most have a few rows, for which planning a fold would cost far too much.

@@ -120,11 +120,13 @@ impl Differences {
         for row in rows.iter().filter(|row| row.has_weight()) {
             let (baseline, candidate, positive) = (row.form.score(), row.extra, row.tag.is_positive());
             let weight = plan.variance_weight(row.form.as_group());
-            let loss = |score| losses::of_class(&plan.settings, score, positive);
+
             let error = |score| (losses::probability(&plan.settings, score) - f64::from(positive)).powi(2);
-            // Two infinite losses at one score do not differ.
-            let gap = if baseline == candidate { 0.0 } else { loss(candidate) - loss(baseline) };
-            log_loss.push(weight, gap, &mut self.0.log_loss);
+            log_loss.push(
+                weight,
+                losses::gap(&plan.settings, baseline, candidate, positive),
+                &mut self.0.log_loss,
+            );
             brier.push(weight, error(candidate) - error(baseline), &mut self.0.brier);
         }
         log_loss.flush(&mut self.0.log_loss);

@@ -80,7 +80,7 @@ impl Pairs {
     ) -> Result<Vec<(usize, Comparison)>, Error> {
         let comparer = Comparer { evaluator, evaluate, censuses: self.censuses(), room: &self.room };
         let results = with_shuffle!(self.records, |shuffle| for_each_group(
-            shuffle,
+            shuffle.take_parts(),
             &self.room.rows,
             |results: &mut Vec<_>, rows| {
                 let slice = rows.first()?.tag.number() as usize;
@@ -145,15 +145,15 @@ impl Comparer<'_> {
             )
         })?;
         let mut by_candidate = Stager::new(spare);
-        for_each_group(by_baseline.shuffle()?, spare, |(), rows| {
+        for_each_group(by_baseline.shuffle()?.take_parts(), spare, |(), rows| {
             let placements = placements_for(&rows, &old_plan, 0)?;
             rows.for_each_piece(|rows| {
                 by_candidate
                     .extend(rows.iter().map(|row| turned(row, locators[1].range_of(row.extra), &placements)))
             })
         })?;
-        drop(by_baseline);
-        for_each_group(by_candidate.shuffle()?, spare, |(), rows| {
+
+        for_each_group(by_candidate.shuffle()?.take_parts(), spare, |(), rows| {
             let placements = placements_for(&rows, &plan, 1)?;
             rows.for_each_piece(|rows| {
                 measure(&|differences| differences.add_placements(&plan, &placements, rows.iter().copied()));

@@ -43,7 +43,7 @@ impl Slices {
     ) -> Result<Vec<(usize, T)>, Error> {
         let Room { rows: spare, tally: budget } = &self.room;
         let results = with_shuffle!(self.records, |shuffle| for_each_group(
-            shuffle,
+            shuffle.parts(),
             spare,
             |results: &mut Vec<_>, rows| {
                 let number = rows.first()?.tag.number() as usize;

@@ -13,15 +13,19 @@ pub(crate) const STRIPE_ROWS: usize = 1 << 14;
 #[inline(always)]
 pub(crate) fn prefetch_next_stripe<T>(chunk: &[T]) {
     for line in (0..chunk.len()).step_by(64 / size_of::<T>()) {
-        let ahead = chunk.as_ptr().wrapping_add(STRIPE_ROWS + line);
-        #[cfg(target_arch = "x86_64")]
-        // SAFETY: a prefetch is only a hint, and is harmless at any address.
-        unsafe {
-            std::arch::x86_64::_mm_prefetch(ahead.cast(), std::arch::x86_64::_MM_HINT_T1);
-        }
-        #[cfg(not(target_arch = "x86_64"))]
-        let _ = ahead;
+        prefetch(chunk.as_ptr().wrapping_add(STRIPE_ROWS + line));
     }
+}
+
+#[inline(always)]
+pub(crate) fn prefetch<T>(address: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch is only a hint, and is harmless at any address.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch(address.cast(), std::arch::x86_64::_MM_HINT_T1);
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = address;
 }
 
 /// Each stripe, with the index of its first row. The batch's lengths must agree.

@@ -3,7 +3,7 @@
 use bineval_core::shuffle::{Form, Tag, User};
 use bineval_core::{Batch, Census, Error, GaucSums, WHOLE};
 
-use crate::groups::{Records, Rows, for_each_group, with_shuffle};
+use crate::groups::{Records, Rows, for_each_group_after, with_shuffle};
 use crate::{Evaluator, Room};
 
 pub struct Users {
@@ -35,10 +35,14 @@ impl Users {
         slices: usize,
     ) -> Result<Vec<GaucSums>, Error> {
         let room = &self.room;
-        let of_threads = with_shuffle!(self.records, |shuffle| for_each_group(
-            shuffle,
+        let of_threads = with_shuffle!(self.records, |shuffle| for_each_group_after(
+            shuffle.take_parts(),
             &room.rows,
             |sums: &mut Vec<_>, rows| {
+                sums.resize(slices, GaucSums::default());
+                GaucSums::sift(sums, rows, whole);
+            },
+            |sums, rows| {
                 sums.resize(slices, GaucSums::default());
                 add_group(sums, rows, evaluator, whole, room)
             }

@@ -34,8 +34,9 @@ impl Curve {
     /// The points, with thresholds descending. An item is an error only if spilled points cannot be read back.
     pub fn points(&self) -> impl Iterator<Item = Result<CurvePoint, Error>> {
         self.pieces.iter().flat_map(|piece| {
-            let (points, error) =
-                piece.read_all().map_or_else(|error| (Vec::new(), Some(error)), |points| (points, None));
+            let (points, error) = piece
+                .read()
+                .map_or_else(|error| (Vec::new(), Some(error)), |points| (points.into_owned(), None));
             points
                 .into_iter()
                 .map(|point| Ok(curve_point(self.kind, point)))

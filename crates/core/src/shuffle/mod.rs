@@ -1,13 +1,12 @@
 //! Rows kept whole and partitioned by group, for what one tally cannot answer: slices, GAUC and pairs.
 //!
-//! A thread turns its buffer into a run that is ordered by part. A run never changes, and goes
-//! straight to disk if the memory is used up, so no lock is held for a row and nothing is evicted.
+//! A thread fills a piece for each part, and hands it over when it is full. A piece never changes, and
+//! goes straight to disk if the memory is used up, so no lock is held for a row and nothing is evicted.
 
 mod record;
 mod stash;
 
-use std::ops::Range;
-use std::sync::Mutex;
+use std::sync::{Mutex, PoisonError};
 
 use bytemuck::Pod;
 pub use record::{Extra, Form, Record, Tag, User};
@@ -15,106 +14,83 @@ pub use stash::{Allowance, Stash};
 
 use crate::{Error, lock};
 
-/// What a run should weigh. Its parts then average 16 KiB, which repays a read from disk.
-pub const RUN_BYTES: usize = 4 << 20;
-const PARTS: usize = 256;
+/// What a piece should weigh: enough to repay a read from disk.
+pub const PIECE_BYTES: usize = 16 << 10;
+pub const PARTS: usize = 256;
 
 pub struct Shuffle<T> {
-    runs: Mutex<Vec<Run<T>>>,
+    parts: Vec<Mutex<Vec<Stash<T>>>>,
     allowance: Allowance,
 }
 
-struct Run<T> {
-    items: Stash<T>,
-    /// Where each part starts, and where the last one ends.
-    edges: Box<[usize; PARTS + 1]>,
-}
-
-/// Some items of a shuffle, in no order.
-pub struct Part<'a, T> {
-    pieces: Vec<(&'a Stash<T>, Range<usize>)>,
-}
+/// Some items of a shuffle, in no order. No piece is empty.
+pub struct Part<'a, T>(pub &'a [Stash<T>]);
 
 impl<T: Pod> Shuffle<T> {
     pub fn new(allowance: Allowance) -> Self {
-        Self { runs: Mutex::default(), allowance }
+        Self { parts: (0..PARTS).map(|_| Mutex::default()).collect(), allowance }
     }
 
-    pub fn add_run(&self, items: &[T], part: impl Fn(&T) -> u8) -> Result<(), Error> {
+    pub fn add_piece(&self, part: usize, items: Vec<T>) -> Result<(), Error> {
         if !items.is_empty() {
-            let (ordered, edges) = order_by_part(items, part);
-            let run = Run { items: self.allowance.stash(ordered)?, edges };
-            lock(&self.runs).push(run);
+            let piece = self.allowance.stash(items)?;
+            lock(&self.parts[part]).push(piece);
         }
         Ok(())
     }
 
-    pub fn is_empty(&self) -> bool {
-        lock(&self.runs).is_empty()
+    pub fn is_empty(&mut self) -> bool {
+        self.parts().is_empty()
     }
 
     /// Those that have items.
-    pub fn parts(&mut self) -> Vec<Part<'_, T>> {
-        let runs = &*self.runs.get_mut().unwrap_or_else(std::sync::PoisonError::into_inner);
-        let part = |part: usize| {
-            let pieces = runs.iter().map(|run| (&run.items, run.edges[part]..run.edges[part + 1]));
-            Part { pieces: pieces.filter(|(_, range)| !range.is_empty()).collect() }
-        };
-        (0..PARTS).map(part).filter(|part| !part.pieces.is_empty()).collect()
+    pub fn parts(&mut self) -> Vec<&[Stash<T>]> {
+        self.filled().map(|pieces| &pieces[..]).collect()
+    }
+
+    /// The same, for a last visit, which can then free each as it goes.
+    pub fn take_parts(&mut self) -> Vec<Vec<Stash<T>>> {
+        self.filled().map(std::mem::take).collect()
+    }
+
+    fn filled(&mut self) -> impl Iterator<Item = &mut Vec<Stash<T>>> {
+        let parts = self.parts.iter_mut().map(|part| part.get_mut().unwrap_or_else(PoisonError::into_inner));
+        parts.filter(|pieces| !pieces.is_empty())
     }
 }
 
-/// A counting sort. It returns where each part starts, and where the last one ends.
-pub fn order_by_part<T: Pod>(items: &[T], part: impl Fn(&T) -> u8) -> (Vec<T>, Box<[usize; PARTS + 1]>) {
-    let mut edges = Box::new([0; PARTS + 1]);
-    match items {
-        // Counting into one place would make each item wait for the one before it.
-        [first, ..] if items.iter().all(|item| part(item) == part(first)) => {
-            edges[usize::from(part(first)) + 1..].fill(items.len());
-            return (items.to_vec(), edges);
-        }
-        _ => items.iter().for_each(|item| edges[usize::from(part(item)) + 1] += 1),
-    }
+/// A counting sort into `ordered`, which is as long. It returns where each part starts, and where the last one ends.
+pub fn order_by_part<T: Pod>(items: &[T], ordered: &mut [T], part: impl Fn(&T) -> u8) -> [usize; PARTS + 1] {
+    let mut edges = [0; PARTS + 1];
+    items.iter().for_each(|item| edges[usize::from(part(item)) + 1] += 1);
     (0..PARTS).for_each(|part| edges[part + 1] += edges[part]);
-    let (mut cursors, mut ordered) = (*edges, items.to_vec());
+    let mut cursors = edges;
     for item in items {
         let cursor = &mut cursors[usize::from(part(item))];
         ordered[*cursor] = *item;
         *cursor += 1;
     }
-    (ordered, edges)
+    edges
 }
 
 impl<T: Pod> Part<'_, T> {
     pub fn first(&self) -> Result<T, Error> {
-        let (stash, range) = &self.pieces[0];
-        Ok(stash.read(range.start..range.start + 1)?[0])
+        Ok(self.0[0].read()?[0])
     }
 
     pub fn bytes(&self) -> usize {
-        self.pieces.iter().map(|(_, range)| range.len() * size_of::<T>()).sum()
+        self.0.iter().map(Stash::bytes).sum()
     }
 
-    pub fn read(&self) -> Result<Vec<T>, Error> {
-        let mut items = Vec::with_capacity(self.bytes() / size_of::<T>());
-        self.for_each_piece(|piece| {
-            items.extend_from_slice(piece);
-            Ok(())
-        })?;
-        Ok(items)
+    /// Replaces what `items` holds.
+    pub fn read_into(&self, items: &mut Vec<T>) -> Result<(), Error> {
+        items.clear();
+        items.reserve_exact(self.bytes() / size_of::<T>());
+        self.0.iter().try_for_each(|piece| piece.read().map(|piece| items.extend_from_slice(&piece)))
     }
 
-    pub fn for_each_piece(&self, mut visit: impl FnMut(&[T]) -> Result<(), Error>) -> Result<(), Error> {
-        self.pieces.iter().try_for_each(|(stash, range)| visit(&stash.read(range.clone())?))
-    }
-
-    /// The same items, in parts of about a run each.
+    /// The same items, in parts that fit the second-level cache.
     pub fn split(&self) -> Vec<Self> {
-        let mut bytes = 0;
-        let is_full = |(_, range): &(_, Range<usize>)| {
-            bytes = if bytes >= RUN_BYTES / 2 { 0 } else { bytes } + range.len() * size_of::<T>();
-            bytes >= RUN_BYTES / 2
-        };
-        self.pieces.split_inclusive(is_full).map(|pieces| Self { pieces: pieces.to_vec() }).collect()
+        self.0.chunks(16).map(Self).collect()
     }
 }

@@ -1,7 +1,7 @@
 //! Items that are kept in memory while an allowance lasts, and on disk after that.
 
 use std::borrow::Cow;
-use std::ops::Range;
+
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
@@ -41,17 +41,17 @@ impl Allowance {
 }
 
 impl<T: Pod> Stash<T> {
-    pub fn read(&self, range: Range<usize>) -> Result<Cow<'_, [T]>, Error> {
+    pub fn read(&self) -> Result<Cow<'_, [T]>, Error> {
         match &self.0 {
-            Place::Memory(items, _) => Ok(Cow::Borrowed(&items[range])),
-            Place::Disk(extent) => extent.read(range).map(Cow::Owned),
+            Place::Memory(items, _) => Ok(Cow::Borrowed(items)),
+            Place::Disk(extent) => extent.read_all().map(Cow::Owned),
         }
     }
 
-    pub fn read_all(&self) -> Result<Vec<T>, Error> {
+    pub(super) fn bytes(&self) -> usize {
         match &self.0 {
-            Place::Memory(items, _) => Ok(items.to_vec()),
-            Place::Disk(extent) => extent.read_all(),
+            Place::Memory(items, _) => size_of_val(&**items),
+            Place::Disk(extent) => extent.len() * size_of::<T>(),
         }
     }
 }

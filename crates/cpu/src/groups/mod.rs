@@ -5,7 +5,7 @@ mod rows;
 mod stager;
 
 use bineval_core::Error;
-use bineval_core::shuffle::{Allowance, Extra, Form, Part, Record, Shuffle, order_by_part};
+use bineval_core::shuffle::{Allowance, Extra, Form, Part, Record, Stash, order_by_part};
 use rayon::prelude::*;
 
 pub(crate) use self::records::{AnyShuffle, Records, each_row, with_shuffle};
@@ -23,41 +23,67 @@ const FEW_ROWS: usize = 64;
 ///
 /// `visit` may do parallel work only for [`Rows::Many`]. `spare` holds a part while it is split further.
 pub(crate) fn for_each_group<F: Form, X: Extra, S: Default + Send>(
-    shuffle: &mut Shuffle<Record<F, X>>,
+    parts: Vec<impl AsRef<[Stash<Record<F, X>>]> + Send>,
     spare: &Allowance,
     visit: impl Fn(&mut S, Rows<F, X>) -> Result<(), Error> + Sync,
 ) -> Result<Vec<S>, Error> {
+    for_each_group_after(parts, spare, |_, _| (), visit)
+}
+
+/// `sift` first sees many whole groups at once, and may take out those that it can deal with.
+pub(crate) fn for_each_group_after<F: Form, X: Extra, S: Default + Send>(
+    parts: Vec<impl AsRef<[Stash<Record<F, X>>]> + Send>,
+    spare: &Allowance,
+    sift: impl Fn(&mut S, &mut Vec<Record<F, X>>) + Sync,
+    visit: impl Fn(&mut S, Rows<F, X>) -> Result<(), Error> + Sync,
+) -> Result<Vec<S>, Error> {
     let states = Pool::new();
-    visit_parts(shuffle, spare, &states, &visit)?;
+    visit_parts(parts, spare, &states, &sift, &visit)?;
     Ok(states.take_all())
 }
 
 fn visit_parts<F: Form, X: Extra, S: Default + Send>(
-    shuffle: &mut Shuffle<Record<F, X>>,
+    parts: Vec<impl AsRef<[Stash<Record<F, X>>]> + Send>,
     spare: &Allowance,
     states: &Pool<S>,
+    sift: &(impl Fn(&mut S, &mut Vec<Record<F, X>>) + Sync),
     visit: &(impl Fn(&mut S, Rows<F, X>) -> Result<(), Error> + Sync),
 ) -> Result<(), Error> {
     let (small, large): (Vec<_>, Vec<_>) =
-        shuffle.parts().into_iter().partition(|part| part.bytes() <= PART_BYTES);
-    small.par_iter().with_max_len(1).try_for_each(|part| {
-        states.with(|state| visit_equals(&mut part.read()?, &mut |rows| visit(state, Rows::Few(rows))))
+        parts.into_iter().partition(|part| Part(part.as_ref()).bytes() <= PART_BYTES);
+    let buffers = Pool::<[Vec<_>; 2]>::new();
+    small.into_par_iter().with_max_len(1).try_for_each(|part| {
+        buffers.with(|[rows, room]| {
+            Part(part.as_ref()).read_into(rows)?;
+            drop(part);
+            states.with(|state| {
+                sift(state, rows);
+                visit_equals(rows, room, &mut |rows| visit(state, Rows::Few(rows)))
+            })
+        })
     })?;
-    large.iter().try_for_each(|part| match differing_bits_of_part(part)? {
-        0 => states.with(|state| visit(state, Rows::Many(part))),
-        bits => {
-            let mut finer = Stager::by_byte_at(bits.trailing_zeros(), spare);
-            rows::for_each_piece(part, |rows| finer.extend(rows.iter().copied()))?;
-            visit_parts(finer.shuffle()?, spare, states, visit)
+    drop(buffers);
+    large.into_iter().try_for_each(|pieces| {
+        let part = Part(pieces.as_ref());
+        match differing_bits_of_part(&part)? {
+            0 => states.with(|state| visit(state, Rows::Many(&part))),
+            bits => {
+                let mut finer = Stager::by_byte_at(lowest_byte(bits), spare);
+                rows::for_each_piece(&part, |rows| finer.extend(rows.iter().copied()))?;
+                drop(pieces);
+                visit_parts(finer.shuffle()?.take_parts(), spare, states, sift, visit)
+            }
         }
     })
 }
 
+/// `room` is grown as needed.
 fn visit_equals<F: Form, X: Extra>(
     rows: &mut [Record<F, X>],
+    room: &mut Vec<Record<F, X>>,
     visit: &mut impl FnMut(&mut [Record<F, X>]) -> Result<(), Error>,
 ) -> Result<(), Error> {
-    let Some(first) = rows.first() else { return Ok(()) };
+    let Some(&first) = rows.first() else { return Ok(()) };
     match differing_bits(rows, first.group()) {
         0 => visit(rows),
         _ if rows.len() <= FEW_ROWS => {
@@ -65,10 +91,18 @@ fn visit_equals<F: Form, X: Extra>(
             rows.chunk_by_mut(|a, b| a.group() == b.group()).try_for_each(visit)
         }
         bits => {
-            let (mut ordered, edges) = order_by_part(rows, |row| part_of(row, bits.trailing_zeros()));
-            edges.windows(2).try_for_each(|edge| visit_equals(&mut ordered[edge[0]..edge[1]], visit))
+            room.resize(room.len().max(rows.len()), first);
+            let (edges, mut next_room) =
+                (order_by_part(rows, room, |row| part_of(row, lowest_byte(bits))), Vec::new());
+            edges
+                .windows(2)
+                .try_for_each(|edge| visit_equals(&mut room[edge[0]..edge[1]], &mut next_room, visit))
         }
     }
+}
+
+fn lowest_byte(bits: u128) -> usize {
+    bits.trailing_zeros() as usize / 8
 }
 
 fn differing_bits<F: Form, X: Extra>(rows: &[Record<F, X>], group: u128) -> u128 {
@@ -78,14 +112,6 @@ fn differing_bits<F: Form, X: Extra>(rows: &[Record<F, X>], group: u128) -> u128
 /// Some of the bits in which groups differ, if there are any. Any will do to split the part by.
 fn differing_bits_of_part<F: Form, X: Extra>(part: &Part<Record<F, X>>) -> Result<u128, Error> {
     let group = part.first()?.group();
-    let of_piece = |piece: &Part<_>| {
-        let mut bits = 0;
-        piece
-            .for_each_piece(|rows| {
-                bits |= differing_bits(rows, group);
-                Ok(())
-            })
-            .map(|()| bits)
-    };
-    part.split().par_iter().map(of_piece).find_any(|bits| !matches!(bits, Ok(0))).unwrap_or(Ok(0))
+    let of_piece = |piece: &Stash<_>| piece.read().map(|rows| differing_bits(&rows, group));
+    part.0.par_iter().map(of_piece).find_any(|bits| !matches!(bits, Ok(0))).unwrap_or(Ok(0))
 }

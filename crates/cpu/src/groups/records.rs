@@ -1,6 +1,6 @@
 //! A store of rows, each in the smallest form that its batch allows.
 
-use bineval_core::shuffle::{Allowance, Extra, Form, Record, Shuffle, Tag};
+use bineval_core::shuffle::{Allowance, Extra, Form, Part, Record, Shuffle, Tag};
 use bineval_core::tally::{Group, Weighted};
 use bineval_core::{Batch, Error, Scores};
 
@@ -102,7 +102,7 @@ impl<X: Extra> Records<X> {
 fn regroup<F: Form, X: Extra>(mut from: Stager<F, X>, to: &Stager<Group, X>) -> Result<(), Error> {
     let as_group = |row: &Record<F, X>| Record { tag: row.tag, form: row.form.as_group(), extra: row.extra };
     from.shuffle()?
-        .parts()
-        .iter()
-        .try_for_each(|part| for_each_piece(part, |rows| to.extend(rows.iter().map(as_group))))
+        .take_parts()
+        .into_iter()
+        .try_for_each(|part| for_each_piece(&Part(&part), |rows| to.extend(rows.iter().map(as_group))))
 }

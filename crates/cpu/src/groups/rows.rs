@@ -55,7 +55,9 @@ pub(super) fn for_each_piece<F: Form, X: Extra>(
     part: &Part<Record<F, X>>,
     visit: impl Fn(&[Record<F, X>]) -> Result<(), Error> + Sync,
 ) -> Result<(), Error> {
-    part.split().par_iter().try_for_each(|piece| piece.for_each_piece(&visit))
+    part.split()
+        .par_iter()
+        .try_for_each_init(Vec::new, |rows, piece| piece.read_into(rows).and_then(|()| visit(rows)))
 }
 
 /// Counts the score that `form` gives for each row.

@@ -1,22 +1,23 @@
-//! The way into a shuffle: each thread gathers records until they make a run.
+//! The way into a shuffle: each thread gathers the records of each part until they make a piece.
 
 use bineval_core::Error;
-use bineval_core::shuffle::{Allowance, Extra, Form, RUN_BYTES, Record, Shuffle};
+use bineval_core::shuffle::{Allowance, Extra, Form, PARTS, PIECE_BYTES, Record, Shuffle};
 use rayon::prelude::*;
 
 use crate::pool::Pool;
+use crate::stripes::prefetch;
 
 pub(crate) struct Stager<F, X> {
     shuffle: Shuffle<Record<F, X>>,
-    buffers: Pool<Vec<Record<F, X>>>,
-    /// Where the byte of a group that picks its part starts.
-    shift: u32,
+    buffers: Pool<Vec<Vec<Record<F, X>>>>,
+    /// Which byte of a group picks its part.
+    byte: usize,
 }
 
 #[inline(always)]
-#[expect(clippy::cast_possible_truncation, reason = "a part is one byte of the group")]
-pub(super) fn part_of<F: Form, X: Extra>(record: &Record<F, X>, shift: u32) -> u8 {
-    (record.group() >> shift) as u8
+
+pub(super) fn part_of<F: Form, X: Extra>(record: &Record<F, X>, byte: usize) -> u8 {
+    record.group().to_le_bytes()[byte % 16]
 }
 
 impl<F: Form, X: Extra> Stager<F, X> {
@@ -24,33 +25,35 @@ impl<F: Form, X: Extra> Stager<F, X> {
         Self::by_byte_at(0, allowance)
     }
 
-    pub(super) fn by_byte_at(shift: u32, allowance: &Allowance) -> Self {
-        Self { shuffle: Shuffle::new(allowance.clone()), buffers: Pool::new(), shift }
+    pub(super) fn by_byte_at(byte: usize, allowance: &Allowance) -> Self {
+        Self { shuffle: Shuffle::new(allowance.clone()), buffers: Pool::new(), byte }
     }
 
     #[inline(always)]
-    pub(crate) fn extend(&self, mut records: impl Iterator<Item = Record<F, X>>) -> Result<(), Error> {
-        let run = RUN_BYTES / size_of::<Record<F, X>>();
-        self.buffers.with(|buffer| {
-            loop {
-                buffer.extend(records.by_ref().take(run - buffer.len()));
-                if buffer.len() < run {
-                    return Ok(());
+    pub(crate) fn extend(&self, records: impl Iterator<Item = Record<F, X>>) -> Result<(), Error> {
+        let full = PIECE_BYTES / size_of::<Record<F, X>>();
+        self.buffers.with(|pieces| {
+            pieces.resize_with(PARTS, Vec::new);
+            let pieces = &mut pieces[..PARTS];
+            for record in records {
+                let part = usize::from(part_of(&record, self.byte));
+                let piece = &mut pieces[part];
+                piece.push(record);
+                // There are too many streams for the processor to follow.
+                prefetch(piece.as_ptr_range().end.wrapping_byte_add(64));
+                if piece.len() == full {
+                    self.shuffle.add_piece(part, std::mem::replace(piece, Vec::with_capacity(full)))?;
                 }
-                self.flush(buffer)?;
             }
+            Ok(())
         })
-    }
-
-    fn flush(&self, buffer: &mut Vec<Record<F, X>>) -> Result<(), Error> {
-        let added = self.shuffle.add_run(buffer, |record| part_of(record, self.shift));
-        buffer.clear();
-        added
     }
 
     /// Every record so far.
     pub(crate) fn shuffle(&mut self) -> Result<&mut Shuffle<Record<F, X>>, Error> {
-        self.buffers.take_all().into_par_iter().try_for_each(|mut buffer| self.flush(&mut buffer))?;
+        self.buffers.take_all().into_par_iter().try_for_each(|pieces| {
+            pieces.into_iter().enumerate().try_for_each(|(part, piece)| self.shuffle.add_piece(part, piece))
+        })?;
         Ok(&mut self.shuffle)
     }
 }

@@ -9,7 +9,7 @@ use polars_arrow::datatypes::{ArrowDataType as Type, IntegerType, TimeUnit};
 use polars_arrow::types::{NativeType, i256};
 use polars_utils::float16::pf16;
 
-use super::column::Plain;
+use super::column::{Plain, Stamper};
 use super::lists::{list_elements, vector_elements, vector_part};
 use super::{Cell, Column};
 use crate::error::Fault;
@@ -22,7 +22,7 @@ impl<'a> Column<'a> {
             array.dtype().to_storage(),
             Type::List(_) | Type::LargeList(_) | Type::FixedSizeList(..)
         );
-        let column = match (element, is_list, vector_part(array, "values").is_some()) {
+        let mut column = match (element, is_list, vector_part(array, "values").is_some()) {
             (None, false, false) => scalars(array)?,
             (None, ..) => return Err(Fault::NeedsIndex(name.to_owned())),
             (Some(index), true, _) => list_elements(array, index)?,
@@ -32,9 +32,13 @@ impl<'a> Column<'a> {
         let Some(validity) = array.validity().filter(|validity| validity.unset_bits() > 0) else {
             return Ok(column);
         };
-        let is_narrow = column.is_narrow;
+        let (is_narrow, stamp) = (column.is_narrow, column.stamp.take());
+        let or_null = |stamp: Stamper<'a>| -> Stamper<'a> {
+            Box::new(move |row| if validity.get_bit(row) { stamp(row) } else { u128::MAX })
+        };
         Ok(Self {
             is_narrow,
+            stamp: stamp.map(or_null),
             ..Self::of_cells(move |row| if validity.get_bit(row) { column.cell(row) } else { Cell::Null })
         })
     }
@@ -61,7 +65,7 @@ fn scalars<'a>(array: &'a dyn Array) -> Result<Column<'a>, Fault> {
         Type::Null => Ok(narrow(Column::constant(Cell::Null))),
         Type::Boolean => downcast::<BooleanArray>(array).map(|array| Column {
             plain: Plain::Bool(array.values()),
-            ..Column::of_cells(|row| Cell::Bool(array.value(row)))
+            ..Column::of_cells(|row| Cell::Bool(array.value(row))).stamped(|row| array.value(row).into())
         }),
         Type::Int8 => primitives(array, Plain::I8, integer),
         Type::Int32 => primitives(array, Plain::I32, integer),
@@ -89,7 +93,11 @@ fn scalars<'a>(array: &'a dyn Array) -> Result<Column<'a>, Fault> {
         &Type::Timestamp(unit, _) => converted(array, move |ticks| instant(ticks, unit)),
         Type::Utf8 => text!(Utf8Array<i32>),
         Type::LargeUtf8 => text!(Utf8Array<i64>),
-        Type::Utf8View => text!(Utf8ViewArray),
+        // The rows of one dictionary entry have the same view.
+        Type::Utf8View => {
+            let views = downcast::<Utf8ViewArray>(array)?.views().as_slice();
+            Ok(text!(Utf8ViewArray)?.stamped(|row| views[row].as_u128()))
+        }
         Type::Binary => text!(BinaryArray<i32>),
         Type::LargeBinary => text!(BinaryArray<i64>),
         Type::BinaryView => text!(BinaryViewArray),
@@ -114,7 +122,13 @@ fn primitives<'a, T: NativeType>(
     cell: impl Fn(T) -> Cell<'a> + 'a,
 ) -> Result<Column<'a>, Fault> {
     let values = downcast::<PrimitiveArray<T>>(array)?.values().as_slice();
-    Ok(Column { plain: plain(values), ..Column::of_cells(move |row| cell(values[row])) })
+    let column = Column { plain: plain(values), ..Column::of_cells(move |row| cell(values[row])) };
+    let bits = |row: usize| {
+        let mut bytes = [0; 16];
+        bytes[..size_of::<T>()].copy_from_slice(values[row].to_le_bytes().as_ref());
+        u128::from_le_bytes(bytes)
+    };
+    Ok(if size_of::<T>() < 16 { column.stamped(bits) } else { column })
 }
 
 fn converted<'a, T: NativeType>(
@@ -163,5 +177,6 @@ fn dictionary<K: DictionaryKey>(array: &dyn Array) -> Result<Column<'_>, Fault> 
     Ok(Column {
         is_narrow: values.is_narrow,
         ..Column::of_cells(move |row| values.cell(array.key_value(row)))
+            .stamped(|row| array.key_value(row) as u128)
     })
 }

@@ -9,9 +9,13 @@ use super::lists::text_element;
 
 pub(super) type CellReader<'a> = Box<dyn Fn(usize) -> Cell<'a> + 'a>;
 
+pub(super) type Stamper<'a> = Box<dyn Fn(usize) -> u128 + 'a>;
+
 pub(crate) struct Column<'a> {
     pub(super) reader: CellReader<'a>,
     pub(super) plain: Plain<'a>,
+    /// Bits that are cheaper to get than a cell. Rows that share them have one value, but not the reverse.
+    pub(super) stamp: Option<Stamper<'a>>,
     /// Float32 or float16.
     pub(super) is_narrow: bool,
 }
@@ -31,11 +35,16 @@ pub(super) enum Plain<'a> {
 
 impl<'a> Column<'a> {
     pub(super) fn of_cells(reader: impl Fn(usize) -> Cell<'a> + 'a) -> Self {
-        Self { reader: Box::new(reader), plain: Plain::None, is_narrow: false }
+        Self { reader: Box::new(reader), plain: Plain::None, stamp: None, is_narrow: false }
+    }
+
+    /// No stamp may be `u128::MAX`, which is kept for null.
+    pub(super) fn stamped(self, stamp: impl Fn(usize) -> u128 + 'a) -> Self {
+        Self { stamp: Some(Box::new(stamp)), ..self }
     }
 
     pub(crate) fn constant(cell: Cell<'a>) -> Self {
-        Self::of_cells(move |_| cell.clone())
+        Self::of_cells(move |_| cell.clone()).stamped(|_| 0)
     }
 
     pub(crate) fn of_text(fields: &'a [Cow<'a, [u8]>], element: Option<usize>) -> Self {

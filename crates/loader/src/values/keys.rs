@@ -14,6 +14,9 @@ use super::column::Plain;
 use super::{Cell, Column, RowFault};
 use crate::error::Fault;
 
+/// Long text without a dictionary has another stamp in each row.
+const MOST_STAMPS: usize = 1 << 13;
+
 #[derive(PartialEq, Eq, Hash)]
 enum Key<'a> {
     Null,
@@ -55,7 +58,7 @@ impl<'a> Key<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn to_user(&self) -> User {
         match self {
             Self::Null => User::NULL,
@@ -77,6 +80,9 @@ fn plain_integer(text: &[u8]) -> Option<i128> {
 }
 
 pub(crate) fn read_users(column: &Column, rows: &[usize]) -> Result<Vec<User>, RowFault> {
+    if let Plain::I64(values) = column.plain {
+        return Ok(rows.iter().map(|&row| Key::Integer(values[row].into()).to_user()).collect());
+    }
     let mut users = Vec::with_capacity(rows.len());
     for &row in rows {
         users.push(Key::of(column, row)?.to_user());
@@ -90,12 +96,18 @@ pub(crate) struct Slicer<'a, 'b> {
     /// Each with its index among the wanted columns.
     columns: Vec<(usize, &'b Column<'a>)>,
     /// For each column, a code for the values so far, by the code for those before it. The last is the slice's number.
-    codes: Vec<HashMap<(u32, Key<'a>), u32>>,
+    codes: Vec<Codes<'a>>,
+}
+
+#[derive(Default)]
+struct Codes<'a> {
+    by_value: HashMap<(u32, Key<'a>), u32>,
+    by_stamp: HashMap<(u32, u128), u32>,
 }
 
 impl<'a, 'b> Slicer<'a, 'b> {
     pub(crate) fn new(slicing: usize, columns: Vec<(usize, &'b Column<'a>)>) -> Self {
-        Self { slicing, codes: columns.iter().map(|_| HashMap::default()).collect(), columns }
+        Self { slicing, codes: columns.iter().map(|_| Codes::default()).collect(), columns }
     }
 
     /// A fault comes with the index of its column.
@@ -113,8 +125,15 @@ impl<'a, 'b> Slicer<'a, 'b> {
         for (place, (&(index, column), codes)) in self.columns.iter().zip(&mut self.codes).enumerate() {
             let is_last = place + 1 == self.columns.len();
             for (number, &row) in numbers.iter_mut().zip(rows) {
-                let fresh = codes.len();
-                *number = match codes.entry((*number, Key::of(column, row).map_err(|fault| (index, fault))?))
+                let stamp = column.stamp.as_ref().map(|stamp| (*number, stamp(row)));
+                if let Some(&known) = stamp.and_then(|stamp| codes.by_stamp.get(&stamp)) {
+                    *number = known;
+                    continue;
+                }
+                let fresh = codes.by_value.len();
+                *number = match codes
+                    .by_value
+                    .entry((*number, Key::of(column, row).map_err(|fault| (index, fault))?))
                 {
                     Entry::Occupied(known) => *known.get(),
                     Entry::Vacant(new) if is_last => {
@@ -126,6 +145,9 @@ impl<'a, 'b> Slicer<'a, 'b> {
                         *new.insert(u32::try_from(fresh).map_err(too_many)?)
                     }
                 };
+                codes.by_stamp.extend(
+                    stamp.filter(|_| codes.by_stamp.len() < MOST_STAMPS).map(|stamp| (stamp, *number)),
+                );
             }
         }
         Ok(numbers)
