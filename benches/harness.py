@@ -1,6 +1,7 @@
 """What the benchmark scripts share: running bineval and criterion, and printing figures."""
 
 import argparse
+import importlib
 import json
 import os
 import subprocess
@@ -11,6 +12,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+import pyarrow.parquet as pq
 
 ROOT = Path(__file__).resolve().parent.parent
 BINEVAL = ROOT / "target/release/bineval"
@@ -60,6 +63,17 @@ def evaluate(*arguments: Argument, repeats: int = REPEATS) -> Run:
 def generate(path: Path, rows: int, *flags: Argument) -> Path:
     fastest(BINEVAL, "generate", path, "--rows", rows, *flags, repeats=1)
     return path
+
+
+def columns(path: Path) -> tuple[Any, Any]:
+    """The labels and the scores of a generated file, as NumPy arrays."""
+    table = pq.read_table(path)
+    return table["label"].to_numpy().astype(bool), table["score"].to_numpy()
+
+
+def package() -> Any:
+    """The Python package, which must not be imported before `command_line` has built it."""
+    return importlib.import_module("bineval")
 
 
 def timed(work: Callable[[], float], repeats: int = REPEATS) -> tuple[float, float]:

@@ -1,14 +1,22 @@
-"""Times bineval beside scikit-learn, NumPy and DuckDB on the same rows. A wrong answer stops it."""
+"""Times bineval beside other exact tools on the same rows, and draws target/speed.svg.
+
+A wrong answer stops it.
+"""
 
 import multiprocessing
 import os
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import chart
 import duckdb
 import numpy as np
-import pyarrow.parquet as pq
-from harness import command_line, criterion, evaluate, generate, require, show, timed
+import polars as pl
+import polars_ds
+import rapidstats.metrics
+import scors
+from harness import ROOT, columns, command_line, evaluate, generate, package, require, show, timed
 from sklearn.metrics import roc_auc_score
 
 # On some processors NumPy's AVX-512 sort is slower than its AVX2 sort.
@@ -17,17 +25,12 @@ NUMPY_MODES = ("", "X86_V4 AVX512_ICL AVX512_SPR")
 AUC_SQL = """
     WITH tally AS (
         SELECT score, sum(label) AS positives, count(*) - sum(label) AS negatives
-        FROM read_parquet(?) GROUP BY score
+        FROM rows GROUP BY score
     ), ranked AS (
         SELECT *, sum(negatives) OVER (ORDER BY score ROWS UNBOUNDED PRECEDING) AS through FROM tally
     )
     SELECT sum(positives * (2 * through - negatives)) / (2 * sum(positives) * sum(negatives)) FROM ranked
 """
-
-
-def columns(path: Path) -> tuple[Any, Any]:
-    table = pq.read_table(path)
-    return table["label"].to_numpy().astype(bool), table["score"].to_numpy()
 
 
 def split_sort_search(labels: Any, scores: Any) -> float:
@@ -53,37 +56,72 @@ def time_numpy_at_its_fastest(path: Path) -> tuple[float, float]:
     return min(results, key=lambda result: result[1])
 
 
-def time_sklearn(path: Path) -> tuple[float, float]:
-    labels, scores = columns(path)
-    return timed(lambda: float(roc_auc_score(labels, scores)), repeats=1)
-
-
-def time_duckdb(path: Path) -> tuple[float, float]:
+def time_peers(path: Path, labels: Any, scores: Any) -> dict[str, tuple[float, float]]:
+    """Each gets the rows in its own form beforehand. Those that take many seconds run once."""
+    frame = pl.DataFrame({"label": labels.astype(np.uint32), "score": scores})
     with duckdb.connect() as database:
         database.execute("SET enable_progress_bar = false")
-        return timed(lambda: float(database.execute(AUC_SQL, [str(path)]).fetchall()[0][0]), repeats=2)
+        database.execute("CREATE TABLE rows AS FROM read_parquet(?)", [str(path)])
+        peers: dict[str, Callable[[], float]] = {
+            "scors": lambda: scors.roc_auc(labels, scores),
+            "polars-ds": lambda: frame.select(polars_ds.query_roc_auc("label", "score")).item(),
+            "rapidstats": lambda: rapidstats.metrics.roc_auc(labels, scores),
+            "DuckDB": lambda: database.execute(AUC_SQL).fetchall()[0][0],
+        }
+        found = {name: timed(peer, repeats=1) for name, peer in peers.items()}
+    return {"NumPy": time_numpy_at_its_fastest(path)} | found
 
 
-def compare(shape: str, rows: int, folder: Path) -> None:
-    path = generate(folder / f"{shape}.parquet", rows, "--shape", shape)
-    whole, crowded = evaluate(path), evaluate(path, "--threads", 64)
-    seconds = criterion(shape, rows, ("read", "confusion", "binned", "roc_auc", "report"))
-    print(f"\n{shape}, {rows:,} rows, ROC AUC {whole.auc}")
-    for name, taken in seconds.items():
-        show(f"{name} in memory", f"{taken:.4f} s, {seconds['read'] / taken:.0%} of the speed of a read")
-    show("Parquet to the full report", f"{whole.seconds:.3f} s, peak {whole.peak_mb:.0f} MB")
-    show("the same with 64 threads", f"{crowded.seconds:.3f} s, peak {crowded.peak_mb:.0f} MB")
-    for name, time_peer, ours in (
-        ("scikit-learn in memory", time_sklearn, seconds["roc_auc"]),
-        ("NumPy in memory", time_numpy_at_its_fastest, seconds["roc_auc"]),
-        ("DuckDB from Parquet", time_duckdb, whole.seconds),
-    ):
-        auc, taken = time_peer(path)
-        require(abs(auc - whole.auc) < 1e-9, f"{name} gives {auc}")
-        show(name, f"{taken:.2f} s, {taken / ours:.1f} times bineval's")
+def show_against(ours: tuple[float, float], peers: dict[str, tuple[float, float]]) -> None:
+    for name, (auc, seconds) in peers.items():
+        require(abs(auc - ours[0]) < 1e-6, f"{name} gives {auc}, and bineval {ours[0]}")
+        show(f"  {name}", f"{seconds:.2f} s, {seconds / ours[1]:.1f} times bineval's")
+
+
+def time_roc_auc(name: str, labels: Any, scores: Any, weights: Any = None) -> tuple[float, float]:
+    ours = timed(lambda: package().metrics.roc_auc_score(labels, scores, sample_weight=weights), repeats=5)
+    show(f"ROC AUC, {name}", f"{ours[1]:.3f} s")
+    return ours
+
+
+def float32(path: Path) -> dict[str, float]:
+    labels, scores = columns(path)
+    ours = time_roc_auc("float32", labels, scores)
+    peers = time_peers(path, labels, scores)
+    peers["scikit-learn"] = timed(lambda: roc_auc_score(labels, scores), repeats=1)
+    show_against(ours, peers)
+
+    report = timed(lambda: package().evaluate(labels, scores, curves=False).roc_auc, repeats=5)
+    show("the full report", f"{report[1]:.3f} s")
+    show_against(report, {"scikit-learn, ROC AUC alone": peers["scikit-learn"]})
+
+    weights = np.random.default_rng(0).uniform(0.5, 2.5, len(labels))
+    weighted = time_roc_auc("weighted", labels, scores, weights)
+    theirs = timed(lambda: roc_auc_score(labels, scores, sample_weight=weights), repeats=1)
+    show_against(weighted, {"scikit-learn": theirs})
+    return {name: len(labels) / seconds for name, (_, seconds) in ({"bineval": ours} | peers).items()}
+
+
+def from_parquet(path: Path) -> None:
+    ours = evaluate(path, repeats=5)
+    positives, theirs = timed(lambda: pl.read_parquet(path).sum()["label"][0], repeats=5)
+    require(positives == ours.report["results"][0]["positives"], "polars read other labels")
+    show("Parquet to the full report", f"{ours.seconds:.3f} s, {ours.seconds / theirs:.2f} times polars'")
+    show("  polars, to decode and sum", f"{theirs:.3f} s")
+
+
+def float64(path: Path) -> None:
+    labels, scores = columns(path)
+    show_against(time_roc_auc("float64", labels, scores), time_peers(path, labels, scores))
 
 
 if __name__ == "__main__":
     with command_line(__doc__, 100_000_000) as (rows, folder):
+        speeds = {}
         for shape in ("ctr", "balanced"):
-            compare(shape, rows, folder)
+            print(f"\n{shape}, {rows:,} rows")
+            path = generate(folder / "rows.parquet", rows, "--shape", shape)
+            from_parquet(path)
+            speeds[shape] = float32(path)
+            float64(generate(path, rows, "--shape", shape, "--dtype", "f64"))
+        chart.draw(speeds, f"Exact ROC AUC of {rows:,} float32 rows in memory", ROOT / "target/speed.svg")

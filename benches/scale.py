@@ -1,4 +1,4 @@
-"""Time and peak memory at a billion rows, with and without spilling, and the size of states."""
+"""Time and peak memory up to a billion rows, with and without spilling, and the size of states."""
 
 from pathlib import Path
 
@@ -21,15 +21,25 @@ def require_copies(found: Run, once: Run, copies: int) -> None:
     require(abs(found.auc - once.auc) < 1e-15, "wrong AUC")
 
 
+def smaller(rows: int, folder: Path) -> None:
+    for count in (rows // 100, rows // 10):
+        for dtype in ("f64", "f32"):
+            path = generate(folder / "small.parquet", count, "--dtype", dtype)
+            show_run(f"{dtype} rows", evaluate(path))
+        show_run("f32 rows, binned", evaluate(path, "--method", "binned"))
+
+
 def states(rows: int, folder: Path) -> None:
     for dtype, state_rows in (("f32", rows), ("f64", rows // 10)):
         path, state = folder / "tenth.parquet", folder / "tenth.state"
         generate(path, state_rows, "--dtype", dtype)
-        plain = evaluate(path)
-        show_run(f"{dtype} rows", plain)
+        plain = evaluate(path, repeats=1)
         saving = evaluate(path, "--save-state", state, repeats=1)
         size = state.stat().st_size / plain.report["rows"]
-        show("  saving their state too", f"{saving.seconds:.2f} s, {size:.2f} bytes a row")
+        show(
+            f"{state_rows:,} {dtype} rows, saving their state",
+            f"{saving.seconds:.2f} s, {size:.2f} bytes a row",
+        )
         merged = evaluate(*[state] * STATES, "--memory", "500M", "--spill-dir", folder, repeats=1)
         require_copies(merged, plain, STATES)
         show_run(f"rows of {STATES} states, --memory 500M", merged)
@@ -56,6 +66,7 @@ def float64(rows: int, folder: Path) -> None:
 
 if __name__ == "__main__":
     with command_line(__doc__, 1_000_000_000) as (rows, folder):
+        smaller(rows, folder)
         states(rows // 10, folder)
         float32(rows, folder)
         float64(rows, folder)
