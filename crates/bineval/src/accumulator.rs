@@ -1,5 +1,8 @@
 //! Rows a batch at a time.
 
+#[cfg(feature = "loader")]
+mod embedded;
+
 use std::fmt;
 use std::io::{Read, Write};
 

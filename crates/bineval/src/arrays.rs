@@ -10,7 +10,8 @@ use crate::resources::Resources;
 use crate::{Comparison, Error, Evaluation, Options, Point, Score, gates};
 
 /// Up to here, one thread sorts the rows in less time than pages take to make.
-const FEW_ROWS: usize = 1 << 16;
+#[doc(hidden)]
+pub const FEW_ROWS: usize = 1 << 16;
 
 /// Every metric of unweighted rows. For weights, see [`crate::Accumulator::update_weighted`].
 pub fn evaluate<S: Score>(labels: &[bool], scores: &[S], options: &Options) -> Result<Evaluation, Error> {
@@ -91,14 +92,26 @@ pub fn compare<B: Score, C: Score>(
 pub fn roc_auc<S: Score>(labels: &[bool], scores: &[S]) -> Result<Option<f64>, Error> {
     let (batch, settings) = (Batch { labels, scores: S::wrap(scores), weights: None }, Settings::default());
     let evaluator = Evaluator::new(&settings, Isa::best());
-    if labels.len() <= FEW_ROWS {
-        return Ok(sort_few(batch, |tallied| evaluator.roc_auc(tallied))?.1);
+    Ok(with_tally(batch, |_| Ok(()), |tallied| evaluator.roc_auc(tallied))?.1)
+}
+
+/// What `work` makes of the exact tally of rows that pass `check`. This is not part of the stable interface.
+#[doc(hidden)]
+pub fn with_tally<R: Send>(
+    batch: Batch,
+    check: impl Fn(Batch) -> Result<(), bineval_core::Error> + Sync,
+    work: impl FnOnce(&Tallied) -> Result<R, bineval_core::Error> + Send,
+) -> Result<R, Error> {
+    if batch.labels.len() <= FEW_ROWS {
+        return sort_few(batch, |tallied| check(batch).and_then(|()| work(tallied)));
     }
     let resources = Resources::new(&Options::new(), 1)?;
-    let mut counter = Counter::new(false, resources.budget(1), Isa::best());
+    let mut counter = Counter::new(batch.weights.is_some(), resources.budget(1), Isa::best());
     resources.run(|| {
-        check_and_count(batch, |stripe| counter.count(stripe).map_err(Error::new))?;
-        Ok(evaluator.roc_auc(&counter.tally().tallied()).map_err(Error::new)?.1)
+        check_and_count(batch, |stripe| {
+            check(stripe).and_then(|()| counter.count(stripe)).map_err(Error::new)
+        })?;
+        work(&counter.tally().tallied()).map_err(Error::new)
     })
 }
 

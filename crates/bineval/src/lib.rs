@@ -39,6 +39,8 @@ mod resources;
 mod score;
 
 pub use accumulator::Accumulator;
+#[doc(hidden)]
+pub use arrays::{FEW_ROWS, with_tally};
 pub use arrays::{compare, confusion, evaluate, roc_auc};
 #[doc(hidden)]
 pub use bineval_core::Plots;

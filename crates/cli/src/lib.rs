@@ -6,6 +6,7 @@ pub mod bench;
 mod compare;
 mod completions;
 mod curve;
+pub mod embedded;
 mod eval;
 mod flags;
 mod generate;

@@ -104,6 +104,7 @@ pub(crate) fn assemble<'a>(
     };
     let mut slicers: Vec<_> = (0..reading.run.request.slicings.len()).map(slicer).collect();
     for start in (0..count).step_by(BATCH_ROWS) {
+        reading.run.request.check_stop()?;
         let explain = |index: usize, (row, fault): RowFault| {
             let (name, cell) = (&wanted[index].name, columns[index].cell(row));
             let fault = match &cell {

@@ -16,11 +16,12 @@ struct Details {
     fault: Fault,
 }
 
-/// Both count from 1.
+/// Lines and rows count from 1, and the indexes of a table in memory from 0.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Place {
     Line(u64),
     Row(u64),
+    Index(usize),
 }
 
 /// Text from a file goes into these through [`quoted`].
@@ -34,6 +35,8 @@ pub(crate) enum Fault {
     State(SinkError),
     #[error("{0}")]
     Usage(String),
+    #[error("the read was stopped")]
+    Stopped,
     #[error("the file is empty")]
     Empty,
     #[error("there are no files here, apart from names that start with _ or .")]
@@ -157,13 +160,15 @@ impl From<std::io::Error> for Error {
 impl fmt::Display for Error {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Details { file, place, column, fault } = &*self.0;
-        let file = file.as_ref().map(|file| match file.to_str() {
-            Some("-") => "standard input".to_owned(),
-            _ => file.display().to_string(),
-        });
+        let file =
+            file.as_ref().filter(|file| !file.as_os_str().is_empty()).map(|file| match file.to_str() {
+                Some("-") => "standard input".to_owned(),
+                _ => file.display().to_string(),
+            });
         let place = place.map(|place| match place {
             Place::Line(line) => format!("line {line}"),
             Place::Row(row) => format!("row {row}"),
+            Place::Index(index) => format!("index {index}"),
         });
         let column = column.as_ref().map(|column| format!("column {column}"));
         let whereabouts: Vec<_> = [file, place, column].into_iter().flatten().collect();

@@ -50,6 +50,9 @@ fn identify(start: &[u8]) -> Result<Format, Fault> {
 
 pub(crate) fn read(reading: &Reading) -> Result<(), Error> {
     let part = reading.part;
+    if let Some(table) = reading.run.request.table.as_ref().filter(|_| part.path.as_os_str().is_empty()) {
+        return table.read(reading);
+    }
     if part.is_standard_input() {
         return read_stream(reading, Box::new(io::stdin()), false);
     }

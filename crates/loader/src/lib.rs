@@ -15,6 +15,7 @@ mod parquet;
 mod request;
 mod run;
 mod source;
+mod table;
 mod text;
 mod values;
 
@@ -24,3 +25,4 @@ pub use error::Error;
 pub use parquet::write::ParquetWriter;
 pub use request::Request;
 pub use run::{Sink, SinkError, Summary, load};
+pub use table::Table;

@@ -11,7 +11,7 @@ use crate::discover::{Part, discover, first_repeat, table_warning};
 use crate::error::{Error, Fault};
 use crate::names::{Wanted, wanted};
 use crate::values::{Cell, Filter, LabelBook, Marks};
-use crate::{Request, Rows, format};
+use crate::{Request, Rows, Table, format};
 
 pub type SinkError = Box<dyn std::error::Error + Send + Sync>;
 
@@ -66,6 +66,8 @@ pub fn load(request: &Request, slices: &SliceBook, sink: &dyn Sink) -> Result<Su
     }
     let mut parts = discover(&request.inputs)?;
     parts.retain(|part| !is_pruned(part, &filters));
+    let files = parts.len() as u64;
+    parts.extend(request.table.as_ref().map(|_| Table::part()));
     let run = Run {
         request,
         wanted: wanted(request, &filters),
@@ -96,7 +98,7 @@ pub fn load(request: &Request, slices: &SliceBook, sink: &dyn Sink) -> Result<Su
     let repeat = first_repeat(&parts)
         .map(|path| format!("{} is named more than once, and counts each time", path.display()));
     Ok(Summary {
-        files: parts.len() as u64,
+        files,
         rows_dropped: run.rows_dropped.load(Relaxed),
         warnings: repeat
             .into_iter()
@@ -166,6 +168,7 @@ impl Reading<'_> {
             return Err(Fault::Usage("--where needs rows, and this is a saved state".to_owned()).into());
         }
 
+        self.run.request.check_stop()?;
         self.run.sink.take_state(state, self.share()).map_err(|error| Fault::State(error).into())
     }
 

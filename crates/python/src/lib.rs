@@ -1,1 +1,47 @@
-//! The native half of the Python package.
+//! The native half of the Python package, `bineval._native`. `_native.pyi` declares its interface.
+
+mod accumulator;
+mod buffer;
+mod columns;
+mod decisions;
+mod query;
+mod report;
+mod scores;
+mod work;
+
+use std::ffi::OsString;
+use std::fmt::Display;
+use std::io::Write;
+
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+
+/// Counting and decoding free large buffers all the time, which glibc would serve with fresh pages.
+#[cfg(target_os = "linux")]
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// Any error of the engine, with its causes.
+fn refusal(error: impl Display) -> PyErr {
+    PyValueError::new_err(format!("{error:#}"))
+}
+
+/// Runs the `bineval` command, and returns its exit status.
+#[pyfunction]
+fn command(py: Python, arguments: Vec<OsString>) -> u8 {
+    let status = py.detach(|| bineval_cli::run(arguments));
+    // Python's exit does not flush Rust's buffer.
+    let _ = std::io::stdout().flush();
+    status
+}
+
+#[pymodule(gil_used = true)]
+fn _native(module: &Bound<PyModule>) -> PyResult<()> {
+    module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    module.add_function(wrap_pyfunction!(command, module)?)?;
+    module.add_class::<accumulator::Accumulator>()?;
+    module.add_class::<columns::Column>()?;
+    module.add_class::<decisions::Cells>()?;
+    module.add_class::<query::Query>()?;
+    module.add_class::<scores::Scored>()
+}

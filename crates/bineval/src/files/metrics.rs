@@ -83,6 +83,6 @@ pub fn compare_files(files: &Files, options: &Options) -> Result<Report<Comparis
     Ok(Report { passed: all_pass(report.results.iter().flat_map(|result| &result.gates)), ..report })
 }
 
-fn all_pass<'a>(verdicts: impl Iterator<Item = &'a Verdict>) -> Option<bool> {
+pub(crate) fn all_pass<'a>(verdicts: impl Iterator<Item = &'a Verdict>) -> Option<bool> {
     verdicts.map(|verdict| verdict.passed).reduce(|all, passed| all && passed)
 }

@@ -33,7 +33,9 @@ pub(super) fn read_and_answer<T: Send>(
         let results = answer(&mut columns)?;
         // Saved last, so that a run that fails can be repeated without counting its inputs twice.
         if let Some(state_file) = state_file {
-            state_file.finish(&mut columns)?;
+            state_file.write(|output| {
+                columns.save(output).and_then(|()| request.check_stop().map_err(Error::new))
+            })?;
         }
 
         let software = resources.adapter().filter(|&(_, is_software)| is_software);

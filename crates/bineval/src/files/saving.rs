@@ -2,13 +2,12 @@
 
 use std::fmt::Display;
 use std::fs::File;
-use std::io::Read;
+use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
 use bineval_core::state::MAGIC;
 use bineval_loader::Draft;
 
-use super::columns::Columns;
 use crate::Error;
 
 pub(crate) struct StateFile<'a> {
@@ -38,9 +37,12 @@ impl<'a> StateFile<'a> {
         Ok(Self { path })
     }
 
-    pub(super) fn finish(self, columns: &mut Columns) -> Result<(), Error> {
+    pub(crate) fn write(
+        self,
+        save: impl FnOnce(&mut (dyn Write + Send)) -> Result<(), Error>,
+    ) -> Result<(), Error> {
         let draft = Draft::new(self.path).map_err(|cause| unsaved(self.path, cause))?;
-        columns.save(draft.writer()).map_err(|cause| unsaved(self.path, cause))?;
+        save(&mut draft.writer()).map_err(|cause| unsaved(self.path, cause))?;
         draft.commit().map_err(|cause| unsaved(self.path, cause))
     }
 }

@@ -3,12 +3,13 @@
 //! Text is escaped here, as it is written, so no report has to know which text came from a user.
 
 mod csv;
+pub(crate) mod html;
 mod json;
 mod markdown;
 pub(crate) mod numbers;
 mod record;
 mod table;
-mod terminal;
+pub(crate) mod terminal;
 mod text;
 
 use std::io::{self, BufWriter, Write};

@@ -11,6 +11,14 @@ pub(crate) fn counted(number: u64, noun: &str) -> String {
     format!("{} {noun}{}", count(number), if number == 1 { "" } else { "s" })
 }
 
+/// Rows that were in memory come from no files.
+pub(crate) fn rows_from_files(rows: u64, files: u64) -> String {
+    match files {
+        0 => counted(rows, "row"),
+        _ => format!("{} from {}", counted(rows, "row"), counted(files, "file")),
+    }
+}
+
 /// Six decimals, but never so that a value near 0 or 1 is shown as exactly that.
 pub(crate) fn metric(value: Option<f64>) -> String {
     match value {

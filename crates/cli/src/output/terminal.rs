@@ -13,7 +13,7 @@ const WIDEST_PAIR: usize = 100;
 const BETWEEN_TABLES: usize = 6;
 const BETWEEN_COLUMNS: usize = 2;
 
-pub(super) fn write(blocks: &[Block], output: &mut impl Write) -> Result<()> {
+pub(crate) fn write(blocks: &[Block], output: &mut impl Write) -> Result<()> {
     let mut is_first = true;
     for block in blocks {
         let mut needs_gap = !is_first;

@@ -144,9 +144,8 @@ impl Page {
 
 fn summary<T>(report: &Report<T>, first: &Evaluation) -> Vec<String> {
     let mut sentences = vec![format!(
-        "{} from {}: {} positive, {} negative.",
-        counted(report.rows, "row"),
-        counted(report.files, "file"),
+        "{}: {} positive, {} negative.",
+        numbers::rows_from_files(report.rows, report.files),
         numbers::count(first.positives),
         numbers::count(first.negatives),
     )];

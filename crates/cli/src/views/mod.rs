@@ -18,7 +18,7 @@ use crate::output::{Block, Cell, Record};
 
 /// What was read. `caveat` says what the binned method means for this report.
 fn summary<T>(report: &Report<T>, caveat: &str) -> Block<'static> {
-    let read = format!("{} from {}", counted(report.rows, "row"), counted(report.files, "file"));
+    let read = numbers::rows_from_files(report.rows, report.files);
     let adapter = report.adapter.as_ref().map(|adapter| format!("counted on {adapter}"));
     let facts: Vec<_> = [read].into_iter().chain(dropped(report)).chain(adapter).collect();
     let caveat = (report.method == Method::Binned).then(|| format!("Binned method: {caveat}"));

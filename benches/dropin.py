@@ -1,0 +1,54 @@
+"""Times bineval.metrics beside sklearn.metrics on the same arrays. A wrong answer stops it.
+
+Run it in the environment that tests/python/setup makes: target/python/bin/python benches/dropin.py
+"""
+
+import timeit
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pyarrow.parquet as pq
+import sklearn.metrics
+from harness import command_line, generate, require, show, timed
+
+FEW_ROWS = 1000
+TAKE_SCORES = ("average_precision_score", "log_loss", "brier_score_loss")
+CURVES = ("roc_curve", "precision_recall_curve")
+TAKE_CLASSES = ("confusion_matrix", "accuracy_score", "f1_score")
+
+
+def seconds(call: Callable[[], Any], rows: int, repeats: int) -> tuple[Any, float]:
+    if rows > FEW_ROWS:
+        return timed(call, repeats)
+    return call(), min(timeit.repeat(call, number=100, repeat=7)) / 100
+
+
+def compare(name: str, labels: Any, second: Any) -> None:
+    # Imported once the module is built.
+    import bineval.metrics
+
+    rows = len(labels)
+    found, ours = seconds(partial(getattr(bineval.metrics, name), labels, second), rows, repeats=3)
+    expected, theirs = seconds(partial(getattr(sklearn.metrics, name), labels, second), rows, repeats=1)
+    # scikit-learn adds up the losses of float32 scores in float32.
+    tolerance = 1e-4 if name.endswith("loss") else 1e-9
+    pairs = zip(found, expected, strict=True) if name in CURVES else [(found, expected)]
+    require(all(np.allclose(*pair, rtol=tolerance, atol=0) for pair in pairs), f"{name}: the answers differ")
+    show(f"{name}, {rows:,} rows", f"{ours:.3g} s against {theirs:.3g} s: {theirs / ours:.0f} times")
+
+
+if __name__ == "__main__":
+    with command_line(__doc__, 100_000_000) as (rows, folder):
+        for shape in ("ctr", "balanced"):
+            table = pq.read_table(generate(folder / "rows.parquet", rows, "--shape", shape, "--dtype", "f32"))
+            labels, scores = table["label"].to_numpy().astype(np.int64), table["score"].to_numpy()
+            print(f"\n{shape}: int64 labels and float32 scores")
+            for count in (FEW_ROWS, rows):
+                compare("roc_auc_score", labels[:count], scores[:count])
+        labels, scores = labels[: rows // 10], scores[: rows // 10]
+        for name in (*TAKE_SCORES, *CURVES):
+            compare(name, labels, scores)
+        for name in TAKE_CLASSES:
+            compare(name, labels, (scores >= 0.5).astype(np.int64))

@@ -1,0 +1,26 @@
+"""Exact metrics for binary classifiers, on billions of rows.
+
+>>> import bineval
+>>> bineval.evaluate([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8]).roc_auc
+0.75
+"""
+
+from bineval import metrics
+from bineval._accumulator import Accumulator
+from bineval._evaluate import compare, compare_files, evaluate, evaluate_files
+from bineval._native import __version__
+from bineval._report import Comparison, ComparisonReport, Report, Result
+
+__all__ = [
+    "Accumulator",
+    "Comparison",
+    "ComparisonReport",
+    "Report",
+    "Result",
+    "__version__",
+    "compare",
+    "compare_files",
+    "evaluate",
+    "evaluate_files",
+    "metrics",
+]

@@ -1,0 +1,123 @@
+"""One call on all the rows, in memory or in files."""
+
+import os
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any, Unpack
+
+from bineval import _columns, _options
+from bineval._options import FilePath, Reading, ReadingFiles
+from bineval._report import ComparisonReport, Report
+
+if TYPE_CHECKING:
+    from bineval._native import Answer
+
+
+def evaluate(
+    y_true: Any,
+    y_score: Any,
+    sample_weight: Any = None,
+    *,
+    by: Any = None,
+    gauc: Any = None,
+    data: Any = None,
+    **options: Unpack[Reading],
+) -> Report:
+    """Every metric of rows in memory. The other keywords are the flags of `bineval eval`.
+
+    A column is an array of NumPy, pandas, polars or pyarrow, or a list. `y_score` and `by` may also be
+    mappings from names to columns. With `data`, a data frame, columns are named as in `evaluate_files`.
+    """
+    _options.check(options, Reading)
+    roles = {"label": y_true, "score": y_score, "weight": sample_weight, "by": by, "gauc": gauc}
+    data, roles = _table_and_names(data, roles)
+    return Report(_ask("evaluate", {**roles, **options}, data=data))
+
+
+def compare(
+    y_true: Any,
+    baseline: Any,
+    candidate: Any,
+    sample_weight: Any = None,
+    *,
+    by: Any = None,
+    gauc: Any = None,
+    data: Any = None,
+    **options: Unpack[Reading],
+) -> ComparisonReport:
+    """Two models on the same rows in memory: paired differences with intervals. Columns are as in `evaluate`."""
+    _options.check(options, Reading)
+    scores = [baseline, candidate] if data is not None else {"baseline": baseline, "candidate": candidate}
+    roles = {"label": y_true, "score": scores, "weight": sample_weight, "by": by, "gauc": gauc}
+    data, roles = _table_and_names(data, roles)
+    return ComparisonReport(_ask("compare", {**roles, **options}, data=data))
+
+
+def evaluate_files(
+    inputs: FilePath | Iterable[FilePath],
+    *,
+    label: str | None = None,
+    score: str | Iterable[str] | None = None,
+    **options: Unpack[ReadingFiles],
+) -> Report:
+    """Every metric, from one streaming read of files, folders, globs and saved states, as `bineval eval`."""
+    _options.check(options, ReadingFiles)
+    return Report(_ask("evaluate", {"label": label, "score": score, **options}, inputs))
+
+
+def compare_files(
+    inputs: FilePath | Iterable[FilePath],
+    *,
+    label: str,
+    baseline: str,
+    candidate: str,
+    **options: Unpack[ReadingFiles],
+) -> ComparisonReport:
+    """Two models, from one streaming read of files, folders and globs, as `bineval compare`."""
+    _options.check(options, ReadingFiles)
+    return ComparisonReport(
+        _ask("compare", {"label": label, "score": [baseline, candidate], **options}, inputs)
+    )
+
+
+def _table_and_names(data: Any, roles: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+    if data is None:
+        return tabulated(roles)
+    for role, given in roles.items():
+        if not isinstance(given, str | int | list | tuple | None):
+            raise TypeError(
+                f"with data=, each column is given by its name, but {role} is a {type(given).__name__}"
+            )
+    return data, roles
+
+
+def tabulated(roles: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """From the columns for each keyword to a table of them all, and their names for each keyword."""
+    table: dict[str, Any] = {}
+    names: dict[str, Any] = {}
+    for role, given in roles.items():
+        if given is None and role not in ("label", "score"):
+            continue
+        given = _columns.as_labels(given) if role == "label" else given
+        is_several = isinstance(given, Mapping) and role in ("score", "by")
+        own_name = getattr(given, "name", None) if role == "by" else None
+        columns = (
+            given if is_several else {own_name if own_name and isinstance(own_name, str) else role: given}
+        )
+        for name, column in columns.items():
+            if table.setdefault(str(name), column) is not column:
+                raise ValueError(f"two columns are called {name!r}; give one another name, in a mapping")
+        names[role] = [[name] for name in columns] if role == "by" else list(columns) if is_several else role
+    return table, names
+
+
+def _ask(
+    question: str, keywords: Mapping[str, Any], inputs: FilePath | Iterable[FilePath] = "-", data: Any = None
+) -> "Answer":
+    paths = [inputs] if isinstance(inputs, str | os.PathLike) else list(inputs)
+    if not paths:
+        raise ValueError("there are no inputs")
+    with _options.in_python_terms():
+        query = _options.query(keywords, paths)
+        answer: Answer = getattr(query, question)(None if data is None else _columns.gather(query, data))
+    _options.warn(answer["warnings"], stacklevel=3)
+    return answer

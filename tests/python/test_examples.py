@@ -1,0 +1,48 @@
+"""The examples, and the code in the manual, run and are right."""
+
+import doctest
+import runpy
+import subprocess
+import sys
+
+import numpy as np
+from sklearn.metrics import roc_auc_score
+
+import bineval
+
+
+def test_the_rust_job(root, payments, tmp_path):
+    line = [
+        "cargo",
+        "run",
+        "--quiet",
+        "--release",
+        "--example",
+        "batch_job",
+        "--",
+        payments,
+        tmp_path / "a.state",
+    ]
+    auc = bineval.evaluate_files(payments, label="fraud", score="new").roc_auc
+    for rows in (5000, 10_000):
+        printed = subprocess.check_output(line, cwd=root, text=True)
+        assert printed.endswith(f'so far, "all": {rows} rows, ROC AUC {auc:.6f}\n')
+
+
+def test_the_python_job(root, command, tmp_path):
+    path, state = root / "examples/batch_job.py", tmp_path / "total.state"
+    printed = subprocess.check_output([sys.executable, path, state], text=True)
+    job = runpy.run_path(str(path))
+    batches = [batch for shard in range(job["SHARDS"]) for batch in job["predictions"](shard)]
+    auc = roc_auc_score(*map(np.concatenate, zip(*batches, strict=True)))
+    assert f"{auc:.6f}" in printed
+    assert abs(command("eval", state)["results"][0]["metrics"]["roc_auc"] - auc) < 1e-12
+
+
+def test_the_manual(root, tmp_path, monkeypatch):
+    (tmp_path / "datasets").symlink_to(root / "datasets")
+    monkeypatch.chdir(tmp_path)
+    text = (root / "docs/python.md").read_text().replace("```", "")
+    examples = doctest.DocTestParser().get_doctest(text + bineval.__doc__, {}, "python.md", None, 0)
+    failed, attempted = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(examples)
+    assert (failed, attempted > 10) == (0, True)

@@ -1,0 +1,154 @@
+"""Threads, forks and Ctrl-C. Whatever could hang runs in a process of its own."""
+
+import os
+import signal
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+import numpy as np
+import pytest
+
+import bineval
+
+ROWS = """
+import multiprocessing, os, signal, sys, threading, time
+import numpy as np
+import bineval
+from bineval.metrics import roc_auc_score
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+scores = np.random.default_rng(0).random(300_000)
+labels = scores + np.roll(scores, 1) > 1
+"""
+
+SCORES = np.random.default_rng(0).random(2_000_000)
+LABELS = SCORES + np.roll(SCORES, 1) > 1
+
+
+@pytest.mark.parametrize(
+    "call", [bineval.evaluate, bineval.metrics.roc_auc_score, bineval.Accumulator().update]
+)
+def test_other_threads_run_during_a_call(call):
+    """With a switch interval this long, the main thread runs only when the GIL is given up."""
+    is_in_engine, sightings = False, 0
+
+    def watch(frame, event, function):
+        nonlocal is_in_engine
+        if event.startswith("c_"):
+            is_in_engine = event == "c_call" and type(function.__self__).__module__ == "bineval._native"
+
+    def work():
+        sys.setprofile(watch)
+        call(LABELS, SCORES)
+
+    interval, worker = sys.getswitchinterval(), threading.Thread(target=work)
+    sys.setswitchinterval(1000)
+    try:
+        worker.start()
+        while worker.is_alive():
+            sightings += is_in_engine
+            worker.join(0.0001)
+    finally:
+        sys.setswitchinterval(interval)
+    assert sightings > 0
+
+
+def test_threads_share_accumulators():
+    first, second = bineval.Accumulator(), bineval.Accumulator()
+    with ThreadPoolExecutor(8) as threads:
+        list(threads.map(first.update, np.split(LABELS, 20), np.split(SCORES, 20)))
+        assert first.report().roc_auc == bineval.metrics.roc_auc_score(LABELS, SCORES)
+        first = bineval.Accumulator()
+        list(threads.map(bineval.Accumulator.merge, [first, second] * 100, [second, first] * 100, timeout=60))
+
+
+@pytest.mark.parametrize("threads", [None, 2])
+def test_work_goes_on_after_a_fork(script, threads, payments):
+    source = f"""{ROWS}
+inherited = bineval.Accumulator(threads={threads})
+inherited.update(labels[:200_000], scores[:200_000])
+
+def answers(_):
+    inherited.update(labels[200_000:], scores[200_000:])
+    in_files = bineval.evaluate_files(sys.argv[1], label="fraud", score="new")
+    return roc_auc_score(labels, scores), bineval.evaluate(labels, scores).roc_auc, inherited.report().roc_auc, in_files.rows
+
+auc = roc_auc_score(labels, scores)
+with multiprocessing.get_context("fork").Pool(2, maxtasksperchild=1) as pool:
+    print(pool.map(answers, range(3), chunksize=1) + [answers(0)] == [(auc, auc, auc, 5000)] * 4)
+"""
+    assert script(source, payments) == "True"
+
+
+def test_a_child_does_not_write_to_its_parents_spill_file(script):
+    source = f"""{ROWS}
+spilled = bineval.Accumulator(memory="1M")
+for _ in range(10):
+    spilled.update(labels, scores)
+if os.fork() == 0:
+    try:
+        spilled.update(labels, scores)
+    except ValueError as error:
+        print("pickle it" in str(error), flush=True)
+    os._exit(0)
+os.wait()
+print(spilled.report().roc_auc == roc_auc_score(labels, scores))
+"""
+    assert script(source).split() == ["True", "True"]
+
+
+def test_ctrl_c_ends_a_read_that_would_never_end(script, tmp_path):
+    source = f"""{ROWS}
+pipe, state = sys.argv[1] + "/pipe", sys.argv[1] + "/saved.state"
+os.mkfifo(pipe)
+is_interrupted = threading.Event()
+
+def feed():
+    with open(pipe, "w") as rows:
+        print("y,s\\n0,0.25\\n1,0.75", file=rows, flush=True)
+        os.kill(os.getpid(), signal.SIGINT)
+        is_interrupted.wait()
+
+feeder = threading.Thread(target=feed)
+feeder.start()
+try:
+    bineval.evaluate_files(pipe, label="y", score="s", save_state=state)
+except KeyboardInterrupt:
+    print(bineval.evaluate(labels, scores).rows)
+is_interrupted.set()
+feeder.join()
+# The read now comes to the end of its input, but must not save.
+time.sleep(0.5)
+print(os.listdir(sys.argv[1]))
+"""
+    assert script(source, tmp_path).splitlines() == ["300000", "['pipe']"]
+
+
+def test_an_interrupted_update_adds_all_of_its_rows_or_none(script):
+    source = f"""{ROWS}
+auc, accumulator = roc_auc_score(labels, scores), bineval.Accumulator()
+accumulator.update(labels, scores)
+labels, scores = np.tile(labels, 50), np.tile(scores, 50)
+signal.signal(signal.SIGALRM, signal.default_int_handler)
+for delay in (0.002, 0.03, 0.06):
+    try:
+        signal.setitimer(signal.ITIMER_REAL, delay)
+        accumulator.update(labels, scores)
+        time.sleep(10)
+    except KeyboardInterrupt:
+        print(accumulator.rows % len(labels), accumulator.report().roc_auc == auc)
+"""
+    assert script(source).splitlines() == ["300000 True"] * 3
+
+
+def test_ctrl_c_ends_the_command(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    line = [sys.executable, "-m", "bineval", "eval", tmp_path / "pipe", "--label=y", "--score=s"]
+    # A shell has its background jobs ignore the signal.
+    listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(line, preexec_fn=listen) as process, open(tmp_path / "pipe", "w"):  # noqa: PLW1509
+        process.send_signal(signal.SIGINT)
+        assert process.wait(60) == -signal.SIGINT
