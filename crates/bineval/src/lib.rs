@@ -50,6 +50,9 @@ pub use bineval_core::{
 };
 pub use error::Error;
 #[cfg(feature = "loader")]
+#[doc(hidden)]
+pub use files::distributed;
+#[cfg(feature = "loader")]
 pub use files::{
     Choice, Curve, Files, Goal, Progress, Report, compare_files, evaluate_files, find_thresholds,
     trace_curves,

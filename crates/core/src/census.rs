@@ -2,7 +2,7 @@
 
 use crate::{Batch, Error, Scores};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Census {
     /// Rows of weight zero are counted here and nowhere else.
     pub positives: u64,

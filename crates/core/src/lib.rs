@@ -10,6 +10,7 @@ pub mod binned;
 mod block;
 mod census;
 pub mod condition;
+pub mod distributed;
 mod error;
 pub mod fold;
 pub mod gate;

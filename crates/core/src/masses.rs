@@ -7,7 +7,7 @@ use std::ops::{Add, AddAssign};
 
 use crate::tally::Group;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Masses {
     pub positive: f64,
     pub negative: f64,
@@ -47,7 +47,7 @@ impl Add for Masses {
 }
 
 /// A sum that keeps what each addition rounded away (Knuth's two-sum).
-#[derive(Clone, Copy, Debug, Default, bytemuck::Zeroable)]
+#[derive(Clone, Copy, Debug, Default, bytemuck::Zeroable, serde::Serialize, serde::Deserialize)]
 pub struct Sum {
     rounded: f64,
     lost: f64,
@@ -71,7 +71,7 @@ impl AddAssign<f64> for Sum {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub(crate) struct MassSum {
     positive: Sum,
     negative: Sum,

@@ -36,6 +36,11 @@ impl SliceBook {
         Self { limit: limit.unwrap_or(DEFAULT_LIMIT).min(HIGHEST_LIMIT), entries: RwLock::default() }
     }
 
+    /// For slices that were counted without this book.
+    pub fn check_count(&self, slices: usize) -> Result<(), Error> {
+        if slices > self.limit { Err(Error::TooManySlices(self.limit)) } else { Ok(()) }
+    }
+
     pub fn finder(&self) -> SliceFinder<'_> {
         SliceFinder { book: self, entries: None, key: Vec::new() }
     }

@@ -41,7 +41,7 @@ impl<'a> Evaluator<'a> {
         Ok((plan.total, area.auc(&plan)))
     }
 
-    pub(crate) fn fold<F: Fold>(&self, plan: &Plan, ranges: &[Range]) -> Result<F, Error> {
+    pub fn fold<F: Fold>(&self, plan: &Plan, ranges: &[Range]) -> Result<F, Error> {
         self.combined(
             plan,
             ranges,

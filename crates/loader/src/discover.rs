@@ -12,15 +12,23 @@ use crate::error::{Error, Fault};
 
 const HIVE_NULL: &str = "__HIVE_DEFAULT_PARTITION__";
 
+#[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Part {
     pub(crate) path: PathBuf,
     /// `None` for a pipe.
     pub(crate) len: Option<u64>,
     /// From `key=value` folders, innermost first. A null value is `None`.
     pub(crate) partitions: Vec<(String, Option<String>)>,
+    /// Set where tasks share a Parquet file: which of them this is for, and how many there are.
+    pub(crate) portion: Option<(u64, u64)>,
 }
 
 impl Part {
+    /// Whether this is the part that reads a row group.
+    pub(crate) fn covers(&self, group: usize, groups: usize) -> bool {
+        self.portion.is_none_or(|(own, portions)| group as u64 * portions / groups as u64 == own)
+    }
+
     pub(crate) fn is_standard_input(&self) -> bool {
         self.path.as_os_str() == "-"
     }
@@ -30,7 +38,7 @@ impl Part {
     }
 
     fn new(path: PathBuf) -> Result<Self, Error> {
-        let mut part = Self { partitions: partitions(&path), path, len: None };
+        let mut part = Self { partitions: partitions(&path), path, len: None, portion: None };
         if !part.is_standard_input() {
             let metadata = part.path.metadata().map_err(|error| Error::from(error).in_file(&part.path))?;
             part.len = metadata.is_file().then_some(metadata.len());

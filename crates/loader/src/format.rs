@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, Cursor, Read};
+use std::path::Path;
 
 use flate2::read::MultiGzDecoder;
 
@@ -68,7 +69,11 @@ pub(crate) fn read(reading: &Reading) -> Result<(), Error> {
     }
 }
 
-fn read_stream(reading: &Reading, mut stream: Stream, is_decompressed: bool) -> Result<(), Error> {
+pub(crate) fn is_parquet(path: &Path) -> io::Result<bool> {
+    Ok(matches!(identify(&signature(&mut File::open(path)?)?), Ok(Format::Parquet)))
+}
+
+pub(crate) fn read_stream(reading: &Reading, mut stream: Stream, is_decompressed: bool) -> Result<(), Error> {
     let start = signature(&mut stream)?;
     let format = identify(&start)?;
     let stream = Cursor::new(start).chain(stream);

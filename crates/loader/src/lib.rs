@@ -16,6 +16,7 @@ mod request;
 mod run;
 mod source;
 mod table;
+mod tasks;
 mod text;
 mod values;
 
@@ -26,3 +27,5 @@ pub use parquet::write::ParquetWriter;
 pub use request::Request;
 pub use run::{Sink, SinkError, Summary, load};
 pub use table::Table;
+pub use tasks::{Task, divide, load_stream, load_task};
+pub use values::LabelsSeen;

@@ -10,7 +10,7 @@ use rayon::iter::{ParallelBridge, ParallelIterator};
 use crate::discover::{Part, discover, first_repeat, table_warning};
 use crate::error::{Error, Fault};
 use crate::names::{Wanted, wanted};
-use crate::values::{Cell, Filter, LabelBook, Marks};
+use crate::values::{Cell, Filter, LabelBook, LabelsSeen, Marks};
 use crate::{Request, Rows, Table, format};
 
 pub type SinkError = Box<dyn std::error::Error + Send + Sync>;
@@ -22,10 +22,21 @@ pub trait Sink: Sync {
     fn take_state(&self, state: &mut dyn Read, share: Option<f64>) -> Result<(), SinkError>;
 }
 
+#[derive(Default, serde::Serialize, serde::Deserialize)]
 pub struct Summary {
     pub files: u64,
     pub rows_dropped: u64,
     pub warnings: Vec<String>,
+    pub labels: LabelsSeen,
+}
+
+impl Summary {
+    pub fn merge(&mut self, other: Self) {
+        self.files += other.files;
+        self.rows_dropped += other.rows_dropped;
+        self.warnings.extend(other.warnings);
+        self.labels.merge(other.labels);
+    }
 }
 
 pub(crate) struct Run<'a> {
@@ -57,7 +68,20 @@ pub(crate) struct Reading<'a> {
 
 /// Gives `sink` every row, or returns an error. After an error it may have been given some.
 pub fn load(request: &Request, slices: &SliceBook, sink: &dyn Sink) -> Result<Summary, Error> {
-    let filters = request.filters.iter().map(|text| Filter::parse(text)).collect::<Result<Vec<_>, _>>()?;
+    let (mut parts, mut summary) = list(request)?;
+    parts.extend(request.table.as_ref().map(|_| Table::part()));
+    summary.merge(read_parts(request, &parts, format::read, slices, sink)?);
+    summary.warnings.extend(summary.labels.check(request)?);
+    Ok(summary)
+}
+
+fn filters(request: &Request) -> Result<Vec<Filter>, Error> {
+    Ok(request.filters.iter().map(|text| Filter::parse(text)).collect::<Result<_, _>>()?)
+}
+
+/// The files to read, and what can be said without opening them.
+pub(crate) fn list(request: &Request) -> Result<(Vec<Part>, Summary), Error> {
+    let filters = filters(request)?;
     if request.separator.is_some_and(|byte| !byte.is_ascii() || b"\"\r\n".contains(&byte)) {
         return Err(Fault::Usage(
             "--separator must be an ASCII character other than a quote or a line break".to_owned(),
@@ -66,8 +90,21 @@ pub fn load(request: &Request, slices: &SliceBook, sink: &dyn Sink) -> Result<Su
     }
     let mut parts = discover(&request.inputs)?;
     parts.retain(|part| !is_pruned(part, &filters));
-    let files = parts.len() as u64;
-    parts.extend(request.table.as_ref().map(|_| Table::part()));
+    let repeat = first_repeat(&parts)
+        .map(|path| format!("{} is named more than once, and counts each time", path.display()));
+    let warnings = repeat.into_iter().chain(table_warning(&request.inputs)).collect();
+    let summary = Summary { files: parts.len() as u64, warnings, ..Summary::default() };
+    Ok((parts, summary))
+}
+
+pub(crate) fn read_parts(
+    request: &Request,
+    parts: &[Part],
+    read_part: impl Fn(&Reading) -> Result<(), Error> + Sync,
+    slices: &SliceBook,
+    sink: &dyn Sink,
+) -> Result<Summary, Error> {
+    let filters = filters(request)?;
     let run = Run {
         request,
         wanted: wanted(request, &filters),
@@ -82,7 +119,7 @@ pub fn load(request: &Request, slices: &SliceBook, sink: &dyn Sink) -> Result<Su
     };
     let read = |(index, part)| {
         let reading = Reading { run: &run, part, marks: Mutex::default(), index };
-        if let Err(error) = format::read(&reading).and_then(|()| lock(&reading.marks).check()) {
+        if let Err(error) = read_part(&reading).and_then(|()| lock(&reading.marks).check()) {
             reading.fail(u64::MAX, error);
         }
     };
@@ -95,16 +132,10 @@ pub fn load(request: &Request, slices: &SliceBook, sink: &dyn Sink) -> Result<Su
     if let Some(failure) = lock(&run.failure).take() {
         return Err(failure.error);
     }
-    let repeat = first_repeat(&parts)
-        .map(|path| format!("{} is named more than once, and counts each time", path.display()));
     Ok(Summary {
-        files,
         rows_dropped: run.rows_dropped.load(Relaxed),
-        warnings: repeat
-            .into_iter()
-            .chain(table_warning(&request.inputs))
-            .chain(run.labels.warning())
-            .collect(),
+        labels: run.labels.seen(),
+        ..Summary::default()
     })
 }
 

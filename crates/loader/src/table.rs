@@ -29,7 +29,7 @@ impl Request {
 impl Table {
     /// What stands for a table among files.
     pub(crate) fn part() -> Part {
-        Part { path: PathBuf::new(), len: None, partitions: Vec::new() }
+        Part { path: PathBuf::new(), len: None, partitions: Vec::new(), portion: None }
     }
 
     pub(crate) fn read(&self, reading: &Reading) -> Result<(), Error> {

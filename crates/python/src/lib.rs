@@ -7,6 +7,7 @@ mod decisions;
 mod query;
 mod report;
 mod scores;
+mod spark;
 mod work;
 
 use std::ffi::OsString;
@@ -43,5 +44,8 @@ fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_class::<columns::Column>()?;
     module.add_class::<decisions::Cells>()?;
     module.add_class::<query::Query>()?;
+    module.add_class::<spark::SparkCounts>()?;
+    module.add_class::<spark::SparkJob>()?;
+    module.add_class::<spark::SparkRouter>()?;
     module.add_class::<scores::Scored>()
 }

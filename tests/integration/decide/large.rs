@@ -75,7 +75,8 @@ fn small_groups_in_the_bucket_of_a_large_one() {
 #[test]
 fn many_users_of_whom_few_have_the_rare_class() {
     for (rare_class, weights) in [(true, None), (false, Some(Weights::Whole))] {
-        let mut rows = Recipe { shape: Shape::Ties(50), rows: 300_000, float32: true, weights, seed: 1 }.make();
+        let mut rows =
+            Recipe { shape: Shape::Ties(50), rows: 300_000, float32: true, weights, seed: 1 }.make();
         rows.labels = (0..rows.len()).map(|row| (row % 23 == 0) == rare_class).collect();
         let table = Table::new(rows).with_random_key("user", Kind::Integer, 30_000);
         let dump = Dump::new(table.with_random_key("b", Kind::Boolean, 2), &[Format::Parquet; 2]);

@@ -3,6 +3,8 @@
 mod choice;
 mod columns;
 mod curve;
+#[doc(hidden)]
+pub mod distributed;
 mod embedded;
 mod intake;
 mod metrics;

@@ -80,7 +80,7 @@ pub(super) fn check_sweep(files: &Files, options: &Options) -> Result<(), Error>
     }
 }
 
-fn no_rows(request: &Request, rows_dropped: u64) -> Error {
+pub(super) fn no_rows(request: &Request, rows_dropped: u64) -> Error {
     let cause = match (rows_dropped, request.filters.is_empty()) {
         (0, true) => String::new(),
         (0, false) => ": none meets the --where conditions".to_owned(),

@@ -74,7 +74,7 @@ fn wide_product(a: u128, b: u128) -> (u128, u128) {
     (high, low)
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
 struct Leader {
     threshold: f64,
     flagged: Masses,
@@ -82,7 +82,7 @@ struct Leader {
     passed: MassSum,
 }
 
-#[derive(Default)]
+#[derive(Default, serde::Serialize, serde::Deserialize)]
 pub(super) struct Leaders {
     leaders: [Option<Leader>; Objective::ALL.len()],
     total: MassSum,

@@ -9,10 +9,10 @@ const BINS: usize = 20;
 /// Keeps a score that lies exactly on an edge from changing bins with the order of summation.
 const EDGE_NUDGE: f64 = 1e-9;
 
-#[derive(Default)]
+#[derive(Default, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Calibration([Bin; BINS]);
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, serde::Serialize, serde::Deserialize)]
 struct Bin {
     observed: MassSum,
     /// The positive weight that the scores predict.

@@ -28,18 +28,33 @@ impl Plan {
         let nearest = 1.0 - eps;
         (eps.next_down(), if 1.0 - nearest < eps { nearest } else { nearest.next_up() })
     }
+
+    /// The rows whose score is clipped, and at the wrong end for their label.
+    pub(crate) fn sure_and_wrong(&self, ranges: &[Range]) -> Result<u64, Error> {
+        let (too_low, too_high) = self.clipped_scores();
+        Ok(rows_between(ranges, true, 0.0, too_low)? + rows_between(ranges, false, too_high, 1.0)?)
+    }
 }
 
 impl Everything {
     /// `ranges` are those that were folded.
     pub fn evaluation(self, plan: &Plan, score: &str, ranges: &[Range]) -> Result<Evaluation, Error> {
-        let (too_low, too_high) = plan.clipped_scores();
-        let sure_and_wrong =
-            rows_between(ranges, true, 0.0, too_low)? + rows_between(ranges, false, too_high, 1.0)?;
+        let rows = |positive| rows_between(ranges, positive, f64::NEG_INFINITY, f64::INFINITY);
+        self.evaluation_from(plan, score, plan.sure_and_wrong(ranges)?, rows)
+    }
+
+    /// `rows` gives the number of a class's rows that have any weight.
+    pub(crate) fn evaluation_from(
+        self,
+        plan: &Plan,
+        score: &str,
+        sure_and_wrong: u64,
+        rows: impl Fn(bool) -> Result<u64, Error>,
+    ) -> Result<Evaluation, Error> {
         let mut evaluation = self.finish(plan, score, self.thresholds.points(plan));
         evaluation.write_notes(&plan.settings, sure_and_wrong);
         if let Some(z) = plan.critical_value {
-            self.add_intervals(&mut evaluation, plan, SampleSizes::of(plan, ranges)?, z);
+            self.add_intervals(&mut evaluation, plan, SampleSizes::counting(plan, rows)?, z);
         }
         Ok(evaluation)
     }

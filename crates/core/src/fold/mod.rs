@@ -68,7 +68,7 @@ impl<'a, F: Fold> Walk<'a, F> {
 }
 
 /// All that a full report needs.
-#[derive(Default)]
+#[derive(Default, serde::Serialize, serde::Deserialize)]
 pub struct Everything {
     roc_area: RocArea,
     partial_area: ranking::PartialArea,

@@ -2,7 +2,7 @@
 
 use crate::block::{Lane, sum};
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Moments {
     weight: f64,
     mean: f64,

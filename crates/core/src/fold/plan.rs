@@ -1,5 +1,7 @@
 //! What every fold may know beforehand: the settings, the totals and the weight above each range.
 
+use std::iter::once;
+
 use super::best::Objective;
 use crate::block::Lane;
 use crate::masses::running_sums;
@@ -58,15 +60,31 @@ impl Plan {
             below: running_sums(ranges.iter().rev().copied()).into_iter().rev().collect(),
             critical_value: settings.confidence.map(normal::critical_value),
             cuts: Vec::new(),
-            floors: Default::default(),
+            floors: [f64::NEG_INFINITY; Objective::ALL.len()],
         };
         plan.cuts = settings.requested_thresholds().iter().map(|&threshold| plan.cut(threshold)).collect();
         plan.cuts.sort_by(|a, b| b.total_cmp(a));
-        plan.floors = Objective::ALL.map(|objective| {
-            let range_ends = plan.above.iter().filter(|flagged| flagged.total() > 0.0);
-            range_ends.map(|&flagged| objective.value(&plan, flagged)).fold(f64::NEG_INFINITY, f64::max)
-        });
+        plan.raise_floors();
         Ok(plan)
+    }
+
+    /// The plan for one range alone, which is now cut into `parts`. The totals stay as they are, to the bit.
+    pub fn narrowed(mut self, range: usize, parts: &[Masses]) -> Self {
+        let (above, below) = (self.above[range], self.below[range + 1]);
+        self.above = running_sums(once(above).chain(parts.iter().copied())).split_off(1);
+        self.below = running_sums(once(below).chain(parts.iter().rev().copied())).split_off(1);
+        self.below.reverse();
+        self.within = parts.to_vec();
+        self.raise_floors();
+        self
+    }
+
+    fn raise_floors(&mut self) {
+        self.floors = Objective::ALL.map(|objective| {
+            let range_ends = self.above.iter().filter(|flagged| flagged.total() > 0.0);
+            let values = range_ends.map(|&flagged| objective.value(self, flagged));
+            values.fold(self.floors[objective as usize], f64::max)
+        });
     }
 
     pub(super) fn has_sampling_weights(&self) -> bool {

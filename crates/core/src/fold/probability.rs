@@ -13,7 +13,7 @@ use crate::{Block, Masses, Settings};
 /// Up to here, the series below are off by less than 1e-15 of their value.
 const SERIES_REACH: f64 = 1.0 / 64.0;
 
-#[derive(Default)]
+#[derive(Default, serde::Serialize, serde::Deserialize)]
 pub struct ProbabilitySums {
     /// Some score is no probability, so the sums mean nothing.
     pub(super) out_of_range: bool,

@@ -14,7 +14,7 @@ pub(super) fn whole(count: f64) -> u128 {
 }
 
 /// ROC AUC: P(positive > negative) + P(tie) / 2.
-#[derive(Default)]
+#[derive(Default, serde::Serialize, serde::Deserialize)]
 pub struct RocArea {
     /// Unweighted: 2 for each pair in the right order and 1 for each tie, exactly.
     half_pairs: u128,
@@ -80,7 +80,7 @@ impl RocArea {
 }
 
 /// The mean height of the ROC curve from FPR 0 to `max_fpr`.
-#[derive(Default)]
+#[derive(Default, serde::Serialize, serde::Deserialize)]
 pub(super) struct PartialArea(pub(super) Sum);
 
 impl Fold for PartialArea {
@@ -106,7 +106,7 @@ impl Fold for PartialArea {
 }
 
 /// Average precision, times the positive weight.
-#[derive(Default)]
+#[derive(Default, serde::Serialize, serde::Deserialize)]
 pub(super) struct PrecisionSum(pub(super) Sum);
 
 impl Fold for PrecisionSum {

@@ -22,7 +22,7 @@ pub(crate) fn placements(plan: &Plan, above: Masses, block: &Block) -> [Lane; 2]
     ]
 }
 
-#[derive(Default)]
+#[derive(Default, serde::Serialize, serde::Deserialize)]
 pub(super) struct PlacementSpread(pub(super) [Moments; 2]);
 
 impl Fold for PlacementSpread {
@@ -55,6 +55,14 @@ pub struct SampleSizes([f64; 2]);
 impl SampleSizes {
     /// The error says why there can be no intervals.
     pub fn of(plan: &Plan, ranges: &[Range]) -> Result<Result<Self, &'static str>, Error> {
+        Self::counting(plan, |positive| rows_between(ranges, positive, f64::NEG_INFINITY, f64::INFINITY))
+    }
+
+    /// `rows` gives the number of a class's rows that have any weight.
+    pub(super) fn counting(
+        plan: &Plan,
+        rows: impl Fn(bool) -> Result<u64, Error>,
+    ) -> Result<Result<Self, &'static str>, Error> {
         let mut sizes = [plan.total.negative, plan.total.positive];
         if plan.has_sampling_weights() {
             if sizes.iter().any(|weight| *weight > 0.0 && !SAMPLING_WEIGHT_SPAN.contains(weight)) {
@@ -63,7 +71,7 @@ impl SampleSizes {
                 ));
             }
             for (size, positive) in sizes.iter_mut().zip([false, true]) {
-                *size = rows_between(ranges, positive, f64::NEG_INFINITY, f64::INFINITY)? as f64;
+                *size = rows(positive)? as f64;
             }
         }
         Ok(match sizes.iter().all(|&size| size >= 2.0) {

@@ -8,7 +8,7 @@ use crate::masses::{MassSum, running_sums};
 use crate::{Block, Masses, Point};
 
 /// The weight in each segment met so far. Segment `n` lies below `n` thresholds.
-#[derive(Default)]
+#[derive(Default, serde::Serialize, serde::Deserialize)]
 pub(super) struct Segments(Vec<(usize, MassSum)>);
 
 impl Fold for Segments {

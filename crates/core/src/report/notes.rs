@@ -13,7 +13,8 @@ impl Evaluation {
 
 fn notes(evaluation: &Evaluation, clipped: u64, eps: f64) -> Vec<String> {
     let mut notes = Vec::new();
-    if evaluation.metric(Metric::RocAuc).is_some_and(|auc| auc < 0.5) {
+    // With weights, an area of exactly one half may round to just below it.
+    if evaluation.metric(Metric::RocAuc).is_some_and(|auc| auc < 0.5 - 1e-12) {
         notes.push(
             "ROC AUC is under 0.5: negatives outscore positives. Are the labels swapped? See --positive."
                 .to_owned(),

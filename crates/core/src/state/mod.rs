@@ -5,7 +5,7 @@
 mod bins;
 mod bytes;
 mod frames;
-mod scores;
+pub(crate) mod scores;
 mod slices;
 
 use std::collections::{BTreeMap, BTreeSet};

@@ -4,7 +4,7 @@ use super::bytes::{Cursor, malformed, put_float, put_integer};
 use crate::tally::{Distinct, Group, Range, Scratch, Tally};
 use crate::{Census, Error, Sum, key};
 
-const MOST_SCORES: usize = 1 << 16;
+pub(crate) const MOST_SCORES: usize = 1 << 16;
 
 /// The fields of the byte that starts each entry, as a shift and a greatest value: the keys skipped
 /// since the last entry, the negative rows and the positive rows. What a full field lacks follows it.
@@ -15,10 +15,11 @@ pub struct ScoreBlock {
     entries_start: usize,
     weighted: bool,
     is_narrow: bool,
-    pub(super) highest: f64,
-    pub(super) lowest: f64,
+    pub(crate) highest: f64,
+    pub(crate) lowest: f64,
     /// Negative, then positive.
-    pub(super) rows: [u64; 2],
+    pub(crate) rows: [u64; 2],
+    pub(crate) weights: [f64; 2],
 }
 
 fn key_of(score: f64, is_narrow: bool) -> u64 {
@@ -48,13 +49,12 @@ impl ScoreBlock {
     }
 
     /// Reads only the block's summary, so that one thread can check the order while others decode.
-    pub(super) fn from_bytes(bytes: Vec<u8>, weighted: bool) -> Result<Self, Error> {
+    pub(crate) fn from_bytes(bytes: Vec<u8>, weighted: bool) -> Result<Self, Error> {
         let mut cursor = Cursor(&bytes);
         let (width, highest, lowest) = (cursor.byte()?, cursor.float()?, cursor.float()?);
         let rows = [cursor.integer()?, cursor.integer()?];
-        if weighted {
-            let _class_weights = [cursor.amount()?, cursor.amount()?];
-        }
+        let weights =
+            if weighted { [cursor.amount()?, cursor.amount()?] } else { rows.map(|rows| rows as f64) };
         if !matches!(width, 4 | 8) || rows.iter().any(|&rows| rows > Census::MAX_ROWS) {
             return Err(malformed());
         }
@@ -66,6 +66,7 @@ impl ScoreBlock {
             highest,
             lowest,
             rows,
+            weights,
         })
     }
 
@@ -74,7 +75,7 @@ impl ScoreBlock {
         tally.keep_to_budget()
     }
 
-    pub(super) fn decode(&self) -> Result<Vec<Distinct>, Error> {
+    pub(crate) fn decode(&self) -> Result<Vec<Distinct>, Error> {
         let mut cursor = Cursor(&self.bytes[self.entries_start..]);
         let (mut scores, mut unseen_rows) = (Vec::new(), self.rows);
         let (mut next_key, last_key) =
@@ -132,7 +133,7 @@ fn read_fields(cursor: &mut Cursor) -> Result<[u64; 3], Error> {
     Ok(values)
 }
 
-fn encode(scores: &[Distinct], weighted: bool) -> Vec<u8> {
+pub(crate) fn encode(scores: &[Distinct], weighted: bool) -> Vec<u8> {
     let is_narrow = scores.iter().all(|distinct| is_float32(distinct.score));
     let mut bytes = vec![if is_narrow { 4 } else { 8 }];
     put_float(&mut bytes, scores[0].score);

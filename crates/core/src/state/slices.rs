@@ -2,7 +2,7 @@
 
 use std::io::Read;
 
-use super::{Reader, SectionHead, corrupt};
+use super::{Reader, ScoreBlock, SectionHead, corrupt};
 use crate::shuffle::{Record, Tag};
 use crate::tally::Group;
 use crate::{Census, Error, SliceBook, key};
@@ -31,26 +31,14 @@ impl<R: Read> Reader<R> {
             }
             let values: Vec<_> = slicings[slicing].iter().map(|column| slice[column].as_deref()).collect();
             let number = book.finder().number(slicing, &values)?;
-            let records = |key, classes: [Group; 2]| {
-                let record = move |(group, positive)| Record {
-                    tag: Tag::new(number, positive),
-                    form: Group { key, ..group },
-                    extra: (),
-                };
-                classes.into_iter().zip([false, true]).filter(|(group, _)| group.rows > 0).map(record)
-            };
             let mut weightless = [negatives, positives];
             for block in self.blocks(Census { positives, negatives, ..whole }) {
                 let block = block?;
                 weightless = [0, 1].map(|class| weightless[class] - block.rows[class]);
-                let scores = block.decode()?.into_iter();
-                take(
-                    &scores
-                        .flat_map(|distinct| records(key::wide(distinct.score), distinct.classes))
-                        .collect::<Vec<_>>(),
-                )?;
+                take(&block.records(number)?)?;
             }
-            take(&records(0, weightless.map(|rows| Group { rows, ..Group::default() })).collect::<Vec<_>>())?;
+            let weightless = weightless.map(|rows| Group { rows, ..Group::default() });
+            take(&records(number, 0, weightless).collect::<Vec<_>>())?;
         }
         if unseen.iter().all(|&rows| rows == [0, 0]) { Ok(()) } else { Err(mismatch()) }
     }
@@ -60,4 +48,21 @@ impl<R: Read> Reader<R> {
         self.next_section = self.frames.read_json_if(super::Tag::Section)?;
         Ok(self.next_section.take_if(|section| !section.slice.is_empty()))
     }
+}
+
+impl ScoreBlock {
+    /// Its rows, as those of the slice with this number.
+    pub fn records(&self, number: u32) -> Result<Vec<Record<Group>>, Error> {
+        let scores = self.decode()?.into_iter();
+        Ok(scores.flat_map(|distinct| records(number, key::wide(distinct.score), distinct.classes)).collect())
+    }
+}
+
+fn records(number: u32, key: u64, classes: [Group; 2]) -> impl Iterator<Item = Record<Group>> {
+    let record = move |(group, positive)| Record {
+        tag: Tag::new(number, positive),
+        form: Group { key, ..group },
+        extra: (),
+    };
+    classes.into_iter().zip([false, true]).filter(|(group, _)| group.rows > 0).map(record)
 }

@@ -57,7 +57,10 @@ pub(crate) fn read(reading: &Reading, source: &Source) -> Result<(), Error> {
         rows_before += group.num_rows() as u64;
         (first_row, Ok((first_row, group)))
     });
-    reading.in_parallel(groups, |(first_row, group)| file.read_group(group, first_row));
+    let count = metadata.row_groups.len();
+    let groups = groups.enumerate().filter(|&(index, _)| reading.part.covers(index, count));
+    reading
+        .in_parallel(groups.map(|(_, group)| group), |(first_row, group)| file.read_group(group, first_row));
     Ok(())
 }
 

@@ -10,12 +10,12 @@ use super::numbers::parse_integer;
 use super::{Cell, Column, RowFault, parse_number};
 use crate::Request;
 use crate::assemble::Sieve;
-use crate::error::{Fault, listed, quoted};
+use crate::error::{Error, Fault, listed, quoted};
 
 const LABELS_SHOWN: usize = 10;
 
 /// A label with its spelling taken out: `1`, `1.0` and `TRUE` are one value, as are `Yes` and `yes`.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 enum Label {
     Integer(i128),
     Fraction(f64),
@@ -64,6 +64,35 @@ pub(crate) struct LabelBook {
     has_positive: AtomicBool,
 }
 
+/// The label values of some of a run's rows, which another process may have read.
+#[derive(Default, serde::Serialize, serde::Deserialize)]
+pub struct LabelsSeen {
+    values: Vec<(Label, String)>,
+    has_positive: bool,
+}
+
+impl LabelsSeen {
+    pub fn merge(&mut self, other: Self) {
+        self.has_positive |= other.has_positive;
+        for (label, spelling) in other.values {
+            if self.values.len() < LABELS_SHOWN && !self.values.iter().any(|(known, _)| *known == label) {
+                self.values.push((label, spelling));
+            }
+        }
+    }
+
+    /// Refuses a third class, which no part need have seen alone. It may return a warning.
+    pub fn check(&self, request: &Request) -> Result<Option<String>, Error> {
+        if let Some((_, third)) = self.values.get(2).filter(|_| !request.one_vs_rest) {
+            let seen = listed(self.values.iter().map(|(_, spelling)| spelling.clone()), LABELS_SHOWN);
+            let error = Error::from(Fault::ThirdLabel { label: third.clone(), seen });
+            return Err(error.in_column(request.label.as_deref().unwrap_or_default()));
+        }
+        let (seen, has_positive) = (self.values.clone().into(), self.has_positive.into());
+        Ok(LabelBook { seen, has_positive, ..LabelBook::new(request)? }.warning())
+    }
+}
+
 impl LabelBook {
     pub(crate) fn new(request: &Request) -> Result<Self, Fault> {
         if request.one_vs_rest && request.positive.is_none() {
@@ -83,7 +112,11 @@ impl LabelBook {
         })
     }
 
-    pub(crate) fn warning(&self) -> Option<String> {
+    pub(crate) fn seen(&self) -> LabelsSeen {
+        LabelsSeen { values: lock(&self.seen).clone(), has_positive: self.has_positive.load(Relaxed) }
+    }
+
+    fn warning(&self) -> Option<String> {
         let (_, positive) = self.positive.as_ref().filter(|_| !self.has_positive.load(Relaxed))?;
         let seen = listed(lock(&self.seen).iter().map(|(_, spelling)| spelling.clone()), LABELS_SHOWN);
         // With no label seen at all, the inputs were saved states.

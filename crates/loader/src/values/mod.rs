@@ -16,6 +16,7 @@ pub(crate) use column::Column;
 pub(crate) use filter::Filter;
 pub(crate) use keys::{Slicer, read_users};
 pub(crate) use labels::LabelBook;
+pub use labels::LabelsSeen;
 pub(crate) use marks::Marks;
 pub(crate) use numbers::{Numbers, parse_number};
 

@@ -67,7 +67,9 @@ class Result:
     def curve(self, kind: CurveKind) -> Curve:
         """The columns of a curve, at up to 1,000 of its true points. Thresholds descend, and NaN is undefined."""
         if not self._curves:
-            raise ValueError("curves are kept only for the whole population, and not with curves=False")
+            raise ValueError(
+                "curves are kept only for the whole population, and not with curves=False or on Spark"
+            )
         if kind not in self._curves:
             raise ValueError(f"there is no curve {kind!r}; there are: {', '.join(self._curves)}")
         return {name: np.frombuffer(values).copy() for name, values in self._curves[kind]}

@@ -1,0 +1,122 @@
+//! A reducer: adds up its parcels, and later folds them, within the memory budget.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use bineval_core::Census;
+use bineval_core::distributed::{Partial, Piece, Section, Totals, pieces};
+use bineval_core::fold::Everything;
+use bineval_core::tally::{Range, Tallied, Tally};
+use bineval_cpu::{Evaluator, Isa, Slices};
+
+use super::driver::Layout;
+use super::{Job, Message, read, write};
+use crate::Error;
+use crate::resources::Resources;
+
+/// A section with this many scores repays the pages of a tally. Smaller ones are kept as slices are.
+const PAGED_SCORES: u64 = 1 << 18;
+/// More tallies than this would each have too small a share of the budget.
+const MOST_TALLIES: usize = 8;
+
+pub(super) type Folded = BTreeMap<Section, Partial>;
+
+pub fn totals(parcels: impl Iterator<Item = impl AsRef<[u8]>>) -> Result<Message, Error> {
+    let mut totals = Totals::default();
+    for_each_piece(parcels, |piece| totals.add(piece).map(drop))?;
+    write(&totals)
+}
+
+impl Job {
+    /// The parcels should be those that this reducer's totals came from. If not, the message says so.
+    pub fn fold(
+        &self,
+        layout: &[u8],
+        reducer: usize,
+        parcels: impl Iterator<Item = impl AsRef<[u8]>> + Send,
+    ) -> Result<Message, Error> {
+        let (layout, resources) = (read::<Layout>(layout)?, self.resources()?);
+        let expected = layout.totals.get(reducer).ok_or_else(|| Error::new("there is no such reducer"))?;
+        let evaluator = Evaluator::new(&self.options.settings, Isa::best());
+        let fold = |section, tallied: &Tallied| {
+            let (plan, reducers) = self.plan(&layout, section)?;
+            let masses = tallied.ranges.iter().map(Range::masses).collect::<Result<Vec<_>, _>>()?;
+            let plan = plan.narrowed(reducers.partition_point(|&other| other < reducer), &masses);
+            let fold = evaluator.fold::<Everything>(&plan, &tallied.ranges)?;
+            Partial::new(fold, &plan, &tallied.ranges, &expected.0[&section])
+        };
+        let folded = resources.run(|| {
+            let mut store = Store::new(&layout, expected, &resources);
+            for_each_piece(parcels, |piece| store.add(piece))?;
+            store.totals.agree_with(expected).then(|| store.map(fold).map_err(Error::new)).transpose()
+        });
+        write(&folded?)
+    }
+}
+
+fn for_each_piece(
+    mut parcels: impl Iterator<Item = impl AsRef<[u8]>>,
+    mut visit: impl FnMut(&Piece) -> Result<(), bineval_core::Error>,
+) -> Result<(), Error> {
+    parcels
+        .try_for_each(|parcel| pieces(parcel.as_ref()).try_for_each(|piece| visit(&piece?)))
+        .map_err(Error::new)
+}
+
+/// One reducer's rows, by section.
+struct Store {
+    totals: Totals,
+    large: BTreeMap<Section, Tally>,
+    /// Ascending. A section's place here is its number in `small_rows`.
+    small: Vec<Section>,
+    small_rows: Slices,
+    /// Says whether rows have weights, and whether any is float64.
+    kind: Census,
+}
+
+impl Store {
+    fn new(layout: &Layout, expected: &Totals, resources: &Resources) -> Self {
+        let censuses = || expected.0.keys().map(|section| layout.sections[section].census);
+        let kind = Census {
+            has_wide_scores: censuses().any(|census| census.has_wide_scores),
+            ..Census::empty(censuses().any(|census| census.weighted))
+        };
+        let mut large: Vec<_> = expected.0.iter().filter(|(_, total)| total.scores >= PAGED_SCORES).collect();
+        large.sort_by_key(|(_, total)| Reverse(total.scores));
+        large.truncate(MOST_TALLIES);
+        let (shared, room) = resources.room(1, false);
+        let all = if large.len() == expected.0.len() { resources.budget(1) } else { shared };
+        let each = all.with_bytes(all.bytes / large.len().max(1));
+        let large: BTreeMap<_, _> = large
+            .into_iter()
+            .map(|(&section, _)| (section, Tally::new(kind.weighted, each.clone())))
+            .collect();
+        let small = expected.0.keys().filter(|section| !large.contains_key(section)).copied().collect();
+        Self { totals: Totals::default(), large, small, small_rows: Slices::new(&room), kind }
+    }
+
+    /// A piece of a section that was not expected goes only into the totals, which then disagree.
+    fn add(&mut self, piece: &Piece) -> Result<(), bineval_core::Error> {
+        let block = self.totals.add(piece)?;
+        let number =
+            self.small.binary_search(&piece.section).ok().and_then(|place| u32::try_from(place).ok());
+        match (self.large.get(&piece.section), number) {
+            (Some(tally), _) => block.append_to(tally),
+            (_, Some(number)) => self.small_rows.add_counted(&block.records(number)?),
+            _ => Ok(()),
+        }
+    }
+
+    fn map(
+        mut self,
+        fold: impl Fn(Section, &Tallied) -> Result<Partial, bineval_core::Error> + Sync,
+    ) -> Result<Folded, bineval_core::Error> {
+        let mut folded = Folded::new();
+        for (section, mut tally) in self.large {
+            folded.insert(section, fold(section, &tally.tallied())?);
+        }
+        let small = self.small_rows.map(self.kind, |number, tallied| fold(self.small[number], tallied))?;
+        folded.extend(small.into_iter().map(|(number, partial)| (self.small[number], partial)));
+        Ok(folded)
+    }
+}

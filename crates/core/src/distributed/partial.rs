@@ -1,0 +1,35 @@
+//! The fold of one reducer's stretch of a section, with all else that a report needs of its rows.
+
+use serde::{Deserialize, Serialize};
+
+use super::Total;
+use crate::fold::{Everything, Fold, Plan};
+use crate::tally::Range;
+use crate::{Error, Evaluation};
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Partial {
+    fold: Everything,
+    sure_and_wrong: u64,
+    rows: [u64; 2],
+}
+
+impl Partial {
+    /// `ranges` are those that were folded, and `total` is theirs.
+    pub fn new(fold: Everything, plan: &Plan, ranges: &[Range], total: &Total) -> Result<Self, Error> {
+        Ok(Self { fold, sure_and_wrong: plan.sure_and_wrong(ranges)?, rows: total.rows })
+    }
+
+    /// Takes in the partial of the scores just below this one's.
+    pub fn combine(&mut self, plan: &Plan, lower: Self) {
+        self.fold.combine(plan, lower.fold);
+        self.sure_and_wrong += lower.sure_and_wrong;
+        self.rows = [0, 1].map(|class| self.rows[class] + lower.rows[class]);
+    }
+
+    /// For the partial of a whole section.
+    pub fn evaluation(self, plan: &Plan, score: &str) -> Result<Evaluation, Error> {
+        let rows = |positive| Ok(self.rows[usize::from(positive)]);
+        self.fold.evaluation_from(plan, score, self.sure_and_wrong, rows)
+    }
+}

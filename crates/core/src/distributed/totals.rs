@@ -1,0 +1,57 @@
+//! What a reducer's pieces add up to. This takes only the head of each.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Piece, Section};
+use crate::masses::MassSum;
+use crate::state::ScoreBlock;
+use crate::{Error, Masses};
+
+/// Compensated sums of the same weights in another order differ by far less than this share.
+const WEIGHT_TOLERANCE: f64 = 1e-14;
+
+/// Of one section, within one reducer's stretch.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Total {
+    /// Those with any weight, negative first.
+    pub(super) rows: [u64; 2],
+    masses: MassSum,
+    pub scores: u64,
+    pub checksum: u64,
+}
+
+impl Total {
+    pub fn masses(&self) -> Masses {
+        self.masses.value()
+    }
+
+    fn agrees_with(&self, other: &Self) -> bool {
+        let is_close = |a: f64, b: f64| a == b || (a - b).abs() <= WEIGHT_TOLERANCE * a.min(b);
+        (self.rows, self.scores, self.checksum) == (other.rows, other.scores, other.checksum)
+            && is_close(self.masses().positive, other.masses().positive)
+            && is_close(self.masses().negative, other.masses().negative)
+    }
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Totals(pub BTreeMap<Section, Total>);
+
+impl Totals {
+    /// Returns the piece's block, which it had to open.
+    pub fn add(&mut self, piece: &Piece) -> Result<ScoreBlock, Error> {
+        let (total, block) = (self.0.entry(piece.section).or_default(), piece.block()?);
+        total.rows = [0, 1].map(|class| total.rows[class] + block.rows[class]);
+        total.masses += Masses { negative: block.weights[0], positive: block.weights[1] };
+        total.scores += piece.scores;
+        total.checksum = total.checksum.wrapping_add(piece.checksum);
+        Ok(block)
+    }
+
+    /// Whether both came from the same rows.
+    pub fn agree_with(&self, other: &Self) -> bool {
+        self.0.keys().eq(other.0.keys())
+            && self.0.values().zip(other.0.values()).all(|(ours, theirs)| ours.agrees_with(theirs))
+    }
+}

@@ -1,0 +1,81 @@
+//! A read that is divided among processes. Each takes a task of files, or a stream of its own.
+
+use std::io::{self, Read};
+use std::sync::Mutex;
+
+use bineval_core::{SliceBook, lock};
+use serde::{Deserialize, Serialize};
+
+use crate::discover::Part;
+use crate::error::{Error, Fault};
+use crate::run::{Reading, list, read_parts};
+use crate::{Request, Sink, Summary, format};
+
+/// Large tasks shuffle less, since their equal scores collapse. Larger ones than this cost too much to retry.
+const MOST_TASK_BYTES: u64 = 1 << 30;
+/// Opening a file takes about as long as reading this much.
+const OPENING_BYTES: u64 = 64 << 10;
+
+/// Files, or some row groups of them.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Task(Vec<Part>);
+
+/// Tasks of like size that hold each row once, enough for `workers` if the files allow, and never none.
+pub fn divide(request: &Request, workers: usize) -> Result<(Vec<Task>, Summary), Error> {
+    let (parts, summary) = list(request)?;
+    let total: u64 = parts.iter().map(|part| part.len.unwrap_or(0) + OPENING_BYTES).sum();
+    let workers = workers.max(1) as u64;
+    let target = total.div_ceil(total.div_ceil(MOST_TASK_BYTES).max(1).next_multiple_of(workers));
+    let (mut tasks, mut before, mut last_place) = (vec![Task::default()], 0, None);
+    for part in &parts {
+        for (portion, bytes) in portions(part, target).map_err(|error| error.in_file(&part.path))? {
+            // A portion goes to the task that its middle falls in, so that no error builds up.
+            let place = (before + bytes / 2) / target;
+            if last_place.replace(place).is_some_and(|last| last != place) {
+                tasks.push(Task::default());
+            }
+            tasks.last_mut().into_iter().for_each(|task| task.0.push(portion.clone()));
+            before += bytes;
+        }
+    }
+    Ok((tasks, summary))
+}
+
+/// Each with its share of the work. Their paths are absolute, since a worker starts in another folder.
+fn portions(part: &Part, target: u64) -> Result<Vec<(Part, u64)>, Error> {
+    let len = part.len.ok_or_else(|| Fault::Usage("a cluster needs files, and this is a pipe".to_owned()))?;
+    let (path, bytes) = (std::path::absolute(&part.path)?, len + OPENING_BYTES);
+    let count = if bytes > target && format::is_parquet(&path)? { bytes.div_ceil(target) } else { 1 };
+    let portion = |own| Part { path: path.clone(), portion: Some((own, count)), ..part.clone() };
+    Ok((0..count).map(|own| (portion(own), bytes / count)).collect())
+}
+
+/// Like [`crate::load`]. The caller merges the summaries of all tasks, and then checks their labels.
+pub fn load_task(
+    request: &Request,
+    task: &Task,
+    slices: &SliceBook,
+    sink: &dyn Sink,
+) -> Result<Summary, Error> {
+    let read = |reading: &Reading| {
+        let problem = match reading.part.path.metadata() {
+            Ok(found) if Some(found.len()) == reading.part.len => return format::read(reading),
+            Ok(_) => "it has another size here than where it was listed".to_owned(),
+            Err(error) => error.to_string(),
+        };
+        Err(io::Error::other(format!("{problem}. Every worker must see the same files, unchanged")).into())
+    };
+    read_parts(request, &task.0, read, slices, sink)
+}
+
+/// Like [`load_task`], for the contents of one file. Errors call it `name`.
+pub fn load_stream(
+    request: &Request,
+    (name, stream): (&str, impl Read + Send),
+    slices: &SliceBook,
+    sink: &dyn Sink,
+) -> Result<Summary, Error> {
+    let stream = Mutex::new(stream);
+    let read = |reading: &Reading| format::read_stream(reading, Box::new(&mut *lock(&stream)), false);
+    read_parts(request, &[Part { path: name.into(), ..Part::default() }], read, slices, sink)
+}

@@ -1,0 +1,79 @@
+"""Exact metrics on a Spark cluster. It needs the extra `bineval[spark]`, on the driver and on every executor."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping
+from typing import TYPE_CHECKING, Any, Unpack
+
+try:
+    from pyspark.sql import DataFrame, SparkSession
+except ModuleNotFoundError as absent:
+    raise ModuleNotFoundError(f"{absent}: install bineval[spark]", name=absent.name) from None
+
+from bineval import _options
+from bineval._options import FilePath, Reading, ReadingFiles, Slicings
+from bineval._report import Report
+from bineval.spark._driver import Driver
+
+if TYPE_CHECKING:
+    from bineval._native import Answer
+
+__all__ = ["evaluate", "evaluate_files"]
+
+
+def evaluate(
+    df: DataFrame,
+    *,
+    label: str,
+    score: str | Iterable[str],
+    weight: str | None = None,
+    by: Slicings | None = None,
+    reducers: int | None = None,
+    **options: Unpack[Reading],
+) -> Report:
+    """Every metric of a DataFrame, as `bineval.evaluate_files` would give for the same rows.
+
+    An element of an ML vector or an array is named as in `score="probability[1]"`. `reducers` is the most
+    tasks to evaluate in, and `threads`, `memory` and `spill_dir` apply to each task.
+    """
+    _options.check(options, Reading)
+    if not isinstance(df, DataFrame):
+        raise TypeError(f"df must be a Spark DataFrame, not {type(df).__name__}")
+    keywords = {"label": label, "score": score, "weight": weight, "by": by, **options}
+    return _ask(df.sparkSession, keywords, ["-"], reducers, lambda driver: driver.of_frame(df))
+
+
+def evaluate_files(
+    spark: SparkSession,
+    paths: FilePath | Iterable[FilePath],
+    *,
+    label: str,
+    score: str | Iterable[str],
+    reducers: int | None = None,
+    **options: Unpack[ReadingFiles],
+) -> Report:
+    """Every metric of files, folders, globs and saved states, which each task reads with bineval's own loader.
+
+    The driver and every executor must see the files at the same paths. The keywords are as in `evaluate`.
+    """
+    _options.check(options, ReadingFiles)
+    if not isinstance(spark, SparkSession):
+        raise TypeError(f"spark must be a SparkSession, not {type(spark).__name__}")
+    inputs = [os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
+    if not inputs:
+        raise ValueError("there are no inputs")
+    for url in (path for path in inputs if "://" in path):
+        raise ValueError(f"{url}: only paths can be read here; pass spark.read.load(...) to evaluate instead")
+    return _ask(spark, {"label": label, "score": score, **options}, inputs, reducers, Driver.of_files)
+
+
+def _ask(
+    spark: SparkSession,
+    keywords: Mapping[str, Any],
+    inputs: list[str],
+    reducers: int | None,
+    question: Callable[[Driver], "Answer"],
+) -> Report:
+    with _options.in_python_terms():
+        answer = question(Driver(spark.sparkContext, list(_options.flags(keywords)), inputs, reducers))
+    _options.warn(answer["warnings"], stacklevel=3)
+    return Report(answer)
