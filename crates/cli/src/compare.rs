@@ -1,12 +1,9 @@
 //! `bineval compare`.
 
-use std::path::PathBuf;
-
 use anyhow::Result;
 use clap::Args;
 
-use crate::flags::{Input, Metrics, Resources};
-use crate::output::Format;
+use crate::flags::{Input, Metrics, Outputs, Resources};
 use crate::plots::{PlotFile, compare_page};
 use crate::steps;
 
@@ -34,23 +31,19 @@ pub(crate) struct Compare {
     input: Input,
     #[command(flatten)]
     metrics: Metrics,
-    #[arg(long, value_enum, default_value = "table", help_heading = "Output")]
-    format: Format,
-
-    /// Also write one self-contained page, with plots
-    #[arg(long, value_name = "FILE", help_heading = "Output")]
-    html: Option<PathBuf>,
+    #[command(flatten)]
+    outputs: Outputs,
     #[command(flatten)]
     resources: Resources,
 }
 
 impl Compare {
     pub(crate) fn run(&self) -> Result<()> {
-        let page = PlotFile::begin(self.html.as_deref(), &self.input.inputs, None)?;
+        let page = PlotFile::begin(self.outputs.html.as_deref(), &self.input.inputs, None)?;
         let options = self.metrics.apply(self.resources.options()).plots(page.is_some());
         let files = self.metrics.grouped(self.input.files([&self.baseline, &self.candidate]));
         let report = steps::read(files, |files| bineval::compare_files(files, &options))?;
         steps::draw(page, || compare_page(&report), false)?;
-        steps::conclude(&report, self.format, false)
+        steps::conclude(&report, self.outputs.format, false)
     }
 }

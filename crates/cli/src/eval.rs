@@ -1,12 +1,9 @@
 //! `bineval eval`.
 
-use std::path::PathBuf;
-
 use anyhow::Result;
 use clap::Args;
 
-use crate::flags::{Input, Metrics, Resources, Scores};
-use crate::output::Format;
+use crate::flags::{Input, Metrics, Outputs, Resources, Scores};
 use crate::plots::{PlotFile, eval_page};
 use crate::steps;
 
@@ -28,23 +25,20 @@ pub(crate) struct Eval {
     input: Input,
     #[command(flatten)]
     metrics: Metrics,
-    #[arg(long, value_enum, default_value = "table", help_heading = "Output")]
-    format: Format,
-
-    /// Also write one self-contained page, with plots
-    #[arg(long, value_name = "FILE", help_heading = "Output")]
-    html: Option<PathBuf>,
+    #[command(flatten)]
+    outputs: Outputs,
     #[command(flatten)]
     resources: Resources,
 }
 
 impl Eval {
     pub(crate) fn run(&self) -> Result<()> {
-        let page = PlotFile::begin(self.html.as_deref(), &self.input.inputs, self.scores.state_path())?;
+        let page =
+            PlotFile::begin(self.outputs.html.as_deref(), &self.input.inputs, self.scores.state_path())?;
         let options = self.metrics.apply(self.resources.options()).plots(page.is_some());
         let files = self.metrics.grouped(self.scores.files(&self.input));
         let report = steps::read(files, |files| bineval::evaluate_files(files, &options))?;
         steps::draw(page, || eval_page(&report), self.scores.saves_state())?;
-        steps::conclude(&report, self.format, self.scores.saves_state())
+        steps::conclude(&report, self.outputs.format, self.scores.saves_state())
     }
 }

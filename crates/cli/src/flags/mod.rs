@@ -2,10 +2,12 @@
 
 mod input;
 mod metrics;
+mod outputs;
 mod resources;
 
 pub(crate) use input::{Input, Scores};
 pub(crate) use metrics::{Metrics, Points};
+pub(crate) use outputs::Outputs;
 pub(crate) use resources::Resources;
 
 /// Applies a builder method once for each value that a flag was given.

@@ -15,7 +15,6 @@ pub(crate) struct Stager<F, X> {
 }
 
 #[inline(always)]
-
 pub(super) fn part_of<F: Form, X: Extra>(record: &Record<F, X>, byte: usize) -> u8 {
     record.group().to_le_bytes()[byte % 16]
 }
