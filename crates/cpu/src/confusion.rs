@@ -4,7 +4,6 @@ use bineval_core::{Batch, Error, Masses, Point, Scores, Settings, key};
 use rayon::prelude::*;
 
 use crate::Isa;
-
 use crate::stripes::stripes;
 
 #[derive(Clone, Copy, Default)]
@@ -24,7 +23,7 @@ pub fn confusion(labels: &[bool], scores: Scores, threshold: f64, isa: Isa) -> R
         return Err(Error::NoRows);
     }
     let count_stripe = |(_, stripe): (usize, Batch)| {
-        isa.run(
+        isa.run_widest(
             #[inline(always)]
             || match stripe.scores {
                 Scores::F32(scores) => count(stripe.labels, scores, key::round_to_narrow(threshold)),

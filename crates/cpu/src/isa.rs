@@ -10,6 +10,8 @@ enum Level {
     Portable,
     #[cfg(target_arch = "x86_64")]
     Avx2,
+    #[cfg(target_arch = "x86_64")]
+    Avx512,
 }
 
 impl Isa {
@@ -19,6 +21,8 @@ impl Isa {
             Some(Level::Portable),
             #[cfg(target_arch = "x86_64")]
             has_avx2().then_some(Level::Avx2),
+            #[cfg(target_arch = "x86_64")]
+            has_avx512().then_some(Level::Avx512),
         ];
         levels.into_iter().flatten().map(Self).collect()
     }
@@ -32,6 +36,8 @@ impl Isa {
             Level::Portable => "portable",
             #[cfg(target_arch = "x86_64")]
             Level::Avx2 => "avx2",
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx512 => "avx512",
         }
     }
 
@@ -40,9 +46,21 @@ impl Isa {
     pub fn run<R>(self, kernel: impl FnOnce() -> R) -> R {
         match self.0 {
             Level::Portable => kernel(),
-            // SAFETY: `available` gives this level only where `has_avx2` found every feature it enables.
+            // SAFETY: `available` gives these levels only where `has_avx2` found every feature they need.
             #[cfg(target_arch = "x86_64")]
-            Level::Avx2 => unsafe { with_avx2(kernel) },
+            Level::Avx2 | Level::Avx512 => unsafe { with_avx2(kernel) },
+        }
+    }
+
+    /// For a kernel that only streams, which AVX-512 made a sixth faster on a Skylake server.
+    /// It made counting and lookups slower there, so [`Self::run`] stops at AVX2.
+    #[inline(always)]
+    pub fn run_widest<R>(self, kernel: impl FnOnce() -> R) -> R {
+        match self.0 {
+            // SAFETY: `available` gives this level only where `has_avx512` found every feature it needs.
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx512 => unsafe { with_avx512(kernel) },
+            _ => self.run(kernel),
         }
     }
 }
@@ -59,5 +77,16 @@ fn has_avx2() -> bool {
 #[cfg(target_arch = "x86_64")]
 #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
 fn with_avx2<R>(kernel: impl FnOnce() -> R) -> R {
+    kernel()
+}
+
+#[cfg(target_arch = "x86_64")]
+fn has_avx512() -> bool {
+    has_avx2() && is_x86_feature_detected!("avx512f") && is_x86_feature_detected!("avx512bw")
+}
+
+#[cfg(target_arch = "x86_64")]
+#[target_feature(enable = "avx512f,avx512bw")]
+fn with_avx512<R>(kernel: impl FnOnce() -> R) -> R {
     kernel()
 }

@@ -81,7 +81,7 @@ pub fn plain_read(batch: Batch) -> u32 {
     const STRIPE: usize = 1 << 18;
     let (Scores::F32(scores), isa) = (batch.scores, Isa::best()) else { return 0 };
     let read = |(labels, scores): (&[bool], &[f32])| {
-        isa.run(
+        isa.run_widest(
             #[inline(always)]
             || {
                 labels
