@@ -57,9 +57,7 @@ pub(crate) fn totals<F: Form, X: Extra>(rows: &[Record<F, X>]) -> [Group; 2] {
 
 /// Takes the distinct scores off the end of ascending rows.
 #[inline(always)]
-pub(crate) fn descending<'a, F: Form, X: Extra>(
-    rows: &'a mut &[Record<F, X>],
-) -> impl Iterator<Item = Distinct> {
+pub(crate) fn descending<F: Form, X: Extra>(rows: &mut &[Record<F, X>]) -> impl Iterator<Item = Distinct> {
     std::iter::from_fn(
         #[inline(always)]
         || {
