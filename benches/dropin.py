@@ -1,7 +1,4 @@
-"""Times bineval.metrics beside sklearn.metrics on the same arrays. A wrong answer stops it.
-
-Run it in the environment that tests/python/setup makes: target/python/bin/python benches/dropin.py
-"""
+"""Times bineval.metrics beside sklearn.metrics on the same arrays. A wrong answer stops it."""
 
 import timeit
 from collections.abc import Callable
@@ -9,9 +6,8 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-import pyarrow.parquet as pq
 import sklearn.metrics
-from harness import command_line, generate, require, show, timed
+from harness import columns, command_line, generate, package, require, show, timed
 
 FEW_ROWS = 1000
 TAKE_SCORES = ("average_precision_score", "log_loss", "brier_score_loss")
@@ -26,11 +22,8 @@ def seconds(call: Callable[[], Any], rows: int, repeats: int) -> tuple[Any, floa
 
 
 def compare(name: str, labels: Any, second: Any) -> None:
-    # Imported once the module is built.
-    import bineval.metrics
-
     rows = len(labels)
-    found, ours = seconds(partial(getattr(bineval.metrics, name), labels, second), rows, repeats=3)
+    found, ours = seconds(partial(getattr(package().metrics, name), labels, second), rows, repeats=3)
     expected, theirs = seconds(partial(getattr(sklearn.metrics, name), labels, second), rows, repeats=1)
     # scikit-learn adds up the losses of float32 scores in float32.
     tolerance = 1e-4 if name.endswith("loss") else 1e-9
@@ -40,14 +33,13 @@ def compare(name: str, labels: Any, second: Any) -> None:
 
 
 if __name__ == "__main__":
-    with command_line(__doc__, 100_000_000) as (rows, folder):
+    with command_line(__doc__, 10_000_000) as (rows, folder):
         for shape in ("ctr", "balanced"):
-            table = pq.read_table(generate(folder / "rows.parquet", rows, "--shape", shape, "--dtype", "f32"))
-            labels, scores = table["label"].to_numpy().astype(np.int64), table["score"].to_numpy()
+            is_positive, scores = columns(generate(folder / "rows.parquet", rows, "--shape", shape))
+            labels = is_positive.astype(np.int64)
             print(f"\n{shape}: int64 labels and float32 scores")
             for count in (FEW_ROWS, rows):
                 compare("roc_auc_score", labels[:count], scores[:count])
-        labels, scores = labels[: rows // 10], scores[: rows // 10]
         for name in (*TAKE_SCORES, *CURVES):
             compare(name, labels, scores)
         for name in TAKE_CLASSES:

@@ -1,6 +1,6 @@
 """Times bineval.spark beside Spark's own exact evaluator, on one cluster and the same rows.
 
-It needs the package installed, with its extra: `pip install '.[spark]'`. A wrong answer stops it.
+A wrong answer stops it.
 """
 
 import os
