@@ -50,6 +50,9 @@ def float32(rows: int, folder: Path) -> None:
     once = evaluate(path)
     show_run("f32 rows", once)
     show_run("f32 rows, binned", evaluate(path, "--method", "binned", repeats=2))
+    page = folder / "report.html"
+    evaluate(path, "--html", page, repeats=1)
+    show(f"{rows:,} f32 rows, their HTML page", f"{page.stat().st_size / 1e3:.0f} kB")
     five_times = evaluate(*[path] * 5, repeats=1)
     require_copies(five_times, once, 5)
     show_run("f32 rows", five_times)
