@@ -10,8 +10,8 @@ def draw(speeds: dict[str, dict[str, float]], title: str, path: Path) -> None:
     figure = Figure(figsize=(8, 3), layout="constrained")
     figure.suptitle(title)
     figure.supxlabel("Million rows a second", fontsize="medium")
-    first = next(iter(speeds.values()))
-    tools = sorted(first, key=first.__getitem__)
+    first, *others = speeds.values()
+    tools = sorted(set(first).intersection(*others), key=first.__getitem__)
     colours = ["tab:blue" if tool == "bineval" else "darkgray" for tool in tools]
     panels = figure.subplots(ncols=len(speeds), sharex=True, sharey=True, squeeze=False)[0]
     for panel, (shape, speed) in zip(panels, speeds.items(), strict=True):

@@ -1,11 +1,11 @@
 """Times bineval beside other exact tools on the same rows, and draws target/speed.svg.
 
-A wrong answer stops it.
+All of them run on a tenth of the rows, and the fastest then runs on the whole. A wrong answer stops it.
 """
 
 import multiprocessing
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +21,8 @@ from sklearn.metrics import roc_auc_score
 
 # On some processors NumPy's AVX-512 sort is slower than its AVX2 sort.
 NUMPY_MODES = ("", "X86_V4 AVX512_ICL AVX512_SPR")
+
+PEERS = ("NumPy", "scors", "polars-ds", "rapidstats", "DuckDB")
 
 AUC_SQL = """
     WITH tally AS (
@@ -56,8 +58,9 @@ def time_numpy_at_its_fastest(path: Path) -> tuple[float, float]:
     return min(results, key=lambda result: result[1])
 
 
-def time_peers(path: Path, labels: Any, scores: Any) -> dict[str, tuple[float, float]]:
+def time_peers(path: Path, names: Iterable[str]) -> dict[str, tuple[float, float]]:
     """Each gets the rows in its own form beforehand. Those that take many seconds run once."""
+    labels, scores = columns(path)
     frame = pl.DataFrame({"label": labels.astype(np.uint32), "score": scores})
     with duckdb.connect() as database:
         database.execute("SET enable_progress_bar = false")
@@ -67,9 +70,12 @@ def time_peers(path: Path, labels: Any, scores: Any) -> dict[str, tuple[float, f
             "polars-ds": lambda: frame.select(polars_ds.query_roc_auc("label", "score")).item(),
             "rapidstats": lambda: rapidstats.metrics.roc_auc(labels, scores),
             "DuckDB": lambda: database.execute(AUC_SQL).fetchall()[0][0],
+            "scikit-learn": lambda: roc_auc_score(labels, scores),
         }
-        found = {name: timed(peer, repeats=1) for name, peer in peers.items()}
-    return {"NumPy": time_numpy_at_its_fastest(path)} | found
+        return {
+            name: time_numpy_at_its_fastest(path) if name == "NumPy" else timed(peers[name], repeats=1)
+            for name in names
+        }
 
 
 def show_against(ours: tuple[float, float], peers: dict[str, tuple[float, float]]) -> None:
@@ -84,22 +90,28 @@ def time_roc_auc(name: str, labels: Any, scores: Any, weights: Any = None) -> tu
     return ours
 
 
-def float32(path: Path) -> dict[str, float]:
-    labels, scores = columns(path)
-    ours = time_roc_auc("float32", labels, scores)
-    peers = time_peers(path, labels, scores)
-    peers["scikit-learn"] = timed(lambda: roc_auc_score(labels, scores), repeats=1)
-    show_against(ours, peers)
+def race(name: str, path: Path, peers: Iterable[str]) -> dict[str, float]:
+    """The seconds of bineval and of each peer."""
+    ours, theirs = time_roc_auc(name, *columns(path)), time_peers(path, peers)
+    show_against(ours, theirs)
+    return {tool: seconds for tool, (_, seconds) in ({"bineval": ours} | theirs).items()}
 
-    report = timed(lambda: package().evaluate(labels, scores, curves=False).roc_auc, repeats=5)
-    show("the full report", f"{report[1]:.3f} s")
-    show_against(report, {"scikit-learn, ROC AUC alone": peers["scikit-learn"]})
+
+def fastest_peer(path: Path, rows: int, shape: str, dtype: str) -> str:
+    seconds = race(f"{dtype}, a tenth", generate(path, rows // 10, "--shape", shape, "--dtype", dtype), PEERS)
+    return min(PEERS, key=seconds.__getitem__)
+
+
+def beyond_roc_auc(path: Path, sklearn_seconds: float) -> None:
+    labels, scores = columns(path)
+
+    _, seconds = timed(lambda: package().evaluate(labels, scores, curves=False).roc_auc, repeats=5)
+    show("the full report", f"{seconds:.3f} s, {sklearn_seconds / seconds:.1f} times scikit-learn's speed")
 
     weights = np.random.default_rng(0).uniform(0.5, 2.5, len(labels))
     weighted = time_roc_auc("weighted", labels, scores, weights)
     theirs = timed(lambda: roc_auc_score(labels, scores, sample_weight=weights), repeats=1)
     show_against(weighted, {"scikit-learn": theirs})
-    return {name: len(labels) / seconds for name, (_, seconds) in ({"bineval": ours} | peers).items()}
 
 
 def from_parquet(path: Path) -> None:
@@ -110,18 +122,16 @@ def from_parquet(path: Path) -> None:
     show("  polars, to decode and sum", f"{theirs:.3f} s")
 
 
-def float64(path: Path) -> None:
-    labels, scores = columns(path)
-    show_against(time_roc_auc("float64", labels, scores), time_peers(path, labels, scores))
-
-
 if __name__ == "__main__":
     with command_line(__doc__, 100_000_000) as (rows, folder):
         speeds = {}
         for shape in ("ctr", "balanced"):
             print(f"\n{shape}, {rows:,} rows")
-            path = generate(folder / "rows.parquet", rows, "--shape", shape)
-            from_parquet(path)
-            speeds[shape] = float32(path)
-            float64(generate(path, rows, "--shape", shape, "--dtype", "f64"))
+            path = folder / "rows.parquet"
+            best = {dtype: fastest_peer(path, rows, shape, dtype) for dtype in ("f32", "f64")}
+            race("f64", generate(path, rows, "--shape", shape, "--dtype", "f64"), [best["f64"]])
+            from_parquet(generate(path, rows, "--shape", shape))
+            seconds = race("f32", path, dict.fromkeys([best["f32"], "DuckDB", "scikit-learn"]))
+            beyond_roc_auc(path, seconds["scikit-learn"])
+            speeds[shape] = {tool: rows / taken for tool, taken in seconds.items()}
         chart.draw(speeds, f"Exact ROC AUC of {rows:,} float32 rows in memory", ROOT / "target/speed.svg")
