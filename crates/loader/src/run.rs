@@ -75,7 +75,7 @@ pub fn load(request: &Request, slices: &SliceBook, sink: &dyn Sink) -> Result<Su
     Ok(summary)
 }
 
-fn filters(request: &Request) -> Result<Vec<Filter>, Error> {
+pub(crate) fn filters(request: &Request) -> Result<Vec<Filter>, Error> {
     Ok(request.filters.iter().map(|text| Filter::parse(text)).collect::<Result<_, _>>()?)
 }
 
@@ -198,7 +198,6 @@ impl Reading<'_> {
         if !self.run.filters.is_empty() {
             return Err(Fault::Usage("--where needs rows, and this is a saved state".to_owned()).into());
         }
-
         self.run.request.check_stop()?;
         self.run.sink.take_state(state, self.share()).map_err(|error| Fault::State(error).into())
     }

@@ -9,8 +9,8 @@ use crate::assemble::{BATCH_ROWS, assemble};
 use crate::discover::Part;
 use crate::error::{Error, Fault, Place, quoted};
 use crate::names::{Binding, wanted};
-use crate::run::Reading;
-use crate::values::{Column, Filter};
+use crate::run::{Reading, filters};
+use crate::values::Column;
 
 const TASK_ROWS: usize = 8 * BATCH_ROWS;
 
@@ -21,8 +21,7 @@ pub struct Table(pub Vec<(String, Vec<Box<dyn Array>>)>);
 impl Request {
     /// The places of the columns that would be read, so that a caller need convert no others.
     pub fn columns_among(&self, names: &[String]) -> Result<Vec<usize>, Error> {
-        let filters = self.filters.iter().map(|text| Filter::parse(text)).collect::<Result<Vec<_>, _>>()?;
-        Ok(Binding::new(&wanted(self, &filters), names, &Table::part())?.fields)
+        Ok(Binding::new(&wanted(self, &filters(self)?), names, &Table::part())?.fields)
     }
 }
 

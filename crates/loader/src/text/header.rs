@@ -5,7 +5,6 @@ use std::cmp::Reverse;
 use memchr::memchr2_iter;
 
 use super::blocks::Blocks;
-
 use super::records::Dialect;
 use crate::error::{Error, Fault, Place};
 use crate::names::Origin;
