@@ -3,6 +3,7 @@
 use std::io::Write;
 
 use anyhow::Result;
+use minijinja::HtmlEscape;
 
 use super::{Block, Cell, Table, printable};
 
@@ -49,7 +50,6 @@ fn write_row(tag: &str, row: &[Cell], model: &[Cell], output: &mut impl Write) -
     Ok(writeln!(output, "</tr>")?)
 }
 
-/// For the content of an element. No user's text is put in an attribute.
 fn escaped(text: &str) -> String {
-    printable(text).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
+    HtmlEscape(&printable(text)).to_string()
 }
