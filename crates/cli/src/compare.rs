@@ -4,7 +4,7 @@ use anyhow::Result;
 use clap::Args;
 
 use crate::flags::{Input, Metrics, Outputs, Resources};
-use crate::plots::{PlotFile, compare_page};
+use crate::plots::compare_page;
 use crate::steps;
 
 const EXAMPLES: &str = "Examples:
@@ -39,11 +39,11 @@ pub(crate) struct Compare {
 
 impl Compare {
     pub(crate) fn run(&self) -> Result<()> {
-        let page = PlotFile::begin(self.outputs.html.as_deref(), &self.input.inputs, None)?;
+        let page = self.outputs.html.as_deref();
         let options = self.metrics.apply(self.resources.options()).plots(page.is_some());
         let files = self.metrics.grouped(self.input.files([&self.baseline, &self.candidate]));
-        let report = steps::read(files, |files| bineval::compare_files(files, &options))?;
-        steps::draw(page, || compare_page(&report), false)?;
+        let read = || steps::read(files, |files| bineval::compare_files(files, &options));
+        let report = steps::read_and_draw(page, &self.input.inputs, None, read, compare_page)?;
         steps::conclude(&report, self.outputs.format, false)
     }
 }

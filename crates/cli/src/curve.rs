@@ -8,7 +8,7 @@ use clap::{Args, ValueEnum};
 
 use crate::flags::{Input, Points, Resources, Scores};
 use crate::output::Format;
-use crate::plots::{PlotFile, curve_svg};
+use crate::plots::curve_svg;
 use crate::{parse, steps};
 
 const EXAMPLES: &str = "Examples:
@@ -50,7 +50,6 @@ pub(crate) struct Curve {
     points: parse::MostPoints,
     #[arg(long, value_enum, default_value = "csv", help_heading = "Output")]
     format: Format,
-
     /// Also draw the curves
     #[arg(long, value_name = "FILE.svg", help_heading = "Output")]
     plot: Option<PathBuf>,
@@ -72,11 +71,11 @@ impl Curve {
             extension.is_none_or(|extension| extension.eq_ignore_ascii_case("svg")),
             "--plot writes SVG, so name a .svg file"
         );
-        let plot = PlotFile::begin(self.plot.as_deref(), &self.input.inputs, self.scores.state_path())?;
         let options = self.metrics.apply(self.resources.options());
         let files = self.scores.files(&self.input);
-        let report = steps::read(files, |files| bineval::trace_curves(files, &options, kind, self.points.0))?;
-        steps::draw(plot, || curve_svg(&report), self.scores.saves_state())?;
+        let read = || steps::read(files, |files| bineval::trace_curves(files, &options, kind, self.points.0));
+        let (plot, state) = (self.plot.as_deref(), self.scores.state_path());
+        let report = steps::read_and_draw(plot, &self.input.inputs, state, read, curve_svg)?;
         steps::conclude(&report, self.format, self.scores.saves_state())
     }
 }

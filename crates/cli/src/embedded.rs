@@ -1,7 +1,6 @@
 //! For the Python package, whose keywords are the command's flags and whose reports look like its own.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
@@ -9,25 +8,16 @@ use anyhow::{Result, anyhow, ensure};
 use bineval::{Comparison, Files, Options, Report};
 use clap::Parser;
 
-use crate::flags::{Input, Metrics, Resources, Scores};
+use crate::eval::Eval;
 use crate::output::{self, Printable};
-use crate::plots::{PlotFile, compare_page, eval_page};
-use crate::steps;
+use crate::plots::{compare_page, eval_page};
 
 /// The flags of `eval`. A comparison is of the first score with the second.
 #[derive(Parser)]
 #[command(no_binary_name = true, disable_help_flag = true)]
 pub struct Query {
     #[command(flatten)]
-    scores: Scores,
-    #[command(flatten)]
-    input: Input,
-    #[command(flatten)]
-    metrics: Metrics,
-    #[command(flatten)]
-    resources: Resources,
-    #[arg(long)]
-    html: Option<PathBuf>,
+    eval: Eval,
     #[arg(long)]
     curves: bool,
 }
@@ -42,11 +32,12 @@ impl Query {
     }
 
     pub fn files(&self) -> Files {
-        self.metrics.grouped(self.scores.files(&self.input))
+        self.eval.files()
     }
 
     pub fn options(&self) -> Options {
-        self.metrics.apply(self.resources.options()).plots(self.curves || self.html.is_some())
+        let options = self.eval.options();
+        if self.curves { options.plots(true) } else { options }
     }
 
     pub fn evaluate(&self, files: Files, stop: Arc<AtomicBool>) -> Result<Report> {
@@ -64,11 +55,12 @@ impl Query {
         read: fn(&Files, &Options) -> Result<Report<T>, bineval::Error>,
         draw: fn(&Report<T>) -> Result<String>,
     ) -> Result<Report<T>> {
-        let page = PlotFile::begin(self.html.as_deref(), &self.input.inputs, self.scores.state_path())?;
-        let report = read(&files.until(stop.clone()), &self.options())?;
-        ensure!(!stop.load(Relaxed), "the run was stopped");
-        steps::draw(page, || draw(&report), self.scores.saves_state())?;
-        Ok(report)
+        let read_unless_stopped = || -> Result<Report<T>> {
+            let report = read(&files.until(stop.clone()), &self.options())?;
+            ensure!(!stop.load(Relaxed), "the run was stopped");
+            Ok(report)
+        };
+        self.eval.read_and_draw(read_unless_stopped, draw)
     }
 }
 

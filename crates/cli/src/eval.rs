@@ -1,10 +1,11 @@
 //! `bineval eval`.
 
 use anyhow::Result;
+use bineval::{Files, Options, Report};
 use clap::Args;
 
 use crate::flags::{Input, Metrics, Outputs, Resources, Scores};
-use crate::plots::{PlotFile, eval_page};
+use crate::plots::eval_page;
 use crate::steps;
 
 const EXAMPLES: &str = "Examples:
@@ -33,12 +34,25 @@ pub(crate) struct Eval {
 
 impl Eval {
     pub(crate) fn run(&self) -> Result<()> {
-        let page =
-            PlotFile::begin(self.outputs.html.as_deref(), &self.input.inputs, self.scores.state_path())?;
-        let options = self.metrics.apply(self.resources.options()).plots(page.is_some());
-        let files = self.metrics.grouped(self.scores.files(&self.input));
-        let report = steps::read(files, |files| bineval::evaluate_files(files, &options))?;
-        steps::draw(page, || eval_page(&report), self.scores.saves_state())?;
+        let read = || steps::read(self.files(), |files| bineval::evaluate_files(files, &self.options()));
+        let report = self.read_and_draw(read, eval_page)?;
         steps::conclude(&report, self.outputs.format, self.scores.saves_state())
+    }
+
+    pub(crate) fn files(&self) -> Files {
+        self.metrics.grouped(self.scores.files(&self.input))
+    }
+
+    pub(crate) fn options(&self) -> Options {
+        self.metrics.apply(self.resources.options()).plots(self.outputs.html.is_some())
+    }
+
+    pub(crate) fn read_and_draw<T>(
+        &self,
+        read: impl FnOnce() -> Result<Report<T>>,
+        draw: fn(&Report<T>) -> Result<String>,
+    ) -> Result<Report<T>> {
+        let (page, state) = (self.outputs.html.as_deref(), self.scores.state_path());
+        steps::read_and_draw(page, &self.input.inputs, state, read, draw)
     }
 }

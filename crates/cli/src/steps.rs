@@ -1,6 +1,7 @@
 //! How each command with inputs begins and ends: the read, and the report with its exit status.
 
 use std::fmt;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use bineval::{Files, Report};
@@ -32,14 +33,19 @@ pub(crate) fn read<T>(
 
 const SAVED: &str = "the state was saved, so do not add these inputs again, but ";
 
-/// It comes before the report, since an error must leave standard output empty.
-pub(crate) fn draw(
-    file: Option<PlotFile>,
-    picture: impl FnOnce() -> Result<String>,
-    is_state_saved: bool,
-) -> Result<()> {
-    let drawn = file.map_or(Ok(()), |file| file.finish(&picture()?));
-    if is_state_saved { drawn.with_context(|| format!("{SAVED}the picture was not")) } else { drawn }
+/// Checks the picture's `path` before the read. It is drawn before the report is printed, since an error
+/// must leave standard output empty. `state` is where the read saves its state.
+pub(crate) fn read_and_draw<T>(
+    path: Option<&Path>,
+    inputs: &[PathBuf],
+    state: Option<&Path>,
+    read: impl FnOnce() -> Result<Report<T>>,
+    draw: fn(&Report<T>) -> Result<String>,
+) -> Result<Report<T>> {
+    let file = PlotFile::begin(path, inputs, state)?;
+    let report = read()?;
+    let drawn = file.map_or(Ok(()), |file| file.finish(&draw(&report)?)).map(|()| report);
+    if state.is_some() { drawn.with_context(|| format!("{SAVED}the picture was not")) } else { drawn }
 }
 
 pub(crate) fn conclude(report: &impl Printable, format: Format, is_state_saved: bool) -> Result<()> {
