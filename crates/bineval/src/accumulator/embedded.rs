@@ -48,18 +48,9 @@ impl Accumulator {
     /// [`Self::report`], with the head that a report of files has.
     pub fn whole_report(&mut self) -> Result<Report, Error> {
         let evaluation = self.report()?;
-        Ok(Report {
-            backend: self.options.backend,
-            method: self.options.chosen_method(),
-            adapter: self.resources.adapter().map(|(name, _)| name.to_owned()),
-            files: 0,
-            rows: self.rows,
-            rows_dropped: self.rows_dropped,
-            confidence: self.options.settings.confidence,
-            passed: crate::files::all_pass(evaluation.gates.iter()),
-            results: vec![evaluation],
-            warnings: Vec::new(),
-        })
+        let report = Report::new(&self.options, self.rows, self.rows_dropped, vec![evaluation]);
+        let adapter = self.resources.adapter().map(|(name, _)| name.to_owned());
+        Ok(Report { adapter, ..report.judged(|result| &result.gates) })
     }
 
     /// Saves whole or not at all, and over no other kind of file than a state.

@@ -6,7 +6,7 @@ use bineval_cpu::{Evaluator, Isa};
 use super::columns::Keeping;
 use super::read::read_and_answer;
 use crate::counted::evaluate_planned;
-use crate::{Comparison, Error, Files, Options, Report, Verdict, gates};
+use crate::{Comparison, Error, Files, Options, Report, gates};
 
 /// Every metric of each score column, from one streaming read of the files.
 ///
@@ -42,7 +42,7 @@ pub fn evaluate_files(files: &Files, options: &Options) -> Result<Report, Error>
             Ok(evaluation)
         })
     })?;
-    Ok(Report { passed: all_pass(report.results.iter().flat_map(|result| &result.gates)), ..report })
+    Ok(report.judged(|result| &result.gates))
 }
 
 /// Compares the two scores of `files`, the baseline and then the candidate, from one read.
@@ -80,9 +80,5 @@ pub fn compare_files(files: &Files, options: &Options) -> Result<Report<Comparis
         }
         Ok(comparisons)
     })?;
-    Ok(Report { passed: all_pass(report.results.iter().flat_map(|result| &result.gates)), ..report })
-}
-
-pub(crate) fn all_pass<'a>(verdicts: impl Iterator<Item = &'a Verdict>) -> Option<bool> {
-    verdicts.map(|verdict| verdict.passed).reduce(|all, passed| all && passed)
+    Ok(report.judged(|result| &result.gates))
 }

@@ -22,7 +22,7 @@ pub use self::choice::{Choice, Goal, find_thresholds};
 pub use self::curve::{Curve, trace_curves};
 pub use self::metrics::{compare_files, evaluate_files};
 pub use self::report::Report;
-pub(crate) use self::{metrics::all_pass, saving::StateFile};
+pub(crate) use self::saving::StateFile;
 
 /// Which files to read, and what their columns mean. Each method is the flag of the same name.
 #[derive(Clone, Default)]

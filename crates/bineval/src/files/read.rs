@@ -46,23 +46,12 @@ pub(super) fn read_and_answer<T: Send>(
             &columns.head.slices,
             request,
         ));
+        let warnings = summary.warnings.into_iter().chain(state_warnings).chain(software).chain(memory);
         Ok(Report {
-            backend: options.backend,
-            method: columns.options.chosen_method(),
             adapter: resources.adapter().map(|(name, _)| name.to_owned()),
             files: summary.files,
-            rows,
-            rows_dropped: columns.head.rows_dropped,
-            confidence: options.settings.confidence,
-            passed: None,
-            warnings: summary
-                .warnings
-                .into_iter()
-                .chain(state_warnings)
-                .chain(software)
-                .chain(memory)
-                .collect(),
-            results,
+            warnings: warnings.collect(),
+            ..Report::new(&columns.options, rows, columns.head.rows_dropped, results)
         })
     })
 }

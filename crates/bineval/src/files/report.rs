@@ -2,7 +2,7 @@
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
-use crate::{Backend, Evaluation, Method};
+use crate::{Backend, Evaluation, Method, Options, Verdict};
 
 const JSON_SCHEMA: u32 = 1;
 
@@ -30,6 +30,31 @@ pub struct Report<T = Evaluation> {
     pub results: Vec<T>,
     /// Sentences for people about likely mistakes in the request. They are not serialized.
     pub warnings: Vec<String>,
+}
+
+impl<T> Report<T> {
+    /// With no adapter, files or warnings, and nothing required.
+    pub(crate) fn new(options: &Options, rows: u64, rows_dropped: u64, results: Vec<T>) -> Self {
+        Self {
+            backend: options.backend,
+            method: options.chosen_method(),
+            adapter: None,
+            files: 0,
+            rows,
+            rows_dropped,
+            confidence: options.settings.confidence,
+            passed: None,
+            results,
+            warnings: Vec::new(),
+        }
+    }
+
+    /// Sets `passed` from the verdicts of each result.
+    pub(crate) fn judged(mut self, verdicts: impl Fn(&T) -> &Vec<Verdict>) -> Self {
+        let outcomes = self.results.iter().flat_map(verdicts).map(|verdict| verdict.passed);
+        self.passed = outcomes.reduce(|all, passed| all && passed);
+        self
+    }
 }
 
 impl<T: Serialize> Serialize for Report<T> {

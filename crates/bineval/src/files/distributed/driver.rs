@@ -11,9 +11,8 @@ use serde::{Deserialize, Serialize};
 use super::reduce::Folded;
 use super::summary::Summary;
 use super::{Job, Message, read, write};
-use crate::files::metrics::all_pass;
 use crate::files::read::no_rows;
-use crate::{Backend, Error, Method, Report, gates};
+use crate::{Error, Report, gates};
 
 /// By default a reducer gets no more than this, which is half a gigabyte in the widest form.
 const SCORES_PER_REDUCER: u64 = 1 << 25;
@@ -106,18 +105,9 @@ impl Job {
         }
         let bineval_loader::Summary { files, rows_dropped, mut warnings, labels } = summary.read;
         warnings.extend(labels.check(&self.files.request).map_err(Error::new)?);
-        Ok(Some(Report {
-            backend: Backend::Cpu,
-            method: Method::Exact,
-            adapter: None,
-            files,
-            rows: summary.wholes.first().map_or(0, Census::rows),
-            rows_dropped,
-            confidence: self.options.settings.confidence,
-            passed: all_pass(results.iter().flat_map(|result| &result.gates)),
-            results,
-            warnings,
-        }))
+        let rows = summary.wholes.first().map_or(0, Census::rows);
+        let report = Report::new(&self.options, rows, rows_dropped, results).judged(|result| &result.gates);
+        Ok(Some(Report { files, warnings, ..report }))
     }
 
     /// The plan whose ranges are a section's stretches, and the reducer of each.
