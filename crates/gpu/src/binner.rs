@@ -4,13 +4,13 @@ use std::sync::{Arc, Mutex};
 
 use bineval_core::binned::Histogram;
 use bineval_core::binned::bins::BINS;
-use bineval_core::{Batch, Census, Settings, key};
+use bineval_core::{Batch, Census, Settings, key, lock};
 use wgpu::{Buffer, BufferUsages, ComputePass};
 
 use crate::feed::{Counters, Feed, expect_rows, total};
 use crate::kernel::Kernel;
 use crate::slot::Slot;
-use crate::{Device, Error, lock};
+use crate::{Device, Error};
 
 pub struct Binner {
     feed: Feed<BinCounters>,

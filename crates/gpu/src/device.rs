@@ -74,8 +74,7 @@ impl Device {
             required_limits: limits,
             ..Default::default()
         };
-        let (inner, queue) = pollster::block_on(adapter.inner.request_device(&descriptor))
-            .map_err(|error| Error::Failed(error.to_string()))?;
+        let (inner, queue) = pollster::block_on(adapter.inner.request_device(&descriptor)).map_err(failed)?;
 
         let failure = Arc::new(OnceLock::new());
         let (on_error, on_loss) = (failure.clone(), failure.clone());

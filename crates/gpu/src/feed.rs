@@ -6,12 +6,12 @@
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
 
-use bineval_core::Batch;
+use bineval_core::{Batch, lock};
 use wgpu::{ComputePass, MapMode};
 
 use crate::device::Mapping;
 use crate::slot::Slot;
-use crate::{Device, Error, lock};
+use crate::{Device, Error};
 
 /// With this many slots on the device, a thread waits for the oldest instead of making another.
 const IN_FLIGHT: usize = 3;

@@ -15,16 +15,9 @@ mod pages;
 mod slot;
 mod timer;
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
 pub use adapter::{Adapter, adapters};
 pub use binner::Binner;
 pub use ceilings::Probe;
 pub use device::{Device, Tuning};
 pub use error::Error;
 pub use pages::PageCounter;
-
-/// A poisoned lock means that the device has already been marked as failed.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}

@@ -9,13 +9,13 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use bineval_core::key::{self, PAGE_KEYS, PAGES};
 use bineval_core::spill::Budget;
 use bineval_core::tally::Tally;
-use bineval_core::{Batch, Census, Scores};
+use bineval_core::{Batch, Census, Scores, lock};
 use wgpu::{Buffer, BufferUsages, ComputePass};
 
 use crate::feed::{Counters, Feed, expect_rows, total};
 use crate::kernel::Kernel;
 use crate::slot::Slot;
-use crate::{Device, Error, lock};
+use crate::{Device, Error};
 
 const NO_TABLE: u32 = u32::MAX;
 /// Both classes.
@@ -167,7 +167,6 @@ impl Counters for Tables {
                 self.tally.keep_to_budget().map_err(on_host)?;
             }
         }
-
         expect_rows(rows, counted)
     }
 }
