@@ -3,17 +3,17 @@
 A wrong answer stops it.
 """
 
+import importlib
 import os
 import sys
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import pyspark
 from harness import command_line, evaluate, generate, require, show, timed
 from pyspark.ml.evaluation import BinaryClassificationEvaluator
 from pyspark.sql import SparkSession
-
-import bineval.spark
 
 WARM_UP_ROWS = 200_000
 
@@ -33,12 +33,17 @@ def local_cluster(folder: Path) -> SparkSession:
     return builder.config("spark.log.level", "ERROR").getOrCreate()
 
 
+def ours() -> Any:
+    """The Spark module, which must not be imported before `command_line` has built the package."""
+    return importlib.import_module("bineval.spark")
+
+
 def our_files(spark: SparkSession, path: Path) -> float:
-    return bineval.spark.evaluate_files(spark, path, label="label", score="score").roc_auc or 0.0
+    return ours().evaluate_files(spark, path, label="label", score="score").roc_auc or 0.0
 
 
 def our_frame(spark: SparkSession, path: Path) -> float:
-    return bineval.spark.evaluate(spark.read.parquet(str(path)), label="label", score="score").roc_auc or 0.0
+    return ours().evaluate(spark.read.parquet(str(path)), label="label", score="score").roc_auc or 0.0
 
 
 def theirs(spark: SparkSession, path: Path) -> float:
