@@ -43,8 +43,9 @@ fn labels_and_scores_of_every_type() {
 
 #[test]
 fn unused_columns_may_be_of_any_type() {
-    assert_rows(&eval(fixture("duckdb.parquet"), &[]), &ROWS);
-    assert_rows(&eval(fixture("odd.arrow"), &[]), &ROWS);
+    for name in ["duckdb.parquet", "odd.arrow", "odd-v4.arrow", "odd-v4.arrows"] {
+        assert_rows(&eval(fixture(name), &[]), &ROWS);
+    }
 }
 
 #[test]

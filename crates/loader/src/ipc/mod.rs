@@ -10,7 +10,7 @@ use std::sync::Arc;
 use polars_arrow::compute::concatenate::concatenate;
 use polars_arrow::io::ipc::format::ipc::planus::{Builder, ReadAsRoot};
 use polars_arrow::io::ipc::format::ipc::{
-    Block, DictionaryBatch, DictionaryBatchRef, FooterRef, MessageHeaderRef, Schema,
+    Block, DictionaryBatch, DictionaryBatchRef, FooterRef, MessageHeaderRef, MetadataVersion, Schema,
 };
 use polars_arrow::io::ipc::read::Dictionaries;
 use polars_arrow::io::ipc::read::common::{read_dictionary, read_record_batch};
@@ -44,7 +44,12 @@ pub(crate) fn read_file(reading: &Reading, source: &Source) -> Result<(), Error>
         let blocks: Vec<Block> = lists.into_iter().flatten().flatten().map(Into::into).collect();
         footer.schema()?.map(Schema::try_from).transpose().map(|schema| (schema, blocks))
     })?;
-    let layout = Layout::new(reading, schema.ok_or_else(|| corrupt("it has no schema"))?)?;
+    // A footer may name a newer version than its batches are written in.
+    let version = match blocks.first() {
+        Some(block) => Message::in_file(source, block)?.version()?,
+        None => MetadataVersion::V5,
+    };
+    let layout = Layout::new(reading, schema.ok_or_else(|| corrupt("it has no schema"))?, version)?;
     let messages = blocks.iter().map(|block| {
         reading.advance(block.body_length.cast_unsigned());
         Message::in_file(source, block)
@@ -58,7 +63,7 @@ pub(crate) fn read_stream(reading: &Reading, mut stream: Stream) -> Result<(), E
     let MessageHeaderRef::Schema(schema) = first.header()? else {
         return Err(corrupt("it does not start with a schema"));
     };
-    let layout = Layout::new(reading, guarded(FORMAT, || Schema::try_from(schema))?)?;
+    let layout = Layout::new(reading, guarded(FORMAT, || Schema::try_from(schema))?, first.version()?)?;
     read_messages(reading, &layout, std::iter::from_fn(|| Message::next_in(&mut stream).transpose()).fuse());
     Ok(())
 }

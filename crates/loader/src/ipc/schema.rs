@@ -27,14 +27,18 @@ pub(super) struct Layout {
 }
 
 impl Layout {
-    pub(super) fn new(reading: &Reading, mut schema: Schema) -> Result<Self, Error> {
+    pub(super) fn new(
+        reading: &Reading,
+        mut schema: Schema,
+        version: MetadataVersion,
+    ) -> Result<Self, Error> {
         let original = schema.fields.take().unwrap_or_default();
         let names: Vec<_> = original.iter().map(|field| field.name.clone().unwrap_or_default()).collect();
         let binding = Binding::new(&reading.run.wanted, &names, reading.part)?;
         let (mut fields, mut projection) = (Vec::new(), Vec::new());
         for (index, field) in original.into_iter().enumerate() {
             if !binding.fields.contains(&index) {
-                push_stand_ins(&field, &mut fields);
+                push_stand_ins(&field, version, &mut fields);
             } else if let Some(name) = unreadable_type(&field) {
                 return Err(Error::from(Fault::ColumnType(name.to_owned())).in_column(&names[index]));
             } else {
@@ -74,13 +78,18 @@ fn unreadable_type(field: &Field) -> Option<&'static str> {
     }
 }
 
-fn push_stand_ins(field: &Field, fields: &mut Vec<Field>) {
+fn push_stand_ins(field: &Field, version: MetadataVersion, fields: &mut Vec<Field>) {
     let no_buffers = || Type::Null(Box::default());
     let one_buffer = || Type::Struct(Box::default());
     let two_buffers = || Type::Int(Box::new(Int { bit_width: 8, is_signed: true }));
     let three_buffers = || Type::Binary(Box::default());
+    // Before V5, unions and run-end encoded columns have a validity buffer too.
+    let is_before_v5 = version < MetadataVersion::V5;
     let stand_in = match &field.type_ {
         _ if field.dictionary.is_some() => two_buffers(),
+        Some(Type::RunEndEncoded(_)) if is_before_v5 => one_buffer(),
+        Some(Type::Union(union)) if is_before_v5 && union.mode == UnionMode::Sparse => two_buffers(),
+        Some(Type::Union(_)) if is_before_v5 => three_buffers(),
         Some(Type::Null(_) | Type::RunEndEncoded(_)) => no_buffers(),
         Some(Type::Struct(_) | Type::FixedSizeList(_)) => one_buffer(),
         Some(Type::Union(union)) if union.mode == UnionMode::Sparse => one_buffer(),
@@ -97,6 +106,6 @@ fn push_stand_ins(field: &Field, fields: &mut Vec<Field>) {
     });
     // A dictionary's children are in its own batches.
     if field.dictionary.is_none() {
-        field.children.iter().flatten().for_each(|child| push_stand_ins(child, fields));
+        field.children.iter().flatten().for_each(|child| push_stand_ins(child, version, fields));
     }
 }
