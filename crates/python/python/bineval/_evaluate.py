@@ -1,6 +1,5 @@
 """One call on all the rows, in memory or in files."""
 
-import os
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Unpack
 
@@ -113,9 +112,7 @@ def tabulated(roles: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]
 def _ask(
     question: str, keywords: Mapping[str, Any], inputs: FilePath | Iterable[FilePath] = "-", data: Any = None
 ) -> "Answer":
-    paths = [inputs] if isinstance(inputs, str | os.PathLike) else list(inputs)
-    if not paths:
-        raise ValueError("there are no inputs")
+    paths = _options.paths(inputs)
     with _options.in_python_terms():
         query = _options.query(keywords, paths)
         answer: Answer = getattr(query, question)(None if data is None else _columns.gather(query, data))

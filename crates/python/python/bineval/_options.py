@@ -81,6 +81,13 @@ def query(keywords: Mapping[str, object], inputs: Iterable[FilePath] = ("-",)) -
     return _native.Query([*flags({"curves": True, **keywords}), "--", *(os.fspath(path) for path in inputs)])
 
 
+def paths(inputs: FilePath | Iterable[FilePath]) -> list[str]:
+    listed = [inputs] if isinstance(inputs, str | os.PathLike) else list(inputs)
+    if not listed:
+        raise ValueError("there are no inputs")
+    return [os.fspath(path) for path in listed]
+
+
 def flags(keywords: Mapping[str, Any]) -> Iterator[str]:
     for name, value in keywords.items():
         flag = "--" + name.replace("_", "-")

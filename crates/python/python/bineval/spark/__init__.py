@@ -1,6 +1,5 @@
 """Exact metrics on a Spark cluster. It needs the extra `bineval[spark]`, on the driver and on every executor."""
 
-import os
 from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Unpack
 
@@ -44,7 +43,7 @@ def evaluate(
 
 def evaluate_files(
     spark: SparkSession,
-    paths: FilePath | Iterable[FilePath],
+    inputs: FilePath | Iterable[FilePath],
     *,
     label: str,
     score: str | Iterable[str],
@@ -58,12 +57,10 @@ def evaluate_files(
     _options.check(options, ReadingFiles)
     if not isinstance(spark, SparkSession):
         raise TypeError(f"spark must be a SparkSession, not {type(spark).__name__}")
-    inputs = [os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
-    if not inputs:
-        raise ValueError("there are no inputs")
-    for url in (path for path in inputs if "://" in path):
+    paths = _options.paths(inputs)
+    for url in (path for path in paths if "://" in path):
         raise ValueError(f"{url}: only paths can be read here; pass spark.read.load(...) to evaluate instead")
-    return _ask(spark, {"label": label, "score": score, **options}, inputs, reducers, Driver.of_files)
+    return _ask(spark, {"label": label, "score": score, **options}, paths, reducers, Driver.of_files)
 
 
 def _ask(
