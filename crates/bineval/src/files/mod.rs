@@ -24,7 +24,7 @@ pub use self::metrics::{compare_files, evaluate_files};
 pub use self::report::Report;
 pub(crate) use self::saving::StateFile;
 
-/// Which files to read, and what their columns mean. Each method is the flag of the same name.
+/// Which files to read, and what their columns mean. The methods follow the command's flags.
 #[derive(Clone, Default)]
 #[must_use]
 pub struct Files {
