@@ -46,6 +46,14 @@ fn typed_columns() {
 }
 
 #[test]
+fn int96_times_beyond_the_reach_of_nanoseconds() {
+    let file = fixture("int96.parquet");
+    assert_rows(&eval(&file, &["--where", "time >= 2024-01-01"]), &ROWS[2..]);
+    assert_rows(&eval(&file, &["--where", "time > 2299-01-01"]), &ROWS[4..]);
+    assert_rows(&eval(&file, &["--where", "time < 1601-01-01"]), &ROWS[..2]);
+}
+
+#[test]
 fn doubtful_comparisons_are_refused() {
     assert_refused(&filtered("01/02/2024", "", "x > 2024-01-10"), &["line 2, column \"x\"", "01/02/2024"]);
     assert_refused(&filtered("20240102", "", "x > 2024-01-10"), &["20240102", "year first"]);

@@ -1,6 +1,6 @@
 //! A Parquet file's description of itself, checked before anything is sized by it.
 
-use polars_arrow::datatypes::{ArrowDataType, Field};
+use polars_arrow::datatypes::{ArrowDataType, Field, TimeUnit};
 use polars_parquet::parquet::read::deserialize_metadata;
 use polars_parquet::parquet::schema::types::{PhysicalType, PrimitiveType};
 use polars_parquet::read::schema::parquet_to_arrow_schema;
@@ -49,7 +49,7 @@ fn only_leaf(column: &ParquetType) -> Option<&PrimitiveType> {
     }
 }
 
-/// polars decodes these types, but does not infer them.
+/// polars decodes these types, but infers others.
 fn refine(dtype: &mut ArrowDataType, leaf: &PrimitiveType) {
     match (&mut *dtype, leaf.physical_type) {
         (ArrowDataType::LargeList(item), _) => refine(&mut item.dtype, leaf),
@@ -61,6 +61,8 @@ fn refine(dtype: &mut ArrowDataType, leaf: &PrimitiveType) {
         (&mut ArrowDataType::Decimal(precision, scale), PhysicalType::FixedLenByteArray(17..)) => {
             *dtype = ArrowDataType::Decimal256(precision, scale);
         }
+        // As nanoseconds, any date outside 1678 to 2262 would become the last of them.
+        (ArrowDataType::Timestamp(unit, _), PhysicalType::Int96) => *unit = TimeUnit::Microsecond,
         _ => {}
     }
 }
