@@ -29,6 +29,24 @@ pub(super) struct Chunk<'a> {
     pages: Vec<Page>,
 }
 
+/// Where a task that starts at `start` should end, to have about `rows` rows.
+pub(super) fn task_end<'a>(
+    chunks: impl Iterator<Item = &'a Chunk<'a>> + Clone,
+    start: usize,
+    rows: usize,
+) -> usize {
+    let aim = start + rows;
+    // Both tasks would decompress a page that they share, so the end moves to an edge of the largest.
+    let largest =
+        chunks.clone().filter_map(|chunk| chunk.page_across(aim)).max_by_key(|page| page.uncompressed_len);
+    let edges = largest.into_iter().flat_map(|page| [page.rows.start, page.rows.end]);
+    let near = edges.min_by_key(|edge| edge.abs_diff(aim)).filter(|edge| edge.abs_diff(aim) <= rows / 2);
+    chunks.fold(near.unwrap_or(aim), |end, chunk| {
+        let large = chunk.page_across(end).filter(|page| page.uncompressed_len > LARGE_PAGE_BYTES);
+        large.map_or(end, |page| page.rows.end)
+    })
+}
+
 impl<'a> Chunk<'a> {
     /// `is_whole` promises that all the rows will be decoded at once.
     pub(super) fn index(
@@ -92,12 +110,11 @@ impl<'a> Chunk<'a> {
         Ok((levels.iter().filter(|&&level| level == 0).count(), levels.first() != Some(&0)))
     }
 
-    /// The first place at or after `row` where a task may end.
-    pub(super) fn cut_at_or_after(&self, row: usize) -> usize {
-        match self.pages.get(self.pages.partition_point(|page| page.rows.end <= row)) {
-            Some(page) if page.rows.start < row && page.uncompressed_len > LARGE_PAGE_BYTES => page.rows.end,
-            _ => row,
-        }
+    /// The page that a task ending at `row` would share with the next, if any.
+    fn page_across(&self, row: usize) -> Option<&Page> {
+        self.pages
+            .get(self.pages.partition_point(|page| page.rows.end <= row))
+            .filter(|page| page.rows.start < row)
     }
 
     pub(super) fn decode(

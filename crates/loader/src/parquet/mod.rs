@@ -12,7 +12,7 @@ use polars_arrow::array::{Array, StructArray};
 use polars_arrow::datatypes::{ArrowDataType, Field};
 use polars_parquet::read::RowGroupMetadata;
 
-use self::chunk::Chunk;
+use self::chunk::{Chunk, task_end};
 use crate::assemble::assemble;
 use crate::error::{Error, Fault, Place};
 use crate::guard::guarded;
@@ -84,16 +84,13 @@ impl File<'_> {
         let chunks = chunks.collect::<Result<Vec<Vec<Chunk>>, _>>()?;
         let mut start = 0;
         let ranges = std::iter::from_fn(|| {
-            let end = chunks
-                .iter()
-                .flatten()
-                .fold(rows.min(start + task_rows), |end, chunk| chunk.cut_at_or_after(end));
+            let end = task_end(chunks.iter().flatten(), start, task_rows).min(rows);
             let range = std::mem::replace(&mut start, end)..end;
             (!range.is_empty()).then(|| (first_row + range.start as u64, Ok(range)))
         });
-        self.reading.in_parallel(ranges.take(rows.div_ceil(task_rows)), |range| {
-            self.read_rows(&chunks, range, first_row)
-        });
+        // The bound tells a group of one task from others.
+        let most_tasks = if task_rows >= rows { 1 } else { rows };
+        self.reading.in_parallel(ranges.take(most_tasks), |range| self.read_rows(&chunks, range, first_row));
         Ok(())
     }
 
