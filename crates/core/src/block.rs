@@ -21,13 +21,6 @@ impl RowPair {
         Self(u64::from(rows) << (32 * u32::from(positive)))
     }
 
-    /// Negative, then positive.
-    #[inline(always)]
-    #[expect(clippy::cast_possible_truncation, reason = "the two halves are both kept")]
-    pub(crate) fn rows(self) -> [u32; 2] {
-        [self.0 as u32, (self.0 >> 32) as u32]
-    }
-
     #[inline(always)]
     fn masses(self) -> Masses {
         // AVX2 cannot convert 64-bit lanes, but a small integer is the low bits of 2^52 plus itself.
@@ -41,6 +34,40 @@ impl std::ops::AddAssign for RowPair {
     #[inline(always)]
     fn add_assign(&mut self, other: Self) {
         self.0 += other.0;
+    }
+}
+
+/// Descending float32 keys on their way into blocks, so that only integers are handled one by one.
+pub(crate) struct CountedKeys {
+    keys: [u32; Self::ROOM],
+    /// The rows of all the keys before each.
+    before: [RowPair; Self::ROOM + 1],
+    len: usize,
+}
+
+impl CountedKeys {
+    const ROOM: usize = 2 * BLOCK;
+
+    pub(crate) fn new() -> Self {
+        Self { keys: [0; Self::ROOM], before: [RowPair::default(); Self::ROOM + 1], len: 0 }
+    }
+
+    #[inline(always)]
+    pub(crate) fn fills_a_block(&self) -> bool {
+        self.len >= BLOCK
+    }
+
+    /// Takes up to a block of keys, while it does not fill one. Each entry has a key, rows, and whether it
+    /// completes that key, as the last with rows must. No branch depends on them.
+    #[inline(always)]
+    pub(crate) fn extend(&mut self, entries: impl Iterator<Item = (u32, RowPair, bool)>) {
+        let (mut len, mut through) = (self.len, self.before[self.len]);
+        for (key, rows, is_complete) in entries {
+            through += rows;
+            (self.keys[len % Self::ROOM], self.before[len % Self::ROOM + 1]) = (key, through);
+            len += usize::from(is_complete);
+        }
+        self.len = len;
     }
 }
 
@@ -109,37 +136,27 @@ impl Block {
         true
     }
 
-    /// Like [`Self::stream`], for float32 keys. Only integers are handled one by one.
+    /// Like [`Self::fill`], for float32 keys. Those that do not fit stay in `keys`.
     #[inline(always)]
-    pub(crate) fn stream_counted(
-        &mut self,
-        mut entries: impl Iterator<Item = (u32, RowPair)>,
-        mut visit: impl FnMut(&Block),
-    ) {
-        // `before[i]` holds the rows of the entries before entry `i`.
-        let (mut keys, mut before) = ([0; BLOCK], [RowPair::default(); BLOCK + 1]);
-        loop {
-            let (mut through, mut len) = (RowPair::default(), 0);
-            while len < BLOCK {
-                let Some((key, rows)) = entries.next() else { break };
-                through += rows;
-                (keys[len], before[len + 1]) = (key, through);
-                len += 1;
-            }
-            let Some(&lowest) = keys[..len].last() else { return };
-            keys[len..].fill(lowest);
-            before[len..].fill(through);
-            // Two loops, which each vectorize where one would not.
-            for (score, &key) in self.scores.iter_mut().zip(&keys) {
-                *score = key::narrow_score(key).into();
-            }
-            for index in 0..BLOCK {
-                let own = RowPair(before[index + 1].0 - before[index].0);
-                self.set(index, own.masses(), before[index + 1].masses());
-            }
-            self.len = len;
-            visit(self);
+    pub(crate) fn fill_counted(&mut self, keys: &mut CountedKeys) -> bool {
+        let CountedKeys { keys, before, len: gathered } = keys;
+        let len = BLOCK.min(*gathered);
+        let Some(&lowest) = keys[..len].last() else { return false };
+        let (base, through) = (before[0], before[len]);
+        keys[len..BLOCK].fill(lowest);
+        before[len..=BLOCK].fill(through);
+        // Two loops, which each vectorize where one would not.
+        for (score, &key) in self.scores.iter_mut().zip(&*keys) {
+            *score = key::narrow_score(key).into();
         }
+        for index in 0..BLOCK {
+            let since = |earlier: RowPair| RowPair(before[index + 1].0 - earlier.0).masses();
+            self.set(index, since(before[index]), since(base));
+        }
+        keys.copy_within(len..*gathered, 0);
+        before.copy_within(len..=*gathered, 0);
+        (self.len, *gathered) = (len, *gathered - len);
+        true
     }
 
     #[inline(always)]
@@ -188,13 +205,24 @@ pub(crate) fn lane(term: impl Fn(usize) -> f64) -> Lane {
 /// Sums a term for each index of a block, in the same order on every instruction set.
 #[inline(always)]
 pub(crate) fn sum(term: impl Fn(usize) -> f64) -> f64 {
+    sum_of(&lane(term))
+}
+
+#[inline(always)]
+pub(crate) fn sum_of<const TERMS: usize>(terms: &[f64; TERMS]) -> f64 {
     const ACCUMULATORS: usize = 16;
-    let terms = lane(term);
+    const { assert!(TERMS.is_multiple_of(ACCUMULATORS)) };
     let mut sums = [0.0; ACCUMULATORS];
     for row in terms.as_chunks::<ACCUMULATORS>().0 {
         for (sum, term) in sums.iter_mut().zip(row) {
             *sum += term;
         }
     }
-    sums.iter().sum()
+    // In halves, since a chain of additions would wait for each.
+    for half in [8, 4, 2, 1] {
+        for index in 0..half {
+            sums[index] += sums[index + half];
+        }
+    }
+    sums[0]
 }

@@ -33,7 +33,7 @@ pub use batch::{Batch, Scores};
 pub use block::Block;
 pub use census::Census;
 pub use error::Error;
-pub use gauc::GaucSums;
+pub use gauc::{GaucSums, Owner, User};
 pub use masses::{Masses, Sum};
 pub use normal::normal_quantile;
 pub use quiet::quietly;

@@ -8,7 +8,7 @@ use bineval_core::{Batch, Census, Scores, Settings, Sum, key};
 
 use crate::counter::CHUNK;
 use crate::pool::Pool;
-use crate::stripes::prefetch_next_stripe;
+use crate::stripes::{STEP_ROWS, prefetch_next_stripe};
 use crate::{Isa, confusion};
 
 /// Up to this many cuts, a vector pass for each is faster than a search for each row.
@@ -133,14 +133,15 @@ impl Table {
                     cells[row] = bin(scores[row]) << 1 | u32::from(labels[row]);
                 }
             }
-            prefetch_next_stripe(labels);
-            prefetch_next_stripe(scores);
+
             match batch.weights {
                 None => {
-                    // In eights, since the compiler does not unroll a loop with a branch in it.
-                    let (eights, rest) = cells[..len].as_chunks::<8>();
-                    for eight in eights {
-                        eight.iter().for_each(|&cell| count(cell));
+                    // Steps of a fixed length, since the compiler does not unroll a loop with a branch in it.
+                    let (steps, rest) = cells[..len].as_chunks::<STEP_ROWS>();
+                    for (step, cells) in steps.iter().enumerate() {
+                        prefetch_next_stripe(labels, step);
+                        prefetch_next_stripe(scores, step);
+                        cells.iter().for_each(|&cell| count(cell));
                     }
                     rest.iter().for_each(|&cell| count(cell));
                 }

@@ -103,9 +103,10 @@ fn scatter<S: Copy, E: Entry>(
             let (page, entry) = place(scores[row]);
             (slots[row], entries[row]) = (slot(page, labels[row]), entry);
         }
-        prefetch_next_stripe(labels);
-        prefetch_next_stripe(scores);
-        buffer.extend(tally, &slots[..rows], &entries[..rows]);
+        buffer.extend(tally, &slots[..rows], &entries[..rows], |step| {
+            prefetch_next_stripe(labels, step);
+            prefetch_next_stripe(scores, step);
+        });
     }
 }
 
@@ -121,13 +122,24 @@ fn scatter_weighted<S: Copy + Into<f64>>(
     for ((labels, scores), weights) in
         labels.chunks(CHUNK).zip(scores.chunks(CHUNK)).zip(weights.chunks(CHUNK))
     {
-        let mut kept = 0;
-        for ((&label, &score), &weight) in labels.iter().zip(scores).zip(weights) {
-            let (page, key) = place_wide(score.into());
-            (slots[kept], entries[kept]) = (slot(page, label), Weighted { key, weight });
-            // A row of weight zero must not make its score a candidate threshold.
-            kept += usize::from(weight > 0.0);
+        let rows = labels.len().min(scores.len()).min(weights.len());
+        for row in 0..rows {
+            let (page, key) = place_wide(scores[row].into());
+            (slots[row], entries[row]) = (slot(page, labels[row]), Weighted { key, weight: weights[row] });
         }
-        buffer.extend(tally, &slots[..kept], &entries[..kept]);
+        let mut kept = rows;
+        // A row of weight zero must not make its score a candidate threshold.
+        if weights.iter().fold(false, |any, &weight| any | (weight == 0.0)) {
+            kept = 0;
+            for row in 0..rows {
+                (slots[kept], entries[kept]) = (slots[row], entries[row]);
+                kept += usize::from(weights[row] > 0.0);
+            }
+        }
+        buffer.extend(tally, &slots[..kept], &entries[..kept], |step| {
+            prefetch_next_stripe(labels, step);
+            prefetch_next_stripe(scores, step);
+            prefetch_next_stripe(weights, step);
+        });
     }
 }

@@ -53,8 +53,10 @@ impl Pairs {
     pub fn add(&self, baseline: Batch, candidate: Scores, slicings: &[Vec<u32>]) -> Result<(), Error> {
         let counted = [baseline, Batch { scores: candidate, ..baseline }].map(Census::of);
         lock(&self.censuses).iter_mut().zip(counted).for_each(|(census, counted)| census.add(counted));
-        let (describe, needs_wide) =
-            (|number, row, label| (Tag::new(number, label), candidate.at(row)), counted[1].has_wide_scores);
+        let (describe, needs_wide) = (
+            |number, row, label| Some((Tag::new(number, label), candidate.at(row))),
+            counted[1].has_wide_scores,
+        );
         self.records.add(baseline, needs_wide, |row, label| describe(WHOLE, row, label))?;
         slicings.iter().try_for_each(|numbers| {
             self.records.add(baseline, needs_wide, |row, label| describe(numbers[row], row, label))

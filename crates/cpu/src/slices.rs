@@ -28,7 +28,7 @@ impl Slices {
 
     /// `numbers` has the slice of each row, in one slicing.
     pub fn add(&self, batch: Batch, numbers: &[u32]) -> Result<(), Error> {
-        self.records.add(batch, false, |row, label| (Tag::new(numbers[row], label), ()))
+        self.records.add(batch, false, |row, label| Some((Tag::new(numbers[row], label), ())))
     }
 
     pub fn add_counted(&self, records: &[Record<Group>]) -> Result<(), Error> {
@@ -57,7 +57,7 @@ impl Slices {
 
 /// Gives `work` the tally of a valid batch, made by sorting. For a few rows that beats making pages.
 pub fn with_sorted<R>(batch: Batch, work: impl FnOnce(&Tallied) -> R) -> R {
-    let (describe, census) = (|_, label| (Tag::new(0, label), ()), Census::of(batch));
+    let (describe, census) = (|_, label| Some((Tag::new(0, label), ())), Census::of(batch));
     match (batch.weights, batch.scores) {
         (Some(_), _) => {
             work(&Tallied::of_rows::<Weighted, _>(&mut Vec::from_iter(each_row(batch, describe)), census))

@@ -8,24 +8,36 @@ use crate::Isa;
 /// Few enough to stay in the second-level cache from one pass to the next.
 pub(crate) const STRIPE_ROWS: usize = 1 << 14;
 
-/// Asks for the same place in the next stripe. Counting waits on the cache and leaves memory idle,
-/// so this hides the next stripe's fetch behind it.
+/// Rows are counted this many at a time, between requests for the next stripe.
+pub(crate) const STEP_ROWS: usize = 16;
+
+/// Asks for the rows of one step in the next stripe. Counting waits on the cache and leaves memory idle,
+/// so this hides the fetch behind it. Asking for a whole chunk at once was a sixth slower.
 #[inline(always)]
-pub(crate) fn prefetch_next_stripe<T>(chunk: &[T]) {
-    for line in (0..chunk.len()).step_by(64 / size_of::<T>()) {
-        prefetch(chunk.as_ptr().wrapping_add(STRIPE_ROWS + line));
+pub(crate) fn prefetch_next_stripe<T>(chunk: &[T], step: usize) {
+    for line in (0..STEP_ROWS).step_by(64 / size_of::<T>()) {
+        prefetch(chunk.as_ptr().wrapping_add(STRIPE_ROWS + step * STEP_ROWS + line), Cache::Second);
     }
 }
 
+pub(crate) enum Cache {
+    First,
+    Second,
+}
+
 #[inline(always)]
-pub(crate) fn prefetch<T>(address: *const T) {
+pub(crate) fn prefetch<T>(address: *const T, cache: Cache) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: a prefetch is only a hint, and is harmless at any address.
     unsafe {
-        std::arch::x86_64::_mm_prefetch(address.cast(), std::arch::x86_64::_MM_HINT_T1);
+        use std::arch::x86_64::{_MM_HINT_T0, _MM_HINT_T1, _mm_prefetch};
+        match cache {
+            Cache::First => _mm_prefetch(address.cast(), _MM_HINT_T0),
+            Cache::Second => _mm_prefetch(address.cast(), _MM_HINT_T1),
+        }
     }
     #[cfg(not(target_arch = "x86_64"))]
-    let _ = address;
+    let _ = (address, cache);
 }
 
 /// Each stripe, with the index of its first row. The batch's lengths must agree.

@@ -1,19 +1,21 @@
 //! The rows of one score column by user, for GAUC.
 
-use bineval_core::shuffle::{Form, Tag, User};
-use bineval_core::{Batch, Census, Error, GaucSums, WHOLE};
+use bineval_core::shuffle::Tag;
+use bineval_core::{Batch, Census, Error, GaucSums, Owner, User, WHOLE};
 
-use crate::groups::{Records, Rows, for_each_group_after, with_shuffle};
+use crate::groups::{Records, for_each_group_unless, with_shuffle};
 use crate::{Evaluator, Room};
 
 pub struct Users {
-    records: Records<User>,
+    /// The whole population's rows, of the users that have a number.
+    numbered: Records<()>,
+    others: Records<User>,
     room: Room,
 }
 
 impl Users {
     pub fn new(room: &Room) -> Self {
-        Self { records: Records::new(&room.rows), room: room.clone() }
+        Self { numbered: Records::new(&room.rows), others: Records::new(&room.rows), room: room.clone() }
     }
 
     /// `slicings` has the slice of each row, for each slicing.
@@ -21,57 +23,59 @@ impl Users {
         // Rows of nobody's are all stored as one class, which leaves them out like any such group.
         let describe =
             |number, row: usize, label| (Tag::new(number, label && users[row] != User::NULL), users[row]);
-        self.records.add(batch, false, |row, label| describe(WHOLE, row, label))?;
+        let numbered = users.iter().filter(|user| user.number().is_some()).count();
+        if numbered > 0 {
+            self.numbered
+                .add(batch, false, |row, label| Some((Tag::new(users[row].number()?, label), ())))?;
+        }
+        if numbered < users.len() {
+            self.others.add(batch, false, |row, label| {
+                users[row].number().is_none().then(|| describe(WHOLE, row, label))
+            })?;
+        }
         slicings.iter().try_for_each(|numbers| {
-            self.records.add(batch, false, |row, label| describe(numbers[row], row, label))
+            self.others.add(batch, false, |row, label| Some(describe(numbers[row], row, label)))
         })
     }
 
     /// The sums of each of `slices` slices, by number. `whole` is the column's census.
-    pub fn sums(
-        mut self,
-        evaluator: &Evaluator,
-        whole: Census,
-        slices: usize,
-    ) -> Result<Vec<GaucSums>, Error> {
-        let room = &self.room;
-        let of_threads = with_shuffle!(self.records, |shuffle| for_each_group_after(
-            shuffle.take_parts(),
-            &room.rows,
-            |sums: &mut Vec<_>, rows| {
-                sums.resize(slices, GaucSums::default());
-                GaucSums::sift(sums, rows, whole);
-            },
-            |sums, rows| {
-                sums.resize(slices, GaucSums::default());
-                add_group(sums, rows, evaluator, whole, room)
-            }
-        ))?;
+    pub fn sums(self, evaluator: &Evaluator, whole: Census, slices: usize) -> Result<Vec<GaucSums>, Error> {
         let mut sums = vec![GaucSums::default(); slices];
-        for theirs in of_threads {
-            sums.iter_mut().zip(theirs).for_each(|(ours, theirs)| ours.combine(theirs));
-        }
+        add_groups(&mut sums, self.numbered, evaluator, whole, &self.room)?;
+        add_groups(&mut sums, self.others, evaluator, whole, &self.room)?;
         Ok(sums)
     }
 }
 
-#[inline(always)]
-fn add_group<F: Form>(
+fn add_groups<X: Owner>(
     sums: &mut [GaucSums],
-    rows: Rows<F, User>,
+    mut records: Records<X>,
     evaluator: &Evaluator,
     whole: Census,
     room: &Room,
 ) -> Result<(), Error> {
-    let first = rows.first()?;
-    let sums = &mut sums[first.tag.number() as usize];
-    sums.has_null |= { first.extra } == User::NULL;
-    match rows {
-        Rows::Few(rows) => sums.add_rows(rows),
-        many => {
-            let (masses, auc) = many.with_tally(whole, &room.tally, |tallied| evaluator.roc_auc(tallied))?;
-            sums.add(masses, auc);
+    let slices = sums.len();
+    let of_threads = with_shuffle!(records, |shuffle| for_each_group_unless(
+        shuffle.take_parts(),
+        &room.rows,
+        |sums: &mut Vec<_>, rows| {
+            sums.resize(slices, GaucSums::default());
+            evaluator.isa.run(
+                #[inline(always)]
+                || GaucSums::try_add_groups(sums, rows),
+            )
+        },
+        |sums, rows| {
+            sums.resize(slices, GaucSums::default());
+            let first = rows.first()?;
+            let (masses, auc) = rows.with_tally(whole, &room.tally, |tallied| evaluator.roc_auc(tallied))?;
+            sums[X::slice(first.tag)].has_null |= first.extra.is_null();
+            sums[X::slice(first.tag)].add(masses, auc);
+            Ok(())
         }
+    ))?;
+    for theirs in of_threads {
+        sums.iter_mut().zip(theirs).for_each(|(ours, theirs)| ours.combine(theirs));
     }
     Ok(())
 }

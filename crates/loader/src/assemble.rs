@@ -4,8 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
 
-use bineval_core::shuffle::User;
-use bineval_core::{Batch, Scores, lock};
+use bineval_core::{Batch, Scores, User, lock};
 
 use crate::error::{Error, Fault, Place};
 use crate::names::{Binding, Origin, Role};

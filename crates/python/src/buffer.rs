@@ -5,6 +5,7 @@ use pyo3::buffer::{Element, PyBuffer};
 use pyo3::exceptions::PyBufferError;
 use pyo3::prelude::*;
 use pyo3::types::PyByteArray;
+use rayon::prelude::*;
 
 /// A contiguous array. While this lives, its owner can neither free nor resize it.
 pub(crate) struct Values<T>(PyBuffer<T>);
@@ -44,7 +45,13 @@ impl Flags {
     /// NumPy does not promise that the bytes of a boolean array are 0 or 1.
     pub(crate) fn get(&self) -> PyResult<&[bool]> {
         let bytes = self.0.get();
-        if bytes.iter().fold(0, |all, byte| all | byte) > 1 {
+        let has_others = |bytes: &[u8]| bytes.iter().fold(0, |all, byte| all | byte) > 1;
+        // Outside a pool rayon would use its global one, which a fork leaves without threads.
+        let is_invalid = match rayon::current_thread_index() {
+            Some(_) => bytes.par_chunks(1 << 20).any(has_others),
+            None => has_others(bytes),
+        };
+        if is_invalid {
             return Err(crate::refusal("a boolean array holds bytes other than 0 and 1"));
         }
         // SAFETY: each byte is a valid bool, which has the size and alignment of a byte.

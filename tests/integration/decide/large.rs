@@ -50,7 +50,7 @@ fn assert_gauc(dump: &Dump) {
 
 #[test]
 fn a_group_of_skewed_float32_scores() {
-    assert_gauc(&Dump::new(lopsided(Shape::Skewed, 1_200_000, true, None), &[Format::Parquet; 3]).gauc("a"));
+    assert_gauc(&Dump::new(lopsided(Shape::Skewed, 2_400_000, true, None), &[Format::Parquet; 3]).gauc("a"));
 }
 
 #[test]
@@ -71,7 +71,7 @@ fn small_groups_in_the_bucket_of_a_large_one() {
     );
 }
 
-/// Users who lack the rare class are then left out before they are gathered.
+/// Either class may be the one that is put in order.
 #[test]
 fn many_users_of_whom_few_have_the_rare_class() {
     for (rare_class, weights) in [(true, None), (false, Some(Weights::Whole))] {

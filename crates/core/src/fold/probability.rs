@@ -6,12 +6,13 @@
 use super::calibration::Calibration;
 use super::moments::Moments;
 use super::{Fold, Plan, losses};
-use crate::block::{Lane, lane, sum};
+use crate::block::{BLOCK, Lane, lane, sum};
 use crate::masses::Sum;
 use crate::{Block, Masses, Settings};
 
 /// Up to here, the series below are off by less than 1e-15 of their value.
 const SERIES_REACH: f64 = 1.0 / 64.0;
+const SHORT_SERIES_REACH: f64 = 1.0 / 4096.0;
 
 #[derive(Default, serde::Serialize, serde::Deserialize)]
 pub struct ProbabilitySums {
@@ -87,9 +88,19 @@ fn clipped_losses(block: &Block, settings: &Settings) -> Losses {
     let (if_positive, if_negative) = losses::at(settings, top);
     let (per_p, per_q) = (top.recip(), (1.0 - top).recip());
     [
-        lane(|i| if_negative - small_ln_1p((top - block.scores[i]) * per_q)),
-        lane(|i| if_positive - small_ln_1p((block.scores[i] - top) * per_p)),
+        losses_below(if_negative, |i| (top - block.scores[i]) * per_q),
+        losses_below(if_positive, |i| (block.scores[i] - top) * per_p),
     ]
+}
+
+/// `growth` is by what share the probability of the class differs from that at the top of the block.
+#[inline(always)]
+fn losses_below(at_top: f64, growth: impl Fn(usize) -> f64) -> Lane {
+    if growth(BLOCK - 1).abs() <= SHORT_SERIES_REACH {
+        lane(|i| at_top - tiny_ln_1p(growth(i)))
+    } else {
+        lane(|i| at_top - small_ln_1p(growth(i)))
+    }
 }
 
 /// The probabilities and the losses of a block of logits.
@@ -115,6 +126,11 @@ fn losses_by_definition(block: &Block, settings: &Settings) -> Losses {
     [(&block.negative, false), (&block.positive, true)].map(|(weights, positive)| {
         lane(|i| if weights[i] > 0.0 { losses::of_class(settings, block.scores[i], positive) } else { 0.0 })
     })
+}
+
+#[inline(always)]
+fn tiny_ln_1p(x: f64) -> f64 {
+    series(x, [1.0, -1.0 / 2.0, 1.0 / 3.0, -1.0 / 4.0])
 }
 
 #[inline(always)]
@@ -147,6 +163,8 @@ mod tests {
             let x = SERIES_REACH * f64::from(step) / 100.0;
             assert!((small_ln_1p(x) / x.ln_1p() - 1.0).abs() < 1e-15, "ln(1 + {x})");
             assert!((small_exp_m1(x) / x.exp_m1() - 1.0).abs() < 1e-15, "exp({x}) - 1");
+            let x = SHORT_SERIES_REACH * f64::from(step) / 100.0;
+            assert!((tiny_ln_1p(x) / x.ln_1p() - 1.0).abs() < 1e-15, "ln(1 + {x})");
         }
     }
 }

@@ -3,7 +3,7 @@
 use super::{Fold, Plan, Walk};
 use crate::block::sum;
 use crate::masses::Sum;
-use crate::tally::{HalfPairs, Range, Scratch};
+use crate::tally::{HalfPairs, Known, Range, Scratch};
 use crate::{Block, Error, Masses};
 
 /// Converts an unweighted mass, which is a whole number of rows.
@@ -58,7 +58,9 @@ impl RocArea {
     pub fn of_range(plan: &Plan, index: usize, range: &Range, scratch: &mut Scratch) -> Result<Self, Error> {
         let (above, own, weighted) = (plan.above[index].positive, plan.within[index], plan.census.weighted);
         let mut area = Self::default();
-        match range.half_pairs(scratch, own, weighted.then_some(plan.rate))? {
+        let known =
+            Known { own, rates: weighted.then_some(plan.rate), has_wide_scores: plan.census.has_wide_scores };
+        match range.half_pairs(scratch, known)? {
             Some(HalfPairs::Counted(half_pairs)) => area.half_pairs = half_pairs,
             Some(HalfPairs::Weighed(half_pairs)) => area.area += half_pairs / 2.0,
             None => return Walk::over(plan, index, range, scratch),
@@ -69,6 +71,7 @@ impl RocArea {
         }
         Ok(area)
     }
+
     pub fn auc(&self, plan: &Plan) -> Option<f64> {
         plan.total.has_both_classes().then(|| match plan.census.weighted {
             true => self.area.value().min(1.0),

@@ -4,12 +4,14 @@
 //! goes straight to disk if the memory is used up, so no lock is held for a row and nothing is evicted.
 
 mod record;
+mod sort;
 mod stash;
 
 use std::sync::{Mutex, PoisonError};
 
 use bytemuck::Pod;
-pub use record::{Extra, Form, Record, Tag, User};
+pub use record::{Extra, Form, Record, Tag};
+pub use sort::order_by;
 pub use stash::{Allowance, Stash};
 
 use crate::{Error, lock};
@@ -57,20 +59,6 @@ impl<T: Pod> Shuffle<T> {
         let parts = self.parts.iter_mut().map(|part| part.get_mut().unwrap_or_else(PoisonError::into_inner));
         parts.filter(|pieces| !pieces.is_empty())
     }
-}
-
-/// A counting sort into `ordered`, which is as long. It returns where each part starts, and where the last one ends.
-pub fn order_by_part<T: Pod>(items: &[T], ordered: &mut [T], part: impl Fn(&T) -> u8) -> [usize; PARTS + 1] {
-    let mut edges = [0; PARTS + 1];
-    items.iter().for_each(|item| edges[usize::from(part(item)) + 1] += 1);
-    (0..PARTS).for_each(|part| edges[part + 1] += edges[part]);
-    let mut cursors = edges;
-    for item in items {
-        let cursor = &mut cursors[usize::from(part(item))];
-        ordered[*cursor] = *item;
-        *cursor += 1;
-    }
-    edges
 }
 
 impl<T: Pod> Part<'_, T> {

@@ -5,9 +5,6 @@ use bytemuck::{Pod, Zeroable};
 use crate::key;
 use crate::tally::{Group, Weighted};
 
-/// Below this many rows, comparing beats counting digits.
-const RADIX_SORT_ROWS: usize = 512;
-
 #[repr(C, packed)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct Record<F, X = ()> {
@@ -42,6 +39,8 @@ impl Tag {
 pub trait Form: Pod + Send + Sync {
     /// Whether it is always one row of weight 1.
     const IS_UNIT: bool;
+    /// Whether it is a float32 key.
+    const IS_NARROW: bool = false;
 
     /// One row. The score must be of this form's width, and a unit form ignores the weight.
     fn new(score: f64, weight: f64) -> Self;
@@ -65,6 +64,7 @@ pub trait Form: Pod + Send + Sync {
 
 impl Form for u32 {
     const IS_UNIT: bool = true;
+    const IS_NARROW: bool = true;
 
     #[inline(always)]
     fn new(score: f64, _: f64) -> Self {
@@ -155,40 +155,6 @@ impl Extra for () {}
 /// Another model's score, or a placement.
 impl Extra for f64 {}
 
-/// A value of the `--gauc` column. Integers are exact, and text is a hash of 95 bits, which a
-/// billion values share by chance about once in 10^11 runs.
-#[repr(C, packed)]
-#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
-pub struct User {
-    low: u64,
-    high: u32,
-}
-
-impl User {
-    pub const NULL: Self = Self { low: 0, high: 2 };
-
-    /// `None` unless it fits `i64` or `u64`.
-    #[inline(always)]
-    pub fn of_integer(value: i128) -> Option<Self> {
-        let bits = u64::try_from(value).or(i64::try_from(value).map(i64::cast_unsigned)).ok()?;
-        // Both steps can be undone, so no two integers meet.
-        Some(Self { low: bits.wrapping_mul(0x9e37_79b9_7f4a_7c15).swap_bytes(), high: u32::from(value < 0) })
-    }
-
-    #[expect(clippy::cast_possible_truncation, reason = "part of a hash is a hash")]
-    pub fn of_text(text: &[u8]) -> Self {
-        let hash = xxhash_rust::xxh3::xxh3_128(text);
-        Self { low: hash as u64, high: (hash >> 64) as u32 | 1 << 31 }
-    }
-}
-
-impl Extra for User {
-    #[inline(always)]
-    fn group(self, tag: Tag) -> u128 {
-        u128::from(self.low) | u128::from(self.high) << 64 | u128::from(tag.number()) << 96
-    }
-}
-
 impl<F: Form, X: Extra> Record<F, X> {
     #[inline(always)]
     pub fn group(&self) -> u128 {
@@ -200,14 +166,10 @@ impl<F: Form, X: Extra> Record<F, X> {
         F::IS_UNIT || self.form.order() != 0
     }
 
-    /// Orders rows by ascending score, and returns those that have weight.
-    pub(crate) fn sort(rows: &mut [Self]) -> &[Self] {
-        #[expect(clippy::cast_possible_truncation, reason = "the form is a 32-bit key")]
-        if size_of::<F>() == size_of::<u32>() && rows.len() >= RADIX_SORT_ROWS {
-            radsort::sort_by_key(rows, |row| row.form.order() as u32);
-        } else {
-            rows.sort_unstable_by_key(|row| row.form.order());
-        }
-        &rows[rows.partition_point(|row| !row.has_weight())..]
+    /// Only for a form that [is narrow](Form::IS_NARROW).
+    #[inline(always)]
+    #[expect(clippy::cast_possible_truncation, reason = "the form is a 32-bit key")]
+    pub(crate) fn narrow_key(&self) -> u32 {
+        self.form.order() as u32
     }
 }

@@ -1,7 +1,8 @@
 //! Takes rows that are already counted by score, from a GPU or a saved state, into their smallest form.
 
+use super::flat::descending;
 use super::narrow::Narrow;
-use super::{Distinct, Group, Tally, Weighted, descending, flat};
+use super::{Distinct, Group, Tally, Weighted, flat};
 use crate::Census;
 use crate::key::{self, PAGE_KEYS};
 use crate::shuffle::{Form, Record};

@@ -2,6 +2,7 @@
 
 use super::group::{Group, combine};
 use super::{Distinct, Range, Tallied};
+use crate::block::{BLOCK, CountedKeys, RowPair};
 use crate::shuffle::{Extra, Form, Record};
 use crate::{Block, Census, Masses};
 
@@ -45,7 +46,7 @@ pub(super) fn census<F: Form, X: Extra>(rows: &[Record<F, X>], whole: Census) ->
 
 /// The negative rows and the positive, each summed.
 #[inline(always)]
-pub(crate) fn totals<F: Form, X: Extra>(rows: &[Record<F, X>]) -> [Group; 2] {
+fn totals<F: Form, X: Extra>(rows: &[Record<F, X>]) -> [Group; 2] {
     if F::IS_UNIT {
         let positives = rows.iter().map(|row| u64::from(row.tag.is_positive())).sum();
         return [rows.len() as u64 - positives, positives].map(|rows| Group::unweighted(0, rows));
@@ -57,7 +58,7 @@ pub(crate) fn totals<F: Form, X: Extra>(rows: &[Record<F, X>]) -> [Group; 2] {
 
 /// Takes the distinct scores off the end of ascending rows.
 #[inline(always)]
-pub(crate) fn descending<F: Form, X: Extra>(rows: &mut &[Record<F, X>]) -> impl Iterator<Item = Distinct> {
+pub(super) fn descending<F: Form, X: Extra>(rows: &mut &[Record<F, X>]) -> impl Iterator<Item = Distinct> {
     std::iter::from_fn(
         #[inline(always)]
         || {
@@ -69,6 +70,27 @@ pub(crate) fn descending<F: Form, X: Extra>(rows: &mut &[Record<F, X>]) -> impl 
             Some(Distinct { score: top.form.score(), classes })
         },
     )
+}
+
+/// Takes up to a block of distinct keys off the end of ascending float32 rows.
+#[inline(always)]
+
+fn highest_keys<F: Form, X: Extra>(rows: &mut &[Record<F, X>]) -> CountedKeys {
+    let (all, mut keys) = (*rows, CountedKeys::new());
+    let Some(lowest) = all.get(all.len().saturating_sub(BLOCK)) else { return keys };
+    let ties = all[..all.len().saturating_sub(BLOCK)]
+        .iter()
+        .rev()
+        .take_while(|row| row.form.order() == lowest.form.order());
+    let taken;
+    (*rows, taken) = all.split_at(all.len().saturating_sub(BLOCK) - ties.count());
+    let entry = |row: &Record<F, X>, is_last| {
+        (row.narrow_key(), RowPair::of_class(row.tag.is_positive(), 1), is_last)
+    };
+    let above_first =
+        taken.windows(2).rev().map(|pair| entry(&pair[1], pair[0].form.order() != pair[1].form.order()));
+    keys.extend(above_first.chain([entry(&taken[0], true)]));
+    keys
 }
 
 impl<F: Form, X: Extra> Flat for Sorted<'_, F, X> {
@@ -83,7 +105,10 @@ impl<F: Form, X: Extra> Flat for Sorted<'_, F, X> {
 
     fn fill(&self, block: &mut Block, taken: &mut usize) -> bool {
         let mut rest = &self.0[..self.0.len() - *taken];
-        let is_filled = block.fill(&mut descending(&mut rest));
+        let is_filled = match F::IS_NARROW {
+            true => block.fill_counted(&mut highest_keys(&mut rest)),
+            false => block.fill(&mut descending(&mut rest)),
+        };
         *taken = self.0.len() - rest.len();
         is_filled
     }

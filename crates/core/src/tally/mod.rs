@@ -19,9 +19,8 @@ mod spilled;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-pub(crate) use flat::{descending, totals};
 pub use group::{Group, Weighted};
-pub(crate) use lookup::HalfPairs;
+pub(crate) use lookup::{HalfPairs, Known};
 use page_range::PageRange;
 pub(crate) use range::{Distinct, rows_between};
 pub use range::{Locator, Range, Scratch, Tallied};

@@ -1,10 +1,11 @@
 //! Sorts a float32 page by counting: a cell for each of its keys, small enough to stay in cache.
 
 use super::narrow::{Piece, zeroed};
-use crate::block::RowPair;
+use crate::Block;
+use crate::block::{CountedKeys, RowPair};
 use crate::key::{self, PAGE_KEYS};
 
-/// Past this many rows, one scan for the cells in use costs less than noting each row's.
+/// Past this many rows, reading every cell costs less than noting each row's.
 const DENSE_ROWS: u64 = 1 << 14;
 
 /// It is empty between pages. A class of a page may have at most `u32::MAX` rows.
@@ -48,31 +49,36 @@ impl PageCounter {
         }
     }
 
-    /// The keys in use, descending, with their rows. Reading them all empties the counter.
+    /// Passes the keys in use to `visit`, descending, and is then empty.
     #[inline(always)]
-    pub(super) fn drain(&mut self, page: u16) -> impl Iterator<Item = (u32, RowPair)> {
-        let (cells, occupied) = (&mut *self.cells, &mut *self.occupied);
-        if self.needs_scan {
-            for (word, cells) in occupied.iter_mut().zip(cells.as_chunks::<64>().0) {
-                *word = 0;
-                for (index, &cell) in cells.iter().enumerate() {
-                    *word |= u64::from(cell != RowPair::default()) << (63 - index);
+    pub(super) fn drain(&mut self, page: u16, block: &mut Block, mut visit: impl FnMut(&Block)) {
+        let mut keys = CountedKeys::new();
+        let firsts = (0..=u16::MAX).step_by(64);
+        let mut words =
+            self.cells.as_chunks_mut::<64>().0.iter_mut().zip(&mut *self.occupied).zip(firsts).rev();
+        loop {
+            while !keys.fills_a_block() {
+                let Some(((cells, occupied), first)) = words.next() else { break };
+                let (first, mut bits) = (key::join(page, first), std::mem::take(occupied));
+                if self.needs_scan {
+                    let entry = |index: u32| {
+                        let rows = cells[index as usize];
+                        (first + index, rows, rows != RowPair::default())
+                    };
+                    keys.extend((0..64).rev().map(entry));
+                    cells.fill(RowPair::default());
+                } else if bits != 0 {
+                    keys.extend(std::iter::from_fn(|| {
+                        let index = 63u32.checked_sub(bits.trailing_zeros())?;
+                        bits &= bits - 1;
+                        Some((first + index, std::mem::take(&mut cells[index as usize]), true))
+                    }));
                 }
             }
+            if !block.fill_counted(&mut keys) {
+                return;
+            }
+            visit(block);
         }
-        let (mut word, mut bits) = (occupied.len(), 0u64);
-        std::iter::from_fn(
-            #[inline(always)]
-            move || {
-                while bits == 0 {
-                    word = word.checked_sub(1)?;
-                    bits = std::mem::take(&mut occupied[word]);
-                }
-                #[expect(clippy::cast_possible_truncation, reason = "a page has 2^16 keys")]
-                let offset = (word * 64 + 63 - bits.trailing_zeros() as usize) as u16;
-                bits &= bits - 1;
-                Some((key::join(page, offset), std::mem::take(&mut cells[usize::from(offset)])))
-            },
-        )
     }
 }

@@ -1,11 +1,11 @@
 //! A stretch of keys within one page: the unit of parallel evaluation.
 
 use super::group::{Group, Keys};
-use super::lookup::{HalfPairs, Ladder};
+use super::lookup::{self, HalfPairs, Known};
 use super::page_counter::PageCounter;
 use super::range::{Distinct, Scratch};
 use super::side::Side;
-use crate::block::RowPair;
+
 use crate::{Block, Error, Masses, key};
 
 /// A page with more sorted entries than this is split, so that ranges stay small and even.
@@ -70,7 +70,7 @@ impl<'a> PageRange<'a> {
     ) -> Result<(), Error> {
         let counter = scratch.counter.get_or_insert_default();
         if self.count_if_narrow(counter)? {
-            scratch.block.stream_counted(counter.drain(self.page), visit);
+            counter.drain(self.page, &mut scratch.block, visit);
         } else {
             scratch.block.stream(interleave(&self.groups()?), visit);
         }
@@ -78,18 +78,13 @@ impl<'a> PageRange<'a> {
     }
 
     #[inline(always)]
-    pub(super) fn half_pairs(
-        &self,
-        scratch: &mut Scratch,
-        own: Masses,
-        rates: Option<Masses>,
-    ) -> Result<Option<HalfPairs>, Error> {
+    pub(super) fn half_pairs(&self, scratch: &mut Scratch, known: Known) -> Result<Option<HalfPairs>, Error> {
         match self.sides {
             [Some(negative), Some(positive)] if negative.is_narrow() && positive.is_narrow() => {
                 scratch.places.get_or_insert_default().half_pairs(&negative.narrow, &positive.narrow)
             }
             [Some(negative), Some(positive)] => {
-                Ladder::half_pairs([negative, positive], &self.keys, own, rates)
+                lookup::half_pairs([negative, positive], &self.keys, known, &mut scratch.grid)
             }
             _ => Ok(Some(HalfPairs::Counted(0))),
         }
@@ -98,15 +93,20 @@ impl<'a> PageRange<'a> {
     pub(super) fn for_each_distinct(
         &self,
         scratch: &mut Scratch,
-        visit: impl FnMut(Distinct),
+        mut visit: impl FnMut(Distinct),
     ) -> Result<(), Error> {
         let counter = scratch.counter.get_or_insert_default();
         if self.count_if_narrow(counter)? {
-            let distinct = |(key, pair): (u32, RowPair)| Distinct {
-                score: key::narrow_score(key).into(),
-                classes: pair.rows().map(|rows| Group::unweighted(0, rows.into())),
-            };
-            counter.drain(self.page).map(distinct).for_each(visit);
+            counter.drain(self.page, &mut scratch.block, |block| {
+                for index in 0..block.len {
+                    #[expect(clippy::cast_possible_truncation, reason = "the rows are whole")]
+                    let group = |rows: f64| Group::unweighted(0, rows as u64);
+                    visit(Distinct {
+                        score: block.scores[index],
+                        classes: [block.negative[index], block.positive[index]].map(group),
+                    });
+                }
+            });
         } else {
             interleave(&self.groups()?).for_each(visit);
         }

@@ -2,7 +2,7 @@
 
 use super::Group;
 use super::flat::Flat;
-use super::lookup::{HalfPairs, PlaceTable};
+use super::lookup::{Grid, HalfPairs, Known, PlaceTable};
 use super::page_counter::PageCounter;
 use super::page_range::PageRange;
 use crate::{Block, Census, Error, Masses, key};
@@ -36,6 +36,7 @@ pub struct Scratch {
     /// Flat ranges need none.
     pub(super) counter: Option<PageCounter>,
     pub(super) places: Option<PlaceTable>,
+    pub(super) grid: Option<Grid>,
     pub(super) block: Box<Block>,
 }
 
@@ -81,16 +82,11 @@ impl<'a> Range<'a> {
         }
     }
 
-    /// The pairs within it, where that is quicker than a fold. `own` is its weight, and weighted rows have `rates`.
+    /// The pairs within it, where that is quicker than a fold.
     #[inline(always)]
-    pub(crate) fn half_pairs(
-        &self,
-        scratch: &mut Scratch,
-        own: Masses,
-        rates: Option<Masses>,
-    ) -> Result<Option<HalfPairs>, Error> {
+    pub(crate) fn half_pairs(&self, scratch: &mut Scratch, known: Known) -> Result<Option<HalfPairs>, Error> {
         match &self.0 {
-            Kind::Page(range) => range.half_pairs(scratch, own, rates),
+            Kind::Page(range) => range.half_pairs(scratch, known),
             Kind::Flat(_) => Ok(None),
         }
     }

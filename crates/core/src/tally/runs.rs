@@ -2,10 +2,10 @@
 
 use super::chunks::Chunks;
 use super::group::{ALL_KEYS, Group, Keyed, Keys, collapse, combine, merge_into, select, within};
-use super::lookup::Ladder;
+
 use super::spilled::{STRETCH, SpilledRun, samples};
 use crate::Error;
-use crate::masses::Sum;
+
 use crate::spill::Budget;
 
 /// Rounded scores repeat, so rows are sorted early to find out whether they collapse.
@@ -40,6 +40,11 @@ fn seems_to_repeat<E: Keyed>(rows: &Chunks<E>) -> bool {
     let mut sample = Vec::from_iter(rows.slices().flatten().take(512).map(Keyed::key));
     sample.sort_unstable();
     sample.windows(2).filter(|pair| pair[0] == pair[1]).count() >= 12
+}
+
+/// Takes entries of any form, as a generic closure would.
+pub(super) trait Visitor {
+    fn visit<E: Keyed>(&mut self, entries: &[E]);
 }
 
 pub(super) struct Runs<E> {
@@ -136,6 +141,21 @@ impl<E: Keyed> Runs<E> {
         Ok(())
     }
 
+    /// Passes on the entries within `keys`, in no order.
+    #[inline(always)]
+    pub(super) fn visit(&self, keys: &Keys, visitor: &mut impl Visitor) -> Result<(), Error> {
+        let pending = self.pending.slices().map(|rows| Ok(select(rows, keys)));
+        let sorted = self.sorted.iter().map(|run| Ok(within(run, keys).into()));
+        let spilled = self.spilled.iter().map(|run| {
+            let mut entries = Vec::new();
+            run.append_to(&mut entries, keys).map(|()| entries.into())
+        });
+        for entries in pending.chain(sorted).chain(spilled) {
+            visitor.visit(&entries?);
+        }
+        Ok(())
+    }
+
     pub(super) fn bytes(&self) -> usize {
         self.pending.bytes() + self.sorted_bytes
     }
@@ -172,9 +192,6 @@ pub(super) trait Sorted {
 
     /// Adds the entries within `keys` to ascending, distinct groups.
     fn gather(&self, keys: &Keys, groups: &mut Vec<Group>) -> Result<(), Error>;
-
-    /// Adds the pairs that the entries within `keys` make with the other class.
-    fn look_up(&self, keys: &Keys, ladder: &Ladder, sum: &mut Sum) -> Result<(), Error>;
 }
 
 impl<E: Keyed> Sorted for Runs<E> {
@@ -220,14 +237,5 @@ impl<E: Keyed> Sorted for Runs<E> {
         }
         merge_into(groups, entries);
         Ok(())
-    }
-
-    fn look_up(&self, keys: &Keys, ladder: &Ladder, sum: &mut Sum) -> Result<(), Error> {
-        self.pending.slices().for_each(|rows| ladder.add_up(&select(rows, keys), sum));
-        self.sorted.iter().for_each(|run| ladder.add_up(within(run, keys), sum));
-        self.spilled.iter().try_for_each(|run| {
-            let mut entries = Vec::new();
-            run.append_to(&mut entries, keys).map(|()| ladder.add_up(&entries, sum))
-        })
     }
 }

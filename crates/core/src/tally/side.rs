@@ -6,7 +6,7 @@ use super::Tally;
 use super::chunks::Chunks;
 use super::group::{ALL_KEYS, Group, Keyed, Keys, Weighted, combine};
 use super::narrow::Narrow;
-use super::runs::{Run, Runs, Sorted};
+use super::runs::{Run, Runs, Sorted, Visitor};
 use crate::Error;
 use crate::spill::Budget;
 
@@ -123,7 +123,15 @@ impl Side {
         }
     }
 
-    pub(super) fn sorted(&self) -> [&dyn Sorted; 3] {
+    /// Passes on the float64 or weighted rows within `keys`, in no order.
+    #[inline(always)]
+    pub(super) fn visit(&self, keys: &Keys, visitor: &mut impl Visitor) -> Result<(), Error> {
+        self.plain.visit(keys, visitor)?;
+        self.weighted.visit(keys, visitor)?;
+        self.collapsed.visit(keys, visitor)
+    }
+
+    fn sorted(&self) -> [&dyn Sorted; 3] {
         [&self.plain, &self.weighted, &self.collapsed]
     }
 

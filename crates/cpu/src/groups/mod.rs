@@ -5,7 +5,7 @@ mod rows;
 mod stager;
 
 use bineval_core::Error;
-use bineval_core::shuffle::{Allowance, Extra, Form, Part, Record, Stash, order_by_part};
+use bineval_core::shuffle::{Allowance, Extra, Form, PARTS, Part, Record, Stash, order_by};
 use rayon::prelude::*;
 
 pub(crate) use self::records::{AnyShuffle, Records, each_row, with_shuffle};
@@ -27,18 +27,18 @@ pub(crate) fn for_each_group<F: Form, X: Extra, S: Default + Send>(
     spare: &Allowance,
     visit: impl Fn(&mut S, Rows<F, X>) -> Result<(), Error> + Sync,
 ) -> Result<Vec<S>, Error> {
-    for_each_group_after(parts, spare, |_, _| (), visit)
+    for_each_group_unless(parts, spare, |_, _| false, visit)
 }
 
-/// `sift` first sees many whole groups at once, and may take out those that it can deal with.
-pub(crate) fn for_each_group_after<F: Form, X: Extra, S: Default + Send>(
+/// `take` is first offered many whole groups at once, then fewer, and says whether it has dealt with them.
+pub(crate) fn for_each_group_unless<F: Form, X: Extra, S: Default + Send>(
     parts: Vec<impl AsRef<[Stash<Record<F, X>>]> + Send>,
     spare: &Allowance,
-    sift: impl Fn(&mut S, &mut Vec<Record<F, X>>) + Sync,
+    take: impl Fn(&mut S, &[Record<F, X>]) -> bool + Sync,
     visit: impl Fn(&mut S, Rows<F, X>) -> Result<(), Error> + Sync,
 ) -> Result<Vec<S>, Error> {
     let states = Pool::new();
-    visit_parts(parts, spare, &states, &sift, &visit)?;
+    visit_parts(parts, spare, &states, &take, &visit)?;
     Ok(states.take_all())
 }
 
@@ -46,7 +46,7 @@ fn visit_parts<F: Form, X: Extra, S: Default + Send>(
     parts: Vec<impl AsRef<[Stash<Record<F, X>>]> + Send>,
     spare: &Allowance,
     states: &Pool<S>,
-    sift: &(impl Fn(&mut S, &mut Vec<Record<F, X>>) + Sync),
+    take: &(impl Fn(&mut S, &[Record<F, X>]) -> bool + Sync),
     visit: &(impl Fn(&mut S, Rows<F, X>) -> Result<(), Error> + Sync),
 ) -> Result<(), Error> {
     let (small, large): (Vec<_>, Vec<_>) =
@@ -56,10 +56,7 @@ fn visit_parts<F: Form, X: Extra, S: Default + Send>(
         buffers.with(|[rows, room]| {
             Part(part.as_ref()).read_into(rows)?;
             drop(part);
-            states.with(|state| {
-                sift(state, rows);
-                visit_equals(rows, room, &mut |rows| visit(state, Rows::Few(rows)))
-            })
+            states.with(|state| visit_equals(rows, room, state, take, visit))
         })
     })?;
     drop(buffers);
@@ -71,32 +68,35 @@ fn visit_parts<F: Form, X: Extra, S: Default + Send>(
                 let mut finer = Stager::by_byte_at(lowest_byte(bits), spare);
                 rows::for_each_piece(&part, |rows| finer.extend(rows.iter().copied()))?;
                 drop(pieces);
-                visit_parts(finer.shuffle()?.take_parts(), spare, states, sift, visit)
+                visit_parts(finer.shuffle()?.take_parts(), spare, states, take, visit)
             }
         }
     })
 }
 
 /// `room` is grown as needed.
-fn visit_equals<F: Form, X: Extra>(
+fn visit_equals<F: Form, X: Extra, S>(
     rows: &mut [Record<F, X>],
     room: &mut Vec<Record<F, X>>,
-    visit: &mut impl FnMut(&mut [Record<F, X>]) -> Result<(), Error>,
+    state: &mut S,
+    take: &impl Fn(&mut S, &[Record<F, X>]) -> bool,
+    visit: &impl Fn(&mut S, Rows<F, X>) -> Result<(), Error>,
 ) -> Result<(), Error> {
-    let Some(&first) = rows.first() else { return Ok(()) };
+    let Some(&first) = rows.first().filter(|_| !take(state, rows)) else { return Ok(()) };
     match differing_bits(rows, first.group()) {
-        0 => visit(rows),
+        0 => visit(state, Rows::Few(rows)),
         _ if rows.len() <= FEW_ROWS => {
             rows.sort_unstable_by_key(Record::group);
-            rows.chunk_by_mut(|a, b| a.group() == b.group()).try_for_each(visit)
+            rows.chunk_by_mut(|a, b| a.group() == b.group())
+                .try_for_each(|rows| visit(state, Rows::Few(rows)))
         }
         bits => {
             room.resize(room.len().max(rows.len()), first);
-            let (edges, mut next_room) =
-                (order_by_part(rows, room, |row| part_of(row, lowest_byte(bits))), Vec::new());
-            edges
-                .windows(2)
-                .try_for_each(|edge| visit_equals(&mut room[edge[0]..edge[1]], &mut next_room, visit))
+            let (mut edges, mut next_room) = ([0; PARTS + 1], Vec::new());
+            order_by(rows, room, &mut edges, |row| part_of(row, lowest_byte(bits)).into());
+            edges.windows(2).try_for_each(|edge| {
+                visit_equals(&mut room[edge[0]..edge[1]], &mut next_room, state, take, visit)
+            })
         }
     }
 }

@@ -36,19 +36,16 @@ macro_rules! with_shuffle {
 }
 pub(crate) use with_shuffle;
 
-/// `describe` is given a row's index and label.
+/// `describe` is given a row's index and label, and may leave the row out.
 #[inline(always)]
 pub(crate) fn each_row<F: Form, X: Extra>(
     batch: Batch,
-    describe: impl Fn(usize, bool) -> (Tag, X),
+    describe: impl Fn(usize, bool) -> Option<(Tag, X)>,
 ) -> impl Iterator<Item = Record<F, X>> {
-    batch.labels.iter().enumerate().map(move |(row, &label)| {
-        let (tag, extra) = describe(row, label);
-        Record {
-            tag,
-            form: F::new(batch.scores.at(row), batch.weights.map_or(1.0, |weights| weights[row])),
-            extra,
-        }
+    batch.labels.iter().enumerate().filter_map(move |(row, &label)| {
+        let (tag, extra) = describe(row, label)?;
+        let form = F::new(batch.scores.at(row), batch.weights.map_or(1.0, |weights| weights[row]));
+        Some(Record { tag, form, extra })
     })
 }
 
@@ -68,7 +65,7 @@ impl<X: Extra> Records<X> {
         &self,
         batch: Batch,
         needs_wide: bool,
-        describe: impl Fn(usize, bool) -> (Tag, X),
+        describe: impl Fn(usize, bool) -> Option<(Tag, X)>,
     ) -> Result<(), Error> {
         match (batch.weights, batch.scores) {
             (Some(_), _) => self.weighted.extend(each_row(batch, describe)),

@@ -5,7 +5,7 @@ use bineval_core::shuffle::{Allowance, Extra, Form, PARTS, PIECE_BYTES, Record, 
 use rayon::prelude::*;
 
 use crate::pool::Pool;
-use crate::stripes::prefetch;
+use crate::stripes::{Cache, prefetch};
 
 pub(crate) struct Stager<F, X> {
     shuffle: Shuffle<Record<F, X>>,
@@ -39,7 +39,7 @@ impl<F: Form, X: Extra> Stager<F, X> {
                 let piece = &mut pieces[part];
                 piece.push(record);
                 // There are too many streams for the processor to follow.
-                prefetch(piece.as_ptr_range().end.wrapping_byte_add(64));
+                prefetch(piece.as_ptr_range().end.wrapping_byte_add(64), Cache::First);
                 if piece.len() == full {
                     self.shuffle.add_piece(part, std::mem::replace(piece, Vec::with_capacity(full)))?;
                 }

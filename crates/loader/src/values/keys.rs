@@ -6,16 +6,15 @@
 use std::borrow::Cow;
 use std::collections::hash_map::Entry;
 
-use bineval_core::SliceBook;
-use bineval_core::shuffle::User;
+use bineval_core::{SliceBook, User};
 use foldhash::HashMap;
 
 use super::column::Plain;
 use super::{Cell, Column, RowFault};
 use crate::error::Fault;
 
-/// Long text without a dictionary has another stamp in each row.
-const MOST_STAMPS: usize = 1 << 13;
+/// Enough that few of some hundred values share a place.
+const RECENT_BITS: u32 = 13;
 
 #[derive(PartialEq, Eq, Hash)]
 enum Key<'a> {
@@ -102,7 +101,25 @@ pub(crate) struct Slicer<'a, 'b> {
 #[derive(Default)]
 struct Codes<'a> {
     by_value: HashMap<(u32, Key<'a>), u32>,
-    by_stamp: HashMap<(u32, u128), u32>,
+    /// The last stamp that hashed to each place. Unlike a map, it takes no search and cannot grow.
+    recent: Vec<Option<Recent>>,
+}
+
+#[derive(Clone, Copy)]
+struct Recent {
+    stamp: [u64; 2],
+    earlier_code: u32,
+    code: u32,
+}
+
+impl Codes<'_> {
+    #[inline(always)]
+    fn recent(&mut self, [low, high]: [u64; 2], earlier_code: u32) -> &mut Option<Recent> {
+        let hash = (low ^ u64::from(earlier_code).rotate_right(24)).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+            ^ high.wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        let place = (hash >> (u64::BITS - RECENT_BITS)) as usize & (self.recent.len() - 1);
+        &mut self.recent[place]
+    }
 }
 
 impl<'a, 'b> Slicer<'a, 'b> {
@@ -124,10 +141,18 @@ impl<'a, 'b> Slicer<'a, 'b> {
         };
         for (place, (&(index, column), codes)) in self.columns.iter().zip(&mut self.codes).enumerate() {
             let is_last = place + 1 == self.columns.len();
+            if column.stamp.is_some() && codes.recent.is_empty() {
+                codes.recent = vec![None; (4 * rows.len()).next_power_of_two().min(1 << RECENT_BITS)];
+            }
             for (number, &row) in numbers.iter_mut().zip(rows) {
-                let stamp = column.stamp.as_ref().map(|stamp| (*number, stamp(row)));
-                if let Some(&known) = stamp.and_then(|stamp| codes.by_stamp.get(&stamp)) {
-                    *number = known;
+                let (stamp, earlier_code) =
+                    (column.stamp.as_ref().map(|stamp| bytemuck::cast(stamp(row))), *number);
+                if let Some(stamp) = stamp
+                    && let Some(recent) = codes.recent(stamp, earlier_code)
+                    && (recent.stamp[0] ^ stamp[0]) | (recent.stamp[1] ^ stamp[1]) == 0
+                    && recent.earlier_code == earlier_code
+                {
+                    *number = recent.code;
                     continue;
                 }
                 let fresh = codes.by_value.len();
@@ -145,9 +170,9 @@ impl<'a, 'b> Slicer<'a, 'b> {
                         *new.insert(u32::try_from(fresh).map_err(too_many)?)
                     }
                 };
-                codes.by_stamp.extend(
-                    stamp.filter(|_| codes.by_stamp.len() < MOST_STAMPS).map(|stamp| (stamp, *number)),
-                );
+                if let Some(stamp) = stamp {
+                    *codes.recent(stamp, earlier_code) = Some(Recent { stamp, earlier_code, code: *number });
+                }
             }
         }
         Ok(numbers)

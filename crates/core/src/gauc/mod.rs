@@ -1,0 +1,51 @@
+//! GAUC: the mean of each group's own ROC AUC, weighted by the group's weight.
+
+mod lookup;
+mod user;
+
+pub use user::{Owner, User};
+
+use crate::{Evaluation, Masses, Metric, Sum};
+
+const NULL_GROUP: &str = "Rows with no value for --gauc are in no group, and so lower its coverage.";
+const NO_GROUP: &str = "no --gauc group has both classes";
+
+/// Sums over the groups of one slice.
+#[derive(Clone, Copy, Default)]
+pub struct GaucSums {
+    weighted_auc: Sum,
+    /// Of the groups that have both classes.
+    kept: Sum,
+    left_out: Sum,
+    /// Some rows have no value in the column.
+    pub has_null: bool,
+}
+
+impl GaucSums {
+    pub fn add(&mut self, masses: Masses, auc: Option<f64>) {
+        match auc {
+            Some(auc) => {
+                self.weighted_auc += masses.total() * auc;
+                self.kept += masses.total();
+            }
+            None => self.left_out += masses.total(),
+        }
+    }
+
+    pub fn combine(&mut self, other: Self) {
+        self.weighted_auc += other.weighted_auc.value();
+        self.kept += other.kept.value();
+        self.left_out += other.left_out.value();
+        self.has_null |= other.has_null;
+    }
+
+    pub fn add_to(self, evaluation: &mut Evaluation) {
+        let (kept, total) = (self.kept.value(), self.kept.value() + self.left_out.value());
+        let gauc = (kept > 0.0).then(|| (self.weighted_auc.value() / kept).min(1.0));
+        evaluation.notes.extend(self.has_null.then(|| NULL_GROUP.to_owned()));
+        evaluation.metrics.extend([
+            (Metric::Gauc, gauc.ok_or(NO_GROUP)),
+            (Metric::GaucCoverage, (total > 0.0).then(|| kept / total).ok_or(NO_GROUP)),
+        ]);
+    }
+}

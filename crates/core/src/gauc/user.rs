@@ -1,0 +1,109 @@
+//! Whose a row is.
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::WHOLE;
+use crate::shuffle::{Extra, Tag};
+
+const SMALL_BITS: u32 = 31;
+
+/// A value of the `--gauc` column. Integers are exact, and text is a hash of 95 bits, which a
+/// billion values share by chance about once in 10^11 runs.
+#[repr(C, packed)]
+#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
+pub struct User {
+    low: u64,
+    high: u32,
+}
+
+impl User {
+    pub const NULL: Self = Self { low: 0, high: 2 };
+    /// The high part of an integer that fits a [`Tag`].
+    const SMALL: u32 = 3;
+
+    /// `None` unless it fits `i64` or `u64`.
+    #[inline(always)]
+    pub fn of_integer(value: i128) -> Option<Self> {
+        let bits = u64::try_from(value).or(i64::try_from(value).map(i64::cast_unsigned)).ok()?;
+        // Mixing spreads users over the parts of a shuffle. Each step can be undone, so no two integers meet.
+        let mixed = bits.wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        let small = mixed % (1 << SMALL_BITS);
+        Some(match bits >> SMALL_BITS {
+            0 => Self { low: small ^ small >> 23, high: Self::SMALL },
+            _ => Self { low: mixed.swap_bytes(), high: u32::from(value < 0) },
+        })
+    }
+
+    #[expect(clippy::cast_possible_truncation, reason = "part of a hash is a hash")]
+    pub fn of_text(text: &[u8]) -> Self {
+        let hash = xxhash_rust::xxh3::xxh3_128(text);
+        Self { low: hash as u64, high: (hash >> 64) as u32 | 1 << 31 }
+    }
+
+    /// What stands for this user in a [`Tag`], if one has room.
+    #[inline(always)]
+    #[expect(clippy::cast_possible_truncation, reason = "a small integer has 31 bits")]
+    pub fn number(self) -> Option<u32> {
+        (self.high == Self::SMALL).then_some(self.low as u32)
+    }
+}
+
+impl Extra for User {
+    #[inline(always)]
+    fn group(self, tag: Tag) -> u128 {
+        u128::from(self.low) | u128::from(self.high) << 64 | u128::from(tag.number()) << 96
+    }
+}
+
+/// What a row carries for GAUC.
+pub trait Owner: Extra {
+    fn slice(tag: Tag) -> usize;
+
+    fn is_null(self) -> bool;
+}
+
+impl Owner for User {
+    #[inline(always)]
+    fn slice(tag: Tag) -> usize {
+        tag.number() as usize
+    }
+
+    #[inline(always)]
+    fn is_null(self) -> bool {
+        self == Self::NULL
+    }
+}
+
+/// A row of the whole population, whose tag has the user's number. It takes 8 bytes where a [`User`] makes it 20.
+impl Owner for () {
+    #[inline(always)]
+    fn slice(_: Tag) -> usize {
+        WHOLE as usize
+    }
+
+    #[inline(always)]
+    fn is_null(self) -> bool {
+        false
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::*;
+
+    #[test]
+    fn integers_stay_apart_and_only_small_ones_have_a_number() {
+        let edges = [0, 1 << 23, 1 << 30, 1 << 31, 1 << 32, -(1 << 31), 1 << 63];
+        let values = Vec::from_iter(edges.into_iter().flat_map(|edge: i128| edge - 2000..edge + 2000));
+        let mut groups = HashSet::new();
+        for &value in &values {
+            let user = User::of_integer(value).unwrap();
+            assert_eq!(user.number().is_some(), (0..1 << 31).contains(&value));
+            assert!(user.number().is_none_or(|number| Tag::new(number, true).number() == number));
+            groups.insert(user.group(Tag::new(WHOLE, false)));
+        }
+        assert_eq!(groups.len(), values.len());
+    }
+}
