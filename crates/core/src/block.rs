@@ -45,12 +45,14 @@ pub(crate) struct CountedKeys {
     len: usize,
 }
 
-impl CountedKeys {
-    const ROOM: usize = 2 * BLOCK;
-
-    pub(crate) fn new() -> Self {
+impl Default for CountedKeys {
+    fn default() -> Self {
         Self { keys: [0; Self::ROOM], before: [RowPair::default(); Self::ROOM + 1], len: 0 }
     }
+}
+
+impl CountedKeys {
+    const ROOM: usize = 2 * BLOCK;
 
     #[inline(always)]
     pub(crate) fn fills_a_block(&self) -> bool {
@@ -62,11 +64,14 @@ impl CountedKeys {
     #[inline(always)]
     pub(crate) fn extend(&mut self, entries: impl Iterator<Item = (u32, RowPair, bool)>) {
         let (mut len, mut through) = (self.len, self.before[self.len]);
-        for (key, rows, is_complete) in entries {
-            through += rows;
-            (self.keys[len % Self::ROOM], self.before[len % Self::ROOM + 1]) = (key, through);
-            len += usize::from(is_complete);
-        }
+        entries.for_each(
+            #[inline(always)]
+            |(key, rows, is_complete)| {
+                through += rows;
+                (self.keys[len % Self::ROOM], self.before[len % Self::ROOM + 1]) = (key, through);
+                len += usize::from(is_complete);
+            },
+        );
         self.len = len;
     }
 }
@@ -156,6 +161,10 @@ impl Block {
         keys.copy_within(len..*gathered, 0);
         before.copy_within(len..=*gathered, 0);
         (self.len, *gathered) = (len, *gathered - len);
+        if *gathered == 0 {
+            // Only the rows of one range are sure to fit.
+            before[0] = RowPair::default();
+        }
         true
     }
 

@@ -1,11 +1,13 @@
 //! The rows of one score column by slice, and the tally of each slice in turn.
 
-use bineval_core::shuffle::{Allowance, Record, Tag};
+use std::convert::Infallible;
+
+use bineval_core::shuffle::{Allowance, Form, Record, Tag};
 use bineval_core::spill::Budget;
 use bineval_core::tally::{Group, Tallied, Weighted};
 use bineval_core::{Batch, Census, Error, Scores};
 
-use crate::groups::{Records, each_row, for_each_group, with_shuffle};
+use crate::groups::{Records, for_each_chunk, for_each_group, with_shuffle};
 
 /// The memory for work that keeps rows whole.
 #[derive(Clone)]
@@ -57,16 +59,22 @@ impl Slices {
 
 /// Gives `work` the tally of a valid batch, made by sorting. For a few rows that beats making pages.
 pub fn with_sorted<R>(batch: Batch, work: impl FnOnce(&Tallied) -> R) -> R {
-    let (describe, census) = (|_, label| Some((Tag::new(0, label), ())), Census::of(batch));
     match (batch.weights, batch.scores) {
-        (Some(_), _) => {
-            work(&Tallied::of_rows::<Weighted, _>(&mut Vec::from_iter(each_row(batch, describe)), census))
-        }
-        (None, Scores::F32(_)) => {
-            work(&Tallied::of_rows::<u32, _>(&mut Vec::from_iter(each_row(batch, describe)), census))
-        }
-        (None, _) => {
-            work(&Tallied::of_rows::<u64, _>(&mut Vec::from_iter(each_row(batch, describe)), census))
-        }
+        (Some(_), _) => with_sorted_as::<Weighted, _>(batch, work),
+        (None, Scores::F32(_)) => with_sorted_as::<u32, _>(batch, work),
+        (None, _) => with_sorted_as::<u64, _>(batch, work),
     }
+}
+
+fn with_sorted_as<F: Form, R>(batch: Batch, work: impl FnOnce(&Tallied) -> R) -> R {
+    let mut rows: Vec<Record<F>> = Vec::with_capacity(batch.labels.len());
+    let Ok(()) = for_each_chunk(
+        batch,
+        |_, label| Some((Tag::new(0, label), ())),
+        |chunk| {
+            rows.extend_from_slice(chunk);
+            Ok::<_, Infallible>(())
+        },
+    );
+    work(&Tallied::of_rows(&mut rows, Census::of(batch)))
 }

@@ -3,7 +3,7 @@
 use bineval_core::shuffle::Tag;
 use bineval_core::{Batch, Census, Error, GaucSums, Owner, User, WHOLE};
 
-use crate::groups::{Records, for_each_group_unless, with_shuffle};
+use crate::groups::{Records, for_each_group_after, with_shuffle};
 use crate::{Evaluator, Room};
 
 pub struct Users {
@@ -55,14 +55,14 @@ fn add_groups<X: Owner>(
     room: &Room,
 ) -> Result<(), Error> {
     let slices = sums.len();
-    let of_threads = with_shuffle!(records, |shuffle| for_each_group_unless(
+    let of_threads = with_shuffle!(records, |shuffle| for_each_group_after(
         shuffle.take_parts(),
         &room.rows,
         |sums: &mut Vec<_>, rows| {
             sums.resize(slices, GaucSums::default());
             evaluator.isa.run(
                 #[inline(always)]
-                || GaucSums::try_add_groups(sums, rows),
+                || GaucSums::take(sums, rows, whole),
             )
         },
         |sums, rows| {

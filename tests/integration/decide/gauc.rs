@@ -85,3 +85,16 @@ fn states_and_the_binned_method_are_refused() {
     let binned = Options::new().method(Method::Binned);
     assert_error(evaluate_files(&dump.files().gauc("user"), &binned), &["--gauc", "binned"]);
 }
+
+#[test]
+fn small_ids_stay_apart_from_large_ones_with_the_same_low_bits() {
+    let folder = tempfile::tempdir().unwrap();
+    let ids = [5_i64, 5 + (1 << 31), 5 + (1 << 32), 5 - (1 << 31)];
+    // Each user ranks rightly, but has a negative above the positives of those before.
+    let lines = ids.iter().zip(1..).map(|(id, step)| format!("0,0.{step},{id}\n1,0.{step}5,{id}\n"));
+    let path = folder.path().join("rows.csv");
+    std::fs::write(&path, format!("y,s,user\n{}", lines.collect::<String>())).unwrap();
+    let files = Files::new([path]).label("y").score("s").gauc("user");
+    let result = evaluate_files(&files, &Options::new()).unwrap().results.remove(0);
+    assert_eq!([Metric::Gauc, Metric::GaucCoverage].map(|metric| result.metric(metric)), [Some(1.0); 2]);
+}

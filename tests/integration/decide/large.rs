@@ -1,4 +1,4 @@
-//! Slices and groups of over 16 MiB, which the engine treats apart from small ones.
+//! Large slices and groups, which the engine treats apart from small ones.
 
 use bineval::{Files, Options};
 use bineval_tests::Settings;
@@ -71,15 +71,33 @@ fn small_groups_in_the_bucket_of_a_large_one() {
     );
 }
 
-/// Either class may be the one that is put in order.
+/// Eight busy users make their parts of the shuffle large enough to sift, and the rarer class may be either.
 #[test]
 fn many_users_of_whom_few_have_the_rare_class() {
     for (rare_class, weights) in [(true, None), (false, Some(Weights::Whole))] {
         let mut rows =
-            Recipe { shape: Shape::Ties(50), rows: 300_000, float32: true, weights, seed: 1 }.make();
+            Recipe { shape: Shape::Ties(50), rows: 400_000, float32: true, weights, seed: 1 }.make();
         rows.labels = (0..rows.len()).map(|row| (row % 23 == 0) == rare_class).collect();
-        let table = Table::new(rows).with_random_key("user", Kind::Integer, 30_000);
+        let user = |row| (row % 101 != 0).then_some(if row % 2 == 0 { row % 16 } else { row / 2 % 30_011 });
+        let table = Table::new(rows).with_key("user", Kind::Integer, user);
         let dump = Dump::new(table.with_random_key("b", Kind::Boolean, 2), &[Format::Parquet; 2]);
         assert_gauc(&dump.gauc("user").by(&["b"]));
+    }
+}
+
+/// These fit one thread, but not its cache. Those without a negative score are packed.
+#[test]
+fn middling_slices_and_groups_of_float32_scores() {
+    for shape in [
+        Shape::Skewed,
+        Shape::OnePage,
+        Shape::Ties(8),
+        Shape::EdgeProbabilities,
+        Shape::Edges,
+        Shape::AnyBits,
+    ] {
+        let rows = Recipe { shape, rows: 2 * (1 << 16) + 1, float32: true, weights: None, seed: 1 }.make();
+        let table = Table::new(rows).with_key("a", Kind::Integer, |row| Some(2 + row % 2));
+        Dump::new(table, &[Format::Parquet]).by(&["a"]).gauc("a").assert_evaluated(&everything());
     }
 }

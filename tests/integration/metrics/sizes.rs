@@ -20,6 +20,9 @@ const SHORT_RUN: usize = 1 << 14;
 const LONG_RUN: usize = 1 << 19;
 const COLLAPSE_RATIO: usize = 4;
 const RANGE: usize = 1 << 18;
+const DENSE_PAGE: usize = 1 << 14;
+const GRID: usize = 1 << 14;
+const SPARSE_LADDER: usize = 8;
 
 /// The three forms in which a page holds rows.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -118,6 +121,51 @@ fn more_slots_than_buckets() {
 fn a_list_becomes_a_table() {
     for rows in [FIRST_TABLE, FIRST_TABLE + LATER_TABLE].into_iter().flat_map(around) {
         check(Form::Narrow, one_side(Shape::OnePage, rows));
+    }
+}
+
+#[test]
+fn a_page_is_read_cell_by_cell() {
+    for rows in around(DENSE_PAGE) {
+        check(Form::Narrow, Rows::draw(Shape::OnePage, rows, 1));
+    }
+}
+
+/// `rarer` rows of one class and `others` of the other.
+fn two_sides(shape: Shape, rarer_class: bool, rarer: usize, others: usize) -> Rows {
+    let scores = Rows::draw(shape, rarer + others, 1).scores;
+    Rows::new(scores.into_iter().enumerate().map(|(row, score)| ((row < rarer) == rarer_class, score)))
+}
+
+#[test]
+fn weighted_float32_rows_are_looked_up_in_a_grid() {
+    for (rarer_class, sign) in [(false, 1.0), (true, 1.0), (false, -1.0), (true, -1.0)] {
+        let edges = around(GRID).map(|rows| (rows, Weights::Ordinary));
+        for (others, weights) in edges.into_iter().chain(Weights::ALL.map(|weights| (6 * GRID, weights))) {
+            let mut rows = two_sides(Shape::OnePage, rarer_class, 3000, others);
+            rows.scores.iter_mut().for_each(|score| *score *= sign);
+            let case = format!("{others} against {rarer_class}, {sign}, {weights:?}");
+            assert_every_isa_matches(
+                &[rows.narrowed(true).weighted(Some(weights), 1)],
+                &Settings::default(),
+                &case,
+            );
+        }
+    }
+}
+
+#[test]
+fn a_rare_class_of_float64_rows_leaves_buckets_empty() {
+    for shape in [Shape::OnePage, Shape::LastBits(12), Shape::LastBits(28)] {
+        for (form, rarer_class) in [(Form::Wide, false), (Form::Wide, true), (Form::Weighted, true)] {
+            for (rarer, others) in around(100 * SPARSE_LADDER)
+                .map(|others| (100, others))
+                .into_iter()
+                .chain([(1, 5000), (500, 20_000)])
+            {
+                check(form, two_sides(shape, rarer_class, rarer, others));
+            }
+        }
     }
 }
 

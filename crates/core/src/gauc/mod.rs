@@ -1,11 +1,13 @@
 //! GAUC: the mean of each group's own ROC AUC, weighted by the group's weight.
 
 mod lookup;
+mod sift;
 mod user;
 
 pub use user::{Owner, User};
 
-use crate::{Evaluation, Masses, Metric, Sum};
+use crate::shuffle::{Form, Record};
+use crate::{Census, Evaluation, Masses, Metric, Sum};
 
 const NULL_GROUP: &str = "Rows with no value for --gauc are in no group, and so lower its coverage.";
 const NO_GROUP: &str = "no --gauc group has both classes";
@@ -30,6 +32,14 @@ impl GaucSums {
             }
             None => self.left_out += masses.total(),
         }
+    }
+
+    /// Adds what it can of some whole groups to the `sums` of their slices, without gathering them.
+    /// It moves the other rows to the front, and returns their number.
+    #[inline(always)]
+    pub fn take<F: Form, X: Owner>(sums: &mut [Self], rows: &mut [Record<F, X>], whole: Census) -> usize {
+        let left = Self::sift(sums, rows, whole);
+        if Self::try_add_groups(sums, &rows[..left]) { 0 } else { left }
     }
 
     pub fn combine(&mut self, other: Self) {

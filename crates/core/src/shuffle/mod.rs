@@ -10,8 +10,10 @@ mod stash;
 use std::sync::{Mutex, PoisonError};
 
 use bytemuck::Pod;
+pub(crate) use record::Row;
 pub use record::{Extra, Form, Record, Tag};
 pub use sort::order_by;
+pub(crate) use sort::sort_by_page;
 pub use stash::{Allowance, Stash};
 
 use crate::{Error, lock};

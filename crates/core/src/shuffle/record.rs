@@ -165,11 +165,37 @@ impl<F: Form, X: Extra> Record<F, X> {
     pub fn has_weight(&self) -> bool {
         F::IS_UNIT || self.form.order() != 0
     }
+}
+
+/// A class and a score, however they are stored.
+pub(crate) trait Row: Copy + Send + Sync {
+    type Form: Form;
+
+    fn unpacked(self) -> Record<Self::Form>;
+
+    #[inline(always)]
+    fn form(self) -> Self::Form {
+        self.unpacked().form
+    }
+
+    #[inline(always)]
+    fn is_positive(self) -> bool {
+        self.unpacked().tag.is_positive()
+    }
 
     /// Only for a form that [is narrow](Form::IS_NARROW).
     #[inline(always)]
     #[expect(clippy::cast_possible_truncation, reason = "the form is a 32-bit key")]
-    pub(crate) fn narrow_key(&self) -> u32 {
-        self.form.order() as u32
+    fn narrow_key(self) -> u32 {
+        self.form().order() as u32
+    }
+}
+
+impl<F: Form, X: Extra> Row for Record<F, X> {
+    type Form = F;
+
+    #[inline(always)]
+    fn unpacked(self) -> Record<F> {
+        Record { tag: self.tag, form: self.form, extra: () }
     }
 }

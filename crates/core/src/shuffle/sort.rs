@@ -1,6 +1,6 @@
 //! Puts the rows of one group in order of score.
 
-use super::{Extra, Form, Record};
+use super::{Extra, Form, Record, Row};
 use crate::key;
 
 /// Below this many rows, comparing beats counting digits.
@@ -16,21 +16,22 @@ impl<F: Form, X: Extra> Record<F, X> {
         if !F::IS_NARROW || rows.len() < RADIX_SORT_ROWS {
             rows.sort_unstable_by_key(|row| row.form.order());
         } else if size_of_val(rows) <= CACHED_BYTES {
-            radsort::sort_by_key(rows, Self::narrow_key);
+            radsort::sort_by_key(rows, |row| row.narrow_key());
         } else {
-            Self::sort_by_page(rows);
+            sort_by_page(&rows.to_vec(), rows);
         }
         &rows[rows.partition_point(|row| !row.has_weight())..]
     }
+}
 
-    fn sort_by_page(rows: &mut [Self]) {
-        let mut edges = vec![0; key::PAGES + 1];
-        order_by(&rows.to_vec(), rows, &mut edges, |row| key::split(row.narrow_key()).0.into());
-        for edge in edges.windows(2) {
-            match &mut rows[edge[0]..edge[1]] {
-                few if few.len() < RADIX_SORT_PAGE_ROWS => few.sort_unstable_by_key(Self::narrow_key),
-                page => radsort::sort_by_key(page, |row| key::split(row.narrow_key()).1),
-            }
+/// Sorts float32 rows into `sorted`, which is as long.
+pub(crate) fn sort_by_page<R: Row>(rows: &[R], sorted: &mut [R]) {
+    let mut edges = vec![0; key::PAGES + 1];
+    order_by(rows, sorted, &mut edges, |row| key::split(row.narrow_key()).0.into());
+    for edge in edges.windows(2).filter(|edge| edge[0] < edge[1]) {
+        match &mut sorted[edge[0]..edge[1]] {
+            few if few.len() < RADIX_SORT_PAGE_ROWS => few.sort_unstable_by_key(|row| row.narrow_key()),
+            page => radsort::sort_by_key(page, |row| key::split(row.narrow_key()).1),
         }
     }
 }

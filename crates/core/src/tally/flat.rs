@@ -1,10 +1,10 @@
 //! A small tally as one sorted list of rows. With pages, 50,000 slices would make 39 million of them.
 
 use super::group::{Group, combine};
-use super::{Distinct, Range, Tallied};
+use super::{Distinct, Range, Scratch, Tallied};
 use crate::block::{BLOCK, CountedKeys, RowPair};
-use crate::shuffle::{Extra, Form, Record};
-use crate::{Block, Census, Masses};
+use crate::shuffle::{Extra, Form, Record, Row};
+use crate::{Census, Masses};
 
 /// Lists are cut into ranges of this many rows, so that a search can pass over most of them.
 const RANGE_ROWS: usize = 1 << 15;
@@ -15,22 +15,28 @@ pub(super) trait Flat: Send + Sync {
 
     fn rows_between(&self, positive: bool, low: f64, high: f64) -> u64;
 
-    /// Fills `block` from the highest rows that are not yet `taken`, if there are any.
-    fn fill(&self, block: &mut Block, taken: &mut usize) -> bool;
+    /// Fills the scratch's block from the highest rows that are not yet `taken`, if there are any.
+    fn fill(&self, scratch: &mut Scratch, taken: &mut usize) -> bool;
 
     fn for_each_distinct(&self, visit: &mut dyn FnMut(Distinct));
 }
 
-struct Sorted<'a, F, X>(&'a [Record<F, X>]);
+struct Sorted<'a, R>(&'a [R]);
 
 impl<'a> Tallied<'a> {
     /// `whole` says whether the rows have weights, and what widths their column has.
     pub fn of_rows<F: Form, X: Extra>(rows: &'a mut [Record<F, X>], whole: Census) -> Self {
         let census = census(rows, whole);
-        let (mut rest, mut ranges) = (Record::sort(rows), Vec::new());
+        Self::of_sorted(Record::sort(rows), census)
+    }
+
+    /// The rows ascend, and have weight.
+    pub(super) fn of_sorted(rows: &'a [impl Row], census: Census) -> Self {
+        let (mut rest, mut ranges) = (rows, Vec::new());
         while let Some(lowest) = rest.get(rest.len().saturating_sub(RANGE_ROWS)) {
             let range;
-            (rest, range) = rest.split_at(rest.partition_point(|row| row.form.order() < lowest.form.order()));
+            (rest, range) =
+                rest.split_at(rest.partition_point(|row| row.form().order() < lowest.form().order()));
             ranges.push(Range::flat(Box::new(Sorted(range))));
         }
         Self { census, ranges }
@@ -39,35 +45,35 @@ impl<'a> Tallied<'a> {
 
 pub(super) fn census<F: Form, X: Extra>(rows: &[Record<F, X>], whole: Census) -> Census {
     let count = |positive| {
-        rows.iter().map(|row| u64::from(row.tag.is_positive() == positive) * row.form.as_group().rows).sum()
+        rows.iter().map(|row| u64::from(row.is_positive() == positive) * row.form().as_group().rows).sum()
     };
     Census { positives: count(true), negatives: count(false), ..whole }
 }
 
 /// The negative rows and the positive, each summed.
 #[inline(always)]
-fn totals<F: Form, X: Extra>(rows: &[Record<F, X>]) -> [Group; 2] {
-    if F::IS_UNIT {
-        let positives = rows.iter().map(|row| u64::from(row.tag.is_positive())).sum();
+fn totals<R: Row>(rows: &[R]) -> [Group; 2] {
+    if R::Form::IS_UNIT {
+        let positives = rows.iter().map(|row| u64::from(row.is_positive())).sum();
         return [rows.len() as u64 - positives, positives].map(|rows| Group::unweighted(0, rows));
     }
     [false, true].map(|positive| {
-        combine(rows.iter().filter(|row| row.tag.is_positive() == positive).map(|row| row.form.as_group()))
+        combine(rows.iter().filter(|row| row.is_positive() == positive).map(|row| row.form().as_group()))
     })
 }
 
 /// Takes the distinct scores off the end of ascending rows.
 #[inline(always)]
-pub(super) fn descending<F: Form, X: Extra>(rows: &mut &[Record<F, X>]) -> impl Iterator<Item = Distinct> {
+pub(super) fn descending<R: Row>(rows: &mut &[R]) -> impl Iterator<Item = Distinct> {
     std::iter::from_fn(
         #[inline(always)]
         || {
             let (top, lower) = rows.split_last()?;
-            let ties = lower.iter().rev().take_while(|row| row.form.order() == top.form.order()).count();
+            let ties = lower.iter().rev().take_while(|row| row.form().order() == top.form().order()).count();
             let equals;
             (*rows, equals) = rows.split_at(lower.len() - ties);
             let classes = if ties == 0 { totals(std::slice::from_ref(top)) } else { totals(equals) };
-            Some(Distinct { score: top.form.score(), classes })
+            Some(Distinct { score: top.form().score(), classes })
         },
     )
 }
@@ -75,39 +81,35 @@ pub(super) fn descending<F: Form, X: Extra>(rows: &mut &[Record<F, X>]) -> impl 
 /// Takes up to a block of distinct keys off the end of ascending float32 rows.
 #[inline(always)]
 
-fn highest_keys<F: Form, X: Extra>(rows: &mut &[Record<F, X>]) -> CountedKeys {
-    let (all, mut keys) = (*rows, CountedKeys::new());
-    let Some(lowest) = all.get(all.len().saturating_sub(BLOCK)) else { return keys };
-    let ties = all[..all.len().saturating_sub(BLOCK)]
-        .iter()
-        .rev()
-        .take_while(|row| row.form.order() == lowest.form.order());
+fn take_highest_keys<R: Row>(rows: &mut &[R], keys: &mut CountedKeys) {
+    let (lower, highest) = rows.split_at(rows.len().saturating_sub(BLOCK));
+    let Some(lowest) = highest.first() else { return };
+    let ties = lower.iter().rev().take_while(|row| row.narrow_key() == lowest.narrow_key()).count();
     let taken;
-    (*rows, taken) = all.split_at(all.len().saturating_sub(BLOCK) - ties.count());
-    let entry = |row: &Record<F, X>, is_last| {
-        (row.narrow_key(), RowPair::of_class(row.tag.is_positive(), 1), is_last)
-    };
-    let above_first =
-        taken.windows(2).rev().map(|pair| entry(&pair[1], pair[0].form.order() != pair[1].form.order()));
-    keys.extend(above_first.chain([entry(&taken[0], true)]));
-    keys
+    (*rows, taken) = rows.split_at(lower.len() - ties);
+    let entry = |row: R, is_last| (row.narrow_key(), RowPair::of_class(row.is_positive(), 1), is_last);
+    let higher =
+        taken.windows(2).rev().map(|pair| entry(pair[1], pair[0].narrow_key() != pair[1].narrow_key()));
+    keys.extend(higher.chain([entry(taken[0], true)]));
 }
 
-impl<F: Form, X: Extra> Flat for Sorted<'_, F, X> {
+impl<R: Row> Flat for Sorted<'_, R> {
     fn masses(&self) -> Masses {
         Masses::of_groups(totals(self.0))
     }
 
     fn rows_between(&self, positive: bool, low: f64, high: f64) -> u64 {
-        let rows = &self.0[self.0.partition_point(|row| row.form.score() < low)..];
-        totals(&rows[..rows.partition_point(|row| row.form.score() <= high)])[usize::from(positive)].rows
+        let rows = &self.0[self.0.partition_point(|row| row.form().score() < low)..];
+        totals(&rows[..rows.partition_point(|row| row.form().score() <= high)])[usize::from(positive)].rows
     }
 
-    fn fill(&self, block: &mut Block, taken: &mut usize) -> bool {
+    fn fill(&self, scratch: &mut Scratch, taken: &mut usize) -> bool {
         let mut rest = &self.0[..self.0.len() - *taken];
-        let is_filled = match F::IS_NARROW {
-            true => block.fill_counted(&mut highest_keys(&mut rest)),
-            false => block.fill(&mut descending(&mut rest)),
+        let is_filled = if R::Form::IS_NARROW {
+            take_highest_keys(&mut rest, &mut scratch.keys);
+            scratch.block.fill_counted(&mut scratch.keys)
+        } else {
+            scratch.block.fill(&mut descending(&mut rest))
         };
         *taken = self.0.len() - rest.len();
         is_filled

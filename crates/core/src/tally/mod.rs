@@ -9,6 +9,7 @@ mod flat;
 mod group;
 mod lookup;
 mod narrow;
+mod packed;
 mod page_counter;
 mod page_range;
 mod range;

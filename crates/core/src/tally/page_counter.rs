@@ -51,15 +51,20 @@ impl PageCounter {
 
     /// Passes the keys in use to `visit`, descending, and is then empty.
     #[inline(always)]
-    pub(super) fn drain(&mut self, page: u16, block: &mut Block, mut visit: impl FnMut(&Block)) {
-        let mut keys = CountedKeys::new();
-        let firsts = (0..=u16::MAX).step_by(64);
-        let mut words =
-            self.cells.as_chunks_mut::<64>().0.iter_mut().zip(&mut *self.occupied).zip(firsts).rev();
+    pub(super) fn drain(
+        &mut self,
+        page: u16,
+        keys: &mut CountedKeys,
+        block: &mut Block,
+        mut visit: impl FnMut(&Block),
+    ) {
+        let mut words = (0..=u16::MAX / 64).rev();
         loop {
             while !keys.fills_a_block() {
-                let Some(((cells, occupied), first)) = words.next() else { break };
-                let (first, mut bits) = (key::join(page, first), std::mem::take(occupied));
+                let Some(word) = words.next() else { break };
+                let cells = &mut self.cells.as_chunks_mut::<64>().0[usize::from(word)];
+                let (first, mut bits) =
+                    (key::join(page, 64 * word), std::mem::take(&mut self.occupied[usize::from(word)]));
                 if self.needs_scan {
                     let entry = |index: u32| {
                         let rows = cells[index as usize];
@@ -75,7 +80,7 @@ impl PageCounter {
                     }));
                 }
             }
-            if !block.fill_counted(&mut keys) {
+            if !block.fill_counted(keys) {
                 return;
             }
             visit(block);

@@ -70,7 +70,7 @@ impl<'a> PageRange<'a> {
     ) -> Result<(), Error> {
         let counter = scratch.counter.get_or_insert_default();
         if self.count_if_narrow(counter)? {
-            counter.drain(self.page, &mut scratch.block, visit);
+            counter.drain(self.page, &mut scratch.keys, &mut scratch.block, visit);
         } else {
             scratch.block.stream(interleave(&self.groups()?), visit);
         }
@@ -97,7 +97,7 @@ impl<'a> PageRange<'a> {
     ) -> Result<(), Error> {
         let counter = scratch.counter.get_or_insert_default();
         if self.count_if_narrow(counter)? {
-            counter.drain(self.page, &mut scratch.block, |block| {
+            counter.drain(self.page, &mut scratch.keys, &mut scratch.block, |block| {
                 for index in 0..block.len {
                     #[expect(clippy::cast_possible_truncation, reason = "the rows are whole")]
                     let group = |rows: f64| Group::unweighted(0, rows as u64);

@@ -5,6 +5,7 @@ use super::flat::Flat;
 use super::lookup::{Grid, HalfPairs, Known, PlaceTable};
 use super::page_counter::PageCounter;
 use super::page_range::PageRange;
+use crate::block::CountedKeys;
 use crate::{Block, Census, Error, Masses, key};
 
 pub struct Tallied<'a> {
@@ -37,6 +38,7 @@ pub struct Scratch {
     pub(super) counter: Option<PageCounter>,
     pub(super) places: Option<PlaceTable>,
     pub(super) grid: Option<Grid>,
+    pub(super) keys: Box<CountedKeys>,
     pub(super) block: Box<Block>,
 }
 
@@ -74,7 +76,7 @@ impl<'a> Range<'a> {
             Kind::Page(range) => range.for_each_block(scratch, visit),
             Kind::Flat(rows) => {
                 let mut taken = 0;
-                while rows.fill(&mut scratch.block, &mut taken) {
+                while rows.fill(scratch, &mut taken) {
                     visit(&scratch.block);
                 }
                 Ok(())

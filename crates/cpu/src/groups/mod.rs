@@ -8,7 +8,7 @@ use bineval_core::Error;
 use bineval_core::shuffle::{Allowance, Extra, Form, PARTS, Part, Record, Stash, order_by};
 use rayon::prelude::*;
 
-pub(crate) use self::records::{AnyShuffle, Records, each_row, with_shuffle};
+pub(crate) use self::records::{AnyShuffle, Records, for_each_chunk, with_shuffle};
 pub(crate) use self::rows::{Rows, count_large};
 pub(crate) use self::stager::Stager;
 use self::stager::part_of;
@@ -27,14 +27,15 @@ pub(crate) fn for_each_group<F: Form, X: Extra, S: Default + Send>(
     spare: &Allowance,
     visit: impl Fn(&mut S, Rows<F, X>) -> Result<(), Error> + Sync,
 ) -> Result<Vec<S>, Error> {
-    for_each_group_unless(parts, spare, |_, _| false, visit)
+    for_each_group_after(parts, spare, |_, rows| rows.len(), visit)
 }
 
-/// `take` is first offered many whole groups at once, then fewer, and says whether it has dealt with them.
-pub(crate) fn for_each_group_unless<F: Form, X: Extra, S: Default + Send>(
+/// `take` is first offered many whole groups at once, then fewer, and may deal with some.
+/// It moves the rows of the others to the front, and returns their number.
+pub(crate) fn for_each_group_after<F: Form, X: Extra, S: Default + Send>(
     parts: Vec<impl AsRef<[Stash<Record<F, X>>]> + Send>,
     spare: &Allowance,
-    take: impl Fn(&mut S, &[Record<F, X>]) -> bool + Sync,
+    take: impl Fn(&mut S, &mut [Record<F, X>]) -> usize + Sync,
     visit: impl Fn(&mut S, Rows<F, X>) -> Result<(), Error> + Sync,
 ) -> Result<Vec<S>, Error> {
     let states = Pool::new();
@@ -46,7 +47,7 @@ fn visit_parts<F: Form, X: Extra, S: Default + Send>(
     parts: Vec<impl AsRef<[Stash<Record<F, X>>]> + Send>,
     spare: &Allowance,
     states: &Pool<S>,
-    take: &(impl Fn(&mut S, &[Record<F, X>]) -> bool + Sync),
+    take: &(impl Fn(&mut S, &mut [Record<F, X>]) -> usize + Sync),
     visit: &(impl Fn(&mut S, Rows<F, X>) -> Result<(), Error> + Sync),
 ) -> Result<(), Error> {
     let (small, large): (Vec<_>, Vec<_>) =
@@ -79,10 +80,12 @@ fn visit_equals<F: Form, X: Extra, S>(
     rows: &mut [Record<F, X>],
     room: &mut Vec<Record<F, X>>,
     state: &mut S,
-    take: &impl Fn(&mut S, &[Record<F, X>]) -> bool,
+    take: &impl Fn(&mut S, &mut [Record<F, X>]) -> usize,
     visit: &impl Fn(&mut S, Rows<F, X>) -> Result<(), Error>,
 ) -> Result<(), Error> {
-    let Some(&first) = rows.first().filter(|_| !take(state, rows)) else { return Ok(()) };
+    let left = if rows.is_empty() { 0 } else { take(state, rows) };
+    let rows = &mut rows[..left];
+    let Some(&first) = rows.first() else { return Ok(()) };
     match differing_bits(rows, first.group()) {
         0 => visit(state, Rows::Few(rows)),
         _ if rows.len() <= FEW_ROWS => {

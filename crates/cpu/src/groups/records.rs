@@ -3,9 +3,11 @@
 use bineval_core::shuffle::{Allowance, Extra, Form, Part, Record, Shuffle, Tag};
 use bineval_core::tally::{Group, Weighted};
 use bineval_core::{Batch, Error, Scores};
+use bytemuck::Zeroable;
 
 use super::Stager;
 use super::rows::for_each_piece;
+use crate::counter::CHUNK;
 
 pub(crate) struct Records<X> {
     narrow: Stager<u32, X>,
@@ -36,17 +38,38 @@ macro_rules! with_shuffle {
 }
 pub(crate) use with_shuffle;
 
+/// Passes `take` the records of a batch, a chunk at a time, which are made in a loop that vectorizes.
 /// `describe` is given a row's index and label, and may leave the row out.
 #[inline(always)]
-pub(crate) fn each_row<F: Form, X: Extra>(
+pub(crate) fn for_each_chunk<F: Form, X: Extra, E>(
     batch: Batch,
     describe: impl Fn(usize, bool) -> Option<(Tag, X)>,
-) -> impl Iterator<Item = Record<F, X>> {
-    batch.labels.iter().enumerate().filter_map(move |(row, &label)| {
-        let (tag, extra) = describe(row, label)?;
-        let form = F::new(batch.scores.at(row), batch.weights.map_or(1.0, |weights| weights[row]));
-        Some(Record { tag, form, extra })
-    })
+    mut take: impl FnMut(&[Record<F, X>]) -> Result<(), E>,
+) -> Result<(), E> {
+    let (mut forms, mut records) = ([F::zeroed(); CHUNK], [Record::zeroed(); CHUNK]);
+    for start in (0..batch.labels.len()).step_by(CHUNK) {
+        let chunk = batch.slice(start..batch.labels.len().min(start + CHUNK));
+        match chunk.scores {
+            Scores::F32(scores) => make_forms(&mut forms, scores, chunk.weights),
+            Scores::F64(scores) => make_forms(&mut forms, scores, chunk.weights),
+        }
+        let mut len = 0;
+        for (row, (&label, &form)) in (start..).zip(chunk.labels.iter().zip(&forms)) {
+            if let Some((tag, extra)) = describe(row, label) {
+                records[len % CHUNK] = Record { tag, form, extra };
+                len += 1;
+            }
+        }
+        take(&records[..len])?;
+    }
+    Ok(())
+}
+
+#[inline(always)]
+fn make_forms<F: Form>(forms: &mut [F], scores: &[impl Copy + Into<f64>], weights: Option<&[f64]>) {
+    for (row, (form, &score)) in forms.iter_mut().zip(scores).enumerate() {
+        *form = F::new(score.into(), weights.filter(|_| !F::IS_UNIT).map_or(1.0, |weights| weights[row]));
+    }
 }
 
 impl<X: Extra> Records<X> {
@@ -68,9 +91,9 @@ impl<X: Extra> Records<X> {
         describe: impl Fn(usize, bool) -> Option<(Tag, X)>,
     ) -> Result<(), Error> {
         match (batch.weights, batch.scores) {
-            (Some(_), _) => self.weighted.extend(each_row(batch, describe)),
-            (None, Scores::F32(_)) if !needs_wide => self.narrow.extend(each_row(batch, describe)),
-            (None, _) => self.wide.extend(each_row(batch, describe)),
+            (Some(_), _) => stage(&self.weighted, batch, describe),
+            (None, Scores::F32(_)) if !needs_wide => stage(&self.narrow, batch, describe),
+            (None, _) => stage(&self.wide, batch, describe),
         }
     }
 
@@ -94,6 +117,15 @@ impl<X: Extra> Records<X> {
             }
         })
     }
+}
+
+fn stage<F: Form, X: Extra>(
+    stager: &Stager<F, X>,
+    batch: Batch,
+    describe: impl Fn(usize, bool) -> Option<(Tag, X)>,
+) -> Result<(), Error> {
+    stager
+        .with_buffers(|buffers| for_each_chunk(batch, describe, |rows| buffers.extend(rows.iter().copied())))
 }
 
 fn regroup<F: Form, X: Extra>(mut from: Stager<F, X>, to: &Stager<Group, X>) -> Result<(), Error> {

@@ -43,7 +43,7 @@ impl<F: Form, X: Extra> Rows<'_, F, X> {
         work: impl FnOnce(&Tallied) -> Result<R, Error>,
     ) -> Result<R, Error> {
         match self {
-            Self::Few(rows) => work(&Tallied::of_rows(rows, whole)),
+            Self::Few(rows) => work(&Tallied::consuming(rows, whole)),
             Self::Many(part) => {
                 work(&count_large(part, whole, budget, |row| row.form)?.tally().tallied().of_column(whole))
             }
