@@ -141,7 +141,7 @@ impl Block {
         true
     }
 
-    /// Like [`Self::fill`], for float32 keys. Those that do not fit stay in `keys`.
+    /// Like [`Self::fill`], for float32 keys. Those that do not fit stay in `keys`. With none, nothing changes.
     #[inline(always)]
     pub(crate) fn fill_counted(&mut self, keys: &mut CountedKeys) -> bool {
         let CountedKeys { keys, before, len: gathered } = keys;

@@ -24,14 +24,26 @@ impl User {
     /// `None` unless it fits `i64` or `u64`.
     #[inline(always)]
     pub fn of_integer(value: i128) -> Option<Self> {
-        let bits = u64::try_from(value).or(i64::try_from(value).map(i64::cast_unsigned)).ok()?;
+        i64::try_from(value)
+            .map(Self::of_signed)
+            .or(u64::try_from(value).map(|bits| Self::of_bits(bits, false)))
+            .ok()
+    }
+
+    #[inline(always)]
+    pub fn of_signed(value: i64) -> Self {
+        Self::of_bits(value.cast_unsigned(), value < 0)
+    }
+
+    #[inline(always)]
+    fn of_bits(bits: u64, is_negative: bool) -> Self {
         // Mixing spreads users over the parts of a shuffle. Each step can be undone, so no two integers meet.
         let mixed = bits.wrapping_mul(0x9e37_79b9_7f4a_7c15);
         let small = mixed % (1 << SMALL_BITS);
-        Some(match bits >> SMALL_BITS {
+        match bits >> SMALL_BITS {
             0 => Self { low: small ^ small >> 23, high: Self::SMALL },
-            _ => Self { low: mixed.swap_bytes(), high: u32::from(value < 0) },
-        })
+            _ => Self { low: mixed.swap_bytes(), high: u32::from(is_negative) },
+        }
     }
 
     #[expect(clippy::cast_possible_truncation, reason = "part of a hash is a hash")]

@@ -18,7 +18,8 @@ impl<F: Form, X: Extra> Record<F, X> {
         } else if size_of_val(rows) <= CACHED_BYTES {
             radsort::sort_by_key(rows, |row| row.narrow_key());
         } else {
-            sort_by_page(&rows.to_vec(), rows);
+            let unsorted = rows.to_vec();
+            sort_by_page(&unsorted, rows);
         }
         &rows[rows.partition_point(|row| !row.has_weight())..]
     }

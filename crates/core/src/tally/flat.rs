@@ -15,7 +15,8 @@ pub(super) trait Flat: Send + Sync {
 
     fn rows_between(&self, positive: bool, low: f64, high: f64) -> u64;
 
-    /// Fills the scratch's block from the highest rows that are not yet `taken`, if there are any.
+    /// Takes the highest rows that are not yet `taken`, if there are any, into the scratch's block. Unweighted
+    /// float32 rows go to its keys instead, which the caller converts with its own instruction set.
     fn fill(&self, scratch: &mut Scratch, taken: &mut usize) -> bool;
 
     fn for_each_distinct(&self, visit: &mut dyn FnMut(Distinct));
@@ -80,7 +81,6 @@ pub(super) fn descending<R: Row>(rows: &mut &[R]) -> impl Iterator<Item = Distin
 
 /// Takes up to a block of distinct keys off the end of ascending float32 rows.
 #[inline(always)]
-
 fn take_highest_keys<R: Row>(rows: &mut &[R], keys: &mut CountedKeys) {
     let (lower, highest) = rows.split_at(rows.len().saturating_sub(BLOCK));
     let Some(lowest) = highest.first() else { return };
@@ -105,14 +105,12 @@ impl<R: Row> Flat for Sorted<'_, R> {
 
     fn fill(&self, scratch: &mut Scratch, taken: &mut usize) -> bool {
         let mut rest = &self.0[..self.0.len() - *taken];
-        let is_filled = if R::Form::IS_NARROW {
+        if R::Form::IS_NARROW {
             take_highest_keys(&mut rest, &mut scratch.keys);
-            scratch.block.fill_counted(&mut scratch.keys)
         } else {
-            scratch.block.fill(&mut descending(&mut rest))
-        };
-        *taken = self.0.len() - rest.len();
-        is_filled
+            scratch.block.fill(&mut descending(&mut rest));
+        }
+        std::mem::replace(taken, self.0.len() - rest.len()) < self.0.len()
     }
 
     fn for_each_distinct(&self, visit: &mut dyn FnMut(Distinct)) {

@@ -77,6 +77,7 @@ impl<'a> Range<'a> {
             Kind::Flat(rows) => {
                 let mut taken = 0;
                 while rows.fill(scratch, &mut taken) {
+                    scratch.block.fill_counted(&mut scratch.keys);
                     visit(&scratch.block);
                 }
                 Ok(())

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use polars_arrow::array::Array;
 use polars_arrow::compute::concatenate::concatenate;
-use polars_arrow::datatypes::Field;
+use polars_arrow::datatypes::{ArrowDataType, DTYPE_CATEGORICAL_NEW, Field, IntegerType};
 use polars_parquet::parquet::encoding::hybrid_rle::HybridRleDecoder;
 use polars_parquet::parquet::page::split_buffer;
 use polars_parquet::parquet::read::{PageMetaData, levels::get_bit_width};
@@ -132,10 +132,15 @@ impl<'a> Chunk<'a> {
         let dictionary = self.dictionary.as_ref().filter(|_| pages.iter().any(|page| page.needs_dictionary));
         let decompressor = self.decompressor(source, dictionary, pages)?;
         let filter = Filter::new_ranged(rows.start - pages[0].rows.start, rows.end - pages[0].rows.start);
+        let is_coded = dictionary.is_some() && pages.iter().all(|page| page.needs_dictionary);
+        let field = if is_coded && field.dtype == ArrowDataType::Utf8View {
+            as_dictionary(field)
+        } else {
+            field.clone()
+        };
         let array = guarded(FORMAT, || {
             let leaf = &self.metadata.descriptor().descriptor.primitive_type;
-            let (mut arrays, _) =
-                column_iter_to_arrays(vec![decompressor], vec![leaf], field.clone(), Some(filter))?;
+            let (mut arrays, _) = column_iter_to_arrays(vec![decompressor], vec![leaf], field, Some(filter))?;
             if arrays.len() == 1 {
                 Ok(arrays.remove(0))
             } else {
@@ -179,4 +184,10 @@ impl<'a> Chunk<'a> {
         let reader = PageReader::new_with_page_meta(Cursor::new(bytes.into()), metadata, Vec::new(), limit);
         Ok(BasicDecompressor::new(reader, Vec::new()))
     }
+}
+
+/// Text as keys to its dictionary, which are a quarter the size of its views. polars gives those only for its categoricals.
+fn as_dictionary(field: &Field) -> Field {
+    let dtype = ArrowDataType::Dictionary(IntegerType::UInt32, ArrowDataType::Utf8View.into(), false);
+    Field { dtype, ..field.clone() }.with_metadata([(DTYPE_CATEGORICAL_NEW.into(), "".into())].into())
 }

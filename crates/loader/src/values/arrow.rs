@@ -176,6 +176,8 @@ fn dictionary<K: DictionaryKey>(array: &dyn Array) -> Result<Column<'_>, Fault> 
     let values = Column::of_arrow(array.values().as_ref(), "", None)?;
     Ok(Column {
         is_narrow: values.is_narrow,
+        plain: downcast::<PrimitiveArray<u32>>(array.keys())
+            .map_or(Plain::None, |keys| Plain::Keys(keys.values())),
         ..Column::of_cells(move |row| values.cell(array.key_value(row)))
             .stamped(|row| array.key_value(row) as u128)
     })

@@ -31,6 +31,8 @@ pub(super) enum Plain<'a> {
     F32(&'a [f32]),
     F64(&'a [f64]),
     Text(&'a [Cow<'a, [u8]>]),
+    /// Places in a dictionary.
+    Keys(&'a [u32]),
 }
 
 impl<'a> Column<'a> {

@@ -175,6 +175,7 @@ impl LabelBook {
                     .map(|field| if let [only] = **field { Some(only) } else { None });
                 two_valued(&letters.collect::<Option<Vec<_>>>()?, class)
             }
+            Plain::Keys(keys) => two_valued(&keys[rows.clone()], class),
             Plain::None => None,
         }
     }

@@ -28,7 +28,6 @@ pub(super) struct Ladder {
 
 impl Ladder {
     /// A unit of weight counts for `rate`, and the other class has about `others` entries.
-
     #[expect(clippy::cast_possible_truncation, reason = "a range has far fewer than 2^32 keys")]
     pub(super) fn new(groups: &[Group], positive: bool, rate: f64, others: usize) -> Self {
         let keys = groups.iter().map(|group| group.key).chain([u64::MAX; 3]);
