@@ -26,17 +26,19 @@ ROWS_PER_USER = 10
 # Under the highest precision of a million rows, so that small runs have an answer too.
 PRECISION = 0.2
 
-# Both queries first set aside the users without a positive, who are most of them.
+# The textbook query: the Mann-Whitney statistic of each user, from ranks.
 GAUC_RANK_SQL = """
     WITH ranked AS (
         SELECT user, label, rank() OVER by_score + count(*) OVER by_score AS twice_rank
-        FROM read_parquet($1) WHERE user IN (SELECT user FROM read_parquet($1) WHERE label = 1)
+        FROM read_parquet($1) {where}
         WINDOW by_score AS (PARTITION BY user ORDER BY score)
     ), users AS (
         SELECT count(*) AS n, sum(label) AS p, sum(label * twice_rank) AS ranks FROM ranked GROUP BY user
     )
     SELECT sum(n * (ranks - p * (p + 1)) / (2 * p * (n - p))) / sum(n) FROM users WHERE p > 0 AND p < n
 """
+# Most users have no positive, and need not be ranked.
+WITH_A_POSITIVE = "WHERE user IN (SELECT user FROM read_parquet($1) WHERE label = 1)"
 # With few positives to a user, joining them to the negatives is cheap, and needs no sort.
 GAUC_JOIN_SQL = """
     WITH positives AS (
@@ -103,7 +105,12 @@ def time_duckdb(query: str, path: Path) -> tuple[float, float]:
 
 def gauc(path: Path, plain: Run) -> None:
     done = evaluate(path, "--gauc", "user")
-    peers = {"ranks": time_duckdb(GAUC_RANK_SQL, path), "a join": time_duckdb(GAUC_JOIN_SQL, path)}
+    queries = {
+        "ranks": GAUC_RANK_SQL.format(where=""),
+        "ranks of users with a positive": GAUC_RANK_SQL.format(where=WITH_A_POSITIVE),
+        "a join": GAUC_JOIN_SQL,
+    }
+    peers = {name: time_duckdb(query, path) for name, query in queries.items()}
     for answer, _ in peers.values():
         require_close("GAUC", results(done)[0]["metrics"]["gauc"], answer)
     show_against(f"GAUC of {plain.report['rows'] // ROWS_PER_USER:,} users", done, plain)
