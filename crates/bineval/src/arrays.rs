@@ -26,7 +26,7 @@ pub fn evaluate<S: Score>(labels: &[bool], scores: &[S], options: &Options) -> R
     } else {
         let mut engine = Engine::new(options, &resources, resources.budget(1), false)?;
         resources.run(|| {
-            check_and_count(batch, |stripe| engine.count(stripe))?;
+            check_and_count(batch, |stripe, isa| engine.check_and_count(stripe, isa))?;
             engine.evaluate("score", options)
         })?
     };
@@ -108,8 +108,9 @@ pub fn with_tally<R: Send>(
     let resources = Resources::new(&Options::new(), 1)?;
     let mut counter = Counter::new(batch.weights.is_some(), resources.budget(1), Isa::best());
     resources.run(|| {
-        check_and_count(batch, |stripe| {
-            check(stripe).and_then(|()| counter.count(stripe)).map_err(Error::new)
+        check_and_count(batch, |stripe, isa| {
+            let checked = bineval_cpu::check_stripe(stripe, 0, isa).and_then(|()| check(stripe));
+            checked.and_then(|()| counter.count(stripe)).map_err(Error::new)
         })?;
         work(&counter.tally().tallied()).map_err(Error::new)
     })
@@ -134,14 +135,14 @@ fn sort_few<R>(
     checked.and_then(|()| bineval_cpu::with_sorted(batch, work)).map_err(Error::new)
 }
 
-/// Checks rows while they are in cache, which saves a pass where an error may leave some of them counted.
-fn check_and_count(batch: Batch, count: impl Fn(Batch) -> Result<(), Error> + Sync) -> Result<(), Error> {
+/// `count` checks rows while they are in cache, which saves a pass where an error may leave some of them counted.
+fn check_and_count(
+    batch: Batch,
+    count: impl Fn(Batch, Isa) -> Result<(), Error> + Sync,
+) -> Result<(), Error> {
     let isa = Isa::best();
     batch.check_lengths().map_err(Error::new)?;
-    let counted = bineval_cpu::for_each_stripe(batch, |stripe| {
-        bineval_cpu::check_stripe(stripe, 0, isa).map_err(Error::new)?;
-        count(stripe)
-    });
+    let counted = bineval_cpu::for_each_stripe(batch, |stripe| count(stripe, isa));
     // Only a check of the whole says which bad row is the first.
     counted.or_else(|error| bineval_cpu::validate(batch, isa).map_err(Error::new).and(Err(error)))
 }

@@ -58,7 +58,7 @@ impl Engine {
     pub(crate) fn count(&self, batch: Batch) -> Result<(), Error> {
         match self {
             Self::Exact(counter) => counter.count(batch).map_err(Error::new)?,
-            Self::Binned(binner) => binner.count(batch),
+            Self::Binned(binner) => _ = binner.count(batch),
             #[cfg(feature = "gpu")]
             Self::GpuExact(pages, counter) => {
                 pages.count(batch, |rare| counter.count(rare)).map_err(Error::new)?
@@ -67,6 +67,22 @@ impl Engine {
             Self::GpuBinned(binner) => binner.count(batch).map_err(Error::new)?,
         }
         Ok(())
+    }
+
+    /// Takes a stripe that may be invalid. After an error the counts are useless.
+    pub(crate) fn check_and_count(&self, stripe: Batch, isa: Isa) -> Result<(), Error> {
+        let check = || bineval_cpu::check_stripe(stripe, 0, isa).map_err(Error::new);
+        match self {
+            // Finding bins shows most scores to be numbers, which saves a tenth of the time.
+            Self::Binned(binner) if stripe.weights.is_none() => {
+                if binner.count(stripe) {
+                    Ok(())
+                } else {
+                    check()
+                }
+            }
+            _ => check().and_then(|()| self.count(stripe)),
+        }
     }
 
     /// Adds the next section of a state that was made by the same method, from any thread.

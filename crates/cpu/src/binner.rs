@@ -13,8 +13,10 @@ use crate::{Isa, confusion};
 
 /// Up to this many cuts, a vector pass for each is faster than a search for each row.
 const FEW_CUTS: usize = 24;
+/// Each class has a half of the cells, so that a rare one takes no room in the other's cache lines.
+const CLASS_CELLS: u32 = 1 << BINS.next_power_of_two().ilog2();
 /// A power of two, so that a mask stands in for the bounds check.
-const CELLS: usize = (2 * BINS).next_power_of_two();
+const CELLS: usize = 2 * CLASS_CELLS as usize;
 const BLOCK_CELLS: usize = 1 << 10;
 /// Few enough rows to stay in cache from the pass for the bins to those for the cuts.
 const STRETCH: usize = 1 << 14;
@@ -50,17 +52,21 @@ impl Binner {
         Self { cuts, histogram: Mutex::new(histogram), tables: Pool::new(), isa }
     }
 
-    /// Counts a valid batch on the calling thread. It has weights if and only if the histogram does.
-    pub fn count(&self, batch: Batch) {
+    /// Counts a batch on the calling thread. It has weights if and only if the histogram does, and they are valid.
+    ///
+    /// It returns whether it saw that no score is NaN. If one is, the counts are useless.
+    pub fn count(&self, batch: Batch) -> bool {
         self.tables.with(|table| {
+            let mut are_numbers = true;
             for start in (0..batch.labels.len()).step_by(STRETCH) {
                 let stretch = batch.slice(start..batch.labels.len().min(start + STRETCH));
-                self.isa.run(
+                are_numbers &= self.isa.run(
                     #[inline(always)]
                     || table.count(stretch, &self.cuts),
                 );
             }
-        });
+            are_numbers
+        })
     }
 
     pub fn add(&self, other: &Histogram) -> Result<(), bineval_core::Error> {
@@ -77,7 +83,7 @@ impl Binner {
 
 impl Table {
     #[inline(always)]
-    fn count(&mut self, batch: Batch, cuts: &[f64]) {
+    fn count(&mut self, batch: Batch, cuts: &[f64]) -> bool {
         let census = Census::of(batch);
         if self.census.is_none() {
             (self.low_bytes, self.carries) = (vec![0; CELLS], vec![None; CELLS / BLOCK_CELLS]);
@@ -85,31 +91,35 @@ impl Table {
             self.segments = vec![Sum::default(); 2 * (cuts.len() + 1)];
         }
         self.census.get_or_insert(Census::empty(census.weighted)).add(census);
-        match batch.scores {
+        let are_numbers = match batch.scores {
             Scores::F32(scores) => {
-                self.count_bins(batch, scores, bins::of_inner_probability, bins::of_narrow);
+                let is_quick = self.count_bins(batch, scores, bins::of_inner_probability, bins::of_narrow);
                 self.count_segments(batch, census, scores, cuts, key::narrow_at_or_above);
+                is_quick
             }
             Scores::F64(scores) => {
-                self.count_bins(batch, scores, |score| (bins::of_wide(score), true), bins::of_wide);
+                let quick_bin = |score: f64| (bins::of_wide(score), -i32::from(score.is_nan()));
+                let is_quick = self.count_bins(batch, scores, quick_bin, bins::of_wide);
                 self.count_segments(batch, census, scores, cuts, |cut| cut);
+                is_quick
             }
-        }
+        };
         for cell in self.wrapped.drain(..) {
             self.carries[cell / BLOCK_CELLS].get_or_insert_with(|| Box::new([0; BLOCK_CELLS]))
                 [cell % BLOCK_CELLS] += 1;
         }
+        are_numbers
     }
 
-    /// `quick_bin` says whether it holds, and is used until it does not.
+    /// `quick_bin` is used until its check is negative, as it is for NaN. The result is whether it never was.
     #[inline(always)]
     fn count_bins<S: Copy>(
         &mut self,
         batch: Batch,
         scores: &[S],
-        quick_bin: impl Fn(S) -> (u32, bool),
+        quick_bin: impl Fn(S) -> (u32, i32),
         bin: impl Fn(S) -> u32,
-    ) {
+    ) -> bool {
         let (low_bytes, wrapped, mut cells) = (&mut self.low_bytes[..CELLS], &mut self.wrapped, [0; CHUNK]);
         let mut count = |cell: u32| {
             let cell = cell as usize % CELLS;
@@ -118,22 +128,21 @@ impl Table {
                 note_wrap(wrapped, cell);
             }
         };
-        let mut is_quick = true;
+        let (mut checks, cell_of) = (0, |bin: u32, label: bool| bin | (u32::from(label) * CLASS_CELLS));
         for (chunk, (labels, scores)) in batch.labels.chunks(CHUNK).zip(scores.chunks(CHUNK)).enumerate() {
             let len = labels.len().min(scores.len());
-            if is_quick {
+            if checks >= 0 {
                 for row in 0..len {
-                    let (bin, holds) = quick_bin(scores[row]);
-                    cells[row] = bin << 1 | u32::from(labels[row]);
-                    is_quick &= holds;
+                    let (bin, check) = quick_bin(scores[row]);
+                    cells[row] = cell_of(bin, labels[row]);
+                    checks |= check;
                 }
             }
-            if !is_quick {
+            if checks < 0 {
                 for row in 0..len {
-                    cells[row] = bin(scores[row]) << 1 | u32::from(labels[row]);
+                    cells[row] = cell_of(bin(scores[row]), labels[row]);
                 }
             }
-
             match batch.weights {
                 None => {
                     // Steps of a fixed length, since the compiler does not unroll a loop with a branch in it.
@@ -157,6 +166,7 @@ impl Table {
                 }
             }
         }
+        checks >= 0
     }
 
     #[inline(always)]
@@ -209,10 +219,11 @@ impl Table {
                     continue;
                 }
                 let weight = self.weights.get(cell as usize).map_or(rows as f64, |sum| sum.value());
-                histogram.add_to_bin(cell, rows, weight);
+                let (bin, class) = (cell % CLASS_CELLS, cell / CLASS_CELLS);
+                histogram.add_to_bin(2 * bin + class, rows, weight);
                 if let Some(cut_bins) = &cut_bins {
                     histogram.add_to_segment(
-                        2 * cut_bins.partition_point(|&bin| bin > cell / 2) + cell as usize % 2,
+                        2 * cut_bins.partition_point(|&cut| cut > bin) + class as usize,
                         weight,
                     );
                 }

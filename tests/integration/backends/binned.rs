@@ -29,7 +29,7 @@ pub(super) fn assert_holds(found: &Evaluation, expected: &Expected) {
 
 pub(super) fn on_cpu(batches: &[Rows], settings: &Settings, isa: Isa) -> Evaluation {
     let mut binner = Binner::new(&core_settings(settings), batches[0].weights.is_some(), isa);
-    batches.iter().for_each(|rows| binner.count(rows.batch()));
+    batches.iter().for_each(|rows| _ = binner.count(rows.batch()));
     binner.histogram().evaluate("score", &core_settings(settings)).unwrap()
 }
 
@@ -114,4 +114,23 @@ fn histograms_merge_only_with_their_own_kind() {
     );
     first.merge(&mut second(&binned)).unwrap();
     assert_holds(&first.report().unwrap(), &expected(&parts, &Settings::default()));
+}
+
+#[test]
+fn a_nan_among_arrays_is_refused_wherever_it_is() {
+    let options = bineval::Options::new().method(bineval::Method::Binned).threshold(0.3);
+    let labels = Vec::from_iter((0..40_000).map(|row| row % 3 == 0));
+    // With scores of 2, the quick way to a bin has already been given up.
+    for (score, nan) in [(0.25, f32::NAN), (0.75, -f32::NAN), (2.0, f32::NAN)] {
+        for row in [0, 513, 16_383, 39_999] {
+            let mut scores = vec![score; labels.len()];
+            scores[row] = nan;
+            let wide = Vec::from_iter(scores.iter().map(|&score| f64::from(score)));
+            for outcome in
+                [bineval::evaluate(&labels, &scores, &options), bineval::evaluate(&labels, &wide, &options)]
+            {
+                assert_eq!(outcome.unwrap_err().to_string(), bineval_core::Error::NanScore(row).to_string());
+            }
+        }
+    }
 }

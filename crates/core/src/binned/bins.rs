@@ -37,13 +37,17 @@ pub fn of_narrow(score: f32) -> u32 {
     )
 }
 
-/// [`of_narrow`] in half the operations, and whether it holds: only from 2^-126 to below 1.
+/// [`of_narrow`] in a third of the operations, and a check that is negative unless it holds: from 2^-126 to below 1.
+/// Checks combine by `|`, and that of NaN is negative.
 #[inline(always)]
-pub fn of_inner_probability(score: f32) -> (u32, bool) {
-    let distance = if score < 0.5 { score } else { 1.0 - score };
+pub fn of_inner_probability(score: f32) -> (u32, i32) {
+    let rest = 1.0 - score;
+    let distance = if score < rest { score } else { rest };
     let step = (distance.to_bits().cast_signed() >> 12) - PER_OCTAVE as i32;
-    let from_half = if score < 0.5 { step - STEP_OF_HALF } else { STEP_OF_HALF - step };
-    ((ZERO + HALF).wrapping_add_signed(from_half), step >= 0)
+    // All ones above 0.5, where bins run against the distance.
+    let flip = (rest - score).to_bits().cast_signed() >> 31;
+    let from_half = ((step - STEP_OF_HALF) ^ flip) - flip;
+    ((ZERO + HALF).wrapping_add_signed(from_half), step | (STEP_OF_HALF - step))
 }
 
 #[inline(always)]
@@ -117,12 +121,14 @@ mod tests {
 
     #[test]
     fn both_widths_agree_and_a_score_lies_in_the_span_of_its_bin() {
-        let near_one = (0..5000).map(|steps| 1.0_f32.to_bits() + 10 - steps);
-        let bits = (0..=u32::MAX).step_by(10_007).chain(near_one).chain([1, 0x7f80_0000, 0x8000_0000]);
+        let near = |score: f32| (0..10_000).map(move |steps| score.to_bits() + 5000 - steps);
+        let edges = [f32::MIN_POSITIVE, 0.25, 0.5, 1.0].into_iter().flat_map(near);
+        assert!([f32::NAN, -f32::NAN].iter().all(|&nan| of_inner_probability(nan).1 < 0));
+        let bits = (0..=u32::MAX).step_by(10_007).chain(edges).chain([1, 0x7f80_0000, 0x8000_0000]);
         for score in bits.map(f32::from_bits).filter(|score| !score.is_nan()) {
-            let (bin, holds) = of_inner_probability(score);
+            let (bin, check) = of_inner_probability(score);
             assert_eq!(
-                holds.then_some(bin),
+                (check >= 0).then_some(bin),
                 (f32::MIN_POSITIVE..1.0).contains(&score).then(|| of_narrow(score))
             );
             assert_eq!(of_narrow(score), of_wide(score.into()), "{score:e}");
