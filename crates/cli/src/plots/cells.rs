@@ -4,6 +4,7 @@ use bineval::{Delta, Evaluation, Interval, Metric, Verdict};
 use serde::Serialize;
 
 use crate::output::numbers;
+use crate::views::is_higher_better;
 
 #[derive(Default, Serialize)]
 pub(super) struct Cell {
@@ -60,13 +61,13 @@ impl Cell {
     pub(super) fn delta(metric: Metric, delta: Option<Delta>, reach: f64) -> Self {
         let mut cell = Self::number(delta.as_ref().map(|delta| delta.value));
         let Some(delta) = delta else { return cell };
-        cell.text = signed(delta.value);
-        let Some(Interval { low, high, .. }) = delta.interval else {
+        cell.text = numbers::difference(delta.value);
+        let Some(interval @ Interval { low, high, .. }) = delta.interval else {
             cell.details.push("no interval".to_owned());
             return cell;
         };
-        cell.details.push(format!("{} to {}", signed(low), signed(high)));
-        let is_better = (delta.value > 0.0) == (metric == Metric::RocAuc);
+        cell.details.push(numbers::interval(interval, numbers::difference));
+        let is_better = (delta.value > 0.0) == is_higher_better(metric);
         cell.tone = (low > 0.0 || high < 0.0).then_some(if is_better { "good" } else { "bad" });
         let percent = |value: f64| format!("{:.1}", 50.0 + 50.0 * (value / reach).clamp(-1.0, 1.0));
         cell.whisker = Some([low, delta.value, high].map(percent));
@@ -87,9 +88,5 @@ pub(super) fn reach(deltas: impl Iterator<Item = Delta>) -> f64 {
 }
 
 pub(super) fn range(interval: Interval) -> String {
-    format!("{} to {}", numbers::metric(Some(interval.low)), numbers::metric(Some(interval.high)))
-}
-
-fn signed(value: f64) -> String {
-    format!("{}{}", if value > 0.0 { "+" } else { "" }, numbers::metric(Some(value)))
+    numbers::interval(interval, |end| numbers::metric(Some(end)))
 }

@@ -13,6 +13,7 @@ use super::slices::{SliceTable, Sliced};
 use super::slider::Panel;
 use super::words;
 use crate::output::numbers::{self, counted};
+use crate::views::is_higher_better;
 
 const MOST_BYTES: usize = 2_000_000;
 const MOST_SLICE_ROWS: usize = 2000;
@@ -54,14 +55,11 @@ pub(crate) fn compare_page(report: &Report<Comparison>) -> Result<String> {
         let [before, after] =
             [&whole.baseline, &whole.candidate].map(|result| numbers::metric(result.metric(metric)));
         let test = delta().and_then(|delta| delta.z.zip(delta.p));
-        let test = test.map(|(z, p)| match p {
-            ..1e-300 => format!("z = {z:.2}, p < 1e-300"),
-            _ => format!("z = {z:.2}, p = {}", numbers::metric(Some(p))),
-        });
+        let test = test.map(|(z, p)| format!("z = {z:.2}, p-value {}", numbers::p_value(p)));
         Difference {
             title: format!(
                 "{metric} ({} is better)",
-                if metric == Metric::RocAuc { "higher" } else { "lower" }
+                if is_higher_better(metric) { "higher" } else { "lower" }
             ),
             cell: Cell::delta(metric, delta(), cells::reach(delta().into_iter())),
             remarks: [format!("Baseline {before}, candidate {after}")].into_iter().chain(test).collect(),
@@ -159,8 +157,8 @@ fn summary<T>(report: &Report<T>, first: &Evaluation) -> Vec<String> {
         );
     }
     sentences.extend(report.confidence.map(|level| {
-        let percent = (level * 1e10).round() / 1e8;
-        format!("Ranges are {percent}% intervals. They take rows as independent, so they are too narrow when users repeat.")
+        let intervals = numbers::interval_heading(level);
+format!("Ranges are {intervals}s. They take rows as independent, so they are too narrow when users repeat.")
     }));
     sentences
 }

@@ -67,7 +67,7 @@ fn p_value(delta: Option<&Delta>) -> Cell {
     delta.and_then(|delta| delta.p).map(numbers::p_value).map_or(Cell::Blank, Cell::Figure)
 }
 
-fn is_higher_better(metric: Metric) -> bool {
+pub(crate) fn is_higher_better(metric: Metric) -> bool {
     metric == Metric::RocAuc
 }
 

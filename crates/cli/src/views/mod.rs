@@ -13,6 +13,7 @@ mod slices;
 use bineval::{Interval, Method, Report};
 
 pub(crate) use self::choices::Choices;
+pub(crate) use self::comparison::is_higher_better;
 use crate::output::numbers::{self, counted};
 use crate::output::{Block, Cell, Record};
 

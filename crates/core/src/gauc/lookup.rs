@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use foldhash::{HashMap, HashMapExt};
 
-use super::{GaucSums, Owner};
+use super::{GaucSums, LIFT, Owner};
 use crate::shuffle::{Form, Record};
 use crate::{Masses, Sum};
 
@@ -57,7 +57,7 @@ impl GaucSums {
             let (rarer, other) = (standing.rarer_weight, standing.other_weight.value());
             let masses = Masses::of_class(ladders.is_positive_rarer, rarer)
                 + Masses::of_class(!ladders.is_positive_rarer, other);
-            sums[standing.slice].add(masses, (other > 0.0).then(|| standing.area.value() / other));
+            sums[standing.slice].add(masses, (other > 0.0).then(|| standing.area.value() / (other * LIFT)));
         }
         true
     }
@@ -105,7 +105,8 @@ impl Ladders {
         let place =
             standing.rungs.start + self.rungs[standing.rungs.clone()].partition_point(|rung| rung.key < key);
         let past_ties = place + usize::from(self.rungs[place].key == key);
-        standing.area += weight * (0.5 * (self.rungs[place].outranked + self.rungs[past_ties].outranked));
+        standing.area +=
+            weight * LIFT * (0.5 * (self.rungs[place].outranked + self.rungs[past_ties].outranked));
         standing.other_weight += weight;
         true
     }

@@ -12,6 +12,9 @@ use crate::{Census, Evaluation, Masses, Metric, Sum};
 const NULL_GROUP: &str = "Rows with no value for --gauc are in no group, and so lower its coverage.";
 const NO_GROUP: &str = "no --gauc group has both classes";
 
+/// A weight is multiplied by this, exactly, before it is by a share. A subnormal one would round the share away.
+const LIFT: f64 = (1u64 << 53) as f64;
+
 /// Sums over the groups of one slice.
 #[derive(Clone, Copy, Default)]
 pub struct GaucSums {
@@ -27,7 +30,7 @@ impl GaucSums {
     pub fn add(&mut self, masses: Masses, auc: Option<f64>) {
         match auc {
             Some(auc) => {
-                self.weighted_auc += masses.total() * auc;
+                self.weighted_auc += masses.total() * LIFT * auc;
                 self.kept += masses.total();
             }
             None => self.left_out += masses.total(),
@@ -51,7 +54,7 @@ impl GaucSums {
 
     pub fn add_to(self, evaluation: &mut Evaluation) {
         let (kept, total) = (self.kept.value(), self.kept.value() + self.left_out.value());
-        let gauc = (kept > 0.0).then(|| (self.weighted_auc.value() / kept).min(1.0));
+        let gauc = (kept > 0.0).then(|| (self.weighted_auc.value() / (kept * LIFT)).min(1.0));
         evaluation.notes.extend(self.has_null.then(|| NULL_GROUP.to_owned()));
         evaluation.metrics.extend([
             (Metric::Gauc, gauc.ok_or(NO_GROUP)),

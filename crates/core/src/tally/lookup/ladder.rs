@@ -27,9 +27,9 @@ pub(super) struct Ladder {
 }
 
 impl Ladder {
-    /// A unit of weight counts for `rate`, and the other class has about `others` entries.
+    /// A unit of weight counts for `rate`, and the other class has about `ratio` entries to each of this one.
     #[expect(clippy::cast_possible_truncation, reason = "a range has far fewer than 2^32 keys")]
-    pub(super) fn new(groups: &[Group], positive: bool, rate: f64, others: usize) -> Self {
+    pub(super) fn new(groups: &[Group], positive: bool, rate: f64, ratio: usize) -> Self {
         let keys = groups.iter().map(|group| group.key).chain([u64::MAX; 3]);
         let (mut rungs, mut sum) =
             (Vec::from_iter(keys.map(|key| Rung { key, outranked: 0.0 })), Sum::default());
@@ -39,7 +39,7 @@ impl Ladder {
             sum += groups[index].weight;
             rungs[index + usize::from(!positive)].outranked = sum.value() * rate;
         }
-        let is_sparse = others >= SPARSE * groups.len();
+        let is_sparse = ratio >= SPARSE;
         let (lowest, buckets) =
             (rungs[0].key, (groups.len() * if is_sparse { SPARSE } else { 2 }).next_power_of_two());
         let span = groups.last().map_or(0, |highest| highest.key - lowest);

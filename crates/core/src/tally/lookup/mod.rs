@@ -56,7 +56,12 @@ pub(super) fn half_pairs(
     let scales = rates.map_or([1.0; 2], |rates| [rates.negative, rates.positive]);
     let (others, rate) = (sides[other].entries(), scales[other]);
     let sum = if has_wide_scores || others < GRID_ROWS {
-        let ladder = Ladder::new(&sides[rarer].groups(keys)?, positive, scales[rarer], others);
+        let ladder = Ladder::new(
+            &sides[rarer].groups(keys)?,
+            positive,
+            scales[rarer],
+            others / sides[rarer].entries().max(1),
+        );
         look_up(sides[other], keys, &ladder, rate)?
     } else {
         let grid = grid.get_or_insert_default();
