@@ -9,7 +9,8 @@ use bineval_tests::Settings;
 use serde_json::{Value, json};
 use tempfile::tempdir;
 
-use crate::command::{assert_refused, bineval, in_repository, json, run};
+use crate::command::{assert_refused, bineval, json, run};
+use crate::paths::in_repository;
 
 /// Runs a command line whose arguments hold no spaces.
 fn run_line(folder: &Path, line: &str, input: &str) -> Output {

@@ -1,7 +1,7 @@
 //! Runs the `bineval` binary that was built beside these tests.
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Command, Output, Stdio};
 
 use serde_json::Value;
@@ -11,11 +11,6 @@ pub(crate) fn bineval() -> Command {
     let binary = tests.ancestors().nth(2).unwrap().join(format!("bineval{}", std::env::consts::EXE_SUFFIX));
     assert!(binary.exists(), "build the workspace first, or use tests/run");
     Command::new(binary)
-}
-
-/// A path from the root of the repository.
-pub(crate) fn in_repository(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(path)
 }
 
 pub(crate) fn run(folder: &Path, arguments: &[&str], input: &[u8]) -> Output {

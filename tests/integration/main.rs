@@ -10,6 +10,7 @@ mod formats;
 mod inputs;
 mod metrics;
 mod page;
+mod paths;
 mod states;
 
 /// Not `eprintln!`, which the test harness hides for a test that passes.

@@ -5,7 +5,8 @@ use std::process::Output;
 use bineval_gpu::Tuning;
 
 use super::device;
-use crate::command::{assert_refused, bineval, in_repository, json};
+use crate::command::{assert_refused, bineval, json};
+use crate::paths::in_repository;
 
 const SAMPLE: &str = "eval datasets/breast_cancer.csv --label malignant --score logistic";
 

@@ -4,12 +4,12 @@ use bineval::{Accumulator, Files, Options, evaluate_files};
 use bineval_tests::Settings;
 use proptest::prelude::*;
 
-use crate::command::in_repository;
 use crate::dumps::{Dump, Format, Kind, Table, assert_error, formats, kinds, roomy_and_cramped};
 use crate::metrics::check::options;
 use crate::metrics::data::Rows;
 use crate::metrics::shapes::Shape;
 use crate::metrics::strategies::{recipes, seeded, settings};
+use crate::paths::in_fixtures;
 
 proptest! {
     #![proptest_config(seeded(40))]
@@ -93,7 +93,7 @@ fn frozen(copies: usize) -> Dump {
 
 #[test]
 fn the_frozen_state_gives_the_slices_of_its_rows_and_merges_with_them() {
-    let state = in_repository("tests/fixtures/states/sliced.state");
+    let state = in_fixtures("states/sliced.state");
     let settings = Settings { confidence: Some(0.95), ..Settings::default() };
     frozen(1).expected(&settings).assert_evaluated(&Files::new([&state]), &options(&settings));
 

@@ -5,7 +5,8 @@ use serde_json::{Value, json};
 use super::{
     COMPARE, EVAL, FORMATS, THRESHOLD, assert_line_starts, column, complaints, on_rows, printed, sheet,
 };
-use crate::command::{bineval, in_repository};
+use crate::command::bineval;
+use crate::paths::in_repository;
 
 #[test]
 fn every_format_has_each_value_and_verdict() {

@@ -7,8 +7,9 @@ use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use tempfile::NamedTempFile;
 
-use super::{csv, eval, fixture, gzip, ndjson, text_of, zstd};
+use super::{csv, eval, gzip, ndjson, text_of, zstd};
 use crate::command::assert_refused;
+use crate::paths::input_fixture;
 
 /// For each sample. BINEVAL_ALTERATIONS sets another number, for a longer search.
 const ALTERATIONS: usize = 300;
@@ -52,7 +53,7 @@ fn read(content: &[u8], label: &str, score: &str) -> Result<Report, Error> {
 
 #[test]
 fn a_cut_file_never_gives_a_number() {
-    let binary = ["checksums.parquet", "lz4.arrow", "zstd.arrows", "dictionaries.arrows"].map(fixture);
+    let binary = ["checksums.parquet", "lz4.arrow", "zstd.arrows", "dictionaries.arrows"].map(input_fixture);
     for content in binary.into_iter().chain([gzip(&csv()), zstd(&csv()), gzip(&ndjson())]) {
         read(&content, "y", "s").unwrap();
         for len in 0..content.len() {
@@ -75,7 +76,7 @@ fn an_altered_file_gives_a_report_or_an_error() {
         gzip(&csv()),
         zstd(&csv()),
     ];
-    let binary = SAMPLES.map(|(name, label, score)| (fixture(name), label, score));
+    let binary = SAMPLES.map(|(name, label, score)| (input_fixture(name), label, score));
     for (content, label, score) in binary.into_iter().chain(text.map(|text| (text, "y", "s"))) {
         read(&content, label, score).unwrap();
         let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
@@ -95,7 +96,7 @@ fn an_altered_file_gives_a_report_or_an_error() {
 
 #[test]
 fn a_parquet_page_must_match_its_checksum() {
-    let mut content = fixture("checksums.parquet");
+    let mut content = input_fixture("checksums.parquet");
     let score = content.windows(8).position(|bytes| bytes == 0.875f64.to_le_bytes()).unwrap();
     content[score] = 1;
     assert_refused(&eval(content, &[]), &["dump, column \"s\"", "checksum"]);

@@ -2,8 +2,9 @@
 
 use std::process::Output;
 
-use super::{ROWS, assert_rows, eval, fixture};
+use super::{ROWS, assert_rows, eval};
 use crate::command::assert_refused;
+use crate::paths::input_fixture;
 
 /// The first two rows get the value `first` in a column `x`, and the others `rest`.
 fn filtered(first: &str, rest: &str, condition: &str) -> Output {
@@ -36,7 +37,7 @@ fn values_compare_by_meaning_not_by_spelling() {
 
 #[test]
 fn typed_columns() {
-    for file in ["types.parquet", "types.arrow"].map(fixture) {
+    for file in ["types.parquet", "types.arrow"].map(input_fixture) {
         for condition in ["day >= 2024-01-03", "time > 2024-01-02T09:00:00+09:00"] {
             assert_rows(&eval(&file, &["--where", condition, "--where", "day > 2023-12"]), &ROWS[2..]);
         }
@@ -47,7 +48,7 @@ fn typed_columns() {
 
 #[test]
 fn int96_times_beyond_the_reach_of_nanoseconds() {
-    let file = fixture("int96.parquet");
+    let file = input_fixture("int96.parquet");
     assert_rows(&eval(&file, &["--where", "time >= 2024-01-01"]), &ROWS[2..]);
     assert_rows(&eval(&file, &["--where", "time > 2299-01-01"]), &ROWS[4..]);
     assert_rows(&eval(&file, &["--where", "time < 1601-01-01"]), &ROWS[..2]);

@@ -4,8 +4,9 @@ use std::fs;
 
 use tempfile::TempDir;
 
-use super::{ROWS, assert_rows, csv, eval_in, fixture, gzip, ndjson, text_of};
+use super::{ROWS, assert_rows, csv, eval_in, gzip, ndjson, text_of};
 use crate::command::assert_refused;
+use crate::paths::input_fixture;
 
 fn folder_of(files: &[(&str, Vec<u8>)]) -> TempDir {
     let folder = tempfile::tempdir().unwrap();
@@ -20,8 +21,8 @@ fn folder_of(files: &[(&str, Vec<u8>)]) -> TempDir {
 #[test]
 fn parts_may_differ_in_format_order_and_type() {
     let folder = folder_of(&[
-        ("out/part-0", fixture("types.parquet")),
-        ("out/part-1", fixture("empty.parquet")),
+        ("out/part-0", input_fixture("types.parquet")),
+        ("out/part-1", input_fixture("empty.parquet")),
         ("out/deep/part-2", text_of("s;y\n", "S;Y\n").into()),
         ("out/part-3", gzip(&ndjson())),
         ("out/_SUCCESS", Vec::new()),
@@ -37,7 +38,8 @@ fn parts_may_differ_in_format_order_and_type() {
 
 #[test]
 fn a_bad_part_or_input_is_named() {
-    let folder = folder_of(&[("out/good", csv().into()), ("out/cut", fixture("zstd.parquet")[..100].into())]);
+    let folder =
+        folder_of(&[("out/good", csv().into()), ("out/cut", input_fixture("zstd.parquet")[..100].into())]);
     assert_refused(&eval_in(folder.path(), &["out"], b""), &["cut: ", "footer"]);
     assert_refused(&eval_in(folder.path(), &["out/good", "absent"], b""), &["absent"]);
     assert_refused(&eval_in(folder.path(), &["out/*.csv"], b""), &["*.csv", "no files"]);
@@ -72,7 +74,7 @@ fn every_format_comes_through_a_pipe() {
     // The second is a pipe with a name, as a shell's <(...) gives.
     for input in ["-", "/dev/stdin"].into_iter().take(if cfg!(unix) { 2 } else { 1 }) {
         for content in ["zstd.parquet", "lz4.arrow", "zstd.arrows"]
-            .map(fixture)
+            .map(input_fixture)
             .into_iter()
             .chain([csv().into(), gzip(&ndjson())])
         {

@@ -14,14 +14,10 @@ use std::process::Output;
 
 use serde_json::Value;
 
-use crate::command::{in_repository, json, run};
+use crate::command::{json, run};
 
 /// The rows of every fixture, and of most text here. Any sum of their squared errors is exact.
 const ROWS: [(u8, f64); 6] = [(0, 0.125), (1, 0.875), (0, 0.5), (1, 0.375), (1, 0.75), (0, 0.0)];
-
-fn fixture(name: &str) -> Vec<u8> {
-    std::fs::read(in_repository("tests/fixtures/inputs").join(name)).unwrap()
-}
 
 /// `head`, then `line` for each row with its label and score in place of `Y` and `S`.
 fn text_of(head: &str, line: &str) -> String {

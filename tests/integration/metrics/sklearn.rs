@@ -5,11 +5,11 @@ use serde_json::{Value, from_value, json};
 
 use super::check::{accumulate, expected, options};
 use super::data::Rows;
-use crate::command::in_repository;
+use crate::paths::in_fixtures;
 
 #[test]
 fn the_engine_and_the_oracle_agree_with_scikit_learn() {
-    let text = std::fs::read(in_repository("tests/fixtures/sklearn/answers.json")).unwrap();
+    let text = std::fs::read(in_fixtures("sklearn/answers.json")).unwrap();
     let fixture: Value = serde_json::from_slice(&text).unwrap();
     let settings = Settings {
         thresholds: from_value(fixture["thresholds"].clone()).unwrap(),

@@ -5,10 +5,11 @@ use std::ops::Range;
 use bineval::{Accumulator, Method, Options};
 use crc32fast::Hasher;
 
-use super::{eval, fixture, saved};
+use super::{eval, saved};
 use crate::command::assert_refused;
 use crate::metrics::check::accumulate;
 use crate::metrics::data::Rows;
+use crate::paths::state_fixture;
 
 /// The magic number and the version.
 const PREFIX: usize = 12;
@@ -117,7 +118,7 @@ fn a_payload_altered_under_a_matching_checksum_is_refused_or_evaluated() {
 
 #[test]
 fn the_command_names_the_file_and_the_fault() {
-    let (folder, state) = (tempfile::tempdir().unwrap(), fixture("two-scores.state"));
+    let (folder, state) = (tempfile::tempdir().unwrap(), state_fixture("two-scores.state"));
     let altered = |place: usize, byte: u8| [&state[..place], &[byte], &state[place + 1..]].concat();
     for (bytes, fault) in [
         (state[..state.len() - 1].to_vec(), "stops before its end"),

@@ -3,10 +3,11 @@
 use bineval_tests::{Expected, Settings, compare};
 use serde_json::Value;
 
-use super::{eval, fixture};
-use crate::command::{in_repository, json};
+use super::eval;
+use crate::command::json;
 use crate::metrics::check::expected;
 use crate::metrics::data::Rows;
+use crate::paths::{in_fixtures, state_fixture};
 
 /// Each state, with the flags that counted `rows.csv` into it.
 const STATES: [(&str, &str); 7] = [
@@ -21,7 +22,7 @@ const STATES: [(&str, &str); 7] = [
 
 /// The rows of `rows.csv` that have a label.
 fn source(score: &str, weighted: bool) -> Rows {
-    let text = String::from_utf8(fixture("rows.csv")).unwrap();
+    let text = String::from_utf8(state_fixture("rows.csv")).unwrap();
     let lines: Vec<Vec<_>> = text.lines().map(|line| line.split(',').collect()).collect();
     let column = |name: &str| -> Vec<f64> {
         let place = lines[0].iter().position(|&found| found == name).unwrap();
@@ -54,8 +55,7 @@ fn assert_every_state_matches(with_fresh_rows: bool) {
         } else {
             String::new()
         };
-        let report =
-            json(&eval(&in_repository("tests/fixtures/states"), &format!("{name}.state {fresh}"), b""));
+        let report = json(&eval(&in_fixtures("states"), &format!("{name}.state {fresh}"), b""));
         let copies = 1 + usize::from(with_fresh_rows);
         assert_eq!(report["rows_dropped"], copies, "{name}");
 
@@ -89,9 +89,7 @@ fn each_merges_with_fresh_rows() {
 
 #[test]
 fn binned_ones_have_the_bins_of_a_fresh_run() {
-    let results = |arguments: &str| {
-        json(&eval(&in_repository("tests/fixtures/states"), arguments, b""))["results"].take()
-    };
+    let results = |arguments: &str| json(&eval(&in_fixtures("states"), arguments, b""))["results"].take();
     for (name, flags) in STATES.into_iter().filter(|(_, flags)| flags.contains("binned")) {
         let fresh = results(&format!("rows.csv --label y --missing drop {flags}"));
         assert_eq!(compare(&fresh, &results(&format!("{name}.state"))), Ok(()), "{name}");

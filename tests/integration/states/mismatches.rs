@@ -2,27 +2,27 @@
 
 use bineval::{Accumulator, Method, Options};
 
-use super::{eval, fixture, saved};
-use crate::command::{assert_refused, in_repository, json};
+use super::{eval, saved};
+use crate::command::{assert_refused, json};
 use crate::metrics::check::accumulate;
 use crate::metrics::data::Rows;
+use crate::paths::{in_fixtures, state_fixture};
 
 #[track_caller]
 fn assert_named(arguments: &str, words: &[&str]) {
-    assert_refused(&eval(&in_repository("tests/fixtures/states"), arguments, b""), words);
+    assert_refused(&eval(&in_fixtures("states"), arguments, b""), words);
 }
 
 #[test]
 fn two_states_that_differ_are_refused_in_either_order() {
-    let folder = in_repository("tests/fixtures/states");
-    let logits = tempfile::NamedTempFile::new().unwrap();
+    let folder = in_fixtures("states");
     let rows = [Rows::new([(true, 0.5)])];
-    accumulate(&rows, &Options::new().logits(true)).named("p").save(logits.as_file()).unwrap();
+    let logits = saved(&mut accumulate(&rows, &Options::new().logits(true)).named("p"));
     for (other, words) in [
-        (fixture("two-scores.state"), [r#"["p"]"#, r#"["p", "q"]"#]),
-        (std::fs::read(logits.path()).unwrap(), ["logits", "probabilities"]),
-        (fixture("weighted.state"), ["--weight", "unweighted"]),
-        (fixture("binned.state"), ["--method binned", "--method exact"]),
+        (state_fixture("two-scores.state"), [r#"["p"]"#, r#"["p", "q"]"#]),
+        (logits, ["logits", "probabilities"]),
+        (state_fixture("weighted.state"), ["--weight", "unweighted"]),
+        (state_fixture("binned.state"), ["--method binned", "--method exact"]),
     ] {
         assert_refused(&eval(&folder, "float64.state -", &other), &words);
         assert_refused(&eval(&folder, "- float64.state", &other), &words);
@@ -50,10 +50,8 @@ fn a_state_does_not_decide_how_data_files_are_read() {
 #[test]
 fn a_binned_state_gives_only_the_thresholds_it_was_saved_with() {
     assert_named("binned.state --threshold 0.3", &["binned.state", "0.3 is not one of them"]);
-    let thresholds = |arguments| {
-        json(&eval(&in_repository("tests/fixtures/states"), arguments, b""))["results"][0]["thresholds"]
-            .take()
-    };
+    let thresholds =
+        |arguments| json(&eval(&in_fixtures("states"), arguments, b""))["results"][0]["thresholds"].take();
     assert_eq!(thresholds("binned.state --threshold 0.1")[0], thresholds("binned.state")[1]);
 }
 
@@ -84,6 +82,7 @@ fn a_refused_merge_names_the_difference_and_changes_nothing() {
 
 #[test]
 fn an_accumulator_refuses_a_state_of_two_scores() {
-    let refusal = Accumulator::load(fixture("two-scores.state").as_slice(), &Options::new()).unwrap_err();
+    let refusal =
+        Accumulator::load(state_fixture("two-scores.state").as_slice(), &Options::new()).unwrap_err();
     assert!(refusal.to_string().contains(r#"["p", "q"]"#), "{refusal}");
 }

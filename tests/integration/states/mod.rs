@@ -15,7 +15,7 @@ use std::process::Output;
 use bineval::{Accumulator, Options};
 use bineval_tests::Settings;
 
-use crate::command::{in_repository, json, run};
+use crate::command::{json, run};
 use crate::metrics::check::expected;
 use crate::metrics::data::Rows;
 
@@ -27,10 +27,6 @@ fn saved(accumulator: &mut Accumulator) -> Vec<u8> {
 
 fn reloaded(accumulator: &mut Accumulator, options: &Options) -> Accumulator {
     Accumulator::load(saved(accumulator).as_slice(), options).unwrap()
-}
-
-fn fixture(name: &str) -> Vec<u8> {
-    std::fs::read(in_repository("tests/fixtures/states").join(name)).unwrap()
 }
 
 /// The label is `y`, the score `s` and the weight `w`. A second score `t` is `1 - s`.
