@@ -3,36 +3,36 @@
 use std::collections::HashSet;
 use std::fs;
 use std::path::Path;
-use std::process::Output;
 
 use bineval_tests::Settings;
 use serde_json::{Value, json};
 use tempfile::tempdir;
 
-use crate::command::{assert_refused, bineval, json, run};
+use crate::command::{
+    assert_refused, complaints, json, printed, run, run_into_closed_pipe, run_line, run_on_text, squeezed,
+};
 use crate::paths::in_repository;
 
-/// Runs a command line whose arguments hold no spaces.
-fn run_line(folder: &Path, line: &str, input: &str) -> Output {
-    run(folder, &line.split_whitespace().collect::<Vec<_>>(), input.as_bytes())
-}
-
+/// Standard output of a run that succeeds without a complaint.
 #[track_caller]
-fn printed(folder: &Path, line: &str, input: &str) -> String {
-    let output = run_line(folder, line, input);
-    assert_eq!((output.status.code(), &*String::from_utf8_lossy(&output.stderr)), (Some(0), ""), "{line}");
-    String::from_utf8(output.stdout).unwrap()
+fn quietly_printed(folder: &Path, line: &str, input: &str) -> String {
+    let output = run_line(folder, line, input.as_bytes());
+    assert_eq!(complaints(&output), "", "{line}");
+    printed(&output, 0).to_owned()
 }
 
 fn generated_report(folder: &Path, file: &str, flags: &str) -> Value {
-    json(&run_line(folder, &format!("eval {file} --label label --score score --format json {flags}"), ""))
+    json(&run_line(folder, &format!("eval {file} --label label --score score --format json {flags}"), b""))
 }
 
 /// The table for rows written as `label,score` words, with each run of spaces cut to one.
 fn table(rows: &str) -> String {
-    let text =
-        printed(Path::new("."), "eval - --label y --score s", &format!("y,s {rows} ").replace(' ', "\n"));
-    text.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ") + "\n").collect()
+    let text = quietly_printed(
+        Path::new("."),
+        "eval - --label y --score s",
+        &format!("y,s {rows} ").replace(' ', "\n"),
+    );
+    squeezed(&text).join("\n") + "\n"
 }
 
 #[test]
@@ -40,7 +40,7 @@ fn the_seed_decides_the_generated_bytes() {
     let folder = tempdir().unwrap();
     for file in ["rows.csv", "rows.parquet"] {
         let [first, again, other] = [7, 7, 8].map(|seed| {
-            printed(folder.path(), &format!("generate {file} --rows 1e3 --seed {seed}"), "");
+            quietly_printed(folder.path(), &format!("generate {file} --rows 1e3 --seed {seed}"), "");
             fs::read(folder.path().join(file)).unwrap()
         });
         assert!(first == again && first != other, "{file}");
@@ -56,7 +56,7 @@ fn each_shape_has_its_prevalence_and_its_ties() {
         ("saturated", 49_000..51_000, 50_000..=90_000),
         ("ties", 49_000..51_000, 7..=7),
     ] {
-        let text = printed(Path::new("."), &format!("generate - --rows 1e5 --shape {shape}"), "");
+        let text = quietly_printed(Path::new("."), &format!("generate - --rows 1e5 --shape {shape}"), "");
         let rows: Vec<_> = text.lines().map(|line| line.split_once(',').unwrap()).collect();
         assert_eq!((rows[0], rows.len()), (("label", "score"), 100_001));
         let found = rows.iter().filter(|row| row.0 == "1").count();
@@ -70,7 +70,7 @@ fn each_shape_has_its_prevalence_and_its_ties() {
 fn parquet_and_csv_hold_the_same_float64_rows() {
     let folder = tempdir().unwrap();
     let [parquet, csv] = ["rows.parquet", "rows.csv"].map(|file| {
-        printed(folder.path(), &format!("generate {file} --rows 5000 --dtype f64"), "");
+        quietly_printed(folder.path(), &format!("generate {file} --rows 5000 --dtype f64"), "");
         generated_report(folder.path(), file, "")
     });
     assert_eq!(csv["rows"], 5000);
@@ -83,7 +83,7 @@ fn a_failed_write_leaves_no_file() {
     // A folder in the way fails only at the end, when all the rows have been written.
     fs::create_dir(folder.path().join("taken.csv")).unwrap();
     for file in ["taken.csv", "absent/rows.parquet", "rows.xlsx"] {
-        assert_refused(&run_line(folder.path(), &format!("generate {file} --rows 100"), ""), &[file]);
+        assert_refused(&run_line(folder.path(), &format!("generate {file} --rows 100"), b""), &[file]);
         assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1, "{file}");
     }
 }
@@ -116,7 +116,7 @@ fn json_holds_the_oracles_result_for_each_score_of_the_sample() {
     let folder = in_repository("datasets");
     let line = "eval breast_cancer.csv --label malignant --score logistic --score forest --format json \
                 --threshold 0.3 --threshold inf --beta 2 --max-fpr 0.1 --eps 1e-7";
-    let report = json(&run_line(&folder, line, ""));
+    let report = json(&run_line(&folder, line, b""));
     let head = json!({
         "schema": 1, "backend": "cpu", "method": "exact", "rows": 569, "rows_dropped": 0,
         "results": [{"score": "logistic", "positives": 212}, {"score": "forest", "positives": 212}],
@@ -143,8 +143,8 @@ fn a_printed_best_threshold_selects_the_same_rows() {
     let folder = tempdir().unwrap();
     let folder = folder.path();
     for dtype in ["f32", "f64"] {
-        printed(folder, &format!("generate rows.parquet --rows 5000 --dtype {dtype}"), "");
-        let table = printed(folder, "eval rows.parquet --label label --score score", "");
+        quietly_printed(folder, &format!("generate rows.parquet --rows 5000 --dtype {dtype}"), "");
+        let table = quietly_printed(folder, "eval rows.parquet --label label --score score", "");
         let report = generated_report(folder, "rows.parquet", "");
         for (key, title) in [("f1", "F1"), ("youden", "Youden's J"), ("top_left", "Top left")] {
             let best = &report["results"][0]["best"][key];
@@ -179,17 +179,8 @@ fn control_codes_in_a_column_name_do_not_reach_the_terminal() {
 #[test]
 fn a_closed_pipe_is_no_error() {
     for line in ["generate - --rows 1e5", "eval breast_cancer.csv --label malignant --score forest"] {
-        let (reader, writer) = std::io::pipe().unwrap();
-        drop(reader);
-        let mut command = bineval();
-        let output =
-            command.current_dir(in_repository("datasets")).args(line.split(' ')).stdout(writer).output();
-        let output = output.unwrap();
-        assert_eq!(
-            (output.status.code(), &*String::from_utf8_lossy(&output.stderr)),
-            (Some(0), ""),
-            "{line}"
-        );
+        let output = run_into_closed_pipe(&in_repository("datasets"), line);
+        assert_eq!((output.status.code(), complaints(&output)), (Some(0), ""), "{line}");
     }
 }
 
@@ -197,7 +188,7 @@ fn a_closed_pipe_is_no_error() {
 fn bad_flag_values_are_usage_errors() {
     let refuse = |command: &str, flags: &[&str]| {
         for flag in flags {
-            let output = run_line(Path::new("."), &format!("{command} --{flag}"), "y,s\n0,0.1\n1,0.9\n");
+            let output = run_on_text(&format!("{command} --{flag}"), "y,s\n0,0.1\n1,0.9\n");
             assert_refused(&output, &[flag.split(' ').next().unwrap()]);
         }
     };
@@ -210,15 +201,11 @@ fn bad_flag_values_are_usage_errors() {
 
 #[test]
 fn every_command_has_examples_and_completions() {
-    let printed = |arguments: &[&str]| {
-        let output = bineval().args(arguments).output().unwrap();
-        assert!(output.status.success(), "{arguments:?}");
-        String::from_utf8(output.stdout).unwrap()
-    };
-    let scripts = ["bash", "zsh", "fish"].map(|shell| printed(&["completions", shell]));
+    let stdout = |line: String| printed(&run_on_text(&line, ""), 0).to_owned();
+    let scripts = ["bash", "zsh", "fish"].map(|shell| stdout(format!("completions {shell}")));
     assert!(scripts.iter().all(|script| script.contains("subject-to")));
     for command in ["eval", "curve", "threshold", "compare", "generate", "bench", "completions"] {
-        assert!(printed(&[command, "--help"]).contains("Example"), "{command}");
+        assert!(stdout(format!("{command} --help")).contains("Example"), "{command}");
         assert!(scripts.iter().all(|script| script.contains(command)), "{command}");
     }
 }

@@ -5,18 +5,19 @@ use std::process::Output;
 use bineval_gpu::Tuning;
 
 use super::device;
-use crate::command::{assert_refused, bineval, json};
+use crate::command::{assert_refused, complaints, json, printed, run_line};
 use crate::paths::in_repository;
 
 const SAMPLE: &str = "eval datasets/breast_cancer.csv --label malignant --score logistic";
 
 fn run(line: &str) -> Output {
-    bineval().current_dir(in_repository("")).args(line.split(' ')).output().unwrap()
+    run_line(&in_repository(""), line, b"")
 }
 
 #[test]
 fn the_table_prints_the_bounds() {
-    let table = String::from_utf8(run(&format!("{SAMPLE} --method binned")).stdout).unwrap();
+    let output = run(&format!("{SAMPLE} --method binned"));
+    let table = printed(&output, 0);
     assert!(table.contains("at least") && table.contains("~0.99"), "{table}");
 }
 
@@ -30,7 +31,7 @@ fn the_gpu_is_named_and_gives_the_results_of_the_cpu() {
         ["gpu", "binned", &device.adapter.name]
     );
     assert_eq!(report["results"], json(&run(&format!("{SAMPLE} --method binned --format json")))["results"]);
-    assert_eq!(String::from_utf8_lossy(&output.stderr).contains("is software"), device.adapter.is_software);
+    assert_eq!(complaints(&output).contains("is software"), device.adapter.is_software);
 }
 
 #[test]
@@ -47,8 +48,7 @@ fn what_the_gpu_cannot_do_is_refused_with_the_flag_that_works() {
 #[cfg(target_os = "linux")]
 #[test]
 fn no_adapter_is_an_error_and_not_a_fallback() {
-    let mut command = bineval();
-    command.current_dir(in_repository("")).args(SAMPLE.split(' ')).args(["--backend", "gpu"]);
+    let mut command = crate::command::bineval(&in_repository(""), &format!("{SAMPLE} --backend gpu"));
     assert_refused(&command.env("VK_DRIVER_FILES", "none.json").output().unwrap(), &["no GPU adapter"]);
 }
 

@@ -1,20 +1,18 @@
 //! Flags reach the library from each command that takes them, and bad ones are refused.
 
 use std::fs;
-use std::path::Path;
 
 use tempfile::tempdir;
 
-use super::{COMPARE, CURVE, EVAL, ROWS, THRESHOLD, complaints, on_rows, printed, sheet};
-use crate::command::{assert_refused, json, run};
+use super::{COMPARE, CURVE, EVAL, ROWS, THRESHOLD, on_rows, sheet};
+use crate::command::{assert_refused, complaints, json, printed, run_line, run_on_text};
 
 #[test]
 fn points_limits_a_curve_to_a_thousand_unless_told_otherwise() {
     let input: String = (0..3000).map(|row| format!("{},{row}\n", row * row / 7 % 2)).collect();
     let count = |flags: &str| {
         let line = format!("curve roc - --no-header --label 1 --score 2 {flags}");
-        let arguments: Vec<_> = line.split_whitespace().collect();
-        sheet(printed(&run(Path::new("."), &arguments, input.as_bytes()), 0)).len()
+        sheet(printed(&run_on_text(&line, &input), 0)).len()
     };
     assert_eq!([count("--points 2"), count("--points all"), count("--points 1e4")], [2, 3001, 3001]);
     assert!((100..=1000).contains(&count("")));
@@ -25,8 +23,7 @@ fn curve_and_threshold_save_states_that_answer_as_the_rows_do() {
     for command in [CURVE, &format!("{THRESHOLD} --maximize f1")] {
         let folder = tempdir().unwrap();
         let report = |line: String| {
-            let arguments: Vec<_> = line.split(' ').chain(["--by", "device", "--format", "json"]).collect();
-            json(&run(folder.path(), &arguments, ROWS.as_bytes()))
+            json(&run_line(folder.path(), &format!("{line} --by device --format json"), ROWS.as_bytes()))
         };
         let from_rows = report(format!("{command} --save-state saved"));
         assert_eq!(from_rows["results"].as_array().unwrap().len(), 3);
@@ -52,8 +49,7 @@ fn general_flags_work_on_each_command() {
 fn frequency_weights_give_the_intervals_of_repeated_rows() {
     let standard_error = |flags: &str, input: String| {
         let line = format!("eval - --no-header --label 1 --score 2 --ci 0.95 --format json {flags}");
-        let report =
-            json(&run(Path::new("."), &line.split_whitespace().collect::<Vec<_>>(), input.as_bytes()));
+        let report = json(&run_on_text(&line, &input));
         report["results"][0]["intervals"]["roc_auc"]["se"].as_f64().unwrap()
     };
     let rows = "1,0.9,3\n1,0.4,3\n0,0.6,3\n0,0.1,3\n";
@@ -64,8 +60,8 @@ fn frequency_weights_give_the_intervals_of_repeated_rows() {
 
 #[test]
 fn csv_says_on_standard_error_that_rows_were_dropped() {
-    let arguments = ["eval", "-", "--label", "y", "--score", "s", "--missing", "drop", "--format", "csv"];
-    let output = run(Path::new("."), &arguments, b"y,s\n1,0.9\n0,NA\n0,0.1\n");
+    let output =
+        run_on_text("eval - --label y --score s --missing drop --format csv", "y,s\n1,0.9\n0,NA\n0,0.1\n");
     assert_eq!(complaints(&output), "note: 1 row dropped for missing values\n");
 }
 
@@ -96,8 +92,7 @@ fn mistakes_are_usage_errors_that_name_the_way_out() {
 #[test]
 fn a_failed_gate_still_saves_the_state() {
     let folder = tempdir().unwrap();
-    let arguments: Vec<_> =
-        EVAL.split(' ').chain(["--require", "roc_auc>1", "--save-state", "saved"]).collect();
-    printed(&run(folder.path(), &arguments, ROWS.as_bytes()), 1);
+    let line = format!("{EVAL} --require roc_auc>1 --save-state saved");
+    printed(&run_line(folder.path(), &line, ROWS.as_bytes()), 1);
     assert!(fs::exists(folder.path().join("saved")).unwrap());
 }

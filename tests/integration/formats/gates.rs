@@ -2,10 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::{
-    COMPARE, EVAL, FORMATS, THRESHOLD, assert_line_starts, column, complaints, on_rows, printed, sheet,
-};
-use crate::command::bineval;
+use super::{COMPARE, EVAL, FORMATS, THRESHOLD, assert_line_starts, column, on_rows, sheet};
+use crate::command::{complaints, printed, run_into_closed_pipe};
 use crate::paths::in_repository;
 
 #[test]
@@ -87,15 +85,8 @@ fn a_closed_pipe_leaves_the_status_as_it_is() {
         for (command, flags, status) in
             [("eval", "--require roc_auc>1", 1), ("curve roc", "--score forest", 0)]
         {
-            let (reader, writer) = std::io::pipe().unwrap();
-            drop(reader);
             let line = format!("{command} {sample} {flags} --format {format}");
-            let output = bineval()
-                .current_dir(in_repository("datasets"))
-                .args(line.split(' '))
-                .stdout(writer)
-                .output();
-            printed(&output.unwrap(), status);
+            printed(&run_into_closed_pipe(&in_repository("datasets"), &line), status);
         }
     }
 }

@@ -7,10 +7,9 @@ mod tables;
 mod users_text;
 
 use std::collections::HashMap;
-use std::path::Path;
 use std::process::Output;
 
-use crate::command::run;
+use crate::command::{run_on_text, squeezed};
 
 /// `old` has a ROC AUC of 0.75 in `de` and 0.25 in `us`, and `new` is perfect. `jp` has one class.
 const ROWS: &str = "y,old,new,country,device,user
@@ -32,25 +31,8 @@ const THRESHOLD: &str = "threshold - --label y --score old";
 const CURVE: &str = "curve roc - --label y --score old";
 const FORMATS: [&str; 4] = ["table", "json", "csv", "markdown"];
 
-/// Runs a command on [`ROWS`]. No argument holds a space.
 fn on_rows(command: &str, flags: &str) -> Output {
-    let arguments: Vec<_> = command.split(' ').chain(flags.split_whitespace()).collect();
-    run(Path::new("."), &arguments, ROWS.as_bytes())
-}
-
-#[track_caller]
-fn printed(output: &Output, status: i32) -> &str {
-    assert_eq!(output.status.code(), Some(status), "{}", complaints(output));
-    str::from_utf8(&output.stdout).unwrap()
-}
-
-fn complaints(output: &Output) -> &str {
-    str::from_utf8(&output.stderr).unwrap()
-}
-
-/// Each line with its runs of spaces cut to one.
-fn squeezed(text: &str) -> Vec<String> {
-    text.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ")).collect()
+    run_on_text(&format!("{command} {flags}"), ROWS)
 }
 
 #[track_caller]

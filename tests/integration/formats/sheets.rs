@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use super::{COMPARE, CURVE, EVAL, Row, THRESHOLD, column, complaints, on_rows, printed, sheet};
-use crate::command::{bineval, json};
+use super::{COMPARE, CURVE, EVAL, Row, THRESHOLD, column, on_rows, sheet};
+use crate::command::{complaints, json, printed, run_on_text};
 
 fn both_formats(command: &str, flags: &str) -> (Vec<Row>, Vec<Value>) {
     let rows = sheet(printed(&on_rows(command, &format!("{flags} --format csv")), 0));
@@ -144,9 +144,8 @@ fn the_notes_of_a_curve_go_to_standard_error() {
 
 #[test]
 fn bench_has_a_row_for_each_run() {
-    let bench = |format| {
-        let line = "bench --rows 1e3 --shape ties --repeats 1 --format";
-        bineval().args(line.split(' ')).arg(format).output().unwrap()
+    let bench = |format: &str| {
+        run_on_text(&format!("bench --rows 1e3 --shape ties --repeats 1 --format {format}"), "")
     };
     let rows = sheet(printed(&bench("csv"), 0));
     assert_eq!(column(&rows, "method")[..2], ["exact", "binned"]);

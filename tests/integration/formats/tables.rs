@@ -1,9 +1,7 @@
 //! What people read, on a terminal and as Markdown.
 
-use std::path::Path;
-
-use super::{COMPARE, CURVE, EVAL, THRESHOLD, assert_line_starts, on_rows, printed, squeezed};
-use crate::command::{json, run};
+use super::{COMPARE, CURVE, EVAL, THRESHOLD, assert_line_starts, on_rows};
+use crate::command::{json, printed, run_on_text, squeezed};
 
 fn table(command: &str, flags: &str) -> String {
     printed(&on_rows(command, flags), 0).to_owned()
@@ -109,8 +107,7 @@ fn markdown_has_the_cells_of_the_terminal() {
 fn wide_characters_align_and_long_values_keep_both_ends() {
     let long = format!("start{}end", "-".repeat(500));
     let input = format!("y,s,city\n1,0.9,東京\n1,0.9,Kyiv\n1,0.9,Sa\u{303}oP\n1,0.9,{long}\n");
-    let arguments = ["eval", "-", "--label", "y", "--score", "s", "--by", "city"];
-    let output = run(Path::new("."), &arguments, input.as_bytes());
+    let output = run_on_text("eval - --label y --score s --by city", &input);
     let after =
         |value| printed(&output, 0).lines().find_map(|line| line.strip_prefix("  ")?.strip_prefix(value));
     // Each of the three is four columns wide.

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::{FORMATS, column, complaints, sheet};
-use crate::command::run;
+use super::{FORMATS, column, sheet};
+use crate::command::{complaints, printed, run, run_on_text};
 
 const SCORE: &str = "=s|<b>\u{1b}[2J";
 const BY: &str = "@by,\"x\"\u{9b}";
@@ -96,8 +96,7 @@ fn csv_has_no_formula() {
 fn empty_text_is_the_null_slice() {
     let input =
         ["\"\"", "null", "\" =1\""].map(|value| format!("{{\"y\":1,\"s\":0.5,\"k\":{value}}}\n")).concat();
-    let arguments = ["eval", "-", "--label", "y", "--score", "s", "--by", "k", "--format", "csv"];
-    let rows = sheet(super::printed(&run(Path::new("."), &arguments, input.as_bytes()), 0));
+    let rows = sheet(printed(&run_on_text("eval - --label y --score s --by k --format csv", &input), 0));
     assert_eq!(column(&rows[1..], "slice.k"), ["' =1", ""]);
 }
 

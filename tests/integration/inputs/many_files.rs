@@ -5,7 +5,7 @@ use std::fs;
 use tempfile::TempDir;
 
 use super::{ROWS, assert_rows, csv, eval_in, gzip, ndjson, text_of};
-use crate::command::assert_refused;
+use crate::command::{assert_refused, complaints};
 use crate::paths::input_fixture;
 
 fn folder_of(files: &[(&str, Vec<u8>)]) -> TempDir {
@@ -64,7 +64,7 @@ fn rows_that_may_count_twice_get_a_warning() {
     for (inputs, warning) in [(&["out/a", "out/a"][..], "more than once"), (&["out"], "Delta")] {
         let output = eval_in(folder.path(), inputs, b"");
         assert_rows(&output, &ROWS.repeat(2));
-        assert!(String::from_utf8_lossy(&output.stderr).contains(warning));
+        assert!(complaints(&output).contains(warning));
     }
 }
 

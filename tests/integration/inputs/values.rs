@@ -1,7 +1,7 @@
 //! What names, labels, scores and missing values mean.
 
 use super::{ROWS, assert_rows, csv, eval, text_of};
-use crate::command::{assert_refused, json};
+use crate::command::{assert_refused, complaints, json};
 
 fn labelled(negative: &str, positive: &str) -> String {
     csv().replace("\n0,", &format!("\n{negative},")).replace("\n1,", &format!("\n{positive},"))
@@ -27,7 +27,7 @@ fn other_labels_need_one() {
     assert_rows(&eval(labelled("ham", "spam"), &["--positive", "spam"]), &ROWS);
     assert_rows(&eval(labelled("3", "2.0"), &["--positive", "2"]), &ROWS);
     let unseen = eval(labelled("ham", "spam"), &["--positive", "Spam"]);
-    assert!(String::from_utf8_lossy(&unseen.stderr).contains("never occurs"));
+    assert!(complaints(&unseen).contains("never occurs"));
 }
 
 #[test]

@@ -6,7 +6,7 @@ use std::process::Output;
 
 use tempfile::TempDir;
 
-use crate::command::{assert_refused, run};
+use crate::command::{assert_refused, run_line};
 
 const DATA: &str = "y,a,b\n1,0.9,0.8\n0,0.2,0.3\n1,0.4,0.7\n0,0.5,0.1\n";
 const COMMANDS: [(&str, &str); 3] = [
@@ -22,8 +22,8 @@ fn folder() -> TempDir {
     folder
 }
 
-fn run_line(folder: &Path, line: &str) -> Output {
-    run(folder, &line.split(' ').chain(["--label", "y"]).collect::<Vec<_>>(), b"")
+fn run_labelled(folder: &Path, line: &str) -> Output {
+    run_line(folder, &format!("{line} --label y"), b"")
 }
 
 #[test]
@@ -31,9 +31,9 @@ fn the_report_is_printed_as_usual_and_an_earlier_picture_is_replaced() {
     let folder = folder();
     for (command, flag) in COMMANDS {
         fs::write(folder.path().join("out"), "<svg/>").unwrap();
-        let drawing = run_line(folder.path(), &format!("{command} data {flag} out"));
+        let drawing = run_labelled(folder.path(), &format!("{command} data {flag} out"));
         assert_eq!(drawing.status.code(), Some(0));
-        assert_eq!(drawing.stdout, run_line(folder.path(), &format!("{command} data")).stdout);
+        assert_eq!(drawing.stdout, run_labelled(folder.path(), &format!("{command} data")).stdout);
         assert!(fs::read_to_string(folder.path().join("out")).unwrap().contains("ROC curve"));
     }
 }
@@ -52,14 +52,14 @@ fn a_bad_path_is_refused_before_the_read() {
         ] {
             // Reading would fail on the column first.
             let line = format!("{command} {input} --weight absent {flag} {path}");
-            assert_refused(&run_line(folder.path(), &line), &["cannot write", reason]);
+            assert_refused(&run_labelled(folder.path(), &line), &["cannot write", reason]);
         }
     }
     assert_refused(
-        &run_line(folder.path(), "eval data --score a --save-state out --html out"),
+        &run_labelled(folder.path(), "eval data --score a --save-state out --html out"),
         &["--save-state"],
     );
-    assert_refused(&run_line(folder.path(), "curve roc data --score a --plot out.png"), &["SVG"]);
+    assert_refused(&run_labelled(folder.path(), "curve roc data --score a --plot out.png"), &["SVG"]);
     assert_eq!(fs::read_to_string(folder.path().join("data/rows")).unwrap(), DATA);
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
 }
@@ -70,7 +70,7 @@ fn a_failed_read_leaves_the_earlier_picture() {
     fs::write(folder.path().join("out"), "<svg/>").unwrap();
     for (command, flag) in COMMANDS {
         assert_refused(
-            &run_line(folder.path(), &format!("{command} data --weight absent {flag} out")),
+            &run_labelled(folder.path(), &format!("{command} data --weight absent {flag} out")),
             &["absent"],
         );
     }
@@ -83,11 +83,8 @@ fn a_failed_read_leaves_the_earlier_picture() {
 fn a_failed_write_prints_no_report_and_leaves_no_file() {
     let folder = folder();
     for (command, flag) in COMMANDS {
-        // With the signal ignored, a write past the limit on a file's size is an error.
-        let line = format!("trap '' XFSZ; ulimit -f 1; exec \"$0\" {command} data --label y {flag} out");
-        let mut shell = std::process::Command::new("sh");
-        shell.current_dir(folder.path()).args(["-c", &line]).arg(crate::command::bineval().get_program());
-        assert_refused(&shell.output().unwrap(), &["cannot write out"]);
+        let line = format!("{command} data --label y {flag} out");
+        assert_refused(&crate::command::run_with_file_limit(folder.path(), &line, 1), &["cannot write out"]);
     }
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
 }

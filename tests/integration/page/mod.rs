@@ -13,7 +13,7 @@ use std::process::Output;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use crate::command::run;
+use crate::command::{complaints, run, words};
 
 /// Markup, a template, a terminal code and a character that XML forbids.
 const HOSTILE: &str = "</script><img src=x onerror=boom()>'&amp;{{7*7}}\u{1b}\u{ffff}";
@@ -48,11 +48,12 @@ fn csv(rows: &[Row], group: impl Fn(usize) -> String) -> String {
 fn draw(command: &str, flags: &str, more_flags: &[&str], input: &str) -> (String, Output) {
     let folder = tempfile::tempdir().unwrap();
     let target = if command.starts_with("curve") { ["--plot", "out.svg"] } else { ["--html", "out.html"] };
-    let words = command.split(' ').chain(["-", "--label", "y"]).chain(flags.split_whitespace());
-    let arguments: Vec<_> = words.chain(more_flags.iter().copied()).chain(target).collect();
+    let line = format!("{command} - --label y {flags}");
+    let arguments: Vec<_> =
+        words(&line).into_iter().chain(more_flags.iter().copied()).chain(target).collect();
     let output = run(folder.path(), &arguments, input.as_bytes());
     let drawn = fs::read_to_string(folder.path().join(target[1]));
-    (drawn.unwrap_or_else(|_| panic!("{}", String::from_utf8_lossy(&output.stderr))), output)
+    (drawn.unwrap_or_else(|_| panic!("{}", complaints(&output))), output)
 }
 
 fn number(text: &serde_json::Value) -> f64 {

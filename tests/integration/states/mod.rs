@@ -15,7 +15,7 @@ use std::process::Output;
 use bineval::{Accumulator, Options};
 use bineval_tests::Settings;
 
-use crate::command::{json, run};
+use crate::command::{json, run_line};
 use crate::metrics::check::expected;
 use crate::metrics::data::Rows;
 
@@ -42,10 +42,8 @@ fn flipped(rows: &Rows) -> Rows {
     Rows { scores: rows.scores.iter().map(|score| 1.0 - score).collect(), ..rows.clone() }
 }
 
-/// `arguments` are separated by spaces.
 fn eval(folder: &Path, arguments: &str, input: &[u8]) -> Output {
-    let all: Vec<_> = ["eval", "--format", "json"].into_iter().chain(arguments.split_whitespace()).collect();
-    run(folder, &all, input)
+    run_line(folder, &format!("eval --format json {arguments}"), input)
 }
 
 /// Holds each score's result against the oracle's for its rows.

@@ -5,7 +5,7 @@ use std::process::Command;
 use bineval::Options;
 
 use super::{assert_results, csv, eval, names_in};
-use crate::command::{assert_refused, bineval};
+use crate::command::{assert_refused, bineval, run_with_file_limit};
 use crate::metrics::check::{accumulate, update};
 use crate::metrics::data::Rows;
 use crate::metrics::shapes::Shape;
@@ -25,9 +25,8 @@ fn nothing_is_left_after_success_or_an_error() {
     let inputs = tempfile::tempdir().unwrap();
     std::fs::write(inputs.path().join("1.csv"), text).unwrap();
     std::fs::write(inputs.path().join("2.csv"), "y,s\ntrue,oops\n").unwrap();
-    let mut command = bineval();
-    command.current_dir(&folder).arg("eval").arg(inputs.path()).args(SPILLING.split(' '));
-    assert_refused(&command.output().unwrap(), &["oops"]);
+    let output = bineval(folder.path(), &format!("eval {SPILLING}")).arg(inputs.path()).output().unwrap();
+    assert_refused(&output, &["oops"]);
     assert_eq!(names_in(folder.path()), [""; 0]);
 }
 
@@ -38,8 +37,7 @@ fn nothing_is_visible_during_a_run_or_after_a_kill() {
     use std::process::Stdio;
 
     let (folder, text) = (tempfile::tempdir().unwrap(), csv(&rows()));
-    let mut command = bineval();
-    command.current_dir(&folder).args(["eval", "-", "--save-state", "week"]).args(SPILLING.split(' '));
+    let mut command = bineval(folder.path(), &format!("eval - --save-state week {SPILLING}"));
     let mut child =
         command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
     let (descriptors, place) = (format!("/proc/{}/fd", child.id()), folder.path().canonicalize().unwrap());
@@ -82,11 +80,8 @@ fn a_failing_write_is_a_clear_error_and_keeps_the_old_state() {
         (SPILLING, &["cannot spill to", "Free space", "--memory"][..]),
         ("--label y --score s", &["cannot save old"]),
     ] {
-        // With the signal ignored, a write past the limit fails as it would on a full disk.
-        let mut command = Command::new("sh");
-        command.args(["-c", r#"trap '' XFSZ; ulimit -f 8; exec "$@""#, "sh"]).arg(bineval().get_program());
-        command.current_dir(&folder).args(["eval", "rows.csv", "--save-state", "old"]).args(flags.split(' '));
-        assert_refused(&command.output().unwrap(), words);
+        let line = format!("eval rows.csv --save-state old {flags}");
+        assert_refused(&run_with_file_limit(folder.path(), &line, 8), words);
         assert_eq!(names_in(folder.path()), ["old", "rows.csv"]);
         assert_eq!(std::fs::read(folder.path().join("old")).unwrap(), old);
     }

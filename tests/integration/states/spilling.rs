@@ -7,6 +7,7 @@ use rayon::ThreadPoolBuilder;
 use rayon::prelude::*;
 
 use super::{assert_results, csv, eval, flipped};
+use crate::command::complaints;
 use crate::metrics::check::{
     accumulate, assert_matches, core_settings, everything, expected, options, update,
 };
@@ -132,7 +133,7 @@ fn several_scores_share_one_budget() {
     let folder = tempfile::tempdir().unwrap();
     let flags = "- --label y --score s --score t --weight w --memory 100K --threads 3 --save-state both";
     let output = eval(folder.path(), flags, csv(&rows).as_bytes());
-    assert!(String::from_utf8_lossy(&output.stderr).contains("more than --memory"));
+    assert!(complaints(&output).contains("more than --memory"));
     let (second, first) = ([flipped(&rows)], [rows]);
     assert_results(&output, &[&first, &second]);
     assert_results(&eval(folder.path(), "both --memory 100K", b""), &[&first, &second]);
