@@ -1,29 +1,15 @@
-//! The binary as people and scripts meet it: what it writes, what it prints and how it exits.
+//! What `eval` says of its rows.
 
-use std::collections::HashSet;
 use std::fs;
 use std::path::Path;
 
 use bineval_tests::Settings;
-use serde_json::{Value, json};
+use serde_json::json;
 use tempfile::tempdir;
 
-use crate::command::{
-    assert_refused, complaints, json, printed, run, run_into_closed_pipe, run_line, run_on_text, squeezed,
-};
+use super::{generated_report, quietly_printed};
+use crate::command::{json, run, run_line, squeezed};
 use crate::paths::in_repository;
-
-/// Standard output of a run that succeeds without a complaint.
-#[track_caller]
-fn quietly_printed(folder: &Path, line: &str, input: &str) -> String {
-    let output = run_line(folder, line, input.as_bytes());
-    assert_eq!(complaints(&output), "", "{line}");
-    printed(&output, 0).to_owned()
-}
-
-fn generated_report(folder: &Path, file: &str, flags: &str) -> Value {
-    json(&run_line(folder, &format!("eval {file} --label label --score score --format json {flags}"), b""))
-}
 
 /// The table for rows written as `label,score` words, with each run of spaces cut to one.
 fn table(rows: &str) -> String {
@@ -33,59 +19,6 @@ fn table(rows: &str) -> String {
         &format!("y,s {rows} ").replace(' ', "\n"),
     );
     squeezed(&text).join("\n") + "\n"
-}
-
-#[test]
-fn the_seed_decides_the_generated_bytes() {
-    let folder = tempdir().unwrap();
-    for file in ["rows.csv", "rows.parquet"] {
-        let [first, again, other] = [7, 7, 8].map(|seed| {
-            quietly_printed(folder.path(), &format!("generate {file} --rows 1e3 --seed {seed}"), "");
-            fs::read(folder.path().join(file)).unwrap()
-        });
-        assert!(first == again && first != other, "{file}");
-    }
-}
-
-#[test]
-fn each_shape_has_its_prevalence_and_its_ties() {
-    for (shape, positives, distinct) in [
-        ("ctr", 3000..3700, 90_000..=100_000),
-        ("balanced", 49_000..51_000, 90_000..=100_000),
-        ("fraud", 60..150, 90_000..=100_000),
-        ("saturated", 49_000..51_000, 50_000..=90_000),
-        ("ties", 49_000..51_000, 7..=7),
-    ] {
-        let text = quietly_printed(Path::new("."), &format!("generate - --rows 1e5 --shape {shape}"), "");
-        let rows: Vec<_> = text.lines().map(|line| line.split_once(',').unwrap()).collect();
-        assert_eq!((rows[0], rows.len()), (("label", "score"), 100_001));
-        let found = rows.iter().filter(|row| row.0 == "1").count();
-        assert!(positives.contains(&found), "{shape} has {found} positives");
-        let found = rows[1..].iter().map(|row| row.1).collect::<HashSet<_>>().len();
-        assert!(distinct.contains(&found), "{shape} has {found} distinct scores");
-    }
-}
-
-#[test]
-fn parquet_and_csv_hold_the_same_float64_rows() {
-    let folder = tempdir().unwrap();
-    let [parquet, csv] = ["rows.parquet", "rows.csv"].map(|file| {
-        quietly_printed(folder.path(), &format!("generate {file} --rows 5000 --dtype f64"), "");
-        generated_report(folder.path(), file, "")
-    });
-    assert_eq!(csv["rows"], 5000);
-    assert_eq!(bineval_tests::compare(&csv, &parquet), Ok(()));
-}
-
-#[test]
-fn a_failed_write_leaves_no_file() {
-    let folder = tempdir().unwrap();
-    // A folder in the way fails only at the end, when all the rows have been written.
-    fs::create_dir(folder.path().join("taken.csv")).unwrap();
-    for file in ["taken.csv", "absent/rows.parquet", "rows.xlsx"] {
-        assert_refused(&run_line(folder.path(), &format!("generate {file} --rows 100"), b""), &[file]);
-        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1, "{file}");
-    }
 }
 
 #[test]
@@ -173,39 +106,5 @@ fn control_codes_in_a_column_name_do_not_reach_the_terminal() {
         assert_eq!(output.status.code(), Some(status));
         let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
         assert!(text.contains("loud") && text.chars().all(|c| c == '\n' || !c.is_control()), "{text:?}");
-    }
-}
-
-#[test]
-fn a_closed_pipe_is_no_error() {
-    for line in ["generate - --rows 1e5", "eval breast_cancer.csv --label malignant --score forest"] {
-        let output = run_into_closed_pipe(&in_repository("datasets"), line);
-        assert_eq!((output.status.code(), complaints(&output)), (Some(0), ""), "{line}");
-    }
-}
-
-#[test]
-fn bad_flag_values_are_usage_errors() {
-    let refuse = |command: &str, flags: &[&str]| {
-        for flag in flags {
-            let output = run_on_text(&format!("{command} --{flag}"), "y,s\n0,0.1\n1,0.9\n");
-            assert_refused(&output, &[flag.split(' ').next().unwrap()]);
-        }
-    };
-    let eval = "eval - --label y --score s";
-    refuse(eval, &["threshold nan", "threshold half", "beta 0", "beta -1", "max-fpr 0", "max-fpr 1.5"]);
-    refuse(eval, &["eps 0", "eps 0.5", "threads 0", "format xml", "missing guess", "separator ab"]);
-    refuse("generate -", &["rows 1.5", "rows many"]);
-    refuse("generate - --rows 5", &["shape round", "dtype f16", "seed 0.5"]);
-}
-
-#[test]
-fn every_command_has_examples_and_completions() {
-    let stdout = |line: String| printed(&run_on_text(&line, ""), 0).to_owned();
-    let scripts = ["bash", "zsh", "fish"].map(|shell| stdout(format!("completions {shell}")));
-    assert!(scripts.iter().all(|script| script.contains("subject-to")));
-    for command in ["eval", "curve", "threshold", "compare", "generate", "bench", "completions"] {
-        assert!(stdout(format!("{command} --help")).contains("Example"), "{command}");
-        assert!(scripts.iter().all(|script| script.contains(command)), "{command}");
     }
 }
