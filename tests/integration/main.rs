@@ -11,6 +11,7 @@ mod inputs;
 mod metrics;
 mod page;
 mod paths;
+mod refusal;
 mod states;
 
 /// Not `eprintln!`, which the test harness hides for a test that passes.

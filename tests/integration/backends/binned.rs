@@ -10,6 +10,7 @@ use serde_json::json;
 use crate::metrics::check::{accumulate, core_settings, expected, options};
 use crate::metrics::data::Rows;
 use crate::metrics::strategies::{few_rows, recipes, seeded, settings};
+use crate::refusal::assert_error;
 
 #[track_caller]
 pub(super) fn assert_holds(found: &Evaluation, expected: &Expected) {
@@ -104,21 +105,15 @@ fn histograms_merge_only_with_their_own_kind() {
     let binned = options(&Settings::default()).method(Method::Binned);
     let second = |options: &Options| -> Accumulator { accumulate(&parts[1..], options) };
     let mut first = accumulate(&parts[..1], &binned);
-    assert!(first.merge(&mut second(&Options::new())).unwrap_err().to_string().contains("method"));
-    assert!(
-        first
-            .merge(&mut second(&binned.clone().threshold(0.3)))
-            .unwrap_err()
-            .to_string()
-            .contains("thresholds")
-    );
+    assert_error(first.merge(&mut second(&Options::new())), &["method"]);
+    assert_error(first.merge(&mut second(&binned.clone().threshold(0.3))), &["thresholds"]);
     first.merge(&mut second(&binned)).unwrap();
     assert_holds(&first.report().unwrap(), &expected(&parts, &Settings::default()));
 }
 
 #[test]
 fn a_nan_among_arrays_is_refused_wherever_it_is() {
-    let options = bineval::Options::new().method(bineval::Method::Binned).threshold(0.3);
+    let options = Options::new().method(Method::Binned).threshold(0.3);
     let labels = Vec::from_iter((0..40_000).map(|row| row % 3 == 0));
     // With scores of 2, the quick way to a bin has already been given up.
     for (score, nan) in [(0.25, f32::NAN), (0.75, -f32::NAN), (2.0, f32::NAN)] {

@@ -18,6 +18,7 @@ use crate::metrics::check::{assert_matches, core_settings, everything, expected}
 use crate::metrics::data::Rows;
 use crate::metrics::shapes::{EDGE_NUMBERS, EDGE_PROBABILITIES, Shape};
 use crate::metrics::strategies::{Recipe, recipes, seeded, settings};
+use crate::refusal::assert_error;
 
 /// Uploads of 1,024 rows, a drain after every few, and room for 7 tables in buffers of 2.
 fn cramped() -> Tuning {
@@ -126,16 +127,8 @@ fn an_accumulator_refuses_what_the_gpu_cannot_do_and_carries_on() {
     let mut accumulator =
         Accumulator::new(&Options::new().backend(Backend::Gpu).method(Method::Exact)).unwrap();
     let labels = [false, true];
-    assert!(
-        accumulator
-            .update_weighted(&labels, &[0.1_f32, 0.9], &[1.0; 2])
-            .unwrap_err()
-            .to_string()
-            .contains("--weight")
-    );
-    assert!(
-        accumulator.update(&labels, &[0.1_f64, 0.9]).unwrap_err().to_string().contains("--method binned")
-    );
+    assert_error(accumulator.update_weighted(&labels, &[0.1_f32, 0.9], &[1.0; 2]), &["--weight"]);
+    assert_error(accumulator.update(&labels, &[0.1_f64, 0.9]), &["--method binned"]);
     accumulator.update(&labels, &[0.1_f32, 0.9]).unwrap();
     assert_eq!(
         accumulator.report().unwrap(),

@@ -4,11 +4,12 @@ use bineval::{Files, Method, Metric, Options, Verdict, compare_files, evaluate, 
 use bineval_tests::{CELLS, Condition, OPERATORS, RATES};
 use serde_json::{Value, json};
 
-use crate::dumps::{Dump, Format, Kind, Table, assert_error};
+use crate::dumps::{Dump, Format, Kind, Table};
 use crate::metrics::check::{everything, options};
 use crate::metrics::data::Rows;
 use crate::metrics::shapes::Shape;
 use crate::metrics::strategies::Recipe;
+use crate::refusal::assert_error;
 
 fn two_models() -> Dump {
     let recipe = Recipe { shape: Shape::Uniform, rows: 500, float32: false, weights: None, seed: 1 };

@@ -6,11 +6,12 @@ use proptest::prelude::*;
 use serde_json::json;
 
 use super::settings_with_level;
-use crate::dumps::{Dump, Kind, Table, assert_error, formats, roomy_and_cramped};
+use crate::dumps::{Dump, Kind, Table, formats, roomy_and_cramped};
 use crate::metrics::check::{accumulate, assert_matches, expected, options};
 use crate::metrics::data::Rows;
 use crate::metrics::shapes::{Shape, Weights};
 use crate::metrics::strategies::{few_rows, recipes, seeded};
+use crate::refusal::assert_error;
 
 #[track_caller]
 fn assert_accumulated(batches: &[Rows], settings: &Settings, options: &Options) {

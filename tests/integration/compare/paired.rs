@@ -7,11 +7,12 @@ use proptest::sample::select;
 use serde_json::json;
 
 use super::{compare_in_memory, settings_with_level};
-use crate::dumps::{Dump, Format, Kind, Table, assert_error, formats, kinds, roomy_and_cramped};
+use crate::dumps::{Dump, Format, Kind, Table, formats, kinds, roomy_and_cramped};
 use crate::metrics::check::options;
 use crate::metrics::data::Rows;
 use crate::metrics::shapes::{Shape, Weights};
 use crate::metrics::strategies::{Recipe, few_rows, recipes, seeded};
+use crate::refusal::assert_error;
 
 #[track_caller]
 fn assert_in_memory(table: &Table, settings: &Settings) {

@@ -6,11 +6,12 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use serde_json::{Value, json};
 
-use crate::dumps::{Dump, Kind, Table, assert_error, formats, roomy_and_cramped};
+use crate::dumps::{Dump, Kind, Table, formats, roomy_and_cramped};
 use crate::metrics::check::{expected, options};
 use crate::metrics::data::Rows;
 use crate::metrics::shapes::{Shape, Weights};
 use crate::metrics::strategies::{few_rows, recipes, seeded};
+use crate::refusal::assert_error;
 
 const KINDS: [(CurveKind, &str); 5] = [
     (CurveKind::Roc, "roc"),

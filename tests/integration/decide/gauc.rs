@@ -5,9 +5,10 @@ use bineval_tests::Settings;
 use proptest::prelude::*;
 use proptest::sample::select;
 
-use crate::dumps::{Dump, Format, Kind, Table, assert_error, formats, kinds, roomy_and_cramped};
+use crate::dumps::{Dump, Format, Kind, Table, formats, kinds, roomy_and_cramped};
 use crate::metrics::data::Rows;
 use crate::metrics::strategies::{few_rows, recipes, seeded};
+use crate::refusal::assert_error;
 
 proptest! {
     #![proptest_config(seeded(100))]

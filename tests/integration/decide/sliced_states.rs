@@ -4,12 +4,13 @@ use bineval::{Accumulator, Files, Options, evaluate_files};
 use bineval_tests::Settings;
 use proptest::prelude::*;
 
-use crate::dumps::{Dump, Format, Kind, Table, assert_error, formats, kinds, roomy_and_cramped};
+use crate::dumps::{Dump, Format, Kind, Table, formats, kinds, roomy_and_cramped};
 use crate::metrics::check::options;
 use crate::metrics::data::Rows;
 use crate::metrics::shapes::Shape;
 use crate::metrics::strategies::{recipes, seeded, settings};
 use crate::paths::in_fixtures;
+use crate::refusal::assert_error;
 
 proptest! {
     #![proptest_config(seeded(40))]

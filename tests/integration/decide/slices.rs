@@ -6,11 +6,12 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use serde_json::json;
 
-use crate::dumps::{Dump, Format, Kind, Table, assert_error, formats, kinds, roomy_and_cramped};
+use crate::dumps::{Dump, Format, Kind, Table, formats, kinds, roomy_and_cramped};
 use crate::metrics::check::{everything, options};
 use crate::metrics::data::Rows;
 use crate::metrics::shapes::{Shape, Weights};
 use crate::metrics::strategies::{few_rows, recipes, seeded, settings};
+use crate::refusal::assert_error;
 
 proptest! {
     #![proptest_config(seeded(100))]

@@ -7,11 +7,12 @@ use proptest::sample::select;
 use proptest::{collection, option};
 use serde_json::json;
 
-use crate::dumps::{Dump, Format, Kind, Table, assert_error, formats, roomy_and_cramped};
+use crate::dumps::{Dump, Format, Kind, Table, formats, roomy_and_cramped};
 use crate::metrics::check::options;
 use crate::metrics::data::Rows;
 use crate::metrics::shapes::{Shape, Weights};
 use crate::metrics::strategies::{few_rows, recipes, seeded};
+use crate::refusal::assert_error;
 
 fn with_beta() -> Settings {
     Settings { beta: Some(2.0), ..Settings::default() }

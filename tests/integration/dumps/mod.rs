@@ -121,10 +121,3 @@ pub(crate) fn roomy_and_cramped(options: &Options) -> [Options; 2] {
 pub(crate) fn in_memory_and_spilled(options: &Options) -> [Options; 2] {
     [options.clone().threads(1), options.clone().threads(4).memory(20_000_000)]
 }
-
-/// Asserts that a call was refused with each of `words` in the message.
-#[track_caller]
-pub(crate) fn assert_error<T>(result: Result<T, bineval::Error>, words: &[&str]) {
-    let Err(error) = result else { panic!("there is no error that says {words:?}") };
-    assert!(words.iter().all(|word| error.to_string().contains(word)), "{words:?} are not all in: {error}");
-}

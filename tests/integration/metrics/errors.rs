@@ -1,18 +1,11 @@
 //! The library refuses bad rows and options by name, and a refusal changes nothing.
 
-use std::fmt::Debug;
-
 use bineval::{Accumulator, Error, Options};
 
 use super::check::{accumulate, update};
 use super::data::Rows;
 use super::shapes::{Shape, Weights};
-
-#[track_caller]
-fn assert_says<T: Debug>(outcome: Result<T, Error>, words: &str) {
-    let message = outcome.unwrap_err().to_string();
-    assert!(message.contains(words), "{words:?} is not in: {message}");
-}
+use crate::refusal::assert_error;
 
 /// The rows are float32 and hold 0.7, so even a trace of a refused float64 batch moves the threshold.
 #[track_caller]
@@ -25,7 +18,7 @@ fn assert_changes_nothing(
     let rows = rows.weighted(weighted.then_some(Weights::Ordinary), 1);
     let mut accumulator = accumulate(&[rows], &Options::new().threshold(0.7));
     let before = accumulator.report().unwrap();
-    assert_says(call(&mut accumulator), words);
+    assert_error(call(&mut accumulator), &[words]);
     assert_eq!(accumulator.report().unwrap(), before);
 }
 
@@ -37,8 +30,8 @@ fn a_nan_score_refuses_its_whole_batch() {
             Rows::draw(Shape::Uniform, index + 5, 1).weighted(weighted.then_some(Weights::Whole), 1);
         (rows.scores[index], rows.scores[index + 2]) = (f64::NAN, -f64::NAN);
         let words = format!("index {index} is NaN");
-        assert_says(bineval::roc_auc(&rows.labels, &rows.scores), &words);
-        assert_says(bineval::confusion(&rows.labels, &rows.scores, 0.5), &words);
+        assert_error(bineval::roc_auc(&rows.labels, &rows.scores), &[words.as_str()]);
+        assert_error(bineval::confusion(&rows.labels, &rows.scores, 0.5), &[words.as_str()]);
         assert_changes_nothing(weighted, &words, |accumulator| update(accumulator, &rows.narrowed(float32)));
     }
 }
@@ -56,7 +49,7 @@ fn a_bad_weight_refuses_its_whole_batch() {
 fn lengths_must_agree() {
     let words = "2 labels but 1 scores";
     assert_changes_nothing(false, words, |accumulator| accumulator.update(&[true, false], &[0.1]));
-    assert_says(bineval::confusion(&[true, false], &[0.1], 0.5), words);
+    assert_error(bineval::confusion(&[true, false], &[0.1], 0.5), &[words]);
     assert_changes_nothing(true, "1 labels but 2 weights", |accumulator| {
         accumulator.update_weighted(&[true], &[0.1], &[1.0, 1.0])
     });
@@ -76,7 +69,7 @@ fn weighted_and_unweighted_rows_do_not_mix() {
 #[test]
 fn a_refused_first_batch_does_not_decide_the_weighting() {
     let mut accumulator = Accumulator::new(&Options::new()).unwrap();
-    assert_says(accumulator.update_weighted(&[true], &[0.1], &[-1.0]), "weight");
+    assert_error(accumulator.update_weighted(&[true], &[0.1], &[-1.0]), &["weight"]);
     accumulator.update(&[true], &[0.1]).unwrap();
     assert_eq!(accumulator.rows(), 1);
 }
@@ -89,9 +82,9 @@ fn logits_do_not_merge_with_probabilities() {
 
 #[test]
 fn no_rows_is_an_error() {
-    assert_says(Accumulator::new(&Options::new()).unwrap().report(), "no rows");
-    assert_says(bineval::roc_auc::<f32>(&[], &[]), "no rows");
-    assert_says(bineval::confusion::<f64>(&[], &[], 0.5), "no rows");
+    assert_error(Accumulator::new(&Options::new()).unwrap().report(), &["no rows"]);
+    assert_error(bineval::roc_auc::<f32>(&[], &[]), &["no rows"]);
+    assert_error(bineval::confusion::<f64>(&[], &[], 0.5), &["no rows"]);
 }
 
 #[test]
@@ -99,13 +92,13 @@ fn weights_too_extreme_to_sum_give_no_number() {
     for weight in [f64::MAX, 1e-320] {
         let mut accumulator = Accumulator::new(&Options::new()).unwrap();
         accumulator.update_weighted(&[true, true, false], &[0.1, 0.2, 0.3], &[weight; 3]).unwrap();
-        assert_says(accumulator.report(), "rescale the weights");
+        assert_error(accumulator.report(), &["rescale the weights"]);
     }
 }
 
 #[test]
 fn options_out_of_range_are_named() {
-    let refuse = |options: Options, name| assert_says(Accumulator::new(&options), name);
+    let refuse = |options: Options, name| assert_error(Accumulator::new(&options), &[name]);
     refuse(Options::new().threshold(f64::NAN), "threshold");
     refuse(Options::new().threads(0), "threads");
     for value in [0.0, -1.0, f64::INFINITY, f64::NAN] {
@@ -115,5 +108,5 @@ fn options_out_of_range_are_named() {
     }
     refuse(Options::new().max_fpr(1f64.next_up()), "max-fpr");
     refuse(Options::new().eps(0.5), "eps");
-    assert_says(bineval::confusion(&[true], &[0.1], f64::NAN), "threshold");
+    assert_error(bineval::confusion(&[true], &[0.1], f64::NAN), &["threshold"]);
 }

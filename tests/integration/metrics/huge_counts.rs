@@ -5,6 +5,7 @@ use bineval_tests::{Row, Settings};
 
 use super::check::{accumulate, assert_matches, everything, options, update};
 use super::data::Rows;
+use crate::refusal::assert_error;
 
 /// Enough copies that float64 rows collapse into counted groups from the start.
 const SEED_COPIES: usize = 1 << 14;
@@ -88,7 +89,6 @@ fn a_merge_past_exact_counting_is_refused() {
     let mut full = doubled(&rows, 52);
     let before = full.report().unwrap();
     assert_eq!(before.rows, 1 << 53);
-    let error = full.merge(&mut accumulate(&[rows], &options(&everything()))).unwrap_err();
-    assert!(error.to_string().contains("2^53"), "{error}");
+    assert_error(full.merge(&mut accumulate(&[rows], &options(&everything()))), &["2^53"]);
     assert_eq!(full.report().unwrap(), before);
 }

@@ -7,6 +7,7 @@ use crate::command::{assert_refused, json};
 use crate::metrics::check::accumulate;
 use crate::metrics::data::Rows;
 use crate::paths::{in_fixtures, state_fixture};
+use crate::refusal::assert_error;
 
 #[track_caller]
 fn assert_named(arguments: &str, words: &[&str]) {
@@ -74,15 +75,13 @@ fn a_refused_merge_names_the_difference_and_changes_nothing() {
     ] {
         let mut ours = accumulate(&rows, options);
         let before = saved(&mut ours);
-        let message = ours.merge(&mut other).unwrap_err().to_string();
-        assert!(message.contains(word), "{message}");
+        assert_error(ours.merge(&mut other), &[word]);
         assert_eq!(saved(&mut ours), before);
     }
 }
 
 #[test]
 fn an_accumulator_refuses_a_state_of_two_scores() {
-    let refusal =
-        Accumulator::load(state_fixture("two-scores.state").as_slice(), &Options::new()).unwrap_err();
-    assert!(refusal.to_string().contains(r#"["p", "q"]"#), "{refusal}");
+    let state = state_fixture("two-scores.state");
+    assert_error(Accumulator::load(state.as_slice(), &Options::new()), &[r#"["p", "q"]"#]);
 }
