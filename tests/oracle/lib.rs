@@ -167,3 +167,11 @@ pub fn number(value: f64) -> Value {
         }
     }
 }
+
+/// Undoes [`number`]. An undefined value gives `None`.
+pub fn float(value: &Value) -> Option<f64> {
+    match value {
+        Value::String(infinite) => infinite.parse().ok(),
+        finite => finite.as_f64(),
+    }
+}

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::compare::TOLERANCE;
 use crate::intervals::{ESTIMATED, normal_ends, parts, standard_error, two_sided_p};
-use crate::{Expected, Row, Settings, compare, evaluate, number, with_weight};
+use crate::{Expected, Row, Settings, compare, evaluate, float, number, with_weight};
 
 pub struct Paired {
     pub baseline: Expected,
@@ -19,10 +19,7 @@ pub fn pair(models: [(&[Row], &Settings); 2]) -> Paired {
     let rows = models.map(|(rows, _)| with_weight(rows));
     let settings = models[0].1;
     let delta = |metric: &str| {
-        let figure = |model: &Expected| match &model.result["metrics"][metric] {
-            Value::String(infinite) => infinite.parse().ok(),
-            finite => finite.as_f64(),
-        };
+        let figure = |model: &Expected| float(&model.result["metrics"][metric]);
         let gap = figure(&candidate)? - figure(&baseline)?;
         let before = parts(metric, &rows[0], &baseline.curve, settings);
         let after = parts(metric, &rows[1], &candidate.curve, settings);

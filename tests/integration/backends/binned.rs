@@ -3,30 +3,14 @@
 use bineval::{Accumulator, Evaluation, Method, Metric, Options};
 use bineval_cli::shapes::{Dtype, Shape};
 use bineval_cpu::{Binner, Isa};
-use bineval_tests::{Expected, Settings, compare};
+use bineval_tests::{Settings, compare};
 use proptest::prelude::*;
 use serde_json::json;
 
-use crate::metrics::check::{accumulate, core_settings, expected, options};
+use crate::metrics::check::{accumulate, assert_bounded, core_settings, expected, options};
 use crate::metrics::data::Rows;
 use crate::metrics::strategies::{few_rows, recipes, seeded, settings};
 use crate::refusal::assert_error;
-
-#[track_caller]
-pub(super) fn assert_holds(found: &Evaluation, expected: &Expected) {
-    for key in ["rows", "positives", "negatives", "thresholds"] {
-        assert_eq!(compare(&expected.result[key], &json!(found)[key]), Ok(()), "{key}");
-    }
-    for metric in [Metric::RocAuc, Metric::AveragePrecision, Metric::LogLoss] {
-        let exact = &expected.result["metrics"][metric.name()];
-        let exact = if exact == "inf" { Some(f64::INFINITY) } else { exact.as_f64() };
-        let bounds = found.bounds(metric).map(|bounds| bounds.low..=bounds.high);
-        assert_eq!(bounds.is_some(), exact.is_some(), "{metric}");
-        for value in [exact, found.metric(metric)].into_iter().flatten() {
-            assert!(bounds.as_ref().unwrap().contains(&value), "{metric} {value} is outside {bounds:?}");
-        }
-    }
-}
 
 pub(super) fn on_cpu(batches: &[Rows], settings: &Settings, isa: Isa) -> Evaluation {
     let mut binner = Binner::new(&core_settings(settings), batches[0].weights.is_some(), isa);
@@ -36,7 +20,9 @@ pub(super) fn on_cpu(batches: &[Rows], settings: &Settings, isa: Isa) -> Evaluat
 
 fn assert_every_isa_holds(batches: &[Rows], settings: &Settings) {
     let expected = expected(batches, settings);
-    Isa::available().into_iter().for_each(|isa| assert_holds(&on_cpu(batches, settings, isa), &expected));
+    for isa in Isa::available() {
+        assert_bounded(&json!(on_cpu(batches, settings, isa)), &expected, isa.name());
+    }
 }
 
 proptest! {
@@ -108,7 +94,7 @@ fn histograms_merge_only_with_their_own_kind() {
     assert_error(first.merge(&mut second(&Options::new())), &["method"]);
     assert_error(first.merge(&mut second(&binned.clone().threshold(0.3))), &["thresholds"]);
     first.merge(&mut second(&binned)).unwrap();
-    assert_holds(&first.report().unwrap(), &expected(&parts, &Settings::default()));
+    assert_bounded(&json!(first.report().unwrap()), &expected(&parts, &Settings::default()), "merged");
 }
 
 #[test]

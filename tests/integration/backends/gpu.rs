@@ -12,9 +12,9 @@ use proptest::strategy::Strategy;
 use proptest::test_runner::TestRunner;
 use rayon::prelude::*;
 
-use super::binned::{assert_holds, on_cpu};
+use super::binned::on_cpu;
 use super::device;
-use crate::metrics::check::{assert_matches, core_settings, everything, expected};
+use crate::metrics::check::{assert_bounded, assert_matches, core_settings, everything, expected};
 use crate::metrics::data::Rows;
 use crate::metrics::shapes::{EDGE_NUMBERS, EDGE_PROBABILITIES, Shape};
 use crate::metrics::strategies::{Recipe, recipes, seeded, settings};
@@ -70,7 +70,7 @@ fn binned_reports_are_identical_to_those_of_the_cpu() {
         let batches = recipe.make().split(5, recipe.seed);
         let found = binned(&device, &batches, &settings);
         assert_eq!(found, on_cpu(&batches, &settings, Isa::best()));
-        assert_holds(&found, &expected(&batches, &settings));
+        assert_bounded(&serde_json::json!(found), &expected(&batches, &settings), "gpu binned");
     });
 }
 

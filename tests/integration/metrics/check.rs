@@ -4,7 +4,7 @@ use bineval::{Accumulator, Evaluation, Options, WeightKind};
 use bineval_core::Scores;
 use bineval_core::spill::Budget;
 use bineval_cpu::{Counter, Isa};
-use bineval_tests::{Expected, Settings};
+use bineval_tests::{Expected, Settings, float};
 use serde_json::{Value, json};
 
 use super::data::Rows;
@@ -66,6 +66,26 @@ pub(crate) fn assert_matches(found: &Evaluation, expected: &Expected, case: &str
     let note = found.notes.iter().find(|note| note.contains("sure and wrong"));
     let counted = note.map_or(0, |note| note.split(' ').next().unwrap().parse().unwrap());
     assert_eq!(counted, expected.sure_and_wrong, "rows that were sure and wrong, {case}");
+}
+
+/// Of one binned JSON result: its counts are exact, and its bounds hold the truth and the estimate.
+#[track_caller]
+pub(crate) fn assert_bounded(found: &Value, expected: &Expected, case: &str) {
+    for key in ["rows", "positives", "negatives", "thresholds"] {
+        assert_eq!(bineval_tests::compare(&expected.result[key], &found[key]), Ok(()), "{key}, {case}");
+    }
+    for metric in ["roc_auc", "average_precision", "log_loss"] {
+        let (exact, estimate) =
+            (float(&expected.result["metrics"][metric]), float(&found["metrics"][metric]));
+        let bounds = &found["bounds"][metric];
+        assert_eq!(bounds.is_null(), exact.is_none(), "{metric}, {case}");
+        // JSON spells NaN as null too, but gives no reason for it.
+        assert_eq!(estimate.is_none(), found["undefined"][metric].is_string(), "{metric}, {case}");
+        for value in [exact, estimate].into_iter().flatten() {
+            let [low, high] = ["low", "high"].map(|end| float(&bounds[end]).unwrap());
+            assert!((low..=high).contains(&value), "{metric} {value} is outside {bounds}, {case}");
+        }
+    }
 }
 
 /// Checks the full report, AUC alone and the confusion kernel, with each instruction set of this machine.

@@ -1,11 +1,10 @@
 //! Version-1 states, which every later release must open and merge.
 
-use bineval_tests::{Expected, Settings, compare};
-use serde_json::Value;
+use bineval_tests::{Settings, compare};
 
 use super::eval;
 use crate::command::json;
-use crate::metrics::check::expected;
+use crate::metrics::check::{assert_bounded, expected};
 use crate::metrics::data::Rows;
 use crate::paths::{in_fixtures, state_fixture};
 
@@ -34,18 +33,6 @@ fn source(score: &str, weighted: bool) -> Rows {
     };
     let labels = column("y").into_iter().map(|label| label == 1.0);
     Rows { weights: weighted.then(|| column("w")), ..Rows::new(labels.zip(column(score))) }
-}
-
-#[track_caller]
-fn assert_bounded(found: &Value, expected: &Expected, name: &str) {
-    for key in ["rows", "positives", "negatives", "thresholds"] {
-        assert_eq!(compare(&expected.result[key], &found[key]), Ok(()), "{name}");
-    }
-    for metric in ["roc_auc", "average_precision", "log_loss"] {
-        let [low, high] = ["low", "high"].map(|end| found["bounds"][metric][end].as_f64().unwrap());
-        let exact = expected.result["metrics"][metric].as_f64().unwrap();
-        assert!(low <= exact && exact <= high, "{name}: {metric} is {low} to {high}");
-    }
 }
 
 fn assert_every_state_matches(with_fresh_rows: bool) {
