@@ -14,7 +14,9 @@ mod paths;
 mod refusal;
 mod states;
 
-/// Not `eprintln!`, which the test harness hides for a test that passes.
+/// Says that a test is skipped. CI has all that the tests need, so there it fails instead.
 fn skip(reason: &str) {
+    assert!(std::env::var_os("CI").is_none(), "{reason}");
+    // Not `eprintln!`, which the test harness hides for a test that passes.
     std::io::Write::write_all(&mut std::io::stderr(), format!("SKIPPED: {reason}\n").as_bytes()).unwrap();
 }

@@ -9,6 +9,7 @@ use tempfile::tempdir;
 
 use super::{generated_report, quietly_printed};
 use crate::command::{json, run, run_line, squeezed};
+use crate::metrics::data::Rows;
 use crate::paths::in_repository;
 
 /// The table for rows written as `label,score` words, with each run of spaces cut to one.
@@ -57,15 +58,11 @@ fn json_holds_the_oracles_result_for_each_score_of_the_sample() {
     assert_eq!(bineval_tests::compare(&head, &report), Ok(()));
 
     let text = fs::read_to_string(folder.join("breast_cancer.csv")).unwrap();
-    let column = |index| -> Vec<f64> {
-        text.lines().skip(1).map(|line| line.split(',').nth(index).unwrap().parse().unwrap()).collect()
-    };
-    let labels: Vec<_> = column(0).iter().map(|&label| label == 1.0).collect();
     let thresholds = vec![0.3, f64::INFINITY];
     let settings =
         Settings { thresholds, beta: Some(2.0), max_fpr: Some(0.1), eps: 1e-7, ..Settings::default() };
-    for (index, result) in report["results"].as_array().unwrap().iter().enumerate() {
-        let rows = bineval_tests::rows(&labels, &column(index + 1), None);
+    for (result, score) in report["results"].as_array().unwrap().iter().zip(["logistic", "forest"]) {
+        let rows = Rows::from_csv(&text, score, None).for_oracle();
         assert_eq!(bineval_tests::evaluate(&rows, &settings).compare(result), Ok(()));
         assert!(result["slice"] == json!({}) && result["notes"].is_array(), "{result}");
     }

@@ -25,6 +25,19 @@ impl Rows {
         Self { labels, scores, narrow_scores: None, weights: None }
     }
 
+    /// From unquoted CSV whose first column is the label. Rows without a label are left out.
+    pub(crate) fn from_csv(text: &str, score: &str, weight: Option<&str>) -> Self {
+        let lines: Vec<Vec<&str>> = text.lines().map(|line| line.split(',').collect()).collect();
+        let column = |name: &str| -> Vec<f64> {
+            let place = lines[0].iter().position(|&found| found == name).unwrap();
+            let labelled = lines[1..].iter().filter(|line| !line[0].is_empty());
+            labelled.map(|line| line[place].parse().unwrap()).collect()
+        };
+        let labels = column(lines[0][0]).into_iter().map(|label| label == 1.0);
+        let rows = Self::new(labels.zip(column(score)));
+        Self { weights: weight.map(column), ..rows }
+    }
+
     /// Each label is drawn to agree with its score more often than not.
     pub(crate) fn draw(shape: Shape, rows: usize, seed: u64) -> Self {
         let mut random = Random::seed_from_u64(seed);

@@ -58,10 +58,15 @@ fn check(form: Form, rows: Rows) {
     assert_every_isa_matches(&[form.apply(rows)], &everything(), &case);
 }
 
+/// `rarer` rows of one class and `others` of the other.
+fn two_sides(shape: Shape, rarer_class: bool, rarer: usize, others: usize) -> Rows {
+    let scores = Rows::draw(shape, rarer + others, 1).scores;
+    Rows::new(scores.into_iter().enumerate().map(|(row, score)| ((row < rarer) == rarer_class, score)))
+}
+
 /// Exactly `positives` positive rows, since limits apply to each class, among a few negative ones.
 fn one_side(shape: Shape, positives: usize) -> Rows {
-    let scores = Rows::draw(shape, positives + 50, 1).scores;
-    Rows::new(scores.into_iter().enumerate().map(|(row, score)| (row >= 50, score)))
+    two_sides(shape, false, 50, positives)
 }
 
 /// The float32 that is `steps` floats above 0.75, where a page starts.
@@ -129,12 +134,6 @@ fn a_page_is_read_cell_by_cell() {
     for rows in around(DENSE_PAGE) {
         check(Form::Narrow, Rows::draw(Shape::OnePage, rows, 1));
     }
-}
-
-/// `rarer` rows of one class and `others` of the other.
-fn two_sides(shape: Shape, rarer_class: bool, rarer: usize, others: usize) -> Rows {
-    let scores = Rows::draw(shape, rarer + others, 1).scores;
-    Rows::new(scores.into_iter().enumerate().map(|(row, score)| ((row < rarer) == rarer_class, score)))
 }
 
 #[test]

@@ -19,23 +19,8 @@ const STATES: [(&str, &str); 7] = [
     ("binned-weighted", "--score logit --logits --weight w --method binned --threshold 0.5 --threshold 0.1"),
 ];
 
-/// The rows of `rows.csv` that have a label.
-fn source(score: &str, weighted: bool) -> Rows {
-    let text = String::from_utf8(state_fixture("rows.csv")).unwrap();
-    let lines: Vec<Vec<_>> = text.lines().map(|line| line.split(',').collect()).collect();
-    let column = |name: &str| -> Vec<f64> {
-        let place = lines[0].iter().position(|&found| found == name).unwrap();
-        lines[1..]
-            .iter()
-            .filter(|line| !line[0].is_empty())
-            .map(|line| line[place].parse().unwrap())
-            .collect()
-    };
-    let labels = column("y").into_iter().map(|label| label == 1.0);
-    Rows { weights: weighted.then(|| column("w")), ..Rows::new(labels.zip(column(score))) }
-}
-
 fn assert_every_state_matches(with_fresh_rows: bool) {
+    let source = String::from_utf8(state_fixture("rows.csv")).unwrap();
     for (name, flags) in STATES {
         let fresh = if with_fresh_rows {
             format!("rows.csv --label y --missing drop {flags}")
@@ -52,7 +37,7 @@ fn assert_every_state_matches(with_fresh_rows: bool) {
         for (index, score) in
             flags.split("--score ").skip(1).flat_map(|rest| rest.split(' ').next()).enumerate()
         {
-            let rows = source(score, flags.contains("--weight"));
+            let rows = Rows::from_csv(&source, score, flags.contains("--weight").then_some("w"));
             let batches = [rows.clone().narrowed(name == "float32"), rows];
             let (found, expected) = (&report["results"][index], expected(&batches[..copies], &settings));
             assert_eq!(found["score"], score, "{name}");
