@@ -139,6 +139,7 @@ fn an_accumulator_refuses_what_the_gpu_cannot_do_and_carries_on() {
 #[test]
 #[ignore = "sends over four billion rows through each method"]
 fn one_cell_counts_past_two_to_the_32() {
+    // 256 batches of 2^24 rows make 2^32.
     const REPEATS: u32 = 260;
     let Some(_) = device(Tuning::default()) else { return };
     let mut sample = shapes::Shape::Ties.sample(1 << 24, 0, Dtype::F32);
@@ -154,6 +155,5 @@ fn one_cell_counts_past_two_to_the_32() {
             (point.true_positives, point.true_negatives),
             (repeats * f64::from((1 << 24) - 1), repeats)
         );
-        assert!(point.true_positives > f64::from(u32::MAX));
     }
 }

@@ -134,7 +134,10 @@ fn what_gives_no_pairs_is_refused() {
         &["compare", "binned"],
     );
     assert_error(compare_files(&Files::new(&dump.parts).label("y").score("s"), &options), &["two"]);
-    assert_error(bineval::compare(&[true, false], &[0.1, 0.2], &[0.1], None, &options), &["2", "1"]);
+    assert_error(
+        bineval::compare(&[true, false], &[0.1, 0.2], &[0.1], None, &options),
+        &["2 labels but 1 scores"],
+    );
     assert_error(bineval::compare(&[true, false], &[0.1, 0.2], &[0.1, f64::NAN], None, &options), &["NaN"]);
     assert_error(bineval::compare(&[true], &[0.1], &[0.1], Some(&[-1.0]), &options), &["weight"]);
 }

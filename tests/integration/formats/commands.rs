@@ -40,9 +40,8 @@ fn general_flags_work_on_each_command() {
     assert_eq!(compared["baseline"]["thresholds"][0]["threshold"], 0.3);
     assert_eq!(compared["candidate"]["metrics"]["gauc"], 1.0);
     let calibration = first("curve calibration - --label y --score old", "--logits");
-    assert!(
-        calibration["points"].as_array().unwrap().iter().all(|bin| bin["predicted"].as_f64().unwrap() > 0.5)
-    );
+    let bins = calibration["points"].as_array().unwrap();
+    assert!(!bins.is_empty() && bins.iter().all(|bin| bin["predicted"].as_f64().unwrap() > 0.5));
 }
 
 #[test]

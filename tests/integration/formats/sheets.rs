@@ -86,7 +86,7 @@ fn the_binned_method_adds_bounds_and_names_its_estimates() {
 #[test]
 fn compare_has_the_differences_and_both_models() {
     let (rows, results) = both_formats(COMPARE, "--by device");
-    assert_eq!(rows.len(), 3);
+    assert_eq!((rows.len(), results.len()), (3, 3));
     for (row, result) in rows.iter().zip(&results) {
         for metric in ["roc_auc", "log_loss", "brier"] {
             assert_holds_all(row, &format!("delta.{metric}."), &result["delta"][metric]);
@@ -102,7 +102,7 @@ fn compare_has_the_differences_and_both_models() {
 #[test]
 fn threshold_has_the_point_and_its_cost() {
     let (rows, results) = both_formats(THRESHOLD, "--minimize cost --cost-fp 1.5 --cost-fn 4 --by country");
-    assert_eq!(rows.len(), 5);
+    assert_eq!((rows.len(), results.len()), (5, 5));
     for (row, result) in rows.iter().zip(&results) {
         assert_holds_all(row, "", &result["point"]);
     }

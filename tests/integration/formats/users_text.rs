@@ -108,7 +108,9 @@ fn markdown_has_no_markup_but_its_own() {
         for [_, _, wanted] in VALUES {
             assert!(text.contains(wanted), "{wanted:?} is not in {text}");
         }
-        for table in text.split("\n\n").filter(|block| block.starts_with('|')) {
+        let tables: Vec<&str> = text.split("\n\n").filter(|block| block.starts_with('|')).collect();
+        assert!(!tables.is_empty(), "{text}");
+        for table in tables {
             let cells = |line: &str| line.replace(r"\\", "").replace(r"\|", "").matches('|').count();
             assert!(table.lines().all(|line| cells(line) == cells(table) / table.lines().count()), "{table}");
         }

@@ -80,6 +80,7 @@ fn an_altered_file_gives_a_report_or_an_error() {
     for (content, label, score) in binary.into_iter().chain(text.map(|text| (text, "y", "s"))) {
         read(&content, label, score).unwrap();
         let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
+        let mut refused = 0_usize;
         for _ in 0..alterations {
             let mut altered = content.clone();
             for _ in 0..random.random_range(1..=2) {
@@ -89,8 +90,9 @@ fn an_altered_file_gives_a_report_or_an_error() {
                     None => place[0] = random.random(),
                 }
             }
-            read(&altered, label, score).ok();
+            refused += usize::from(read(&altered, label, score).is_err());
         }
+        assert!(refused > 0, "no alteration of {} bytes was noticed", content.len());
     }
 }
 
