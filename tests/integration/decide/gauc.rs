@@ -87,12 +87,20 @@ fn states_and_the_binned_method_are_refused() {
     assert_error(evaluate_files(&dump.files().gauc("user"), &binned), &["--gauc", "binned"]);
 }
 
+fn evaluate_csv(text: &str, configure: impl Fn(Files) -> Files) -> bineval::Evaluation {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("rows.csv");
+    std::fs::write(&path, text).unwrap();
+    let files = configure(Files::new([path]).label("y").score("s").gauc("user"));
+    evaluate_files(&files, &Options::new()).unwrap().results.remove(0)
+}
+
 #[test]
 fn small_ids_stay_apart_from_large_ones_with_the_same_low_bits() {
     let ids = [5_i64, 5 + (1 << 31), 5 + (1 << 32), 5 - (1 << 31)];
     // Each user ranks rightly, but has a negative above the positives of those before.
     let lines = ids.iter().zip(1..).map(|(id, step)| format!("0,0.{step},{id}\n1,0.{step}5,{id}\n"));
-    let result = of_text(&format!("y,s,user\n{}", lines.collect::<String>()), |files| files);
+    let result = evaluate_csv(&format!("y,s,user\n{}", lines.collect::<String>()), |files| files);
     assert_eq!([Metric::Gauc, Metric::GaucCoverage].map(|metric| result.metric(metric)), [Some(1.0); 2]);
 }
 
@@ -102,16 +110,8 @@ fn subnormal_weights_keep_their_share() {
     let one_light_group = "1,0.5,5e-324,a\n0,0.5,1e-323,a\n0,0.1,1,b\n1,0.1,1,c\n";
     for rows in [ties_with_light_rows, one_light_group] {
         assert_eq!(
-            of_text(&format!("y,s,w,user\n{rows}"), |files| files.weight("w")).metric(Metric::Gauc),
+            evaluate_csv(&format!("y,s,w,user\n{rows}"), |files| files.weight("w")).metric(Metric::Gauc),
             Some(0.5)
         );
     }
-}
-
-fn of_text(text: &str, set: impl Fn(Files) -> Files) -> bineval::Evaluation {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("rows.csv");
-    std::fs::write(&path, text).unwrap();
-    let files = set(Files::new([path]).label("y").score("s").gauc("user"));
-    evaluate_files(&files, &Options::new()).unwrap().results.remove(0)
 }

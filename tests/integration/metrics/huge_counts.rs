@@ -26,7 +26,7 @@ fn doubled(rows: &Rows, power: u32) -> Accumulator {
 
 /// Checks 2^`power` copies of each of `many`, followed by `few`, in both widths.
 #[track_caller]
-fn check(many: &[(bool, f64)], power: u32, few: &[(bool, f64)]) {
+fn assert_copies_match(many: &[(bool, f64)], power: u32, few: &[(bool, f64)]) {
     for float32 in [true, false] {
         let [many, few] = [many, few].map(|rows| Rows::new(rows.iter().copied()).narrowed(float32));
         let mut accumulator = doubled(&many, power);
@@ -41,7 +41,7 @@ fn check(many: &[(bool, f64)], power: u32, few: &[(bool, f64)]) {
 #[test]
 fn one_score_is_counted_past_32_bits() {
     for power in [24, 31, 32, 33] {
-        check(
+        assert_copies_match(
             &[(false, 0.25)],
             power,
             &[(false, 0.25), (true, 0.25), (true, 0.2501), (true, 0.1), (false, 0.9)],
@@ -69,7 +69,7 @@ fn single_rows_carry_a_count_over_32_bits() {
 fn pair_sums_pass_64_bits() {
     let many = [(false, 0.25), (true, 0.25), (false, 0.2501), (true, 0.75), (true, 0.0), (false, 0.1)];
     for power in [31, 33, 45] {
-        check(&many, power, &[(true, 0.5), (false, 0.75), (false, 0.9)]);
+        assert_copies_match(&many, power, &[(true, 0.5), (false, 0.75), (false, 0.9)]);
     }
 }
 
@@ -79,7 +79,7 @@ fn one_row_in_trillions_decides_the_best_threshold() {
     for few in
         [&[][..], &[(true, 0.4)], &[(false, 0.6)], &[(true, 0.8), (false, 0.2)], &[(true, 0.4), (false, 0.6)]]
     {
-        check(&tied, 40, few);
+        assert_copies_match(&tied, 40, few);
     }
 }
 

@@ -53,7 +53,7 @@ fn around(size: usize) -> [usize; 3] {
 }
 
 #[track_caller]
-fn check(form: Form, rows: Rows) {
+fn assert_form_matches(form: Form, rows: Rows) {
     let case = format!("{} rows, {form:?}", rows.len());
     assert_every_isa_matches(&[form.apply(rows)], &everything(), &case);
 }
@@ -91,7 +91,7 @@ fn a_block_of_distinct_scores() {
 fn a_chunk_or_a_stripe_of_rows() {
     for form in Form::ALL {
         for rows in [CHUNK, 2 * CHUNK, STRIPE].into_iter().flat_map(around) {
-            check(form, Rows::draw(Shape::Ties(1000), rows, 1));
+            assert_form_matches(form, Rows::draw(Shape::Ties(1000), rows, 1));
         }
     }
 }
@@ -101,7 +101,7 @@ fn a_bucket_or_a_list_chunk_of_one_side() {
     for form in Form::ALL {
         for bytes in [BUCKET_BYTES, 2 * BUCKET_BYTES, LIST_CHUNK_BYTES, 2 * LIST_CHUNK_BYTES] {
             for rows in around(bytes / form.row_bytes()) {
-                check(form, one_side(Shape::OnePage, rows));
+                assert_form_matches(form, one_side(Shape::OnePage, rows));
             }
         }
     }
@@ -116,23 +116,23 @@ fn more_slots_than_buckets() {
                 let page = u32::try_from(slot / 2).unwrap();
                 (slot.is_multiple_of(2), f32::from_bits(1f32.to_bits() - (page << 16)).into())
             };
-            check(form, Rows::new((0..slots).chain(0..slots).map(row)));
+            assert_form_matches(form, Rows::new((0..slots).chain(0..slots).map(row)));
         }
-        check(form, Rows::draw(Shape::AnyBits, 5 * BUCKETS, 1));
+        assert_form_matches(form, Rows::draw(Shape::AnyBits, 5 * BUCKETS, 1));
     }
 }
 
 #[test]
 fn a_list_becomes_a_table() {
     for rows in [FIRST_TABLE, FIRST_TABLE + LATER_TABLE].into_iter().flat_map(around) {
-        check(Form::Narrow, one_side(Shape::OnePage, rows));
+        assert_form_matches(Form::Narrow, one_side(Shape::OnePage, rows));
     }
 }
 
 #[test]
 fn a_page_is_read_cell_by_cell() {
     for rows in around(DENSE_PAGE) {
-        check(Form::Narrow, Rows::draw(Shape::OnePage, rows, 1));
+        assert_form_matches(Form::Narrow, Rows::draw(Shape::OnePage, rows, 1));
     }
 }
 
@@ -162,7 +162,7 @@ fn a_rare_class_of_float64_rows_leaves_buckets_empty() {
                 .into_iter()
                 .chain([(1, 5000), (500, 20_000)])
             {
-                check(form, two_sides(shape, rarer_class, rarer, others));
+                assert_form_matches(form, two_sides(shape, rarer_class, rarer, others));
             }
         }
     }
@@ -172,7 +172,7 @@ fn a_rare_class_of_float64_rows_leaves_buckets_empty() {
 fn a_short_run() {
     for form in [Form::Wide, Form::Weighted] {
         for rows in around(SHORT_RUN) {
-            check(form, one_side(Shape::OnePage, rows));
+            assert_form_matches(form, one_side(Shape::OnePage, rows));
         }
     }
 }
@@ -180,7 +180,7 @@ fn a_short_run() {
 #[test]
 fn a_long_run_after_a_short_one() {
     for rows in around(SHORT_RUN + LONG_RUN) {
-        check(Form::Wide, one_side(Shape::LastBits(20), rows));
+        assert_form_matches(Form::Wide, one_side(Shape::LastBits(20), rows));
     }
 }
 
@@ -189,7 +189,10 @@ fn runs_collapse() {
     for form in [Form::Wide, Form::Weighted] {
         for distinct in around(SHORT_RUN / COLLAPSE_RATIO).into_iter().chain([1, 100]) {
             let positives = (0..5 * SHORT_RUN).map(|row| (true, in_page(row % distinct)));
-            check(form, Rows::new(positives.chain((0..200).map(|row| (false, in_page(row * row / 8))))));
+            assert_form_matches(
+                form,
+                Rows::new(positives.chain((0..200).map(|row| (false, in_page(row * row / 8))))),
+            );
         }
     }
 }
@@ -198,9 +201,9 @@ fn runs_collapse() {
 fn a_page_splits_into_ranges() {
     // Keys are sampled one in 1024, so that is the step that adds a range.
     for rows in [RANGE - 1024, RANGE, RANGE + 1024] {
-        check(Form::Wide, one_side(Shape::LastBits(28), rows));
+        assert_form_matches(Form::Wide, one_side(Shape::LastBits(28), rows));
     }
-    check(Form::Weighted, Rows::draw(Shape::LastBits(20), 2 * RANGE + RANGE / 2, 1));
+    assert_form_matches(Form::Weighted, Rows::draw(Shape::LastBits(20), 2 * RANGE + RANGE / 2, 1));
 }
 
 #[test]
