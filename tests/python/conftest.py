@@ -1,4 +1,4 @@
-"""What the tests share: seeded Hypothesis, the command, and a table with every kind of column."""
+"""What the tests share: seeded Hypothesis, paths, and ways to run the command and scripts."""
 
 import json
 import subprocess
@@ -30,11 +30,16 @@ def payments(root):
 
 
 @pytest.fixture(scope="session")
-def command(root):
+def binary(root):
+    return root / "target/release/bineval"
+
+
+@pytest.fixture(scope="session")
+def command(binary):
     """Runs the Rust binary, and returns its JSON."""
 
     def run(*arguments):
-        line = [root / "target/release/bineval", *map(str, arguments), "--format", "json"]
+        line = [binary, *map(str, arguments), "--format", "json"]
         done = subprocess.run(line, capture_output=True, text=True, check=False)
         assert done.returncode in (0, 1), done.stderr
         return json.loads(done.stdout)

@@ -171,15 +171,10 @@ def test_signatures_are_the_same(name):
     assert described(ours) == described(theirs)
 
 
-def called(name, labels, scores, **keywords):
-    takes_classes = name in (
-        "confusion_matrix",
-        "accuracy_score",
-        "precision_score",
-        "recall_score",
-        "f1_score",
-    )
-    second = np.round(scores) if takes_classes or name == "fbeta_score" else scores
+def call_for(name, labels, scores, **keywords):
+    """The arguments and keywords of `agree`, with scores rounded for the metrics that take classes."""
+    rates = ("accuracy_score", "precision_score", "recall_score", "f1_score", "fbeta_score")
+    second = np.round(scores) if name in (*rates, "confusion_matrix") else scores
     return (name, labels, second), keywords | ({"beta": 2} if name == "fbeta_score" else {})
 
 
@@ -190,7 +185,7 @@ def test_rows_that_are_counted_in_parallel(name, is_weighted):
     scores = random.random(150_001).round(5)
     labels = (random.random(len(scores)) < scores).astype(np.int64)
     weights = random.integers(0, 4, len(scores)) if is_weighted else None
-    arguments, keywords = called(name, labels, scores, sample_weight=weights)
+    arguments, keywords = call_for(name, labels, scores, sample_weight=weights)
     agree(*arguments, **keywords)
 
 
@@ -220,7 +215,7 @@ def test_bad_input_raises_the_same_type(name, case):
         # Here scikit-learn has no check, and fails with an IndexError.
         assert outcome(ours.average_precision_score, (labels, scores), keywords)[0] is ValueError
         return
-    arguments, keywords = called(name, labels, scores, **keywords)
+    arguments, keywords = call_for(name, labels, scores, **keywords)
     agree(*arguments, **keywords)
 
 

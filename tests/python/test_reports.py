@@ -29,18 +29,18 @@ OPTIONS = [
 ]
 
 
-def rounded(value):
+def approximately(value):
     """Sums may differ in their last bits from run to run."""
     if isinstance(value, dict):
-        return {key: rounded(item) for key, item in value.items()}
+        return {key: approximately(item) for key, item in value.items()}
     if isinstance(value, list):
-        return [rounded(item) for item in value]
+        return [approximately(item) for item in value]
     return pytest.approx(value, rel=1e-12, abs=1e-12) if isinstance(value, float) else value
 
 
 @pytest.mark.parametrize(("keywords", "flags"), [*OPTIONS, ({"method": "binned"}, "--method binned")])
 def test_evaluations_equal_the_command(keywords, flags, command, payments):
-    expected = rounded(
+    expected = approximately(
         command("eval", payments, "--label=fraud", "--score=old", "--score=new", *flags.split())
     )
     assert (
@@ -58,11 +58,11 @@ def test_comparisons_equal_the_command(keywords, flags, command, payments):
         "compare", payments, "--label=fraud", "--baseline=old", "--candidate=new", *flags.split()
     )
     report = bineval.compare_files([payments], label="fraud", baseline="old", candidate="new", **keywords)
-    assert report.to_dict() == rounded(expected)
+    assert report.to_dict() == approximately(expected)
 
 
-def test_every_flag_of_eval_is_a_keyword(root):
-    usage = subprocess.check_output([root / "target/release/bineval", "eval", "-h"], text=True)
+def test_every_flag_of_eval_is_a_keyword(binary):
+    usage = subprocess.check_output([binary, "eval", "-h"], text=True)
     flags = {flag.replace("-", "_") for flag in re.findall(r"^ +--([a-z-]+)", usage, re.MULTILINE)}
     assert flags - bineval._options.ReadingFiles.__optional_keys__ == {"label", "score", "format"}
 
@@ -158,10 +158,10 @@ def test_gpu():
 
 
 @pytest.mark.parametrize("flags", ["--score=new", "--score=new --require=ks>1", "--score=nothing", "--help"])
-def test_the_package_has_the_command(flags, root, payments):
+def test_the_package_has_the_command(flags, binary, payments):
     def run(*program):
         line = [*program, "eval", payments, "--label=fraud", *flags.split()]
         done = subprocess.run(line, capture_output=True, check=False)
         return done.returncode, done.stdout, done.stderr
 
-    assert run(sys.executable, "-m", "bineval") == run(root / "target/release/bineval")
+    assert run(sys.executable, "-m", "bineval") == run(binary)

@@ -1,7 +1,6 @@
 """On a real cluster, the results and the errors are those of one machine."""
 
 import runpy
-from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.csv
@@ -138,8 +137,8 @@ def test_bad_files_are_named(spark, tmp_path):
             bineval.spark.evaluate_files(spark, path, label="label", score="wide")
 
 
-def test_the_example_runs(spark, monkeypatch, capsys):
+def test_the_example_runs(spark, root, monkeypatch, capsys):
     monkeypatch.setattr(spark, "stop", lambda: None)
     with pytest.raises(SystemExit, match="^0$"):
-        runpy.run_path(str(Path(__file__).parents[3] / "examples/spark_job.py"))
+        runpy.run_path(str(root / "examples/spark_job.py"))
     assert "From files: ROC AUC 0.8" in capsys.readouterr().out

@@ -40,7 +40,7 @@ class Cluster:
         return answer and bineval.Report(answer)
 
 
-def check(path, mappers=3, reducers=5, **keywords):
+def checked_cluster(path, mappers=3, reducers=5, **keywords):
     cluster = Cluster(path, mappers, reducers, label="label", **keywords)
     expected = bineval.evaluate_files(path, label="label", **keywords)
     assert_same(cluster.report(), expected, weighted=keywords.get("weight"))
@@ -66,14 +66,16 @@ def test_any_shape_and_any_cuts_give_the_result_of_one_machine(tmp_path, shape, 
     random = np.random.default_rng(count)
     write_parts(make_rows(count, count).append_column("s", [SHAPES[shape](random, count)]), tmp_path, 4)
     for reducers, logits in [(1, False), (3, True), (40, False)]:
-        check(tmp_path, 3, reducers, score="s", weight=weight, by="country", logits=logits, **EVERYTHING)
+        checked_cluster(
+            tmp_path, 3, reducers, score="s", weight=weight, by="country", logits=logits, **EVERYTHING
+        )
 
 
 @pytest.mark.parametrize(("score", "weight"), [("narrow", None), ("wide", None), ("wide", "weight")])
 def test_large_sections_stay_exact_when_every_task_spills(tmp_path, score, weight):
     write_parts(make_rows(1_500_000), tmp_path, 2)
     with pytest.warns(UserWarning, match="buffers"):
-        check(tmp_path, 2, 2, score=score, weight=weight, by="hour", memory="8M", **EVERYTHING)
+        checked_cluster(tmp_path, 2, 2, score=score, weight=weight, by="hour", memory="8M", **EVERYTHING)
 
 
 def test_tasks_spill_only_past_their_budget(tmp_path, monkeypatch):
@@ -93,32 +95,34 @@ def test_float32_and_float64_files_round_thresholds_as_one_run(tmp_path):
     for name, kind in (("a", pa.float32()), ("b", pa.float64())):
         table = pa.table({"label": [0, 1, 1], "s": pa.array([0.1, 0.7, 0.9], kind), "part": [name] * 3})
         pq.write_table(table, tmp_path / name)
-    assert len(check(tmp_path, 2, score="s", by="part", threshold=0.7).tasks) == 2
+    assert len(checked_cluster(tmp_path, 2, score="s", by="part", threshold=0.7).tasks) == 2
 
 
 def test_rows_without_weight_count_only_as_rows(tmp_path):
     table = pa.table({"label": [0, 1, 1], "s": [0.1, 0.7, 0.9], "w": [0, 0, 0]})
-    assert check(write_parts(table, tmp_path, 3), score="s", weight="w", by="label").report().rows == 3
+    assert (
+        checked_cluster(write_parts(table, tmp_path, 3), score="s", weight="w", by="label").report().rows == 3
+    )
 
 
 @pytest.mark.parametrize("mappers", [1, 2, 3, 7, 50])
 def test_tasks_share_the_row_groups_of_a_large_file(tmp_path, mappers):
     pq.write_table(make_rows(100_000), tmp_path / "large", row_group_size=9000)
-    assert len(check(tmp_path, mappers, score="narrow").tasks) == mappers
+    assert len(checked_cluster(tmp_path, mappers, score="narrow").tasks) == mappers
 
 
 def test_reducers_get_even_shares_of_scores_that_differ_only_in_their_last_bits(tmp_path):
     table = make_rows(200_000).append_column(
         "s", [0.5 + np.random.default_rng(0).permutation(200_000) * 2.0**-53]
     )
-    cluster = check(write_parts(table, tmp_path, 4), 4, 4, score="s")
+    cluster = checked_cluster(write_parts(table, tmp_path, 4), 4, 4, score="s")
     sizes = [sum(map(len, parcels)) for parcels in cluster.shuffle()]
     assert len(sizes) == 4
     assert max(sizes) < 2 * min(sizes)
 
 
 def test_the_driver_gets_next_to_nothing_for_a_row(tmp_path):
-    cluster = check(write_parts(make_rows(1_000_000), tmp_path, 4), 4, 4, score="wide")
+    cluster = checked_cluster(write_parts(make_rows(1_000_000), tmp_path, 4), 4, 4, score="wide")
     assert cluster.driver_bytes < 40_000
     assert sum(map(len, cluster.parcels)) > 5_000_000
 
@@ -163,4 +167,7 @@ def test_limits_hold_for_all_the_tasks_together(tmp_path):
         Cluster(tmp_path, 2, label="label", score="s")
     with pytest.raises(ValueError, match="more than 3 slices"):
         Cluster(tmp_path, 2, label="label", score="s", by="s", max_slices=3)
-    assert len(check(tmp_path, 2, score="s", by="s", max_slices=4, positive=1, one_vs_rest=True).tasks) == 2
+    assert (
+        len(checked_cluster(tmp_path, 2, score="s", by="s", max_slices=4, positive=1, one_vs_rest=True).tasks)
+        == 2
+    )
