@@ -34,10 +34,12 @@ def changing_frame(spark, log):
 
     def draw(batches):
         list(batches)
-        partition, random = TaskContext.get().partitionId(), np.random.default_rng()
+        partition = TaskContext.get().partitionId()
+        turn = len(list(log.glob(f"{partition}-*")))
+        random = np.random.default_rng([partition, turn])
         scores = random.random(5000)
         table = pa.table({"label": random.random(5000) < scores, "wide": scores})
-        pq.write_table(table, log / f"{partition}-{len(list(log.glob(f'{partition}-*')))}")
+        pq.write_table(table, log / f"{partition}-{turn}")
         yield from table.to_batches()
 
     return spark.range(0, 2, 1, 2).mapInArrow(draw, "label boolean, wide double")
@@ -106,7 +108,8 @@ def test_rows_that_always_change_give_an_error(spark, tmp_path, monkeypatch):
 def test_the_same_rows_computed_again_in_another_order_need_no_second_attempt(spark, tmp_path, monkeypatch):
     def scramble(batches):
         table = pa.Table.from_batches(batches)
-        yield from table.take(np.random.default_rng().permutation(len(table))).to_batches()
+        random = np.random.default_rng(TaskContext.get().taskAttemptId())
+        yield from table.take(random.permutation(len(table))).to_batches()
 
     lose_cached_counts(monkeypatch, times=99)
     frame = spark.read.parquet(str(write_parts(make_rows(100_000), tmp_path, 2)))
