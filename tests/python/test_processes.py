@@ -56,13 +56,22 @@ def test_other_threads_run_during_a_call(call):
     assert sightings > 0
 
 
-def test_threads_share_accumulators():
-    first, second = bineval.Accumulator(), bineval.Accumulator()
+def test_threads_share_an_accumulator():
+    accumulator = bineval.Accumulator()
     with ThreadPoolExecutor(8) as threads:
-        list(threads.map(first.update, np.split(LABELS, 20), np.split(SCORES, 20)))
-        assert first.report().roc_auc == bineval.metrics.roc_auc_score(LABELS, SCORES)
-        first = bineval.Accumulator()
-        list(threads.map(bineval.Accumulator.merge, [first, second] * 100, [second, first] * 100, timeout=60))
+        list(threads.map(accumulator.update, np.split(LABELS, 20), np.split(SCORES, 20)))
+    assert accumulator.report().roc_auc == bineval.metrics.roc_auc_score(LABELS, SCORES)
+
+
+def test_merges_in_both_directions_do_not_deadlock(script):
+    source = """
+from concurrent.futures import ThreadPoolExecutor
+from bineval import Accumulator
+first, second = Accumulator(), Accumulator()
+with ThreadPoolExecutor(8) as threads:
+    print(len(list(threads.map(Accumulator.merge, [first, second] * 100, [second, first] * 100))))
+"""
+    assert script(source) == "200"
 
 
 @pytest.mark.parametrize("threads", [None, 2])
