@@ -114,7 +114,7 @@ fn any_number_of_threads() {
         (Shape::LastBits(24), false, None),
         (Shape::Ties(1000), false, Some(Weights::Ordinary)),
     ] {
-        // Threads share a batch only when it has many stripes.
+        // Threads share a batch only when it has several stripes.
         let batches = [Rows::draw(shape, 800_000, 1).narrowed(float32).weighted(weights, 1)];
         let expected = expected(&batches, &everything());
         for threads in [1, 3, 16] {

@@ -100,9 +100,8 @@ def test_float32_and_float64_files_round_thresholds_as_one_run(tmp_path):
 
 def test_rows_without_weight_count_only_as_rows(tmp_path):
     table = pa.table({"label": [0, 1, 1], "s": [0.1, 0.7, 0.9], "w": [0, 0, 0]})
-    assert (
-        checked_cluster(write_parts(table, tmp_path, 3), score="s", weight="w", by="label").report().rows == 3
-    )
+    cluster = checked_cluster(write_parts(table, tmp_path, 3), score="s", weight="w", by="label")
+    assert cluster.report().rows == 3
 
 
 @pytest.mark.parametrize("mappers", [1, 2, 3, 7, 50])
@@ -167,7 +166,5 @@ def test_limits_hold_for_all_the_tasks_together(tmp_path):
         Cluster(tmp_path, 2, label="label", score="s")
     with pytest.raises(ValueError, match="more than 3 slices"):
         Cluster(tmp_path, 2, label="label", score="s", by="s", max_slices=3)
-    assert (
-        len(checked_cluster(tmp_path, 2, score="s", by="s", max_slices=4, positive=1, one_vs_rest=True).tasks)
-        == 2
-    )
+    cluster = checked_cluster(tmp_path, 2, score="s", by="s", max_slices=4, positive=1, one_vs_rest=True)
+    assert len(cluster.tasks) == 2
