@@ -85,8 +85,10 @@ def show_against(name: str, found: Run, plain: Run) -> None:
     show(name, f"{found.seconds:.2f} s, {ratio}, peak {found.peak_mb:.0f} MB")
 
 
-def slices(path: Path, plain: Run, column: str, repeats: int) -> None:
-    done = evaluate(path, "--by", column, repeats=repeats)
+def slices(path: Path, column: str, rounds: int) -> None:
+    """The two take turns, so that a slow spell of the machine falls on both."""
+    pairs = [(evaluate(path, repeats=2), evaluate(path, "--by", column, repeats=2)) for _ in range(rounds)]
+    plain, done = (min(runs, key=lambda run: run.seconds) for runs in zip(*pairs, strict=True))
     whole, *parts = results(done)
     require(whole["metrics"]["roc_auc"] == plain.auc, "the whole has another AUC")
     require(sum(part["rows"] for part in parts) == whole["rows"], "the slices do not add up")
@@ -176,7 +178,7 @@ if __name__ == "__main__":
     with command_line(__doc__, 100_000_000) as (rows, folder):
         path = write_rows(rows, folder)
         plain = evaluate(path, repeats=5)
-        slices(path, plain, "site", repeats=3)
-        slices(path, plain, "campaign", repeats=1)
+        slices(path, "site", rounds=4)
+        slices(path, "campaign", rounds=1)
         for benchmark in (thresholds, curve, intervals, page, gauc):
             benchmark(path, plain)
