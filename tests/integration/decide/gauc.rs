@@ -105,6 +105,15 @@ fn small_ids_stay_apart_from_large_ones_with_the_same_low_bits() {
 }
 
 #[test]
+fn an_id_that_pandas_wrote_as_a_float_is_the_same_user() {
+    for (id, other) in [("7", "07"), ("0", "0.5"), ("9007199254740992", "9007199254740992.00")] {
+        let result =
+            evaluate_csv(&format!("y,s,user\n1,0.9,{id}\n0,0.1,{id}.0\n0,1,{other}\n"), |files| files);
+        assert_eq!(result.metric(Metric::Gauc), Some(1.0));
+    }
+}
+
+#[test]
 fn subnormal_weights_keep_their_share() {
     let ties_with_light_rows = "1,0.5,1,a\n0,0.5,5e-324,a\n0,0.5,5e-324,a\n0,0.1,1,b\n";
     let one_light_group = "1,0.5,5e-324,a\n0,0.5,1e-323,a\n0,0.1,1,b\n1,0.1,1,c\n";

@@ -150,12 +150,20 @@ fn decimal<'a>(digits: i128, scale: usize) -> Cell<'a> {
         Ok(scale @ ..=22) if digits.unsigned_abs() <= 1 << 53 => {
             Cell::F64(digits as f64 / 10u128.pow(scale) as f64)
         }
+        // Without its trailing zeros, a value is the same key at any scale.
+        _ if digits % 10 == 0 => decimal(digits / 10, scale - 1),
         _ => Cell::Text(format!("{digits}e-{scale}").into_bytes().into()),
     }
 }
 
+/// Databases write an open end as the largest value of its type, and as this word in text.
+fn beyond_the_calendar<'a>(ticks: i64) -> Cell<'a> {
+    Cell::text(if ticks < 0 { b"-infinity" } else { b"infinity" })
+}
+
 fn date<'a>(seconds: i64) -> Cell<'a> {
-    DateTime::from_timestamp(seconds, 0).map_or(Cell::Null, |time| Cell::Date(time.date_naive()))
+    DateTime::from_timestamp(seconds, 0)
+        .map_or(beyond_the_calendar(seconds), |time| Cell::Date(time.date_naive()))
 }
 
 fn instant<'a>(ticks: i64, unit: TimeUnit) -> Cell<'a> {
@@ -168,7 +176,7 @@ fn instant<'a>(ticks: i64, unit: TimeUnit) -> Cell<'a> {
     let nanos =
         u32::try_from(ticks.rem_euclid(per_second) * (NANOS_PER_SECOND / per_second)).unwrap_or_default();
     DateTime::from_timestamp(ticks.div_euclid(per_second), nanos)
-        .map_or(Cell::Null, |time| Cell::Instant(time.naive_utc()))
+        .map_or(beyond_the_calendar(ticks), |time| Cell::Instant(time.naive_utc()))
 }
 
 fn dictionary<K: DictionaryKey>(array: &dyn Array) -> Result<Column<'_>, Fault> {

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use bineval_core::condition::{self, Holds};
-use chrono::{NaiveDateTime, NaiveTime};
+use chrono::{Datelike, NaiveDateTime, NaiveTime};
 
 use super::dates::{parse_instant, starts_with_date};
 use super::marks::may_separate_thousands;
@@ -72,6 +72,9 @@ impl Filter {
             (Cell::Date(_) | Cell::Instant(_), ..) if !self.is_year_or_month() => {
                 return Err(self.not_a_date(cell));
             }
+            // These years are written with a sign, which does not sort as text.
+            (Cell::Date(date), ..) if date.year() > 9999 => Some(Ordering::Greater),
+            (Cell::Instant(time), ..) if time.year() > 9999 => Some(Ordering::Greater),
             (Cell::Text(text), Some(number), _) => {
                 let parsed = parse_integer(text)
                     .map(Cell::Integer)

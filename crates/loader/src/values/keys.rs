@@ -1,7 +1,7 @@
 //! Values that say which slice or which user a row belongs to.
 //!
-//! A value is what it would be in a text file, so 7, 7.0 and "7" agree across files. Only an empty
-//! text is null: "NA" may be a country.
+//! A typed value is what it would be in a text file, so 7, 7.0 and "7" agree across files. Only an empty
+//! text is null: "NA" may be a country. A slice's text is its key in saved states, so it must not change.
 
 use std::borrow::Cow;
 
@@ -56,19 +56,21 @@ impl<'a> Key<'a> {
     fn to_user(&self) -> User {
         match self {
             Self::Null => User::NULL,
-            &Self::Integer(value) => {
-                User::of_integer(value).unwrap_or_else(|| User::of_text(value.to_string().as_bytes()))
-            }
-            Self::Text(text) => {
-                plain_integer(text).and_then(User::of_integer).unwrap_or_else(|| User::of_text(text))
-            }
+            &Self::Integer(value) => integer_user(value),
+            Self::Text(text) => plain_integer(text).map_or_else(|| User::of_text(text), integer_user),
         }
     }
 }
 
-/// Only as an integer is printed, so that "007" stays apart from "7".
+#[inline(always)]
+fn integer_user(value: i128) -> User {
+    User::of_integer(value).unwrap_or_else(|| User::of_text(value.to_string().as_bytes()))
+}
+
+/// Only as an integer is printed, so that "007" stays apart from "7". pandas adds ".0" in any part that has a null.
 #[inline]
 fn plain_integer(text: &[u8]) -> Option<i128> {
+    let text = text.strip_suffix(b".0").unwrap_or(text);
     let is_plain = matches!(text, b"0" | [b'1'..=b'9', ..] | [b'-', b'1'..=b'9', ..]);
     is_plain.then(|| str::from_utf8(text).ok()?.parse().ok()).flatten()
 }
