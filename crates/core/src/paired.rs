@@ -102,6 +102,7 @@ impl Gatherer {
         }
     }
 
+    #[inline(always)]
     fn flush(&mut self, moments: &mut Moments) {
         self.weights[self.len..].fill(0.0);
         moments.add(&self.weights, &self.values);
@@ -115,6 +116,7 @@ pub struct Differences(Spreads);
 
 impl Differences {
     /// Each row has the baseline's score, and carries the candidate's.
+    #[inline(always)]
     pub fn add_losses<F: Form>(&mut self, plan: &Plan, rows: &[Record<F, f64>]) {
         let (mut log_loss, mut brier) = (Gatherer::default(), Gatherer::default());
         for row in rows.iter().filter(|row| row.has_weight()) {
@@ -134,6 +136,7 @@ impl Differences {
     }
 
     /// Each row has the candidate's score, and carries its placement under the baseline.
+    #[inline(always)]
     pub fn add_placements<F: Form>(
         &mut self,
         plan: &Plan,

@@ -8,6 +8,7 @@ mod counter;
 mod evaluate;
 mod groups;
 mod isa;
+mod packed_slices;
 mod pairs;
 mod pool;
 mod scatter;

@@ -118,16 +118,18 @@ impl Comparer<'_> {
         Ok(differences.comparison(&plan, sizes, [baseline, candidate]))
     }
 
-    fn compare_many<F: Form>(&self, slice: usize, part: &Part<Pair<F>>) -> Result<Comparison, Error> {
+    fn compare_many<F: Form>(&self, slice: usize, part: Part<Pair<F>>) -> Result<Comparison, Error> {
         let (spare, budget) = (&self.room.rows, self.room.tally.eighths(4));
-        let mut first = count_large(part, self.censuses[0], &budget, |row| row.form)?;
-        let mut second = count_large(part, self.censuses[1], &budget, |row| row.form.with_score(row.extra))?;
+        let mut first = count_large(part.lend(), self.censuses[0], &budget, |row| (row.tag, row.form))?;
+        let mut second = count_large(part.lend(), self.censuses[1], &budget, |row| {
+            (row.tag, row.form.with_score(row.extra))
+        })?;
         let tallies = [(&mut first, 0), (&mut second, 1)]
             .map(|(counter, model)| counter.tally().tallied().of_column(self.censuses[model]));
         let ((old_plan, baseline), (plan, candidate)) =
             (self.evaluate(slice, 0, &tallies[0])?, self.evaluate(slice, 1, &tallies[1])?);
         let locators = tallies.each_ref().map(|tallied| Locator::new(&tallied.ranges));
-        let total = Mutex::new(Differences::default());
+        let (total, isa) = (Mutex::new(Differences::default()), self.evaluator.isa);
         let measure = |add: &dyn Fn(&mut Differences)| {
             let mut differences = Differences::default();
             add(&mut differences);
@@ -140,7 +142,12 @@ impl Comparer<'_> {
 
         let mut by_baseline = Stager::new(spare);
         Rows::Many(part).for_each_piece(|rows| {
-            measure(&|differences| differences.add_losses(&plan, rows));
+            measure(&|differences| {
+                isa.run(
+                    #[inline(always)]
+                    || differences.add_losses(&plan, rows),
+                )
+            });
             let tag = |row: &Pair<F>| Tag::new(locators[0].range_of(row.form.score()), row.tag.is_positive());
             by_baseline.extend(
                 rows.iter().filter(|row| row.has_weight()).map(|row| Record { tag: tag(row), ..*row }),
@@ -158,7 +165,12 @@ impl Comparer<'_> {
         for_each_group(by_candidate.shuffle()?.take_parts(), spare, |(), rows| {
             let placements = placements_for(&rows, &plan, 1)?;
             rows.for_each_piece(|rows| {
-                measure(&|differences| differences.add_placements(&plan, &placements, rows.iter().copied()));
+                measure(&|differences| {
+                    isa.run(
+                        #[inline(always)]
+                        || differences.add_placements(&plan, &placements, rows.iter().copied()),
+                    )
+                });
                 Ok(())
             })
         })?;

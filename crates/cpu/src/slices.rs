@@ -8,6 +8,7 @@ use bineval_core::tally::{Group, Tallied, Weighted};
 use bineval_core::{Batch, Census, Error, Scores};
 
 use crate::groups::{Records, for_each_chunk, for_each_group, with_shuffle};
+use crate::packed_slices::PackedSlices;
 
 /// The memory for work that keeps rows whole.
 #[derive(Clone)]
@@ -19,17 +20,21 @@ pub struct Room {
 }
 
 pub struct Slices {
+    packed: PackedSlices,
     records: Records<()>,
     room: Room,
 }
 
 impl Slices {
     pub fn new(room: &Room) -> Self {
-        Self { records: Records::new(&room.rows), room: room.clone() }
+        Self { packed: PackedSlices::new(room), records: Records::new(&room.rows), room: room.clone() }
     }
 
     /// `numbers` has the slice of each row, in one slicing.
     pub fn add(&self, batch: Batch, numbers: &[u32]) -> Result<(), Error> {
+        if self.packed.add_if_fit(batch, numbers)? {
+            return Ok(());
+        }
         self.records.add(batch, false, |row, label| Some((Tag::new(numbers[row], label), ())))
     }
 
@@ -43,6 +48,10 @@ impl Slices {
         whole: Census,
         work: impl Fn(usize, &Tallied) -> Result<T, Error> + Sync,
     ) -> Result<Vec<(usize, T)>, Error> {
+        if !self.records.forms_in_use()?.contains(&true) {
+            return self.packed.map(whole, &self.room, work);
+        }
+        self.packed.move_to(&self.records.narrow)?;
         let Room { rows: spare, tally: budget } = &self.room;
         let results = with_shuffle!(self.records, |shuffle| for_each_group(
             shuffle.parts(),

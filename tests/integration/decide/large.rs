@@ -5,6 +5,7 @@ use bineval_tests::Settings;
 
 use crate::dumps::{Dump, Format, Kind, Table, in_memory_and_spilled};
 use crate::metrics::check::{everything, options};
+use crate::metrics::data::Rows;
 use crate::metrics::shapes::{Shape, Weights};
 use crate::metrics::strategies::Recipe;
 
@@ -28,6 +29,23 @@ fn assert_large_slice(table: Table) {
 #[test]
 fn a_slice_of_skewed_float32_scores() {
     assert_large_slice(lopsided(Shape::Skewed, 2_400_000, true, None));
+}
+
+#[test]
+fn a_slice_too_large_for_one_thread_even_when_packed() {
+    assert_large_slice(lopsided(Shape::Ties(1000), 4_500_000, true, None));
+}
+
+/// Only the last file has a negative score or a slice with a high number, so the rows before it must be unpacked.
+#[test]
+fn slices_that_stop_fitting_the_packed_form() {
+    for (last_score, slices) in [(-1.0, 5), (0.5, 300)] {
+        let mut rows = Rows::draw(Shape::Skewed, 3000, 1);
+        rows.scores[2999] = last_score;
+        let key = |row| Some(if row < 2500 { row % 5 } else { row % slices });
+        let table = Table::new(rows.narrowed(true)).with_key("a", Kind::Integer, key);
+        Dump::new(table, &[Format::Parquet; 3]).by(&["a"]).assert_evaluated(&everything());
+    }
 }
 
 #[test]

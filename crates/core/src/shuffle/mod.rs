@@ -13,7 +13,7 @@ use bytemuck::Pod;
 pub(crate) use record::Row;
 pub use record::{Extra, Form, Record, Tag};
 pub use sort::order_by;
-pub(crate) use sort::sort_by_page;
+pub(crate) use sort::{RADIX_SORT_ROWS, sort_by_page};
 pub use stash::{Allowance, Stash};
 
 use crate::{Error, lock};
@@ -28,7 +28,11 @@ pub struct Shuffle<T> {
 }
 
 /// Some items of a shuffle, in no order. No piece is empty.
-pub struct Part<'a, T>(pub &'a [Stash<T>]);
+pub enum Part<'a, T> {
+    Lent(&'a [Stash<T>]),
+    /// For a last visit, which frees the items as it goes.
+    Taken(Vec<Stash<T>>),
+}
 
 impl<T: Pod> Shuffle<T> {
     pub fn new(allowance: Allowance) -> Self {
@@ -44,43 +48,63 @@ impl<T: Pod> Shuffle<T> {
     }
 
     pub fn is_empty(&mut self) -> bool {
-        self.parts().is_empty()
+        self.filled().next().is_none()
     }
 
-    /// Those that have items.
-    pub fn parts(&mut self) -> Vec<&[Stash<T>]> {
-        self.filled().map(|pieces| &pieces[..]).collect()
+    /// Those that have items, each with its number.
+    pub fn parts(&mut self) -> Vec<(u8, Part<'_, T>)> {
+        self.filled().map(|(number, pieces)| (number, Part::Lent(pieces))).collect()
     }
 
-    /// The same, for a last visit, which can then free each as it goes.
-    pub fn take_parts(&mut self) -> Vec<Vec<Stash<T>>> {
-        self.filled().map(std::mem::take).collect()
+    /// The same, which leaves it empty.
+    pub fn take_parts(&mut self) -> Vec<(u8, Part<'static, T>)> {
+        self.filled().map(|(number, pieces)| (number, Part::Taken(std::mem::take(pieces)))).collect()
     }
 
-    fn filled(&mut self) -> impl Iterator<Item = &mut Vec<Stash<T>>> {
+    fn filled(&mut self) -> impl Iterator<Item = (u8, &mut Vec<Stash<T>>)> {
         let parts = self.parts.iter_mut().map(|part| part.get_mut().unwrap_or_else(PoisonError::into_inner));
-        parts.filter(|pieces| !pieces.is_empty())
+        (0..=u8::MAX).zip(parts).filter(|(_, pieces)| !pieces.is_empty())
     }
 }
 
 impl<T: Pod> Part<'_, T> {
+    pub fn pieces(&self) -> &[Stash<T>] {
+        match self {
+            Self::Lent(pieces) => pieces,
+            Self::Taken(pieces) => pieces,
+        }
+    }
+
+    pub fn lend(&self) -> Part<'_, T> {
+        Part::Lent(self.pieces())
+    }
+
     pub fn first(&self) -> Result<T, Error> {
-        Ok(self.0[0].read()?[0])
+        Ok(self.pieces()[0].read()?[0])
     }
 
     pub fn bytes(&self) -> usize {
-        self.0.iter().map(Stash::bytes).sum()
+        self.pieces().iter().map(Stash::bytes).sum()
     }
 
     /// Replaces what `items` holds.
     pub fn read_into(&self, items: &mut Vec<T>) -> Result<(), Error> {
         items.clear();
         items.reserve_exact(self.bytes() / size_of::<T>());
-        self.0.iter().try_for_each(|piece| piece.read().map(|piece| items.extend_from_slice(&piece)))
+        self.pieces()
+            .iter()
+            .try_for_each(|piece| piece.read().map(|piece| items.extend(piece.iter().copied())))
     }
 
     /// The same items, in parts that fit the second-level cache.
-    pub fn split(&self) -> Vec<Self> {
-        self.0.chunks(16).map(Self).collect()
+    pub fn split(self) -> Vec<Self> {
+        const PIECES: usize = 16;
+        match self {
+            Self::Lent(pieces) => pieces.chunks(PIECES).map(Self::Lent).collect(),
+            Self::Taken(pieces) => {
+                let (parts, mut pieces) = (pieces.len().div_ceil(PIECES), pieces.into_iter());
+                (0..parts).map(|_| Self::Taken(pieces.by_ref().take(PIECES).collect())).collect()
+            }
+        }
     }
 }

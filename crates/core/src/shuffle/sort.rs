@@ -4,7 +4,7 @@ use super::{Extra, Form, Record, Row};
 use crate::key;
 
 /// Below this many rows, comparing beats counting digits.
-const RADIX_SORT_ROWS: usize = 512;
+pub(crate) const RADIX_SORT_ROWS: usize = 512;
 /// The same for the rows of one page, which have half as many digits.
 const RADIX_SORT_PAGE_ROWS: usize = 64;
 /// More than this would leave the cache in each pass. Dividing them by page first took 45% less time.

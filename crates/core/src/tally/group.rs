@@ -5,8 +5,9 @@ use std::ops::RangeInclusive;
 
 use bytemuck::{Pod, Zeroable};
 
+use crate::block::sum_of;
 use crate::masses::Sum;
-use crate::shuffle::Form;
+use crate::shuffle::{Form, RADIX_SORT_ROWS};
 
 pub(super) type Keys = RangeInclusive<u64>;
 
@@ -56,27 +57,63 @@ impl Keyed for u64 {
 impl Keyed for Weighted {
     /// Short plain sums lose at most 4 bits, and overlap in the processor where compensated ones would wait.
     fn total(entries: &[Self]) -> Group {
-        combine(entries.chunks(16).map(|rows| Group {
-            key: rows[rows.len() - 1].key,
-            rows: rows.len() as u64,
-            weight: rows.iter().map(|row| row.weight).sum(),
-            squares: rows.iter().map(|row| row.weight * row.weight).sum(),
-        }))
+        let (stretches, rest) = entries.as_chunks::<64>();
+        let of_stretch = |rows: &[Self; 64]| {
+            let weights = rows.map(|row| row.weight);
+            let squares = sum_of(&weights.map(|weight| weight * weight));
+            Group { key: rows[63].key, rows: 64, weight: sum_of(&weights), squares }
+        };
+        combine(stretches.iter().map(of_stretch).chain(rest.iter().map(|row| row.as_group())))
     }
 }
 
 impl Keyed for Group {}
 
-/// Sums groups into one, which has the key of the last.
-pub(super) fn combine(groups: impl IntoIterator<Item = Group>) -> Group {
-    let (mut key, mut rows, mut weight, mut squares) = (0, 0, Sum::default(), Sum::default());
-    for group in groups {
-        key = group.key;
-        rows += group.rows;
-        weight += group.weight;
-        squares += group.squares;
+/// A sum of groups, which has the key of the last.
+#[derive(Clone, Copy, Default)]
+pub(super) struct GroupSum {
+    key: u64,
+    rows: u64,
+    weight: Sum,
+    squares: Sum,
+}
+
+impl GroupSum {
+    #[inline(always)]
+    pub(super) fn add(&mut self, group: Group) {
+        self.key = group.key;
+        self.rows += group.rows;
+        self.weight += group.weight;
+        self.squares += group.squares;
     }
-    Group { key, rows, weight: weight.value(), squares: squares.value() }
+
+    #[inline(always)]
+    pub(super) fn value(self) -> Group {
+        Group { key: self.key, rows: self.rows, weight: self.weight.value(), squares: self.squares.value() }
+    }
+}
+
+pub(super) fn combine(groups: impl IntoIterator<Item = Group>) -> Group {
+    let mut sum = GroupSum::default();
+    groups.into_iter().for_each(|group| sum.add(group));
+    sum.value()
+}
+
+/// The keys of one page are spread evenly, so three digits of a radix sort leave few pairs to compare.
+pub(super) fn sort<E: Keyed>(entries: &mut [E]) {
+    if entries.len() < RADIX_SORT_ROWS {
+        return entries.sort_unstable_by_key(Keyed::key);
+    }
+    let (lowest, highest) = entries
+        .iter()
+        .fold((u64::MAX, 0), |(low, high), entry| (entry.key().min(low), entry.key().max(high)));
+    let shift = (u64::BITS - (highest - lowest).leading_zeros()).saturating_sub(24);
+    #[expect(clippy::cast_possible_truncation, reason = "the shift leaves 24 bits")]
+    let leading = |entry: &E| ((entry.key() - lowest) >> shift) as u32;
+    radsort::sort_by_key(entries, leading);
+    entries
+        .chunk_by_mut(|a, b| leading(a) == leading(b))
+        .for_each(|alike| alike.sort_unstable_by_key(Keyed::key));
 }
 
 /// One group for each distinct key of a sorted run.

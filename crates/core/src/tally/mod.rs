@@ -22,6 +22,7 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 
 pub use group::{Group, Weighted};
 pub(crate) use lookup::{HalfPairs, Known};
+pub use packed::Packed;
 use page_range::PageRange;
 pub(crate) use range::{Distinct, rows_between};
 pub use range::{Locator, Range, Scratch, Tallied};

@@ -12,19 +12,49 @@ const LEAST_ROWS: usize = 1 << 16;
 
 /// The key of a score that is not negative, whose top bit makes way for the class at the bottom.
 #[repr(C, packed)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-struct Packed(u32);
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub struct Packed(u32);
+
+impl Packed {
+    #[inline(always)]
+    pub fn can_hold(score: f32) -> bool {
+        score >= 0.0
+    }
+
+    /// `key` is that of a score which it can hold.
+    #[inline(always)]
+    pub fn new(key: u32, positive: bool) -> Self {
+        Self(key << 1 | u32::from(positive))
+    }
+
+    #[inline(always)]
+    pub fn in_slice(self, number: u32) -> Record<u32> {
+        Record { tag: Tag::new(number, self.0 & 1 == 1), form: self.0 >> 1 | SIGN, extra: () }
+    }
+}
 
 impl Row for Packed {
     type Form = u32;
 
     #[inline(always)]
     fn unpacked(self) -> Record<u32> {
-        Record { tag: Tag::new(0, self.0 & 1 == 1), form: self.0 >> 1 | SIGN, extra: () }
+        self.in_slice(0)
     }
 }
 
 impl<'a> Tallied<'a> {
+    /// `sorted` is as long as `rows`, and is overwritten.
+    pub fn of_packed(rows: &[Packed], sorted: &'a mut [Packed], whole: Census) -> Self {
+        let positives = rows.iter().map(|row| u64::from(row.is_positive())).sum();
+        if rows.len() < LEAST_ROWS {
+            sorted.copy_from_slice(rows);
+            radsort::sort_by_key(sorted, |row| row.0);
+        } else {
+            sort_by_page(rows, sorted);
+        }
+        Self::of_sorted(sorted, Census { positives, negatives: rows.len() as u64 - positives, ..whole })
+    }
+
     /// Like [`Self::of_rows`], but `rows` may be overwritten.
     pub fn consuming<F: Form, X: Extra>(rows: &'a mut [Record<F, X>], whole: Census) -> Self {
         let len = rows.len();
@@ -34,15 +64,14 @@ impl<'a> Tallied<'a> {
         }
         let (words, stride) =
             (bytemuck::cast_slice_mut::<_, Packed>(rows), size_of::<Record<F, X>>() / size_of::<Packed>());
-        let mut positives = 0;
+
         for index in 0..len {
             let row: Record<F, X> =
                 *bytemuck::from_bytes(bytemuck::cast_slice(&words[stride * index..][..stride]));
-            positives += u64::from(row.tag.is_positive());
-            words[index] = Packed(row.narrow_key() << 1 | u32::from(row.tag.is_positive()));
+
+            words[index] = Packed::new(row.narrow_key(), row.tag.is_positive());
         }
         let (packed, sorted) = words[..2 * len].split_at_mut(len);
-        sort_by_page(packed, sorted);
-        Self::of_sorted(sorted, Census { positives, negatives: len as u64 - positives, ..whole })
+        Self::of_packed(packed, sorted, whole)
     }
 }

@@ -1,11 +1,11 @@
 //! Float64 or weighted rows of one page and class, kept as sorted runs in memory or on disk.
 
 use super::chunks::Chunks;
-use super::group::{ALL_KEYS, Group, Keyed, Keys, collapse, combine, merge_into, select, within};
-
+use super::group::{
+    ALL_KEYS, Group, GroupSum, Keyed, Keys, collapse, combine, merge_into, select, sort, within,
+};
 use super::spilled::{STRETCH, SpilledRun, samples};
 use crate::Error;
-
 use crate::spill::Budget;
 
 /// Rounded scores repeat, so rows are sorted early to find out whether they collapse.
@@ -25,7 +25,9 @@ pub(super) enum Run<E> {
 impl<E: Keyed> Run<E> {
     pub(super) fn sort(pending: Chunks<E>) -> Self {
         let mut rows = pending.to_vec();
-        rows.sort_unstable_by_key(Keyed::key);
+        // The sort needs as much room again.
+        drop(pending);
+        sort(&mut rows);
         let distinct = 1 + rows.windows(2).filter(|pair| pair[0].key() != pair[1].key()).count();
         if distinct * COLLAPSE_RATIO <= rows.len() {
             Self::Collapsed(collapse(&rows).collect())
@@ -49,6 +51,8 @@ pub(super) trait Visitor {
 
 pub(super) struct Runs<E> {
     pending: Chunks<E>,
+    /// Summed while the rows are in cache, which saves a pass over them all.
+    pending_total: GroupSum,
     run_length: usize,
     sorted: Vec<Vec<E>>,
     sorted_bytes: usize,
@@ -59,6 +63,7 @@ impl<E> Default for Runs<E> {
     fn default() -> Self {
         Self {
             pending: Chunks::default(),
+            pending_total: GroupSum::default(),
             run_length: SHORT_RUN,
             sorted: Vec::new(),
             sorted_bytes: 0,
@@ -71,6 +76,7 @@ impl<E: Keyed> Runs<E> {
     /// Returns the pending rows once they make a run, for the caller to sort outside the lock.
     pub(super) fn extend(&mut self, entries: &[E]) -> Option<Chunks<E>> {
         self.pending.extend(entries);
+        self.pending_total.add(E::total(entries));
         if self.run_length == SHORT_RUN && self.pending.len() >= SHORT_RUN && !seems_to_repeat(&self.pending)
         {
             self.run_length = LONG_RUN;
@@ -79,6 +85,7 @@ impl<E: Keyed> Runs<E> {
     }
 
     pub(super) fn take_pending(&mut self) -> Option<Chunks<E>> {
+        self.pending_total = GroupSum::default();
         (self.pending.len() > 0).then(|| std::mem::take(&mut self.pending))
     }
 
@@ -213,9 +220,12 @@ impl<E: Keyed> Sorted for Runs<E> {
 
     fn total(&self, keys: &Keys) -> Result<Group, Error> {
         let resident = self.sorted.iter().map(|run| Ok(E::total(within(run, keys))));
-        let pending = self.pending.slices().map(|rows| Ok(E::total(&select(rows, keys))));
+        let pending = match *keys == ALL_KEYS {
+            true => self.pending_total.value(),
+            false => combine(self.pending.slices().map(|rows| E::total(&select(rows, keys)))),
+        };
         resident
-            .chain(pending)
+            .chain([Ok(pending)])
             .chain(self.spilled.iter().map(|run| run.total(keys)))
             .collect::<Result<Vec<_>, _>>()
             .map(combine)
@@ -224,7 +234,7 @@ impl<E: Keyed> Sorted for Runs<E> {
     fn gather(&self, keys: &Keys, groups: &mut Vec<Group>) -> Result<(), Error> {
         let mut entries = Vec::new();
         self.pending.slices().for_each(|rows| entries.extend_from_slice(&select(rows, keys)));
-        entries.sort_unstable_by_key(Keyed::key);
+        sort(&mut entries);
         for run in 0..self.sorted.len() + self.spilled.len() {
             match self.sorted.get(run) {
                 Some(resident) => entries.extend_from_slice(within(resident, keys)),

@@ -9,13 +9,13 @@ use bineval_core::shuffle::{Allowance, Extra, Form, PARTS, Part, Record, Stash, 
 use rayon::prelude::*;
 
 pub(crate) use self::records::{AnyShuffle, Records, for_each_chunk, with_shuffle};
-pub(crate) use self::rows::{Rows, count_large};
+pub(crate) use self::rows::{Rows, count_large, for_each_piece};
 pub(crate) use self::stager::Stager;
 use self::stager::part_of;
 use crate::pool::Pool;
 
 /// What one thread may hold of a shuffle. Sorting it takes as much again.
-const PART_BYTES: usize = 16 << 20;
+pub(crate) const PART_BYTES: usize = 16 << 20;
 /// Up to this many rows, a comparison sort beats a pass for one byte.
 const FEW_ROWS: usize = 64;
 
@@ -23,7 +23,7 @@ const FEW_ROWS: usize = 64;
 ///
 /// `visit` may do parallel work only for [`Rows::Many`]. `spare` holds a part while it is split further.
 pub(crate) fn for_each_group<F: Form, X: Extra, S: Default + Send>(
-    parts: Vec<impl AsRef<[Stash<Record<F, X>>]> + Send>,
+    parts: Vec<(u8, Part<Record<F, X>>)>,
     spare: &Allowance,
     visit: impl Fn(&mut S, Rows<F, X>) -> Result<(), Error> + Sync,
 ) -> Result<Vec<S>, Error> {
@@ -33,7 +33,7 @@ pub(crate) fn for_each_group<F: Form, X: Extra, S: Default + Send>(
 /// `take` is first offered many whole groups at once, then fewer, and may deal with some.
 /// It moves the rows of the others to the front, and returns their number.
 pub(crate) fn for_each_group_after<F: Form, X: Extra, S: Default + Send>(
-    parts: Vec<impl AsRef<[Stash<Record<F, X>>]> + Send>,
+    parts: Vec<(u8, Part<Record<F, X>>)>,
     spare: &Allowance,
     take: impl Fn(&mut S, &mut [Record<F, X>]) -> usize + Sync,
     visit: impl Fn(&mut S, Rows<F, X>) -> Result<(), Error> + Sync,
@@ -44,33 +44,32 @@ pub(crate) fn for_each_group_after<F: Form, X: Extra, S: Default + Send>(
 }
 
 fn visit_parts<F: Form, X: Extra, S: Default + Send>(
-    parts: Vec<impl AsRef<[Stash<Record<F, X>>]> + Send>,
+    parts: Vec<(u8, Part<Record<F, X>>)>,
     spare: &Allowance,
     states: &Pool<S>,
     take: &(impl Fn(&mut S, &mut [Record<F, X>]) -> usize + Sync),
     visit: &(impl Fn(&mut S, Rows<F, X>) -> Result<(), Error> + Sync),
 ) -> Result<(), Error> {
     let (small, large): (Vec<_>, Vec<_>) =
-        parts.into_iter().partition(|part| Part(part.as_ref()).bytes() <= PART_BYTES);
+        parts.into_iter().map(|(_, part)| part).partition(|part| part.bytes() <= PART_BYTES);
     let buffers = Pool::<[Vec<_>; 2]>::new();
     small.into_par_iter().with_max_len(1).try_for_each(|part| {
         buffers.with(|[rows, room]| {
-            Part(part.as_ref()).read_into(rows)?;
+            part.read_into(rows)?;
             drop(part);
             states.with(|state| visit_equals(rows, room, state, take, visit))
         })
     })?;
     drop(buffers);
-    large.into_iter().try_for_each(|pieces| {
-        let part = Part(pieces.as_ref());
-        match differing_bits_of_part(&part)? {
-            0 => states.with(|state| visit(state, Rows::Many(&part))),
-            bits => {
-                let mut finer = Stager::by_byte_at(lowest_byte(bits), spare);
-                rows::for_each_piece(&part, |rows| finer.extend(rows.iter().copied()))?;
-                drop(pieces);
-                visit_parts(finer.shuffle()?.take_parts(), spare, states, take, visit)
-            }
+    large.into_iter().try_for_each(|part| match differing_bits_of_part(&part)? {
+        0 => states.with(|state| visit(state, Rows::Many(part))),
+        bits => {
+            let (mut finer, byte) = (Stager::new(spare), lowest_byte(bits));
+            for_each_piece(part, |rows| {
+                finer.extend_parts(rows.iter().map(|row| (part_of(row, byte), *row)))
+            })?;
+
+            visit_parts(finer.shuffle()?.take_parts(), spare, states, take, visit)
         }
     })
 }
@@ -116,5 +115,5 @@ fn differing_bits<F: Form, X: Extra>(rows: &[Record<F, X>], group: u128) -> u128
 fn differing_bits_of_part<F: Form, X: Extra>(part: &Part<Record<F, X>>) -> Result<u128, Error> {
     let group = part.first()?.group();
     let of_piece = |piece: &Stash<_>| piece.read().map(|rows| differing_bits(&rows, group));
-    part.0.par_iter().map(of_piece).find_any(|bits| !matches!(bits, Ok(0))).unwrap_or(Ok(0))
+    part.pieces().par_iter().map(of_piece).find_any(|bits| !matches!(bits, Ok(0))).unwrap_or(Ok(0))
 }

@@ -1,20 +1,20 @@
 //! A store of rows, each in the smallest form that its batch allows.
 
-use bineval_core::shuffle::{Allowance, Extra, Form, Part, Record, Shuffle, Tag};
+use bineval_core::shuffle::{Allowance, Extra, Form, Record, Shuffle, Tag};
 use bineval_core::tally::{Group, Weighted};
 use bineval_core::{Batch, Error, Scores};
 use bytemuck::Zeroable;
 
-use super::Stager;
 use super::rows::for_each_piece;
+use super::stager::{Stager, part_of};
 use crate::counter::CHUNK;
 
 pub(crate) struct Records<X> {
-    narrow: Stager<u32, X>,
-    wide: Stager<u64, X>,
-    weighted: Stager<Weighted, X>,
+    pub(crate) narrow: Stager<Record<u32, X>>,
+    wide: Stager<Record<u64, X>>,
+    weighted: Stager<Record<Weighted, X>>,
     /// From saved states.
-    pub(crate) grouped: Stager<Group, X>,
+    pub(crate) grouped: Stager<Record<Group, X>>,
     allowance: Allowance,
 }
 
@@ -97,15 +97,19 @@ impl<X: Extra> Records<X> {
         }
     }
 
-    /// Every row, in one form. Where forms are mixed, that is the one that can hold any.
-    pub(crate) fn shuffle(&mut self) -> Result<AnyShuffle<'_, X>, Error> {
-        let in_use = [
+    /// Whether each form has rows, in the order of the fields.
+    pub(crate) fn forms_in_use(&mut self) -> Result<[bool; 4], Error> {
+        Ok([
             !self.narrow.shuffle()?.is_empty(),
             !self.wide.shuffle()?.is_empty(),
             !self.weighted.shuffle()?.is_empty(),
             !self.grouped.shuffle()?.is_empty(),
-        ];
-        Ok(match in_use {
+        ])
+    }
+
+    /// Every row, in one form. Where forms are mixed, that is the one that can hold any.
+    pub(crate) fn shuffle(&mut self) -> Result<AnyShuffle<'_, X>, Error> {
+        Ok(match self.forms_in_use()? {
             [_, false, false, false] => AnyShuffle::Narrow(self.narrow.shuffle()?),
             [false, _, false, false] => AnyShuffle::Wide(self.wide.shuffle()?),
             [false, false, _, false] => AnyShuffle::Weighted(self.weighted.shuffle()?),
@@ -120,18 +124,22 @@ impl<X: Extra> Records<X> {
 }
 
 fn stage<F: Form, X: Extra>(
-    stager: &Stager<F, X>,
+    stager: &Stager<Record<F, X>>,
     batch: Batch,
     describe: impl Fn(usize, bool) -> Option<(Tag, X)>,
 ) -> Result<(), Error> {
-    stager
-        .with_buffers(|buffers| for_each_chunk(batch, describe, |rows| buffers.extend(rows.iter().copied())))
+    stager.with_buffers(|buffers| {
+        for_each_chunk(batch, describe, |rows| buffers.extend(rows.iter().map(|row| (part_of(row, 0), *row))))
+    })
 }
 
-fn regroup<F: Form, X: Extra>(mut from: Stager<F, X>, to: &Stager<Group, X>) -> Result<(), Error> {
+fn regroup<F: Form, X: Extra>(
+    mut from: Stager<Record<F, X>>,
+    to: &Stager<Record<Group, X>>,
+) -> Result<(), Error> {
     let as_group = |row: &Record<F, X>| Record { tag: row.tag, form: row.form.as_group(), extra: row.extra };
     from.shuffle()?
         .take_parts()
         .into_iter()
-        .try_for_each(|part| for_each_piece(&Part(&part), |rows| to.extend(rows.iter().map(as_group))))
+        .try_for_each(|(_, part)| for_each_piece(part, |rows| to.extend(rows.iter().map(as_group))))
 }

@@ -4,6 +4,7 @@ use bineval_core::shuffle::{Extra, Form, Part, Record, Tag};
 use bineval_core::spill::Budget;
 use bineval_core::tally::{Group, Tallied};
 use bineval_core::{Batch, Census, Error, Scores, key};
+use bytemuck::Pod;
 use rayon::prelude::*;
 
 use crate::Isa;
@@ -14,7 +15,7 @@ use crate::stripes::STRIPE_ROWS;
 pub(crate) enum Rows<'a, F, X> {
     Few(&'a mut [Record<F, X>]),
     /// Too many for one thread to hold.
-    Many(&'a Part<'a, Record<F, X>>),
+    Many(Part<'a, Record<F, X>>),
 }
 
 impl<F: Form, X: Extra> Rows<'_, F, X> {
@@ -26,7 +27,7 @@ impl<F: Form, X: Extra> Rows<'_, F, X> {
     }
 
     pub(crate) fn for_each_piece(
-        &self,
+        self,
         visit: impl Fn(&[Record<F, X>]) -> Result<(), Error> + Sync,
     ) -> Result<(), Error> {
         match self {
@@ -44,35 +45,38 @@ impl<F: Form, X: Extra> Rows<'_, F, X> {
     ) -> Result<R, Error> {
         match self {
             Self::Few(rows) => work(&Tallied::consuming(rows, whole)),
-            Self::Many(part) => {
-                work(&count_large(part, whole, budget, |row| row.form)?.tally().tallied().of_column(whole))
-            }
+            Self::Many(part) => work(
+                &count_large(part, whole, budget, |row| (row.tag, row.form))?
+                    .tally()
+                    .tallied()
+                    .of_column(whole),
+            ),
         }
     }
 }
 
-pub(super) fn for_each_piece<F: Form, X: Extra>(
-    part: &Part<Record<F, X>>,
-    visit: impl Fn(&[Record<F, X>]) -> Result<(), Error> + Sync,
+pub(crate) fn for_each_piece<T: Pod + Send + Sync>(
+    part: Part<T>,
+    visit: impl Fn(&[T]) -> Result<(), Error> + Sync,
 ) -> Result<(), Error> {
     part.split()
-        .par_iter()
+        .into_par_iter()
         .try_for_each_init(Vec::new, |rows, piece| piece.read_into(rows).and_then(|()| visit(rows)))
 }
 
-/// Counts the score that `form` gives for each row.
-pub(crate) fn count_large<F: Form, X: Extra>(
-    part: &Part<Record<F, X>>,
+/// Counts the class and the score that `view` gives for each row.
+pub(crate) fn count_large<T: Pod + Send + Sync, F: Form>(
+    part: Part<T>,
     whole: Census,
     budget: &Budget,
-    form: impl Fn(&Record<F, X>) -> F + Sync,
+    view: impl Fn(&T) -> (Tag, F) + Sync,
 ) -> Result<Counter, Error> {
     let counter = Counter::new(whole.weighted, budget.clone(), Isa::best());
-    let count_singles = |rows: &[Record<F, X>]| {
-        let labels: Vec<_> = rows.iter().map(|row| row.tag.is_positive()).collect();
+    let count_singles = |rows: &[T]| {
+        let labels: Vec<_> = rows.iter().map(|row| view(row).0.is_positive()).collect();
         let weights =
-            whole.weighted.then(|| Vec::from_iter(rows.iter().map(|row| row.form.as_group().weight)));
-        let (scores, weights) = (rows.iter().map(|row| form(row).score()), weights.as_deref());
+            whole.weighted.then(|| Vec::from_iter(rows.iter().map(|row| view(row).1.as_group().weight)));
+        let (scores, weights) = (rows.iter().map(|row| view(row).1.score()), weights.as_deref());
         if whole.has_wide_scores {
             counter.count(Batch { labels: &labels, scores: Scores::F64(&Vec::from_iter(scores)), weights })
         } else {
@@ -84,12 +88,8 @@ pub(crate) fn count_large<F: Form, X: Extra>(
         if size_of::<F>() < size_of::<Group>() {
             return rows.chunks(STRIPE_ROWS).try_for_each(count_singles);
         }
-        let plain = |row: &Record<F, X>| Record {
-            tag: Tag::new(0, row.tag.is_positive()),
-            form: form(row),
-            extra: (),
-        };
-        counter.shared_tally().add_rows(&mut Vec::from_iter(rows.iter().map(plain)), whole);
+        let plain = |(tag, form): (Tag, F)| Record { tag: Tag::new(0, tag.is_positive()), form, extra: () };
+        counter.shared_tally().add_rows(&mut Vec::from_iter(rows.iter().map(&view).map(plain)), whole);
         counter.shared_tally().keep_to_budget()
     })?;
     Ok(counter)

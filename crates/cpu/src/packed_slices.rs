@@ -1,0 +1,84 @@
+//! The usual slices in half the memory: few enough that each has a part of its own, so a row need not name it.
+
+use bineval_core::shuffle::{PARTS, Record};
+use bineval_core::tally::{Packed, Tallied};
+use bineval_core::{Batch, Census, Error, Scores, key};
+use rayon::prelude::*;
+
+use crate::counter::CHUNK;
+use crate::groups::{PART_BYTES, Stager, count_large, for_each_piece};
+use crate::pool::Pool;
+use crate::{Isa, Room};
+
+pub(crate) struct PackedSlices(Stager<Packed>);
+
+impl PackedSlices {
+    pub(crate) fn new(room: &Room) -> Self {
+        Self(Stager::new(&room.rows))
+    }
+
+    /// Takes all of the rows or none, and says which.
+    #[expect(clippy::cast_possible_truncation, reason = "every number was found to be a part")]
+    pub(crate) fn add_if_fit(&self, batch: Batch, numbers: &[u32]) -> Result<bool, Error> {
+        let (Scores::F32(scores), None) = (batch.scores, batch.weights) else { return Ok(false) };
+        let fit = Isa::best().run(
+            #[inline(always)]
+            || {
+                (numbers.iter().fold(0, |bits, number| bits | number) as usize) < PARTS
+                    && scores.iter().fold(true, |all, &score| all & Packed::can_hold(score))
+            },
+        );
+        if !fit {
+            return Ok(false);
+        }
+        self.0.with_buffers(|buffers| {
+            let mut rows = [Packed::default(); CHUNK];
+            for ((labels, scores), numbers) in
+                batch.labels.chunks(CHUNK).zip(scores.chunks(CHUNK)).zip(numbers.chunks(CHUNK))
+            {
+                for (row, (&label, &score)) in rows.iter_mut().zip(labels.iter().zip(scores)) {
+                    *row = Packed::new(key::narrow(score), label);
+                }
+                buffers.extend(numbers.iter().zip(&rows).map(|(&number, &row)| (number as u8, row)))?;
+            }
+            Ok(true)
+        })
+    }
+
+    /// For when other rows of its slices did not fit. It is then empty.
+    pub(crate) fn move_to(&mut self, records: &Stager<Record<u32>>) -> Result<(), Error> {
+        self.0.shuffle()?.take_parts().into_iter().try_for_each(|(number, part)| {
+            for_each_piece(part, |rows| records.extend(rows.iter().map(|row| row.in_slice(number.into()))))
+        })
+    }
+
+    /// Like [`crate::Slices::map`].
+    pub(crate) fn map<T: Send>(
+        &mut self,
+        whole: Census,
+        room: &Room,
+        work: impl Fn(usize, &Tallied) -> Result<T, Error> + Sync,
+    ) -> Result<Vec<(usize, T)>, Error> {
+        let (small, large): (Vec<_>, Vec<_>) =
+            self.0.shuffle()?.parts().into_iter().partition(|(_, part)| part.bytes() <= PART_BYTES);
+        let visit = |number: u8, tallied: &Tallied| Ok((number.into(), work(number.into(), tallied)?));
+        let buffers = Pool::<[Vec<_>; 2]>::new();
+        let of_small = small.into_par_iter().with_max_len(1).map(|(number, part)| {
+            buffers.with(|[rows, sorted]| {
+                part.read_into(rows)?;
+                sorted.resize(rows.len(), Packed::default());
+                visit(number, &Tallied::of_packed(rows, sorted, whole))
+            })
+        });
+        let mut results = of_small.collect::<Result<Vec<_>, Error>>()?;
+        drop(buffers);
+        for (number, part) in large {
+            let view = |row: &Packed| (row.in_slice(0).tag, row.in_slice(0).form);
+            results.push(visit(
+                number,
+                &count_large(part, whole, &room.tally, view)?.tally().tallied().of_column(whole),
+            )?);
+        }
+        Ok(results)
+    }
+}
