@@ -88,7 +88,8 @@ impl Accumulator {
         self.add(Batch { labels, scores: S::wrap(scores), weights: Some(weights) })
     }
 
-    /// Adds the rows of `other`, which keeps them too. They must agree on name, method, weights and logits.
+    /// Adds the rows of `other`, which keeps them too. They must agree on name, method, weights and logits,
+    /// and with the binned method on thresholds.
     pub fn merge(&mut self, other: &mut Accumulator) -> Result<(), Error> {
         self.attempt(|_| Ok(()))?;
         // Only this step can lose rows of `other`, so a later failure is not held against it.
@@ -140,7 +141,7 @@ impl Accumulator {
         })
     }
 
-    /// Reads a state of one score column, to its end. What `options` leaves unsaid is taken from it.
+    /// Reads a state of one score column and no slices, to its end. What `options` leaves unsaid is taken from it.
     pub fn load(input: impl Read, options: &Options) -> Result<Self, Error> {
         let mut reader = Reader::new(input).map_err(Error::new)?;
         let state = reader.head.clone();

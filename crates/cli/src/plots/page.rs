@@ -158,7 +158,8 @@ fn summary<T>(report: &Report<T>, first: &Evaluation) -> Vec<String> {
     }
     sentences.extend(report.confidence.map(|level| {
         let intervals = numbers::interval_heading(level);
-format!("Ranges are {intervals}s. They take rows as independent, so they are too narrow when users repeat.")
+        let caution = "They take rows as independent, so they are too narrow when users repeat.";
+        format!("Ranges are {intervals}s. {caution}")
     }));
     sentences
 }
