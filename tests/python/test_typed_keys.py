@@ -2,9 +2,10 @@
 
 from decimal import Decimal
 
-import bineval
 import pyarrow as pa
 import pytest
+
+import bineval
 
 
 def table_with(key):
