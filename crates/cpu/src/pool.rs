@@ -4,7 +4,8 @@ use std::sync::Mutex;
 
 use bineval_core::lock;
 
-pub(crate) struct Pool<T>(Mutex<Vec<T>>);
+/// Each idle item comes with the rayon thread that used it last.
+pub(crate) struct Pool<T>(Mutex<Vec<(Option<usize>, T)>>);
 
 impl<T: Default> Pool<T> {
     pub(crate) fn new() -> Self {
@@ -12,13 +13,18 @@ impl<T: Default> Pool<T> {
     }
 
     pub(crate) fn with<R>(&self, work: impl FnOnce(&mut T) -> R) -> R {
-        let idle = || lock(&self.0);
-        // The most recent item is usually this thread's own, and still in its cache.
-        let taken = idle().pop();
-        let mut item = taken.unwrap_or_default();
+        let thread = rayon::current_thread_index();
+        let mut item = self.take_idle(thread).unwrap_or_default();
         let result = work(&mut item);
-        idle().push(item);
+        lock(&self.0).push((thread, item));
         result
+    }
+
+    /// The thread's own if it has one, since that is still in its cache.
+    fn take_idle(&self, thread: Option<usize>) -> Option<T> {
+        let mut idle = lock(&self.0);
+        let place = idle.iter().rposition(|(last, _)| *last == thread).or(idle.len().checked_sub(1))?;
+        Some(idle.remove(place).1)
     }
 
     /// An item that `work` failed with is dropped, since it may be half used.
@@ -27,6 +33,6 @@ impl<T: Default> Pool<T> {
     }
 
     pub(crate) fn take_all(&self) -> Vec<T> {
-        std::mem::take(&mut lock(&self.0))
+        lock(&self.0).drain(..).map(|(_, item)| item).collect()
     }
 }
