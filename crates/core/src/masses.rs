@@ -71,6 +71,13 @@ impl AddAssign<f64> for Sum {
     }
 }
 
+impl AddAssign for Sum {
+    fn add_assign(&mut self, other: Self) {
+        *self += other.rounded;
+        self.lost += other.lost;
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub(crate) struct MassSum {
     positive: Sum,
@@ -120,6 +127,16 @@ mod tests {
         let mut sum = Sum::default();
         (0..10_000_000).for_each(|_| sum += 0.1);
         assert_eq!(sum.value(), 1e6);
+    }
+
+    #[test]
+    fn adding_a_sum_keeps_what_it_rounded_away() {
+        let (mut part, mut whole) = (Sum::default(), Sum::default());
+        part += 1e17;
+        part += 1.0;
+        whole += -1e17;
+        whole += part;
+        assert_eq!(whole.value(), 1.0);
     }
 
     #[test]

@@ -1,7 +1,7 @@
 //! A gate judges the figure that it names, and passes only on what is known.
 
 use bineval::{Files, Method, Metric, Options, Verdict, compare_files, evaluate, evaluate_files};
-use bineval_tests::{CELLS, Condition, OPERATORS, RATES};
+use bineval_tests::{CELLS, Condition, OPERATORS, RATES, compare};
 use serde_json::{Value, json};
 
 use crate::dumps::{Dump, Format, Kind, Table};
@@ -44,7 +44,9 @@ fn assert_judged(figures: &[(String, f64)], options: Options, judge: impl Fn(&Op
     assert_eq!(verdicts.len(), gates.len());
     for ((gate, value, passes), verdict) in gates.iter().zip(verdicts) {
         assert_eq!(verdict.gate.replace(' ', ""), gate.replace(' ', ""));
-        assert_eq!((verdict.value, verdict.passed, verdict.reason), (Some(*value), *passes, None), "{gate}");
+        // The figure is from another run, whose sums may differ in their last bits.
+        assert_eq!(compare(&json!(value), &json!(verdict.value)), Ok(()), "{gate}");
+        assert_eq!((verdict.passed, verdict.reason), (*passes, None), "{gate}");
     }
 }
 

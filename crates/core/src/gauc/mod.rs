@@ -46,9 +46,9 @@ impl GaucSums {
     }
 
     pub fn combine(&mut self, other: Self) {
-        self.weighted_auc += other.weighted_auc.value();
-        self.kept += other.kept.value();
-        self.left_out += other.left_out.value();
+        self.weighted_auc += other.weighted_auc;
+        self.kept += other.kept;
+        self.left_out += other.left_out;
         self.has_null |= other.has_null;
     }
 
