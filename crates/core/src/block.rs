@@ -214,17 +214,22 @@ pub(crate) fn lane(term: impl Fn(usize) -> f64) -> Lane {
 /// Sums a term for each index of a block, in the same order on every instruction set.
 #[inline(always)]
 pub(crate) fn sum(term: impl Fn(usize) -> f64) -> f64 {
-    sum_of(&lane(term))
+    sum_over::<BLOCK>(term)
 }
 
 #[inline(always)]
 pub(crate) fn sum_of<const TERMS: usize>(terms: &[f64; TERMS]) -> f64 {
+    sum_over::<TERMS>(|index| terms[index])
+}
+
+#[inline(always)]
+fn sum_over<const TERMS: usize>(term: impl Fn(usize) -> f64) -> f64 {
     const ACCUMULATORS: usize = 16;
     const { assert!(TERMS.is_multiple_of(ACCUMULATORS)) };
     let mut sums = [0.0; ACCUMULATORS];
-    for row in terms.as_chunks::<ACCUMULATORS>().0 {
-        for (sum, term) in sums.iter_mut().zip(row) {
-            *sum += term;
+    for row in 0..TERMS / ACCUMULATORS {
+        for (column, sum) in sums.iter_mut().enumerate() {
+            *sum += term(row * ACCUMULATORS + column);
         }
     }
     // In halves, since a chain of additions would wait for each.

@@ -13,7 +13,7 @@ use bytemuck::Pod;
 pub(crate) use record::Row;
 pub use record::{Extra, Form, Record, Tag};
 pub use sort::order_by;
-pub(crate) use sort::{RADIX_SORT_ROWS, sort_by_page};
+pub(crate) use sort::{RADIX_SORT_ROWS, sort_by_band};
 pub use stash::{Allowance, Stash};
 
 use crate::{Error, lock};

@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::Tallied;
 use crate::Census;
-use crate::shuffle::{Extra, Form, Record, Row, Tag, sort_by_page};
+use crate::shuffle::{Extra, Form, Record, Row, Tag, sort_by_band};
 
 const SIGN: u32 = 1 << 31;
 /// Fewer rows stay in cache as they are.
@@ -43,14 +43,14 @@ impl Row for Packed {
 }
 
 impl<'a> Tallied<'a> {
-    /// `sorted` is as long as `rows`, and is overwritten.
-    pub fn of_packed(rows: &[Packed], sorted: &'a mut [Packed], whole: Census) -> Self {
+    /// `sorted` is as long as `rows`, and both are overwritten.
+    pub fn of_packed(rows: &mut [Packed], sorted: &'a mut [Packed], whole: Census) -> Self {
         let positives = rows.iter().map(|row| u64::from(row.is_positive())).sum();
         if rows.len() < LEAST_ROWS {
             sorted.copy_from_slice(rows);
             radsort::sort_by_key(sorted, |row| row.0);
         } else {
-            sort_by_page(rows, sorted);
+            sort_by_band(rows, sorted);
         }
         Self::of_sorted(sorted, Census { positives, negatives: rows.len() as u64 - positives, ..whole })
     }

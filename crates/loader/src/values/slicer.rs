@@ -71,12 +71,13 @@ impl<'a, 'b> Slicer<'a, 'b> {
                 codes.recent = vec![None; (4 * rows.len()).next_power_of_two().min(1 << RECENT_BITS)];
             }
             let mut code = |row, earlier_code| codes.of(column, row, earlier_code, &mut new_code);
-            let (indexed, mut pairs) = (&mut self.indexed, numbers.iter_mut().zip(rows));
+            let (indexed, numbers) = (&mut self.indexed, &mut numbers[..]);
             let coded = match (place, column.plain) {
-                (0, Plain::Keys(keys)) => code_by_index(indexed, keys, pairs, code),
-                (0, Plain::I32(values)) => code_by_index(indexed, values, pairs, code),
-                (0, Plain::I64(values)) => code_by_index(indexed, values, pairs, code),
-                _ => pairs.try_for_each(|(number, &row)| code(row, *number).map(|code| *number = code)),
+                (0, Plain::Keys(keys)) => code_by_index(indexed, keys, rows, numbers, code),
+                (0, Plain::I32(values)) => code_by_index(indexed, values, rows, numbers, code),
+                (0, Plain::I64(values)) => code_by_index(indexed, values, rows, numbers, code),
+                _ => (numbers.iter_mut().zip(rows))
+                    .try_for_each(|(number, &row)| code(row, *number).map(|code| *number = code)),
             };
             coded.map_err(|fault| (index, fault))?;
         }
@@ -84,25 +85,45 @@ impl<'a, 'b> Slicer<'a, 'b> {
     }
 }
 
-/// Sets each number, of the row beside it. `code` is asked once for each small value, and each time for others.
-fn code_by_index<'n, T: Copy + TryInto<usize>>(
+/// Sets the number of each row. `code` is asked once for each small value, and each time for others.
+fn code_by_index<T: Copy + TryInto<usize>>(
     indexed: &mut Vec<u32>,
     values: &[T],
-    pairs: impl Iterator<Item = (&'n mut u32, &'n usize)>,
+    rows: &[usize],
+    numbers: &mut [u32],
     mut code: impl FnMut(usize, u32) -> Result<u32, RowFault>,
 ) -> Result<(), RowFault> {
     indexed.resize(values.len().min(MOST_INDEXED), UNKNOWN);
-    for (number, &row) in pairs {
-        *number = match values[row].try_into().ok().and_then(|value: usize| indexed.get_mut(value)) {
-            Some(&mut known) if known != UNKNOWN => known,
-            Some(unknown) => {
-                *unknown = code(row, 0)?;
-                *unknown
-            }
-            None => code(row, 0)?,
+    let mut done = 0;
+    while let Some(&row) = rows.get(done) {
+        let Some(known) = values[row].try_into().ok().and_then(|value: usize| indexed.get_mut(value)) else {
+            numbers[done] = code(row, 0)?;
+            done += 1;
+            continue;
         };
+        if *known == UNKNOWN {
+            *known = code(row, 0)?;
+        }
+        done += number_while_known(indexed, values, &rows[done..], &mut numbers[done..]);
     }
     Ok(())
+}
+
+/// Returns how many rows it numbered. It stands apart so that the loop keeps its slices in registers.
+#[inline(never)]
+fn number_while_known<T: Copy + TryInto<usize>>(
+    indexed: &[u32],
+    values: &[T],
+    rows: &[usize],
+    numbers: &mut [u32],
+) -> usize {
+    for (done, (number, &row)) in numbers.iter_mut().zip(rows).enumerate() {
+        match values[row].try_into().ok().and_then(|value: usize| indexed.get(value)) {
+            Some(&known) if known != UNKNOWN => *number = known,
+            _ => return done,
+        }
+    }
+    rows.len()
 }
 
 impl<'a> Codes<'a> {
