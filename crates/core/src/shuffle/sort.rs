@@ -1,6 +1,6 @@
 //! Puts the rows of one group in order of score.
 
-use std::hint::black_box;
+use prefetch_index::prefetch_index;
 
 use super::{Extra, Form, Record, Row};
 
@@ -76,13 +76,13 @@ fn place<const UNCACHED: bool, T: Copy>(
     }
     for &item in items {
         let cursor = &mut cursors[bucket(&item)];
-        let target = &mut ordered[*cursor];
+        let index = *cursor;
         *cursor += 1;
         if UNCACHED {
-            // Stores wait for their lines one by one, and loads overlap.
-            black_box(*target);
+            // The bucket's next line, since there are too many streams for the processor to follow.
+            prefetch_index(&*ordered, index + 64usize.div_ceil(size_of::<T>()));
         }
-        *target = item;
+        ordered[index] = item;
     }
 }
 
