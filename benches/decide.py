@@ -177,8 +177,8 @@ def page(path: Path, plain: Run) -> None:
 if __name__ == "__main__":
     with command_line(__doc__, 100_000_000) as (rows, folder):
         path = write_rows(rows, folder)
-        plain = evaluate(path, repeats=5)
         slices(path, "site", rounds=4)
         slices(path, "campaign", rounds=1)
         for benchmark in (thresholds, curve, intervals, page, gauc):
-            benchmark(path, plain)
+            # Timed anew for each, since the machine's speed drifts.
+            benchmark(path, evaluate(path, repeats=5))
