@@ -4,11 +4,13 @@ use std::io::{self, Cursor, Read, Seek, SeekFrom};
 
 use polars_arrow::io::ipc::format::ipc::planus::ReadAsRoot;
 use polars_arrow::io::ipc::format::ipc::{
-    Block, MessageHeaderRef, MessageRef, MetadataVersion, RecordBatchRef,
+    Block, Buffer, CompressionType, MessageHeaderRef, MessageRef, MetadataVersion, RecordBatch, RecordBatchRef,
 };
 
-use super::corrupt;
+use super::compressed::{Decompressed, PREFIX_BYTES, StoredBuffer};
+use super::{FORMAT, corrupt};
 use crate::error::Error;
+use crate::guard::guarded;
 use crate::source::Source;
 
 const CONTINUATION: u32 = u32::MAX;
@@ -66,48 +68,75 @@ impl<'a> Message<'a> {
         self.root()?.version().map_err(corrupt)
     }
 
-    /// A reader, and where the body starts in it. polars allocates what a batch claims, unchecked.
-    pub(super) fn checked_body(
-        &self,
-        batch: Option<RecordBatchRef>,
-    ) -> Result<(Box<dyn BodyReader + '_>, u64), Error> {
-        let (mut reader, start, len): (Box<dyn BodyReader>, _, _) = match &self.body {
+    /// `batch` is this message's. polars allocates what a batch claims, unchecked, so the claims are checked here.
+    pub(super) fn open(&self, batch: Option<RecordBatchRef>) -> Result<OpenBatch<'_>, Error> {
+        let (mut body, mut start, len): (Box<dyn BodyReader>, _, _) = match &self.body {
             Body::InFile { source, start } => {
                 (Box::new(source.reader(0)), *start, source.len.saturating_sub(*start))
             }
             Body::InMemory(bytes) => (Box::new(Cursor::new(bytes)), 0, bytes.len() as u64),
         };
         let batch = batch.ok_or_else(|| corrupt("a dictionary has no values"))?;
-        let is_compressed = batch.compression().map_err(corrupt)?.is_some();
-        let buffers = batch.buffers().map_err(corrupt)?.ok_or_else(|| corrupt("a batch has no buffers"))?;
-        let mut bytes = 0u64;
-        for buffer in buffers {
-            let (offset, mut size) = (buffer.offset().cast_unsigned(), buffer.length().cast_unsigned());
-            if offset.saturating_add(size) > len {
-                return Err(corrupt("a buffer lies outside its batch"));
-            }
-            if is_compressed && size >= 8 {
-                reader.seek(SeekFrom::Start(start + offset))?;
-                let claimed = u64::try_from(i64::from_le_bytes(read_array(&mut reader)?)).unwrap_or(size);
-                size = Some(claimed)
-                    .filter(|&claimed| claimed >> 16 <= size && can_allocate(claimed))
-                    .ok_or_else(|| corrupt("a buffer claims to hold more than it can"))?;
-            }
-            bytes = bytes.saturating_add(size);
+        let mut header = guarded(FORMAT, || RecordBatch::try_from(batch))?;
+        let buffers = header.buffers.as_mut().ok_or_else(|| corrupt("a batch has no buffers"))?;
+        let end = |buffer: &Buffer| buffer.offset.cast_unsigned().saturating_add(buffer.length.cast_unsigned());
+        if buffers.iter().any(|buffer| end(buffer) > len) {
+            return Err(corrupt("a buffer lies outside its batch"));
         }
-        let rows = batch.length().map_err(corrupt)?.cast_unsigned();
-        let lengths =
-            batch.nodes().map_err(corrupt)?.into_iter().flatten().map(|node| node.length().cast_unsigned());
-        let view_buffers = batch.variadic_buffer_counts().map_err(corrupt)?.into_iter().flatten();
-        let is_plausible = rows / 8 <= bytes
-            && lengths.into_iter().all(|length| length / 8 <= bytes || can_allocate(length / 8))
-            && view_buffers.into_iter().all(|count| count.cast_unsigned() <= buffers.len() as u64);
-        if is_plausible {
-            Ok((reader, start))
-        } else {
-            Err(corrupt("a batch claims more rows than it holds"))
+        if let Some(compression) = header.compression.take() {
+            let stored = buffers.iter().map(|buffer| read_prefix(&mut body, start, buffer, compression.codec));
+            let stored = stored.collect::<Result<_, _>>()?;
+            let decompressed = Decompressed::new(body, stored);
+            *buffers = decompressed.layout();
+            body = Box::new(decompressed);
+            start = 0;
         }
+        if !has_room_for_its_rows(&header) {
+            return Err(corrupt("a batch claims more rows than it holds"));
+        }
+        Ok(OpenBatch { header, body, start })
     }
+}
+
+/// A batch without compression.
+pub(super) struct OpenBatch<'a> {
+    pub(super) header: RecordBatch,
+    pub(super) body: Box<dyn BodyReader + 'a>,
+    /// Where the batch starts in `body`.
+    pub(super) start: u64,
+}
+
+/// `buffer` is one of a compressed batch, which starts at `batch_start` in `body`.
+fn read_prefix(
+    body: &mut impl BodyReader,
+    batch_start: u64,
+    buffer: &Buffer,
+    codec: CompressionType,
+) -> Result<StoredBuffer, Error> {
+    const STORED_RAW: i64 = -1;
+    let start = batch_start + buffer.offset.cast_unsigned();
+    let Some(stored_len) = buffer.length.cast_unsigned().checked_sub(PREFIX_BYTES) else {
+        return Ok(StoredBuffer { start, stored_len: 0, codec: None, plain_len: 0 });
+    };
+    body.seek(SeekFrom::Start(start))?;
+    let (codec, plain_len) = match i64::from_le_bytes(read_array(body)?) {
+        STORED_RAW => (None, stored_len),
+        claimed => (Some(codec), claimed.cast_unsigned()),
+    };
+    if plain_len >> 16 > stored_len || !can_allocate(plain_len) {
+        return Err(corrupt("a buffer claims to hold more than it can"));
+    }
+    Ok(StoredBuffer { start: start + PREFIX_BYTES, stored_len, codec, plain_len })
+}
+
+fn has_room_for_its_rows(header: &RecordBatch) -> bool {
+    let buffers = header.buffers.as_deref().unwrap_or_default();
+    let bytes = buffers.iter().map(|buffer| buffer.length.cast_unsigned()).fold(0, u64::saturating_add);
+    let mut lengths = header.nodes.iter().flatten().map(|node| node.length.cast_unsigned());
+    let mut view_buffers = header.variadic_buffer_counts.iter().flatten();
+    header.length.cast_unsigned() / 8 <= bytes
+        && lengths.all(|length| length / 8 <= bytes || can_allocate(length / 8))
+        && view_buffers.all(|count| count.cast_unsigned() <= buffers.len() as u64)
 }
 
 /// Reserving touches no memory, and fails where allocating would abort.

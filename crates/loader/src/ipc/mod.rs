@@ -2,6 +2,7 @@
 //!
 //! polars' own readers need a seekable stream, take a cut one as complete, and use one thread.
 
+mod compressed;
 mod message;
 mod schema;
 
@@ -10,12 +11,12 @@ use std::sync::Arc;
 use polars_arrow::compute::concatenate::concatenate;
 use polars_arrow::io::ipc::format::ipc::planus::{Builder, ReadAsRoot};
 use polars_arrow::io::ipc::format::ipc::{
-    Block, DictionaryBatch, DictionaryBatchRef, FooterRef, MessageHeaderRef, MetadataVersion, Schema,
+    Block, DictionaryBatch, DictionaryBatchRef, FooterRef, MessageHeaderRef, MetadataVersion, RecordBatchRef, Schema,
 };
 use polars_arrow::io::ipc::read::Dictionaries;
 use polars_arrow::io::ipc::read::common::{read_dictionary, read_record_batch};
 
-use self::message::Message;
+use self::message::{Message, OpenBatch};
 use self::schema::Layout;
 use crate::assemble::assemble;
 use crate::error::{Error, Fault, Place};
@@ -106,12 +107,12 @@ fn add_dictionary(
     batch: DictionaryBatchRef,
     all: &mut Dictionaries,
 ) -> Result<(), Error> {
-    let (mut body, start) = message.checked_body(batch.data().map_err(corrupt)?)?;
+    let OpenBatch { header, mut body, start } = message.open(batch.data().map_err(corrupt)?)?;
     let batch = guarded(FORMAT, || DictionaryBatch::try_from(batch))?;
     // polars refuses a delta, so it is read as a whole dictionary and then joined to the earlier values.
     let (id, earlier) = (batch.id, all.remove(&batch.id).filter(|_| batch.is_delta));
     let mut builder = Builder::new();
-    let whole = builder.finish(DictionaryBatch { is_delta: false, ..batch }, None);
+    let whole = builder.finish(DictionaryBatch { id, data: Some(header.into()), is_delta: false }, None);
     let whole = DictionaryBatchRef::read_as_root(whole).map_err(corrupt)?;
     let (schema, encoding, scratch) = (&layout.schema, &layout.encoding, &mut Vec::new());
     guarded(FORMAT, || {
@@ -126,7 +127,9 @@ fn add_dictionary(
 
 fn read_batch(reading: &Reading, layout: &Layout, batch: &RecordBatch) -> Result<(), Error> {
     let MessageHeaderRef::RecordBatch(header) = batch.message.header()? else { return Ok(()) };
-    let (mut body, start) = batch.message.checked_body(Some(header))?;
+    let OpenBatch { header, mut body, start } = batch.message.open(Some(header))?;
+    let mut builder = Builder::new();
+    let header = RecordBatchRef::read_as_root(builder.finish(&header, None)).map_err(corrupt)?;
     let version = batch.message.version()?;
     let decoded = guarded(FORMAT, || {
         let (schema, encoding, projection) = (&layout.schema, &layout.encoding, Some(&layout.projection[..]));

@@ -6,6 +6,7 @@ use std::ops::Range;
 use polars_arrow::array::Array;
 use polars_arrow::compute::concatenate::concatenate;
 use polars_arrow::datatypes::{ArrowDataType, DTYPE_CATEGORICAL_NEW, Field, IntegerType};
+use polars_parquet::parquet::compression::Compression;
 use polars_parquet::parquet::encoding::hybrid_rle::HybridRleDecoder;
 use polars_parquet::parquet::page::split_buffer;
 use polars_parquet::parquet::read::{PageMetaData, levels::get_bit_width};
@@ -15,7 +16,7 @@ use polars_parquet::read::{
 use polars_parquet_format::PageType;
 
 use super::page::{MAX_HEADER_BYTES, Page};
-use super::{FORMAT, corrupt};
+use super::{FORMAT, corrupt, gzip, schema};
 use crate::error::Error;
 use crate::guard::guarded;
 use crate::source::Source;
@@ -123,6 +124,9 @@ impl<'a> Chunk<'a> {
         field: &Field,
         rows: &Range<usize>,
     ) -> Result<Box<dyn Array>, Error> {
+        if !schema::has_levels_of(field, &self.metadata.descriptor().descriptor) {
+            return Err(corrupt("the levels of a column do not fit its type"));
+        }
         let first = self.pages.partition_point(|page| page.rows.end <= rows.start);
         let first = self.pages[..=first].iter().rposition(|page| !page.continues).unwrap_or(0);
         let end = self.pages.partition_point(|page| {
@@ -179,7 +183,11 @@ impl<'a> Chunk<'a> {
         }
         let values = pages.iter().map(|page| page.values as i64).sum();
         let descriptor = self.metadata.descriptor().descriptor.clone();
-        let metadata = PageMetaData::new(0, values, self.metadata.compression(), descriptor);
+        let (bytes, compression) = match self.metadata.compression() {
+            Compression::Gzip => (gzip::inflate_pages(&bytes)?, Compression::Uncompressed),
+            other => (bytes, other),
+        };
+        let metadata = PageMetaData::new(0, values, compression, descriptor);
         let limit = bytes.len() + MAX_HEADER_BYTES;
         let reader = PageReader::new_with_page_meta(Cursor::new(bytes.into()), metadata, Vec::new(), limit);
         Ok(BasicDecompressor::new(reader, Vec::new()))

@@ -2,7 +2,9 @@
 
 mod chunk;
 mod footer;
+mod gzip;
 mod page;
+mod schema;
 mod thrift;
 pub(crate) mod write;
 
@@ -46,7 +48,7 @@ pub(crate) fn read(reading: &Reading, source: &Source) -> Result<(), Error> {
     let names: Vec<_> = columns.iter().map(|column| column.name().to_owned()).collect();
     let binding = Binding::new(&reading.run.wanted, &names, reading.part)?;
     let field = |&index: &usize| {
-        footer::field(&columns[index]).map_err(|fault| Error::from(fault).in_column(&names[index]))
+        schema::field(&columns[index]).map_err(|fault| Error::from(fault).in_column(&names[index]))
     };
     let fields = binding.fields.iter().map(field).collect::<Result<_, _>>()?;
     let bytes_per_row = reading.part.len.unwrap_or(0) as f64 / metadata.num_rows as f64;
@@ -143,7 +145,7 @@ impl File<'_> {
                 })?
                 .boxed())
             }
-            _ => Err(Fault::ColumnType("map or nested struct".to_owned()).into()),
+            _ => Err(Fault::ColumnType("nested struct".to_owned()).into()),
         }
     }
 }

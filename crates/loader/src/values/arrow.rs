@@ -8,6 +8,7 @@ use polars_arrow::array::{
 use polars_arrow::datatypes::{ArrowDataType as Type, IntegerType, TimeUnit};
 use polars_arrow::types::{NativeType, i256};
 use polars_utils::float16::pf16;
+use uuid::Uuid;
 
 use super::column::{Plain, Stamper};
 use super::lists::{list_elements, vector_elements, vector_part};
@@ -15,6 +16,7 @@ use super::{Cell, Column};
 use crate::error::Fault;
 
 const NANOS_PER_SECOND: i64 = 1_000_000_000;
+pub(crate) const UUID_EXTENSION: &str = "arrow.uuid";
 
 impl<'a> Column<'a> {
     pub(crate) fn of_arrow(array: &'a dyn Array, name: &str, element: Option<usize>) -> Result<Self, Fault> {
@@ -23,6 +25,7 @@ impl<'a> Column<'a> {
             Type::List(_) | Type::LargeList(_) | Type::FixedSizeList(..)
         );
         let mut column = match (element, is_list, vector_part(array, "values").is_some()) {
+            (None, false, false) if holds_uuids(array) => uuids(scalars(array)?),
             (None, false, false) => scalars(array)?,
             (None, ..) => return Err(Fault::NeedsIndex(name.to_owned())),
             (Some(index), true, _) => list_elements(array, index)?,
@@ -86,7 +89,7 @@ fn scalars<'a>(array: &'a dyn Array) -> Result<Column<'a>, Fault> {
         }
         &Type::Decimal256(_, scale) => converted(array, move |digits: i256| match i128::try_from(digits.0) {
             Ok(digits) => decimal(digits, scale),
-            Err(_) => Cell::Text(format!("{}e-{scale}", digits.0).into_bytes().into()),
+            Err(_) => Cell::LongDecimal(format!("{}e-{scale}", digits.0).into()),
         }),
         Type::Date32 => converted(array, |days: i32| date(i64::from(days) * 86_400)),
         Type::Date64 => converted(array, |milliseconds: i64| date(milliseconds.div_euclid(1000))),
@@ -114,6 +117,17 @@ fn scalars<'a>(array: &'a dyn Array) -> Result<Column<'a>, Fault> {
         },
         _ => Err(unusable(array)),
     }
+}
+
+fn holds_uuids(array: &dyn Array) -> bool {
+    matches!(array.dtype(), Type::Extension(extension) if extension.name == UUID_EXTENSION)
+}
+
+fn uuids(bytes: Column) -> Column {
+    Column::of_cells(move |row| match bytes.cell(row) {
+        Cell::Text(bytes) => Uuid::from_slice(&bytes).map_or(Cell::Text(bytes), Cell::Uuid),
+        other => other,
+    })
 }
 
 fn primitives<'a, T: NativeType>(
@@ -152,7 +166,7 @@ fn decimal<'a>(digits: i128, scale: usize) -> Cell<'a> {
         }
         // Without its trailing zeros, a value is the same key at any scale.
         _ if digits % 10 == 0 => decimal(digits / 10, scale - 1),
-        _ => Cell::Text(format!("{digits}e-{scale}").into_bytes().into()),
+        _ => Cell::LongDecimal(format!("{digits}e-{scale}").into()),
     }
 }
 

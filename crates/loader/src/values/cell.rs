@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::fmt;
 
 use chrono::{NaiveDate, NaiveDateTime};
+use uuid::Uuid;
 
 use crate::error::quoted;
 
@@ -14,6 +15,9 @@ pub(crate) enum Cell<'a> {
     Integer(i128),
     F32(f32),
     F64(f64),
+    /// A decimal that is too long for float64, as `DIGITSe-N`.
+    LongDecimal(Box<str>),
+    Uuid(Uuid),
     Date(NaiveDate),
     /// In UTC, if its column has a time zone.
     Instant(NaiveDateTime),
@@ -72,6 +76,8 @@ impl fmt::Display for Cell<'_> {
             Self::Integer(value) => value.fmt(formatter),
             Self::F32(value) => write!(formatter, "{value:?}"),
             Self::F64(value) => write!(formatter, "{value:?}"),
+            Self::LongDecimal(value) => value.fmt(formatter),
+            Self::Uuid(value) => value.fmt(formatter),
             Self::Date(value) => value.fmt(formatter),
             Self::Instant(value) => value.fmt(formatter),
             Self::Text(text) => formatter.write_str(&quoted(text)),

@@ -12,6 +12,7 @@ mod marks;
 mod numbers;
 mod slicer;
 
+pub(crate) use arrow::UUID_EXTENSION;
 pub(crate) use cell::Cell;
 pub(crate) use column::Column;
 pub(crate) use filter::Filter;

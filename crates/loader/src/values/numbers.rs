@@ -74,7 +74,10 @@ fn number(cell: &Cell, row: usize, marks: &mut Marks) -> Result<Option<f64>, Fau
             None if cell.is_missing() => return Ok(None),
             None => return Err(Fault::NotANumber(cell.to_string())),
         },
-        Cell::Date(_) | Cell::Instant(_) => return Err(Fault::NotANumber(cell.to_string())),
+        Cell::LongDecimal(ref text) => {
+            parse_number(text.as_bytes()).ok_or_else(|| Fault::NotANumber(cell.to_string()))?
+        }
+        Cell::Uuid(_) | Cell::Date(_) | Cell::Instant(_) => return Err(Fault::NotANumber(cell.to_string())),
         Cell::NoElement { index, length } => return Err(Fault::NoElement { index, length }),
     };
     Ok((!value.is_nan()).then_some(value))
