@@ -2,12 +2,14 @@
 
 #[cfg(feature = "loader")]
 mod embedded;
+mod merging;
 
 use std::fmt;
 use std::io::{Read, Write};
 
 use bineval_core::Batch;
 use bineval_core::gate::Gates;
+use bineval_core::provenance::{Classes, Ledger, Provenance, Reading, Source};
 use bineval_core::state::{Head, Reader, Writer};
 use bineval_cpu::Isa;
 
@@ -34,42 +36,35 @@ use crate::{Error, Evaluation, Options, Score, gates};
 /// # Ok::<(), bineval::Error>(())
 /// ```
 pub struct Accumulator {
-    name: String,
+    /// As they were given, or taken over in a merge. What they leave unsaid is in `head`.
     options: Options,
+    /// What is counted. While there are no rows, a merge may change it.
+    head: Head,
+    is_named: bool,
     resources: Resources,
     engine: Engine,
     gates: Gates,
     rows: u64,
-    /// From the states that were loaded, to be saved again.
-    rows_dropped: u64,
-    weighted: bool,
+    classes: Classes,
+    sources: Ledger,
+    /// Whether `sources` has a name for the rows that `update` adds. A loaded copy needs one of its own.
+    has_own_source: bool,
+    #[cfg(feature = "loader")]
+    state_files: embedded::StateFiles,
     failure: Option<String>,
 }
 
 impl Accumulator {
     /// An accumulator with no rows, for a column called `score`.
     pub fn new(options: &Options) -> Result<Self, Error> {
-        let resources = Resources::new(options, 1)?;
-        let engine = Engine::new(options, &resources, resources.budget(1), false)?;
-        let gates = gates::for_evaluations(options, false)?;
-        let (name, options) = ("score".to_owned(), options.clone());
-        Ok(Self {
-            name,
-            options,
-            resources,
-            engine,
-            gates,
-            rows: 0,
-            rows_dropped: 0,
-            weighted: false,
-            failure: None,
-        })
+        Self::counting(options.head(vec!["score".to_owned()], false), options)
     }
 
     /// Gives the score column another name. Only accumulators and states of one name merge.
     #[must_use]
     pub fn named(mut self, score: impl Into<String>) -> Self {
-        self.name = score.into();
+        self.head.scores = vec![score.into()];
+        self.is_named = true;
         self
     }
 
@@ -88,24 +83,6 @@ impl Accumulator {
         self.add(Batch { labels, scores: S::wrap(scores), weights: Some(weights) })
     }
 
-    /// Adds the rows of `other`, which keeps them too. They must agree on name, method, weights and logits,
-    /// and with the binned method on thresholds.
-    pub fn merge(&mut self, other: &mut Accumulator) -> Result<(), Error> {
-        self.attempt(|_| Ok(()))?;
-        // Only this step can lose rows of `other`, so a later failure is not held against it.
-        other.attempt(|other| other.resources.run(|| other.engine.flush()))?;
-        let mut ours = self.head();
-        ours.weighted = other.weighted;
-        ours.check_merge(&other.head()).map_err(Error::new)?;
-        if other.rows > 0 {
-            self.expect_weights(other.weighted)?;
-            self.attempt(|this| this.resources.run(|| this.engine.merge(&mut other.engine)))?;
-        }
-        self.rows += other.rows;
-        self.rows_dropped = self.rows_dropped.saturating_add(other.rows_dropped);
-        Ok(())
-    }
-
     /// The number of rows so far.
     pub fn rows(&self) -> u64 {
         self.rows
@@ -113,8 +90,9 @@ impl Accumulator {
 
     /// Every metric of the rows so far, of which there must be some. More can be added afterwards.
     pub fn report(&mut self) -> Result<Evaluation, Error> {
+        let options = self.options.completed_by(&self.head);
         let mut evaluation =
-            self.attempt(|this| this.resources.run(|| this.engine.evaluate(&this.name, &this.options)))?;
+            self.attempt(|this| this.resources.run(|| this.engine.evaluate(&this.head.scores[0], &options)))?;
         evaluation.gates = self.gates.judge(&evaluation);
         Ok(evaluation)
     }
@@ -135,8 +113,9 @@ impl Accumulator {
     /// ```
     pub fn save(&mut self, output: impl Write) -> Result<(), Error> {
         self.attempt(|this| {
-            let mut writer = Writer::new(output, &this.head()).map_err(Error::new)?;
-            this.engine.save(&mut writer, &this.name, &this.resources)?;
+            let mut writer = Writer::new(output, &this.head, &this.classes, this.sources.readings())
+                .map_err(Error::new)?;
+            this.engine.save(&mut writer, &this.head.scores[0], &this.resources)?;
             writer.finish().map_err(Error::new)
         })
     }
@@ -151,18 +130,42 @@ impl Accumulator {
                 state.scores
             )));
         };
-        let mut loaded = Self::new(&options.completed_by(&state))?.named(name);
-        loaded.expect_weights(state.weighted)?;
-        loaded.head().check_merge(&state).map_err(Error::new)?;
+        let mut head = options.completed_by(&state).head(vec![name.clone()], state.weighted);
+        head.rows_dropped = state.rows_dropped;
+        let mut loaded = Self::counting(head, options)?;
+        // A state of format 1 does not know its sources. A name of their own still keeps its rows from repeating later.
+        let provenance = reader.provenance.take().unwrap_or_else(|| Provenance {
+            readings: vec![Reading::whole(Source::new_run())],
+            ..Provenance::default()
+        });
+        loaded.classes = provenance.classes;
+        loaded.sources.add(0, &provenance.readings);
+        if !reader.has_rows() {
+            return reader.finish_empty().map(|()| loaded).map_err(Error::new);
+        }
+        loaded.head.check_merge(&state).map_err(Error::new)?;
         loaded.rows = loaded.engine.load(&mut reader, name, &loaded.resources)?.rows();
-        loaded.rows_dropped = state.rows_dropped;
         reader.finish().map(|()| loaded).map_err(Error::new)
     }
 
-    fn head(&self) -> Head {
-        let mut head = self.options.head(vec![self.name.clone()], self.weighted);
-        head.rows_dropped = self.rows_dropped;
-        head
+    fn counting(head: Head, options: &Options) -> Result<Self, Error> {
+        let completed = options.completed_by(&head);
+        let resources = Resources::new(&completed, 1)?;
+        Ok(Self {
+            options: options.clone(),
+            is_named: false,
+            engine: Engine::new(&completed, &resources, resources.budget(1), head.weighted)?,
+            gates: gates::for_evaluations(&completed, false)?,
+            head,
+            resources,
+            rows: 0,
+            classes: Classes::default(),
+            sources: Ledger::default(),
+            has_own_source: false,
+            #[cfg(feature = "loader")]
+            state_files: embedded::StateFiles::default(),
+            failure: None,
+        })
     }
 
     fn add(&mut self, batch: Batch) -> Result<(), Error> {
@@ -171,8 +174,17 @@ impl Accumulator {
         self.attempt(|this| {
             this.resources.run(|| bineval_cpu::for_each_stripe(batch, |stripe| this.engine.count(stripe)))
         })?;
-        self.rows += batch.labels.len() as u64;
+        self.record_rows(batch.labels.len() as u64);
         Ok(())
+    }
+
+    /// The source is named only now, so that the copies of an empty accumulator can merge once they have rows.
+    fn record_rows(&mut self, rows: u64) {
+        self.rows += rows;
+        if rows > 0 && !self.has_own_source {
+            self.sources.add(0, &[Reading::whole(Source::new_run())]);
+            self.has_own_source = true;
+        }
     }
 
     fn attempt<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T, Error>) -> Result<T, Error> {
@@ -184,12 +196,13 @@ impl Accumulator {
 
     /// The first rows decide.
     fn expect_weights(&mut self, weighted: bool) -> Result<(), Error> {
-        if self.weighted != weighted {
+        if self.head.weighted != weighted {
             if self.rows > 0 {
                 return Err(Error::new(bineval_core::Error::MixedWeighting));
             }
-            self.engine = Engine::new(&self.options, &self.resources, self.resources.budget(1), weighted)?;
-            self.weighted = weighted;
+            let options = self.options.completed_by(&self.head);
+            self.engine = Engine::new(&options, &self.resources, self.resources.budget(1), weighted)?;
+            self.head.weighted = weighted;
         }
         Ok(())
     }
@@ -199,7 +212,7 @@ impl fmt::Debug for Accumulator {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter
             .debug_struct("Accumulator")
-            .field("name", &self.name)
+            .field("name", &self.head.scores[0])
             .field("rows", &self.rows)
             .finish_non_exhaustive()
     }

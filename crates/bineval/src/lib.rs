@@ -34,6 +34,7 @@ mod error;
 mod files;
 mod gates;
 mod memory;
+mod memory_limits;
 mod options;
 mod resources;
 mod score;
@@ -54,7 +55,7 @@ pub use error::Error;
 pub use files::distributed;
 #[cfg(feature = "loader")]
 pub use files::{
-    Choice, Curve, Files, Goal, Progress, Report, compare_files, evaluate_files, find_thresholds,
+    Choice, Curve, Files, Goal, Progress, Report, Run, compare_files, evaluate_files, find_thresholds,
     trace_curves,
 };
 pub use options::{Backend, Method, Options, WeightKind};

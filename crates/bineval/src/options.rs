@@ -1,5 +1,7 @@
 //! What to compute, and with what resources.
 
+use std::collections::BTreeSet;
+use std::fmt::Debug;
 use std::path::PathBuf;
 
 use bineval_core::Settings;
@@ -54,6 +56,10 @@ pub struct Options {
     pub(crate) settings: Settings,
     pub(crate) backend: Backend,
     method: Option<Method>,
+    /// These two are in `settings` as well, where they have defaults.
+    eps: Option<f64>,
+    weight_kind: Option<WeightKind>,
+    pub(crate) allow_repeats: bool,
     pub(crate) adapter: Option<String>,
     pub(crate) threads: Option<usize>,
     pub(crate) memory: Option<u64>,
@@ -91,6 +97,7 @@ impl Options {
 
     /// Log loss clips probabilities to `[eps, 1 - eps]`. The default is 2^-52.
     pub fn eps(mut self, eps: f64) -> Self {
+        self.eps = Some(eps);
         self.settings.eps = eps;
         self
     }
@@ -109,6 +116,7 @@ impl Options {
 
     /// What a weight means. The default is [`WeightKind::Sampling`].
     pub fn weight_kind(mut self, kind: WeightKind) -> Self {
+        self.weight_kind = Some(kind);
         self.settings.frequency_weights = kind == WeightKind::Frequency;
         self
     }
@@ -125,6 +133,13 @@ impl Options {
         self
     }
 
+    /// Whether rows may count twice. Otherwise a file that is reached twice is an error, and so are
+    /// states or accumulators that hold some of the same rows.
+    pub fn allow_repeats(mut self, allow: bool) -> Self {
+        self.allow_repeats = allow;
+        self
+    }
+
     /// Keeps what the HTML page is drawn from. This is not part of the stable interface.
     #[doc(hidden)]
     pub fn plots(mut self, plots: bool) -> Self {
@@ -132,7 +147,7 @@ impl Options {
         self
     }
 
-    /// Works on a pool of this many threads, instead of the current rayon pool.
+    /// Works on a pool of this many threads, instead of the current rayon pool. It has at most one for each core.
     pub fn threads(mut self, threads: usize) -> Self {
         self.threads = Some(threads);
         self
@@ -158,13 +173,13 @@ impl Options {
 
     /// Keeps a call or an accumulator within this many bytes, by spilling to disk. The result stays exact.
     ///
-    /// The default is half of what the machine or the process's control group allows.
+    /// The default is half of what the machine, the process's control group or its address space allows.
     pub fn memory(mut self, bytes: u64) -> Self {
         self.memory = Some(bytes);
         self
     }
 
-    /// Spills to this folder, instead of the system's temporary one. Nothing is ever left in it.
+    /// Spills to this folder, instead of a temporary one on disk. Nothing is ever left in it.
     pub fn spill_dir(mut self, folder: impl Into<PathBuf>) -> Self {
         self.spill_dir = Some(folder.into());
         self
@@ -190,6 +205,43 @@ impl Options {
             options.settings.thresholds = state.thresholds();
         }
         options
+    }
+
+    /// These options, with what they leave unset of the question taken from `other`. Resources stay their own.
+    pub(crate) fn combined_with(&self, other: &Self) -> Result<Self, Error> {
+        let (ours, theirs) = (&self.settings, &other.settings);
+        let listed = |values: &Vec<f64>| Some(values.clone()).filter(|values| !values.is_empty());
+        let gate_set = |gates: &[String]| {
+            let gates: BTreeSet<String> =
+                gates.iter().map(|gate| gate.split_whitespace().collect()).collect();
+            Some(gates).filter(|gates| !gates.is_empty())
+        };
+        agreed("--require", gate_set(&self.gates), gate_set(&other.gates))?;
+
+        let mut options = self.clone();
+        if options.gates.is_empty() {
+            options.gates.clone_from(&other.gates);
+        }
+        options.allow_repeats |= other.allow_repeats;
+        options.settings.thresholds =
+            agreed("--threshold", listed(&ours.thresholds), listed(&theirs.thresholds))?.unwrap_or_default();
+        options.settings.beta = agreed("--beta", ours.beta, theirs.beta)?;
+        options.settings.max_fpr = agreed("--max-fpr", ours.max_fpr, theirs.max_fpr)?;
+        options.settings.confidence = agreed("--ci", ours.confidence, theirs.confidence)?;
+        if let Some(eps) = agreed("--eps", self.eps, other.eps)? {
+            options = options.eps(eps);
+        }
+        if let Some(kind) = agreed("--weight-kind", self.weight_kind, other.weight_kind)? {
+            options = options.weight_kind(kind);
+        }
+        Ok(options)
+    }
+
+    /// The same for how rows are counted, which only options without rows so far can take over.
+    pub(crate) fn counting_like(mut self, other: &Self) -> Self {
+        self.settings.logits |= other.settings.logits;
+        self.method = self.method.or(other.method);
+        self
     }
 
     /// Refuses a feature that only the exact method on the CPU has.
@@ -221,5 +273,15 @@ impl Options {
 
     pub(crate) fn chosen_method(&self) -> Method {
         self.method.unwrap_or(if self.backend == Backend::Gpu { Method::Binned } else { Method::Exact })
+    }
+}
+
+/// The value that either side has set.
+fn agreed<T: PartialEq + Debug>(flag: &str, ours: Option<T>, theirs: Option<T>) -> Result<Option<T>, Error> {
+    match (ours, theirs) {
+        (Some(ours), Some(theirs)) if ours != theirs => Err(Error::new(format!(
+            "these accumulators cannot merge: {flag} is {ours:?} in one and {theirs:?} in the other"
+        ))),
+        (ours, theirs) => Ok(ours.or(theirs)),
     }
 }

@@ -34,15 +34,15 @@ impl Resources {
         if !wants_gpu && options.adapter.is_some() {
             return Err(Error::new("--adapter needs --backend gpu"));
         }
-        let disk = Budget::new(0, options.spill_dir.clone().unwrap_or_else(std::env::temp_dir));
+        let disk = Budget::new(0, options.spill_dir.clone());
         if options.spill_dir.is_some() {
             disk.check_folder().map_err(Error::new)?;
         }
-        let memory = Memory::new(options.memory, options.threads, scores);
-        let build = |threads| match threads {
-            1..=MAX_THREADS => ThreadPoolBuilder::new().num_threads(threads).build().map_err(Error::new),
-            _ => Err(Error::new(format!("threads is {threads}: it must be from 1 to {MAX_THREADS}"))),
-        };
+        if let Some(threads) = options.threads.filter(|threads| !(1..=MAX_THREADS).contains(threads)) {
+            return Err(Error::new(format!("threads is {threads}: it must be from 1 to {MAX_THREADS}")));
+        }
+        let memory = Memory::new(options.memory, options.threads.map(bineval_cpu::useful_threads), scores);
+        let build = |threads| ThreadPoolBuilder::new().num_threads(threads).build().map_err(Error::new);
         let needs_pool = options.threads.is_some() || memory.threads != rayon::current_num_threads();
         #[cfg(feature = "gpu")]
         let open = || Device::open(Adapter::choose(options.adapter.as_deref())?, Tuning::default());

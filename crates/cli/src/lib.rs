@@ -61,6 +61,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
             return if usage.use_stderr() { ERROR } else { DONE };
         }
     };
+    prepare_process();
     let outcome = match cli.command {
         Command::Eval(eval) => eval.run(),
         Command::Curve(curve) => curve.run(),
@@ -81,6 +82,16 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
             tell("error", &format!("{error:#}"));
             ERROR
         }
+    }
+}
+
+fn prepare_process() {
+    // With a handler, a write past `ulimit -f` is an error that names the file, and does not kill.
+    #[cfg(unix)]
+    let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default());
+    if let Some(threads) = bineval_cpu::threads_from_environment() {
+        // This fails only where a pool is already running.
+        let _ = rayon::ThreadPoolBuilder::new().num_threads(threads).build_global();
     }
 }
 

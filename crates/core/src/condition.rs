@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use crate::Error;
 
-pub type Holds = fn(Ordering) -> bool;
+pub(crate) type Holds = fn(Ordering) -> bool;
 
 /// Longer operators first, each with the orderings that it keeps.
 const OPERATORS: [(&str, Holds); 7] = [
@@ -18,7 +18,7 @@ const OPERATORS: [(&str, Holds); 7] = [
 ];
 
 /// What stands before the first operator, that operator, and what follows it.
-pub fn split(text: &str) -> Option<(&str, Holds, &str)> {
+fn split(text: &str) -> Option<(&str, Holds, &str)> {
     let (name, rest) = text.split_at(text.find(['=', '!', '<', '>'])?);
     OPERATORS.into_iter().find_map(|(symbol, holds)| Some((name, holds, rest.strip_prefix(symbol)?)))
 }

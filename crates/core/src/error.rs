@@ -34,6 +34,12 @@ pub enum Error {
     CorruptState(&'static str),
     #[error("this state holds {state}, so it cannot be merged with {run}")]
     StateMismatch { state: String, run: String },
+    #[error("counts whose --positive is {0:?} cannot be merged with counts whose --positive is {1:?}")]
+    PositivesDiffer(String, String),
+    #[error(
+        "the label {0:?} is positive on one side and negative on the other: count both with one --positive"
+    )]
+    OppositeClasses(String),
     #[error("there are more than {0} slices: slice by coarser columns, or raise --max-slices")]
     TooManySlices(usize),
     #[error("{0}")]

@@ -69,7 +69,7 @@ fn verdict(gate: &Condition, figure: Option<&Figure>) -> Verdict {
             (false, Some("the binned method has no bounds on it; pass --method exact".to_owned()))
         }
     };
-    Verdict { gate: gate.text.clone(), value, passed, reason }
+    Verdict { gate: gate.text.clone(), value, passed, reason, limit: gate.limit }
 }
 
 fn exact(name: impl Into<String>, value: Option<f64>) -> Figure {

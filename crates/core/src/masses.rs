@@ -32,6 +32,24 @@ impl Masses {
         self.positive + self.negative
     }
 
+    /// Combines the positive weights of the two, and the negative ones.
+    #[inline(always)]
+    pub(crate) fn zip_with(self, other: Self, combine: impl Fn(f64, f64) -> f64) -> Self {
+        Self {
+            positive: combine(self.positive, other.positive),
+            negative: combine(self.negative, other.negative),
+        }
+    }
+
+    /// For each class, `if_none` where this has no weight of it, and else `if_some`.
+    #[inline(always)]
+    pub(crate) fn choose(self, if_none: Self, if_some: Self) -> Self {
+        Self {
+            positive: if self.positive == 0.0 { if_none.positive } else { if_some.positive },
+            negative: if self.negative == 0.0 { if_none.negative } else { if_some.negative },
+        }
+    }
+
     pub fn has_both_classes(self) -> bool {
         self.positive > 0.0 && self.negative > 0.0
     }
@@ -108,12 +126,14 @@ impl AddAssign<Masses> for MassSum {
     }
 }
 
-/// The sums of the first 0, 1, ... n terms.
+/// The sums of the first 0, 1, ... n terms. However they round, they never fall.
 pub(crate) fn running_sums(terms: impl Iterator<Item = Masses>) -> Vec<Masses> {
     let mut sum = MassSum::default();
+    let mut highest = Masses::default();
     let after_each = terms.map(|term| {
         sum += term;
-        sum.value()
+        highest = highest.zip_with(sum.value(), f64::max);
+        highest
     });
     std::iter::once(Masses::default()).chain(after_each).collect()
 }

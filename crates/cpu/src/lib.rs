@@ -16,6 +16,7 @@ mod slices;
 mod state;
 mod stripes;
 mod sweep;
+mod threads;
 mod users;
 
 pub use binner::Binner;
@@ -28,4 +29,5 @@ pub use slices::{Room, Slices, with_sorted};
 pub use state::{in_pool, load_section, save_section};
 pub use stripes::{check_stripe, for_each_stripe, validate};
 pub use sweep::Found;
+pub use threads::{threads_from_environment, useful_threads};
 pub use users::Users;

@@ -65,14 +65,6 @@ impl Sieve {
         Ok(())
     }
 
-    fn filter(&mut self, mut keeps: impl FnMut(usize) -> Result<bool, Fault>) -> Result<(), RowFault> {
-        self.filtered.resize(self.rows.len(), false);
-        for (filtered, row) in self.filtered.iter_mut().zip(self.rows.clone()) {
-            *filtered = *filtered || !keeps(row).map_err(|fault| (row, fault))?;
-        }
-        Ok(())
-    }
-
     fn survivors(&self) -> Option<Vec<usize>> {
         let is_out = |list: &[bool], row: usize| list.get(row) == Some(&true);
         let all = 0..self.rows.len();
@@ -138,13 +130,7 @@ fn read_batch<'a>(
     let mut sieve =
         Sieve { rows, filtered: Vec::new(), missing: Vec::new(), may_drop: run.request.drop_missing };
     let mut marks = Marks::default();
-    for (index, (wanted, column)) in run.wanted.iter().zip(columns).enumerate() {
-        if let Role::Filter(filter) = wanted.role {
-            let keeps = |row| run.filters[filter].test(&column.cell(row), row, &mut marks);
-            sieve.filter(keeps).map_err(|fault| explain(index, fault))?;
-            marks.place(|row, fault| explain(index, (row, fault)));
-        }
-    }
+    apply_filters(reading, columns, &mut sieve, &mut marks, &explain)?;
     let mut batch = Rows {
         labels: Vec::new(),
         scores: Vec::new(),
@@ -168,6 +154,9 @@ fn read_batch<'a>(
     }
     lock(&reading.marks).merge(marks);
     run.rows_dropped.fetch_add(sieve.missing.iter().filter(|&&missing| missing).count() as u64, Relaxed);
+    if sieve.is_whole() || sieve.filtered.contains(&false) {
+        reading.has_rows.store(true, Relaxed);
+    }
     let survivors = sieve.survivors();
     if !slicers.is_empty() || run.request.user.is_some() {
         // Only now, since a row that is left out must not make a slice.
@@ -195,6 +184,38 @@ fn read_batch<'a>(
         }
     }
     Ok(batch)
+}
+
+/// A value that one condition cannot judge is an error only in a row that all the others keep,
+/// so that their order does not matter.
+fn apply_filters(
+    reading: &Reading,
+    columns: &[Column],
+    sieve: &mut Sieve,
+    marks: &mut Marks,
+    explain: impl Fn(usize, RowFault) -> Error,
+) -> Result<(), Error> {
+    let run = reading.run;
+    let mut undecided = Vec::new();
+    for (index, (wanted, column)) in run.wanted.iter().zip(columns).enumerate() {
+        let Role::Filter(number) = wanted.role else { continue };
+        let needs_every_row = run.filters[number].needs_every_row();
+        let mut filter = run.filters[number].on_batch(column, sieve.rows.clone());
+        sieve.filtered.resize(sieve.rows.len(), false);
+        for (is_filtered, row) in sieve.filtered.iter_mut().zip(sieve.rows.clone()) {
+            if *is_filtered && !needs_every_row {
+                continue;
+            }
+            match filter.keeps(row, marks) {
+                Ok(is_kept) => *is_filtered |= !is_kept,
+                Err(fault) => undecided.push((index, (row, fault))),
+            }
+        }
+        marks.place(|row, fault| explain(index, (row, fault)));
+        lock(&run.findings)[number].merge(filter.findings);
+    }
+    let kept = undecided.into_iter().filter(|&(_, (row, _))| !sieve.is_filtered(row));
+    kept.min_by_key(|&(_, (row, _))| row).map_or(Ok(()), |(index, fault)| Err(explain(index, fault)))
 }
 
 fn read_weights<'a>(

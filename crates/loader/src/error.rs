@@ -3,6 +3,8 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use chrono::NaiveDate;
+
 use crate::SinkError;
 
 #[derive(Debug)]
@@ -41,6 +43,21 @@ pub(crate) enum Fault {
     Empty,
     #[error("there are no files here, apart from names that start with _ or .")]
     NoFiles,
+    #[error("it changed while it was being read. Run again once nothing writes to it, or on a copy")]
+    Changed,
+    #[error(
+        "this belongs to the {format} table at {}, whose log bineval does not read, so rows that the table has replaced or deleted would count. Export its current rows, or pass --ignore-table-log to read the files as they lie",
+        root.display()
+    )]
+    InTable { format: &'static str, root: PathBuf },
+    #[error(
+        "the inputs reach one file twice, as {first} and as {second}. Leave one out, or pass --allow-repeats to count it twice"
+    )]
+    RepeatedFile { first: String, second: String },
+    #[error(
+        "{first} and {second} hold some of the same rows. Leave one out, or pass --allow-repeats to count them twice"
+    )]
+    RepeatedRows { first: String, second: String },
     #[error("this is {0}; save it as Parquet, Arrow IPC, NDJSON or delimited text")]
     Format(&'static str),
     #[error("this {format} file is cut or corrupt: {reason}")]
@@ -62,8 +79,12 @@ pub(crate) enum Fault {
         "decimals and float16 are not read in this Parquet encoding; save them as plain values, or as float64"
     )]
     FixedWidthEncoding,
-    #[error("--where cannot compare {0} with {1}; write both as dates with the year first, as in 2024-01-31")]
-    NotADate(String, String),
+    #[error("--where cannot compare {cell} with {value}; {advice}")]
+    Incomparable { cell: String, value: String, advice: &'static str },
+    #[error(
+        "--where sets {value} against {cell}, which is later within it. For all of that time, use >={start} and <{end} as its two ends; for its first instant alone, write {start}T00:00:00"
+    )]
+    PartOfPeriod { cell: String, value: String, start: NaiveDate, end: NaiveDate },
 
     #[error("the line has {found} fields, not {expected}; {}", field_count_hint(found < expected))]
     FieldCount { found: usize, expected: usize },
@@ -102,6 +123,12 @@ pub(crate) enum Fault {
         "the label {label} is a third class. Values seen: {seen}. To evaluate one class against all others, pass --positive and --one-vs-rest"
     )]
     ThirdLabel { label: String, seen: String },
+    #[error("--positive {positive} never occurs, so every row would be negative. The labels are {seen}")]
+    AbsentPositive { positive: String, seen: String },
+    #[error(
+        "--positive {positive} never occurs, but {label} does, and letter case matters. The labels include {seen}"
+    )]
+    MiscasedPositive { positive: String, label: String, seen: String },
 }
 
 fn field_count_hint(has_too_few: bool) -> &'static str {
@@ -160,11 +187,7 @@ impl From<std::io::Error> for Error {
 impl fmt::Display for Error {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Details { file, place, column, fault } = &*self.0;
-        let file =
-            file.as_ref().filter(|file| !file.as_os_str().is_empty()).map(|file| match file.to_str() {
-                Some("-") => "standard input".to_owned(),
-                _ => file.display().to_string(),
-            });
+        let file = file.as_deref().filter(|file| !file.as_os_str().is_empty()).map(shown_path);
         let place = place.map(|place| match place {
             Place::Line(line) => format!("line {line}"),
             Place::Row(row) => format!("row {row}"),
@@ -180,6 +203,10 @@ impl fmt::Display for Error {
 }
 
 impl std::error::Error for Error {}
+
+pub(crate) fn shown_path(path: &Path) -> String {
+    if path.as_os_str() == "-" { "standard input".to_owned() } else { path.display().to_string() }
+}
 
 /// A user's text, shortened, with its control codes made visible.
 pub(crate) fn quoted(text: &[u8]) -> String {

@@ -9,7 +9,7 @@ use flate2::read::MultiGzDecoder;
 use crate::error::{Error, Fault};
 use crate::run::Reading;
 use crate::source::Source;
-use crate::{ipc, parquet, text};
+use crate::{fingerprint, ipc, parquet, text};
 
 pub(crate) type Stream<'a> = Box<dyn Read + Send + 'a>;
 
@@ -58,14 +58,20 @@ pub(crate) fn read(reading: &Reading) -> Result<(), Error> {
         return read_stream(reading, Box::new(io::stdin()), false);
     }
     let file = File::open(&part.path)?;
-    if part.len.is_none() {
+    if part.version.is_none() {
         return read_stream(reading, Box::new(file), false);
     }
     let source = Source::new(file)?;
     match identify(&signature(&mut source.reader(0))?)? {
         Format::Parquet => parquet::read(reading, &source),
         Format::ArrowFile => ipc::read_file(reading, &source),
-        _ => read_stream(reading, Box::new(Metered { inner: source.reader(0), reading }), false),
+        format => {
+            // Compressed text can be appended to as well.
+            if matches!(format, Format::Text | Format::Gzip | Format::Zstd) {
+                let _ = reading.samples.set(fingerprint::samples(&source)?);
+            }
+            read_stream(reading, Box::new(Metered { inner: source.reader(0), reading }), false)
+        }
     }
 }
 
@@ -77,9 +83,10 @@ pub(crate) fn read_stream(reading: &Reading, mut stream: Stream, is_decompressed
     let start = signature(&mut stream)?;
     let format = identify(&start)?;
     let stream = Cursor::new(start).chain(stream);
+    let spill_dir = reading.run.request.spill_dir.as_deref();
     match format {
-        Format::Parquet => parquet::read(reading, &Source::spool(stream)?),
-        Format::ArrowFile => ipc::read_file(reading, &Source::spool(stream)?),
+        Format::Parquet => parquet::read(reading, &Source::spool(stream, spill_dir)?),
+        Format::ArrowFile => ipc::read_file(reading, &Source::spool(stream, spill_dir)?),
         Format::ArrowStream => ipc::read_stream(reading, Box::new(stream)),
         Format::Gzip | Format::Zstd if is_decompressed => Err(Fault::Format("compressed twice").into()),
         Format::Gzip => read_stream(reading, Box::new(Explained(MultiGzDecoder::new(stream))), true),

@@ -3,7 +3,7 @@
 use crate::Request;
 use crate::discover::Part;
 use crate::error::{Fault, listed, quoted};
-use crate::values::Filter;
+use crate::filter::Filter;
 
 const COLUMNS_SHOWN: usize = 60;
 

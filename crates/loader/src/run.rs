@@ -2,16 +2,20 @@
 
 use std::io::Read;
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
+use bineval_core::provenance::{self, Provenance};
 use bineval_core::{SliceBook, lock};
 use rayon::iter::{ParallelBridge, ParallelIterator};
 
-use crate::discover::{Part, discover, first_repeat, table_warning};
+use crate::discover::{Part, check_distinct, discover};
 use crate::error::{Error, Fault};
+use crate::filter::{Filter, Findings};
 use crate::names::{Wanted, wanted};
-use crate::values::{Cell, Filter, LabelBook, LabelsSeen, Marks};
-use crate::{Request, Rows, Table, format};
+use crate::summary::{Contents, Holder};
+use crate::values::{Cell, Column, LabelBook, Marks};
+use crate::{FileVersion, Request, Rows, Summary, Table, fingerprint, format};
 
 pub type SinkError = Box<dyn std::error::Error + Send + Sync>;
 
@@ -19,23 +23,12 @@ pub type SinkError = Box<dyn std::error::Error + Send + Sync>;
 pub trait Sink: Sync {
     fn take_rows(&self, rows: &Rows, share: Option<f64>) -> Result<(), SinkError>;
 
-    fn take_state(&self, state: &mut dyn Read, share: Option<f64>) -> Result<(), SinkError>;
-}
+    /// Returns where the state's rows came from, unless it is too old to say.
+    fn take_state(&self, state: &mut dyn Read, share: Option<f64>) -> Result<Option<Provenance>, SinkError>;
 
-#[derive(Default, serde::Serialize, serde::Deserialize)]
-pub struct Summary {
-    pub files: u64,
-    pub rows_dropped: u64,
-    pub warnings: Vec<String>,
-    pub labels: LabelsSeen,
-}
-
-impl Summary {
-    pub fn merge(&mut self, other: Self) {
-        self.files += other.files;
-        self.rows_dropped += other.rows_dropped;
-        self.warnings.extend(other.warnings);
-        self.labels.merge(other.labels);
+    /// Until it does, files are read one at a time, so that which of them decides is not a race.
+    fn knows_its_columns(&self) -> bool {
+        true
     }
 }
 
@@ -43,12 +36,14 @@ pub(crate) struct Run<'a> {
     pub(crate) request: &'a Request,
     pub(crate) wanted: Vec<Wanted>,
     pub(crate) filters: Vec<Filter>,
+    pub(crate) findings: Mutex<Vec<Findings>>,
     pub(crate) labels: LabelBook,
     pub(crate) slices: &'a SliceBook,
     pub(crate) rows_dropped: AtomicU64,
     sink: &'a dyn Sink,
     bytes_read: AtomicU64,
     total_bytes: Option<u64>,
+    holders: Mutex<Vec<Holder>>,
     failure: Mutex<Option<Failure>>,
 }
 
@@ -63,37 +58,33 @@ pub(crate) struct Reading<'a> {
     pub(crate) run: &'a Run<'a>,
     pub(crate) part: &'a Part,
     pub(crate) marks: Mutex<Marks>,
+    /// Whether any row met the conditions. A file without one cannot be counted twice.
+    pub(crate) has_rows: AtomicBool,
+    /// Set for a text file, for its fingerprint.
+    pub(crate) samples: OnceLock<Vec<u32>>,
     index: usize,
 }
 
 /// Gives `sink` every row, or returns an error. After an error it may have been given some.
-pub fn load(request: &Request, slices: &SliceBook, sink: &dyn Sink) -> Result<Summary, Error> {
+pub fn load(request: &Request, slices: &SliceBook, sink: &dyn Sink) -> Result<(Summary, Provenance), Error> {
     let (mut parts, mut summary) = list(request)?;
     parts.extend(request.table.as_ref().map(|_| Table::part()));
     summary.merge(read_parts(request, &parts, format::read, slices, sink)?);
-    summary.warnings.extend(summary.labels.check(request)?);
-    Ok(summary)
-}
-
-pub(crate) fn filters(request: &Request) -> Result<Vec<Filter>, Error> {
-    Ok(request.filters.iter().map(|text| Filter::parse(text)).collect::<Result<_, _>>()?)
+    let provenance = summary.conclude(request)?;
+    Ok((summary, provenance))
 }
 
 /// The files to read, and what can be said without opening them.
 pub(crate) fn list(request: &Request) -> Result<(Vec<Part>, Summary), Error> {
-    let filters = filters(request)?;
-    if request.separator.is_some_and(|byte| !byte.is_ascii() || b"\"\r\n".contains(&byte)) {
-        return Err(Fault::Usage(
-            "--separator must be an ASCII character other than a quote or a line break".to_owned(),
-        )
-        .into());
+    request.validate()?;
+    let filters = request.parsed_filters()?;
+    let mut findings = vec![Findings::default(); filters.len()];
+    let mut parts = discover(request)?;
+    parts.retain(|part| !is_pruned(part, &filters, &mut findings));
+    if !request.allow_repeats {
+        check_distinct(&parts)?;
     }
-    let mut parts = discover(&request.inputs)?;
-    parts.retain(|part| !is_pruned(part, &filters));
-    let repeat = first_repeat(&parts)
-        .map(|path| format!("{} is named more than once, and counts each time", path.display()));
-    let warnings = repeat.into_iter().chain(table_warning(&request.inputs)).collect();
-    let summary = Summary { files: parts.len() as u64, warnings, ..Summary::default() };
+    let summary = Summary { files: parts.len() as u64, findings, ..Summary::default() };
     Ok((parts, summary))
 }
 
@@ -104,29 +95,37 @@ pub(crate) fn read_parts(
     slices: &SliceBook,
     sink: &dyn Sink,
 ) -> Result<Summary, Error> {
-    let filters = filters(request)?;
+    let filters = request.parsed_filters()?;
     let run = Run {
         request,
         wanted: wanted(request, &filters),
+        findings: vec![Findings::default(); filters.len()].into(),
         filters,
-        labels: LabelBook::new(request)?,
+        labels: LabelBook::new(request),
         slices,
         rows_dropped: AtomicU64::new(0),
         sink,
         bytes_read: AtomicU64::new(0),
-        total_bytes: parts.iter().map(|part| part.len).sum(),
+        total_bytes: parts.iter().map(Part::size).sum(),
+        holders: Mutex::default(),
         failure: Mutex::new(None),
     };
     let read = |(index, part)| {
-        let reading = Reading { run: &run, part, marks: Mutex::default(), index };
-        if let Err(error) = read_part(&reading).and_then(|()| lock(&reading.marks).check()) {
-            reading.fail(u64::MAX, error);
-        }
+        let reading = Reading {
+            run: &run,
+            part,
+            marks: Mutex::default(),
+            has_rows: AtomicBool::new(false),
+            samples: OnceLock::new(),
+            index,
+        };
+        reading.finish(read_part(&reading));
     };
     let mut remaining = parts.iter().enumerate().take_while(|_| lock(&run.failure).is_none());
-    if !request.names_columns() {
-        // The first state then decides what the rest must hold, so it must not be a race.
-        remaining.by_ref().take(1).for_each(read);
+    while !sink.knows_its_columns()
+        && let Some(part) = remaining.next()
+    {
+        read(part);
     }
     remaining.par_bridge().for_each(read);
     if let Some(failure) = lock(&run.failure).take() {
@@ -135,15 +134,23 @@ pub(crate) fn read_parts(
     Ok(Summary {
         rows_dropped: run.rows_dropped.load(Relaxed),
         labels: run.labels.seen(),
+        findings: std::mem::take(&mut lock(&run.findings)),
+        holders: std::mem::take(&mut lock(&run.holders)),
         ..Summary::default()
     })
 }
 
-fn is_pruned(part: &Part, filters: &[Filter]) -> bool {
-    filters.iter().any(|filter| {
-        part.partition(&filter.column)
-            .is_some_and(|index| !filter.keeps(&Cell::of_partition(&part.partitions[index].1)))
-    })
+/// A value that cannot be compared is kept, to be refused when its rows are read.
+fn is_pruned(part: &Part, filters: &[Filter], findings: &mut [Findings]) -> bool {
+    let mut is_pruned = false;
+    for (filter, findings) in filters.iter().zip(findings) {
+        let Some(index) = part.partition(&filter.column) else { continue };
+        let column = Column::constant(Cell::of_partition(&part.partitions[index].1));
+        let mut filter = filter.on_batch(&column, 0..1);
+        is_pruned |= matches!(filter.keeps(0, &mut Marks::default()), Ok(false));
+        findings.merge(filter.findings);
+    }
+    is_pruned
 }
 
 impl Reading<'_> {
@@ -173,6 +180,26 @@ impl Reading<'_> {
         }
     }
 
+    fn finish(&self, outcome: Result<(), Error>) {
+        // A file that was cut meanwhile may have looked whole, or failed with a misleading fault.
+        if self.part.version.is_some() && FileVersion::at(&self.part.path).ok() != Some(self.part.version) {
+            self.fail(0, Fault::Changed.into());
+        } else if let Err(error) = outcome.and_then(|()| lock(&self.marks).check()) {
+            self.fail(u64::MAX, error);
+        } else if self.has_rows.load(Relaxed) {
+            let samples = self.samples.get().cloned().unwrap_or_default();
+            self.record(Contents::Rows(fingerprint::of_part(self.part, samples)));
+        }
+    }
+
+    fn record(&self, contents: Contents) {
+        lock(&self.run.holders).push(Holder {
+            number: self.part.number,
+            path: self.part.path.clone(),
+            contents,
+        });
+    }
+
     fn is_stopped_at(&self, position: u64) -> bool {
         lock(&self.run.failure)
             .as_ref()
@@ -181,7 +208,7 @@ impl Reading<'_> {
 
     fn fail(&self, position: u64, error: Error) {
         let mut failure = lock(&self.run.failure);
-        if failure.as_ref().is_none_or(|first| first.part == self.index && position < first.position) {
+        if failure.as_ref().is_none_or(|first| first.part == self.index && position <= first.position) {
             *failure = Some(Failure { part: self.index, position, error: error.in_file(&self.part.path) });
         }
     }
@@ -199,7 +226,13 @@ impl Reading<'_> {
             return Err(Fault::Usage("--where needs rows, and this is a saved state".to_owned()).into());
         }
         self.run.request.check_stop()?;
-        self.run.sink.take_state(state, self.share()).map_err(|error| Fault::State(error).into())
+        let provenance = self.run.sink.take_state(state, self.share()).map_err(Fault::State)?;
+        // A state of format 1 does not know its sources, so the file itself stands for them.
+        let itself = || provenance::Reading::whole(fingerprint::of_part(self.part, Vec::new()));
+        let provenance =
+            provenance.unwrap_or_else(|| Provenance { readings: vec![itself()], ..Provenance::default() });
+        self.record(Contents::State(provenance));
+        Ok(())
     }
 
     fn share(&self) -> Option<f64> {

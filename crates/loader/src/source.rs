@@ -2,6 +2,9 @@
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
+use std::path::Path;
+
+use bineval_core::spill::default_folder;
 
 pub(crate) struct Source {
     file: File,
@@ -14,8 +17,8 @@ impl Source {
     }
 
     /// A format that keeps its index at the end cannot be read from a pipe, so this copies it to disk.
-    pub(crate) fn spool(mut stream: impl Read) -> io::Result<Self> {
-        let mut file = tempfile::tempfile()?;
+    pub(crate) fn spool(mut stream: impl Read, folder: Option<&Path>) -> io::Result<Self> {
+        let mut file = tempfile::tempfile_in(folder.map_or_else(default_folder, Path::to_owned))?;
         io::copy(&mut stream, &mut file)?;
         Self::new(file)
     }

@@ -1,7 +1,5 @@
 //! Columns that are already in memory, read by the same rules as those of a file.
 
-use std::path::PathBuf;
-
 use polars_arrow::array::Array;
 
 use crate::Request;
@@ -9,7 +7,7 @@ use crate::assemble::{BATCH_ROWS, assemble};
 use crate::discover::Part;
 use crate::error::{Error, Fault, Place, quoted};
 use crate::names::{Binding, wanted};
-use crate::run::{Reading, filters};
+use crate::run::Reading;
 use crate::values::Column;
 
 const TASK_ROWS: usize = 8 * BATCH_ROWS;
@@ -21,14 +19,14 @@ pub struct Table(pub Vec<(String, Vec<Box<dyn Array>>)>);
 impl Request {
     /// The places of the columns that would be read, so that a caller need convert no others.
     pub fn columns_among(&self, names: &[String]) -> Result<Vec<usize>, Error> {
-        Ok(Binding::new(&wanted(self, &filters(self)?), names, &Table::part())?.fields)
+        Ok(Binding::new(&wanted(self, &self.parsed_filters()?), names, &Table::part())?.fields)
     }
 }
 
 impl Table {
     /// What stands for a table among files.
     pub(crate) fn part() -> Part {
-        Part { path: PathBuf::new(), len: None, partitions: Vec::new(), portion: None }
+        Part::default()
     }
 
     pub(crate) fn read(&self, reading: &Reading) -> Result<(), Error> {

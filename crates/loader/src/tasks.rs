@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::discover::Part;
 use crate::error::{Error, Fault};
 use crate::run::{Reading, list, read_parts};
-use crate::{Request, Sink, Summary, format};
+use crate::{FileVersion, Request, Sink, Summary, format};
 
 /// Large tasks shuffle less, since their equal scores collapse. Larger ones than this cost too much to retry.
 const MOST_TASK_BYTES: u64 = 1 << 30;
@@ -23,7 +23,7 @@ pub struct Task(Vec<Part>);
 /// Tasks of like size that hold each row once, enough for `workers` if the files allow, and never none.
 pub fn divide(request: &Request, workers: usize) -> Result<(Vec<Task>, Summary), Error> {
     let (parts, summary) = list(request)?;
-    let total: u64 = parts.iter().map(|part| part.len.unwrap_or(0) + OPENING_BYTES).sum();
+    let total: u64 = parts.iter().map(|part| part.size().unwrap_or(0) + OPENING_BYTES).sum();
     let workers = workers.max(1) as u64;
     let target = total.div_ceil(total.div_ceil(MOST_TASK_BYTES).max(1).next_multiple_of(workers));
     let (mut tasks, mut before, mut last_place) = (vec![Task::default()], 0, None);
@@ -43,29 +43,36 @@ pub fn divide(request: &Request, workers: usize) -> Result<(Vec<Task>, Summary),
 
 /// Each with its share of the work. Their paths are absolute, since a worker starts in another folder.
 fn portions(part: &Part, target: u64) -> Result<Vec<(Part, u64)>, Error> {
-    let len = part.len.ok_or_else(|| Fault::Usage("a cluster needs files, and this is a pipe".to_owned()))?;
+    let len =
+        part.size().ok_or_else(|| Fault::Usage("a cluster needs files, and this is a pipe".to_owned()))?;
     let (path, bytes) = (std::path::absolute(&part.path)?, len + OPENING_BYTES);
     let count = if bytes > target && format::is_parquet(&path)? { bytes.div_ceil(target) } else { 1 };
     let portion = |own| Part { path: path.clone(), portion: Some((own, count)), ..part.clone() };
     Ok((0..count).map(|own| (portion(own), bytes / count)).collect())
 }
 
-/// Like [`crate::load`]. The caller merges the summaries of all tasks, and then checks their labels.
+/// Like [`crate::load`]. The caller merges the summaries of all tasks, and then concludes.
 pub fn load_task(
     request: &Request,
     task: &Task,
     slices: &SliceBook,
     sink: &dyn Sink,
 ) -> Result<Summary, Error> {
-    let read = |reading: &Reading| {
-        let problem = match reading.part.path.metadata() {
-            Ok(found) if Some(found.len()) == reading.part.len => return format::read(reading),
-            Ok(_) => "it has another size here than where it was listed".to_owned(),
-            Err(error) => error.to_string(),
-        };
-        Err(io::Error::other(format!("{problem}. Every worker must see the same files, unchanged")).into())
+    let parts =
+        task.0.iter().map(|part| as_seen_here(part).map_err(|error| Error::from(error).in_file(&part.path)));
+    read_parts(request, &parts.collect::<Result<Vec<_>, _>>()?, format::read, slices, sink)
+}
+
+/// Each machine may have a copy of its own, of which only the size is sure to agree with the listing.
+fn as_seen_here(listed: &Part) -> io::Result<Part> {
+    let problem = match listed.path.metadata() {
+        Ok(found) if Some(found.len()) == listed.size() => {
+            return Ok(Part { version: Some(FileVersion::of(&found)), ..listed.clone() });
+        }
+        Ok(_) => "it has another size here than where it was listed".to_owned(),
+        Err(error) => error.to_string(),
     };
-    read_parts(request, &task.0, read, slices, sink)
+    Err(io::Error::other(format!("{problem}. Every worker must see the same files, unchanged")))
 }
 
 /// Like [`load_task`], for the contents of one file. Errors call it `name`.

@@ -1,7 +1,6 @@
 //! The engine's accumulator, shared by Python's threads and inherited by its forks.
 
 use std::fs::File;
-use std::io::{BufReader, Cursor, Read};
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard};
@@ -27,19 +26,23 @@ struct Shared {
 #[pymethods]
 impl Accumulator {
     #[new]
-    fn new(py: Python, query: &Query, score: String) -> PyResult<Self> {
+    fn new(py: Python, query: &Query, score: Option<String>) -> PyResult<Self> {
         let options = query.0.options();
-        Self::made_by(py, move || Ok(bineval::Accumulator::new(&options)?.named(score)))
+        Self::made_by(py, move || bineval::Accumulator::new(&options).map(|rows| named(rows, score)))
     }
 
     #[staticmethod]
     fn load(py: Python, query: &Query, path: PathBuf) -> PyResult<Self> {
-        Self::read(py, query, BufReader::new(File::open(path)?))
+        let (options, file) = (query.0.options(), File::open(&path)?);
+        Self::made_by(py, move || bineval::Accumulator::load_file(file, &path, &options))
     }
 
     #[staticmethod]
-    fn from_bytes(py: Python, query: &Query, state: PyBackedBytes) -> PyResult<Self> {
-        Self::read(py, query, Cursor::new(state))
+    fn from_bytes(py: Python, query: &Query, state: PyBackedBytes, score: Option<String>) -> PyResult<Self> {
+        let options = query.0.options();
+        Self::made_by(py, move || {
+            bineval::Accumulator::load(&*state, &options).map(|rows| named(rows, score))
+        })
     }
 
     fn update(&self, py: Python, query: &Query, columns: Columns) -> PyResult<()> {
@@ -98,11 +101,6 @@ impl Accumulator {
         Ok(Self(Shared { rows: rows.into(), owner: std::process::id().into() }.into()))
     }
 
-    fn read(py: Python, query: &Query, state: impl Read + Send + 'static) -> PyResult<Self> {
-        let options = query.0.options();
-        Self::made_by(py, move || bineval::Accumulator::load(state, &options))
-    }
-
     fn with<R: Send + 'static>(
         &self,
         py: Python,
@@ -113,6 +111,13 @@ impl Accumulator {
             let rows = &mut *shared.lock(job)?;
             job.pool.install(|| work(rows, job)).map_err(refusal)
         })
+    }
+}
+
+fn named(rows: bineval::Accumulator, score: Option<String>) -> bineval::Accumulator {
+    match score {
+        Some(score) => rows.named(score),
+        None => rows,
     }
 }
 

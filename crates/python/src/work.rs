@@ -63,7 +63,10 @@ fn pool(_: Python) -> PyResult<Arc<ThreadPool>> {
     if let Some((_, pool)) = &*current {
         return Ok(pool.clone());
     }
-    let pool = ThreadPoolBuilder::new().thread_name(|index| format!("bineval-{index}")).build();
+    // With 0, rayon takes one for each core.
+    let threads = bineval_cpu::threads_from_environment().unwrap_or(0);
+    let pool =
+        ThreadPoolBuilder::new().num_threads(threads).thread_name(|index| format!("bineval-{index}")).build();
     Ok(current.insert((this_process, pool.map_err(crate::refusal)?.into())).1.clone())
 }
 

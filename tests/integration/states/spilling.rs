@@ -19,7 +19,7 @@ use crate::metrics::strategies::{recipes, seeded};
 const FORMS: [(bool, Option<Weights>); 3] = [(true, None), (false, None), (false, Some(Weights::Ordinary))];
 
 fn counter(batches: &[Rows], bytes: usize) -> (Counter, Budget) {
-    let budget = Budget::new(bytes, std::env::temp_dir());
+    let budget = Budget::new(bytes, None);
     (Counter::new(batches[0].weights.is_some(), budget.clone(), Isa::best()), budget)
 }
 

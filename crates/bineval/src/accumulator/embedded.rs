@@ -2,32 +2,62 @@
 //!
 //! None of this is part of the stable interface.
 
-use std::io::Read;
-use std::path::Path;
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::{self, BufReader, Read};
+use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use bineval_core::provenance::Provenance;
 use bineval_core::{SliceBook, lock};
-use bineval_loader::{Request, Rows, Sink, SinkError, Summary};
+use bineval_loader::{Draft, FileVersion, Request, Rows, Sink, SinkError, Summary};
 
 use super::Accumulator;
 use crate::files::StateFile;
-use crate::{Backend, Error, Files, Report};
+use crate::{Backend, Error, Files, Options, Report, Run};
+
+/// The state files that an accumulator's rows were loaded from or saved to, as they were at the time.
+/// To save over a later version would lose what another job has added to it.
+#[derive(Default)]
+pub(super) struct StateFiles(HashMap<PathBuf, FileVersion>);
+
+impl StateFiles {
+    pub(super) fn merge(&mut self, other: &Self) {
+        self.0.extend(other.0.clone());
+    }
+}
 
 #[doc(hidden)]
 impl Accumulator {
     /// The name of the score column.
     pub fn name(&self) -> &str {
-        &self.name
+        &self.head.scores[0]
+    }
+
+    /// [`Self::load`], from `file`, which was opened at `path`.
+    pub fn load_file(file: File, path: &Path, options: &Options) -> Result<Self, Error> {
+        let identify = || io::Result::Ok((Draft::location(path)?, FileVersion::of(&file.metadata()?)));
+        // A pipe has no location, and cannot be saved over.
+        let origin = identify().ok();
+        let mut loaded = Self::load(BufReader::new(file), options)?;
+        loaded.state_files.0.extend(origin);
+        Ok(loaded)
     }
 
     /// Adds the rows of a table, all or none: it is read once to check it, and again to count it.
     pub fn update_from(&mut self, files: &Files) -> Result<(), Error> {
-        self.resources.run(|| read(&files.request, |_| Ok(())))?;
-        self.expect_weights(files.request.weight.is_some())?;
-        let unstoppable = Request { stop: Default::default(), ..files.request.clone() };
+        let mut request = Request { earlier_classes: self.classes.clone(), ..files.request.clone() };
+        if request.positive.is_none() {
+            request.positive.clone_from(&self.classes.positive);
+            request.one_vs_rest = self.classes.one_vs_rest;
+        }
+        let (_, Provenance { classes, .. }) = self.resources.run(|| read(&request, |_| Ok(())))?;
+        self.classes.check_merge(&classes).map_err(Error::new)?;
+        self.expect_weights(request.weight.is_some())?;
+        let unstoppable = Request { stop: Default::default(), ..request };
         let rows = AtomicU64::new(0);
-        let summary = self.attempt(|this| {
+        let (summary, _) = self.attempt(|this| {
             let failure = Mutex::new(None);
             let count = |batch: &Rows| {
                 rows.fetch_add(batch.count() as u64, Relaxed);
@@ -40,22 +70,36 @@ impl Accumulator {
             let summary = this.resources.run(|| read(&unstoppable, count));
             summary.map_err(|error| lock(&failure).take().unwrap_or(error))
         })?;
-        self.rows += rows.into_inner();
-        self.rows_dropped += summary.rows_dropped;
+        self.record_rows(rows.into_inner());
+        self.head.rows_dropped += summary.rows_dropped;
+        self.classes.merge(&classes);
         Ok(())
     }
 
     /// [`Self::report`], with the head that a report of files has.
     pub fn whole_report(&mut self) -> Result<Report, Error> {
         let evaluation = self.report()?;
-        let report = Report::new(&self.options, self.rows, self.rows_dropped, vec![evaluation]);
+        let options = self.options.completed_by(&self.head);
+        let run = Run::of(&Request::default(), &self.classes);
+        let report = Report::new(run, &options, self.rows, self.head.rows_dropped, vec![evaluation]);
         let adapter = self.resources.adapter().map(|(name, _)| name.to_owned());
-        Ok(Report { adapter, ..report.judged(|result| &result.gates) })
+        let absent = self.classes.positive.as_ref().filter(|&label| !self.classes.labels.contains_key(label));
+        let warning =
+            absent.map(|label| format!("--positive {label:?} never occurs, so every row read is negative"));
+        Ok(Report { adapter, warnings: Vec::from_iter(warning), ..report.judged(|result| &result.gates) })
     }
 
     /// Saves whole or not at all, and over no other kind of file than a state.
     pub fn save_file(&mut self, path: &Path) -> Result<(), Error> {
-        StateFile::begin(path, &[])?.write(|output| self.save(output))
+        let mut file = StateFile::begin(path, &[])?;
+        let location = file.location.clone();
+        // Where the file is gone, nobody's rows can be lost.
+        if let (Some(found), Some(&known)) = (&mut file.version, self.state_files.0.get(&location)) {
+            *found = known;
+        }
+        let saved = file.write(|output| self.save(output))?;
+        self.state_files.0.insert(location, saved);
+        Ok(())
     }
 
     /// Makes this usable in the child of a fork, which has none of its parent's threads.
@@ -67,14 +111,18 @@ impl Accumulator {
         }
         // Its threads are not here to be joined. The rows move, so as not to spill into the parent's file.
         std::mem::forget(self.resources.pool.take());
-        let mut adopted = Self::new(&self.options)?.named(&self.name);
+        let mut adopted = Self::counting(self.head.clone(), &self.options)?;
+        adopted.head.rows_dropped = 0;
         adopted.merge(self)?;
         *self = adopted;
         Ok(())
     }
 }
 
-fn read(request: &Request, take: impl Fn(&Rows) -> Result<(), SinkError> + Sync) -> Result<Summary, Error> {
+fn read(
+    request: &Request,
+    take: impl Fn(&Rows) -> Result<(), SinkError> + Sync,
+) -> Result<(Summary, Provenance), Error> {
     bineval_loader::load(request, &SliceBook::new(None), &EachBatch(take)).map_err(Error::new)
 }
 
@@ -85,7 +133,7 @@ impl<F: Fn(&Rows) -> Result<(), SinkError> + Sync> Sink for EachBatch<F> {
         self.0(rows)
     }
 
-    fn take_state(&self, _: &mut dyn Read, _: Option<f64>) -> Result<(), SinkError> {
+    fn take_state(&self, _: &mut dyn Read, _: Option<f64>) -> Result<Option<Provenance>, SinkError> {
         Err("a state is merged, not added as rows".into())
     }
 }

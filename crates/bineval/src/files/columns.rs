@@ -3,6 +3,7 @@
 use std::io::{Read, Write};
 use std::sync::Mutex;
 
+use bineval_core::provenance::Provenance;
 use bineval_core::state::{Head, Reader, Writer};
 use bineval_core::{GaucSums, Slice, SliceBook, WHOLE, lock};
 use bineval_cpu::{Evaluator, Pairs, Slices, Users};
@@ -165,9 +166,10 @@ impl<'a> Columns<'a> {
         Ok(results)
     }
 
-    pub(super) fn save(&mut self, output: impl Write + Send) -> Result<(), Error> {
-        let (writer, names) =
-            (Mutex::new(Writer::new(output, &self.head).map_err(Error::new)?), self.slices());
+    pub(super) fn save(&mut self, output: impl Write + Send, provenance: &Provenance) -> Result<(), Error> {
+        let writer = Writer::new(output, &self.head, &provenance.classes, &provenance.readings);
+        let writer = Mutex::new(writer.map_err(Error::new)?);
+        let names = self.slices();
         for ((engine, slices), score) in self.tallies.iter_mut().zip(&self.head.scores) {
             engine.save(&mut lock(&writer), score, self.resources)?;
             let saved = slices.map(engine.census()?, |number, tallied| {

@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use bineval_core::SliceBook;
+use bineval_core::provenance::Provenance;
 use bineval_core::state::{Head, Reader};
 use bineval_loader::{Rows, Sink, SinkError};
 
@@ -18,7 +19,7 @@ pub(super) struct Intake<'a> {
     resources: &'a Resources,
     book: &'a SliceBook,
     keeping: Keeping,
-    /// With no columns named, only states can be read, and the first says what they hold.
+    /// With no columns named, only states can be read, and the first with rows says what they hold.
     columns: OnceLock<Columns<'a>>,
     rows: AtomicU64,
     rows_dropped: AtomicU64,
@@ -99,7 +100,7 @@ impl Sink for Intake<'_> {
         Ok(())
     }
 
-    fn take_state(&self, input: &mut dyn Read, share: Option<f64>) -> Result<(), SinkError> {
+    fn take_state(&self, input: &mut dyn Read, share: Option<f64>) -> Result<Option<Provenance>, SinkError> {
         if self.keeping == Keeping::Pairs {
             return Err(
                 "compare needs rows, and this is a saved state, which does not pair one score with the other"
@@ -109,8 +110,14 @@ impl Sink for Intake<'_> {
         if self.files.request.user.is_some() {
             return Err("--gauc needs rows, and this is a saved state".into());
         }
-        let reader = Reader::new(input)?;
+        let mut reader = Reader::new(input)?;
         let state = reader.head.clone();
+        let provenance = reader.provenance.take();
+        self.rows_dropped.fetch_add(state.rows_dropped, Relaxed);
+        if !reader.has_rows() {
+            reader.finish_empty()?;
+            return Ok(provenance);
+        }
         let columns = self.columns_for(Some(&state))?;
         columns.head.check_merge(&state)?;
         let kept = columns.head.thresholds();
@@ -118,8 +125,11 @@ impl Sink for Intake<'_> {
             self.lost_threshold.get_or_init(|| lost);
         }
         let rows = columns.add_state(reader)?;
-        self.rows_dropped.fetch_add(state.rows_dropped, Relaxed);
         self.advance(rows, share);
-        Ok(())
+        Ok(provenance)
+    }
+
+    fn knows_its_columns(&self) -> bool {
+        self.columns.get().is_some()
     }
 }

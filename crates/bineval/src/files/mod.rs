@@ -21,8 +21,9 @@ use bineval_loader::Request;
 pub use self::choice::{Choice, Goal, find_thresholds};
 pub use self::curve::{Curve, trace_curves};
 pub use self::metrics::{compare_files, evaluate_files};
-pub use self::report::Report;
+pub use self::report::{Report, Run};
 pub(crate) use self::saving::StateFile;
+use crate::Options;
 
 /// Which files to read, and what their columns mean. The methods follow the command's flags.
 #[derive(Clone, Default)]
@@ -87,7 +88,7 @@ impl Files {
         self
     }
 
-    /// Keeps only the rows that meet a condition such as `age >= 18`, as `--where` does.
+    /// Keeps only the rows that meet a condition such as `age >= 18`, `country in DE,FR` or `city is null`, as `--where` does.
     pub fn filter(mut self, condition: impl Into<String>) -> Self {
         self.request.filters.push(condition.into());
         self
@@ -123,8 +124,15 @@ impl Files {
         self
     }
 
+    /// Whether the files of a Delta, Iceberg, Hudi or Spark streaming table are read as they lie,
+    /// with any that its log has replaced. Otherwise they are an error.
+    pub fn ignore_table_log(mut self, ignore: bool) -> Self {
+        self.request.ignore_table_log = ignore;
+        self
+    }
+
     /// Saves the state of all the inputs here, whole or not at all. It may replace a state, even
-    /// one of the inputs, but no other kind of file.
+    /// one of the inputs, but no other kind of file, and none that another run writes in the meantime.
     pub fn save_state(mut self, path: impl Into<PathBuf>) -> Self {
         self.state_path = Some(path.into());
         self
@@ -134,6 +142,15 @@ impl Files {
     pub fn on_progress(mut self, report: impl Fn(Progress) + Send + Sync + 'static) -> Self {
         self.on_progress = Some(Arc::new(report));
         self
+    }
+
+    /// With what the loader needs of `options`.
+    fn request_under(&self, options: &Options) -> Request {
+        Request {
+            allow_repeats: options.allow_repeats,
+            spill_dir: options.spill_dir.clone(),
+            ..self.request.clone()
+        }
     }
 }
 

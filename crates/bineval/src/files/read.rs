@@ -7,7 +7,7 @@ use super::columns::{Columns, Keeping};
 use super::intake::Intake;
 use super::saving::StateFile;
 use crate::resources::Resources;
-use crate::{Error, Files, Options, Report};
+use crate::{Error, Files, Options, Report, Run};
 
 pub(super) fn read_and_answer<T: Send>(
     files: &Files,
@@ -15,7 +15,7 @@ pub(super) fn read_and_answer<T: Send>(
     keeping: Keeping,
     answer: impl FnOnce(&mut Columns) -> Result<Vec<T>, Error> + Send,
 ) -> Result<Report<T>, Error> {
-    let request = &files.request;
+    let request = &files.request_under(options);
     Columns::check(options, &request.slicings, request.user.is_some())?;
     let resources =
         Resources::new(options, Columns::stores(request.scores.len(), &request.slicings, request))?;
@@ -24,7 +24,7 @@ pub(super) fn read_and_answer<T: Send>(
         let state_file = files.state_path.as_deref().map(begin).transpose()?;
         let book = SliceBook::new(files.max_slices);
         let intake = Intake::new(files, options, &resources, &book, keeping)?;
-        let summary = bineval_loader::load(request, &book, &intake).map_err(Error::new)?;
+        let (summary, provenance) = bineval_loader::load(request, &book, &intake).map_err(Error::new)?;
         let state_warnings = intake.warnings();
         let (columns, rows, dropped_earlier) = intake.finish();
         let mut columns =
@@ -34,7 +34,7 @@ pub(super) fn read_and_answer<T: Send>(
         // Saved last, so that a run that fails can be repeated without counting its inputs twice.
         if let Some(state_file) = state_file {
             state_file.write(|output| {
-                columns.save(output).and_then(|()| request.check_stop().map_err(Error::new))
+                columns.save(output, &provenance).and_then(|()| request.check_stop().map_err(Error::new))
             })?;
         }
 
@@ -51,7 +51,13 @@ pub(super) fn read_and_answer<T: Send>(
             adapter: resources.adapter().map(|(name, _)| name.to_owned()),
             files: summary.files,
             warnings: warnings.collect(),
-            ..Report::new(&columns.options, rows, columns.head.rows_dropped, results)
+            ..Report::new(
+                Run::of(request, &provenance.classes),
+                &columns.options,
+                rows,
+                columns.head.rows_dropped,
+                results,
+            )
         })
     })
 }

@@ -6,17 +6,21 @@ use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
 use bineval_core::state::MAGIC;
-use bineval_loader::Draft;
+use bineval_loader::{Draft, FileVersion};
 
 use crate::Error;
 
 pub(crate) struct StateFile<'a> {
     path: &'a Path,
+    pub(crate) location: PathBuf,
+    /// The file that may be replaced. Another one there by the end holds rows that this run has not read.
+    pub(crate) version: Option<FileVersion>,
 }
 
 impl<'a> StateFile<'a> {
     pub(crate) fn begin(path: &'a Path, inputs: &[PathBuf]) -> Result<Self, Error> {
-        // Not kept, since a kill during the read would leave it behind.
+        let version = FileVersion::at(path).map_err(|cause| unsaved(path, cause))?;
+        // Not kept, since where it needs a name, a kill during the read would leave it behind.
         let draft = Draft::new(path).map_err(|cause| unsaved(path, cause))?;
         let mut start = Vec::new();
         if let Ok(existing) = File::open(path) {
@@ -34,16 +38,16 @@ impl<'a> StateFile<'a> {
                 "it is inside an input folder, whose rows would count twice next time",
             ));
         }
-        Ok(Self { path })
+        Ok(Self { path, location: Draft::location(path).map_err(|cause| unsaved(path, cause))?, version })
     }
 
     pub(crate) fn write(
         self,
         save: impl FnOnce(&mut (dyn Write + Send)) -> Result<(), Error>,
-    ) -> Result<(), Error> {
+    ) -> Result<FileVersion, Error> {
         let draft = Draft::new(self.path).map_err(|cause| unsaved(self.path, cause))?;
         save(&mut draft.writer()).map_err(|cause| unsaved(self.path, cause))?;
-        draft.commit().map_err(|cause| unsaved(self.path, cause))
+        draft.commit_over(self.version).map_err(|cause| unsaved(self.path, cause))
     }
 }
 

@@ -62,8 +62,8 @@ pub(crate) struct Input {
     /// What to do with a missing label, score or weight
     #[arg(long, value_enum, default_value = "error")]
     missing: Missing,
-    /// Keep rows that meet a condition, with OP one of = != < <= > >=; repeats as AND
-    #[arg(long = "where", value_name = "COL OP VALUE")]
+    /// Keep rows that meet 'COL OP VALUE' (= != < <= > >=), 'COL [not] in A,B' or 'COL is [not] null'; repeats as AND
+    #[arg(long = "where", value_name = "CONDITION")]
     filters: Vec<String>,
     /// Delimited text has no header: name columns by position, from 1
     #[arg(long)]
@@ -71,6 +71,9 @@ pub(crate) struct Input {
     /// The separator of delimited text, where the header cannot show it
     #[arg(long, value_name = "C", value_parser = parse::separator)]
     separator: Option<u8>,
+    /// Read the files of a Delta, Iceberg, Hudi or Spark streaming table as they lie, replaced ones too
+    #[arg(long)]
+    ignore_table_log: bool,
     /// Also report each slice by this column; a,b crosses two columns; repeats
     #[arg(long, value_name = "COL[,COL]", value_parser = parse::slicing, help_heading = "Slices")]
     by: Vec<parse::Slicing>,
@@ -84,6 +87,7 @@ impl Input {
         let files = Files::new(&self.inputs)
             .one_vs_rest(self.one_vs_rest)
             .drop_missing(self.missing == Missing::Drop)
+            .ignore_table_log(self.ignore_table_log)
             .no_header(self.no_header);
         let files = with_each(files, &self.label, Files::label);
         let files = with_each(files, scores, Files::score);

@@ -18,6 +18,9 @@ pub(crate) struct Points {
     /// Add F-beta
     #[arg(long, value_name = "B", allow_negative_numbers = true)]
     beta: Option<f64>,
+    /// Count rows twice where inputs or states repeat them, instead of refusing
+    #[arg(long, help_heading = "Input")]
+    allow_repeats: bool,
 }
 
 impl Points {
@@ -28,7 +31,7 @@ impl Points {
     pub(crate) fn apply(&self, options: Options) -> Options {
         let options =
             with_each(options.logits(self.logits), self.threshold.iter().copied(), Options::threshold);
-        with_each(options, self.beta, Options::beta)
+        with_each(options, self.beta, Options::beta).allow_repeats(self.allow_repeats)
     }
 }
 
@@ -58,9 +61,9 @@ pub(crate) struct Metrics {
     /// Add confidence intervals at this level, such as 0.95
     #[arg(long, value_name = "LEVEL", allow_negative_numbers = true)]
     ci: Option<f64>,
-    /// What a weight means; only intervals depend on it
-    #[arg(long, value_name = "KIND", value_enum, default_value = "sampling")]
-    weight_kind: WeightKind,
+    /// What a weight means; only intervals depend on it [default: sampling]
+    #[arg(long, value_name = "KIND", value_enum)]
+    weight_kind: Option<WeightKind>,
     /// Exit with status 1 unless this holds, as in 'roc_auc>=0.8' or 'log_loss.high<0.3'; repeats
     #[arg(long, value_name = "NAME OP NUMBER", help_heading = "Gates")]
     require: Vec<String>,
@@ -71,10 +74,11 @@ pub(crate) struct Metrics {
 
 impl Metrics {
     pub(crate) fn apply(&self, options: Options) -> Options {
-        let options = self.points.apply(options).weight_kind(match self.weight_kind {
+        let weight_kind = self.weight_kind.map(|kind| match kind {
             WeightKind::Sampling => bineval::WeightKind::Sampling,
             WeightKind::Frequency => bineval::WeightKind::Frequency,
         });
+        let options = with_each(self.points.apply(options), weight_kind, Options::weight_kind);
         let options = with_each(options, self.max_fpr, Options::max_fpr);
         let options = with_each(options, self.eps, Options::eps);
         let options = with_each(options, self.ci, Options::confidence);

@@ -35,13 +35,13 @@ pub(crate) struct Resources {
     /// The GPU to use: part of its name, or its number in `bineval bench` [default: a discrete one]
     #[arg(long, value_name = "NAME")]
     adapter: Option<String>,
-    /// The number of threads [default: one for each core]
+    /// The most threads to use [default and limit: one for each core]
     #[arg(long, value_name = "N", value_parser = parse::small_count)]
     threads: Option<usize>,
     /// Past this much memory, such as 512M or 4G, spill to disk [default: half of what is allowed]
     #[arg(long, value_name = "SIZE")]
     memory: Option<ByteSize>,
-    /// Where to spill [default: the temporary folder]
+    /// Where to spill [default: a temporary folder on disk]
     #[arg(long, value_name = "DIR")]
     spill_dir: Option<PathBuf>,
 }

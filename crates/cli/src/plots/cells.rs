@@ -4,7 +4,7 @@ use bineval::{Delta, Evaluation, Interval, Metric, Verdict};
 use serde::Serialize;
 
 use crate::output::numbers;
-use crate::views::is_higher_better;
+use crate::views::{gates, is_higher_better};
 
 #[derive(Default, Serialize)]
 pub(super) struct Cell {
@@ -54,7 +54,7 @@ impl Cell {
         let value = Self::number(verdict.value);
         let (word, tone) = if verdict.passed { ("passed", "good") } else { ("FAILED", "bad") };
         let details = verdict.reason.iter().cloned().collect();
-        Self { text: format!("{} {word}", value.text), details, tone: Some(tone), ..value }
+        Self { text: format!("{} {word}", gates::value(verdict)), details, tone: Some(tone), ..value }
     }
 
     /// The whisker shows differences from `-reach` to `reach`.

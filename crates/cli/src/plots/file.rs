@@ -25,7 +25,7 @@ impl<'a> PlotFile<'a> {
             ensure!(path != "-", "standard output is for the report, so name a file");
             ensure!(!inputs.iter().any(|input| is_same(input)), "it is one of the inputs");
             ensure!(!state.is_some_and(is_same), "--save-state names it too");
-            // Not kept, since a kill during the read would leave it behind.
+            // Not kept, since where it needs a name, a kill during the read would leave it behind.
             let draft = draft(path)?;
             ensure!(
                 !inputs.iter().any(|input| draft.would_be_read_in(input)),

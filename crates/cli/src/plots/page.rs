@@ -13,7 +13,8 @@ use super::slices::{SliceTable, Sliced};
 use super::slider::Panel;
 use super::words;
 use crate::output::numbers::{self, counted};
-use crate::views::is_higher_better;
+use crate::views::gates::Outcome;
+use crate::views::{is_higher_better, run};
 
 const MOST_BYTES: usize = 2_000_000;
 const MOST_SLICE_ROWS: usize = 2000;
@@ -23,7 +24,8 @@ const LONGEST_NOTE: usize = 1000;
 struct Page {
     title: String,
     summary: Vec<String>,
-    passed: Option<bool>,
+    run: Option<String>,
+    outcome: Option<Outcome>,
     /// Each gate, what it judged, and its verdict.
     gates: Vec<(String, String, Cell)>,
     differences: Vec<Difference>,
@@ -103,7 +105,15 @@ impl Page {
         Ok(Self {
             title: words::name(&scores.join(", ")),
             summary: summary(report, first),
-            passed: report.passed,
+            run: run::description(&report.run).map(|run| words::shortened(&run, LONGEST_NOTE)),
+            outcome: Outcome::of(&report.results).map(|outcome| Outcome {
+                failures: outcome
+                    .failures
+                    .iter()
+                    .map(|failure| words::shortened(failure, LONGEST_NOTE))
+                    .collect(),
+                ..outcome
+            }),
             gates: gates(&report.results),
             differences: Vec::new(),
             notes,

@@ -3,12 +3,13 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-use bineval::{Comparison, Evaluation, Metric, PointMetric, Slice, Verdict};
+use bineval::{Comparison, Evaluation, Metric, PointMetric};
 use serde::Serialize;
 
 use super::cells::{self, Cell};
 use super::words;
 use crate::output::numbers;
+use crate::views::gates::Gated;
 
 const METRICS: [Metric; 8] = {
     use Metric::*;
@@ -23,23 +24,13 @@ pub(super) struct SliceTable {
 }
 
 /// A result that may be of a slice.
-pub(super) trait Sliced {
-    fn slice(&self) -> &Slice;
-    fn gates(&self) -> &[Verdict];
+pub(super) trait Sliced: Gated {
     fn evaluations(&self) -> Vec<&Evaluation>;
     /// The headings and cells that come between the slice's name and its gates.
     fn columns(shown: &[&Self]) -> Vec<(String, Vec<Cell>)>;
 }
 
 impl Sliced for Evaluation {
-    fn slice(&self) -> &Slice {
-        &self.slice
-    }
-
-    fn gates(&self) -> &[Verdict] {
-        &self.gates
-    }
-
     fn evaluations(&self) -> Vec<&Evaluation> {
         vec![self]
     }
@@ -70,14 +61,6 @@ impl Sliced for Evaluation {
 }
 
 impl Sliced for Comparison {
-    fn slice(&self) -> &Slice {
-        &self.slice
-    }
-
-    fn gates(&self) -> &[Verdict] {
-        &self.gates
-    }
-
     fn evaluations(&self) -> Vec<&Evaluation> {
         vec![&self.baseline, &self.candidate]
     }

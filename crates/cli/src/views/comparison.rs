@@ -7,11 +7,12 @@ use crate::output::{Block, Cell, Printable, Record, Table, numbers};
 
 impl Printable for Report<Comparison> {
     fn blocks(&self) -> Vec<Block<'_>> {
-        let mut blocks = vec![super::summary(self, "")];
+        let mut blocks = gates::opening(&self.results);
+        blocks.push(super::summary(self, ""));
         let heading = self.confidence.map(numbers::interval_heading).unwrap_or_default();
         for (whole, parts) in slices::by_score(&self.results, |result| &result.slice) {
             blocks.push(result::title(&name(whole), &whole.baseline));
-            blocks.extend([differences(whole, &heading), gates::table(&whole.gates)]);
+            blocks.extend([differences(whole, &heading), gates::table(whole, parts)]);
             blocks.extend(slice_tables(whole, parts, &heading));
             for (role, model) in [("Baseline", &whole.baseline), ("Candidate", &whole.candidate)] {
                 blocks.push(Block::Title(format!("{role}: {}", model.score)));
@@ -30,13 +31,11 @@ impl Printable for Report<Comparison> {
     }
 
     fn failure(&self) -> Option<String> {
-        let failures = (self.results.iter())
-            .flat_map(|result| gates::failures(slices::subject(&name(result), &result.slice), &result.gates));
-        super::failure(self, failures)
+        super::failure(self, gates::failures(&self.results))
     }
 }
 
-fn name(result: &Comparison) -> String {
+pub(super) fn name(result: &Comparison) -> String {
     format!("{} minus {}", result.candidate.score, result.baseline.score)
 }
 

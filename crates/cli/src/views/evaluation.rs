@@ -19,11 +19,12 @@ const OF_A_SLICE: [(Metric, &str); 6] = [
 
 impl Printable for Report {
     fn blocks(&self) -> Vec<Block<'_>> {
-        let mut blocks = vec![super::summary(self, BINNED)];
+        let mut blocks = gates::opening(&self.results);
+        blocks.push(super::summary(self, BINNED));
         for (whole, parts) in slices::by_score(&self.results, |result| &result.slice) {
             blocks.push(result::title(&whole.score, whole));
             blocks.extend(result::blocks(whole, self.confidence));
-            blocks.push(gates::table(&whole.gates));
+            blocks.push(gates::table(whole, parts));
             blocks.extend(slice_tables(whole, parts, self.confidence));
         }
         blocks
@@ -49,9 +50,7 @@ impl Printable for Report {
     }
 
     fn failure(&self) -> Option<String> {
-        let failures = (self.results.iter())
-            .flat_map(|result| gates::failures(slices::subject(&result.score, &result.slice), &result.gates));
-        super::failure(self, failures)
+        super::failure(self, gates::failures(&self.results))
     }
 }
 

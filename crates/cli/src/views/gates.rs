@@ -1,12 +1,112 @@
 //! The verdicts of `--require`, for people.
 
-use bineval::Verdict;
+use bineval::{Comparison, Evaluation, Slice, Verdict};
 
+use super::{comparison, first_few, slices};
 use crate::output::{Block, Cell, Record, Table, numbers};
 
+/// The tables of slices have the rest.
+const FAILURES_SHOWN: usize = 20;
+
+/// A result that gates judge.
+pub(crate) trait Gated {
+    fn name(&self) -> String;
+    fn slice(&self) -> &Slice;
+    fn gates(&self) -> &[Verdict];
+}
+
+impl Gated for Evaluation {
+    fn name(&self) -> String {
+        self.score.clone()
+    }
+
+    fn slice(&self) -> &Slice {
+        &self.slice
+    }
+
+    fn gates(&self) -> &[Verdict] {
+        &self.gates
+    }
+}
+
+impl Gated for Comparison {
+    fn name(&self) -> String {
+        comparison::name(self)
+    }
+
+    fn slice(&self) -> &Slice {
+        &self.slice
+    }
+
+    fn gates(&self) -> &[Verdict] {
+        &self.gates
+    }
+}
+
+/// The one verdict on a whole report, and what failed.
+#[derive(serde::Serialize)]
+pub(crate) struct Outcome {
+    pub(crate) passed: bool,
+    pub(crate) headline: String,
+    /// A sentence for each of the first few failures, and then how many more there are.
+    pub(crate) failures: Vec<String>,
+}
+
+impl Outcome {
+    /// `None` without gates.
+    pub(crate) fn of(results: &[impl Gated]) -> Option<Self> {
+        let gates = results.first().map(|whole| whole.gates().len()).filter(|&gates| gates > 0)?;
+        let failed = (0..gates).filter(|&gate| !failing(results, gate).is_empty()).count();
+        let of_all = numbers::counted(gates as u64, "gate");
+        let headline = match failed {
+            0 => format!("PASSED: {gates} of {of_all} met"),
+            _ => format!("FAILED: {failed} of {of_all} not met"),
+        };
+        // Each gate has a share of the list, so that one with many failures cannot hide another.
+        let shown = FAILURES_SHOWN.div_ceil(failed.max(1));
+        let failures = (0..gates).flat_map(|gate| first_few(failures_of(results, gate), shown));
+        Some(Self { passed: failed == 0, headline, failures: failures.collect() })
+    }
+}
+
+/// What a report with gates opens with.
+pub(super) fn opening(results: &[impl Gated]) -> Vec<Block<'static>> {
+    let Some(Outcome { headline, failures, .. }) = Outcome::of(results) else { return Vec::new() };
+    vec![Block::Title(headline), Block::Lines(failures)]
+}
+
+/// A sentence for each failure, gate by gate.
+pub(super) fn failures(results: &[impl Gated]) -> impl Iterator<Item = String> {
+    let gates = results.first().map_or(0, |whole| whole.gates().len());
+    (0..gates).flat_map(move |gate| failures_of(results, gate))
+}
+
+fn failures_of(results: &[impl Gated], gate: usize) -> impl Iterator<Item = String> {
+    failing(results, gate).into_iter().map(|(result, verdict)| {
+        let subject = slices::subject(&result.name(), result.slice());
+        with_reason(&format!("{} for {subject}: the value is {}", verdict.gate, value(verdict)), verdict)
+    })
+}
+
+/// The results that fail the gate with this index: whole populations, then slices, each worst first.
+/// One without a value comes last.
+fn failing<T: Gated>(results: &[T], gate: usize) -> Vec<(&T, &Verdict)> {
+    let verdicts = results.iter().filter_map(|result| Some((result, result.gates().get(gate)?)));
+    let mut failing: Vec<_> = verdicts.filter(|(_, verdict)| !verdict.passed).collect();
+    let shortfall = |verdict: &Verdict| verdict.shortfall().unwrap_or(f64::NEG_INFINITY);
+    failing.sort_by(|(one, its), (other, others)| {
+        other
+            .slice()
+            .is_whole()
+            .cmp(&one.slice().is_whole())
+            .then(shortfall(others).total_cmp(&shortfall(its)))
+    });
+    failing
+}
+
 /// With every digit, since a rounded value could seem to contradict its verdict.
-fn value(verdict: &Verdict) -> Cell {
-    verdict.value.map_or(Cell::Metric(None), Cell::Exact)
+pub(crate) fn value(verdict: &Verdict) -> String {
+    verdict.value.map_or_else(|| numbers::metric(None), numbers::exact)
 }
 
 fn word(verdict: &Verdict) -> &'static str {
@@ -17,25 +117,27 @@ fn with_reason(text: &str, verdict: &Verdict) -> String {
     verdict.reason.as_ref().map_or_else(|| text.to_owned(), |reason| format!("{text} ({reason})"))
 }
 
-pub(super) fn table(verdicts: &[Verdict]) -> Block<'static> {
-    Block::Table(Table::of_lines(verdicts.iter().map(|verdict| {
+/// A line for each gate, with the value of the whole population. A gate that fails on a slice has failed.
+pub(super) fn table<T: Gated>(whole: &T, parts: &[T]) -> Block<'static> {
+    Block::Table(Table::of_lines(whole.gates().iter().enumerate().map(|(gate, verdict)| {
+        let of_whole = with_reason(word(verdict), verdict);
+        let failed = failing(parts, gate).len() as u64;
+        let of_slices =
+            format!("{} of {}", numbers::count(failed), numbers::counted(parts.len() as u64, "slice"));
+        let overall = match (verdict.passed, failed) {
+            (_, 0) => of_whole,
+            (true, _) => format!("FAIL on {of_slices}"),
+            (false, _) => format!("{of_whole}, and on {of_slices}"),
+        };
         Record::new()
             .with("Gate", Cell::text(&verdict.gate))
-            .with("Value", value(verdict))
-            .with("Verdict", Cell::Text(with_reason(word(verdict), verdict)))
+            .with("Value", Cell::Figure(value(verdict)))
+            .with("Verdict", Cell::Text(overall))
     })))
 }
 
 /// A column for each gate, on the line of a slice.
 pub(super) fn columns(verdicts: &[Verdict]) -> Record {
-    Record::new().with_all(verdicts.iter().map(|verdict| {
-        (&verdict.gate, Cell::Figure(format!("{} {}", numbers::metric(verdict.value), word(verdict))))
-    }))
-}
-
-pub(super) fn failures(subject: String, verdicts: &[Verdict]) -> impl Iterator<Item = String> {
-    verdicts.iter().filter(|verdict| !verdict.passed).map(move |verdict| {
-        let failure = format!("{} for {subject}: the value is {}", verdict.gate, value(verdict).shown());
-        with_reason(&failure, verdict)
-    })
+    let cell = |verdict: &Verdict| Cell::Figure(format!("{} {}", value(verdict), word(verdict)));
+    Record::new().with_all(verdicts.iter().map(|verdict| (&verdict.gate, cell(verdict))))
 }

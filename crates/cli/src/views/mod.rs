@@ -4,10 +4,11 @@ mod choices;
 mod comparison;
 mod curves;
 mod evaluation;
-mod gates;
+pub(crate) mod gates;
 mod points;
 mod records;
 mod result;
+pub(crate) mod run;
 mod slices;
 
 use bineval::{Interval, Method, Report};
@@ -23,7 +24,7 @@ fn summary<T>(report: &Report<T>, caveat: &str) -> Block<'static> {
     let adapter = report.adapter.as_ref().map(|adapter| format!("counted on {adapter}"));
     let facts: Vec<_> = [read].into_iter().chain(dropped(report)).chain(adapter).collect();
     let caveat = (report.method == Method::Binned).then(|| format!("Binned method: {caveat}"));
-    Block::Lines([facts.join("; ")].into_iter().chain(caveat).collect())
+    Block::Lines([facts.join("; ")].into_iter().chain(run::description(&report.run)).chain(caveat).collect())
 }
 
 fn dropped<T>(report: &Report<T>) -> Option<String> {

@@ -24,7 +24,7 @@ pub(super) fn bounds(plan: &Plan, bins: &[(RangeInclusive<f64>, Masses)]) -> [Bo
             roc_area(total, above.value(), *masses, is_one_score),
             precision(above.value(), *masses, is_one_score, plan.census.weighted)
                 .map(|sum| sum / total.positive),
-            loss(plan, span, *masses).map(|sum| sum / total.total()),
+            loss(plan, span, *masses),
         ];
         sums.as_flattened_mut().iter_mut().zip(terms.as_flattened()).for_each(|(sum, &term)| *sum += term);
         above += *masses;
@@ -77,5 +77,6 @@ fn precision(above: Masses, bin: Masses, is_one_score: bool, weighted: bool) -> 
 fn loss(plan: &Plan, span: &RangeInclusive<f64>, bin: Masses) -> [f64; 2] {
     let (lowest, highest) =
         (losses::at(&plan.settings, *span.start()), losses::at(&plan.settings, *span.end()));
-    [losses::weigh(bin, (highest.0, lowest.1)), losses::weigh(bin, (lowest.0, highest.1))]
+    [(highest.0, lowest.1), (lowest.0, highest.1)]
+        .map(|ends| losses::part_of_mean(bin, ends, plan.total.total()))
 }

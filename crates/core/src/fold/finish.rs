@@ -141,7 +141,7 @@ impl Everything {
                     .ok_or(plan.missing_class())?;
                 most.abs().max(least.abs())
             }
-            Metric::LogLoss => sums?.log_loss.value() / total.total(),
+            Metric::LogLoss => sums?.mean_log_loss(total.total()),
             Metric::NormalizedEntropy => {
                 self.value(plan, Metric::LogLoss)? / both_classes.map(|()| entropy(total))?
             }

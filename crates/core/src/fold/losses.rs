@@ -44,8 +44,13 @@ fn clipped(settings: &Settings, score: f64, positive: bool) -> (f64, f64) {
     if positive { (p, q) } else { (q, p) }
 }
 
-/// An infinite loss counts for nothing where no row has it.
-pub(crate) fn weigh(masses: Masses, (if_positive, if_negative): (f64, f64)) -> f64 {
-    let product = |weight: f64, loss: f64| if weight > 0.0 { weight * loss } else { 0.0 };
-    product(masses.positive, if_positive) + product(masses.negative, if_negative)
+/// What rows of this weight add to the mean loss. Dividing first, it overflows only where the mean does.
+pub(crate) fn part_of_mean(masses: Masses, (if_positive, if_negative): (f64, f64), total_weight: f64) -> f64 {
+    let part = |weight: f64, loss: f64| match (weight > 0.0, loss.is_finite()) {
+        // An infinite loss counts for nothing where no row has it, and in full however light the row.
+        (false, _) => 0.0,
+        (true, false) => loss,
+        (true, true) => weight / total_weight * loss,
+    };
+    part(masses.positive, if_positive) + part(masses.negative, if_negative)
 }

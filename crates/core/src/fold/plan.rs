@@ -49,6 +49,12 @@ impl Plan {
         if total.has_both_classes() && !CLASS_WEIGHT_SPAN.contains(&(total.positive / total.negative)) {
             return Err(Error::WeightRatio);
         }
+        // Summed from the other end, the same weights may round to another total.
+        let from_bottom = running_sums(ranges.iter().rev().copied()).into_iter().rev();
+        let below = from_bottom
+            .zip(&above)
+            .map(|(below, above)| above.choose(total, below.zip_with(total, f64::min)))
+            .collect();
         let invert = |weight: f64| if weight > 0.0 { weight.recip() } else { 0.0 };
         let mut plan = Self {
             settings: settings.clone(),
@@ -57,7 +63,7 @@ impl Plan {
             rate: Masses { positive: invert(total.positive), negative: invert(total.negative) },
             within: ranges.to_vec(),
             above,
-            below: running_sums(ranges.iter().rev().copied()).into_iter().rev().collect(),
+            below,
             critical_value: settings.confidence.map(normal::critical_value),
             cuts: Vec::new(),
             floors: [f64::NEG_INFINITY; Objective::ALL.len()],

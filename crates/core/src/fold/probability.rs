@@ -13,12 +13,16 @@ use crate::{Block, Masses, Settings};
 /// Up to here, the series below are off by less than 1e-15 of their value.
 const SERIES_REACH: f64 = 1.0 / 64.0;
 const SHORT_SERIES_REACH: f64 = 1.0 / 4096.0;
+/// The losses of 2^53 blocks of this size still add up without overflow.
+const LARGEST_SUMMED_LOSS: f64 = 1e290;
 
 #[derive(Default, serde::Serialize, serde::Deserialize)]
 pub struct ProbabilitySums {
     /// Some score is no probability, so the sums mean nothing.
     pub(super) out_of_range: bool,
-    pub(super) log_loss: Sum,
+    log_loss: Sum,
+    /// What blocks whose loss is too large for `log_loss` add to the mean. Only huge logits make any.
+    mean_of_huge_losses: Sum,
     pub(super) squared_error: Sum,
     pub(super) expected_positive: Sum,
     pub(super) bins: Calibration,
@@ -31,6 +35,16 @@ pub struct ProbabilitySums {
 type Losses = [Lane; 2];
 
 impl ProbabilitySums {
+    pub(super) fn mean_log_loss(&self, total_weight: f64) -> f64 {
+        self.log_loss.value() / total_weight + self.mean_of_huge_losses.value()
+    }
+
+    #[cold]
+    fn add_huge_losses(&mut self, plan: &Plan, block: &Block, [if_negative, if_positive]: &Losses) {
+        self.mean_of_huge_losses +=
+            sum(|i| losses::part_of_mean(block.at(i), (if_positive[i], if_negative[i]), plan.total.total()));
+    }
+
     pub(crate) fn calibration(&self) -> Option<&Calibration> {
         (!self.out_of_range).then_some(&self.bins)
     }
@@ -50,7 +64,12 @@ impl Fold for ProbabilitySums {
             self.out_of_range = true;
             return;
         };
-        self.log_loss += sum(|i| block.negative[i] * losses[0][i] + block.positive[i] * losses[1][i]);
+        let loss = sum(|i| block.negative[i] * losses[0][i] + block.positive[i] * losses[1][i]);
+        if loss <= LARGEST_SUMMED_LOSS {
+            self.log_loss += loss;
+        } else {
+            self.add_huge_losses(plan, block, &losses);
+        }
         self.squared_error += sum(|i| {
             let (p, q) = (probabilities[i], 1.0 - probabilities[i]);
             block.positive[i] * q * q + block.negative[i] * p * p
@@ -70,6 +89,7 @@ impl Fold for ProbabilitySums {
     fn combine(&mut self, _: &Plan, lower: Self) {
         self.out_of_range |= lower.out_of_range;
         self.log_loss += lower.log_loss.value();
+        self.mean_of_huge_losses += lower.mean_of_huge_losses.value();
         self.squared_error += lower.squared_error.value();
         self.expected_positive += lower.expected_positive.value();
         self.bins.combine(&lower.bins);

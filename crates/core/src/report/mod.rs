@@ -59,6 +59,15 @@ pub struct Verdict {
     pub passed: bool,
     /// Why it fails, where its value does not show that. The wording is not stable.
     pub reason: Option<String>,
+    pub(crate) limit: f64,
+}
+
+impl Verdict {
+    /// How far the value is from the gate's limit, if it is defined and fails.
+    pub fn shortfall(&self) -> Option<f64> {
+        let distance = |value: f64| if value == self.limit { 0.0 } else { (value - self.limit).abs() };
+        self.value.filter(|_| !self.passed).map(distance)
+    }
 }
 
 /// What the command's HTML page is drawn from.

@@ -19,8 +19,10 @@ pub struct Point {
     pub false_negatives: f64,
     /// Negatives predicted negative.
     pub true_negatives: f64,
+    /// The weight of each class, which rates are taken over. Along a curve it is the same to the bit.
+    pub(crate) total: Masses,
     pub(crate) beta: Option<f64>,
-    pub(super) weighted: bool,
+    pub(crate) weighted: bool,
     /// Set where the point has intervals.
     pub(crate) critical_value: Option<f64>,
 }
@@ -33,6 +35,7 @@ pub fn point(threshold: f64, flagged: Masses, passed: Masses, beta: Option<f64>,
         false_positives: flagged.negative,
         false_negatives: passed.positive,
         true_negatives: passed.negative,
+        total: flagged + passed,
         beta,
         weighted,
         critical_value: None,
@@ -49,10 +52,10 @@ impl Point {
             Accuracy => share(tp + tn, fp + fn_),
             BalancedAccuracy => Some((self.metric(Recall)? + self.metric(Specificity)?) / 2.0),
             Precision => share(tp, fp),
-            Recall => share(tp, fn_),
-            Specificity => share(tn, fp),
-            Fpr => share(fp, tn),
-            Fnr => share(fn_, tp),
+            Recall => rate(tp, self.total.positive),
+            Specificity => rate(tn, self.total.negative),
+            Fpr => rate(fp, self.total.negative),
+            Fnr => rate(fn_, self.total.positive),
             Npv => share(tn, fn_),
             F1 => share(2.0 * tp, fp + fn_),
             FBeta => {
@@ -123,5 +126,9 @@ impl Point {
 }
 
 fn share(part: f64, rest: f64) -> Option<f64> {
-    (part + rest > 0.0).then(|| part / (part + rest))
+    rate(part, part + rest)
+}
+
+fn rate(part: f64, whole: f64) -> Option<f64> {
+    (whole > 0.0).then(|| part / whole)
 }

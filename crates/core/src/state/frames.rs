@@ -11,7 +11,8 @@ use crate::Error;
 
 /// Not text, and changed by anything that converts line endings.
 pub const MAGIC: [u8; 8] = *b"\x89BEV\r\n\x1a\n";
-const VERSION: u32 = 1;
+/// What this release writes. It reads every version from 1.
+const VERSION: u32 = 2;
 /// Room for a histogram with every bin in use.
 const MAX_FRAME_BYTES: u32 = 64 << 20;
 
@@ -19,6 +20,8 @@ const MAX_FRAME_BYTES: u32 = 64 << 20;
 #[repr(u8)]
 pub(super) enum Tag {
     Head = b'H',
+    Classes = b'C',
+    Reading = b'R',
     Section = b'S',
     Scores = b'D',
     Bins = b'B',
@@ -65,6 +68,7 @@ impl<W: Write> FrameWriter<W> {
 
 pub(super) struct FrameReader<R> {
     input: R,
+    pub(super) version: u32,
     checksum: Hasher,
     /// A frame that was read and not yet asked for.
     next: Option<(u8, Vec<u8>)>,
@@ -72,12 +76,12 @@ pub(super) struct FrameReader<R> {
 
 impl<R: Read> FrameReader<R> {
     pub(super) fn new(input: R) -> Result<Self, Error> {
-        let mut reader = Self { input, checksum: Hasher::new(), next: None };
+        let mut reader = Self { input, version: 0, checksum: Hasher::new(), next: None };
         if reader.take(8)? != MAGIC {
             return Err(Error::NotAState);
         }
         match reader.take_u32()? {
-            VERSION => Ok(reader),
+            version @ 1..=VERSION => Ok(Self { version, ..reader }),
             version => Err(Error::StateVersion(version)),
         }
     }

@@ -5,6 +5,7 @@
 mod bins;
 mod bytes;
 mod frames;
+mod provenance;
 pub(crate) mod scores;
 mod slices;
 
@@ -17,6 +18,7 @@ pub use self::frames::MAGIC;
 use self::frames::{FrameReader, FrameWriter, Tag};
 pub use self::scores::ScoreBlock;
 use crate::binned::Histogram;
+use crate::provenance::{Classes, Provenance, Reading};
 use crate::{Census, Error, Settings, Slice};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -128,9 +130,10 @@ fn corrupt(reason: &'static str) -> Error {
 pub struct Writer<W>(FrameWriter<W>);
 
 impl<W: Write> Writer<W> {
-    pub fn new(output: W, head: &Head) -> Result<Self, Error> {
+    pub fn new(output: W, head: &Head, classes: &Classes, readings: &[Reading]) -> Result<Self, Error> {
         let mut frames = FrameWriter::new(output)?;
         frames.write_json(Tag::Head, head)?;
+        provenance::write(&mut frames, classes, readings)?;
         Ok(Self(frames))
     }
 
@@ -166,8 +169,11 @@ impl<W: Write> Writer<W> {
 pub struct Reader<R> {
     frames: FrameReader<R>,
     pub head: Head,
-    rows_of_class: Option<(u64, u64)>,
-    /// One that was read in the search for more slices.
+    /// `None` in version 1.
+    pub provenance: Option<Provenance>,
+    /// The positives and the negatives, which every score has.
+    rows_of_class: (u64, u64),
+    /// One that was read ahead: the first, or one found in the search for more slices.
     next_section: Option<SectionHead>,
 }
 
@@ -183,17 +189,34 @@ impl<R: Read> Reader<R> {
         {
             return Err(corrupt("its head is not valid"));
         }
-        Ok(Self { frames, head, rows_of_class: None, next_section: None })
+        let provenance = provenance::read(&mut frames)?;
+        let first: SectionHead = frames.read_json(Tag::Section)?;
+        let rows_of_class = (first.positives, first.negatives);
+        Ok(Self { frames, head, provenance, rows_of_class, next_section: Some(first) })
+    }
+
+    pub fn has_rows(&self) -> bool {
+        self.rows_of_class != (0, 0)
+    }
+
+    /// Checks the rest of a state that has no rows, and so nothing to add.
+    pub fn finish_empty(mut self) -> Result<(), Error> {
+        for score in self.head.scores.clone() {
+            let census = self.start_section(&score)?;
+            match self.head.method {
+                Method::Exact => self.blocks(census).try_for_each(|block| block.map(drop))?,
+                Method::Binned => drop(self.histogram(census)?),
+            }
+        }
+        self.finish()
     }
 
     pub fn start_section(&mut self, score: &str) -> Result<Census, Error> {
         let SectionHead { score: name, slice, positives, negatives, float32, float64 } =
             self.next_section.take().map_or_else(|| self.frames.read_json(Tag::Section), Ok)?;
-        let has_same_rows =
-            *self.rows_of_class.get_or_insert((positives, negatives)) == (positives, negatives);
         if name != score
             || !slice.is_empty()
-            || !has_same_rows
+            || (positives, negatives) != self.rows_of_class
             || positives.saturating_add(negatives) > Census::MAX_ROWS
         {
             return Err(corrupt("a section does not match its head"));

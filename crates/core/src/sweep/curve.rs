@@ -76,7 +76,7 @@ pub fn raw_point(kind: CurveKind, point: &Point) -> RawPoint {
         CurveKind::Roc => [of(Fpr), of(Recall)],
         CurveKind::Pr => [of(Recall), of(Precision)],
         CurveKind::Det => [of(Fpr), of(Fnr)],
-        _ => [point.flagged().total() / (point.flagged().total() + point.passed().total()), of(Recall)],
+        _ => [point.flagged().total() / point.total.total(), of(Recall)],
     };
     [point.threshold, x, y, y / x]
 }

@@ -33,27 +33,67 @@ pub fn points(
     if !wants(plan.above[index], plan.above[index + 1]) {
         return Ok(Vec::new());
     }
-    // The weight of each step down, and if it is a wanted score, that score and what it flags.
-    let (mut steps, mut above) = (Vec::new(), MassSum::from(plan.above[index]));
+    let mut steps = Vec::new();
+    let mut above = MassSum::from(plan.above[index]);
     range.for_each_block(scratch, |block| {
         let before = above.value();
         above += block.total();
-        if wants(before, above.value()) {
-            steps.extend(
-                (0..block.len).map(|i| (block.at(i), Some((block.scores[i], before + block.through(i))))),
-            );
-        } else {
-            steps.push((block.total(), None));
+        let after = above.value();
+        if !wants(before, after) {
+            steps.push(Step::new(None, block.total(), after));
+            return;
         }
+        steps.extend((0..block.len).map(|i| {
+            // The block ends where it would if it were passed over, so thinning changes no point.
+            let rest_of_block = block.total().zip_with(block.through(i), |total, through| total - through);
+            let flagged = rest_of_block.choose(after, (before + block.through(i)).zip_with(after, f64::min));
+            Step::new(Some(block.scores[i]), block.at(i), flagged)
+        }));
     })?;
     // Summed from below, since a weight taken from the total would not come out as exactly 0.
-    let (mut points, mut passed) = (Vec::new(), MassSum::from(plan.below[index + 1]));
-    for (masses, wanted) in steps.into_iter().rev() {
-        points.extend(wanted.map(|(threshold, flagged)| plan.point(threshold, flagged, passed.value())));
-        passed += masses;
+    let mut passed = MassSum::from(plan.below[index + 1]);
+    for step in steps.iter_mut().rev() {
+        step.passed = passed.value();
+        passed += step.weight;
     }
-    points.reverse();
-    Ok(points)
+    if plan.census.weighted {
+        make_monotone(&mut steps, plan.above[index + 1], plan.below[index]);
+    }
+    let point =
+        |step: Step| Some(Point { total: plan.total, ..plan.point(step.score?, step.flagged, step.passed) });
+    Ok(steps.into_iter().filter_map(point).collect())
+}
+
+/// One score, or a block of them that is passed over, with the weight on either side of its foot.
+struct Step {
+    score: Option<f64>,
+    weight: Masses,
+    flagged: Masses,
+    passed: Masses,
+}
+
+impl Step {
+    #[inline(always)]
+    fn new(score: Option<f64>, weight: Masses, flagged: Masses) -> Self {
+        Self { score, weight, flagged, passed: Masses::default() }
+    }
+}
+
+/// Weights are summed in one order within a range and in another across ranges, and so round differently.
+/// This ties the steps to the range's ends, so that a cell never steps back, and changes only with its class.
+fn make_monotone(steps: &mut [Step], flagged_at_end: Masses, passed_at_start: Masses) {
+    let mut ceiling = flagged_at_end;
+    let mut weight_of_next = Masses::default();
+    for step in steps.iter_mut().rev() {
+        ceiling = weight_of_next.choose(ceiling, step.flagged.zip_with(ceiling, f64::min));
+        step.flagged = ceiling;
+        weight_of_next = step.weight;
+    }
+    let mut ceiling = passed_at_start;
+    for step in steps {
+        ceiling = step.weight.choose(ceiling, step.passed.zip_with(ceiling, f64::min));
+        step.passed = ceiling;
+    }
 }
 
 impl Plan {

@@ -4,7 +4,8 @@ use std::io::{self, Cursor, Read, Seek, SeekFrom};
 
 use polars_arrow::io::ipc::format::ipc::planus::ReadAsRoot;
 use polars_arrow::io::ipc::format::ipc::{
-    Block, Buffer, CompressionType, MessageHeaderRef, MessageRef, MetadataVersion, RecordBatch, RecordBatchRef,
+    Block, Buffer, CompressionType, MessageHeaderRef, MessageRef, MetadataVersion, RecordBatch,
+    RecordBatchRef,
 };
 
 use super::compressed::{Decompressed, PREFIX_BYTES, StoredBuffer};
@@ -79,12 +80,14 @@ impl<'a> Message<'a> {
         let batch = batch.ok_or_else(|| corrupt("a dictionary has no values"))?;
         let mut header = guarded(FORMAT, || RecordBatch::try_from(batch))?;
         let buffers = header.buffers.as_mut().ok_or_else(|| corrupt("a batch has no buffers"))?;
-        let end = |buffer: &Buffer| buffer.offset.cast_unsigned().saturating_add(buffer.length.cast_unsigned());
+        let end =
+            |buffer: &Buffer| buffer.offset.cast_unsigned().saturating_add(buffer.length.cast_unsigned());
         if buffers.iter().any(|buffer| end(buffer) > len) {
             return Err(corrupt("a buffer lies outside its batch"));
         }
         if let Some(compression) = header.compression.take() {
-            let stored = buffers.iter().map(|buffer| read_prefix(&mut body, start, buffer, compression.codec));
+            let stored =
+                buffers.iter().map(|buffer| read_prefix(&mut body, start, buffer, compression.codec));
             let stored = stored.collect::<Result<_, _>>()?;
             let decompressed = Decompressed::new(body, stored);
             *buffers = decompressed.layout();

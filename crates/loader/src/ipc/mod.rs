@@ -11,7 +11,8 @@ use std::sync::Arc;
 use polars_arrow::compute::concatenate::concatenate;
 use polars_arrow::io::ipc::format::ipc::planus::{Builder, ReadAsRoot};
 use polars_arrow::io::ipc::format::ipc::{
-    Block, DictionaryBatch, DictionaryBatchRef, FooterRef, MessageHeaderRef, MetadataVersion, RecordBatchRef, Schema,
+    Block, DictionaryBatch, DictionaryBatchRef, FooterRef, MessageHeaderRef, MetadataVersion, RecordBatchRef,
+    Schema,
 };
 use polars_arrow::io::ipc::read::Dictionaries;
 use polars_arrow::io::ipc::read::common::{read_dictionary, read_record_batch};

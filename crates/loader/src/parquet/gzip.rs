@@ -33,7 +33,8 @@ fn append_body(header: &PageHeader, body: &[u8], inflated: &mut Vec<u8>) -> Resu
     let plain_len = match (header.type_, &header.data_page_header_v2) {
         (PageType::DATA_PAGE_V2, Some(page)) if page.is_compressed == Some(false) => body.len(),
         (PageType::DATA_PAGE_V2, Some(page)) => {
-            let levels = page.definition_levels_byte_length.saturating_add(page.repetition_levels_byte_length);
+            let levels =
+                page.definition_levels_byte_length.saturating_add(page.repetition_levels_byte_length);
             usize::try_from(levels).map_err(|_| wrong_size())?
         }
         _ => 0,

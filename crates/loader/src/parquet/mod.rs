@@ -51,7 +51,7 @@ pub(crate) fn read(reading: &Reading, source: &Source) -> Result<(), Error> {
         schema::field(&columns[index]).map_err(|fault| Error::from(fault).in_column(&names[index]))
     };
     let fields = binding.fields.iter().map(field).collect::<Result<_, _>>()?;
-    let bytes_per_row = reading.part.len.unwrap_or(0) as f64 / metadata.num_rows as f64;
+    let bytes_per_row = reading.part.size().unwrap_or(0) as f64 / metadata.num_rows as f64;
     let file = File { reading, source, binding, fields, bytes_per_row };
     let mut rows_before = 0;
     let groups = metadata.row_groups.iter().map(|group| {

@@ -56,6 +56,10 @@ impl<'a> Column<'a> {
         }
     }
 
+    pub(crate) fn is_from_text_file(&self) -> bool {
+        matches!(self.plain, Plain::Text(_))
+    }
+
     #[inline]
     pub(crate) fn cell(&self, row: usize) -> Cell<'a> {
         match self.plain {

@@ -27,7 +27,7 @@ enum Doubt {
 
 impl Marks {
     #[inline]
-    pub(super) fn note(&mut self, number: &[u8], row: usize) {
+    pub(crate) fn note(&mut self, number: &[u8], row: usize) {
         let Some(mark) = number.iter().position(|&byte| byte == b'.' || byte == b',') else { return };
         let evidence = if number[mark] == b'.' { &mut self.point } else { &mut self.comma };
         if evidence.is_decimal {
@@ -71,7 +71,7 @@ impl Marks {
     }
 }
 
-pub(super) fn may_separate_thousands(number: &[u8], mark: usize) -> bool {
+pub(crate) fn may_separate_thousands(number: &[u8], mark: usize) -> bool {
     let (whole, fraction) = (number[..mark].trim_ascii(), number[mark + 1..].trim_ascii());
     let whole = whole.strip_prefix(b"-").or(whole.strip_prefix(b"+")).unwrap_or(whole);
     matches!(whole, [b'1'..=b'9', ..])

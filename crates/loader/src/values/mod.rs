@@ -1,12 +1,13 @@
-//! What a value means, whichever format it came from: as a number, a label, a key or the subject of a filter.
+//! What a value means, whichever format it came from: as a number, a date, a label or a key.
 
 mod arrow;
 mod cell;
 mod column;
 mod dates;
-mod filter;
 mod keys;
+mod label;
 mod labels;
+mod labels_seen;
 mod lists;
 mod marks;
 mod numbers;
@@ -15,12 +16,12 @@ mod slicer;
 pub(crate) use arrow::UUID_EXTENSION;
 pub(crate) use cell::Cell;
 pub(crate) use column::Column;
-pub(crate) use filter::Filter;
+pub(crate) use dates::{parse_instant, parse_month, starts_with_date};
 pub(crate) use keys::read_users;
 pub(crate) use labels::LabelBook;
-pub use labels::LabelsSeen;
-pub(crate) use marks::Marks;
-pub(crate) use numbers::{Numbers, parse_number};
+pub(crate) use labels_seen::LabelsSeen;
+pub(crate) use marks::{Marks, may_separate_thousands};
+pub(crate) use numbers::{Numbers, parse_integer, parse_number};
 pub(crate) use slicer::Slicer;
 
 /// A fault in one row of a column.

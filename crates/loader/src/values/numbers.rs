@@ -95,7 +95,7 @@ pub(crate) fn parse_number(text: &[u8]) -> Option<f64> {
     })
 }
 
-pub(super) fn parse_integer(text: &[u8]) -> Option<i128> {
+pub(crate) fn parse_integer(text: &[u8]) -> Option<i128> {
     str::from_utf8(text.trim_ascii()).ok()?.parse().ok()
 }
 

@@ -8,15 +8,21 @@ from bineval._evaluate import tabulated
 from bineval._options import Counting, FilePath
 from bineval._report import Report
 
+# The engine merges the options of the question. These say how `update` reads a batch.
+_READING = ("positive", "one_vs_rest", "missing")
+# These belong to one accumulator, or are in its state already.
+_NOT_TAKEN_OVER = ("logits", "method", "curves", "backend", "adapter", "threads", "memory", "spill_dir")
+
 
 class Accumulator:
     """Counts the rows of one score column as they come. No split or order of them changes the result.
 
-    `score` is the column's name in reports and states, and only accumulators of one name merge. The other
-    keywords are those of `evaluate`. It can be pickled, and shared between threads.
+    `score` is the column's name in reports and states, "score" unless given, and only accumulators of one
+    name merge. The other keywords are those of `evaluate`. It can be pickled, and shared between threads.
     """
 
-    def __init__(self, *, score: str = "score", **options: Unpack[Counting]) -> None:
+    def __init__(self, *, score: str | None = None, **options: Unpack[Counting]) -> None:
+        self._score = score
         with _options.in_python_terms():
             self._rows = _native.Accumulator(self._configure(options), score)
 
@@ -24,6 +30,7 @@ class Accumulator:
     def load(cls, path: FilePath, **options: Unpack[Counting]) -> Self:
         """Reads a state of one score and no slices. What `options` leaves unsaid is taken from it."""
         loaded = cls.__new__(cls)
+        loaded._score = None
         with _options.in_python_terms():
             loaded._rows = _native.Accumulator.load(loaded._configure(options), path)
         return loaded
@@ -43,29 +50,44 @@ class Accumulator:
             self._rows.update(query, _columns.gather(query, table))
 
     def merge(self, other: "Accumulator") -> Self:
-        """Adds the rows of `other`, which keeps them too, and returns this accumulator."""
+        """Adds the rows of `other`, which keeps them too, and returns this accumulator.
+
+        Options that this one leaves unset are taken from `other`. Options that conflict are an error, and
+        so are rows that both hold, unless `allow_repeats` is set.
+        """
         if not isinstance(other, Accumulator):
             raise TypeError(f"expected an Accumulator, not {type(other).__name__}")
+        for name in _READING:
+            ours, theirs = self._options.get(name), other._options.get(name)
+            if ours is not None and theirs is not None and ours != theirs and str(ours) != str(theirs):
+                raise ValueError(
+                    f"these accumulators cannot merge: {name}= is {ours!r} in one and {theirs!r} in the other"
+                )
         with _options.in_python_terms():
             self._rows.merge(other._rows)
+        taken = {name: value for name, value in other._options.items() if name not in _NOT_TAKEN_OVER}
+        self._options = taken | self._options
         return self
 
     def report(self) -> Report:
         """Every metric of the rows so far. More can be added afterwards."""
         with _options.in_python_terms():
-            return Report(self._rows.report())
+            answer = self._rows.report()
+        _options.warn(answer["warnings"], stacklevel=2)
+        return Report(answer)
 
     def save(self, path: FilePath) -> None:
         """Writes the state that `bineval eval --save-state` would, whole or not at all."""
         with _options.in_python_terms():
             self._rows.save(path)
 
-    def __getstate__(self) -> tuple[dict[str, Any], bytes]:
-        return self._options, self._rows.to_bytes()
+    def __getstate__(self) -> tuple[str | None, dict[str, Any], bytes]:
+        return self._score, self._options, self._rows.to_bytes()
 
-    def __setstate__(self, state: tuple[dict[str, Any], bytes]) -> None:
+    def __setstate__(self, state: tuple[str | None, dict[str, Any], bytes]) -> None:
+        self._score, options, counts = state
         with _options.in_python_terms():
-            self._rows = _native.Accumulator.from_bytes(self._configure(state[0]), state[1])
+            self._rows = _native.Accumulator.from_bytes(self._configure(options), counts, self._score)
 
     def __repr__(self) -> str:
         return f"Accumulator(score={self._rows.score()!r}, rows={self.rows})"
@@ -76,5 +98,6 @@ class Accumulator:
         self._options: dict[str, Any] = {
             name: list(value) if isinstance(value, Iterator | list) else value
             for name, value in options.items()
+            if value is not None
         }
         return _options.query(self._options)

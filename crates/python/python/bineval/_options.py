@@ -29,6 +29,7 @@ class Counting(TypedDict, total=False):
     ci: float | None
     weight_kind: Literal["sampling", "frequency"]
     require: str | Iterable[str] | None
+    allow_repeats: bool
     curves: bool
     backend: Literal["cpu", "gpu"]
     method: Literal["exact", "binned"] | None
@@ -56,9 +57,10 @@ class ReadingFiles(Reading, total=False):
     gauc: str | None
     no_header: bool
     separator: str | None
+    ignore_table_log: bool
 
 
-_SWITCHES = {"one_vs_rest", "logits", "curves", "require_each_slice", "no_header"}
+_SWITCHES = {"one_vs_rest", "logits", "curves", "require_each_slice", "no_header", "allow_repeats", "ignore_table_log"}
 _REPEATING = {"score", "threshold", "require", "where", "by"}
 _KEYWORDS = {"label", "score", *ReadingFiles.__optional_keys__}
 

@@ -97,6 +97,7 @@ class _Head:
 
     def __init__(self, answer: "Answer", fields: Figures) -> None:
         self._answer = answer
+        self.run: dict[str, Any] = fields["run"]
         self.backend: str = fields["backend"]
         self.method: str = fields["method"]
         self.rows: int = fields["rows"]
@@ -115,23 +116,41 @@ class _Head:
 
 
 class Report(_Head, Result):
-    """The results of one run. Its own metrics are those of the first: the first score, on all the rows."""
+    """The results of one run. Its own metrics are those of the first: the first score, on all the rows.
+
+    Its `gates` are that result's, followed by every failure among the others, with its `score` and `slice`.
+    """
 
     def __init__(self, answer: "Answer") -> None:
         fields, curves = json.loads(answer["json"]), iter(answer["curves"])
         self.results = [Result(result, curves) for result in fields["results"]]
         vars(self).update(vars(self.results[0]))
         _Head.__init__(self, answer, fields)
+        self.gates = self.gates + [
+            gate | {"score": result.score, "slice": result.slice}
+            for result in self.results[1:]
+            for gate in result.gates
+            if not gate["passed"]
+        ]
 
 
 class ComparisonReport(_Head, Comparison):
-    """The comparisons of one run. Its own figures are those of the first, on all the rows."""
+    """The comparisons of one run. Its own figures are those of the first, on all the rows.
+
+    Its `gates` are that comparison's, followed by every failure among the others, with its `slice`.
+    """
 
     def __init__(self, answer: "Answer") -> None:
         fields, curves = json.loads(answer["json"]), iter(answer["curves"])
         self.results = [Comparison(result, curves) for result in fields["results"]]
         vars(self).update(vars(self.results[0]))
         _Head.__init__(self, answer, fields)
+        self.gates = self.gates + [
+            gate | {"slice": result.slice}
+            for result in self.results[1:]
+            for gate in result.gates
+            if not gate["passed"]
+        ]
 
 
 def _numbers(figures: Any) -> Any:

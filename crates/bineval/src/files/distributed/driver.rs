@@ -1,6 +1,7 @@
 //! The driver's steps. It holds something for each section and each reducer, and nothing for a row.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use bineval_core::distributed::{Partial, Section, Totals};
 use bineval_core::fold::Plan;
@@ -12,7 +13,7 @@ use super::reduce::Folded;
 use super::summary::Summary;
 use super::{Job, Message, read, write};
 use crate::files::read::no_rows;
-use crate::{Error, Report, gates};
+use crate::{Error, Report, Run, gates};
 
 /// By default a reducer gets no more than this, which is half a gigabyte in the widest form.
 const SCORES_PER_REDUCER: u64 = 1 << 25;
@@ -44,12 +45,11 @@ impl Job {
         workers: u64,
         reducers: Option<u64>,
     ) -> Result<(usize, Message), Error> {
-        let (summary, request) = (read::<Summary>(summary)?, &self.files.request);
-        summary.read.labels.check(request).map_err(Error::new)?;
+        let mut summary = read::<Summary>(summary)?;
+        let request = self.request_as_given(&summary);
+        summary.read.conclude(&request).map_err(Error::new)?;
         if summary.wholes.iter().all(|census| census.rows() == 0) {
-            // A table's input only holds a place, and is not to be named.
-            let inputs = if summary.read.files > 0 { request.inputs.clone() } else { Vec::new() };
-            return Err(no_rows(&Request { inputs, ..request.clone() }, summary.read.rows_dropped));
+            return Err(no_rows(&request, summary.read.rows_dropped));
         }
         let scores = summary.sample.scores();
         let default =
@@ -85,7 +85,7 @@ impl Job {
         layout: &[u8],
         folded: &[impl AsRef<[u8]>],
     ) -> Result<Option<Report>, Error> {
-        let (summary, layout) = (read::<Summary>(summary)?, read::<Layout>(layout)?);
+        let (mut summary, layout) = (read::<Summary>(summary)?, read::<Layout>(layout)?);
         let folded = folded.iter().map(|folded| read::<Option<Folded>>(folded.as_ref()));
         let Some(mut folded) = folded.collect::<Result<Option<Vec<_>>, _>>()? else { return Ok(None) };
         let (gates, mut results) = (gates::for_evaluations(&self.options, false)?, Vec::new());
@@ -103,11 +103,23 @@ impl Job {
             }
             results.push(evaluation);
         }
-        let bineval_loader::Summary { files, rows_dropped, mut warnings, labels } = summary.read;
-        warnings.extend(labels.check(&self.files.request).map_err(Error::new)?);
+        let request = self.request_as_given(&summary);
+        let provenance = summary.read.conclude(&request).map_err(Error::new)?;
+        let bineval_loader::Summary { files, rows_dropped, warnings, .. } = summary.read;
         let rows = summary.wholes.first().map_or(0, Census::rows);
-        let report = Report::new(&self.options, rows, rows_dropped, results).judged(|result| &result.gates);
+        let report =
+            Report::new(Run::of(&request, &provenance.classes), &self.options, rows, rows_dropped, results)
+                .judged(|result| &result.gates);
         Ok(Some(Report { files, warnings, ..report }))
+    }
+
+    /// A table's input only holds a place, and is not to be named.
+    fn request_as_given(&self, summary: &Summary) -> Request {
+        let mut request = self.files.request.clone();
+        if summary.read.files == 0 && request.inputs == [Path::new("-")] {
+            request.inputs.clear();
+        }
+        request
     }
 
     /// The plan whose ranges are a section's stretches, and the reducer of each.

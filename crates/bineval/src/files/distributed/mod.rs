@@ -36,6 +36,7 @@ pub struct Job {
 
 impl Job {
     pub fn new(files: Files, options: Options) -> Result<Self, Error> {
+        let files = Files { request: files.request_under(&options), ..files };
         let request = &files.request;
         let unsupported = [
             ("the GPU backend or the binned method", !options.is_exact_cpu()),
@@ -50,7 +51,7 @@ impl Job {
             return Err(Error::new("name the columns to use with --label and --score"));
         }
         gates::for_evaluations(&options, false)?;
-        bineval_loader::LabelsSeen::default().check(request).map_err(Error::new)?;
+        request.validate().map_err(Error::new)?;
         Ok(Self { files, options })
     }
 

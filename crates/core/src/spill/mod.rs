@@ -2,6 +2,8 @@
 //!
 //! The file has no name, so no other user can open it and nothing is left however the process ends.
 
+mod folder;
+
 use std::marker::PhantomData;
 use std::ops::Range;
 use std::path::PathBuf;
@@ -11,6 +13,7 @@ use std::sync::{Arc, OnceLock};
 use bytemuck::Pod;
 use positioned_io::{RandomAccessFile, ReadAt, WriteAt};
 
+pub use self::folder::default_folder;
 use crate::Error;
 
 #[derive(Clone)]
@@ -20,7 +23,8 @@ pub struct Budget {
 }
 
 struct Disk {
-    folder: PathBuf,
+    /// The default is only looked for once it is needed.
+    folder: OnceLock<PathBuf>,
     /// Made on first use, so that a run that fits needs no writable folder.
     file: OnceLock<RandomAccessFile>,
     len: AtomicU64,
@@ -36,12 +40,13 @@ pub struct Extent<T> {
 }
 
 impl Budget {
-    pub fn new(bytes: usize, folder: PathBuf) -> Self {
+    pub fn new(bytes: usize, folder: Option<PathBuf>) -> Self {
+        let folder = folder.map(OnceLock::from).unwrap_or_default();
         Self { bytes, disk: Arc::new(Disk { folder, file: OnceLock::new(), len: AtomicU64::new(0) }) }
     }
 
     pub fn unlimited() -> Self {
-        Self::new(usize::MAX, PathBuf::new())
+        Self::new(usize::MAX, None)
     }
 
     /// Another budget that spills to the same file.
@@ -76,14 +81,18 @@ impl Disk {
         if let Some(file) = self.file.get() {
             return Ok(file);
         }
-        let file = tempfile::tempfile_in(&self.folder)
+        let file = tempfile::tempfile_in(self.folder())
             .and_then(RandomAccessFile::try_new)
             .map_err(|cause| self.error(cause))?;
         Ok(self.file.get_or_init(|| file))
     }
 
     fn error(&self, cause: std::io::Error) -> Error {
-        Error::Spill { folder: self.folder.clone(), cause }
+        Error::Spill { folder: self.folder().clone(), cause }
+    }
+
+    fn folder(&self) -> &PathBuf {
+        self.folder.get_or_init(default_folder)
     }
 }
 

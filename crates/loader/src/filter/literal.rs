@@ -1,0 +1,113 @@
+//! A value in a condition, and what it reads as.
+
+use bineval_core::provenance::Value;
+use chrono::{Days, Months, NaiveDateTime, NaiveTime};
+use uuid::fmt::Hyphenated;
+
+use crate::values::{may_separate_thousands, parse_instant, parse_integer, parse_month, parse_number};
+
+pub(super) struct Literal {
+    pub(super) text: String,
+    pub(super) meaning: Meaning,
+}
+
+pub(super) enum Meaning {
+    Number(Number),
+    /// `end` is set for a bare date, which may stand for its start or for all of it.
+    Instant {
+        start: NaiveDateTime,
+        end: Option<NaiveDateTime>,
+    },
+    /// Such as `2024-01`, which is a period like a bare date, but only against dates.
+    Month {
+        start: NaiveDateTime,
+        end: Option<NaiveDateTime>,
+    },
+    Uuid(uuid::Uuid),
+    Text,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Number {
+    /// Kept apart, so that identifiers beyond 2^53 compare exactly.
+    Integer(i128),
+    /// Never NaN.
+    Float(f64),
+}
+
+impl Literal {
+    pub(super) fn new(text: &str) -> Self {
+        let bytes = text.as_bytes();
+        let meaning = if let Some(number) = Number::parse(bytes) {
+            Meaning::Number(number)
+        } else if let Some(start) = parse_month(bytes) {
+            Meaning::Month { start, end: start.checked_add_months(Months::new(1)) }
+        } else if let Some(start) = parse_instant(bytes) {
+            let is_bare_date = start.time() == NaiveTime::MIN && !text.contains(':');
+            Meaning::Instant { start, end: start.checked_add_days(Days::new(1)).filter(|_| is_bare_date) }
+        } else if let Ok(uuid) = text.parse::<Hyphenated>() {
+            Meaning::Uuid(uuid.into_uuid())
+        } else {
+            Meaning::Text
+        };
+        Self { text: text.to_owned(), meaning }
+    }
+
+    pub(super) fn recorded(&self) -> Value {
+        match self.meaning {
+            Meaning::Number(Number::Integer(value)) => Value::Number(value.to_string()),
+            Meaning::Number(Number::Float(value)) => Value::Number(value.to_string()),
+            Meaning::Instant { start, .. } | Meaning::Month { start, .. } => {
+                let start = start.and_utc();
+                let nanoseconds = i128::from(start.timestamp_subsec_nanos());
+                Value::Instant(i128::from(start.timestamp()) * 1_000_000_000 + nanoseconds)
+            }
+            Meaning::Uuid(uuid) => Value::Text(uuid.to_string()),
+            Meaning::Text => Value::Text(self.text.clone()),
+        }
+    }
+}
+
+impl Number {
+    /// Each tool has its own case for booleans, or writes them as 0 and 1, so they are numbers too.
+    #[inline]
+    pub(super) fn parse(text: &[u8]) -> Option<Self> {
+        if let Some(value) = parse_integer(text) {
+            Some(Self::Integer(value))
+        } else if let Some(value) = parse_number(text) {
+            (!value.is_nan()).then_some(Self::Float(value))
+        } else if text.eq_ignore_ascii_case(b"true") {
+            Some(Self::Integer(1))
+        } else if text.eq_ignore_ascii_case(b"false") {
+            Some(Self::Integer(0))
+        } else {
+            Self::parse(&without_underscores(text)?)
+        }
+    }
+
+    pub(super) fn to_float(self) -> f64 {
+        match self {
+            Self::Integer(value) => value as f64,
+            Self::Float(value) => value,
+        }
+    }
+}
+
+/// Only underscores between thousands count, so that the keys `1_23` and `12_3` stay apart.
+fn without_underscores(text: &[u8]) -> Option<Vec<u8>> {
+    if !text.contains(&b'_') {
+        return None;
+    }
+    let unsigned = text.strip_prefix(b"-").or(text.strip_prefix(b"+")).unwrap_or(text);
+    let whole = unsigned.split(|&byte| byte == b'.').next()?;
+    let mut groups = whole.split(|&byte| byte == b'_');
+    let is_grouped = matches!(groups.next()?, first @ [b'1'..=b'9', ..] if first.len() <= 3)
+        && groups.all(|group| group.len() == 3 && group.iter().all(u8::is_ascii_digit))
+        && !unsigned[whole.len()..].contains(&b'_');
+    is_grouped.then(|| text.iter().copied().filter(|&byte| byte != b'_').collect())
+}
+
+pub(super) fn has_thousands_comma(text: &str) -> bool {
+    parse_number(text.as_bytes()).is_some()
+        && text.find(',').is_some_and(|comma| may_separate_thousands(text.as_bytes(), comma))
+}

@@ -1,0 +1,101 @@
+//! What a read found out beside its rows, and the checks that need all of its files together.
+
+use std::path::PathBuf;
+
+use bineval_core::provenance::{Classes, Ledger, Provenance, Reading, Source};
+use serde::{Deserialize, Serialize};
+
+use crate::Request;
+use crate::error::{Error, Fault, shown_path};
+use crate::filter::{Filter, Findings};
+use crate::values::LabelsSeen;
+
+/// Those of several processes merge.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Summary {
+    pub files: u64,
+    pub rows_dropped: u64,
+    pub warnings: Vec<String>,
+    pub(crate) labels: LabelsSeen,
+    /// For each condition, or empty.
+    pub(crate) findings: Vec<Findings>,
+    pub(crate) holders: Vec<Holder>,
+}
+
+/// A file that gave the read some rows.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Holder {
+    /// Its place among the files of all the inputs.
+    pub(crate) number: usize,
+    pub(crate) path: PathBuf,
+    pub(crate) contents: Contents,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) enum Contents {
+    /// Those of its rows that meet the request's conditions.
+    Rows(Source),
+    State(Provenance),
+}
+
+impl Summary {
+    pub fn merge(&mut self, other: Self) {
+        self.files += other.files;
+        self.rows_dropped += other.rows_dropped;
+        self.warnings.extend(other.warnings);
+        self.labels.merge(other.labels);
+        self.findings.resize(self.findings.len().max(other.findings.len()), Findings::default());
+        self.findings.iter_mut().zip(other.findings).for_each(|(ours, theirs)| ours.merge(theirs));
+        self.holders.extend(other.holders);
+    }
+
+    /// For the summary of a whole read. It may add a warning, and says where all the rows came from.
+    pub fn conclude(&mut self, request: &Request) -> Result<Provenance, Error> {
+        let filters = request.parsed_filters()?;
+        for (number, filter) in filters.iter().enumerate() {
+            filter.check(self.findings.get(number).copied().unwrap_or_default())?;
+        }
+        self.warnings.extend(self.labels.check(request)?);
+        // In order, so that an error names the same files whatever the threads did. Tasks may share a file.
+        self.holders.sort_by_key(|holder| holder.number);
+        self.holders.dedup_by_key(|holder| holder.number);
+        Ok(Provenance { classes: self.classes(request)?, readings: self.readings(request, &filters)? })
+    }
+
+    fn classes(&self, request: &Request) -> Result<Classes, Error> {
+        let asked = self.labels.classes(request);
+        // A positive class that no row was read with says nothing of the rows in states.
+        let mut all = if asked.labels.is_empty() { Classes::default() } else { asked.clone() };
+        for Holder { path, contents, .. } in &self.holders {
+            if let Contents::State(Provenance { classes, .. }) = contents {
+                let agreed = asked.check_merge(classes).and_then(|()| all.check_merge(classes));
+                agreed.map_err(|conflict| Error::from(Fault::State(conflict.into())).in_file(path))?;
+                all.merge(classes);
+            }
+        }
+        Ok(all)
+    }
+
+    fn readings(&self, request: &Request, filters: &[Filter]) -> Result<Vec<Reading>, Fault> {
+        let conditions = filters.iter().map(Filter::selection).collect();
+        let mut of_file = [Reading { conditions, sources: Vec::new() }];
+        let mut ledger = Ledger::default();
+        for (place, holder) in self.holders.iter().enumerate() {
+            let readings = match &holder.contents {
+                Contents::State(provenance) => &provenance.readings[..],
+                Contents::Rows(source) => {
+                    of_file[0].sources = vec![source.clone()];
+                    &of_file
+                }
+            };
+            if !request.allow_repeats
+                && let Some(earlier) = ledger.overlapping_input(readings)
+            {
+                let first = shown_path(&self.holders[earlier].path);
+                return Err(Fault::RepeatedRows { first, second: shown_path(&holder.path) });
+            }
+            ledger.add(place, readings);
+        }
+        Ok(ledger.readings().to_vec())
+    }
+}
