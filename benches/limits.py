@@ -1,9 +1,7 @@
 """How near bineval comes to the hardware: against a plain read, on awkward data, on more threads, at start-up."""
 
-import os
 import time
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,7 +11,6 @@ from harness import (
     columns,
     command_line,
     criterion,
-    evaluate,
     fastest,
     generate,
     package,
@@ -60,13 +57,6 @@ def scaling(shape: str, sample: tuple[Any, Any]) -> None:
     show(f"{shape}: two threads against one", f"{one / two:.2f} times, serial share {serial:.1%}")
 
 
-def many_threads(shape: str, path: Path) -> None:
-    done = evaluate(path, "--threads", 64)
-    show(
-        f"{shape}: 64 threads on {os.cpu_count()} cores", f"{done.seconds:.2f} s, peak {done.peak_mb:.0f} MB"
-    )
-
-
 def start_up() -> None:
     sample = (ROOT / "datasets/breast_cancer.csv", "--label", "malignant", "--score", "logistic")
     show("start-up, on the sample", f"{1e3 * fastest(BINEVAL, 'eval', *sample, repeats=50).seconds:.1f} ms")
@@ -81,7 +71,6 @@ if __name__ == "__main__":
             if shape in ("balanced", "ctr"):
                 kernels(shape, rows)
                 scaling(shape, samples[shape])
-                many_threads(shape, path)
         order = np.argsort(samples["balanced"][1])
         samples["sorted"] = (samples["balanced"][0][order], samples["balanced"][1][order])
         shapes(samples)

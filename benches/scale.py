@@ -40,7 +40,8 @@ def states(rows: int, folder: Path) -> None:
             f"{state_rows:,} {dtype} rows, saving their state",
             f"{saving.seconds:.2f} s, {size:.2f} bytes a row",
         )
-        merged = evaluate(*[state] * STATES, "--memory", "500M", "--spill-dir", folder, repeats=1)
+        budget = ("--memory", "500M", "--spill-dir", folder)
+        merged = evaluate(*[state] * STATES, "--allow-repeats", *budget, repeats=1)
         require_copies(merged, plain, STATES)
         show_run(f"rows of {STATES} states, --memory 500M", merged)
 
@@ -53,7 +54,7 @@ def float32(rows: int, folder: Path) -> None:
     page = folder / "report.html"
     evaluate(path, "--html", page, repeats=1)
     show(f"{rows:,} f32 rows, their HTML page", f"{page.stat().st_size / 1e3:.0f} kB")
-    five_times = evaluate(*[path] * 5, repeats=1)
+    five_times = evaluate(*[path] * 5, "--allow-repeats", repeats=1)
     require_copies(five_times, once, 5)
     show_run("f32 rows", five_times)
 
