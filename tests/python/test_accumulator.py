@@ -5,19 +5,12 @@ import pickle
 import numpy as np
 import polars as pl
 import pytest
+from accumulators import LABELS, SCORES, holding
 from hypothesis import given
 from hypothesis import strategies as st
 
 import bineval
 from bineval import Accumulator
-
-LABELS, SCORES = [0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8]
-
-
-def holding(*columns, **options):
-    accumulator = Accumulator(**options)
-    accumulator.update(*columns)
-    return accumulator
 
 
 @given(st.lists(st.integers(0, 60), max_size=4), st.booleans(), st.sampled_from(["f4", "f8"]))

@@ -2,6 +2,7 @@
 
 import doctest
 import runpy
+import shutil
 import subprocess
 import sys
 
@@ -12,21 +13,19 @@ import bineval
 
 
 def test_the_rust_job(root, payments, tmp_path):
-    line = [
-        "cargo",
-        "run",
-        "--quiet",
-        "--release",
-        "--example",
-        "batch_job",
-        "--",
-        payments,
-        tmp_path / "a.state",
-    ]
+    def run(predictions):
+        job = ["cargo", "run", "--quiet", "--release", "--example", "batch_job", "--"]
+        line = [*job, predictions, tmp_path / "a.state"]
+        return subprocess.run(line, cwd=root, capture_output=True, text=True, check=False)
+
+    next_day = shutil.copy(payments, tmp_path / "next_day.csv")
     auc = bineval.evaluate_files(payments, label="fraud", score="new").roc_auc
-    for rows in (5000, 10_000):
-        printed = subprocess.check_output(line, cwd=root, text=True)
-        assert printed.endswith(f'so far, "all": {rows} rows, ROC AUC {auc:.6f}\n')
+    for predictions, rows in [(payments, 5000), (next_day, 10_000)]:
+        done = run(predictions)
+        assert done.returncode == 0, done.stderr
+        assert done.stdout.endswith(f'so far, "all": {rows} rows, ROC AUC {auc:.6f}\n')
+    assert run(next_day).returncode != 0
+    assert bineval.evaluate_files(tmp_path / "a.state").rows == 10_000
 
 
 def test_the_python_job(root, command, tmp_path):

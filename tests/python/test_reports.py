@@ -49,7 +49,7 @@ def test_evaluations_equal_the_command(keywords, flags, command, payments):
     )
     keywords, data = dict(keywords), pl.read_csv(payments)
     report = bineval.evaluate("fraud", ["old", "new"], keywords.pop("weight", None), data=data, **keywords)
-    assert report.to_dict() == expected | {"files": 0}
+    assert report.to_dict() == expected | {"files": 0, "run": expected["run"] | {"inputs": None}}
 
 
 @pytest.mark.parametrize(("keywords", "flags"), OPTIONS)
@@ -124,7 +124,7 @@ def test_a_float32_threshold_keeps_its_value():
 
 def test_warnings_point_at_the_caller():
     with pytest.warns(UserWarning, match='positive= ?"2" never occurs') as caught:
-        bineval.evaluate(LABELS, SCORES, positive=2)
+        bineval.evaluate(LABELS, SCORES, positive=2, one_vs_rest=True)
     assert caught[0].filename == __file__
 
 

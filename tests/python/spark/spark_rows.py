@@ -33,9 +33,13 @@ def write_parts(table, folder, parts):
 
 def assert_same(found, expected, weighted=False):
     """Counts and unweighted ROC AUC are identical, and all else agrees to 1e-12."""
-    assert_close(found.to_dict() | {"files": 0}, expected.to_dict() | {"files": 0}, "report")
+    assert_close(without_inputs(found), without_inputs(expected), "report")
     if not weighted:
         assert [result.roc_auc for result in found.results] == [result.roc_auc for result in expected.results]
+
+
+def without_inputs(report):
+    return report.to_dict() | {"files": 0, "run": report.run | {"inputs": None}}
 
 
 def assert_close(found, expected, place):

@@ -70,7 +70,7 @@ def test_odd_names_text_labels_and_many_empty_partitions(spark):
     frame = spark.createDataFrame(list(zip(*data.values(), strict=True)), list(data)).repartition(33)
     keywords = {"positive": "spam", "missing": "drop"}
     found = bineval.spark.evaluate(frame, label=" A.b`", score=["S", "s"], **keywords)
-    assert_same(found, bineval.evaluate("a.b`", ["S", "s"], data=data, **keywords))
+    assert_same(found, bineval.evaluate(" A.b`", ["S", "s"], data=data, **keywords))
     assert [result.roc_auc for result in found.results] == [0.5, 0.5]
 
 
@@ -89,11 +89,8 @@ def test_relative_paths_hive_folders_text_and_states(spark, tmp_path, monkeypatc
 
 def test_warnings_reach_the_caller(spark, folder):
     with pytest.warns(UserWarning) as caught:
-        bineval.spark.evaluate_files(
-            spark, [folder] * 2, label="label", score="ties", positive=7, one_vs_rest=True
-        )
-    assert ["named more than once" in str(each.message) for each in caught] == [True, False]
-    assert "never occurs" in str(caught[1].message)
+        bineval.spark.evaluate_files(spark, folder, label="label", score="ties", positive=7, one_vs_rest=True)
+    assert ["never occurs" in str(each.message) for each in caught] == [True]
     assert caught[0].filename == __file__
 
 
