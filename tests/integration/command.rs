@@ -48,14 +48,31 @@ pub(crate) fn run_into_closed_pipe(folder: &Path, line: &str) -> Output {
     bineval(folder, line).stdout(writer).output().unwrap()
 }
 
-/// With the signal ignored, a write past the limit on a file's size fails as it would on a full disk.
+/// A write past the limit on a file's size fails as it would on a full disk.
 #[cfg(unix)]
 pub(crate) fn run_with_file_limit(folder: &Path, line: &str, blocks: u32) -> Output {
-    let script = format!(r#"trap '' XFSZ; ulimit -f {blocks}; exec "$@""#);
+    run_with_limit(folder, line, &format!("-f {blocks}"))
+}
+
+/// `limit` is the arguments of the shell's `ulimit`.
+#[cfg(unix)]
+pub(crate) fn run_with_limit(folder: &Path, line: &str, limit: &str) -> Output {
+    let script = format!(r#"ulimit {limit}; exec "$@""#);
     let limited = bineval(folder, line);
     let mut shell = Command::new("sh");
     shell.current_dir(folder).args(["-c", script.as_str(), "sh"]);
     shell.arg(limited.get_program()).args(limited.get_args()).output().unwrap()
+}
+
+/// Where each file that a running command has open is, named or not, and its size.
+#[cfg(target_os = "linux")]
+pub(crate) fn open_files(child: &std::process::Child) -> Vec<(std::path::PathBuf, u64)> {
+    let links = std::fs::read_dir(format!("/proc/{}/fd", child.id())).unwrap().flatten();
+    let files: Vec<_> = links
+        .filter_map(|link| Some((link.path().read_link().ok()?, link.path().metadata().ok()?.len())))
+        .collect();
+    assert!(!files.is_empty(), "the command has ended");
+    files
 }
 
 /// Standard output, once the exit status is seen to be `status`.

@@ -11,6 +11,7 @@ const THREAD_BYTES_PER_SCORE: usize = 9 << 20;
 pub(crate) struct Memory {
     bytes: usize,
     pub(crate) threads: usize,
+    pub(crate) needs_own_pool: bool,
 }
 
 impl Memory {
@@ -18,7 +19,11 @@ impl Memory {
     pub(crate) fn new(bytes: Option<u64>, threads: Option<usize>, scores: usize) -> Self {
         let bytes = usize::try_from(bytes.unwrap_or_else(|| allowed_bytes() / 2)).unwrap_or(usize::MAX);
         let affordable = bytes / 2 / (THREAD_BYTES + scores.max(1) * THREAD_BYTES_PER_SCORE);
-        Self { bytes, threads: threads.unwrap_or_else(|| affordable.clamp(1, rayon::current_num_threads())) }
+        // Asking for the size of rayon's global pool starts it, which a tight limit on address space cannot afford.
+        let is_tight = affordable <= 1;
+        let needs_own_pool = threads.is_some() || is_tight || affordable < rayon::current_num_threads();
+        let by_default = || if is_tight { 1 } else { affordable.min(rayon::current_num_threads()) };
+        Self { bytes, threads: threads.unwrap_or_else(by_default), needs_own_pool }
     }
 
     fn overhead(&self, scores: usize) -> usize {
@@ -34,7 +39,8 @@ impl Memory {
     #[cfg(feature = "loader")]
     pub(crate) fn warning(&self, scores: usize) -> Option<String> {
         let needed = self.overhead(scores).div_ceil(1_000_000);
-        (self.bytes < self.overhead(scores))
-            .then(|| format!("the buffers of this run can take {needed} MB, which is more than --memory"))
+        (self.bytes < self.overhead(scores)).then(|| {
+            format!("the buffers of this run can take {needed} MB, which is more than the budget of --memory")
+        })
     }
 }

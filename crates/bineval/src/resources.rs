@@ -43,11 +43,10 @@ impl Resources {
         }
         let memory = Memory::new(options.memory, options.threads.map(bineval_cpu::useful_threads), scores);
         let build = |threads| ThreadPoolBuilder::new().num_threads(threads).build().map_err(Error::new);
-        let needs_pool = options.threads.is_some() || memory.threads != rayon::current_num_threads();
         #[cfg(feature = "gpu")]
         let open = || Device::open(Adapter::choose(options.adapter.as_deref())?, Tuning::default());
         Ok(Self {
-            pool: needs_pool.then(|| build(memory.threads)).transpose()?,
+            pool: memory.needs_own_pool.then(|| build(memory.threads)).transpose()?,
             memory,
             #[cfg(feature = "gpu")]
             device: wants_gpu.then(open).transpose().map_err(Error::new)?,

@@ -40,6 +40,10 @@ pub enum Error {
         "the label {0:?} is positive on one side and negative on the other: count both with one --positive"
     )]
     OppositeClasses(String),
+    #[error(
+        "--positive {positive:?} never occurs, so every row would be negative. The labels are {labels:?}"
+    )]
+    AbsentPositive { positive: String, labels: Vec<String> },
     #[error("there are more than {0} slices: slice by coarser columns, or raise --max-slices")]
     TooManySlices(usize),
     #[error("{0}")]

@@ -76,7 +76,7 @@ pub(crate) enum Fault {
     #[error("a column of type {0} cannot be used here")]
     ColumnType(String),
     #[error(
-        "decimals and float16 are not read in this Parquet encoding; save them as plain values, or as float64"
+        "values of a fixed width, such as decimals, float16 and UUIDs, are not read in this Parquet encoding; save them as plain values"
     )]
     FixedWidthEncoding,
     #[error("--where cannot compare {cell} with {value}; {advice}")]

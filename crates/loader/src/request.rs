@@ -8,6 +8,7 @@ use bineval_core::provenance::Classes;
 
 use crate::error::Fault;
 use crate::filter::Filter;
+use crate::values::LabelsSeen;
 use crate::{Error, Table};
 
 #[derive(Clone, Debug, Default)]
@@ -56,6 +57,11 @@ impl Request {
             return refuse("--one-vs-rest needs --positive, to say which class is the one");
         }
         self.parsed_filters().map(drop)
+    }
+
+    /// What is said of the classes before any label is read.
+    pub fn classes(&self) -> Classes {
+        LabelsSeen::default().classes(self)
     }
 
     pub(crate) fn parsed_filters(&self) -> Result<Vec<Filter>, Error> {

@@ -52,9 +52,8 @@ impl Summary {
     /// For the summary of a whole read. It may add a warning, and says where all the rows came from.
     pub fn conclude(&mut self, request: &Request) -> Result<Provenance, Error> {
         let filters = request.parsed_filters()?;
-        for (number, filter) in filters.iter().enumerate() {
-            filter.check(self.findings.get(number).copied().unwrap_or_default())?;
-        }
+        self.findings.resize(filters.len(), Findings::default());
+        filters.iter().zip(&self.findings).try_for_each(|(filter, &findings)| filter.check(findings))?;
         self.warnings.extend(self.labels.check(request)?);
         // In order, so that an error names the same files whatever the threads did. Tasks may share a file.
         self.holders.sort_by_key(|holder| holder.number);
@@ -73,11 +72,16 @@ impl Summary {
                 all.merge(classes);
             }
         }
+        all.check_positive_occurs().map_err(|absent| Fault::State(absent.into()))?;
         Ok(all)
     }
 
     fn readings(&self, request: &Request, filters: &[Filter]) -> Result<Vec<Reading>, Fault> {
-        let conditions = filters.iter().map(Filter::selection).collect();
+        let conditions = filters
+            .iter()
+            .zip(&self.findings)
+            .map(|(filter, &findings)| filter.selection(findings))
+            .collect();
         let mut of_file = [Reading { conditions, sources: Vec::new() }];
         let mut ledger = Ledger::default();
         for (place, holder) in self.holders.iter().enumerate() {

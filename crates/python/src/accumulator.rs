@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use bineval::Error;
+use bineval::{Error, Options};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 
@@ -27,21 +27,25 @@ struct Shared {
 impl Accumulator {
     #[new]
     fn new(py: Python, query: &Query, score: Option<String>) -> PyResult<Self> {
-        let options = query.0.options();
-        Self::made_by(py, move || bineval::Accumulator::new(&options).map(|rows| named(rows, score)))
+        Self::made_by(py, query, score, bineval::Accumulator::new)
     }
 
     #[staticmethod]
     fn load(py: Python, query: &Query, path: PathBuf) -> PyResult<Self> {
-        let (options, file) = (query.0.options(), File::open(&path)?);
-        Self::made_by(py, move || bineval::Accumulator::load_file(file, &path, &options))
+        let file = File::open(&path)?;
+        Self::made_by(py, query, None, move |options| bineval::Accumulator::load_file(file, &path, options))
     }
 
     #[staticmethod]
-    fn from_bytes(py: Python, query: &Query, state: PyBackedBytes, score: Option<String>) -> PyResult<Self> {
-        let options = query.0.options();
-        Self::made_by(py, move || {
-            bineval::Accumulator::load(&*state, &options).map(|rows| named(rows, score))
+    fn from_bytes(
+        py: Python,
+        query: &Query,
+        saved: (PyBackedBytes, PyBackedBytes),
+        score: Option<String>,
+    ) -> PyResult<Self> {
+        let (state, state_files) = saved;
+        Self::made_by(py, query, score, move |options| {
+            bineval::Accumulator::load(&*state, options)?.knowing_state_files(&state_files)
         })
     }
 
@@ -76,10 +80,11 @@ impl Accumulator {
         self.with(py, move |rows, _| rows.save_file(&path))
     }
 
-    fn to_bytes(&self, py: Python) -> PyResult<Vec<u8>> {
+    fn to_bytes(&self, py: Python) -> PyResult<(Vec<u8>, Vec<u8>)> {
         self.with(py, |rows, _| {
             let mut state = Vec::new();
-            rows.save(&mut state).map(|()| state)
+            rows.save(&mut state)?;
+            Ok((state, rows.known_state_files()?))
         })
     }
 
@@ -95,9 +100,18 @@ impl Accumulator {
 impl Accumulator {
     fn made_by(
         py: Python,
-        make: impl FnOnce() -> Result<bineval::Accumulator, Error> + Send + 'static,
+        query: &Query,
+        score: Option<String>,
+        make: impl FnOnce(&Options) -> Result<bineval::Accumulator, Error> + Send + 'static,
     ) -> PyResult<Self> {
-        let rows = work::run(py, |job| job.pool.install(make).map_err(refusal))?;
+        let options = query.0.options();
+        let files = query.files(None);
+        let mut rows = work::run(py, move |job| {
+            job.pool.install(|| make(&options)?.with_classes_of(&files)).map_err(refusal)
+        })?;
+        if let Some(score) = score {
+            rows = rows.named(score);
+        }
         Ok(Self(Shared { rows: rows.into(), owner: std::process::id().into() }.into()))
     }
 
@@ -111,13 +125,6 @@ impl Accumulator {
             let rows = &mut *shared.lock(job)?;
             job.pool.install(|| work(rows, job)).map_err(refusal)
         })
-    }
-}
-
-fn named(rows: bineval::Accumulator, score: Option<String>) -> bineval::Accumulator {
-    match score {
-        Some(score) => rows.named(score),
-        None => rows,
     }
 }
 

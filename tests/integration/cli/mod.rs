@@ -2,6 +2,8 @@
 
 mod eval;
 mod generate;
+#[cfg(target_os = "linux")]
+mod machine;
 mod usage;
 
 use std::path::Path;

@@ -4,6 +4,8 @@ use bineval::{CurveKind, Files, Method, Options, trace_curves};
 use bineval_tests::{Settings, compare, number};
 use proptest::prelude::*;
 use proptest::sample::select;
+use rand::{RngExt, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
 use serde_json::{Value, json};
 
 use crate::dumps::{Dump, Kind, Table, formats, roomy_and_cramped};
@@ -166,5 +168,48 @@ fn fewer_than_two_points_are_refused() {
     let dump = Dump::of(Rows::draw(Shape::Uniform, 10, 1));
     for most in [0, 1] {
         assert_error(trace_curves(&dump.files(), &Options::new(), CurveKind::Roc, Some(most)), &["--points"]);
+    }
+}
+
+#[test]
+fn weighted_rates_never_step_back_and_change_only_with_their_class() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("rows.csv");
+    for (rows, decades) in [(40, 1.0), (3000, 20.0), (100_000, 3.0)] {
+        // Distinct scores, descending, so that each point is one row. Classes come in runs that span blocks and pages.
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(rows);
+        let mut label = false;
+        let (mut text, mut labels) = ("y,s,w\n".to_owned(), Vec::new());
+        for row in 0..rows {
+            label ^= random.random_bool(if row < rows / 2 { 0.3 } else { 0.002 });
+            let weight = 10f64.powf(decades * random.random::<f64>());
+            text += &format!("{label},{},{weight:e}\n", 1.0 - row as f64 / rows as f64);
+            labels.push(label);
+        }
+        std::fs::write(&path, text).unwrap();
+        let files = Files::new([&path]).label("y").score("s").weight("w");
+        let points = |kind, most| trace(&files, &Options::new(), kind, most)["results"][0]["points"].take();
+        for (kind, name, class, sign) in [
+            (CurveKind::Roc, "tpr", true, 1.0),
+            (CurveKind::Roc, "fpr", false, 1.0),
+            (CurveKind::Det, "fnr", true, -1.0),
+        ] {
+            let all = points(kind, None);
+            let all = all.as_array().unwrap();
+            let rates: Vec<_> = all.iter().map(|point| sign * point[name].as_f64().unwrap()).collect();
+            assert_eq!((rates.len(), rates[rates.len() - 1] - rates[0]), (labels.len() + 1, 1.0));
+            for (row, (step, &label)) in rates.windows(2).zip(&labels).enumerate() {
+                assert!(
+                    step[0] == step[1] || (step[0] < step[1] && label == class),
+                    "{name} at row {row} of {rows}"
+                );
+            }
+            let mut rest = all.iter();
+            for point in points(kind, Some(20)).as_array().unwrap() {
+                assert!(rest.any(|true_point| true_point == point), "{point} is not on the full curve");
+            }
+        }
+        let gains = points(CurveKind::Gains, None);
+        assert!(gains.as_array().unwrap().iter().map(|point| point["share"].as_f64().unwrap()).is_sorted());
     }
 }

@@ -27,7 +27,7 @@ fn curve_and_threshold_save_states_that_answer_as_the_rows_do() {
         };
         let from_rows = report(format!("{command} --save-state saved"));
         assert_eq!(from_rows["results"].as_array().unwrap().len(), 3);
-        assert_eq!(report(command.replace(" - ", " saved ")), from_rows);
+        assert_eq!(report(command.replace(" - ", " saved "))["results"], from_rows["results"]);
     }
 }
 

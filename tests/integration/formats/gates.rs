@@ -34,10 +34,7 @@ fn slices_are_judged_only_when_asked() {
 
     let output = on_rows(EVAL, &format!("{flags} --require-each-slice"));
     let table = printed(&output, 1);
-    assert!(
-        ["0.750000 pass", "undefined FAIL", "0.250000 FAIL"].iter().all(|cell| table.contains(cell)),
-        "{table}"
-    );
+    assert!(["0.75 pass", "undefined FAIL", "0.25 FAIL"].iter().all(|cell| table.contains(cell)), "{table}");
     let line = complaints(&output);
     assert!(line.contains("country=jp: the value is undefined") && line.contains("country=us"), "{line}");
     assert!(!line.contains("country=de"), "{line}");
@@ -87,6 +84,28 @@ fn a_closed_pipe_leaves_the_status_as_it_is() {
         {
             let line = format!("{command} {sample} {flags} --format {format}");
             printed(&run_into_closed_pipe(&in_repository("datasets"), &line), status);
+        }
+    }
+}
+
+#[test]
+fn a_report_opens_with_one_verdict_and_the_failed_slices_worst_first() {
+    let folder = tempfile::tempdir().unwrap();
+    let page = folder.path().join("page.html");
+    for (command, name) in [(EVAL, "roc_auc"), (COMPARE, "baseline.roc_auc")] {
+        let flags = format!("--by country --require {name}>=0.8 --html {}", page.display());
+        for format in ["table", "markdown"] {
+            let passing = on_rows(command, &format!("{flags} --format {format}"));
+            assert!(printed(&passing, 0).lines().next().unwrap().contains("PASSED"));
+
+            let failing = on_rows(command, &format!("{flags} --require-each-slice --format {format}"));
+            let text = printed(&failing, 1);
+            assert!(text.lines().next().unwrap().contains("FAILED"), "{text}");
+            assert!(text.contains("FAIL on 3 of 4 slices"), "{text}");
+            for text in [text, &std::fs::read_to_string(&page).unwrap()] {
+                let marks = ["FAILED: ", "country=us", "country=de", "country=jp", "11 rows"];
+                assert!(marks.map(|mark| text.find(mark).unwrap()).is_sorted(), "{text}");
+            }
         }
     }
 }

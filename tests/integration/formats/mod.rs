@@ -2,6 +2,7 @@
 
 mod commands;
 mod gates;
+mod run;
 mod sheets;
 mod tables;
 mod users_text;

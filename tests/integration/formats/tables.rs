@@ -58,9 +58,9 @@ fn intervals_stand_beside_their_metrics() {
 fn compare_leads_with_the_differences() {
     let text = table(COMPARE, "");
     let lines = squeezed(&text);
-    assert_eq!(lines[2], "new minus old: 5 positive, 6 negative");
-    assert_eq!(lines[4], "Metric Difference 95% interval Better is Better model z p");
-    assert!(lines[5].starts_with("ROC AUC +0.200000 -0.0") && lines[5].contains("higher unclear"), "{text}");
+    assert_eq!(lines[3], "new minus old: 5 positive, 6 negative");
+    assert_eq!(lines[5], "Metric Difference 95% interval Better is Better model z p");
+    assert!(lines[6].starts_with("ROC AUC +0.200000 -0.0") && lines[6].contains("higher unclear"), "{text}");
     assert_line_starts(&text, "Baseline: old");
     assert_line_starts(&text, "Candidate: new");
 }
@@ -72,7 +72,7 @@ fn the_better_model_follows_the_direction_of_each_metric() {
     {
         let text =
             table("compare - --label y --ci 0.5", &format!("--baseline {baseline} --candidate {candidate}"));
-        for (line, direction) in squeezed(&text)[5..].iter().zip(["higher", "lower", "lower"]) {
+        for (line, direction) in squeezed(&text)[6..].iter().zip(["higher", "lower", "lower"]) {
             assert!(line.contains(&format!("{direction} {better}")), "{text}");
         }
     }

@@ -29,6 +29,16 @@ fn values_compare_by_meaning_not_by_spelling() {
         ("0", "1", "x = true"),
         ("2024-01-01T12:00:00.000", "2024-01-01 13:00:00", "x > 2024-01-01 12:00"),
         ("2024-01-02 08:00:00+09:00", "2024-01-01 23:00:00-02", "x >= 2024-01-02"),
+        ("999", "1001", "x > 1_000"),
+        ("1_23", "12_3", "x = 12_3"),
+        ("seven", "7.0", "x = 7"),
+        ("2024-01-02", "2024-01-01", "x <= 2024-01-01"),
+        ("2024-01-01 23:59:59", "2024-01-02 00:00:01", "x >= 2024-01-02"),
+        ("2024-01-01 09:00:00", "2024-01-01 00:00:00", "x <= 2024-01-01T00:00:00"),
+        ("2023-12", "2024-01", "x >= 2024-01-01"),
+        ("2011-12", "2012-13", "x > 2011-12"),
+        ("b", "a,b", "x = a,b"),
+        ("a,b", "b", "x != a,b"),
         ("2024/01/09", "2024/01/10", "x >= 2024-01-10"),
     ] {
         assert_rows(&filtered(first, rest, condition), &ROWS[2..]);
@@ -68,4 +78,90 @@ fn doubtful_comparisons_are_refused() {
 #[test]
 fn rows_left_out_are_not_checked() {
     assert_rows(&eval("y,s,x\n7,high,a\n1,0.5,b\n", &["--where", "x=b"]), &[(1, 0.5)]);
+}
+
+#[test]
+fn lists_and_nulls() {
+    for (first, rest, condition) in [
+        ("US", "FR", "x in DE,FR"),
+        ("FR", "US", "x not in DE, FR"),
+        ("", "US", "x NOT IN DE,FR"),
+        ("NA", "3", "x not in 1,2"),
+        ("3", "2.0", "x in 1,2"),
+        ("Paris", "Paris, TX", "x in \"Paris, TX\",Rome"),
+        ("a", "say \"a=b\"", "x in \"say \"\"a=b\"\"\""),
+        ("US", "DE", "x in ('DE', 'FR')"),
+        ("2024-01-03", "2024/01/02", "x in [2024-01-01, 2024-01-02]"),
+        ("DE", "", "x is null"),
+        ("", "DE", "x is not null"),
+        ("3", "NA", "x is null"),
+    ] {
+        assert_rows(&filtered(first, rest, condition), &ROWS[2..]);
+    }
+    assert_rows(&filtered("NA", "DE", "x is not null"), &ROWS);
+    assert_rows(&filtered("a", "b", "x != 'a,b'"), &ROWS);
+    assert_rows(&eval("y,s,time in queue\n0,0.5,1\n1,0.5,7\n", &["--where", "time in queue>5"]), &[(1, 0.5)]);
+    assert_rows(
+        &eval("y,s,time in queue\n0,0.5,1\n1,0.5,7\n", &["--where", "time in queue in 7"]),
+        &[(1, 0.5)],
+    );
+    for malformed in ["x in", "x in a,,b", "x in \"a", "x in \"a\"b", "x in (0,10]", "x is", "is null"] {
+        assert_refused(&filtered("a", "b", malformed), &["--where"]);
+    }
+}
+
+#[test]
+fn a_number_is_never_compared_with_text() {
+    for (first, condition, words) in [
+        ("5", "x > 1k", ["\"5\"", "\"1k\""]),
+        ("0.5", "x < s", ["line 2", "another column"]),
+        ("$5", "x >= 1", ["\"$5\"", "number"]),
+        ("unknown", "x >= 2024-01-01", ["unknown", "year first"]),
+        ("2024-01-01", "x > yesterday", ["yesterday", "year first"]),
+        ("2024-01-01", "x > 2023", ["2023", "year first"]),
+    ] {
+        assert_refused(&filtered(first, "", condition), &[&["column \"x\""], &words[..]].concat());
+    }
+    for file in ["types.parquet", "types.arrow"].map(input_fixture) {
+        for condition in ["s != 1k", "s in 0.5,high", "y != yes"] {
+            assert_refused(&eval(&file, &["--where", condition]), &["cannot compare", "number"]);
+        }
+        assert_refused(&eval(&file, &["--where", "holed != null"]), &["is not null"]);
+    }
+}
+
+#[test]
+fn a_bare_date_or_month_is_not_set_against_a_later_time_in_it() {
+    for operator in ["=", "!=", "<=", ">", "in"] {
+        let output =
+            filtered("2026-02-07 12:00:00", "2026-02-08 09:30:00", &format!("x {operator} 2026-02-08"));
+        assert_refused(&output, &["line 4", "<2026-02-09", "2026-02-08T00:00:00"]);
+    }
+    assert_refused(&filtered("2026-01-31", "2026-02-08", "x <= 2026-02"), &["<2026-03-01"]);
+    assert_rows(&filtered("2026-02-08 09:30:00", "2026-02-07 12:00:00", "x < 2026-02-08"), &ROWS[2..]);
+}
+
+#[test]
+fn a_comma_that_no_row_has_is_taken_for_a_list() {
+    assert_refused(&filtered("DE", "US", "x != DE,FR"), &["x not in DE,FR"]);
+    assert_refused(&filtered("DE", "US", "x != 'DE','FR'"), &["not in"]);
+    assert_refused(&filtered("1", "2", "x = 1,2"), &["x in 1,2"]);
+    assert_refused(&eval(input_fixture("types.parquet"), &["--where", "y != 1,2,3"]), &["y not in 1,2,3"]);
+    // The row that has it counts, even though another condition leaves it out.
+    let rows = "y,s,x\n0,0.5,\"a,b\"\n1,0.5,c\n";
+    assert_rows(&eval(rows, &["--where", "y = 1", "--where", "x != a,b"]), &[(1, 0.5)]);
+}
+
+#[test]
+fn the_order_of_conditions_does_not_matter() {
+    let rows = "y,s,kind,x\n0,0.5,word,high\n1,0.5,number,7\n";
+    for [first, second] in [["kind = number", "x > 5"], ["x > 5", "kind = number"]] {
+        assert_rows(&eval(rows, &["--where", first, "--where", second]), &[(1, 0.5)]);
+    }
+}
+
+#[test]
+fn a_word_that_may_be_null_or_a_value_is_refused() {
+    let rows = format!("y,s,x\n{}1,0.5,DE\n", "0,0.5,NA\n".repeat(20_000));
+    assert_refused(&eval(rows, &["--where", "x is not null"]), &["a value or null"]);
 }

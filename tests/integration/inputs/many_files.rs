@@ -1,22 +1,8 @@
 //! Folders, globs, partitions and pipes.
 
-use std::fs;
-
-use tempfile::TempDir;
-
-use super::{ROWS, assert_rows, csv, eval_in, gzip, ndjson, text_of};
-use crate::command::{assert_refused, complaints};
+use super::{ROWS, assert_rows, csv, eval_in, folder_of, gzip, ndjson, text_of};
+use crate::command::assert_refused;
 use crate::paths::input_fixture;
-
-fn folder_of(files: &[(&str, Vec<u8>)]) -> TempDir {
-    let folder = tempfile::tempdir().unwrap();
-    for (name, content) in files {
-        let path = folder.path().join(name);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, content).unwrap();
-    }
-    folder
-}
 
 #[test]
 fn parts_may_differ_in_format_order_and_type() {
@@ -55,17 +41,6 @@ fn partitions_are_columns_and_are_pruned_unopened() {
     ]);
     let output = eval_in(folder.path(), &["out", "--where", "hour > 9", "--positive", "a b"], b"");
     assert_rows(&output, &[(1, 0.75), (0, 0.5)]);
-}
-
-#[test]
-fn rows_that_may_count_twice_get_a_warning() {
-    let folder =
-        folder_of(&[("out/a", csv().into()), ("out/b", csv().into()), ("out/_delta_log/0.json", Vec::new())]);
-    for (inputs, warning) in [(&["out/a", "out/a"][..], "more than once"), (&["out"], "Delta")] {
-        let output = eval_in(folder.path(), inputs, b"");
-        assert_rows(&output, &ROWS.repeat(2));
-        assert!(complaints(&output).contains(warning));
-    }
 }
 
 #[test]

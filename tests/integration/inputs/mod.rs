@@ -1,10 +1,13 @@
 //! Reading files: each kind gives the right rows, or a message that names the cause.
 
+mod changing_files;
 mod columnar;
 mod corrupt;
+mod discovery;
 mod filters;
 mod long_text;
 mod many_files;
+mod positive_class;
 mod text;
 mod values;
 
@@ -74,4 +77,14 @@ fn assert_rows(output: &Output, rows: &[(u8, f64)]) -> Value {
     let brier = result["metrics"]["brier"].as_f64().unwrap();
     assert!((brier - errors / rows.len() as f64).abs() < 1e-12, "the Brier score is {brier}");
     report
+}
+
+fn folder_of(files: &[(&str, Vec<u8>)]) -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, content) in files {
+        let path = folder.path().join(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, content).unwrap();
+    }
+    folder
 }

@@ -12,7 +12,7 @@ const SEED_COPIES: usize = 1 << 14;
 
 /// An accumulator with 2^`power` copies of each row.
 fn doubled(rows: &Rows, power: u32) -> Accumulator {
-    let options = options(&everything());
+    let options = options(&everything()).allow_repeats(true);
     let copies = rows.labels.iter().copied().zip(rows.scores.iter().copied()).cycle();
     let seed = Rows::new(copies.take(SEED_COPIES * rows.len())).narrowed(rows.narrow_scores.is_some());
     let mut accumulator = accumulate(&[seed], &options);

@@ -4,6 +4,7 @@ pub(crate) mod check;
 pub(crate) mod data;
 mod errors;
 mod huge_counts;
+mod huge_logits;
 mod oracle;
 mod properties;
 pub(crate) mod shapes;

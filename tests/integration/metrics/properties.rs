@@ -118,7 +118,9 @@ fn any_number_of_threads() {
         let batches = [Rows::draw(shape, 800_000, 1).narrowed(float32).weighted(weights, 1)];
         let expected = expected(&batches, &everything());
         for threads in [1, 3, 16] {
-            let found = accumulate(&batches, &options(&everything()).threads(threads)).report().unwrap();
+            // A pool of the caller's, since the option never gives more threads than there are cores.
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+            let found = pool.install(|| accumulate(&batches, &options(&everything())).report().unwrap());
             assert_matches(&found, &expected, &format!("{shape:?} on {threads} threads"));
         }
     }

@@ -63,8 +63,8 @@ fn gates_intervals_bounds_and_notes_are_shown() {
     let result = &serde_json::from_slice::<serde_json::Value>(&output.stdout).unwrap()["results"][0];
     let shown = |path| format!("{:.6}", result.pointer(path).unwrap().as_f64().unwrap());
     for text in [
-        format!("{} passed", shown("/metrics/roc_auc")),
-        format!("{} FAILED", shown("/metrics/brier")),
+        format!("{} passed", result["metrics"]["roc_auc"]),
+        format!("{} FAILED", result["metrics"]["brier"]),
         format!("{} to {}", shown("/intervals/roc_auc/low"), shown("/intervals/roc_auc/high")),
         format!(
             "{} to {}",

@@ -82,8 +82,8 @@ fn dropped_rows_carry_over() {
     assert_eq!(dropped(&format!("week - {COLUMNS} --missing drop --save-state week"), text), 4);
     assert_eq!(dropped("week", b""), 4);
 
-    let load =
-        || Accumulator::load(std::fs::File::open(folder.path().join("week")).unwrap(), &Options::new());
+    let options = Options::new().allow_repeats(true);
+    let load = || Accumulator::load(std::fs::File::open(folder.path().join("week")).unwrap(), &options);
     let mut both = load().unwrap();
     both.merge(&mut load().unwrap()).unwrap();
     assert_eq!(dropped("-", &saved(&mut both)), 8);

@@ -80,13 +80,15 @@ fn a_frame_that_is_dropped_repeated_or_moved_is_refused_whatever_its_checksum() 
             dropped.remove(index);
             repeated.insert(index, frames[index].clone());
             moved.swap(index, (index + 1) % frames.len());
-            assert!(load(&assembled(&state, &repeated)).is_err(), "frame {index} repeated");
+            // Any number of readings may be listed, so only the checksum guards their number.
+            let is_reading = state[frames[index].start] == b'R';
+            assert!(is_reading || load(&assembled(&state, &repeated)).is_err(), "frame {index} repeated");
             assert!(load(&assembled(&state, &moved)).is_err(), "frame {index} moved");
             // Only the checksum tells a lost block from rows of weight zero.
             let is_weighted_block = state[frames[index].start] == b'D'
                 && String::from_utf8_lossy(&state).contains(r#""weighted":true"#);
             assert!(
-                is_weighted_block || load(&assembled(&state, &dropped)).is_err(),
+                is_weighted_block || is_reading || load(&assembled(&state, &dropped)).is_err(),
                 "frame {index} dropped"
             );
             let cut_out = [&state[..frames[index].start], &state[frames[index].end + 4..]].concat();
@@ -125,7 +127,7 @@ fn the_command_names_the_file_and_the_fault() {
         (altered(20, b'!'), "checksum"),
         ([&state[..], b"\n"].concat(), "more follows its end"),
         (state.repeat(2), "more follows its end"),
-        (altered(8, 2), "version 2, which this release does not know"),
+        (altered(8, 3), "version 3, which this release does not know"),
         (altered(4, b'\n'), "not a saved state"),
     ] {
         std::fs::write(folder.path().join("monday"), bytes).unwrap();

@@ -120,7 +120,7 @@ fn counts_pass_32_bits() {
     const DOUBLINGS: u32 = 34;
     for (float32, method) in [(true, Method::Exact), (false, Method::Exact), (true, Method::Binned)] {
         let rows = [Rows::draw(Shape::Ties(3), 20, 1).narrowed(float32)];
-        let options = Options::new().method(method).memory(1 << 20);
+        let options = Options::new().method(method).memory(1 << 20).allow_repeats(true);
         let mut all = accumulate(&rows, &options);
         for _ in 0..DOUBLINGS {
             let mut copy = reloaded(&mut all, &options);
@@ -140,7 +140,7 @@ fn counts_pass_32_bits() {
 
 #[test]
 fn a_merge_past_2_to_the_53_rows_is_refused_and_changes_nothing() {
-    let options = Options::new();
+    let options = Options::new().allow_repeats(true);
     let mut all = accumulate(&[Rows::new([(false, 0.1), (true, 0.7)])], &options);
     let refusal = (0..60).find_map(|_| {
         let mut copy = reloaded(&mut all, &options);

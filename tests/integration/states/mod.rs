@@ -1,10 +1,15 @@
 //! Saved states and spilling: neither changes the answer, and neither leaves anything behind.
 
+mod classes;
 mod commands;
 mod corrupt;
 mod fixtures;
+mod merged_options;
 mod merging;
 mod mismatches;
+mod repeats;
+#[cfg(unix)]
+mod replacing;
 #[cfg(unix)]
 mod spill_folder;
 mod spilling;

@@ -36,19 +36,16 @@ fn nothing_is_visible_during_a_run_or_after_a_kill() {
     use std::io::Write;
     use std::process::Stdio;
 
+    use crate::command::open_files;
+
     let (folder, text) = (tempfile::tempdir().unwrap(), csv(&rows()));
     let mut command = bineval(folder.path(), &format!("eval - --save-state week {SPILLING}"));
     let mut child =
         command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
-    let (descriptors, place) = (format!("/proc/{}/fd", child.id()), folder.path().canonicalize().unwrap());
-    let has_spilled = || {
-        std::fs::read_dir(&descriptors).unwrap().flatten().map(|entry| entry.path()).any(|link| {
-            link.read_link().is_ok_and(|target| target.starts_with(&place))
-                && link.metadata().is_ok_and(|file| file.is_file() && file.len() > 0)
-        })
-    };
-
     let mut stdin = child.stdin.take().unwrap();
+    let place = folder.path().canonicalize().unwrap();
+    let has_spilled =
+        || open_files(&child).iter().any(|(target, bytes)| target.starts_with(&place) && *bytes > 0);
     let (header, lines) = text.split_at(text.find('\n').unwrap() + 1);
     stdin.write_all(header.as_bytes()).unwrap();
     let spilled = (0..200).any(|_| stdin.write_all(lines.as_bytes()).is_ok() && has_spilled());

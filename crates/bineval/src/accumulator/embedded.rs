@@ -3,12 +3,14 @@
 //! None of this is part of the stable interface.
 
 use std::collections::HashMap;
+use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, BufReader, Read};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use bineval_core::distributed::{decode, encode};
 use bineval_core::provenance::Provenance;
 use bineval_core::{SliceBook, lock};
 use bineval_loader::{Draft, FileVersion, Request, Rows, Sink, SinkError, Summary};
@@ -19,8 +21,8 @@ use crate::{Backend, Error, Files, Options, Report, Run};
 
 /// The state files that an accumulator's rows were loaded from or saved to, as they were at the time.
 /// To save over a later version would lose what another job has added to it.
-#[derive(Default)]
-pub(super) struct StateFiles(HashMap<PathBuf, FileVersion>);
+#[derive(Default, serde::Serialize, serde::Deserialize)]
+pub(super) struct StateFiles(HashMap<OsString, FileVersion>);
 
 impl StateFiles {
     pub(super) fn merge(&mut self, other: &Self) {
@@ -37,12 +39,30 @@ impl Accumulator {
 
     /// [`Self::load`], from `file`, which was opened at `path`.
     pub fn load_file(file: File, path: &Path, options: &Options) -> Result<Self, Error> {
-        let identify = || io::Result::Ok((Draft::location(path)?, FileVersion::of(&file.metadata()?)));
+        let identify = || io::Result::Ok((Draft::location(path)?.into(), FileVersion::of(&file.metadata()?)));
         // A pipe has no location, and cannot be saved over.
         let origin = identify().ok();
         let mut loaded = Self::load(BufReader::new(file), options)?;
         loaded.state_files.0.extend(origin);
         Ok(loaded)
+    }
+
+    /// Takes the positive class that `files` names, unless the rows so far were counted with another.
+    pub fn with_classes_of(mut self, files: &Files) -> Result<Self, Error> {
+        let classes = files.request.classes();
+        self.classes.check_merge(&classes).map_err(Error::new)?;
+        self.classes.merge(&classes);
+        Ok(self)
+    }
+
+    /// What a copy needs beside the state, to know the state files that it must not save over.
+    pub fn known_state_files(&self) -> Result<Vec<u8>, Error> {
+        encode(&self.state_files).map_err(Error::new)
+    }
+
+    /// Takes what [`Self::known_state_files`] gave.
+    pub fn knowing_state_files(self, known: &[u8]) -> Result<Self, Error> {
+        Ok(Self { state_files: decode(known).map_err(Error::new)?, ..self })
     }
 
     /// Adds the rows of a table, all or none: it is read once to check it, and again to count it.
@@ -83,7 +103,7 @@ impl Accumulator {
         let run = Run::of(&Request::default(), &self.classes);
         let report = Report::new(run, &options, self.rows, self.head.rows_dropped, vec![evaluation]);
         let adapter = self.resources.adapter().map(|(name, _)| name.to_owned());
-        let absent = self.classes.positive.as_ref().filter(|&label| !self.classes.labels.contains_key(label));
+        let absent = self.classes.absent_positive();
         let warning =
             absent.map(|label| format!("--positive {label:?} never occurs, so every row read is negative"));
         Ok(Report { adapter, warnings: Vec::from_iter(warning), ..report.judged(|result| &result.gates) })
@@ -92,7 +112,7 @@ impl Accumulator {
     /// Saves whole or not at all, and over no other kind of file than a state.
     pub fn save_file(&mut self, path: &Path) -> Result<(), Error> {
         let mut file = StateFile::begin(path, &[])?;
-        let location = file.location.clone();
+        let location = file.location.clone().into_os_string();
         // Where the file is gone, nobody's rows can be lost.
         if let (Some(found), Some(&known)) = (&mut file.version, self.state_files.0.get(&location)) {
             *found = known;

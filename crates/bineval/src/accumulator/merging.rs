@@ -1,5 +1,6 @@
 //! Two accumulators as one: their rows, their options and where the rows came from.
 
+use bineval_core::provenance::Classes;
 use bineval_core::state::Head;
 
 use super::Accumulator;
@@ -27,8 +28,7 @@ impl Accumulator {
         let head = self.merged_head(other, &options)?;
         let completed = options.completed_by(&head);
         let gates = gates::for_evaluations(&completed, false)?;
-        self.classes.check_merge(&other.classes).map_err(Error::new)?;
-        self.check_for_third_label(other)?;
+        let classes = self.merged_classes(other)?;
         if !options.allow_repeats && self.sources.overlapping_input(other.sources.readings()).is_some() {
             return Err(Error::new(REPEATED_ROWS));
         }
@@ -37,7 +37,7 @@ impl Accumulator {
             let mut engine =
                 Engine::new(&completed, &self.resources, self.resources.budget(1), head.weighted)?;
             if other.rows > 0 {
-                self.resources.run(|| engine.merge(&mut other.engine))?;
+                self.attempt(|this| this.resources.run(|| engine.merge(&mut other.engine)))?;
             }
             self.engine = engine;
         } else if other.rows > 0 {
@@ -48,7 +48,7 @@ impl Accumulator {
         self.head = head;
         self.gates = gates;
         self.rows += other.rows;
-        self.classes.merge(&other.classes);
+        self.classes = classes;
         self.sources.add(0, other.sources.readings());
         #[cfg(feature = "loader")]
         self.state_files.merge(&other.state_files);
@@ -62,6 +62,9 @@ impl Accumulator {
         let scores = if takes_name { &other.head.scores } else { &self.head.scores };
         let mut head = options.completed_by(counted).head(scores.clone(), counted.weighted);
         head.rows_dropped = self.head.rows_dropped.saturating_add(other.head.rows_dropped);
+        if other.rows > 0 && head.weighted != other.head.weighted {
+            return Err(Error::new(bineval_core::Error::MixedWeighting));
+        }
         if other.rows > 0 {
             head.check_merge(&other.head).map_err(Error::new)?;
         }
@@ -76,12 +79,13 @@ impl Accumulator {
     }
 
     /// So that rows which one accumulator would refuse are not let in through two.
-    fn check_for_third_label(&self, other: &Self) -> Result<(), Error> {
+    fn merged_classes(&self, other: &Self) -> Result<Classes, Error> {
+        self.classes.check_merge(&other.classes).map_err(Error::new)?;
         let mut merged = self.classes.clone();
         merged.merge(&other.classes);
         let allowed = self.classes.labels.len().max(other.classes.labels.len()).max(2);
         if merged.labels.len() <= allowed || merged.one_vs_rest {
-            return Ok(());
+            return merged.check_positive_occurs().map(|()| merged).map_err(Error::new);
         }
         Err(Error::new(format!(
             "together these accumulators have a third class. Values seen: {:?}. To evaluate one class against all others, pass --positive and --one-vs-rest",

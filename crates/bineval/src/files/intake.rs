@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use bineval_core::SliceBook;
-use bineval_core::provenance::Provenance;
+use bineval_core::provenance::{Classes, Provenance};
 use bineval_core::state::{Head, Reader};
 use bineval_loader::{Rows, Sink, SinkError};
 
@@ -116,7 +116,8 @@ impl Sink for Intake<'_> {
         self.rows_dropped.fetch_add(state.rows_dropped, Relaxed);
         if !reader.has_rows() {
             reader.finish_empty()?;
-            return Ok(provenance);
+            // Without rows, its positive class binds nothing.
+            return Ok(provenance.map(|provenance| Provenance { classes: Classes::default(), ..provenance }));
         }
         let columns = self.columns_for(Some(&state))?;
         columns.head.check_merge(&state)?;

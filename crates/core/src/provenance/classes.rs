@@ -31,6 +31,22 @@ impl Classes {
         }
     }
 
+    /// For the classes of a merge, whose parts may each have had one label, and so only a warning.
+    pub fn check_positive_occurs(&self) -> Result<(), Error> {
+        match self.absent_positive() {
+            Some(positive) if self.labels.len() > 1 && !self.one_vs_rest => Err(Error::AbsentPositive {
+                positive: positive.clone(),
+                labels: self.labels.keys().cloned().collect(),
+            }),
+            _ => Ok(()),
+        }
+    }
+
+    /// The label that was named as positive, if only others occurred.
+    pub fn absent_positive(&self) -> Option<&String> {
+        self.positive.as_ref().filter(|&label| !self.labels.is_empty() && !self.labels.contains_key(label))
+    }
+
     /// `other` must have passed [`Self::check_merge`].
     pub fn merge(&mut self, other: &Self) {
         self.positive = self.positive.take().or_else(|| other.positive.clone());

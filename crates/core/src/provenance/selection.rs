@@ -13,6 +13,8 @@ use crate::key::round_to_narrow;
 pub struct Selection {
     pub column: String,
     pub test: Test<Value>,
+    /// The test took a word such as `NA` for null, which a comparison with text takes for a value.
+    pub took_word_for_null: bool,
 }
 
 /// Null meets none of these but `Null`. `=` and `!=` are lists of one value.
@@ -58,8 +60,23 @@ impl<V> Test<V> {
 pub(super) fn exclude_each_other(ours: &[Selection], theirs: &[Selection]) -> bool {
     ours.iter().any(|Selection { column, .. }| {
         let on_column = ours.iter().chain(theirs).filter(|selection| selection.column == *column);
-        is_unsatisfiable(&on_column.map(|selection| &selection.test).collect::<Vec<_>>())
+        let has_null_words = on_column.clone().any(|selection| selection.took_word_for_null);
+        let tests = on_column.map(|selection| &selection.test);
+        is_unsatisfiable(
+            &tests.filter(|test| !has_null_words || !compares_with_text(test)).collect::<Vec<_>>(),
+        )
     })
+}
+
+fn compares_with_text(test: &Test<Value>) -> bool {
+    let values = match test {
+        Test::In(values) | Test::NotIn(values) => &values[..],
+        Test::Below(value) | Test::AtMost(value) | Test::Above(value) | Test::AtLeast(value) => {
+            std::slice::from_ref(value)
+        }
+        Test::Null | Test::NotNull => &[],
+    };
+    values.iter().any(|value| matches!(value, Value::Text(_)))
 }
 
 fn is_unsatisfiable(tests: &[&Test<Value>]) -> bool {

@@ -65,14 +65,13 @@ impl FileFingerprint {
     }
 
     fn is_same(&self, other: &Self) -> bool {
-        let is_unchanged = (self.size, self.modified) == (other.size, other.modified);
-        // A new file may be given the inode of a deleted one, so elsewhere only an unchanged file counts.
-        let is_moved = self.inode.is_some() && self.inode == other.inode && is_unchanged;
-        if self.location != other.location && !is_moved {
+        let is_same_inode = self.inode.is_some() && self.inode == other.inode;
+        if self.location != other.location && !is_same_inode {
             return false;
         }
+        // Another file may have taken its place, or the inode of a deleted one.
         if self.samples.is_empty() || other.samples.is_empty() {
-            return is_unchanged;
+            return (self.size, self.modified) == (other.size, other.modified);
         }
         self.samples.starts_with(&other.samples) || other.samples.starts_with(&self.samples)
     }

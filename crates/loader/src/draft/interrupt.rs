@@ -83,3 +83,32 @@ extern "C" fn remove_names_and_die(signal: c_int) {
         libc::raise(signal);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::os::unix::process::ExitStatusExt;
+    use std::process::Command;
+
+    use super::RemovedOnSignal;
+
+    /// Runs itself again, in a process that the signal may end.
+    #[test]
+    fn a_signal_removes_only_guarded_names_and_still_kills() {
+        const FOLDER: &str = "BINEVAL_TEST_DRAFT_FOLDER";
+        if let Some(folder) = std::env::var_os(FOLDER) {
+            let [done, pending] = ["done", "pending"].map(|name| std::path::Path::new(&folder).join(name));
+            drop(RemovedOnSignal::new(&done));
+            let _guard = RemovedOnSignal::new(&pending);
+            // SAFETY: raising a signal has no preconditions.
+            unsafe { libc::raise(libc::SIGTERM) };
+            return;
+        }
+        let folder = tempfile::tempdir().unwrap();
+        let names = ["done", "pending"].map(|name| folder.path().join(name));
+        names.iter().for_each(|name| std::fs::write(name, "").unwrap());
+        let mut child = Command::new(std::env::current_exe().unwrap());
+        let output = child.arg("a_signal_removes").env(FOLDER, folder.path()).output().unwrap();
+        assert_eq!(output.status.signal(), Some(libc::SIGTERM));
+        assert_eq!(names.map(|name| name.exists()), [true, false]);
+    }
+}

@@ -8,6 +8,7 @@ use std::cmp::Ordering;
 
 use bineval_core::key::round_to_narrow;
 use chrono::{NaiveDateTime, NaiveTime};
+use uuid::Uuid;
 
 use super::literal::{Literal, Meaning, Number};
 use crate::error::{Fault, quoted};
@@ -80,6 +81,12 @@ impl<'a> Operand<'a> {
                 None => Err(self.incomparable(value, "only the second is a number")),
             },
             Meaning::Instant { .. } => self.compare_text_with_date(text, value, purpose),
+            Meaning::Month { .. } if matches!(text, b"infinity" | b"-infinity") => {
+                self.compare_text_with_date(text, value, purpose)
+            }
+            Meaning::Uuid(uuid) if is_equality && Uuid::try_parse_ascii(text) == Ok(uuid) => {
+                Ok(Some(Ordering::Equal))
+            }
             Meaning::Month { .. } if let Some(instant) = parse_instant(text.trim_ascii()) => {
                 self.compare_instant(instant, value, purpose)
             }
@@ -113,9 +120,7 @@ impl<'a> Operand<'a> {
     }
 
     fn compare_instant(&self, own: NaiveDateTime, value: &Literal, purpose: Purpose) -> Compared {
-        let (Meaning::Instant { start, end } | Meaning::Month { start, end }) = value.meaning else {
-            return Err(self.not_a_date(value));
-        };
+        let (start, end) = value.period().ok_or_else(|| self.not_a_date(value))?;
         match end {
             Some(end) if purpose != Purpose::FromStart && start < own && own < end => {
                 Err(Fault::PartOfPeriod {

@@ -1,7 +1,7 @@
 //! A value in a condition, and what it reads as.
 
 use bineval_core::provenance::Value;
-use chrono::{Days, Months, NaiveDateTime, NaiveTime};
+use chrono::{Days, Months, NaiveDate, NaiveDateTime, NaiveTime};
 use uuid::fmt::Hyphenated;
 
 use crate::values::{may_separate_thousands, parse_instant, parse_integer, parse_month, parse_number};
@@ -51,6 +51,19 @@ impl Literal {
             Meaning::Text
         };
         Self { text: text.to_owned(), meaning }
+    }
+
+    /// Against a date: its start, and its end if it is a whole day, month or year.
+    pub(super) fn period(&self) -> Option<(NaiveDateTime, Option<NaiveDateTime>)> {
+        let new_year = |year| NaiveDate::from_yo_opt(year, 1).map(|date| date.and_time(NaiveTime::MIN));
+        match self.meaning {
+            Meaning::Instant { start, end } | Meaning::Month { start, end } => Some((start, end)),
+            Meaning::Number(Number::Integer(year @ 1000..=9999)) => {
+                let year = i32::try_from(year).ok()?;
+                Some((new_year(year)?, new_year(year + 1)))
+            }
+            _ => None,
+        }
     }
 
     pub(super) fn recorded(&self) -> Value {

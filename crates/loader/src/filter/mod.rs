@@ -85,8 +85,12 @@ impl Filter {
     }
 
     /// The condition, as a state records it.
-    pub(crate) fn selection(&self) -> Selection {
-        Selection { column: self.column.clone(), test: self.test.map(Literal::recorded) }
+    pub(crate) fn selection(&self, findings: Findings) -> Selection {
+        Selection {
+            column: self.column.clone(),
+            test: self.test.map(Literal::recorded),
+            took_word_for_null: findings.took_word_for_null,
+        }
     }
 
     fn perhaps_a_list(&self) -> Fault {

@@ -74,6 +74,11 @@ fn unreadable_type(field: &Field) -> Option<&'static str> {
         Some(Type::ListView(_) | Type::LargeListView(_)) => Some("list view"),
         Some(Type::RunEndEncoded(_)) => Some("run-end encoded"),
         Some(Type::Decimal(decimal)) if decimal.bit_width == 256 => Some("decimal256"),
+        Some(Type::Decimal(decimal)) if decimal.scale < 0 => Some("decimal with a negative scale"),
+        Some(Type::FixedSizeList(list)) if list.list_size == 0 => Some("list of size 0"),
+        Some(Type::List(_) | Type::LargeList(_) | Type::FixedSizeList(_)) if field.dictionary.is_some() => {
+            Some("dictionary of lists")
+        }
         _ => field.children.iter().flatten().find_map(unreadable_type),
     }
 }

@@ -6,7 +6,6 @@ use std::ops::Range;
 use polars_arrow::array::Array;
 use polars_arrow::compute::concatenate::concatenate;
 use polars_arrow::datatypes::{ArrowDataType, DTYPE_CATEGORICAL_NEW, Field, IntegerType};
-use polars_parquet::parquet::compression::Compression;
 use polars_parquet::parquet::encoding::hybrid_rle::HybridRleDecoder;
 use polars_parquet::parquet::page::split_buffer;
 use polars_parquet::parquet::read::{PageMetaData, levels::get_bit_width};
@@ -16,7 +15,7 @@ use polars_parquet::read::{
 use polars_parquet_format::PageType;
 
 use super::page::{MAX_HEADER_BYTES, Page};
-use super::{FORMAT, corrupt, gzip, schema};
+use super::{FORMAT, corrupt, decompress, schema};
 use crate::error::Error;
 use crate::guard::guarded;
 use crate::source::Source;
@@ -183,10 +182,7 @@ impl<'a> Chunk<'a> {
         }
         let values = pages.iter().map(|page| page.values as i64).sum();
         let descriptor = self.metadata.descriptor().descriptor.clone();
-        let (bytes, compression) = match self.metadata.compression() {
-            Compression::Gzip => (gzip::inflate_pages(&bytes)?, Compression::Uncompressed),
-            other => (bytes, other),
-        };
+        let (bytes, compression) = decompress::for_polars(bytes, self.metadata.compression())?;
         let metadata = PageMetaData::new(0, values, compression, descriptor);
         let limit = bytes.len() + MAX_HEADER_BYTES;
         let reader = PageReader::new_with_page_meta(Cursor::new(bytes.into()), metadata, Vec::new(), limit);

@@ -1,8 +1,8 @@
 //! Parquet, a range of rows at a time, so that neither memory nor parallelism depends on row group size.
 
 mod chunk;
+mod decompress;
 mod footer;
-mod gzip;
 mod page;
 mod schema;
 mod thrift;

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use polars_parquet::parquet::compression::Compression;
 use polars_parquet::parquet::schema::types::PhysicalType;
-use polars_parquet::read::ColumnChunkMetadata;
+use polars_parquet::read::{ColumnChunkMetadata, PrimitiveLogicalType};
 use polars_parquet_format::thrift::protocol::TCompactInputProtocol;
 use polars_parquet_format::{Encoding, PageHeader, PageType};
 
@@ -51,7 +51,10 @@ impl Page {
             (PageType::DICTIONARY_PAGE, .., Some(page)) => (page.num_values, page.encoding),
             _ => return Err(corrupt("a page header describes no page")),
         };
-        let is_fixed = matches!(metadata.descriptor().descriptor.primitive_type.physical_type, PhysicalType::FixedLenByteArray(len) if len != 2 || encoding == Encoding::DELTA_BYTE_ARRAY);
+        let leaf = &metadata.descriptor().descriptor.primitive_type;
+        let is_split_float16 = leaf.logical_type == Some(PrimitiveLogicalType::Float16)
+            && encoding == Encoding::BYTE_STREAM_SPLIT;
+        let is_fixed = matches!(leaf.physical_type, PhysicalType::FixedLenByteArray(_)) && !is_split_float16;
         if is_fixed && matches!(encoding, Encoding::DELTA_BYTE_ARRAY | Encoding::BYTE_STREAM_SPLIT) {
             return Err(Fault::FixedWidthEncoding.into());
         }

@@ -8,8 +8,8 @@ from bineval._evaluate import tabulated
 from bineval._options import Counting, FilePath
 from bineval._report import Report
 
-# The engine merges the options of the question. These say how `update` reads a batch.
-_READING = ("positive", "one_vs_rest", "missing")
+# The engine finds the other conflicts. For these it cannot tell a default from a value that was given.
+_CHECKED_HERE = ("one_vs_rest", "missing", "logits")
 # These belong to one accumulator, or are in its state already.
 _NOT_TAKEN_OVER = ("logits", "method", "curves", "backend", "adapter", "threads", "memory", "spill_dir")
 
@@ -20,6 +20,8 @@ class Accumulator:
     `score` is the column's name in reports and states, "score" unless given, and only accumulators of one
     name merge. The other keywords are those of `evaluate`. It can be pickled, and shared between threads.
     """
+
+    _options: dict[str, Any]
 
     def __init__(self, *, score: str | None = None, **options: Unpack[Counting]) -> None:
         self._score = score
@@ -57,9 +59,9 @@ class Accumulator:
         """
         if not isinstance(other, Accumulator):
             raise TypeError(f"expected an Accumulator, not {type(other).__name__}")
-        for name in _READING:
+        for name in _CHECKED_HERE:
             ours, theirs = self._options.get(name), other._options.get(name)
-            if ours is not None and theirs is not None and ours != theirs and str(ours) != str(theirs):
+            if ours is not None and theirs is not None and ours != theirs:
                 raise ValueError(
                     f"these accumulators cannot merge: {name}= is {ours!r} in one and {theirs!r} in the other"
                 )
@@ -81,10 +83,10 @@ class Accumulator:
         with _options.in_python_terms():
             self._rows.save(path)
 
-    def __getstate__(self) -> tuple[str | None, dict[str, Any], bytes]:
+    def __getstate__(self) -> tuple[str | None, dict[str, Any], tuple[bytes, bytes]]:
         return self._score, self._options, self._rows.to_bytes()
 
-    def __setstate__(self, state: tuple[str | None, dict[str, Any], bytes]) -> None:
+    def __setstate__(self, state: tuple[str | None, dict[str, Any], tuple[bytes, bytes]]) -> None:
         self._score, options, counts = state
         with _options.in_python_terms():
             self._rows = _native.Accumulator.from_bytes(self._configure(options), counts, self._score)
@@ -95,7 +97,7 @@ class Accumulator:
     def _configure(self, options: Mapping[str, Any]) -> _native.Query:
         _options.check(options, Counting)
         # They are read again for each batch, which an iterator would not survive.
-        self._options: dict[str, Any] = {
+        self._options = {
             name: list(value) if isinstance(value, Iterator | list) else value
             for name, value in options.items()
             if value is not None

@@ -60,7 +60,15 @@ class ReadingFiles(Reading, total=False):
     ignore_table_log: bool
 
 
-_SWITCHES = {"one_vs_rest", "logits", "curves", "require_each_slice", "no_header", "allow_repeats", "ignore_table_log"}
+_SWITCHES = {
+    "one_vs_rest",
+    "logits",
+    "curves",
+    "require_each_slice",
+    "no_header",
+    "allow_repeats",
+    "ignore_table_log",
+}
 _REPEATING = {"score", "threshold", "require", "where", "by"}
 _KEYWORDS = {"label", "score", *ReadingFiles.__optional_keys__}
 
