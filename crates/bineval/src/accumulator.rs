@@ -138,11 +138,12 @@ impl Accumulator {
             readings: vec![Reading::whole(Source::new_run())],
             ..Provenance::default()
         });
-        loaded.classes = provenance.classes;
         loaded.sources.add(0, &provenance.readings);
         if !reader.has_rows() {
             return reader.finish_empty().map(|()| loaded).map_err(Error::new);
         }
+        // Without rows, its positive class would bind nothing.
+        loaded.classes = provenance.classes;
         loaded.head.check_merge(&state).map_err(Error::new)?;
         loaded.rows = loaded.engine.load(&mut reader, name, &loaded.resources)?.rows();
         reader.finish().map(|()| loaded).map_err(Error::new)

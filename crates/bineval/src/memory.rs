@@ -40,7 +40,7 @@ impl Memory {
     pub(crate) fn warning(&self, scores: usize) -> Option<String> {
         let needed = self.overhead(scores).div_ceil(1_000_000);
         (self.bytes < self.overhead(scores)).then(|| {
-            format!("the buffers of this run can take {needed} MB, which is more than the budget of --memory")
+            format!("the buffers of this run can take {needed} MB, which is more than the memory budget")
         })
     }
 }

@@ -44,6 +44,10 @@ pub enum Error {
         "--positive {positive:?} never occurs, so every row would be negative. The labels are {labels:?}"
     )]
     AbsentPositive { positive: String, labels: Vec<String> },
+    #[error(
+        "together these rows have a third class. Values seen: {0:?}. To evaluate one class against all others, pass --positive and --one-vs-rest"
+    )]
+    ThirdClass(Vec<String>),
     #[error("there are more than {0} slices: slice by coarser columns, or raise --max-slices")]
     TooManySlices(usize),
     #[error("{0}")]

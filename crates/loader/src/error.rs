@@ -43,6 +43,10 @@ pub(crate) enum Fault {
     Empty,
     #[error("there are no files here, apart from names that start with _ or .")]
     NoFiles,
+    #[error(
+        "this is an upload that Hadoop has not finished. Name its folder, or quote the glob, to pass over it"
+    )]
+    UnfinishedUpload,
     #[error("it changed while it was being read. Run again once nothing writes to it, or on a copy")]
     Changed,
     #[error(

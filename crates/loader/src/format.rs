@@ -65,13 +65,7 @@ pub(crate) fn read(reading: &Reading) -> Result<(), Error> {
     match identify(&signature(&mut source.reader(0))?)? {
         Format::Parquet => parquet::read(reading, &source),
         Format::ArrowFile => ipc::read_file(reading, &source),
-        format => {
-            // Compressed text can be appended to as well.
-            if matches!(format, Format::Text | Format::Gzip | Format::Zstd) {
-                let _ = reading.samples.set(fingerprint::samples(&source)?);
-            }
-            read_stream(reading, Box::new(Metered { inner: source.reader(0), reading }), false)
-        }
+        _ => read_stream(reading, Box::new(Metered { inner: source.reader(0), reading }), false),
     }
 }
 
@@ -92,7 +86,12 @@ pub(crate) fn read_stream(reading: &Reading, mut stream: Stream, is_decompressed
         Format::Gzip => read_stream(reading, Box::new(Explained(MultiGzDecoder::new(stream))), true),
         Format::Zstd => read_stream(reading, Box::new(Explained(zstd::Decoder::new(stream)?)), true),
         Format::State => reading.deliver_state(&mut io::BufReader::new(stream)),
-        Format::Text => text::read(reading, Box::new(stream)),
+        Format::Text => {
+            let mut sampler = fingerprint::Sampler::new(stream);
+            text::read(reading, Box::new(&mut sampler))?;
+            let _ = reading.samples.set(sampler.samples());
+            Ok(())
+        }
     }
 }
 

@@ -68,8 +68,9 @@ impl Summary {
         for Holder { path, contents, .. } in &self.holders {
             if let Contents::State(Provenance { classes, .. }) = contents {
                 let agreed = asked.check_merge(classes).and_then(|()| all.check_merge(classes));
-                agreed.map_err(|conflict| Error::from(Fault::State(conflict.into())).in_file(path))?;
                 all.merge(classes);
+                let agreed = agreed.and_then(|()| all.check_two_classes());
+                agreed.map_err(|conflict| Error::from(Fault::State(conflict.into())).in_file(path))?;
             }
         }
         all.check_positive_occurs().map_err(|absent| Fault::State(absent.into()))?;

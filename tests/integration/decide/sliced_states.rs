@@ -94,11 +94,12 @@ fn frozen(copies: usize) -> Dump {
 
 #[test]
 fn the_frozen_state_gives_the_slices_of_its_rows_and_merges_with_them() {
-    let state = in_fixtures("states/sliced.state");
     let settings = Settings { confidence: Some(0.95), ..Settings::default() };
-    frozen(1).expected(&settings).assert_evaluated(&Files::new([&state]), &options(&settings));
+    for state in ["states/sliced.state", "states/format-2/sliced.state"].map(in_fixtures) {
+        frozen(1).expected(&settings).assert_evaluated(&Files::new([&state]), &options(&settings));
 
-    let twice = frozen(2);
-    let files = twice.reading(&[state, twice.parts[0].clone()]);
-    twice.expected(&settings).assert_evaluated(&files, &options(&settings));
+        let twice = frozen(2);
+        let files = twice.reading(&[state, twice.parts[0].clone()]);
+        twice.expected(&settings).assert_evaluated(&files, &options(&settings));
+    }
 }

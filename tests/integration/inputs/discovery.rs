@@ -91,3 +91,20 @@ fn a_folder_called_metadata_is_no_table() {
     let folder = folder_of(&[("metadata/model.metadata.json", b"{}".into()), ("data/a", csv().into())]);
     assert_rows(&eval_in(folder.path(), &["data"], b""), &ROWS);
 }
+
+#[test]
+fn an_unfinished_upload_that_a_shell_names_is_refused() {
+    let folder = folder_of(&[("a", csv().into()), ("b._COPYING_", csv().into())]);
+    assert_refused(&eval_in(folder.path(), &["a", "b._COPYING_"], b""), &["b._COPYING_", "not finished"]);
+    assert_rows(&eval_in(folder.path(), &["b._COPYING_"], b""), &ROWS);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_table_whose_files_are_links_is_refused() {
+    let folder = folder_of(&[("lake/t/_delta_log/0.json", b"{}".into()), ("store/1", csv().into())]);
+    std::os::unix::fs::symlink("../../store/1", folder.path().join("lake/t/part")).unwrap();
+    for input in ["lake", "lake/t/p*"] {
+        assert_refused(&eval_in(folder.path(), &[input], b""), &["Delta"]);
+    }
+}

@@ -37,6 +37,8 @@ fn values_compare_by_meaning_not_by_spelling() {
         ("2024-01-01 09:00:00", "2024-01-01 00:00:00", "x <= 2024-01-01T00:00:00"),
         ("2023-12", "2024-01", "x >= 2024-01-01"),
         ("2011-12", "2012-13", "x > 2011-12"),
+        ("NA", "2026-02-05", "x >= 2026-02"),
+        ("2026-02-07 10:00 AM", "2026-02-08 10:00 AM", "x >= 2026-02-08"),
         ("b", "a,b", "x = a,b"),
         ("a,b", "b", "x != a,b"),
         ("2024/01/09", "2024/01/10", "x >= 2024-01-10"),
@@ -68,6 +70,15 @@ fn int96_times_beyond_the_reach_of_nanoseconds() {
 fn doubtful_comparisons_are_refused() {
     assert_refused(&filtered("01/02/2024", "", "x > 2024-01-10"), &["line 2, column \"x\"", "01/02/2024"]);
     assert_refused(&filtered("20240102", "", "x > 2024-01-10"), &["20240102", "year first"]);
+    for (cell, condition) in [
+        ("unknown", "x >= 2026-02"),
+        ("15/01/2026", "x < 2026-01"),
+        ("2026-1", "x >= 2026-09"),
+        ("2026-02-08 10:00 AM", "x != 2026-02-08"),
+        ("2026-02-08 10:00 AM", "x < 2026-02-08T09:00:00"),
+    ] {
+        assert_refused(&filtered(cell, "", condition), &[cell, "year first"]);
+    }
     assert_refused(&filtered("900", "1,200", "x > 5"), &["line 4", "thousands"]);
     assert_refused(&filtered("1", "2", "x < 1,000"), &["thousands"]);
     assert_refused(&filtered("1", "2", "x > 1 AND y = 1"), &["its own --where"]);

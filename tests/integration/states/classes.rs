@@ -33,6 +33,19 @@ fn opposite_or_different_positive_classes_are_refused() {
 }
 
 #[test]
+fn a_third_label_is_refused_across_states() {
+    for (first, second) in [
+        (("fraud ok", "--positive fraud"), ("fraud FRAUD", "--positive fraud")),
+        (("fraud ok", "--positive fraud"), ("0 1", "")),
+        (("0 1", ""), ("-1 0", "")),
+    ] {
+        for output in merged_positives(first, second) {
+            assert_refused(&output, &["third class"]);
+        }
+    }
+}
+
+#[test]
 fn other_spellings_of_the_same_classes_merge() {
     for (first, second) in [
         (("0 1", ""), ("false TRUE", "--positive 1.0")),

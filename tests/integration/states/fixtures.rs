@@ -1,9 +1,9 @@
-//! Version-1 states, which every later release must open and merge.
+//! States of each format, which every later release must open and merge.
 
 use bineval_tests::{Settings, compare};
 
 use super::eval;
-use crate::command::json;
+use crate::command::{assert_refused, json};
 use crate::metrics::check::{assert_bounded, expected};
 use crate::metrics::data::Rows;
 use crate::paths::{in_fixtures, state_fixture};
@@ -19,15 +19,21 @@ const STATES: [(&str, &str); 7] = [
     ("binned-weighted", "--score logit --logits --weight w --method binned --threshold 0.5 --threshold 0.1"),
 ];
 
+/// The files of [`STATES`] in every format, each with its flags.
+fn every_state() -> impl Iterator<Item = (String, &'static str)> {
+    ["", "format-2/"]
+        .into_iter()
+        .flat_map(|folder| STATES.map(|(name, flags)| (format!("{folder}{name}"), flags)))
+}
+
 fn assert_every_state_matches(with_fresh_rows: bool) {
     let source = String::from_utf8(state_fixture("rows.csv")).unwrap();
-    for (name, flags) in STATES {
-        let fresh = if with_fresh_rows {
-            format!("rows.csv --label y --missing drop {flags}")
-        } else {
-            String::new()
-        };
-        let report = json(&eval(&in_fixtures("states"), &format!("{name}.state {fresh}"), b""));
+    for (name, flags) in every_state() {
+        // From a pipe, since a state may know the file that it was counted from.
+        let fresh =
+            if with_fresh_rows { format!("- --label y --missing drop {flags}") } else { String::new() };
+        let input = if with_fresh_rows { source.as_bytes() } else { b"" };
+        let report = json(&eval(&in_fixtures("states"), &format!("{name}.state {fresh}"), input));
         let copies = 1 + usize::from(with_fresh_rows);
         assert_eq!(report["rows_dropped"], copies, "{name}");
 
@@ -38,11 +44,11 @@ fn assert_every_state_matches(with_fresh_rows: bool) {
             flags.split("--score ").skip(1).flat_map(|rest| rest.split(' ').next()).enumerate()
         {
             let rows = Rows::from_csv(&source, score, flags.contains("--weight").then_some("w"));
-            let batches = [rows.clone().narrowed(name == "float32"), rows];
+            let batches = [rows.clone().narrowed(name.ends_with("float32")), rows];
             let (found, expected) = (&report["results"][index], expected(&batches[..copies], &settings));
             assert_eq!(found["score"], score, "{name}");
             match is_binned {
-                true => assert_bounded(found, &expected, name),
+                true => assert_bounded(found, &expected, &name),
                 false => assert_eq!(expected.compare(found), Ok(()), "{name}"),
             }
         }
@@ -62,8 +68,31 @@ fn each_merges_with_fresh_rows() {
 #[test]
 fn binned_ones_have_the_bins_of_a_fresh_run() {
     let results = |arguments: &str| json(&eval(&in_fixtures("states"), arguments, b""))["results"].take();
-    for (name, flags) in STATES.into_iter().filter(|(_, flags)| flags.contains("binned")) {
+    for (name, flags) in every_state().filter(|(_, flags)| flags.contains("binned")) {
         let fresh = results(&format!("rows.csv --label y --missing drop {flags}"));
         assert_eq!(compare(&fresh, &results(&format!("{name}.state"))), Ok(()), "{name}");
+    }
+}
+
+#[test]
+fn format_2_keeps_the_positive_class() {
+    let folder = in_fixtures("states");
+    let state = json(&eval(&folder, "format-2/chosen-rows.state", b""));
+    let fresh =
+        json(&eval(&folder, "rows.csv --label y --missing drop --score p --positive 0 --where w>=1", b""));
+    assert_eq!(compare(&fresh["results"], &state["results"]), Ok(()));
+    assert_eq!(state["run"]["positive"], "0");
+    assert_refused(&eval(&folder, "format-2/chosen-rows.state format-2/piped.state", b""), &["positive"]);
+}
+
+#[test]
+fn format_2_keeps_its_sources() {
+    for name in ["piped", "float64", "chosen-rows"] {
+        let name = format!("format-2/{name}.state");
+        let copy_on_a_pipe = state_fixture(&name);
+        assert_refused(
+            &eval(&in_fixtures("states"), &format!("{name} -"), &copy_on_a_pipe),
+            &["--allow-repeats"],
+        );
     }
 }

@@ -211,3 +211,20 @@ fn copies_of_an_empty_accumulator_merge() {
     first.merge(&mut second).unwrap();
     assert_eq!(first.rows(), 2);
 }
+
+#[test]
+fn compressed_text_is_known_by_its_text() {
+    let folder = Folder::new();
+    let long = LOG.to_owned() + &"1,0.5,5,US,2026-02-05\n".repeat(20_000);
+    folder.write("log.zst", zstd::encode_all(long.as_bytes(), 1).unwrap());
+    folder.save("log.zst", "", "total");
+    let grown = long.clone() + "0,0.2,6,US,2026-02-06\n";
+    folder.write("log.zst", zstd::encode_all(grown.as_bytes(), 9).unwrap());
+    folder.assert_repeated("total log.zst");
+
+    let mut edited = long.into_bytes();
+    let digit = (1 << 18) + edited[1 << 18..].iter().position(|&byte| byte == b'5').unwrap();
+    edited[digit] = b'4';
+    folder.write("log.zst", zstd::encode_all(edited.as_slice(), 1).unwrap());
+    folder.assert_rows("total log.zst", 40_008);
+}

@@ -133,7 +133,7 @@ fn several_scores_share_one_budget() {
     let folder = tempfile::tempdir().unwrap();
     let flags = "- --label y --score s --score t --weight w --memory 100K --threads 3 --save-state both";
     let output = eval(folder.path(), flags, csv(&rows).as_bytes());
-    assert!(complaints(&output).contains("more than --memory"));
+    assert!(complaints(&output).contains("more than the memory budget"));
     let (second, first) = ([flipped(&rows)], [rows]);
     assert_results(&output, &[&first, &second]);
     assert_results(&eval(folder.path(), "both --memory 100K", b""), &[&first, &second]);

@@ -83,13 +83,7 @@ impl Accumulator {
         self.classes.check_merge(&other.classes).map_err(Error::new)?;
         let mut merged = self.classes.clone();
         merged.merge(&other.classes);
-        let allowed = self.classes.labels.len().max(other.classes.labels.len()).max(2);
-        if merged.labels.len() <= allowed || merged.one_vs_rest {
-            return merged.check_positive_occurs().map(|()| merged).map_err(Error::new);
-        }
-        Err(Error::new(format!(
-            "together these accumulators have a third class. Values seen: {:?}. To evaluate one class against all others, pass --positive and --one-vs-rest",
-            Vec::from_iter(merged.labels.keys())
-        )))
+        merged.check_two_classes().and_then(|()| merged.check_positive_occurs()).map_err(Error::new)?;
+        Ok(merged)
     }
 }

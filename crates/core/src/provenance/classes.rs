@@ -42,6 +42,16 @@ impl Classes {
         }
     }
 
+    /// For the classes of a merge. Known spellings, such as 0 and 1 beside no and yes, are two classes.
+    pub fn check_two_classes(&self) -> Result<(), Error> {
+        let has_two_negative_numbers = self.labels.contains_key("0") && self.labels.contains_key("-1");
+        let may_be_spellings = self.positive.is_none() && !has_two_negative_numbers;
+        if self.labels.len() <= 2 || self.one_vs_rest || may_be_spellings {
+            return Ok(());
+        }
+        Err(Error::ThirdClass(self.labels.keys().cloned().collect()))
+    }
+
     /// The label that was named as positive, if only others occurred.
     pub fn absent_positive(&self) -> Option<&String> {
         self.positive.as_ref().filter(|&label| !self.labels.is_empty() && !self.labels.contains_key(label))

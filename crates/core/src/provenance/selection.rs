@@ -121,8 +121,12 @@ impl Value {
     }
 
     fn surely_differs(&self, other: &Self) -> bool {
-        std::mem::discriminant(self) != std::mem::discriminant(other)
-            || self.compare(other).is_some_and(Ordering::is_ne)
+        match (self, other) {
+            // Against dates, a number is a year.
+            (Self::Number(_), Self::Instant(_)) | (Self::Instant(_), Self::Number(_)) => false,
+            _ if std::mem::discriminant(self) != std::mem::discriminant(other) => true,
+            _ => self.compare(other).is_some_and(Ordering::is_ne),
+        }
     }
 }
 

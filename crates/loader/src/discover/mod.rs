@@ -22,6 +22,10 @@ pub(crate) fn discover(request: &Request) -> Result<Vec<Part>, Error> {
     let mut tables = (!request.ignore_table_log).then(TableFinder::default);
     let mut parts = Vec::new();
     for input in &request.inputs {
+        // A shell's glob matches these too.
+        if request.inputs.len() > 1 && walk::is_unfinished_upload(input.as_os_str()) {
+            return Err(Error::from(Fault::UnfinishedUpload).in_file(input));
+        }
         let paths = walk::expand(input).map_err(|error| error.in_file(input))?;
         let found = paths.into_iter().map(Part::new).collect::<Result<Vec<_>, _>>()?;
         if let Some(tables) = &mut tables {

@@ -1,6 +1,6 @@
 //! Finds the table that files belong to. Only its log says which of them are current, and no log is read.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use super::Part;
@@ -26,9 +26,13 @@ impl TableFinder {
         let is_named_file = matches!(parts, [only] if only.path == input);
         let folder = input.canonicalize().ok().filter(|_| !is_named_file);
         let files = parts.iter().filter(|part| part.version.is_some());
-        for path in folder.iter().map(PathBuf::as_path).chain(files.filter_map(|part| part.location.parent()))
-        {
-            let Some((root, format)) = self.table_around(path) else { continue };
+        // A data file may be a link into a store, so the folder that holds the link counts too.
+        let holders: BTreeSet<_> = files.clone().filter_map(|part| part.path.parent()).collect();
+        let holders =
+            holders.into_iter().filter_map(|holder| Path::new(".").join(holder).canonicalize().ok());
+        let locations = files.filter_map(|part| part.location.parent().map(Path::to_owned));
+        for path in folder.into_iter().chain(holders).chain(locations) {
+            let Some((root, format)) = self.table_around(&path) else { continue };
             if !is_named_file || *self.named_files.entry(root.clone()).or_insert(input.to_owned()) != input {
                 return Err(Fault::InTable { format, root });
             }

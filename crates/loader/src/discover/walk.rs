@@ -115,7 +115,11 @@ fn is_passed_over(path: &Path, is_folder: bool) -> bool {
 
 /// Markers, checksums and unfinished work, as Spark and Hadoop name them. A folder `_day=1` is a partition.
 pub(crate) fn is_hidden(name: &OsStr, is_folder: bool) -> bool {
-    let name = name.as_encoded_bytes();
-    let is_partition = is_folder && name.contains(&b'=');
-    name.starts_with(b".") || (name.starts_with(b"_") && !is_partition) || name.ends_with(b"._COPYING_")
+    let bytes = name.as_encoded_bytes();
+    let is_partition = is_folder && bytes.contains(&b'=');
+    bytes.starts_with(b".") || (bytes.starts_with(b"_") && !is_partition) || is_unfinished_upload(name)
+}
+
+pub(super) fn is_unfinished_upload(name: &OsStr) -> bool {
+    name.as_encoded_bytes().ends_with(b"._COPYING_")
 }

@@ -14,6 +14,8 @@ use super::literal::{Literal, Meaning, Number};
 use crate::error::{Fault, quoted};
 use crate::values::{Cell, Marks, parse_instant, parse_month, starts_with_date};
 
+const DATE_BYTES: usize = "2024-01-31".len();
+
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Purpose {
     Equality,
@@ -80,17 +82,14 @@ impl<'a> Operand<'a> {
                 None if starts_with_date(text) => Err(self.not_a_date(value)),
                 None => Err(self.incomparable(value, "only the second is a number")),
             },
-            Meaning::Instant { .. } => self.compare_text_with_date(text, value, purpose),
-            Meaning::Month { .. } if matches!(text, b"infinity" | b"-infinity") => {
+            // Two months sort rightly as text, and so do seasons such as 2011-12 and 2012-13.
+            Meaning::Month { .. } if is_month_or_season(text) => as_text(),
+            Meaning::Instant { .. } | Meaning::Month { .. } => {
                 self.compare_text_with_date(text, value, purpose)
             }
             Meaning::Uuid(uuid) if is_equality && Uuid::try_parse_ascii(text) == Ok(uuid) => {
                 Ok(Some(Ordering::Equal))
             }
-            Meaning::Month { .. } if let Some(instant) = parse_instant(text.trim_ascii()) => {
-                self.compare_instant(instant, value, purpose)
-            }
-            // Two months sort rightly as text, and so do seasons such as 2011-12 and 2012-13.
             _ if is_equality => as_text(),
             _ if self.number(text).is_some() => Err(self.not_a_number(value)),
             _ if parse_instant(text.trim_ascii()).is_some() => Err(self.not_a_date(value)),
@@ -103,10 +102,16 @@ impl<'a> Operand<'a> {
         if let Some(instant) = parse_month(text).or_else(|| parse_instant(text)) {
             return self.compare_instant(instant, date, purpose);
         }
+        // The time after a date may be in a form that is not read, such as 10:00 AM.
+        let day_asked_for = date.text.as_bytes().get(..DATE_BYTES).unwrap_or(date.text.as_bytes());
+        let has_full_date =
+            starts_with_date(text) && text.get(..DATE_BYTES).and_then(parse_instant).is_some();
+        let is_of_another_day = has_full_date && !text.starts_with(day_asked_for);
+        let is_period = matches!(date.period(), Some((_, Some(_))));
         let sorts_as_text = match purpose {
             // 01/02/2024 or 20240201 may be the very day that is asked for.
-            Purpose::Equality => starts_with_date(text) || !text.iter().any(u8::is_ascii_digit),
-            Purpose::FromStart => starts_with_date(text),
+            Purpose::Equality => is_of_another_day || !text.iter().any(u8::is_ascii_digit),
+            Purpose::FromStart => is_of_another_day || (is_period && has_full_date),
             Purpose::FromEnd => false,
         };
         match text {
@@ -154,6 +159,10 @@ impl<'a> Operand<'a> {
     fn incomparable(&self, value: &Literal, advice: &'static str) -> Fault {
         Fault::Incomparable { cell: self.cell.to_string(), value: quoted(value.text.as_bytes()), advice }
     }
+}
+
+fn is_month_or_season(text: &[u8]) -> bool {
+    matches!(text, &[a, b, c, d, b'-', e, f] if [a, b, c, d, e, f].iter().all(u8::is_ascii_digit))
 }
 
 /// Whether this is text that is neither a number, a date, nor a word for a missing value.
