@@ -4,8 +4,8 @@ use std::cell::LazyCell;
 
 use bineval_benches::{group, sizes};
 use bineval_cli::bench::Contender;
-use bineval_cli::shapes::{Dtype, Shape};
 use bineval_gpu::{Adapter, Device, Tuning};
+use bineval_synthetic::{Dtype, Shape};
 use criterion::{Criterion, criterion_group, criterion_main};
 
 fn backends(criterion: &mut Criterion) {

@@ -4,10 +4,10 @@ use std::cell::LazyCell;
 
 use bineval::{Accumulator, Method, Options};
 use bineval_benches::{group, sizes};
-use bineval_cli::bench::plain_read;
-use bineval_cli::shapes::{Dtype, Shape};
 use bineval_core::spill::Budget;
 use bineval_cpu::Isa;
+use bineval_synthetic::plain_read;
+use bineval_synthetic::{Dtype, Shape};
 use criterion::{Criterion, criterion_group, criterion_main};
 
 fn in_memory(criterion: &mut Criterion) {

@@ -13,10 +13,7 @@ pub(crate) fn words(line: &str) -> Vec<&str> {
 }
 
 pub(crate) fn bineval(folder: &Path, line: &str) -> Command {
-    let tests = std::env::current_exe().unwrap();
-    let binary = tests.ancestors().nth(2).unwrap().join(format!("bineval{}", std::env::consts::EXE_SUFFIX));
-    assert!(binary.exists(), "build the workspace first, or use tests/run");
-    let mut command = Command::new(binary);
+    let mut command = Command::new(env!("CARGO_BIN_EXE_bineval"));
     command.current_dir(folder).args(words(line));
     command
 }

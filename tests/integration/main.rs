@@ -1,4 +1,4 @@
-//! One test binary, so that polars is linked once.
+//! The command, files and the GPU. They are one test binary, so that polars is linked once.
 
 mod backends;
 mod cli;
@@ -8,10 +8,7 @@ mod decide;
 mod dumps;
 mod formats;
 mod inputs;
-mod metrics;
 mod page;
-mod paths;
-mod refusal;
 mod states;
 
 /// Says that a test is skipped. CI has all that the tests need, so there it fails instead.

@@ -31,7 +31,7 @@ def payments(root):
 
 @pytest.fixture(scope="session")
 def binary(root):
-    return root / "target/release/bineval"
+    return root / "target/debug/bineval"
 
 
 @pytest.fixture(scope="session")

@@ -12,10 +12,9 @@ from sklearn.metrics import roc_auc_score
 import bineval
 
 
-def test_the_rust_job(root, payments, tmp_path):
+def test_the_rust_job(root, binary, payments, tmp_path):
     def run(predictions):
-        job = ["cargo", "run", "--quiet", "--release", "--example", "batch_job", "--"]
-        line = [*job, predictions, tmp_path / "a.state"]
+        line = [binary.parent / "examples/batch_job", predictions, tmp_path / "a.state"]
         return subprocess.run(line, cwd=root, capture_output=True, text=True, check=False)
 
     next_day = shutil.copy(payments, tmp_path / "next_day.csv")

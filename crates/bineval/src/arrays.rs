@@ -1,6 +1,6 @@
 //! One call on rows that are already in memory.
 
-use bineval_core::tally::Tallied;
+use bineval_core::tally::TallyView;
 use bineval_core::{Batch, Settings};
 use bineval_cpu::{Counter, Evaluator, Isa, Pairs};
 
@@ -20,9 +20,7 @@ pub fn evaluate<S: Score>(labels: &[bool], scores: &[S], options: &Options) -> R
     let gates = gates::for_evaluations(options, false)?;
     let mut evaluation = if labels.len() <= FEW_ROWS && options.is_exact_cpu() {
         let evaluator = Evaluator::new(&options.settings, Isa::best());
-        sort_few(batch, |tallied| {
-            Counted::Exact(tallied).evaluate(&evaluator, "score", options, options.plots)
-        })?
+        sort_few(batch, |view| Counted::Exact(view).evaluate(&evaluator, "score", options, options.plots))?
     } else {
         let mut engine = Engine::new(options, &resources, resources.budget(1), false)?;
         resources.run(|| {
@@ -65,14 +63,8 @@ pub fn compare<B: Score, C: Score>(
         batches.iter().try_for_each(|&batch| bineval_cpu::validate(batch, Isa::best()))?;
         pairs.add_all(batches)?;
         pairs
-            .compare(&evaluator, &|side, plan, tallied| {
-                evaluate_planned(
-                    &evaluator,
-                    plan,
-                    tallied,
-                    ["baseline", "candidate"][side.model],
-                    options.plots,
-                )
+            .compare(&evaluator, &|side, plan, view| {
+                evaluate_planned(&evaluator, plan, view, ["baseline", "candidate"][side.model], options.plots)
             })?
             .pop()
             .ok_or(bineval_core::Error::NoRows)
@@ -92,7 +84,7 @@ pub fn compare<B: Score, C: Score>(
 pub fn roc_auc<S: Score>(labels: &[bool], scores: &[S]) -> Result<Option<f64>, Error> {
     let (batch, settings) = (Batch { labels, scores: S::wrap(scores), weights: None }, Settings::default());
     let evaluator = Evaluator::new(&settings, Isa::best());
-    Ok(with_tally(batch, |_| Ok(()), |tallied| evaluator.roc_auc(tallied))?.1)
+    Ok(with_tally(batch, |_| Ok(()), |view| evaluator.roc_auc(view))?.1)
 }
 
 /// What `work` makes of the exact tally of rows that pass `check`. This is not part of the stable interface.
@@ -100,10 +92,10 @@ pub fn roc_auc<S: Score>(labels: &[bool], scores: &[S]) -> Result<Option<f64>, E
 pub fn with_tally<R: Send>(
     batch: Batch,
     check: impl Fn(Batch) -> Result<(), bineval_core::Error> + Sync,
-    work: impl FnOnce(&Tallied) -> Result<R, bineval_core::Error> + Send,
+    work: impl FnOnce(&TallyView) -> Result<R, bineval_core::Error> + Send,
 ) -> Result<R, Error> {
     if batch.labels.len() <= FEW_ROWS {
-        return sort_few(batch, |tallied| check(batch).and_then(|()| work(tallied)));
+        return sort_few(batch, |view| check(batch).and_then(|()| work(view)));
     }
     let resources = Resources::new(&Options::new(), 1)?;
     let mut counter = Counter::new(batch.weights.is_some(), resources.budget(1), Isa::best());
@@ -112,7 +104,7 @@ pub fn with_tally<R: Send>(
             let checked = bineval_cpu::check_stripe(stripe, 0, isa).and_then(|()| check(stripe));
             checked.and_then(|()| counter.count(stripe)).map_err(Error::new)
         })?;
-        work(&counter.tally().tallied()).map_err(Error::new)
+        work(&counter.tally().view()).map_err(Error::new)
     })
 }
 
@@ -129,7 +121,7 @@ pub fn confusion<S: Score>(labels: &[bool], scores: &[S], threshold: f64) -> Res
 
 fn sort_few<R>(
     batch: Batch,
-    work: impl FnOnce(&Tallied) -> Result<R, bineval_core::Error>,
+    work: impl FnOnce(&TallyView) -> Result<R, bineval_core::Error>,
 ) -> Result<R, Error> {
     let checked = batch.check_lengths().and_then(|()| batch.check_values(0));
     checked.and_then(|()| bineval_cpu::with_sorted(batch, work)).map_err(Error::new)

@@ -2,7 +2,7 @@
 
 use bineval_core::binned::Histogram;
 use bineval_core::fold::Plan;
-use bineval_core::tally::Tallied;
+use bineval_core::tally::TallyView;
 use bineval_core::{Error, Evaluation};
 use bineval_cpu::Evaluator;
 
@@ -10,18 +10,18 @@ use crate::Options;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Counted<'a> {
-    Exact(&'a Tallied<'a>),
+    Exact(&'a TallyView<'a>),
     Binned(&'a Histogram),
 }
 
 impl Counted<'_> {
     /// A histogram stands in with each row at the foot of its bin.
-    pub(crate) fn with_tally<R>(self, work: impl FnOnce(&Tallied) -> R) -> R {
+    pub(crate) fn with_tally<R>(self, work: impl FnOnce(&TallyView) -> R) -> R {
         match self {
-            Self::Exact(tallied) => work(tallied),
+            Self::Exact(view) => work(view),
             Self::Binned(histogram) => {
-                let (mut rows, census) = (histogram.rows_at_feet(), histogram.census());
-                work(&Tallied { census, ..Tallied::of_rows(&mut rows, census) })
+                let (mut rows, row_counts) = (histogram.rows_at_feet(), histogram.row_counts());
+                work(&TallyView { row_counts, ..TallyView::of_rows(&mut rows, row_counts) })
             }
         }
     }
@@ -34,14 +34,11 @@ impl Counted<'_> {
         plots: bool,
     ) -> Result<Evaluation, Error> {
         match self {
-            Self::Exact(tallied) => {
-                evaluate_planned(evaluator, &evaluator.plan(tallied)?, tallied, score, plots)
-            }
+            Self::Exact(view) => evaluate_planned(evaluator, &evaluator.plan(view)?, view, score, plots),
             Self::Binned(histogram) => {
                 let mut evaluation = histogram.evaluate(score, &options.settings)?;
                 if plots {
-                    let plots =
-                        self.with_tally(|tallied| evaluator.plots(&evaluator.plan(tallied)?, tallied))?;
+                    let plots = self.with_tally(|view| evaluator.plots(&evaluator.plan(view)?, view))?;
                     bineval_core::set_plots(&mut evaluation, plots);
                 }
                 Ok(evaluation)
@@ -53,13 +50,13 @@ impl Counted<'_> {
 pub(crate) fn evaluate_planned(
     evaluator: &Evaluator,
     plan: &Plan,
-    tallied: &Tallied,
+    view: &TallyView,
     score: &str,
     plots: bool,
 ) -> Result<Evaluation, Error> {
-    let mut evaluation = evaluator.evaluate(plan, tallied, score)?;
+    let mut evaluation = evaluator.evaluate(plan, view, score)?;
     if plots {
-        bineval_core::set_plots(&mut evaluation, evaluator.plots(plan, tallied)?);
+        bineval_core::set_plots(&mut evaluation, evaluator.plots(plan, view)?);
     }
     Ok(evaluation)
 }

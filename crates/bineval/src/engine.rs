@@ -6,7 +6,7 @@ use bineval_core::binned::Histogram;
 use bineval_core::spill::Budget;
 use bineval_core::state::{Reader, Writer};
 use bineval_core::tally::Tally;
-use bineval_core::{Batch, Census, Slice};
+use bineval_core::{Batch, RowCounts, Slice};
 use bineval_cpu::{Binner, Counter, Evaluator, Isa};
 
 use crate::counted::Counted;
@@ -91,20 +91,24 @@ impl Engine {
         reader: &mut Reader<impl Read>,
         score: &str,
         resources: &Resources,
-    ) -> Result<Census, Error> {
-        let census = reader.start_section(score).map_err(Error::new)?;
+    ) -> Result<RowCounts, Error> {
+        let row_counts = reader.start_section(score).map_err(Error::new)?;
         let pool = resources.pool.as_ref();
         let loaded = match self {
-            Self::Exact(counter) => bineval_cpu::load_section(reader, census, counter.shared_tally(), pool),
-            Self::Binned(binner) => reader.histogram(census).and_then(|histogram| binner.add(&histogram)),
+            Self::Exact(counter) => {
+                bineval_cpu::load_section(reader, row_counts, counter.shared_tally(), pool)
+            }
+            Self::Binned(binner) => reader.histogram(row_counts).and_then(|histogram| binner.add(&histogram)),
             #[cfg(feature = "gpu")]
             Self::GpuExact(_, counter) => {
-                bineval_cpu::load_section(reader, census, counter.shared_tally(), pool)
+                bineval_cpu::load_section(reader, row_counts, counter.shared_tally(), pool)
             }
             #[cfg(feature = "gpu")]
-            Self::GpuBinned(binner) => reader.histogram(census).and_then(|histogram| binner.add(&histogram)),
+            Self::GpuBinned(binner) => {
+                reader.histogram(row_counts).and_then(|histogram| binner.add(&histogram))
+            }
         };
-        loaded.map(|()| census).map_err(Error::new)
+        loaded.map(|()| row_counts).map_err(Error::new)
     }
 
     pub(crate) fn save(
@@ -113,19 +117,19 @@ impl Engine {
         score: &str,
         resources: &Resources,
     ) -> Result<(), Error> {
-        let saved = match resources.run(|| self.settle())? {
+        let saved = match resources.run(|| self.counts())? {
             Counts::Exact(tally) => writer
-                .start_section(score, &Slice::default(), tally.census())
-                .and_then(|()| bineval_cpu::save_section(writer, &tally.tallied(), resources.pool.as_ref())),
+                .start_section(score, &Slice::default(), tally.row_counts())
+                .and_then(|()| bineval_cpu::save_section(writer, &tally.view(), resources.pool.as_ref())),
             Counts::Binned(histogram) => writer
-                .start_section(score, &Slice::default(), histogram.census())
+                .start_section(score, &Slice::default(), histogram.row_counts())
                 .and_then(|()| writer.write_histogram(histogram)),
         };
         saved.map_err(Error::new)
     }
 
     pub(crate) fn merge(&mut self, other: &mut Self) -> Result<(), Error> {
-        match (self.settle()?, other.settle()?) {
+        match (self.counts()?, other.counts()?) {
             (Counts::Exact(ours), Counts::Exact(theirs)) => ours.merge(theirs).map_err(Error::new),
             (Counts::Binned(ours), Counts::Binned(theirs)) => ours.merge(theirs).map_err(Error::new),
             _ => Err(Error::new("counts by the exact and the binned method cannot be merged")),
@@ -136,8 +140,8 @@ impl Engine {
         &mut self,
         work: impl FnOnce(Counted) -> Result<R, bineval_core::Error>,
     ) -> Result<R, Error> {
-        let outcome = match self.settle()? {
-            Counts::Exact(tally) => work(Counted::Exact(&tally.tallied())),
+        let outcome = match self.counts()? {
+            Counts::Exact(tally) => work(Counted::Exact(&tally.view())),
             Counts::Binned(histogram) => work(Counted::Binned(histogram)),
         };
         outcome.map_err(Error::new)
@@ -149,19 +153,19 @@ impl Engine {
     }
 
     #[cfg(feature = "loader")]
-    pub(crate) fn census(&mut self) -> Result<Census, Error> {
-        Ok(match self.settle()? {
-            Counts::Exact(tally) => tally.census(),
-            Counts::Binned(histogram) => histogram.census(),
+    pub(crate) fn row_counts(&mut self) -> Result<RowCounts, Error> {
+        Ok(match self.counts()? {
+            Counts::Exact(tally) => tally.row_counts(),
+            Counts::Binned(histogram) => histogram.row_counts(),
         })
     }
 
     pub(crate) fn flush(&mut self) -> Result<(), Error> {
-        self.settle().map(drop)
+        self.counts().map(drop)
     }
 
     /// Gathers the rows that are still in buffers or on the device.
-    fn settle(&mut self) -> Result<Counts<'_>, Error> {
+    fn counts(&mut self) -> Result<Counts<'_>, Error> {
         Ok(match self {
             Self::Exact(counter) => Counts::Exact(counter.tally()),
             Self::Binned(binner) => Counts::Binned(binner.histogram()),

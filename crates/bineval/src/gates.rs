@@ -29,9 +29,9 @@ fn parse<T: Judged>(
     }
     let batch = Batch { labels: &[false, true], scores: Scores::F32(&[0.25, 0.75]), weights: None };
     let evaluator = Evaluator::new(&options.settings, Isa::best());
-    let gates = bineval_cpu::with_sorted(batch, |tallied| {
-        let plan = evaluator.plan(tallied)?;
-        let mut sample = evaluator.evaluate(&plan, tallied, "")?;
+    let gates = bineval_cpu::with_sorted(batch, |view| {
+        let plan = evaluator.plan(view)?;
+        let mut sample = evaluator.evaluate(&plan, view, "")?;
         if has_gauc {
             GaucSums::default().add_to(&mut sample);
         }

@@ -1,16 +1,17 @@
 //! `bineval generate`.
 
+use crate::choices::{DTYPES, SHAPES, one_of};
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
-use bineval_loader::{Draft, ParquetWriter};
+use bineval_loader::{AtomicFile, ParquetWriter};
 use clap::Args;
 use rayon::prelude::*;
 
 use crate::parse;
 use crate::progress::Bar;
-use crate::shapes::{BLOCK_ROWS, Dtype, Sample, Shape};
+use bineval_synthetic::{BLOCK_ROWS, Dtype, Sample, Shape};
 
 const EXAMPLES: &str = "Examples:
   bineval generate clicks.parquet --rows 1e9
@@ -24,12 +25,12 @@ pub(crate) struct Generate {
     out: PathBuf,
     #[arg(long, value_name = "N", value_parser = parse::count)]
     rows: u64,
-    #[arg(long, value_enum, default_value = "ctr")]
+    #[arg(long, value_parser = one_of(SHAPES), default_value = "ctr")]
     shape: Shape,
     #[arg(long, value_name = "N", default_value = "0", value_parser = parse::count)]
     seed: u64,
     /// The type of the scores
-    #[arg(long, value_enum, default_value = "f32")]
+    #[arg(long, value_parser = one_of(DTYPES), default_value = "f32")]
     dtype: Dtype,
 }
 
@@ -44,9 +45,9 @@ impl Generate {
             Some("csv") => Self::write_csv,
             _ => bail!("{}: the name must end in .parquet or .csv", self.out.display()),
         };
-        let written = Draft::new(&self.out).and_then(|draft| {
-            write(self, &mut draft.writer())?;
-            draft.commit()
+        let written = AtomicFile::new(&self.out).and_then(|atomic_file| {
+            write(self, &mut atomic_file.writer())?;
+            atomic_file.commit()
         });
         written.with_context(|| self.out.display().to_string())
     }

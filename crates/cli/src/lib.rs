@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 pub mod bench;
+mod choices;
 mod compare;
 mod completions;
 mod curve;
@@ -14,7 +15,6 @@ mod output;
 mod parse;
 mod plots;
 mod progress;
-pub mod shapes;
 mod steps;
 mod threshold;
 mod views;

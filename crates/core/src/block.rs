@@ -4,7 +4,7 @@
 //! therefore have a fixed length and no bounds checks, and vectorize for any instruction set.
 
 use crate::tally::Distinct;
-use crate::{Masses, key};
+use crate::{ClassWeights, key};
 
 /// Small enough that a block and the terms made from it stay in the first-level cache.
 pub(crate) const BLOCK: usize = 256;
@@ -22,11 +22,11 @@ impl RowPair {
     }
 
     #[inline(always)]
-    fn masses(self) -> Masses {
+    fn class_weights(self) -> ClassWeights {
         // AVX2 cannot convert 64-bit lanes, but a small integer is the low bits of 2^52 plus itself.
         const OFFSET: f64 = (1u64 << 52) as f64;
         let convert = |rows: u64| f64::from_bits(OFFSET.to_bits() | rows) - OFFSET;
-        Masses { positive: convert(self.0 >> 32), negative: convert(self.0 & u64::from(u32::MAX)) }
+        ClassWeights { positive: convert(self.0 >> 32), negative: convert(self.0 & u64::from(u32::MAX)) }
     }
 }
 
@@ -120,13 +120,13 @@ impl Block {
     /// Takes as many of `entries` as fit, and says whether there were any.
     #[inline(always)]
     pub(crate) fn fill(&mut self, entries: &mut impl Iterator<Item = Distinct>) -> bool {
-        let (mut through, mut len) = (Masses::default(), 0);
+        let (mut through, mut len) = (ClassWeights::default(), 0);
         while len < BLOCK {
             let Some(Distinct { score, classes }) = entries.next() else { break };
-            through = through + Masses::of_groups(classes);
+            through = through + ClassWeights::of_groups(classes);
             self.scores[len] = score;
             (self.squares[0][len], self.squares[1][len]) = (classes[0].squares, classes[1].squares);
-            self.set(len, Masses::of_groups(classes), through);
+            self.set(len, ClassWeights::of_groups(classes), through);
             len += 1;
         }
         if len == 0 {
@@ -135,7 +135,7 @@ impl Block {
         for padding in len..BLOCK {
             self.scores[padding] = self.scores[len - 1];
             (self.squares[0][padding], self.squares[1][padding]) = (0.0, 0.0);
-            self.set(padding, Masses::default(), through);
+            self.set(padding, ClassWeights::default(), through);
         }
         self.len = len;
         true
@@ -155,7 +155,7 @@ impl Block {
             *score = key::narrow_score(key).into();
         }
         for index in 0..BLOCK {
-            let since = |earlier: RowPair| RowPair(before[index + 1].0 - earlier.0).masses();
+            let since = |earlier: RowPair| RowPair(before[index + 1].0 - earlier.0).class_weights();
             self.set(index, since(before[index]), since(base));
         }
         keys.copy_within(len..*gathered, 0);
@@ -169,9 +169,9 @@ impl Block {
     }
 
     #[inline(always)]
-    fn set(&mut self, index: usize, masses: Masses, through: Masses) {
-        self.positive[index] = masses.positive;
-        self.negative[index] = masses.negative;
+    fn set(&mut self, index: usize, class_weights: ClassWeights, through: ClassWeights) {
+        self.positive[index] = class_weights.positive;
+        self.negative[index] = class_weights.negative;
         self.positive_through[index] = through.positive;
         self.negative_through[index] = through.negative;
     }
@@ -187,17 +187,17 @@ impl Block {
     }
 
     #[inline(always)]
-    pub(crate) fn at(&self, index: usize) -> Masses {
-        Masses { positive: self.positive[index], negative: self.negative[index] }
+    pub(crate) fn at(&self, index: usize) -> ClassWeights {
+        ClassWeights { positive: self.positive[index], negative: self.negative[index] }
     }
 
     #[inline(always)]
-    pub(crate) fn through(&self, index: usize) -> Masses {
-        Masses { positive: self.positive_through[index], negative: self.negative_through[index] }
+    pub(crate) fn through(&self, index: usize) -> ClassWeights {
+        ClassWeights { positive: self.positive_through[index], negative: self.negative_through[index] }
     }
 
     #[inline(always)]
-    pub(crate) fn total(&self) -> Masses {
+    pub(crate) fn total(&self) -> ClassWeights {
         self.through(BLOCK - 1)
     }
 }

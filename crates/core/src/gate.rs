@@ -111,7 +111,7 @@ impl Judged for Evaluation {
                 ..exact(metric.name(), value)
             }));
             figures.extend(point.intervals().flat_map(|(metric, interval)| ends(metric.name(), interval)));
-            figures.extend(point.cells().map(|(name, mass)| exact(name, Some(mass))));
+            figures.extend(point.cells().map(|(name, weight)| exact(name, Some(weight))));
         }
         let counts = [("rows", self.rows), ("positives", self.positives), ("negatives", self.negatives)];
         figures.extend(counts.map(|(name, count)| exact(name, Some(count as f64))));

@@ -8,7 +8,7 @@
 mod batch;
 pub mod binned;
 mod block;
-mod census;
+mod class_weights;
 mod condition;
 pub mod distributed;
 mod error;
@@ -16,15 +16,15 @@ pub mod fold;
 pub mod gate;
 mod gauc;
 pub mod key;
-mod masses;
 mod normal;
 pub mod paired;
 pub mod provenance;
 mod quiet;
 mod report;
+mod row_counts;
 mod settings;
 pub mod shuffle;
-mod slice_book;
+mod slice_index;
 pub mod spill;
 pub mod state;
 pub mod sweep;
@@ -32,18 +32,18 @@ pub mod tally;
 
 pub use batch::{Batch, Scores};
 pub use block::Block;
-pub use census::Census;
+pub use class_weights::{ClassWeights, Sum};
 pub use error::Error;
 pub use gauc::{GaucSums, Owner, User};
-pub use masses::{Masses, Sum};
 pub use normal::normal_quantile;
 pub use quiet::quietly;
 pub use report::{
     Best, Bounds, Comparison, Delta, Evaluation, Interval, Metric, Number, Plots, Point, PointMetric, Slice,
     Verdict, point, set_plots,
 };
+pub use row_counts::RowCounts;
 pub use settings::Settings;
-pub use slice_book::{SliceBook, SliceFinder, WHOLE};
+pub use slice_index::{SliceFinder, SliceIndex, WHOLE};
 
 /// A poisoned lock means that a panic is already on its way to the caller.
 pub fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {

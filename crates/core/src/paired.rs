@@ -1,10 +1,10 @@
 //! Row-wise differences between two models, which give the standard error of a comparison.
 
 use crate::block::{BLOCK, Lane};
+use crate::class_weights::ClassWeightSum;
 use crate::fold::{Moments, Plan, SampleSizes, Spreads, losses, placements};
-use crate::masses::MassSum;
 use crate::shuffle::{Form, Record};
-use crate::tally::{Range, Scratch};
+use crate::tally::{ScoreRange, Scratch};
 use crate::{Comparison, Delta, Error, Evaluation, Interval, Slice, key, normal};
 
 /// Sums of weights in another order differ by less. Left in, that noise would give two models
@@ -25,10 +25,15 @@ pub struct Placements {
 impl Placements {
     /// `first` is the index of the first of `ranges` in the plan.
     #[inline(always)]
-    pub fn of(plan: &Plan, first: usize, ranges: &[Range], scratch: &mut Scratch) -> Result<Self, Error> {
+    pub fn of(
+        plan: &Plan,
+        first: usize,
+        ranges: &[ScoreRange],
+        scratch: &mut Scratch,
+    ) -> Result<Self, Error> {
         let (mut keys, mut values) = (Vec::new(), [Vec::new(), Vec::new()]);
         for (index, range) in (first..).zip(ranges) {
-            let mut above = MassSum::from(plan.above[index]);
+            let mut above = ClassWeightSum::from(plan.above[index]);
             range.for_each_block(
                 scratch,
                 #[inline(always)]
@@ -143,7 +148,7 @@ impl Differences {
         candidate: &Placements,
         rows: impl Iterator<Item = Record<F, f64>>,
     ) {
-        let noise = if plan.census.weighted { PLACEMENT_NOISE } else { 0.0 };
+        let noise = if plan.row_counts.weighted { PLACEMENT_NOISE } else { 0.0 };
         let mut classes = <[Gatherer; 2]>::default();
         for row in rows {
             let (gap, class) = (

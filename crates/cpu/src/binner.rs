@@ -4,10 +4,10 @@ use std::sync::{Mutex, PoisonError};
 
 use bineval_core::binned::Histogram;
 use bineval_core::binned::bins::{self, BINS};
-use bineval_core::{Batch, Census, Scores, Settings, Sum, key};
+use bineval_core::{Batch, RowCounts, Scores, Settings, Sum, key};
 
 use crate::counter::CHUNK;
-use crate::pool::Pool;
+use crate::scratch_pool::ScratchPool;
 use crate::stripes::{STEP_ROWS, prefetch_next_stripe};
 use crate::{Isa, confusion};
 
@@ -27,14 +27,14 @@ pub struct Binner {
     histogram: Mutex<Histogram>,
     /// Empty if the bins alone give the confusion counts.
     cuts: Vec<f64>,
-    tables: Pool<Table>,
+    tables: ScratchPool<BinTable>,
     isa: Isa,
 }
 
 /// Each list has a cell for each class, and stays empty until it is needed.
 #[derive(Default)]
-struct Table {
-    census: Option<Census>,
+struct BinTable {
+    row_counts: Option<RowCounts>,
     /// The low byte of each count is kept apart, so that the busy ones fit the first-level cache.
     low_bytes: Vec<u8>,
     /// How often each low byte has wrapped, in blocks that are made as needed.
@@ -49,7 +49,7 @@ impl Binner {
     pub fn new(settings: &Settings, weighted: bool, isa: Isa) -> Self {
         let histogram = Histogram::new(settings, weighted);
         let cuts = if histogram.cut_bins().is_some() { Vec::new() } else { histogram.cuts().to_vec() };
-        Self { cuts, histogram: Mutex::new(histogram), tables: Pool::new(), isa }
+        Self { cuts, histogram: Mutex::new(histogram), tables: ScratchPool::new(), isa }
     }
 
     /// Counts a batch on the calling thread. It has weights if and only if the histogram does, and they are valid.
@@ -81,26 +81,26 @@ impl Binner {
     }
 }
 
-impl Table {
+impl BinTable {
     #[inline(always)]
     fn count(&mut self, batch: Batch, cuts: &[f64]) -> bool {
-        let census = Census::of(batch);
-        if self.census.is_none() {
+        let row_counts = RowCounts::of(batch);
+        if self.row_counts.is_none() {
             (self.low_bytes, self.carries) = (vec![0; CELLS], vec![None; CELLS / BLOCK_CELLS]);
-            self.weights = bytemuck::zeroed_vec(if census.weighted { CELLS } else { 0 });
+            self.weights = bytemuck::zeroed_vec(if row_counts.weighted { CELLS } else { 0 });
             self.segments = vec![Sum::default(); 2 * (cuts.len() + 1)];
         }
-        self.census.get_or_insert(Census::empty(census.weighted)).add(census);
+        self.row_counts.get_or_insert(RowCounts::empty(row_counts.weighted)).add(row_counts);
         let are_numbers = match batch.scores {
             Scores::F32(scores) => {
                 let is_quick = self.count_bins(batch, scores, bins::of_inner_probability, bins::of_narrow);
-                self.count_segments(batch, census, scores, cuts, key::narrow_at_or_above);
+                self.count_segments(batch, row_counts, scores, cuts, key::narrow_at_or_above);
                 is_quick
             }
             Scores::F64(scores) => {
                 let quick_bin = |score: f64| (bins::of_wide(score), -i32::from(score.is_nan()));
                 let is_quick = self.count_bins(batch, scores, quick_bin, bins::of_wide);
-                self.count_segments(batch, census, scores, cuts, |cut| cut);
+                self.count_segments(batch, row_counts, scores, cuts, |cut| cut);
                 is_quick
             }
         };
@@ -173,7 +173,7 @@ impl Table {
     fn count_segments<S>(
         &mut self,
         batch: Batch,
-        census: Census,
+        row_counts: RowCounts,
         scores: &[S],
         cuts: &[f64],
         convert: impl Fn(f64) -> S,
@@ -193,7 +193,7 @@ impl Table {
         }
         let mut above = [0; 2];
         for (segment, cells) in self.segments.chunks_exact_mut(2).enumerate() {
-            let mut through = [census.negatives, census.positives];
+            let mut through = [row_counts.negatives, row_counts.positives];
             if let Some(&cut) = cuts.get(segment) {
                 let counts = confusion::count(batch.labels, scores, convert(cut));
                 through = [counts.flagged - counts.flagged_positive, counts.flagged_positive];
@@ -204,8 +204,8 @@ impl Table {
     }
 
     fn drain(self, histogram: &mut Histogram) {
-        let Some(census) = self.census else { return };
-        histogram.enroll(census);
+        let Some(row_counts) = self.row_counts else { return };
+        histogram.add_row_counts(row_counts);
         let cut_bins = histogram.cut_bins();
         let blocks = self.low_bytes.as_chunks::<BLOCK_CELLS>().0.iter().zip(&self.carries);
         for (first, (low_bytes, carries)) in (0..).step_by(BLOCK_CELLS).zip(blocks) {

@@ -1,6 +1,6 @@
 //! Confusion counts at one threshold, in a single pass with no tally.
 
-use bineval_core::{Batch, Error, Masses, Point, Scores, Settings, key};
+use bineval_core::{Batch, ClassWeights, Error, Point, Scores, Settings, key};
 use rayon::prelude::*;
 
 use crate::Isa;
@@ -40,10 +40,13 @@ pub fn confusion(labels: &[bool], scores: Scores, threshold: f64, isa: Isa) -> R
     if counts.has_nan {
         batch.check_values(0)?;
     }
-    let masses =
-        |positive: u64, rows: u64| Masses { positive: positive as f64, negative: (rows - positive) as f64 };
-    let flagged = masses(counts.flagged_positive, counts.flagged);
-    let passed = masses(counts.positive - counts.flagged_positive, labels.len() as u64 - counts.flagged);
+    let class_weights = |positive: u64, rows: u64| ClassWeights {
+        positive: positive as f64,
+        negative: (rows - positive) as f64,
+    };
+    let flagged = class_weights(counts.flagged_positive, counts.flagged);
+    let passed =
+        class_weights(counts.positive - counts.flagged_positive, labels.len() as u64 - counts.flagged);
     Ok(bineval_core::point(threshold, flagged, passed, None, false))
 }
 

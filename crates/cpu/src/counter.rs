@@ -2,12 +2,12 @@
 
 use bineval_core::spill::Budget;
 use bineval_core::tally::{Entry, Tally, Weighted};
-use bineval_core::{Batch, Census, Error, Scores, key};
+use bineval_core::{Batch, Error, RowCounts, Scores, key};
 use rayon::prelude::*;
 
 use crate::Isa;
-use crate::pool::Pool;
 use crate::scatter::Scatter;
+use crate::scratch_pool::ScratchPool;
 use crate::stripes::prefetch_next_stripe;
 
 /// Keys are made this many at a time, in a loop that vectorizes, and then scattered one by one.
@@ -15,7 +15,7 @@ pub(crate) const CHUNK: usize = 512;
 
 pub struct Counter {
     tally: Tally,
-    buffers: Pool<Buffers>,
+    buffers: ScratchPool<Buffers>,
     isa: Isa,
 }
 
@@ -28,7 +28,7 @@ struct Buffers {
 
 impl Counter {
     pub fn new(weighted: bool, budget: Budget, isa: Isa) -> Self {
-        Self { tally: Tally::new(weighted, budget), buffers: Pool::new(), isa }
+        Self { tally: Tally::new(weighted, budget), buffers: ScratchPool::new(), isa }
     }
 
     /// The tally as it stands, without the rows that are still in buffers.
@@ -62,7 +62,7 @@ impl Buffers {
     #[inline(always)]
     fn count(&mut self, tally: &Tally, batch: Batch) {
         let labels = batch.labels;
-        tally.enroll(Census::of(batch));
+        tally.add_row_counts(RowCounts::of(batch));
         match (batch.scores, batch.weights) {
             (Scores::F32(scores), None) => {
                 scatter(&mut self.narrow, tally, labels, scores, |score| key::split(key::narrow(score)))

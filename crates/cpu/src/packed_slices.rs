@@ -1,20 +1,20 @@
 //! The usual slices in half the memory: few enough that each has a part of its own, so a row need not name it.
 
 use bineval_core::shuffle::{PARTS, Record};
-use bineval_core::tally::{Packed, Tallied};
-use bineval_core::{Batch, Census, Error, Scores, key};
+use bineval_core::tally::{Packed, TallyView};
+use bineval_core::{Batch, Error, RowCounts, Scores, key};
 use rayon::prelude::*;
 
 use crate::counter::CHUNK;
-use crate::groups::{PART_BYTES, Stager, count_large, for_each_piece};
-use crate::pool::Pool;
+use crate::groups::{PART_BYTES, ShuffleWriter, count_large, for_each_piece};
+use crate::scratch_pool::ScratchPool;
 use crate::{Isa, Room};
 
-pub(crate) struct PackedSlices(Stager<Packed>);
+pub(crate) struct PackedSlices(ShuffleWriter<Packed>);
 
 impl PackedSlices {
     pub(crate) fn new(room: &Room) -> Self {
-        Self(Stager::new(&room.rows))
+        Self(ShuffleWriter::new(&room.rows))
     }
 
     /// Takes all of the rows or none, and says which.
@@ -46,7 +46,7 @@ impl PackedSlices {
     }
 
     /// For when other rows of its slices did not fit. It is then empty.
-    pub(crate) fn move_to(&mut self, records: &Stager<Record<u32>>) -> Result<(), Error> {
+    pub(crate) fn move_to(&mut self, records: &ShuffleWriter<Record<u32>>) -> Result<(), Error> {
         self.0.shuffle()?.take_parts().into_iter().try_for_each(|(number, part)| {
             for_each_piece(part, |rows| records.extend(rows.iter().map(|row| row.in_slice(number.into()))))
         })
@@ -55,19 +55,19 @@ impl PackedSlices {
     /// Like [`crate::Slices::map`].
     pub(crate) fn map<T: Send>(
         &mut self,
-        whole: Census,
+        whole: RowCounts,
         room: &Room,
-        work: impl Fn(usize, &Tallied) -> Result<T, Error> + Sync,
+        work: impl Fn(usize, &TallyView) -> Result<T, Error> + Sync,
     ) -> Result<Vec<(usize, T)>, Error> {
         let (small, large): (Vec<_>, Vec<_>) =
             self.0.shuffle()?.parts().into_iter().partition(|(_, part)| part.bytes() <= PART_BYTES);
-        let visit = |number: u8, tallied: &Tallied| Ok((number.into(), work(number.into(), tallied)?));
-        let buffers = Pool::<[Vec<_>; 2]>::new();
+        let visit = |number: u8, view: &TallyView| Ok((number.into(), work(number.into(), view)?));
+        let buffers = ScratchPool::<[Vec<_>; 2]>::new();
         let of_small = small.into_par_iter().with_max_len(1).map(|(number, part)| {
             buffers.with(|[rows, sorted]| {
                 part.read_into(rows)?;
                 sorted.resize(rows.len(), Packed::default());
-                visit(number, &Tallied::of_packed(rows, sorted, whole))
+                visit(number, &TallyView::of_packed(rows, sorted, whole))
             })
         });
         let mut results = of_small.collect::<Result<Vec<_>, Error>>()?;
@@ -76,7 +76,7 @@ impl PackedSlices {
             let view = |row: &Packed| (row.in_slice(0).tag, row.in_slice(0).form);
             results.push(visit(
                 number,
-                &count_large(part, whole, &room.tally, view)?.tally().tallied().of_column(whole),
+                &count_large(part, whole, &room.tally, view)?.tally().view().of_column(whole),
             )?);
         }
         Ok(results)

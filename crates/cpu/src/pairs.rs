@@ -8,11 +8,11 @@ use std::sync::Mutex;
 use bineval_core::fold::{Plan, SampleSizes};
 use bineval_core::paired::{Differences, Placements};
 use bineval_core::shuffle::{Form, Part, Record, Tag};
-use bineval_core::tally::{Locator, Tallied};
-use bineval_core::{Batch, Census, Comparison, Error, Evaluation, Scores, WHOLE, lock};
+use bineval_core::tally::{Locator, TallyView};
+use bineval_core::{Batch, Comparison, Error, Evaluation, RowCounts, Scores, WHOLE, lock};
 use rayon::prelude::*;
 
-use crate::groups::{Records, Rows, Stager, count_large, for_each_group, with_shuffle};
+use crate::groups::{GroupRows, Records, ShuffleWriter, count_large, for_each_group, with_shuffle};
 use crate::stripes::stripes;
 use crate::{Evaluator, Room};
 
@@ -21,22 +21,22 @@ type Pair<F> = Record<F, f64>;
 
 pub struct Pairs {
     records: Records<f64>,
-    censuses: Mutex<[Census; 2]>,
+    model_row_counts: Mutex<[RowCounts; 2]>,
     room: Room,
 }
 
 /// Which model of which slice a tally is of. The baseline is 0.
-pub struct Side {
+pub struct ModelOfSlice {
     pub slice: usize,
     pub model: usize,
 }
 
-type Evaluate<'a> = &'a (dyn Fn(Side, &Plan, &Tallied) -> Result<Evaluation, Error> + Sync);
+type Evaluate<'a> = &'a (dyn Fn(ModelOfSlice, &Plan, &TallyView) -> Result<Evaluation, Error> + Sync);
 
 struct Comparer<'a> {
     evaluator: &'a Evaluator<'a>,
     evaluate: Evaluate<'a>,
-    censuses: [Census; 2],
+    model_row_counts: [RowCounts; 2],
     room: &'a Room,
 }
 
@@ -44,15 +44,18 @@ impl Pairs {
     pub fn new(weighted: bool, room: &Room) -> Self {
         Self {
             records: Records::new(&room.rows),
-            censuses: Mutex::new([Census::empty(weighted); 2]),
+            model_row_counts: Mutex::new([RowCounts::empty(weighted); 2]),
             room: room.clone(),
         }
     }
 
     /// `slicings` has the slice of each row, for each slicing.
     pub fn add(&self, baseline: Batch, candidate: Scores, slicings: &[Vec<u32>]) -> Result<(), Error> {
-        let counted = [baseline, Batch { scores: candidate, ..baseline }].map(Census::of);
-        lock(&self.censuses).iter_mut().zip(counted).for_each(|(census, counted)| census.add(counted));
+        let counted = [baseline, Batch { scores: candidate, ..baseline }].map(RowCounts::of);
+        lock(&self.model_row_counts)
+            .iter_mut()
+            .zip(counted)
+            .for_each(|(row_counts, counted)| row_counts.add(counted));
         let (describe, needs_wide) = (
             |number, row, label| Some((Tag::new(number, label), candidate.at(row))),
             counted[1].has_wide_scores,
@@ -70,8 +73,8 @@ impl Pairs {
             .try_for_each(|((_, baseline), (_, candidate))| self.add(baseline, candidate.scores, &[]))
     }
 
-    pub fn censuses(&self) -> [Census; 2] {
-        *lock(&self.censuses)
+    pub fn model_row_counts(&self) -> [RowCounts; 2] {
+        *lock(&self.model_row_counts)
     }
 
     /// Each slice's number with its comparison, in no order.
@@ -80,7 +83,8 @@ impl Pairs {
         evaluator: &Evaluator,
         evaluate: Evaluate,
     ) -> Result<Vec<(usize, Comparison)>, Error> {
-        let comparer = Comparer { evaluator, evaluate, censuses: self.censuses(), room: &self.room };
+        let comparer =
+            Comparer { evaluator, evaluate, model_row_counts: self.model_row_counts(), room: &self.room };
         let results = with_shuffle!(self.records, |shuffle| for_each_group(
             shuffle.take_parts(),
             &self.room.rows,
@@ -89,8 +93,8 @@ impl Pairs {
                 results.push((
                     slice,
                     match rows {
-                        Rows::Few(rows) => comparer.compare_few(slice, rows)?,
-                        Rows::Many(part) => comparer.compare_many(slice, part)?,
+                        GroupRows::Few(rows) => comparer.compare_few(slice, rows)?,
+                        GroupRows::Many(part) => comparer.compare_many(slice, part)?,
                     },
                 ));
                 Ok(())
@@ -103,10 +107,10 @@ impl Pairs {
 impl Comparer<'_> {
     fn compare_few<F: Form>(&self, slice: usize, rows: &mut [Pair<F>]) -> Result<Comparison, Error> {
         let study = |model: usize, rows: &mut [Pair<F>]| {
-            let tallied = Tallied::of_rows(rows, self.censuses[model]);
-            let (plan, evaluation) = self.evaluate(slice, model, &tallied)?;
-            let placements = self.placements(&plan, &tallied, 0..tallied.ranges.len())?;
-            Ok::<_, Error>((SampleSizes::of(&plan, &tallied.ranges)?.ok(), plan, evaluation, placements))
+            let view = TallyView::of_rows(rows, self.model_row_counts[model]);
+            let (plan, evaluation) = self.evaluate(slice, model, &view)?;
+            let placements = self.placements(&plan, &view, 0..view.ranges.len())?;
+            Ok::<_, Error>((SampleSizes::of(&plan, &view.ranges)?.ok(), plan, evaluation, placements))
         };
         let mut differences = Differences::default();
         let (_, plan, baseline, placements) = study(0, rows)?;
@@ -120,28 +124,29 @@ impl Comparer<'_> {
 
     fn compare_many<F: Form>(&self, slice: usize, part: Part<Pair<F>>) -> Result<Comparison, Error> {
         let (spare, budget) = (&self.room.rows, self.room.tally.eighths(4));
-        let mut first = count_large(part.lend(), self.censuses[0], &budget, |row| (row.tag, row.form))?;
-        let mut second = count_large(part.lend(), self.censuses[1], &budget, |row| {
+        let mut first =
+            count_large(part.lend(), self.model_row_counts[0], &budget, |row| (row.tag, row.form))?;
+        let mut second = count_large(part.lend(), self.model_row_counts[1], &budget, |row| {
             (row.tag, row.form.with_score(row.extra))
         })?;
         let tallies = [(&mut first, 0), (&mut second, 1)]
-            .map(|(counter, model)| counter.tally().tallied().of_column(self.censuses[model]));
+            .map(|(counter, model)| counter.tally().view().of_column(self.model_row_counts[model]));
         let ((old_plan, baseline), (plan, candidate)) =
             (self.evaluate(slice, 0, &tallies[0])?, self.evaluate(slice, 1, &tallies[1])?);
-        let locators = tallies.each_ref().map(|tallied| Locator::new(&tallied.ranges));
+        let locators = tallies.each_ref().map(|view| Locator::new(&view.ranges));
         let (total, isa) = (Mutex::new(Differences::default()), self.evaluator.isa);
         let measure = |add: &dyn Fn(&mut Differences)| {
             let mut differences = Differences::default();
             add(&mut differences);
             lock(&total).combine(differences);
         };
-        let placements_for = |rows: &Rows<F, f64>, plan, model: usize| {
+        let placements_for = |rows: &GroupRows<F, f64>, plan, model: usize| {
             let range = rows.first()?.tag.number() as usize;
             self.placements(plan, &tallies[model], range..range + 1)
         };
 
-        let mut by_baseline = Stager::new(spare);
-        Rows::Many(part).for_each_piece(|rows| {
+        let mut by_baseline = ShuffleWriter::new(spare);
+        GroupRows::Many(part).for_each_piece(|rows| {
             measure(&|differences| {
                 isa.run(
                     #[inline(always)]
@@ -153,7 +158,7 @@ impl Comparer<'_> {
                 rows.iter().filter(|row| row.has_weight()).map(|row| Record { tag: tag(row), ..*row }),
             )
         })?;
-        let mut by_candidate = Stager::new(spare);
+        let mut by_candidate = ShuffleWriter::new(spare);
         for_each_group(by_baseline.shuffle()?.take_parts(), spare, |(), rows| {
             let placements = placements_for(&rows, &old_plan, 0)?;
             rows.for_each_piece(|rows| {
@@ -179,22 +184,22 @@ impl Comparer<'_> {
         Ok(std::mem::take(&mut *lock(&total)).comparison(&plan, sizes, [baseline, candidate]))
     }
 
-    fn evaluate(&self, slice: usize, model: usize, tallied: &Tallied) -> Result<(Plan, Evaluation), Error> {
-        let plan = self.evaluator.plan(tallied)?;
-        (self.evaluate)(Side { slice, model }, &plan, tallied).map(|evaluation| (plan, evaluation))
+    fn evaluate(&self, slice: usize, model: usize, view: &TallyView) -> Result<(Plan, Evaluation), Error> {
+        let plan = self.evaluator.plan(view)?;
+        (self.evaluate)(ModelOfSlice { slice, model }, &plan, view).map(|evaluation| (plan, evaluation))
     }
 
     fn placements(
         &self,
         plan: &Plan,
-        tallied: &Tallied,
+        view: &TallyView,
         ranges: std::ops::Range<usize>,
     ) -> Result<Placements, Error> {
         let Evaluator { isa, scratches, .. } = self.evaluator;
         scratches.try_with(|scratch| {
             isa.run(
                 #[inline(always)]
-                || Placements::of(plan, ranges.start, &tallied.ranges[ranges], scratch),
+                || Placements::of(plan, ranges.start, &view.ranges[ranges], scratch),
             )
         })
     }

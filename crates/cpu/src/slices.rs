@@ -4,8 +4,8 @@ use std::convert::Infallible;
 
 use bineval_core::shuffle::{Allowance, Form, Record, Tag};
 use bineval_core::spill::Budget;
-use bineval_core::tally::{Group, Tallied, Weighted};
-use bineval_core::{Batch, Census, Error, Scores};
+use bineval_core::tally::{Group, TallyView, Weighted};
+use bineval_core::{Batch, Error, RowCounts, Scores};
 
 use crate::groups::{Records, for_each_chunk, for_each_group, with_shuffle};
 use crate::packed_slices::PackedSlices;
@@ -45,8 +45,8 @@ impl Slices {
     /// What `work` makes of each slice's number and tally, in no order. `whole` is the column's census.
     pub fn map<T: Send>(
         &mut self,
-        whole: Census,
-        work: impl Fn(usize, &Tallied) -> Result<T, Error> + Sync,
+        whole: RowCounts,
+        work: impl Fn(usize, &TallyView) -> Result<T, Error> + Sync,
     ) -> Result<Vec<(usize, T)>, Error> {
         if !self.records.forms_in_use()?.contains(&true) {
             return self.packed.map(whole, &self.room, work);
@@ -58,7 +58,7 @@ impl Slices {
             spare,
             |results: &mut Vec<_>, rows| {
                 let number = rows.first()?.tag.number() as usize;
-                results.push((number, rows.with_tally(whole, budget, |tallied| work(number, tallied))?));
+                results.push((number, rows.with_tally(whole, budget, |view| work(number, view))?));
                 Ok(())
             }
         ))?;
@@ -67,7 +67,7 @@ impl Slices {
 }
 
 /// Gives `work` the tally of a valid batch, made by sorting. For a few rows that beats making pages.
-pub fn with_sorted<R>(batch: Batch, work: impl FnOnce(&Tallied) -> R) -> R {
+pub fn with_sorted<R>(batch: Batch, work: impl FnOnce(&TallyView) -> R) -> R {
     match (batch.weights, batch.scores) {
         (Some(_), _) => with_sorted_as::<Weighted, _>(batch, work),
         (None, Scores::F32(_)) => with_sorted_as::<u32, _>(batch, work),
@@ -75,7 +75,7 @@ pub fn with_sorted<R>(batch: Batch, work: impl FnOnce(&Tallied) -> R) -> R {
     }
 }
 
-fn with_sorted_as<F: Form, R>(batch: Batch, work: impl FnOnce(&Tallied) -> R) -> R {
+fn with_sorted_as<F: Form, R>(batch: Batch, work: impl FnOnce(&TallyView) -> R) -> R {
     let mut rows: Vec<Record<F>> = Vec::with_capacity(batch.labels.len());
     let Ok(()) = for_each_chunk(
         batch,
@@ -85,5 +85,5 @@ fn with_sorted_as<F: Form, R>(batch: Batch, work: impl FnOnce(&Tallied) -> R) ->
             Ok::<_, Infallible>(())
         },
     );
-    work(&Tallied::of_rows(&mut rows, Census::of(batch)))
+    work(&TallyView::of_rows(&mut rows, RowCounts::of(batch)))
 }

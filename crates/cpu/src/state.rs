@@ -5,13 +5,13 @@
 use std::io::{Read, Write};
 
 use bineval_core::state::{Reader, ScoreBlock, Writer};
-use bineval_core::tally::{Range, Scratch, Tallied, Tally};
-use bineval_core::{Census, Error};
+use bineval_core::tally::{ScoreRange, Scratch, Tally, TallyView};
+use bineval_core::{Error, RowCounts};
 use rayon::ThreadPool;
 use rayon::prelude::*;
 
 use crate::evaluate::map_ranges;
-use crate::pool::Pool;
+use crate::scratch_pool::ScratchPool;
 
 /// The work in hand for each thread.
 const TASKS_PER_THREAD: usize = 4;
@@ -26,14 +26,14 @@ pub fn in_pool<R: Send>(pool: Option<&ThreadPool>, work: impl FnOnce() -> R + Se
 
 pub fn save_section(
     writer: &mut Writer<impl Write>,
-    tallied: &Tallied,
+    view: &TallyView,
     pool: Option<&ThreadPool>,
 ) -> Result<(), Error> {
-    let (scratches, threads) = (Pool::<Scratch>::new(), in_pool(pool, rayon::current_num_threads));
-    let encode = |_, range: &Range| {
-        scratches.try_with(|scratch| ScoreBlock::encode(range, scratch, tallied.census.weighted))
+    let (scratches, threads) = (ScratchPool::<Scratch>::new(), in_pool(pool, rayon::current_num_threads));
+    let encode = |_, range: &ScoreRange| {
+        scratches.try_with(|scratch| ScoreBlock::encode(range, scratch, view.row_counts.weighted))
     };
-    for ranges in tallied.ranges.chunks(TASKS_PER_THREAD * threads) {
+    for ranges in view.ranges.chunks(TASKS_PER_THREAD * threads) {
         let blocks = in_pool(pool, || map_ranges(ranges, encode))?;
         blocks.iter().flatten().try_for_each(|block| writer.write_block(block))?;
     }
@@ -43,13 +43,14 @@ pub fn save_section(
 /// Adds the section that `census` came from to `tally`.
 pub fn load_section(
     reader: &mut Reader<impl Read>,
-    census: Census,
+    row_counts: RowCounts,
     tally: &Tally,
     pool: Option<&ThreadPool>,
 ) -> Result<(), Error> {
-    tally.census().check_merge(census)?;
-    tally.enroll(census);
-    let (mut blocks, threads) = (reader.blocks(census).peekable(), in_pool(pool, rayon::current_num_threads));
+    tally.row_counts().check_merge(row_counts)?;
+    tally.add_row_counts(row_counts);
+    let (mut blocks, threads) =
+        (reader.blocks(row_counts).peekable(), in_pool(pool, rayon::current_num_threads));
     while blocks.peek().is_some() {
         let blocks = blocks.by_ref().take(TASKS_PER_THREAD * threads).collect::<Result<Vec<_>, _>>()?;
         in_pool(pool, || blocks.par_iter().try_for_each(|block| block.append_to(tally)))?;

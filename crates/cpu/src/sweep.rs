@@ -2,8 +2,8 @@
 
 use bineval_core::fold::{NOT_PROBABILITIES, Plan, ProbabilitySums};
 use bineval_core::sweep::{self, CurveKind, RawPoint, Search, Target, Thinning};
-use bineval_core::tally::{Range, Tallied};
-use bineval_core::{Error, Masses, Plots, Point};
+use bineval_core::tally::{ScoreRange, TallyView};
+use bineval_core::{ClassWeights, Error, Plots, Point};
 
 use crate::Evaluator;
 use crate::evaluate::map_ranges;
@@ -18,8 +18,8 @@ pub enum Found {
 }
 
 impl Evaluator<'_> {
-    pub fn find(&self, tallied: &Tallied, target: &Target) -> Result<Found, Error> {
-        let (plan, ranges) = (self.plan(tallied)?, &tallied.ranges);
+    pub fn find(&self, view: &TallyView, target: &Target) -> Result<Found, Error> {
+        let (plan, ranges) = (self.plan(view)?, &view.ranges);
         let run = |search: Search| {
             let leaders = map_ranges(ranges, |index, range| {
                 Ok(search
@@ -36,12 +36,12 @@ impl Evaluator<'_> {
     /// Gives `take` at most `most` points, a bounded number at a time. It returns a note if points or rates are undefined.
     pub fn trace(
         &self,
-        tallied: &Tallied,
+        view: &TallyView,
         kind: CurveKind,
         most: Option<usize>,
         mut take: impl FnMut(Vec<RawPoint>) -> Result<(), Error>,
     ) -> Result<Option<String>, Error> {
-        let (plan, ranges) = (self.plan(tallied)?, &tallied.ranges);
+        let (plan, ranges) = (self.plan(view)?, &view.ranges);
         if kind == CurveKind::Calibration {
             return match self.calibration(&plan, ranges, most.unwrap_or(usize::MAX))? {
                 Some(points) => take(points).map(|()| None),
@@ -66,10 +66,10 @@ impl Evaluator<'_> {
         Ok(note)
     }
 
-    pub fn plots(&self, plan: &Plan, tallied: &Tallied) -> Result<Plots, Error> {
-        let bins = self.calibration(plan, &tallied.ranges, usize::MAX)?.unwrap_or_default();
+    pub fn plots(&self, plan: &Plan, view: &TallyView) -> Result<Plots, Error> {
+        let bins = self.calibration(plan, &view.ranges, usize::MAX)?.unwrap_or_default();
         Ok(Plots {
-            points: self.thinned(plan, &tallied.ranges, PLOTTED_POINTS, true)?,
+            points: self.thinned(plan, &view.ranges, PLOTTED_POINTS, true)?,
             calibration: bins
                 .into_iter()
                 .map(|bin| sweep::curve_point(CurveKind::Calibration, bin))
@@ -80,7 +80,7 @@ impl Evaluator<'_> {
     fn calibration(
         &self,
         plan: &Plan,
-        ranges: &[Range],
+        ranges: &[ScoreRange],
         most: usize,
     ) -> Result<Option<Vec<RawPoint>>, Error> {
         Ok(sweep::calibration_points(&self.fold::<ProbabilitySums>(plan, ranges)?, most))
@@ -90,7 +90,7 @@ impl Evaluator<'_> {
     fn thinned(
         &self,
         plan: &Plan,
-        ranges: &[Range],
+        ranges: &[ScoreRange],
         most: usize,
         has_origin: bool,
     ) -> Result<Vec<Point>, Error> {
@@ -117,8 +117,8 @@ impl Evaluator<'_> {
         &self,
         plan: &Plan,
         index: usize,
-        range: &Range,
-        wants: impl Fn(Masses, Masses) -> bool,
+        range: &ScoreRange,
+        wants: impl Fn(ClassWeights, ClassWeights) -> bool,
     ) -> Result<Vec<Point>, Error> {
         self.scratches.try_with(|scratch| {
             self.isa.run(

@@ -1,7 +1,7 @@
 //! The rows of one score column by user, for GAUC.
 
 use bineval_core::shuffle::Tag;
-use bineval_core::{Batch, Census, Error, GaucSums, Owner, User, WHOLE};
+use bineval_core::{Batch, Error, GaucSums, Owner, RowCounts, User, WHOLE};
 
 use crate::groups::{Records, for_each_group_after, with_shuffle};
 use crate::{Evaluator, Room};
@@ -39,7 +39,12 @@ impl Users {
     }
 
     /// The sums of each of `slices` slices, by number. `whole` is the column's census.
-    pub fn sums(self, evaluator: &Evaluator, whole: Census, slices: usize) -> Result<Vec<GaucSums>, Error> {
+    pub fn sums(
+        self,
+        evaluator: &Evaluator,
+        whole: RowCounts,
+        slices: usize,
+    ) -> Result<Vec<GaucSums>, Error> {
         let mut sums = vec![GaucSums::default(); slices];
         add_groups(&mut sums, self.numbered, evaluator, whole, &self.room)?;
         add_groups(&mut sums, self.others, evaluator, whole, &self.room)?;
@@ -51,7 +56,7 @@ fn add_groups<X: Owner>(
     sums: &mut [GaucSums],
     mut records: Records<X>,
     evaluator: &Evaluator,
-    whole: Census,
+    whole: RowCounts,
     room: &Room,
 ) -> Result<(), Error> {
     let slices = sums.len();
@@ -68,9 +73,9 @@ fn add_groups<X: Owner>(
         |sums, rows| {
             sums.resize(slices, GaucSums::default());
             let first = rows.first()?;
-            let (masses, auc) = rows.with_tally(whole, &room.tally, |tallied| evaluator.roc_auc(tallied))?;
+            let (class_weights, auc) = rows.with_tally(whole, &room.tally, |view| evaluator.roc_auc(view))?;
             sums[X::slice(first.tag)].has_null |= first.extra.is_null();
-            sums[X::slice(first.tag)].add(masses, auc);
+            sums[X::slice(first.tag)].add(class_weights, auc);
             Ok(())
         }
     ))?;

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use bineval_core::binned::Histogram;
 use bineval_core::binned::bins::BINS;
-use bineval_core::{Batch, Census, Settings, key, lock};
+use bineval_core::{Batch, RowCounts, Settings, key, lock};
 use wgpu::{Buffer, BufferUsages, ComputePass};
 
 use crate::feed::{Counters, Feed, expect_rows, total};
@@ -15,7 +15,7 @@ use crate::{Device, Error};
 pub struct Binner {
     feed: Feed<BinCounters>,
     /// The rows that the histogram has not been told of yet.
-    census: Mutex<Census>,
+    row_counts: Mutex<RowCounts>,
 }
 
 struct BinCounters {
@@ -41,14 +41,14 @@ impl Binner {
                 histogram,
             })
         })?;
-        Ok(Self { feed: Feed::new(device, counters), census: Mutex::new(Census::empty(false)) })
+        Ok(Self { feed: Feed::new(device, counters), row_counts: Mutex::new(RowCounts::empty(false)) })
     }
 
     /// Sends a valid batch from the calling thread.
     pub fn count(&self, batch: Batch) -> Result<(), Error> {
         self.feed.push(batch, |_, piece| Ok(piece.labels.len()))?;
-        let census = Census::of(batch);
-        lock(&self.census).add(census);
+        let row_counts = RowCounts::of(batch);
+        lock(&self.row_counts).add(row_counts);
         Ok(())
     }
 
@@ -58,8 +58,8 @@ impl Binner {
 
     /// The histogram of every row sent so far.
     pub fn histogram(&mut self) -> Result<&mut Histogram, Error> {
-        let histogram = &mut self.feed.settle()?.histogram;
-        histogram.enroll(std::mem::replace(&mut lock(&self.census), Census::empty(false)));
+        let histogram = &mut self.feed.flush()?.histogram;
+        histogram.add_row_counts(std::mem::replace(&mut lock(&self.row_counts), RowCounts::empty(false)));
         Ok(histogram)
     }
 }

@@ -33,8 +33,8 @@ impl Probe {
         self.0.push(batch, |_, _| Ok(0))
     }
 
-    pub fn settle(&mut self) -> Result<(), Error> {
-        self.0.settle().map(drop)
+    pub fn flush(&mut self) -> Result<(), Error> {
+        self.0.flush().map(drop)
     }
 }
 

@@ -76,7 +76,7 @@ impl<C: Counters> Feed<C> {
     }
 
     /// Counts and drains every row pushed so far.
-    pub(crate) fn settle(&mut self) -> Result<&mut C, Error> {
+    pub(crate) fn flush(&mut self) -> Result<&mut C, Error> {
         self.device.checked(|| {
             let open = std::mem::take(&mut lock(&self.ring).open);
             open.into_iter().try_for_each(|slot| self.submit(slot))?;

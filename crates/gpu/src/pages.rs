@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use bineval_core::key::{self, PAGE_KEYS, PAGES};
 use bineval_core::spill::Budget;
 use bineval_core::tally::Tally;
-use bineval_core::{Batch, Census, Scores, lock};
+use bineval_core::{Batch, RowCounts, Scores, lock};
 use wgpu::{Buffer, BufferUsages, ComputePass};
 
 use crate::feed::{Counters, Feed, expect_rows, total};
@@ -104,7 +104,7 @@ impl PageCounter {
 
     /// The rows that the device has counted since the last call.
     pub fn take_tally(&mut self) -> Result<Tally, Error> {
-        Ok(std::mem::replace(&mut self.feed.settle()?.tally, Tally::new(false, self.budget.clone())))
+        Ok(std::mem::replace(&mut self.feed.flush()?.tally, Tally::new(false, self.budget.clone())))
     }
 
     fn note_host_row(&self, page: u16) {
@@ -138,14 +138,15 @@ impl Tables {
     }
 
     fn drain_tables(&self, pages: &[u16], counts: &[u32]) -> u64 {
-        let mut census = Census { has_narrow_scores: true, ..Census::empty(false) };
+        let mut row_counts = RowCounts { has_narrow_scores: true, ..RowCounts::empty(false) };
         let slots = pages.iter().flat_map(|&page| [0, 1].map(|class| 2 * usize::from(page) + class));
         for (slot, table) in slots.zip(counts.as_chunks::<PAGE_KEYS>().0) {
-            *if slot % 2 == 1 { &mut census.positives } else { &mut census.negatives } += total(table);
+            *if slot % 2 == 1 { &mut row_counts.positives } else { &mut row_counts.negatives } +=
+                total(table);
             self.tally.append_table(slot, table);
         }
-        self.tally.enroll(census);
-        census.rows()
+        self.tally.add_row_counts(row_counts);
+        row_counts.rows()
     }
 }
 

@@ -9,7 +9,7 @@ use bineval_core::{Batch, Scores, User, lock};
 use crate::error::{Error, Fault, Place};
 use crate::names::{Binding, Origin, Role};
 use crate::run::Reading;
-use crate::values::{Cell, Column, Marks, Numbers, RowFault, Slicer, read_users};
+use crate::values::{Cell, Column, DecimalMarks, Numbers, RowFault, Slicer, read_users};
 
 /// Few enough that a batch stays in the second-level cache until it is counted.
 pub(crate) const BATCH_ROWS: usize = 1 << 14;
@@ -40,14 +40,14 @@ impl Rows<'_> {
 }
 
 /// Which rows of a batch go on. Both lists stay empty while every row does.
-pub(crate) struct Sieve {
+pub(crate) struct RowMask {
     pub(crate) rows: Range<usize>,
     filtered: Vec<bool>,
     missing: Vec<bool>,
     may_drop: bool,
 }
 
-impl Sieve {
+impl RowMask {
     pub(crate) fn is_whole(&self) -> bool {
         self.filtered.is_empty()
     }
@@ -127,10 +127,10 @@ fn read_batch<'a>(
     explain: impl Fn(usize, RowFault) -> Error,
 ) -> Result<Rows<'a>, Error> {
     let run = reading.run;
-    let mut sieve =
-        Sieve { rows, filtered: Vec::new(), missing: Vec::new(), may_drop: run.request.drop_missing };
-    let mut marks = Marks::default();
-    apply_filters(reading, columns, &mut sieve, &mut marks, &explain)?;
+    let mut mask =
+        RowMask { rows, filtered: Vec::new(), missing: Vec::new(), may_drop: run.request.drop_missing };
+    let mut marks = DecimalMarks::default();
+    apply_filters(reading, columns, &mut mask, &mut marks, &explain)?;
     let mut batch = Rows {
         labels: Vec::new(),
         scores: Vec::new(),
@@ -140,12 +140,12 @@ fn read_batch<'a>(
     };
     for (index, (wanted, column)) in run.wanted.iter().zip(columns).enumerate() {
         let read = match wanted.role {
-            Role::Label => run.labels.read(column, &mut sieve).map(|labels| batch.labels = labels),
+            Role::Label => run.labels.read(column, &mut mask).map(|labels| batch.labels = labels),
             Role::Score => {
-                Numbers::read(column, &mut sieve, &mut marks).map(|scores| batch.scores.push(scores))
+                Numbers::read(column, &mut mask, &mut marks).map(|scores| batch.scores.push(scores))
             }
             Role::Weight => {
-                read_weights(column, &mut sieve, &mut marks).map(|weights| batch.weights = Some(weights))
+                read_weights(column, &mut mask, &mut marks).map(|weights| batch.weights = Some(weights))
             }
             Role::Filter(_) | Role::Slice(_) | Role::User => Ok(()),
         };
@@ -153,16 +153,16 @@ fn read_batch<'a>(
         marks.place(|row, fault| explain(index, (row, fault)));
     }
     lock(&reading.marks).merge(marks);
-    run.rows_dropped.fetch_add(sieve.missing.iter().filter(|&&missing| missing).count() as u64, Relaxed);
-    if sieve.is_whole() || sieve.filtered.contains(&false) {
+    run.rows_dropped.fetch_add(mask.missing.iter().filter(|&&missing| missing).count() as u64, Relaxed);
+    if mask.is_whole() || mask.filtered.contains(&false) {
         reading.has_rows.store(true, Relaxed);
     }
-    let survivors = sieve.survivors();
+    let survivors = mask.survivors();
     if !slicers.is_empty() || run.request.user.is_some() {
         // Only now, since a row that is left out must not make a slice.
         let rows: Vec<_> = match &survivors {
-            Some(kept) => kept.iter().map(|row| sieve.rows.start + row).collect(),
-            None => sieve.rows.collect(),
+            Some(kept) => kept.iter().map(|row| mask.rows.start + row).collect(),
+            None => mask.rows.collect(),
         };
         for slicer in slicers {
             batch
@@ -191,8 +191,8 @@ fn read_batch<'a>(
 fn apply_filters(
     reading: &Reading,
     columns: &[Column],
-    sieve: &mut Sieve,
-    marks: &mut Marks,
+    mask: &mut RowMask,
+    marks: &mut DecimalMarks,
     explain: impl Fn(usize, RowFault) -> Error,
 ) -> Result<(), Error> {
     let run = reading.run;
@@ -200,9 +200,9 @@ fn apply_filters(
     for (index, (wanted, column)) in run.wanted.iter().zip(columns).enumerate() {
         let Role::Filter(number) = wanted.role else { continue };
         let needs_every_row = run.filters[number].needs_every_row();
-        let mut filter = run.filters[number].on_batch(column, sieve.rows.clone());
-        sieve.filtered.resize(sieve.rows.len(), false);
-        for (is_filtered, row) in sieve.filtered.iter_mut().zip(sieve.rows.clone()) {
+        let mut filter = run.filters[number].on_batch(column, mask.rows.clone());
+        mask.filtered.resize(mask.rows.len(), false);
+        for (is_filtered, row) in mask.filtered.iter_mut().zip(mask.rows.clone()) {
             if *is_filtered && !needs_every_row {
                 continue;
             }
@@ -214,21 +214,21 @@ fn apply_filters(
         marks.place(|row, fault| explain(index, (row, fault)));
         lock(&run.findings)[number].merge(filter.findings);
     }
-    let kept = undecided.into_iter().filter(|&(_, (row, _))| !sieve.is_filtered(row));
+    let kept = undecided.into_iter().filter(|&(_, (row, _))| !mask.is_filtered(row));
     kept.min_by_key(|&(_, (row, _))| row).map_or(Ok(()), |(index, fault)| Err(explain(index, fault)))
 }
 
 fn read_weights<'a>(
     column: &Column<'a>,
-    sieve: &mut Sieve,
-    marks: &mut Marks,
+    mask: &mut RowMask,
+    marks: &mut DecimalMarks,
 ) -> Result<Cow<'a, [f64]>, RowFault> {
-    let weights: Cow<[f64]> = match Numbers::read(column, sieve, marks)? {
+    let weights: Cow<[f64]> = match Numbers::read(column, mask, marks)? {
         Numbers::F32(weights) => weights.iter().map(|&weight| f64::from(weight)).collect(),
         Numbers::F64(weights) => weights,
     };
-    let mut rows = sieve.rows.clone().zip(weights.iter());
-    match rows.find(|&(row, &weight)| !Batch::is_valid_weight(weight) && !sieve.is_filtered(row)) {
+    let mut rows = mask.rows.clone().zip(weights.iter());
+    match rows.find(|&(row, &weight)| !Batch::is_valid_weight(weight) && !mask.is_filtered(row)) {
         Some((row, _)) => Err((row, Fault::Weight(column.cell(row).to_string()))),
         None => Ok(weights),
     }

@@ -8,7 +8,7 @@ use flate2::read::MultiGzDecoder;
 
 use crate::error::{Error, Fault};
 use crate::run::Reading;
-use crate::source::Source;
+use crate::source::ByteSource;
 use crate::{fingerprint, ipc, parquet, text};
 
 pub(crate) type Stream<'a> = Box<dyn Read + Send + 'a>;
@@ -61,7 +61,7 @@ pub(crate) fn read(reading: &Reading) -> Result<(), Error> {
     if part.version.is_none() {
         return read_stream(reading, Box::new(file), false);
     }
-    let source = Source::new(file)?;
+    let source = ByteSource::new(file)?;
     match identify(&signature(&mut source.reader(0))?)? {
         Format::Parquet => parquet::read(reading, &source),
         Format::ArrowFile => ipc::read_file(reading, &source),
@@ -79,8 +79,8 @@ pub(crate) fn read_stream(reading: &Reading, mut stream: Stream, is_decompressed
     let stream = Cursor::new(start).chain(stream);
     let spill_dir = reading.run.request.spill_dir.as_deref();
     match format {
-        Format::Parquet => parquet::read(reading, &Source::spool(stream, spill_dir)?),
-        Format::ArrowFile => ipc::read_file(reading, &Source::spool(stream, spill_dir)?),
+        Format::Parquet => parquet::read(reading, &ByteSource::spool(stream, spill_dir)?),
+        Format::ArrowFile => ipc::read_file(reading, &ByteSource::spool(stream, spill_dir)?),
         Format::ArrowStream => ipc::read_stream(reading, Box::new(stream)),
         Format::Gzip | Format::Zstd if is_decompressed => Err(Fault::Format("compressed twice").into()),
         Format::Gzip => read_stream(reading, Box::new(Explained(MultiGzDecoder::new(stream))), true),

@@ -4,8 +4,8 @@
 //! The thread that decodes a batch also hands it to the sink, while it is still in cache.
 
 mod assemble;
+mod atomic_file;
 mod discover;
-mod draft;
 mod error;
 mod filter;
 mod fingerprint;
@@ -25,7 +25,7 @@ mod values;
 mod version;
 
 pub use assemble::Rows;
-pub use draft::Draft;
+pub use atomic_file::AtomicFile;
 pub use error::Error;
 pub use parquet::write::ParquetWriter;
 pub use request::Request;

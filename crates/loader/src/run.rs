@@ -6,15 +6,15 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use bineval_core::provenance::{self, Provenance};
-use bineval_core::{SliceBook, lock};
+use bineval_core::{SliceIndex, lock};
 use rayon::iter::{ParallelBridge, ParallelIterator};
 
 use crate::discover::{Part, check_distinct, discover};
 use crate::error::{Error, Fault};
 use crate::filter::{Filter, Findings};
 use crate::names::{Wanted, wanted};
-use crate::summary::{Contents, Holder};
-use crate::values::{Cell, Column, LabelBook, Marks};
+use crate::summary::{Contents, Contributor};
+use crate::values::{Cell, Column, DecimalMarks, LabelClassifier};
 use crate::{FileVersion, Request, Rows, Summary, Table, fingerprint, format};
 
 pub type SinkError = Box<dyn std::error::Error + Send + Sync>;
@@ -37,13 +37,13 @@ pub(crate) struct Run<'a> {
     pub(crate) wanted: Vec<Wanted>,
     pub(crate) filters: Vec<Filter>,
     pub(crate) findings: Mutex<Vec<Findings>>,
-    pub(crate) labels: LabelBook,
-    pub(crate) slices: &'a SliceBook,
+    pub(crate) labels: LabelClassifier,
+    pub(crate) slices: &'a SliceIndex,
     pub(crate) rows_dropped: AtomicU64,
     sink: &'a dyn Sink,
     bytes_read: AtomicU64,
     total_bytes: Option<u64>,
-    holders: Mutex<Vec<Holder>>,
+    contributors: Mutex<Vec<Contributor>>,
     failure: Mutex<Option<Failure>>,
 }
 
@@ -57,7 +57,7 @@ struct Failure {
 pub(crate) struct Reading<'a> {
     pub(crate) run: &'a Run<'a>,
     pub(crate) part: &'a Part,
-    pub(crate) marks: Mutex<Marks>,
+    pub(crate) marks: Mutex<DecimalMarks>,
     /// Whether any row met the conditions. A file without one cannot be counted twice.
     pub(crate) has_rows: AtomicBool,
     /// Set for a text file, for its fingerprint.
@@ -66,7 +66,7 @@ pub(crate) struct Reading<'a> {
 }
 
 /// Gives `sink` every row, or returns an error. After an error it may have been given some.
-pub fn load(request: &Request, slices: &SliceBook, sink: &dyn Sink) -> Result<(Summary, Provenance), Error> {
+pub fn load(request: &Request, slices: &SliceIndex, sink: &dyn Sink) -> Result<(Summary, Provenance), Error> {
     let (mut parts, mut summary) = list(request)?;
     parts.extend(request.table.as_ref().map(|_| Table::part()));
     summary.merge(read_parts(request, &parts, format::read, slices, sink)?);
@@ -92,7 +92,7 @@ pub(crate) fn read_parts(
     request: &Request,
     parts: &[Part],
     read_part: impl Fn(&Reading) -> Result<(), Error> + Sync,
-    slices: &SliceBook,
+    slices: &SliceIndex,
     sink: &dyn Sink,
 ) -> Result<Summary, Error> {
     let filters = request.parsed_filters()?;
@@ -101,13 +101,13 @@ pub(crate) fn read_parts(
         wanted: wanted(request, &filters),
         findings: vec![Findings::default(); filters.len()].into(),
         filters,
-        labels: LabelBook::new(request),
+        labels: LabelClassifier::new(request),
         slices,
         rows_dropped: AtomicU64::new(0),
         sink,
         bytes_read: AtomicU64::new(0),
         total_bytes: parts.iter().map(Part::size).sum(),
-        holders: Mutex::default(),
+        contributors: Mutex::default(),
         failure: Mutex::new(None),
     };
     let read = |(index, part)| {
@@ -135,7 +135,7 @@ pub(crate) fn read_parts(
         rows_dropped: run.rows_dropped.load(Relaxed),
         labels: run.labels.seen(),
         findings: std::mem::take(&mut lock(&run.findings)),
-        holders: std::mem::take(&mut lock(&run.holders)),
+        contributors: std::mem::take(&mut lock(&run.contributors)),
         ..Summary::default()
     })
 }
@@ -147,7 +147,7 @@ fn is_pruned(part: &Part, filters: &[Filter], findings: &mut [Findings]) -> bool
         let Some(index) = part.partition(&filter.column) else { continue };
         let column = Column::constant(Cell::of_partition(&part.partitions[index].1));
         let mut filter = filter.on_batch(&column, 0..1);
-        is_pruned |= matches!(filter.keeps(0, &mut Marks::default()), Ok(false));
+        is_pruned |= matches!(filter.keeps(0, &mut DecimalMarks::default()), Ok(false));
         findings.merge(filter.findings);
     }
     is_pruned
@@ -193,7 +193,7 @@ impl Reading<'_> {
     }
 
     fn record(&self, contents: Contents) {
-        lock(&self.run.holders).push(Holder {
+        lock(&self.run.contributors).push(Contributor {
             number: self.part.number,
             path: self.part.path.clone(),
             contents,

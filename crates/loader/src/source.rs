@@ -6,12 +6,12 @@ use std::path::Path;
 
 use bineval_core::spill::default_folder;
 
-pub(crate) struct Source {
+pub(crate) struct ByteSource {
     file: File,
     pub(crate) len: u64,
 }
 
-impl Source {
+impl ByteSource {
     pub(crate) fn new(file: File) -> io::Result<Self> {
         Ok(Self { len: file.metadata()?.len(), file })
     }
@@ -48,7 +48,7 @@ impl Source {
 
 /// A position of its own in a shared file.
 pub(crate) struct Reader<'a> {
-    source: &'a Source,
+    source: &'a ByteSource,
     position: u64,
 }
 

@@ -19,12 +19,12 @@ pub struct Summary {
     pub(crate) labels: LabelsSeen,
     /// For each condition, or empty.
     pub(crate) findings: Vec<Findings>,
-    pub(crate) holders: Vec<Holder>,
+    pub(crate) contributors: Vec<Contributor>,
 }
 
 /// A file that gave the read some rows.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Holder {
+pub(crate) struct Contributor {
     /// Its place among the files of all the inputs.
     pub(crate) number: usize,
     pub(crate) path: PathBuf,
@@ -46,7 +46,7 @@ impl Summary {
         self.labels.merge(other.labels);
         self.findings.resize(self.findings.len().max(other.findings.len()), Findings::default());
         self.findings.iter_mut().zip(other.findings).for_each(|(ours, theirs)| ours.merge(theirs));
-        self.holders.extend(other.holders);
+        self.contributors.extend(other.contributors);
     }
 
     /// For the summary of a whole read. It may add a warning, and says where all the rows came from.
@@ -56,8 +56,8 @@ impl Summary {
         filters.iter().zip(&self.findings).try_for_each(|(filter, &findings)| filter.check(findings))?;
         self.warnings.extend(self.labels.check(request)?);
         // In order, so that an error names the same files whatever the threads did. Tasks may share a file.
-        self.holders.sort_by_key(|holder| holder.number);
-        self.holders.dedup_by_key(|holder| holder.number);
+        self.contributors.sort_by_key(|contributor| contributor.number);
+        self.contributors.dedup_by_key(|contributor| contributor.number);
         Ok(Provenance { classes: self.classes(request)?, readings: self.readings(request, &filters)? })
     }
 
@@ -65,7 +65,7 @@ impl Summary {
         let asked = self.labels.classes(request);
         // A positive class that no row was read with says nothing of the rows in states.
         let mut all = if asked.labels.is_empty() { Classes::default() } else { asked.clone() };
-        for Holder { path, contents, .. } in &self.holders {
+        for Contributor { path, contents, .. } in &self.contributors {
             if let Contents::State(Provenance { classes, .. }) = contents {
                 let agreed = asked.check_merge(classes).and_then(|()| all.check_merge(classes));
                 all.merge(classes);
@@ -85,8 +85,8 @@ impl Summary {
             .collect();
         let mut of_file = [Reading { conditions, sources: Vec::new() }];
         let mut ledger = Ledger::default();
-        for (place, holder) in self.holders.iter().enumerate() {
-            let readings = match &holder.contents {
+        for (place, contributor) in self.contributors.iter().enumerate() {
+            let readings = match &contributor.contents {
                 Contents::State(provenance) => &provenance.readings[..],
                 Contents::Rows(source) => {
                     of_file[0].sources = vec![source.clone()];
@@ -96,8 +96,8 @@ impl Summary {
             if !request.allow_repeats
                 && let Some(earlier) = ledger.overlapping_input(readings)
             {
-                let first = shown_path(&self.holders[earlier].path);
-                return Err(Fault::RepeatedRows { first, second: shown_path(&holder.path) });
+                let first = shown_path(&self.contributors[earlier].path);
+                return Err(Fault::RepeatedRows { first, second: shown_path(&contributor.path) });
             }
             ledger.add(place, readings);
         }

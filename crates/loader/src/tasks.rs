@@ -3,7 +3,7 @@
 use std::io::{self, Read};
 use std::sync::Mutex;
 
-use bineval_core::{SliceBook, lock};
+use bineval_core::{SliceIndex, lock};
 use serde::{Deserialize, Serialize};
 
 use crate::discover::Part;
@@ -55,7 +55,7 @@ fn portions(part: &Part, target: u64) -> Result<Vec<(Part, u64)>, Error> {
 pub fn load_task(
     request: &Request,
     task: &Task,
-    slices: &SliceBook,
+    slices: &SliceIndex,
     sink: &dyn Sink,
 ) -> Result<Summary, Error> {
     let parts =
@@ -79,7 +79,7 @@ fn as_seen_here(listed: &Part) -> io::Result<Part> {
 pub fn load_stream(
     request: &Request,
     (name, stream): (&str, impl Read + Send),
-    slices: &SliceBook,
+    slices: &SliceIndex,
     sink: &dyn Sink,
 ) -> Result<Summary, Error> {
     let stream = Mutex::new(stream);

@@ -1,7 +1,7 @@
 //! The drop-in metrics that take predicted classes. A class is 0 or 1, and any other number is one that never occurs.
 
 use bineval::PointMetric;
-use bineval_core::{Batch, Masses, Point, Scores, Sum};
+use bineval_core::{Batch, ClassWeights, Point, Scores, Sum};
 use pyo3::prelude::*;
 
 use crate::buffer::{Flags, Values};
@@ -121,7 +121,13 @@ impl Cells {
         let sum = |truth: usize, predicted: usize| {
             classes.iter().map(|class| self.cell(class ^ truth, class ^ predicted)).sum()
         };
-        let flagged = Masses { positive: sum(0, 0), negative: sum(1, 0) };
-        bineval_core::point(0.5, flagged, Masses { positive: sum(0, 1), negative: sum(1, 1) }, beta, true)
+        let flagged = ClassWeights { positive: sum(0, 0), negative: sum(1, 0) };
+        bineval_core::point(
+            0.5,
+            flagged,
+            ClassWeights { positive: sum(0, 1), negative: sum(1, 1) },
+            beta,
+            true,
+        )
     }
 }

@@ -4,8 +4,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use bineval::{Metric, PointMetric};
-use bineval_core::tally::{Scratch, Tallied};
-use bineval_core::{Batch, Error, Evaluation, Masses, Point, Scores, Settings, sweep};
+use bineval_core::tally::{Scratch, TallyView};
+use bineval_core::{Batch, ClassWeights, Error, Evaluation, Point, Scores, Settings, sweep};
 use bineval_cpu::{Evaluator, Isa};
 use pyo3::prelude::*;
 
@@ -36,7 +36,7 @@ impl Scored {
             let (_, evaluation) = self.evaluate(py, Settings { max_fpr, ..Settings::default() })?;
             return Ok(evaluation.metric(Metric::PartialAucStandardized));
         }
-        self.with_tally(py, Settings::default(), |evaluator, tallied| Ok(evaluator.roc_auc(tallied)?.1))
+        self.with_tally(py, Settings::default(), |evaluator, view| Ok(evaluator.roc_auc(view)?.1))
     }
 
     fn average_precision(&self, py: Python) -> PyResult<Option<f64>> {
@@ -71,10 +71,10 @@ impl Scored {
 }
 
 impl Scored {
-    fn evaluate(&self, py: Python, settings: Settings) -> PyResult<(Masses, Evaluation)> {
-        self.with_tally(py, settings, |evaluator, tallied| {
-            let plan = evaluator.plan(tallied)?;
-            Ok((plan.total, evaluator.evaluate(&plan, tallied, "")?))
+    fn evaluate(&self, py: Python, settings: Settings) -> PyResult<(ClassWeights, Evaluation)> {
+        self.with_tally(py, settings, |evaluator, view| {
+            let plan = evaluator.plan(view)?;
+            Ok((plan.total, evaluator.evaluate(&plan, view, "")?))
         })
     }
 
@@ -86,9 +86,9 @@ impl Scored {
         has_origin: bool,
         is_needless: impl Fn(&Point, &Point, &Point) -> bool + Send + 'static,
     ) -> PyResult<Curve> {
-        self.with_tally(py, Settings::default(), move |evaluator, tallied| {
+        self.with_tally(py, Settings::default(), move |evaluator, view| {
             let (plan, mut scratch, mut curve) =
-                (evaluator.plan(tallied)?, Scratch::default(), Curve::default());
+                (evaluator.plan(view)?, Scratch::default(), Curve::default());
             let mut keep = |point: &Point| {
                 curve.0.0.push(point.threshold);
                 curve.1.0.push(point.metric(x).unwrap_or(f64::NAN));
@@ -96,7 +96,7 @@ impl Scored {
             };
             has_origin.then(|| plan.flag_nothing()).iter().for_each(&mut keep);
             let (mut before, mut pending) = (None, None);
-            for (index, range) in tallied.ranges.iter().enumerate() {
+            for (index, range) in view.ranges.iter().enumerate() {
                 for after in sweep::points(&plan, index, range, &mut scratch, |_, _| true)? {
                     let is_kept =
                         |point: &&Point| before.is_none_or(|before| !is_needless(&before, point, &after));
@@ -113,7 +113,7 @@ impl Scored {
         &self,
         py: Python,
         settings: Settings,
-        answer: impl FnOnce(&Evaluator, &Tallied) -> Result<R, Error> + Send + 'static,
+        answer: impl FnOnce(&Evaluator, &TallyView) -> Result<R, Error> + Send + 'static,
     ) -> PyResult<R> {
         settings.validate().map_err(refusal)?;
         let rows = self.0.clone();
@@ -121,7 +121,7 @@ impl Scored {
             let weights = rows.weights.as_ref().map(Values::get);
             let batch = Batch { labels: rows.labels.get()?, scores: rows.scores.get(), weights };
             let evaluator = Evaluator::new(&settings, Isa::best());
-            bineval::with_tally(batch, |stripe| check(stripe, stop), |tallied| answer(&evaluator, tallied))
+            bineval::with_tally(batch, |stripe| check(stripe, stop), |view| answer(&evaluator, view))
                 .map_err(refusal)
         };
         // So few rows are sorted on this thread, in less time than it takes to wake another.

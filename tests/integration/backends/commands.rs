@@ -6,7 +6,7 @@ use bineval_gpu::Tuning;
 
 use super::device;
 use crate::command::{assert_refused, complaints, json, printed, run_line};
-use crate::paths::in_repository;
+use bineval_tests::paths::in_repository;
 
 const SAMPLE: &str = "eval datasets/breast_cancer.csv --label malignant --score logistic";
 

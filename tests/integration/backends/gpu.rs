@@ -3,22 +3,22 @@
 use std::sync::Arc;
 
 use bineval::{Accumulator, Backend, Evaluation, Method, Options};
-use bineval_cli::shapes::{self, Dtype};
 use bineval_core::spill::Budget;
 use bineval_cpu::{Counter, Isa};
 use bineval_gpu::{Binner, Device, Error, PageCounter, Tuning};
-use bineval_tests::Settings;
+use bineval_oracle::Settings;
+use bineval_synthetic::{self as shapes, Dtype};
 use proptest::strategy::Strategy;
 use proptest::test_runner::TestRunner;
 use rayon::prelude::*;
 
-use super::binned::on_cpu;
 use super::device;
-use crate::metrics::check::{assert_bounded, assert_matches, core_settings, everything, expected};
-use crate::metrics::data::Rows;
-use crate::metrics::shapes::{EDGE_NUMBERS, EDGE_PROBABILITIES, Shape};
-use crate::metrics::strategies::{Recipe, recipes, seeded, settings};
-use crate::refusal::assert_error;
+use bineval_tests::check::binned_on_cpu;
+use bineval_tests::check::{assert_bounded, assert_matches, core_settings, everything, expected};
+use bineval_tests::data::Rows;
+use bineval_tests::refusal::assert_error;
+use bineval_tests::shapes::{EDGE_NUMBERS, EDGE_PROBABILITIES, Shape};
+use bineval_tests::strategies::{Recipe, recipes, seeded, settings};
 
 /// Uploads of 1,024 rows, a drain after every few, and room for 7 tables in buffers of 2.
 fn cramped() -> Tuning {
@@ -46,7 +46,7 @@ fn exact(device: &Arc<Device>, batches: &[Rows], settings: &Settings) -> (Evalua
     );
     batches.par_iter().for_each(|rows| pages.count(rows.batch(), |rare| host.count(rare)).unwrap());
     let counted = pages.take_tally().unwrap();
-    let device_rows = counted.census().rows();
+    let device_rows = counted.row_counts().rows();
     host.tally().absorb(counted).unwrap();
     (
         bineval_cpu::evaluate(host.tally(), "score", &core_settings(settings), Isa::best()).unwrap(),
@@ -69,7 +69,7 @@ fn binned_reports_are_identical_to_those_of_the_cpu() {
     for_each_case(25, |recipe, settings| {
         let batches = recipe.make().split(5, recipe.seed);
         let found = binned(&device, &batches, &settings);
-        assert_eq!(found, on_cpu(&batches, &settings, Isa::best()));
+        assert_eq!(found, binned_on_cpu(&batches, &settings, Isa::best()));
         assert_bounded(&serde_json::json!(found), &expected(&batches, &settings), "gpu binned");
     });
 }
@@ -84,7 +84,7 @@ fn every_shape_and_both_widths_fall_in_the_bins_of_the_cpu() {
     for rows in Shape::ALL.map(|shape| Rows::draw(shape, 40_000, 1)).into_iter().chain([Rows::new(near_one)])
     {
         let batches = [rows.clone().narrowed(true), rows];
-        assert_eq!(binned(&device, &batches, &settings), on_cpu(&batches, &settings, Isa::best()));
+        assert_eq!(binned(&device, &batches, &settings), binned_on_cpu(&batches, &settings, Isa::best()));
     }
 }
 

@@ -1,6 +1,5 @@
-//! The binned method and the GPU backend, against the same oracle as the exact method on the CPU.
+//! The GPU backend, against the same oracle as the exact method on the CPU.
 
-mod binned;
 mod commands;
 mod gpu;
 

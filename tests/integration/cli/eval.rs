@@ -3,14 +3,14 @@
 use std::fs;
 use std::path::Path;
 
-use bineval_tests::Settings;
+use bineval_oracle::Settings;
 use serde_json::json;
 use tempfile::tempdir;
 
 use super::{generated_report, quietly_printed};
 use crate::command::{json, run, run_line, squeezed};
-use crate::metrics::data::Rows;
-use crate::paths::in_repository;
+use bineval_tests::data::Rows;
+use bineval_tests::paths::in_repository;
 
 /// The table for rows written as `label,score` words, with each run of spaces cut to one.
 fn table(rows: &str) -> String {
@@ -55,7 +55,7 @@ fn json_holds_the_oracles_result_for_each_score_of_the_sample() {
         "schema": 1, "backend": "cpu", "method": "exact", "rows": 569, "rows_dropped": 0,
         "results": [{"score": "logistic", "positives": 212}, {"score": "forest", "positives": 212}],
     });
-    assert_eq!(bineval_tests::compare(&head, &report), Ok(()));
+    assert_eq!(bineval_oracle::compare(&head, &report), Ok(()));
 
     let text = fs::read_to_string(folder.join("breast_cancer.csv")).unwrap();
     let thresholds = vec![0.3, f64::INFINITY];
@@ -63,7 +63,7 @@ fn json_holds_the_oracles_result_for_each_score_of_the_sample() {
         Settings { thresholds, beta: Some(2.0), max_fpr: Some(0.1), eps: 1e-7, ..Settings::default() };
     for (result, score) in report["results"].as_array().unwrap().iter().zip(["logistic", "forest"]) {
         let rows = Rows::from_csv(&text, score, None).for_oracle();
-        assert_eq!(bineval_tests::evaluate(&rows, &settings).compare(result), Ok(()));
+        assert_eq!(bineval_oracle::evaluate(&rows, &settings).compare(result), Ok(()));
         assert!(result["slice"] == json!({}) && result["notes"].is_array(), "{result}");
     }
 }

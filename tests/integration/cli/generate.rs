@@ -48,7 +48,7 @@ fn parquet_and_csv_hold_the_same_float64_rows() {
         generated_report(folder.path(), file, "")
     });
     assert_eq!(csv["rows"], 5000);
-    assert_eq!(bineval_tests::compare(&csv["results"], &parquet["results"]), Ok(()));
+    assert_eq!(bineval_oracle::compare(&csv["results"], &parquet["results"]), Ok(()));
 }
 
 #[test]

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use bineval::{Interval, Options, WeightKind};
-use bineval_tests::Settings;
+use bineval_oracle::Settings;
 use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
 use rand_xoshiro::Xoshiro256PlusPlus as Random;
@@ -15,8 +15,8 @@ use rayon::prelude::*;
 
 use super::compare_in_memory;
 use crate::dumps::Table;
-use crate::metrics::check::{accumulate, expected};
-use crate::metrics::data::Rows;
+use bineval_tests::check::{accumulate, expected};
+use bineval_tests::data::Rows;
 
 const POPULATION: usize = 100_000;
 /// A true coverage of 95% is then measured with a standard error of half a point.

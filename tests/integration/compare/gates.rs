@@ -1,15 +1,15 @@
 //! A gate judges the figure that it names, and passes only on what is known.
 
 use bineval::{Files, Method, Metric, Options, Verdict, compare_files, evaluate, evaluate_files};
-use bineval_tests::{CELLS, Condition, OPERATORS, RATES, compare};
+use bineval_oracle::{CELLS, Condition, OPERATORS, RATES, compare};
 use serde_json::{Value, json};
 
 use crate::dumps::{Dump, Format, Kind, Table};
-use crate::metrics::check::{everything, options};
-use crate::metrics::data::Rows;
-use crate::metrics::shapes::Shape;
-use crate::metrics::strategies::Recipe;
-use crate::refusal::assert_error;
+use bineval_tests::check::{everything, options};
+use bineval_tests::data::Rows;
+use bineval_tests::refusal::assert_error;
+use bineval_tests::shapes::Shape;
+use bineval_tests::strategies::Recipe;
 
 fn two_models() -> Dump {
     let recipe = Recipe { shape: Shape::Uniform, rows: 500, float32: false, weights: None, seed: 1 };

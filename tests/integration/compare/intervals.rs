@@ -1,17 +1,17 @@
 //! The intervals of one model.
 
 use bineval::{Files, Method, Metric, Options, PointMetric, evaluate, evaluate_files};
-use bineval_tests::{Settings, compare};
+use bineval_oracle::{Settings, compare};
 use proptest::prelude::*;
 use serde_json::json;
 
 use super::settings_with_level;
 use crate::dumps::{Dump, Kind, Table, formats, roomy_and_cramped};
-use crate::metrics::check::{accumulate, assert_matches, expected, options};
-use crate::metrics::data::Rows;
-use crate::metrics::shapes::{Shape, Weights};
-use crate::metrics::strategies::{few_rows, recipes, seeded};
-use crate::refusal::assert_error;
+use bineval_tests::check::{accumulate, assert_matches, expected, options};
+use bineval_tests::data::Rows;
+use bineval_tests::refusal::assert_error;
+use bineval_tests::shapes::{Shape, Weights};
+use bineval_tests::strategies::{few_rows, recipes, seeded};
 
 #[track_caller]
 fn assert_accumulated(batches: &[Rows], settings: &Settings, options: &Options) {

@@ -1,14 +1,14 @@
 //! Comparisons of over 16 MiB, which the engine partitions by score.
 
 use bineval::{Metric, Options, compare_files};
-use bineval_tests::Settings;
+use bineval_oracle::Settings;
 
 use super::paired::assert_no_difference;
 use crate::dumps::{Dump, Format, Kind, Table, in_memory_and_spilled};
-use crate::metrics::check::options;
-use crate::metrics::data::Rows;
-use crate::metrics::shapes::{Shape, Weights};
-use crate::metrics::strategies::Recipe;
+use bineval_tests::check::options;
+use bineval_tests::data::Rows;
+use bineval_tests::shapes::{Shape, Weights};
+use bineval_tests::strategies::Recipe;
 
 fn recipe(shape: Shape, rows: usize, float32: bool, weights: Option<Weights>) -> Recipe {
     Recipe { shape, rows, float32, weights, seed: 1 }

@@ -7,12 +7,12 @@ mod large;
 mod paired;
 
 use bineval::{Comparison, Options};
-use bineval_tests::Settings;
+use bineval_oracle::Settings;
 use proptest::prelude::*;
 use proptest::sample::select;
 
-use crate::metrics::data::Rows;
-use crate::metrics::strategies::settings;
+use bineval_tests::data::Rows;
+use bineval_tests::strategies::settings;
 
 fn settings_with_level() -> impl Strategy<Value = Settings> {
     (settings(), select(&[0.95, 0.5, 0.9, 0.999]), any::<bool>())

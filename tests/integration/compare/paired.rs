@@ -1,25 +1,25 @@
 //! The difference between two models on the same rows.
 
 use bineval::{Comparison, Files, Method, Metric, Options, compare_files};
-use bineval_tests::Settings;
+use bineval_oracle::Settings;
 use proptest::prelude::*;
 use proptest::sample::select;
 use serde_json::json;
 
 use super::{compare_in_memory, settings_with_level};
 use crate::dumps::{Dump, Format, Kind, Table, formats, kinds, roomy_and_cramped};
-use crate::metrics::check::options;
-use crate::metrics::data::Rows;
-use crate::metrics::shapes::{Shape, Weights};
-use crate::metrics::strategies::{Recipe, few_rows, recipes, seeded};
-use crate::refusal::assert_error;
+use bineval_tests::check::options;
+use bineval_tests::data::Rows;
+use bineval_tests::refusal::assert_error;
+use bineval_tests::shapes::{Shape, Weights};
+use bineval_tests::strategies::{Recipe, few_rows, recipes, seeded};
 
 #[track_caller]
 fn assert_in_memory(table: &Table, settings: &Settings) {
     let [baseline, candidate] = &table.models[..] else { panic!("there must be two models") };
     let settings = Settings { float32: baseline.narrow_scores.is_some(), ..settings.clone() };
     let expected =
-        bineval_tests::pair([(&baseline.for_oracle(), &settings), (&candidate.for_oracle(), &settings)]);
+        bineval_oracle::pair([(&baseline.for_oracle(), &settings), (&candidate.for_oracle(), &settings)]);
     assert_eq!(expected.compare(&json!(compare_in_memory(baseline, candidate, &options(&settings)))), Ok(()));
 }
 

@@ -1,7 +1,7 @@
 //! A curve has the oracle's points: all of them, or a choice that keeps its shape.
 
 use bineval::{CurveKind, Files, Method, Options, trace_curves};
-use bineval_tests::{Settings, compare, number};
+use bineval_oracle::{Settings, compare, number};
 use proptest::prelude::*;
 use proptest::sample::select;
 use rand::{RngExt, SeedableRng};
@@ -9,11 +9,11 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use serde_json::{Value, json};
 
 use crate::dumps::{Dump, Kind, Table, formats, roomy_and_cramped};
-use crate::metrics::check::{expected, options};
-use crate::metrics::data::Rows;
-use crate::metrics::shapes::{Shape, Weights};
-use crate::metrics::strategies::{few_rows, recipes, seeded};
-use crate::refusal::assert_error;
+use bineval_tests::check::{expected, options};
+use bineval_tests::data::Rows;
+use bineval_tests::refusal::assert_error;
+use bineval_tests::shapes::{Shape, Weights};
+use bineval_tests::strategies::{few_rows, recipes, seeded};
 
 const KINDS: [(CurveKind, &str); 5] = [
     (CurveKind::Roc, "roc"),

@@ -1,14 +1,14 @@
 //! The mean of each group's AUC, whatever the ids and the order of the rows.
 
 use bineval::{Files, Method, Metric, Options, evaluate_files};
-use bineval_tests::Settings;
+use bineval_oracle::Settings;
 use proptest::prelude::*;
 use proptest::sample::select;
 
 use crate::dumps::{Dump, Format, Kind, Table, formats, kinds, roomy_and_cramped};
-use crate::metrics::data::Rows;
-use crate::metrics::strategies::{few_rows, recipes, seeded};
-use crate::refusal::assert_error;
+use bineval_tests::data::Rows;
+use bineval_tests::refusal::assert_error;
+use bineval_tests::strategies::{few_rows, recipes, seeded};
 
 proptest! {
     #![proptest_config(seeded(100))]

@@ -1,13 +1,13 @@
 //! Large slices and groups, which the engine treats apart from small ones.
 
 use bineval::{Files, Options};
-use bineval_tests::Settings;
+use bineval_oracle::Settings;
 
 use crate::dumps::{Dump, Format, Kind, Table, in_memory_and_spilled};
-use crate::metrics::check::{everything, options};
-use crate::metrics::data::Rows;
-use crate::metrics::shapes::{Shape, Weights};
-use crate::metrics::strategies::Recipe;
+use bineval_tests::check::{everything, options};
+use bineval_tests::data::Rows;
+use bineval_tests::shapes::{Shape, Weights};
+use bineval_tests::strategies::Recipe;
 
 /// A twentieth of the rows are spread over 50 values of the key `a`. The rest share one.
 fn lopsided(shape: Shape, rows: usize, float32: bool, weights: Option<Weights>) -> Table {

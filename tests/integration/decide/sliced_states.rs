@@ -1,16 +1,16 @@
 //! Slices survive in saved states.
 
 use bineval::{Accumulator, Files, Options, evaluate_files};
-use bineval_tests::Settings;
+use bineval_oracle::Settings;
 use proptest::prelude::*;
 
 use crate::dumps::{Dump, Format, Kind, Table, formats, kinds, roomy_and_cramped};
-use crate::metrics::check::options;
-use crate::metrics::data::Rows;
-use crate::metrics::shapes::Shape;
-use crate::metrics::strategies::{recipes, seeded, settings};
-use crate::paths::in_fixtures;
-use crate::refusal::assert_error;
+use bineval_tests::check::options;
+use bineval_tests::data::Rows;
+use bineval_tests::paths::in_fixtures;
+use bineval_tests::refusal::assert_error;
+use bineval_tests::shapes::Shape;
+use bineval_tests::strategies::{recipes, seeded, settings};
 
 proptest! {
     #![proptest_config(seeded(40))]

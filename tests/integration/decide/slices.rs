@@ -1,17 +1,17 @@
 //! Each slice gets the answer that its rows would get alone.
 
 use bineval::{Method, Metric, Options, evaluate_files};
-use bineval_tests::Settings;
+use bineval_oracle::Settings;
 use proptest::prelude::*;
 use proptest::sample::select;
 use serde_json::json;
 
 use crate::dumps::{Dump, Format, Kind, Table, formats, kinds, roomy_and_cramped};
-use crate::metrics::check::{everything, options};
-use crate::metrics::data::Rows;
-use crate::metrics::shapes::{Shape, Weights};
-use crate::metrics::strategies::{few_rows, recipes, seeded, settings};
-use crate::refusal::assert_error;
+use bineval_tests::check::{everything, options};
+use bineval_tests::data::Rows;
+use bineval_tests::refusal::assert_error;
+use bineval_tests::shapes::{Shape, Weights};
+use bineval_tests::strategies::{few_rows, recipes, seeded, settings};
 
 proptest! {
     #![proptest_config(seeded(100))]

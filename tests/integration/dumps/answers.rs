@@ -1,11 +1,11 @@
 //! The oracle's answer for each result of a report on a dump.
 
 use bineval::{Files, Options, compare_files, evaluate_files};
-use bineval_tests::{Expected, Paired, Settings, Slice};
+use bineval_oracle::{Expected, Paired, Settings, Slice};
 use serde_json::{Value, json};
 
 use super::{Dump, SCORES};
-use crate::metrics::check::options;
+use bineval_tests::check::options;
 
 /// Each with the score, if any, and the slice that its result must name, in the order of a report.
 pub(crate) struct Answers<T>(Vec<(Option<&'static str>, Value, T)>);
@@ -44,7 +44,7 @@ impl Dump {
             let all = model.for_oracle();
             for slice in &slices {
                 let rows = slice.pick(&all);
-                let mut expected = bineval_tests::evaluate(&rows, &self.settings_of(index, settings));
+                let mut expected = bineval_oracle::evaluate(&rows, &self.settings_of(index, settings));
                 if let Some(ids) = &ids {
                     expected.add_gauc(&rows, &slice.pick(ids));
                 }
@@ -61,7 +61,7 @@ impl Dump {
         let ids = self.gauc.map(|column| self.table.key(column).column().values);
         let answer = |slice: Slice| {
             let rows = models.each_ref().map(|rows| slice.pick(rows));
-            let mut paired = bineval_tests::pair([0, 1].map(|index| (&rows[index][..], &settings[index])));
+            let mut paired = bineval_oracle::pair([0, 1].map(|index| (&rows[index][..], &settings[index])));
             if let Some(ids) = &ids {
                 paired.baseline.add_gauc(&rows[0], &slice.pick(ids));
                 paired.candidate.add_gauc(&rows[1], &slice.pick(ids));
@@ -87,7 +87,7 @@ impl Dump {
 
     fn slices(&self) -> Vec<Slice> {
         let slices = self.slicings.iter().flat_map(|names| {
-            bineval_tests::slices(&Vec::from_iter(names.iter().map(|name| self.table.key(name).column())))
+            bineval_oracle::slices(&Vec::from_iter(names.iter().map(|name| self.table.key(name).column())))
         });
         [Slice::whole(self.table.len())].into_iter().chain(slices).collect()
     }

@@ -15,7 +15,7 @@ use tempfile::TempDir;
 pub(crate) use table::{Kind, SCORES, Table};
 pub(crate) use write::Format;
 
-use crate::metrics::data::Rows;
+use bineval_tests::data::Rows;
 
 pub(crate) struct Dump {
     /// The rows that the oracle is given.

@@ -55,7 +55,7 @@ fn cells(table: &Table, row: usize) -> Vec<Value> {
     let first = &table.models[0];
     let numbers =
         table.models.iter().map(|model| &model.scores).chain(&first.weights).map(|column| {
-            if column[row].is_nan() { Value::Null } else { bineval_tests::number(column[row]) }
+            if column[row].is_nan() { Value::Null } else { bineval_oracle::number(column[row]) }
         });
     let keys = table.keys.iter().map(|key| match (key.kind, key.codes[row]) {
         (_, None) => Value::Null,

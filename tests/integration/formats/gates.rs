@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::{COMPARE, EVAL, FORMATS, THRESHOLD, assert_line_starts, column, on_rows, sheet};
 use crate::command::{complaints, printed, run_into_closed_pipe};
-use crate::paths::in_repository;
+use bineval_tests::paths::in_repository;
 
 #[test]
 fn every_format_has_each_value_and_verdict() {
@@ -24,7 +24,7 @@ fn every_format_has_each_value_and_verdict() {
 
     let gates = json!([{"value": 0.8, "passed": true}, {"value": 0.6, "passed": false}]);
     let wanted = json!({"passed": false, "results": [{"gates": gates}]});
-    assert_eq!(bineval_tests::compare(&wanted, &serde_json::from_str(&report).unwrap()), Ok(()));
+    assert_eq!(bineval_oracle::compare(&wanted, &serde_json::from_str(&report).unwrap()), Ok(()));
 }
 
 #[test]

@@ -6,7 +6,7 @@ use std::sync::Once;
 
 use bineval::{Files, Options, evaluate_files};
 
-use crate::refusal::assert_error;
+use bineval_tests::refusal::assert_error;
 
 const HEADER: &str = "y,s\n";
 const LINE: &str = "1,0.5000000000\n";

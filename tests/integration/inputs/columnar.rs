@@ -2,7 +2,7 @@
 
 use super::{ROWS, assert_rows, eval};
 use crate::command::assert_refused;
-use crate::paths::input_fixture;
+use bineval_tests::paths::input_fixture;
 
 const TYPED: [&str; 2] = ["types.parquet", "types.arrow"];
 

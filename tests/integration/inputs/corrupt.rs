@@ -9,7 +9,7 @@ use tempfile::NamedTempFile;
 
 use super::{csv, eval, gzip, ndjson, text_of, zstd};
 use crate::command::assert_refused;
-use crate::paths::input_fixture;
+use bineval_tests::paths::input_fixture;
 
 /// For each sample. BINEVAL_ALTERATIONS sets another number, for a longer search.
 const ALTERATIONS: usize = 300;

@@ -4,7 +4,7 @@ use std::process::Output;
 
 use super::{ROWS, assert_rows, eval};
 use crate::command::assert_refused;
-use crate::paths::input_fixture;
+use bineval_tests::paths::input_fixture;
 
 /// The first two rows get the value `first` in a column `x`, and the others `rest`.
 fn filtered(first: &str, rest: &str, condition: &str) -> Output {

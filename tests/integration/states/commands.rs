@@ -4,9 +4,9 @@ use bineval::{Accumulator, Options};
 use tempfile::TempDir;
 
 use super::{assert_results, csv, eval, flipped, names_in, saved};
-use crate::command::{assert_refused, json};
-use crate::metrics::data::Rows;
-use crate::metrics::shapes::Shape;
+use crate::command::{assert_refused, complaints, json};
+use bineval_tests::data::Rows;
+use bineval_tests::shapes::{Shape, Weights};
 
 const COLUMNS: &str = "--label y --score s";
 
@@ -87,4 +87,16 @@ fn dropped_rows_carry_over() {
     let mut both = load().unwrap();
     both.merge(&mut load().unwrap()).unwrap();
     assert_eq!(dropped("-", &saved(&mut both)), 8);
+}
+
+#[test]
+fn several_scores_share_one_budget() {
+    let rows = Rows::draw(Shape::OnePage, 40_000, 1).weighted(Some(Weights::Ordinary), 1);
+    let folder = tempfile::tempdir().unwrap();
+    let flags = "- --label y --score s --score t --weight w --memory 100K --threads 3 --save-state both";
+    let output = eval(folder.path(), flags, csv(&rows).as_bytes());
+    assert!(complaints(&output).contains("more than the memory budget"));
+    let (second, first) = ([flipped(&rows)], [rows]);
+    assert_results(&output, &[&first, &second]);
+    assert_results(&eval(folder.path(), "both --memory 100K", b""), &[&first, &second]);
 }

@@ -7,9 +7,9 @@ use crc32fast::Hasher;
 
 use super::{eval, saved};
 use crate::command::assert_refused;
-use crate::metrics::check::accumulate;
-use crate::metrics::data::Rows;
-use crate::paths::state_fixture;
+use bineval_tests::check::accumulate;
+use bineval_tests::data::Rows;
+use bineval_tests::paths::state_fixture;
 
 /// The magic number and the version.
 const PREFIX: usize = 12;

@@ -4,11 +4,11 @@ use bineval::{Accumulator, Method, Options, WeightKind};
 
 use super::{eval, reloaded, saved};
 use crate::command::json;
-use crate::metrics::check::accumulate;
-use crate::metrics::data::Rows;
-use crate::metrics::shapes::{Shape, Weights};
-use crate::paths::in_fixtures;
-use crate::refusal::assert_error;
+use bineval_tests::check::accumulate;
+use bineval_tests::data::Rows;
+use bineval_tests::paths::in_fixtures;
+use bineval_tests::refusal::assert_error;
+use bineval_tests::shapes::{Shape, Weights};
 
 fn weighted_rows() -> [Rows; 1] {
     [Rows::draw(Shape::Ties(10), 50, 1).weighted(Some(Weights::Ordinary), 1)]

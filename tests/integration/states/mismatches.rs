@@ -4,10 +4,10 @@ use bineval::{Accumulator, Method, Options};
 
 use super::{eval, saved};
 use crate::command::{assert_refused, json};
-use crate::metrics::check::accumulate;
-use crate::metrics::data::Rows;
-use crate::paths::{in_fixtures, state_fixture};
-use crate::refusal::assert_error;
+use bineval_tests::check::accumulate;
+use bineval_tests::data::Rows;
+use bineval_tests::paths::{in_fixtures, state_fixture};
+use bineval_tests::refusal::assert_error;
 
 #[track_caller]
 fn assert_named(arguments: &str, words: &[&str]) {

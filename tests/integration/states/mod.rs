@@ -5,34 +5,21 @@ mod commands;
 mod corrupt;
 mod fixtures;
 mod merged_options;
-mod merging;
 mod mismatches;
 mod repeats;
 #[cfg(unix)]
 mod replacing;
 #[cfg(unix)]
 mod spill_folder;
-mod spilling;
 
 use std::path::Path;
 use std::process::Output;
 
-use bineval::{Accumulator, Options};
-use bineval_tests::Settings;
+use bineval_oracle::Settings;
 
 use crate::command::{json, run_line};
-use crate::metrics::check::expected;
-use crate::metrics::data::Rows;
-
-fn saved(accumulator: &mut Accumulator) -> Vec<u8> {
-    let mut bytes = Vec::new();
-    accumulator.save(&mut bytes).unwrap();
-    bytes
-}
-
-fn reloaded(accumulator: &mut Accumulator, options: &Options) -> Accumulator {
-    Accumulator::load(saved(accumulator).as_slice(), options).unwrap()
-}
+use bineval_tests::check::{expected, reloaded, saved};
+use bineval_tests::data::Rows;
 
 /// The label is `y`, the score `s` and the weight `w`. A second score `t` is `1 - s`.
 fn csv(rows: &Rows) -> String {

@@ -9,10 +9,10 @@ use tempfile::TempDir;
 
 use super::{reloaded, saved};
 use crate::command::{assert_refused, json, run, words};
-use crate::metrics::check::{accumulate, update};
-use crate::metrics::data::Rows;
-use crate::paths::{input_fixture, state_fixture};
-use crate::refusal::assert_error;
+use bineval_tests::check::{accumulate, update};
+use bineval_tests::data::Rows;
+use bineval_tests::paths::{input_fixture, state_fixture};
+use bineval_tests::refusal::assert_error;
 
 const LOG: &str = "y,s,n,country,day
 0,0.1,1,DE,2026-02-01

@@ -9,7 +9,7 @@ use bineval::{Files, Options, evaluate_files};
 
 use super::{eval, names_in};
 use crate::command::json;
-use crate::refusal::assert_error;
+use bineval_tests::refusal::assert_error;
 
 const ROW: &[u8] = b"y,s\n1,0.5\n";
 

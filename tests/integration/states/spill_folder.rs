@@ -6,9 +6,9 @@ use bineval::Options;
 
 use super::{assert_results, csv, eval, names_in};
 use crate::command::{assert_refused, bineval, run_with_file_limit};
-use crate::metrics::check::{accumulate, update};
-use crate::metrics::data::Rows;
-use crate::metrics::shapes::Shape;
+use bineval_tests::check::{accumulate, update};
+use bineval_tests::data::Rows;
+use bineval_tests::shapes::Shape;
 
 const SPILLING: &str = "--label y --score s --memory 100K --spill-dir .";
 

@@ -12,8 +12,8 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use bineval_core::distributed::{decode, encode};
 use bineval_core::provenance::Provenance;
-use bineval_core::{SliceBook, lock};
-use bineval_loader::{Draft, FileVersion, Request, Rows, Sink, SinkError, Summary};
+use bineval_core::{SliceIndex, lock};
+use bineval_loader::{AtomicFile, FileVersion, Request, Rows, Sink, SinkError, Summary};
 
 use super::Accumulator;
 use crate::files::StateFile;
@@ -39,7 +39,8 @@ impl Accumulator {
 
     /// [`Self::load`], from `file`, which was opened at `path`.
     pub fn load_file(file: File, path: &Path, options: &Options) -> Result<Self, Error> {
-        let identify = || io::Result::Ok((Draft::location(path)?.into(), FileVersion::of(&file.metadata()?)));
+        let identify =
+            || io::Result::Ok((AtomicFile::location(path)?.into(), FileVersion::of(&file.metadata()?)));
         // A pipe has no location, and cannot be saved over.
         let origin = identify().ok();
         let mut loaded = Self::load(BufReader::new(file), options)?;
@@ -143,7 +144,7 @@ fn read(
     request: &Request,
     take: impl Fn(&Rows) -> Result<(), SinkError> + Sync,
 ) -> Result<(Summary, Provenance), Error> {
-    bineval_loader::load(request, &SliceBook::new(None), &EachBatch(take)).map_err(Error::new)
+    bineval_loader::load(request, &SliceIndex::new(None), &EachBatch(take)).map_err(Error::new)
 }
 
 struct EachBatch<F>(F);

@@ -77,7 +77,7 @@ pub fn find_thresholds(files: &Files, options: &Options, goal: &Goal) -> Result<
         let settings = columns.options.settings.clone();
         let evaluator = Evaluator::new(&settings, Isa::best());
         columns.answers(|subject, counted| {
-            let (point, nearest) = match counted.with_tally(|tallied| evaluator.find(tallied, &target))? {
+            let (point, nearest) = match counted.with_tally(|view| evaluator.find(view, &target))? {
                 Found::Best(point) => (Some(point), None),
                 Found::Nearest(nearest) => (None, nearest),
             };

@@ -5,7 +5,7 @@ use std::sync::Mutex;
 
 use bineval_core::provenance::Provenance;
 use bineval_core::state::{Head, Reader, Writer};
-use bineval_core::{GaucSums, Slice, SliceBook, WHOLE, lock};
+use bineval_core::{GaucSums, Slice, SliceIndex, WHOLE, lock};
 use bineval_cpu::{Evaluator, Pairs, Slices, Users};
 use bineval_loader::{Request, Rows};
 
@@ -28,7 +28,7 @@ pub(super) struct Columns<'a> {
     tallies: Vec<(Engine, Slices)>,
     /// One for each score, if GAUC is wanted.
     users: Vec<Users>,
-    book: &'a SliceBook,
+    slice_index: &'a SliceIndex,
     pub(super) resources: &'a Resources,
 }
 
@@ -61,7 +61,7 @@ impl<'a> Columns<'a> {
         options: Options,
         head: Head,
         (request, keeping): (&Request, Keeping),
-        book: &'a SliceBook,
+        slice_index: &'a SliceIndex,
         resources: &'a Resources,
     ) -> Result<Self, Error> {
         Self::check(&options, &head.slices, request.user.is_some())?;
@@ -87,7 +87,7 @@ impl<'a> Columns<'a> {
             users: (0..scores).filter(|_| request.user.is_some()).map(|_| Users::new(&room)).collect(),
             options,
             head,
-            book,
+            slice_index,
             resources,
         })
     }
@@ -117,7 +117,7 @@ impl<'a> Columns<'a> {
             let (engine, slices) = unfilled.remove(place.ok_or_else(|| Error::new("the scores differ"))?).1;
             let whole = engine.load(&mut reader, score, self.resources)?;
             reader
-                .read_slices(score, whole, (&self.head.slices, self.book), |records| {
+                .read_slices(score, whole, (&self.head.slices, self.slice_index), |records| {
                     slices.add_counted(records)
                 })
                 .map_err(Error::new)?;
@@ -128,21 +128,21 @@ impl<'a> Columns<'a> {
 
     /// Each at the place of its number.
     pub(super) fn slices(&self) -> Vec<Slice> {
-        self.book.slices(&self.head.slices)
+        self.slice_index.slices(&self.head.slices)
     }
 
     /// Puts results, each with the number of its slice, in the order of a report.
     pub(super) fn in_order<T>(&self, results: Vec<(usize, T)>) -> Vec<T> {
-        in_order(&self.book.order(), results)
+        in_order(&self.slice_index.order(), results)
     }
 
     /// For each score, the sums of each slice by number. It is empty unless GAUC is wanted.
     pub(super) fn gauc(&mut self, evaluator: &Evaluator) -> Result<Vec<Vec<GaucSums>>, Error> {
-        let (users, slices) = (std::mem::take(&mut self.users), self.book.count());
+        let (users, slices) = (std::mem::take(&mut self.users), self.slice_index.count());
         let sums = |(column, users): (usize, Users)| {
             let whole = match &self.pairs {
-                Some(pairs) => pairs.censuses()[column],
-                None => self.tallies[column].0.census()?,
+                Some(pairs) => pairs.model_row_counts()[column],
+                None => self.tallies[column].0.row_counts()?,
             };
             users.sums(evaluator, whole, slices).map_err(Error::new)
         };
@@ -154,13 +154,13 @@ impl<'a> Columns<'a> {
         &mut self,
         answer: impl Fn(Subject, Counted) -> Result<T, bineval_core::Error> + Sync,
     ) -> Result<Vec<T>, Error> {
-        let (names, order, mut results) = (self.slices(), self.book.order(), Vec::new());
+        let (names, order, mut results) = (self.slices(), self.slice_index.order(), Vec::new());
         for (column, ((engine, slices), score)) in self.tallies.iter_mut().zip(&self.head.scores).enumerate()
         {
             let subject = |number: usize| Subject { score, column, slice: &names[number], number };
             results.push(engine.with_counts(|counted| answer(subject(WHOLE as usize), counted))?);
             let of_slices = slices
-                .map(engine.census()?, |number, tallied| answer(subject(number), Counted::Exact(tallied)));
+                .map(engine.row_counts()?, |number, view| answer(subject(number), Counted::Exact(view)));
             results.append(&mut in_order(&order, of_slices.map_err(Error::new)?));
         }
         Ok(results)
@@ -172,10 +172,10 @@ impl<'a> Columns<'a> {
         let names = self.slices();
         for ((engine, slices), score) in self.tallies.iter_mut().zip(&self.head.scores) {
             engine.save(&mut lock(&writer), score, self.resources)?;
-            let saved = slices.map(engine.census()?, |number, tallied| {
+            let saved = slices.map(engine.row_counts()?, |number, view| {
                 let mut writer = lock(&writer);
-                writer.start_section(score, &names[number], tallied.census)?;
-                bineval_cpu::save_section(&mut writer, tallied, None)
+                writer.start_section(score, &names[number], view.row_counts)?;
+                bineval_cpu::save_section(&mut writer, view, None)
             });
             saved.map_err(Error::new)?;
         }

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use bineval_core::shuffle::{Allowance, Stash};
+use bineval_core::shuffle::{Allowance, Spillable};
 use bineval_core::sweep::{RawPoint, curve_point};
 use bineval_cpu::{Evaluator, Isa};
 use serde::ser::{Error as _, Serialize, SerializeMap, SerializeSeq, Serializer};
@@ -27,7 +27,7 @@ pub struct Curve {
     pub is_approximate: bool,
     /// Sentences for people. Their wording is not stable.
     pub notes: Vec<String>,
-    pieces: Arc<[Stash<RawPoint>]>,
+    pieces: Arc<[Spillable<RawPoint>]>,
 }
 
 impl Curve {
@@ -63,7 +63,7 @@ pub fn trace_curves(
         columns.answers(|subject, counted| {
             let mut pieces = Vec::new();
             let keep = |points| allowance.stash(points).map(|piece| pieces.push(piece));
-            let note = counted.with_tally(|tallied| evaluator.trace(tallied, kind, most_points, keep))?;
+            let note = counted.with_tally(|view| evaluator.trace(view, kind, most_points, keep))?;
             Ok(Curve {
                 score: subject.score.to_owned(),
                 slice: subject.slice.clone(),

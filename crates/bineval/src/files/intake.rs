@@ -4,7 +4,7 @@ use std::io::Read;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
-use bineval_core::SliceBook;
+use bineval_core::SliceIndex;
 use bineval_core::provenance::{Classes, Provenance};
 use bineval_core::state::{Head, Reader};
 use bineval_loader::{Rows, Sink, SinkError};
@@ -17,7 +17,7 @@ pub(super) struct Intake<'a> {
     files: &'a Files,
     options: &'a Options,
     resources: &'a Resources,
-    book: &'a SliceBook,
+    slice_index: &'a SliceIndex,
     keeping: Keeping,
     /// With no columns named, only states can be read, and the first with rows says what they hold.
     columns: OnceLock<Columns<'a>>,
@@ -32,14 +32,14 @@ impl<'a> Intake<'a> {
         files: &'a Files,
         options: &'a Options,
         resources: &'a Resources,
-        book: &'a SliceBook,
+        slice_index: &'a SliceIndex,
         keeping: Keeping,
     ) -> Result<Self, Error> {
         let intake = Self {
             files,
             options,
             resources,
-            book,
+            slice_index,
             keeping,
             columns: OnceLock::new(),
             rows: AtomicU64::new(0),
@@ -82,7 +82,7 @@ impl<'a> Intake<'a> {
             .filter(|_| request.slicings.is_empty())
             .map_or(&request.slicings, |state| &state.slices)
             .clone();
-        let columns = Columns::new(options, head, (request, self.keeping), self.book, self.resources)?;
+        let columns = Columns::new(options, head, (request, self.keeping), self.slice_index, self.resources)?;
         Ok(self.columns.get_or_init(|| columns))
     }
 

@@ -62,9 +62,9 @@ pub fn compare_files(files: &Files, options: &Options) -> Result<Report<Comparis
         let evaluator = Evaluator::new(&options.settings, Isa::best());
         let (gauc, slices) = (columns.gauc(&evaluator)?, columns.slices());
         let pairs = columns.pairs.take().ok_or_else(|| Error::new("the pairs were not kept"))?;
-        let compared = pairs.compare(&evaluator, &|side, plan, tallied| {
+        let compared = pairs.compare(&evaluator, &|side, plan, view| {
             let plots = options.plots && side.slice == WHOLE as usize;
-            let mut evaluation = evaluate_planned(&evaluator, plan, tallied, &names[side.model], plots)?;
+            let mut evaluation = evaluate_planned(&evaluator, plan, view, &names[side.model], plots)?;
             evaluation.slice = slices[side.slice].clone();
             if let Some(sums) = gauc.get(side.model) {
                 sums[side.slice].add_to(&mut evaluation);

@@ -1,6 +1,6 @@
 //! What every question about files goes through: the checks, the read, the saved state and the report's head.
 
-use bineval_core::SliceBook;
+use bineval_core::SliceIndex;
 use bineval_loader::Request;
 
 use super::columns::{Columns, Keeping};
@@ -22,9 +22,10 @@ pub(super) fn read_and_answer<T: Send>(
     resources.run(|| {
         let begin = |path| StateFile::begin(path, &request.inputs);
         let state_file = files.state_path.as_deref().map(begin).transpose()?;
-        let book = SliceBook::new(files.max_slices);
-        let intake = Intake::new(files, options, &resources, &book, keeping)?;
-        let (summary, provenance) = bineval_loader::load(request, &book, &intake).map_err(Error::new)?;
+        let slice_index = SliceIndex::new(files.max_slices);
+        let intake = Intake::new(files, options, &resources, &slice_index, keeping)?;
+        let (summary, provenance) =
+            bineval_loader::load(request, &slice_index, &intake).map_err(Error::new)?;
         let state_warnings = intake.warnings();
         let (columns, rows, dropped_earlier) = intake.finish();
         let mut columns =

@@ -6,7 +6,7 @@ use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
 use bineval_core::state::MAGIC;
-use bineval_loader::{Draft, FileVersion};
+use bineval_loader::{AtomicFile, FileVersion};
 
 use crate::Error;
 
@@ -21,7 +21,7 @@ impl<'a> StateFile<'a> {
     pub(crate) fn begin(path: &'a Path, inputs: &[PathBuf]) -> Result<Self, Error> {
         let version = FileVersion::at(path).map_err(|cause| unsaved(path, cause))?;
         // Not kept, since where it needs a name, a kill during the read would leave it behind.
-        let draft = Draft::new(path).map_err(|cause| unsaved(path, cause))?;
+        let atomic_file = AtomicFile::new(path).map_err(|cause| unsaved(path, cause))?;
         let mut start = Vec::new();
         if let Ok(existing) = File::open(path) {
             existing
@@ -32,22 +32,26 @@ impl<'a> StateFile<'a> {
         if !MAGIC.starts_with(&start) {
             return Err(unsaved(path, "it would replace a file that is not a state"));
         }
-        if inputs.iter().any(|input| draft.would_be_read_in(input)) {
+        if inputs.iter().any(|input| atomic_file.would_be_read_in(input)) {
             return Err(unsaved(
                 path,
                 "it is inside an input folder, whose rows would count twice next time",
             ));
         }
-        Ok(Self { path, location: Draft::location(path).map_err(|cause| unsaved(path, cause))?, version })
+        Ok(Self {
+            path,
+            location: AtomicFile::location(path).map_err(|cause| unsaved(path, cause))?,
+            version,
+        })
     }
 
     pub(crate) fn write(
         self,
         save: impl FnOnce(&mut (dyn Write + Send)) -> Result<(), Error>,
     ) -> Result<FileVersion, Error> {
-        let draft = Draft::new(self.path).map_err(|cause| unsaved(self.path, cause))?;
-        save(&mut draft.writer()).map_err(|cause| unsaved(self.path, cause))?;
-        draft.commit_over(self.version).map_err(|cause| unsaved(self.path, cause))
+        let atomic_file = AtomicFile::new(self.path).map_err(|cause| unsaved(self.path, cause))?;
+        save(&mut atomic_file.writer()).map_err(|cause| unsaved(self.path, cause))?;
+        atomic_file.commit_over(self.version).map_err(|cause| unsaved(self.path, cause))
     }
 }
 

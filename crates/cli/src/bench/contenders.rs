@@ -8,7 +8,6 @@ use bineval_core::spill::Budget;
 use bineval_core::{Batch, Scores, Settings};
 use bineval_cpu::{Counter, Isa, for_each_stripe};
 use bineval_gpu::{Device, PageCounter};
-use rayon::prelude::*;
 
 /// These call the backends themselves, to share one timed device and to learn its share of the rows.
 pub struct Contender {
@@ -67,29 +66,11 @@ impl Contender {
         );
         for_each_stripe(batch, |stripe| pages.count(stripe, |rare| host.count(rare)))?;
         let counted = pages.take_tally()?;
-        let device_rows = counted.census().rows();
+        let device_rows = counted.row_counts().rows();
         host.tally().absorb(counted)?;
         Ok(Outcome {
             evaluation: bineval_cpu::evaluate(host.tally(), "score", settings, Isa::best())?,
             device_rows,
         })
     }
-}
-
-/// Loads every label and float32 score once, on all threads: the ceiling for any pass over them.
-pub fn plain_read(batch: Batch) -> u32 {
-    const STRIPE: usize = 1 << 18;
-    let (Scores::F32(scores), isa) = (batch.scores, Isa::best()) else { return 0 };
-    let read = |(labels, scores): (&[bool], &[f32])| {
-        isa.run_widest(
-            #[inline(always)]
-            || {
-                labels
-                    .iter()
-                    .zip(scores)
-                    .fold(0, |bits, (&label, score)| bits ^ u32::from(label) ^ score.to_bits())
-            },
-        )
-    };
-    batch.labels.par_chunks(STRIPE).zip(scores.par_chunks(STRIPE)).map(read).reduce(|| 0, |a, b| a ^ b)
 }

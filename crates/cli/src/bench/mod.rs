@@ -4,6 +4,7 @@ mod check;
 mod contenders;
 mod results;
 
+use crate::choices::{SHAPES, one_of};
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -11,13 +12,13 @@ use anyhow::{Context, Result, ensure};
 use bineval::{Method, Metric};
 use bineval_core::{Batch, Settings};
 use bineval_gpu::{Adapter, Device, Probe, Tuning};
-use clap::{Args, ValueEnum};
+use clap::Args;
 
-pub use self::contenders::{Contender, plain_read};
-use self::results::{AdapterEntry, Ceilings, Results, Run};
+pub use self::contenders::Contender;
+use self::results::{AdapterEntry, Ceilings, Results, Timing};
 use crate::output::{self, Format};
 use crate::parse;
-use crate::shapes::{Dtype, Shape};
+use bineval_synthetic::{Dtype, Shape, plain_read};
 
 const EXAMPLES: &str = "Examples:
   bineval bench
@@ -34,7 +35,7 @@ pub(crate) struct Bench {
     #[arg(long, value_name = "N", default_value = "5e7", value_parser = parse::small_count)]
     rows: usize,
     /// Only this shape; repeats [default: all]
-    #[arg(long, value_enum)]
+    #[arg(long, value_parser = one_of(SHAPES))]
     shape: Vec<Shape>,
     /// Each figure is the best of this many timed runs
     #[arg(long, value_name = "N", default_value = "3", value_parser = clap::value_parser!(u32).range(1..))]
@@ -61,7 +62,7 @@ impl Bench {
         };
         let device = (!adapters.is_empty() || self.adapter.is_some()).then(open).transpose()?;
 
-        let shapes = if self.shape.is_empty() { Shape::value_variants() } else { &self.shape };
+        let shapes = if self.shape.is_empty() { &Shape::ALL[..] } else { &self.shape };
         let (mut ceilings, mut runs) = (Ceilings::default(), Vec::new());
         for (index, &shape) in shapes.iter().enumerate() {
             let sample = shape.sample(self.rows, 0, Dtype::F32);
@@ -74,7 +75,7 @@ impl Bench {
         output::print(&Results::new(self.rows, adapters, adapter, ceilings, runs), self.format)
     }
 
-    fn measure(&self, shape: Shape, batch: Batch, device: Option<&Arc<Device>>) -> Result<Vec<Run>> {
+    fn measure(&self, shape: Shape, batch: Batch, device: Option<&Arc<Device>>) -> Result<Vec<Timing>> {
         let settings = Settings { thresholds: vec![0.1], ..Settings::default() };
         let contenders = Contender::all(device);
         let exact = contenders[0].evaluate(batch, &settings)?.evaluation;
@@ -91,7 +92,7 @@ impl Bench {
             )?;
             let outcome = last.context("--repeats must be at least 1")?;
             let bounds = outcome.evaluation.bounds(Metric::RocAuc);
-            Ok(Run {
+            Ok(Timing {
                 shape: shape.name(),
                 backend: contender.backend(),
                 method: contender.method,
@@ -123,7 +124,7 @@ impl Bench {
                 || {
                     let mut probe = Probe::new(device.clone(), reads)?;
                     bineval_cpu::for_each_stripe(batch, |stripe| probe.send(stripe))?;
-                    Ok(probe.settle()?)
+                    Ok(probe.flush()?)
                 },
                 Ok,
             )

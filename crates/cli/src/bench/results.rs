@@ -17,7 +17,7 @@ pub(super) struct Results {
     /// The one that was used.
     adapter: Option<AdapterEntry>,
     ceilings: Ceilings,
-    results: Vec<Run>,
+    results: Vec<Timing>,
 }
 
 #[derive(Serialize)]
@@ -38,7 +38,7 @@ pub(super) struct Ceilings {
 }
 
 #[derive(Serialize)]
-pub(super) struct Run {
+pub(super) struct Timing {
     pub(super) shape: String,
     pub(super) backend: Backend,
     pub(super) method: Method,
@@ -70,7 +70,7 @@ impl Results {
         adapters: Vec<AdapterEntry>,
         adapter: Option<AdapterEntry>,
         ceilings: Ceilings,
-        results: Vec<Run>,
+        results: Vec<Timing>,
     ) -> Self {
         let (threads, instruction_set) = (rayon::current_num_threads(), Isa::best().name());
         Self { schema: 1, rows, threads, instruction_set, adapters, adapter, ceilings, results }
@@ -114,7 +114,7 @@ impl Results {
         Table::new(["Ceilings", "M rows/s"], rows)
     }
 
-    fn record(&self, run: &Run) -> Record {
+    fn record(&self, run: &Timing) -> Record {
         let Ceilings { host_read, plain_upload, upload, device_read } = self.ceilings;
         let figures = [
             ("rows_per_second", Some(run.rows_per_second)),
@@ -136,7 +136,7 @@ impl Results {
     }
 }
 
-impl Run {
+impl Timing {
     fn names(&self, headings: [&str; 3]) -> Record {
         let names = [self.shape.clone(), format!("{:?}", self.backend), format!("{:?}", self.method)];
         Record::new().with_all(headings.into_iter().zip(names.map(|name| Cell::Text(name.to_lowercase()))))
@@ -160,7 +160,7 @@ impl Printable for Results {
             Block::Lines(self.machine()),
             Block::Table(self.ceilings()),
             Block::Lines(vec![title]),
-            Block::Table(Table::of_lines(self.results.iter().map(Run::line))),
+            Block::Table(Table::of_lines(self.results.iter().map(Timing::line))),
         ]
     }
 

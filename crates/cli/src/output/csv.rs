@@ -35,7 +35,9 @@ fn push(cell: &Cell, record: &mut ByteRecord) {
         Cell::Blank | Cell::Metric(None) => record.push_field(b""),
         Cell::Text(ref text) | Cell::Figure(ref text) => record.push_field(inert(text).as_bytes()),
         Cell::Count(count) => record.push_field(itoa::Buffer::new().format(count).as_bytes()),
-        Cell::Mass(mass) => push(&numbers::whole(mass).map_or(Cell::Exact(mass), Cell::Count), record),
+        Cell::Weight(weight) => {
+            push(&numbers::whole(weight).map_or(Cell::Exact(weight), Cell::Count), record)
+        }
         Cell::Exact(number) | Cell::Metric(Some(number)) => {
             record.push_field(zmij::Buffer::new().format(number).as_bytes());
         }

@@ -69,11 +69,11 @@ pub(crate) fn whole(number: f64) -> Option<u64> {
 }
 
 /// A cell of a confusion matrix: a number of rows, or a sum of weights.
-pub(crate) fn mass(mass: f64) -> String {
-    match (whole(mass), mass) {
+pub(crate) fn weight(weight: f64) -> String {
+    match (whole(weight), weight) {
         (Some(rows), _) => count(rows),
-        (_, 1.0..1e16) => format!("{mass:.2}"),
-        _ => metric(Some(mass)),
+        (_, 1.0..1e16) => format!("{weight:.2}"),
+        _ => metric(Some(weight)),
     }
 }
 

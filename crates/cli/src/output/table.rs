@@ -16,7 +16,7 @@ pub(crate) enum Cell {
     Figure(String),
     Count(u64),
     /// A number of rows, or a sum of weights.
-    Mass(f64),
+    Weight(f64),
     /// A number that is never rounded, such as a threshold.
     Exact(f64),
     /// `None` is undefined.
@@ -38,7 +38,7 @@ impl Cell {
             Self::Blank => "".into(),
             Self::Text(text) | Self::Figure(text) => printable(text),
             Self::Count(count) => numbers::count(*count).into(),
-            Self::Mass(mass) => numbers::mass(*mass).into(),
+            Self::Weight(weight) => numbers::weight(*weight).into(),
             Self::Exact(number) => numbers::exact(*number).into(),
             Self::Metric(value) => numbers::metric(*value).into(),
         }
@@ -55,12 +55,12 @@ pub(crate) fn row(name: impl ToString, cells: impl IntoIterator<Item = Cell>) ->
 }
 
 type Visit<'a> = dyn FnMut(&[Cell]) -> Result<()> + 'a;
-type Rows<'a> = dyn Fn(&mut Visit<'_>) -> Result<()> + 'a;
+type RowSource<'a> = dyn Fn(&mut Visit<'_>) -> Result<()> + 'a;
 
 /// Rows are made anew for each visit, so a table need not fit in memory.
 pub(crate) struct Table<'a> {
     pub(super) headings: Vec<Cell>,
-    rows: Box<Rows<'a>>,
+    rows: Box<RowSource<'a>>,
 }
 
 impl<'a> Table<'a> {

@@ -7,7 +7,7 @@ use crate::output::numbers;
 use crate::views::{gates, is_higher_better};
 
 #[derive(Default, Serialize)]
-pub(super) struct Cell {
+pub(super) struct PageCell {
     pub(super) text: String,
     /// Smaller lines under the text.
     pub(super) details: Vec<String>,
@@ -19,7 +19,7 @@ pub(super) struct Cell {
     pub(super) whisker: Option<[String; 3]>,
 }
 
-impl Cell {
+impl PageCell {
     pub(super) fn words(text: String) -> Self {
         Self { text, tone: Some("words"), ..Self::default() }
     }

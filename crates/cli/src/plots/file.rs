@@ -5,7 +5,7 @@ use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use bineval_loader::Draft;
+use bineval_loader::AtomicFile;
 
 pub(crate) struct PlotFile<'a> {
     path: &'a Path,
@@ -26,9 +26,9 @@ impl<'a> PlotFile<'a> {
             ensure!(!inputs.iter().any(|input| is_same(input)), "it is one of the inputs");
             ensure!(!state.is_some_and(is_same), "--save-state names it too");
             // Not kept, since where it needs a name, a kill during the read would leave it behind.
-            let draft = draft(path)?;
+            let atomic_file = atomic_file(path)?;
             ensure!(
-                !inputs.iter().any(|input| draft.would_be_read_in(input)),
+                !inputs.iter().any(|input| atomic_file.would_be_read_in(input)),
                 "it is inside an input folder, where it would be read as data next time"
             );
             Ok(Some(Self { path }))
@@ -38,21 +38,21 @@ impl<'a> PlotFile<'a> {
 
     pub(crate) fn finish(self, text: &str) -> Result<()> {
         let write = || {
-            let draft = draft(self.path)?;
+            let atomic_file = atomic_file(self.path)?;
             {
-                let mut writer = draft.writer();
+                let mut writer = atomic_file.writer();
                 writer.write_all(text.as_bytes())?;
                 writer.flush()?;
             }
-            anyhow::Ok(draft.commit()?)
+            anyhow::Ok(atomic_file.commit()?)
         };
         write().with_context(|| unwritten(self.path))
     }
 }
 
 /// Going by content guards the inputs behind a glob or a pipe too, and one taken for the flag's value.
-fn draft(path: &Path) -> Result<Draft> {
-    let draft = Draft::new(path)?;
+fn atomic_file(path: &Path) -> Result<AtomicFile> {
+    let atomic_file = AtomicFile::new(path)?;
     if path.exists() {
         let mut start = Vec::new();
         File::open(path)?.take(16).read_to_end(&mut start)?;
@@ -61,7 +61,7 @@ fn draft(path: &Path) -> Result<Draft> {
             ["<!doctype ", "<html", "<svg", "<?xml"].iter().any(|tag| start.starts_with(tag.as_bytes()));
         ensure!(start.is_empty() || is_markup, "it would replace a file that is neither HTML nor SVG");
     }
-    Ok(draft)
+    Ok(atomic_file)
 }
 
 fn unwritten(path: &Path) -> String {

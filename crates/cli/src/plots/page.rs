@@ -6,7 +6,7 @@ use minijinja::value::Serde;
 use minijinja::{Environment, UndefinedBehavior, context};
 use serde::Serialize;
 
-use super::cells::{self, Cell};
+use super::cells::{self, PageCell};
 use super::chart::{PALETTE, Pen};
 use super::figures::{Figure, Overlays, Plotted};
 use super::slices::{SliceTable, Sliced};
@@ -27,20 +27,20 @@ struct Page {
     run: Option<String>,
     outcome: Option<Outcome>,
     /// Each gate, what it judged, and its verdict.
-    gates: Vec<(String, String, Cell)>,
+    gates: Vec<(String, String, PageCell)>,
     differences: Vec<Difference>,
     notes: Vec<String>,
     figures: Vec<Figure>,
     panels: Vec<Panel>,
     scores: Vec<String>,
     /// Each metric's title, its meaning, and its value for each score.
-    metrics: Vec<(String, &'static str, Vec<Cell>)>,
+    metrics: Vec<(String, &'static str, Vec<PageCell>)>,
 }
 
 #[derive(Serialize)]
 struct Difference {
     title: String,
-    cell: Cell,
+    cell: PageCell,
     /// Each model's own value, and the test of the difference.
     remarks: Vec<String>,
 }
@@ -63,7 +63,7 @@ pub(crate) fn compare_page(report: &Report<Comparison>) -> Result<String> {
                 "{metric} ({} is better)",
                 if is_higher_better(metric) { "higher" } else { "lower" }
             ),
-            cell: Cell::delta(metric, delta(), cells::reach(delta().into_iter())),
+            cell: PageCell::delta(metric, delta(), cells::reach(delta().into_iter())),
             remarks: [format!("Baseline {before}, candidate {after}")].into_iter().chain(test).collect(),
         }
     };
@@ -174,8 +174,8 @@ fn summary<T>(report: &Report<T>, first: &Evaluation) -> Vec<String> {
     sentences
 }
 
-fn explained(result: &Evaluation, metric: Metric) -> Cell {
-    let mut cell = Cell::metric(result, metric);
+fn explained(result: &Evaluation, metric: Metric) -> PageCell {
+    let mut cell = PageCell::metric(result, metric);
     let reason = result.metrics().find(|&(other, _)| other == metric).and_then(|(_, value)| value.err());
     cell.details.extend(reason.map(str::to_owned));
     cell
@@ -193,14 +193,14 @@ fn notes(results: &[&Evaluation]) -> Vec<String> {
 }
 
 /// The verdicts on whole populations, then a count of those on slices, which their table has in full.
-fn gates<T: Sliced>(results: &[T]) -> Vec<(String, String, Cell)> {
+fn gates<T: Sliced>(results: &[T]) -> Vec<(String, String, PageCell)> {
     let mut rows = Vec::new();
     for group in results.chunk_by(|_, next| !next.slice().is_whole()) {
         let (whole, slices) = (&group[0], &group[1..]);
         let scores: Vec<_> = whole.evaluations().iter().map(|result| words::name(&result.score)).collect();
         let scores = scores.join(" and ");
         for (index, verdict) in whole.gates().iter().enumerate() {
-            rows.push((words::name(&verdict.gate), scores.clone(), Cell::verdict(verdict)));
+            rows.push((words::name(&verdict.gate), scores.clone(), PageCell::verdict(verdict)));
             let verdicts: Vec<_> = slices.iter().filter_map(|slice| slice.gates().get(index)).collect();
             let all = counted(verdicts.len() as u64, "slice");
             let (text, tone) = match verdicts.iter().filter(|verdict| !verdict.passed).count() {
@@ -208,7 +208,7 @@ fn gates<T: Sliced>(results: &[T]) -> Vec<(String, String, Cell)> {
                 0 => (format!("{all} passed"), "good"),
                 failed => (format!("{} of {all} FAILED", numbers::count(failed as u64)), "bad"),
             };
-            let cell = Cell { text, tone: Some(tone), ..Cell::default() };
+            let cell = PageCell { text, tone: Some(tone), ..PageCell::default() };
             rows.push((words::name(&verdict.gate), format!("each slice of {scores}"), cell));
         }
     }

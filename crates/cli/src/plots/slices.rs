@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use bineval::{Comparison, Evaluation, Metric, PointMetric};
 use serde::Serialize;
 
-use super::cells::{self, Cell};
+use super::cells::{self, PageCell};
 use super::words;
 use crate::output::numbers;
 use crate::views::gates::Gated;
@@ -19,7 +19,7 @@ const METRICS: [Metric; 8] = {
 #[derive(Default, Serialize)]
 pub(super) struct SliceTable {
     columns: Vec<String>,
-    rows: Vec<Vec<Cell>>,
+    rows: Vec<Vec<PageCell>>,
     remarks: Vec<String>,
 }
 
@@ -27,7 +27,7 @@ pub(super) struct SliceTable {
 pub(super) trait Sliced: Gated {
     fn evaluations(&self) -> Vec<&Evaluation>;
     /// The headings and cells that come between the slice's name and its gates.
-    fn columns(shown: &[&Self]) -> Vec<(String, Vec<Cell>)>;
+    fn columns(shown: &[&Self]) -> Vec<(String, Vec<PageCell>)>;
 }
 
 impl Sliced for Evaluation {
@@ -35,16 +35,16 @@ impl Sliced for Evaluation {
         vec![self]
     }
 
-    fn columns(shown: &[&Self]) -> Vec<(String, Vec<Cell>)> {
+    fn columns(shown: &[&Self]) -> Vec<(String, Vec<PageCell>)> {
         let mut columns = Vec::new();
         if shown.iter().any(|result| result.score != shown[0].score) {
-            columns.push(column("Score", shown, |result| Cell::words(words::name(&result.score))));
+            columns.push(column("Score", shown, |result| PageCell::words(words::name(&result.score))));
         }
-        columns.push(column("Rows", shown, |result| Cell::count(result.rows)));
-        columns.push(column("Positives", shown, |result| Cell::count(result.positives)));
+        columns.push(column("Rows", shown, |result| PageCell::count(result.rows)));
+        columns.push(column("Positives", shown, |result| PageCell::count(result.positives)));
         for metric in METRICS {
             if shown[0].metrics().any(|(computed, _)| computed == metric) {
-                columns.push(column(metric, shown, |result| Cell::metric(result, metric)));
+                columns.push(column(metric, shown, |result| PageCell::metric(result, metric)));
             }
         }
         let Some(first) = shown[0].thresholds.first() else { return columns };
@@ -53,7 +53,7 @@ impl Sliced for Evaluation {
             columns.push(column(title, shown, |result| {
                 let point = &result.thresholds[0];
                 let details = point.interval(metric).map(cells::range).into_iter().collect();
-                Cell { details, ..Cell::number(point.metric(metric)) }
+                PageCell { details, ..PageCell::number(point.metric(metric)) }
             }));
         }
         columns
@@ -65,24 +65,24 @@ impl Sliced for Comparison {
         vec![&self.baseline, &self.candidate]
     }
 
-    fn columns(shown: &[&Self]) -> Vec<(String, Vec<Cell>)> {
+    fn columns(shown: &[&Self]) -> Vec<(String, Vec<PageCell>)> {
         let deltas = shown[0].deltas().map(|(metric, _)| {
             let reach = cells::reach(shown.iter().filter_map(|result| result.delta(metric)));
             column(format!("{metric}: difference"), shown, |result| {
-                Cell::delta(metric, result.delta(metric), reach)
+                PageCell::delta(metric, result.delta(metric), reach)
             })
         });
         let rest = [
-            column("Rows", shown, |result| Cell::count(result.baseline.rows)),
-            column("Positives", shown, |result| Cell::count(result.baseline.positives)),
-            column("Baseline ROC AUC", shown, |result| Cell::metric(&result.baseline, Metric::RocAuc)),
-            column("Candidate ROC AUC", shown, |result| Cell::metric(&result.candidate, Metric::RocAuc)),
+            column("Rows", shown, |result| PageCell::count(result.baseline.rows)),
+            column("Positives", shown, |result| PageCell::count(result.baseline.positives)),
+            column("Baseline ROC AUC", shown, |result| PageCell::metric(&result.baseline, Metric::RocAuc)),
+            column("Candidate ROC AUC", shown, |result| PageCell::metric(&result.candidate, Metric::RocAuc)),
         ];
         deltas.chain(rest).collect()
     }
 }
 
-fn column<T>(title: impl ToString, shown: &[&T], cell: impl Fn(&T) -> Cell) -> (String, Vec<Cell>) {
+fn column<T>(title: impl ToString, shown: &[&T], cell: impl Fn(&T) -> PageCell) -> (String, Vec<PageCell>) {
     (title.to_string(), shown.iter().map(|result| cell(result)).collect())
 }
 
@@ -117,12 +117,13 @@ impl SliceTable {
     }
 
     fn of<T: Sliced>(shown: &[&T]) -> Self {
-        let mut columns =
-            vec![column("Slice", shown, |result| Cell::words(words::name(&words::slice(result.slice()))))];
+        let mut columns = vec![column("Slice", shown, |result| {
+            PageCell::words(words::name(&words::slice(result.slice())))
+        })];
         columns.extend(T::columns(shown));
         for (index, verdict) in shown[0].gates().iter().enumerate() {
             columns.push(column(words::name(&verdict.gate), shown, |result| {
-                Cell::verdict(&result.gates()[index])
+                PageCell::verdict(&result.gates()[index])
             }));
         }
         let mut table = Self { rows: shown.iter().map(|_| Vec::new()).collect(), ..Self::default() };

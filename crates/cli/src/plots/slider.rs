@@ -95,7 +95,7 @@ impl Stop {
             None => numbers::metric(value),
         });
         let texts =
-            [numbers::exact(point.threshold)].into_iter().chain(matrix.map(numbers::mass)).chain(metrics);
+            [numbers::exact(point.threshold)].into_iter().chain(matrix.map(numbers::weight)).chain(metrics);
 
         let spot = |chart: &Chart, axes| pair(point, axes).map(|values| chart.spot(values)).unzip();
         let (roc, pr) = (spot(&overlays.roc, ROC), spot(&overlays.pr, PR));

@@ -25,7 +25,7 @@ impl Printable for Choices {
         for (whole, parts) in slices::by_score(&self.report.results, |choice| &choice.slice) {
             blocks.push(Block::Title(format!("{}: {}", whole.score, self.goal)));
             blocks.extend(whole.point.iter().flat_map(|point| points::in_full(point, None)));
-            let cost = whole.cost.map(|cost| format!("Cost: {}", numbers::mass(cost)));
+            let cost = whole.cost.map(|cost| format!("Cost: {}", numbers::weight(cost)));
             blocks.push(Block::Lines(cost.into_iter().chain(notes(&whole.notes)).collect()));
             blocks.extend(self.slice_tables(whole, parts));
         }
@@ -60,7 +60,7 @@ impl Choices {
             let remark = part.point.is_none().then(|| part.notes.join(" "));
             points::in_brief(part.point.as_ref(), &metrics)
                 .with_all(["TP", "FP", "FN", "TN"].into_iter().zip(cells))
-                .with_all(has_costs.then(|| ("Cost", part.cost.map_or(Cell::Blank, Cell::Mass))))
+                .with_all(has_costs.then(|| ("Cost", part.cost.map_or(Cell::Blank, Cell::Weight))))
                 .and(slices::remark(has_remarks, remark.as_deref()))
         };
         slices::tables(&whole.score, "each with a threshold of its own", parts, |part| &part.slice, line)
@@ -87,7 +87,7 @@ fn sheet_row(choice: &Choice) -> Record {
         .with("score", Cell::text(&choice.score))
         .and(records::slice(&choice.slice))
         .and(point)
-        .with_all(choice.cost.map(|cost| ("cost", Cell::Mass(cost))))
+        .with_all(choice.cost.map(|cost| ("cost", Cell::Weight(cost))))
         .with("nearest.threshold", points::threshold(choice.nearest.as_ref()))
         .with_all(choice.is_approximate.then(|| ("approximate", Cell::text("point"))))
         .with("notes", records::joined(&choice.notes, " "))

@@ -12,8 +12,8 @@ pub(super) const IN_BRIEF: [PointMetric; 4] =
 pub(super) fn in_full(point: &Point, level: Option<f64>) -> [Block<'static>; 2] {
     let title = format!("At threshold {}", numbers::exact(point.threshold));
     let matrix = [
-        row("actual positive", [point.true_positives, point.false_negatives].map(Cell::Mass)),
-        row("actual negative", [point.false_positives, point.true_negatives].map(Cell::Mass)),
+        row("actual positive", [point.true_positives, point.false_negatives].map(Cell::Weight)),
+        row("actual negative", [point.false_positives, point.true_negatives].map(Cell::Weight)),
     ];
     let level = level.filter(|_| point.intervals().next().is_some());
     let metrics = point.metrics().map(|(metric, value)| {
@@ -39,7 +39,8 @@ pub(super) fn in_line(point: &Point, level: Option<f64>) -> Record {
 }
 
 pub(super) fn cells(point: &Point) -> [Cell; 4] {
-    [point.true_positives, point.false_positives, point.false_negatives, point.true_negatives].map(Cell::Mass)
+    [point.true_positives, point.false_positives, point.false_negatives, point.true_negatives]
+        .map(Cell::Weight)
 }
 
 pub(super) fn threshold(point: Option<&Point>) -> Cell {

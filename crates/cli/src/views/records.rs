@@ -36,7 +36,7 @@ pub(super) fn point(point: &Point) -> Record {
     Record::new()
         .with("threshold", Cell::Exact(point.threshold))
         .with_all(["tp", "fp", "fn", "tn"].into_iter().zip(points::cells(point)))
-        .with("predicted_positive", Cell::Mass(point.true_positives + point.false_positives))
+        .with("predicted_positive", Cell::Weight(point.true_positives + point.false_positives))
         .and(metrics.collect())
 }
 

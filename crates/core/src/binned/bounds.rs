@@ -2,9 +2,9 @@
 
 use std::ops::RangeInclusive;
 
+use crate::class_weights::{ClassWeightSum, Sum};
 use crate::fold::{Plan, losses};
-use crate::masses::{MassSum, Sum};
-use crate::{Bounds, Masses, Metric};
+use crate::{Bounds, ClassWeights, Metric};
 
 /// Bounds are widened by this share, which is a hundred times their own rounding error.
 const SLACK: f64 = 1e-13;
@@ -14,20 +14,20 @@ const FEW_ROWS: u32 = 32;
 pub(super) const BOUNDED: [Metric; 3] = [Metric::RocAuc, Metric::AveragePrecision, Metric::LogLoss];
 
 /// The least and the most that each of [`BOUNDED`] can be, for bins in descending order.
-pub(super) fn bounds(plan: &Plan, bins: &[(RangeInclusive<f64>, Masses)]) -> [Bounds; 3] {
+pub(super) fn bounds(plan: &Plan, bins: &[(RangeInclusive<f64>, ClassWeights)]) -> [Bounds; 3] {
     let total = plan.total;
     let mut sums = [[Sum::default(); 2]; 3];
-    let mut above = MassSum::default();
-    for (span, masses) in bins {
+    let mut above = ClassWeightSum::default();
+    for (span, class_weights) in bins {
         let is_one_score = span.start() == span.end();
         let terms = [
-            roc_area(total, above.value(), *masses, is_one_score),
-            precision(above.value(), *masses, is_one_score, plan.census.weighted)
+            roc_area(total, above.value(), *class_weights, is_one_score),
+            precision(above.value(), *class_weights, is_one_score, plan.row_counts.weighted)
                 .map(|sum| sum / total.positive),
-            loss(plan, span, *masses),
+            loss(plan, span, *class_weights),
         ];
         sums.as_flattened_mut().iter_mut().zip(terms.as_flattened()).for_each(|(sum, &term)| *sum += term);
-        above += *masses;
+        above += *class_weights;
     }
     let ceilings = [1.0, 1.0, f64::INFINITY];
     std::array::from_fn(|metric| {
@@ -39,7 +39,7 @@ pub(super) fn bounds(plan: &Plan, bins: &[(RangeInclusive<f64>, Masses)]) -> [Bo
     })
 }
 
-fn roc_area(total: Masses, above: Masses, bin: Masses, is_one_score: bool) -> [f64; 2] {
+fn roc_area(total: ClassWeights, above: ClassWeights, bin: ClassWeights, is_one_score: bool) -> [f64; 2] {
     let ordered_shares = if is_one_score { [0.5, 0.5] } else { [0.0, 1.0] };
     ordered_shares.map(|share| {
         bin.negative / total.negative * ((above.positive + share * bin.positive) / total.positive)
@@ -47,7 +47,7 @@ fn roc_area(total: Masses, above: Masses, bin: Masses, is_one_score: bool) -> [f
 }
 
 /// At best the positives tie ahead of the negatives. At worst they follow them, one by one.
-fn precision(above: Masses, bin: Masses, is_one_score: bool, weighted: bool) -> [f64; 2] {
+fn precision(above: ClassWeights, bin: ClassWeights, is_one_score: bool, weighted: bool) -> [f64; 2] {
     let at =
         |positive: f64, negative: f64| (above.positive + positive) / (above.total() + positive + negative);
     if bin.positive == 0.0 {
@@ -74,7 +74,7 @@ fn precision(above: Masses, bin: Masses, is_one_score: bool, weighted: bool) -> 
     [worst.max(0.0), bin.positive * at(bin.positive, 0.0)]
 }
 
-fn loss(plan: &Plan, span: &RangeInclusive<f64>, bin: Masses) -> [f64; 2] {
+fn loss(plan: &Plan, span: &RangeInclusive<f64>, bin: ClassWeights) -> [f64; 2] {
     let (lowest, highest) =
         (losses::at(&plan.settings, *span.start()), losses::at(&plan.settings, *span.end()));
     [(highest.0, lowest.1), (lowest.0, highest.1)]

@@ -4,8 +4,8 @@ use std::ops::RangeInclusive;
 
 use super::bounds::{BOUNDED, bounds};
 use super::{Bin, Histogram, bins};
-use crate::fold::{Everything, Plan, Walk};
-use crate::masses::running_sums;
+use crate::class_weights::running_sums;
+use crate::fold::{AllMetrics, Plan, Walk};
 use crate::shuffle::{Record, Tag};
 use crate::tally::{Distinct, Group};
 use crate::{Block, Error, Evaluation, Point, Settings, key};
@@ -15,16 +15,18 @@ const WIDE_BOUNDS: f64 = 1e-3;
 
 impl Histogram {
     pub fn evaluate(&self, score: &str, settings: &Settings) -> Result<Evaluation, Error> {
-        let span = |bin: u32| bins::span(bin, self.census.has_wide_scores);
+        let span = |bin: u32| bins::span(bin, self.row_counts.has_wide_scores);
         let descending: Vec<_> =
-            self.occupied().rev().map(|(index, bin)| (span(index), bin.masses.value())).collect();
-        let total = running_sums(descending.iter().map(|(_, masses)| *masses))[descending.len()];
-        let plan = Plan::new(settings, self.census, &[total])?;
+            self.occupied().rev().map(|(index, bin)| (span(index), bin.class_weights.value())).collect();
+        let total =
+            running_sums(descending.iter().map(|(_, class_weights)| *class_weights))[descending.len()];
+        let plan = Plan::new(settings, self.row_counts, &[total])?;
 
-        let mut walk = Walk::<Everything>::new(&plan, 0);
-        let stand_ins = descending.iter().map(|(span, masses)| Distinct {
+        let mut walk = Walk::<AllMetrics>::new(&plan, 0);
+        let stand_ins = descending.iter().map(|(span, class_weights)| Distinct {
             score: middle(span),
-            classes: [masses.negative, masses.positive].map(|weight| Group { weight, ..Group::default() }),
+            classes: [class_weights.negative, class_weights.positive]
+                .map(|weight| Group { weight, ..Group::default() }),
         });
         Block::default().stream(stand_ins, |block| walk.add(block));
         let mut evaluation = walk.fold.finish(&plan, score, self.points(&plan)?);
@@ -52,25 +54,27 @@ impl Histogram {
     /// The rows as if each scored the foot of its bin. A curve of these has only true points.
     pub fn rows_at_feet(&self) -> Vec<Record<Group>> {
         let classes = |(index, bin): (u32, &Bin)| {
-            let (foot, masses) =
-                (*bins::span(index, self.census.has_wide_scores).start(), bin.masses.value());
-            [(false, masses.negative), (true, masses.positive)].map(|(positive, weight)| Record {
-                tag: Tag::new(0, positive),
-                form: Group {
-                    key: key::wide(foot),
-                    rows: bin.rows[usize::from(positive)],
-                    weight,
-                    squares: 0.0,
-                },
-                extra: (),
+            let (foot, class_weights) =
+                (*bins::span(index, self.row_counts.has_wide_scores).start(), bin.class_weights.value());
+            [(false, class_weights.negative), (true, class_weights.positive)].map(|(positive, weight)| {
+                Record {
+                    tag: Tag::new(0, positive),
+                    form: Group {
+                        key: key::wide(foot),
+                        rows: bin.rows[usize::from(positive)],
+                        weight,
+                        squares: 0.0,
+                    },
+                    extra: (),
+                }
             })
         };
         self.occupied().flat_map(classes).filter(|row| row.form.weight > 0.0).collect()
     }
 
     fn points(&self, plan: &Plan) -> Result<Vec<Point>, Error> {
-        let masses = || self.segments.iter().map(|segment| segment.value());
-        let (from_top, from_bottom) = (running_sums(masses()), running_sums(masses().rev()));
+        let class_weights = || self.segments.iter().map(|segment| segment.value());
+        let (from_top, from_bottom) = (running_sums(class_weights()), running_sums(class_weights().rev()));
         let point = |&threshold: &f64| {
             let higher_cuts = self.cuts.partition_point(|&cut| cut > plan.cut(threshold));
             if self.cuts.get(higher_cuts) != Some(&plan.cut(threshold)) {

@@ -6,25 +6,25 @@ pub mod bins;
 mod bounds;
 mod evaluate;
 
-use crate::masses::MassSum;
-use crate::{Census, Error, Masses, Settings, key};
+use crate::class_weights::ClassWeightSum;
+use crate::{ClassWeights, Error, RowCounts, Settings, key};
 
 const SHELF_BINS: usize = 256;
 
 #[derive(Clone, Copy, Default)]
 struct Bin {
-    masses: MassSum,
+    class_weights: ClassWeightSum,
     /// Rows of any weight above zero: negative, then positive.
     rows: [u64; 2],
 }
 
 pub struct Histogram {
-    census: Census,
+    row_counts: RowCounts,
     /// In shelves, which stay empty until a row falls in them.
     bins: Vec<Vec<Bin>>,
     cuts: Vec<f64>,
     /// The exact weight between cuts. Segment `n` lies below `n` of them.
-    segments: Vec<MassSum>,
+    segments: Vec<ClassWeightSum>,
 }
 
 impl Histogram {
@@ -35,20 +35,20 @@ impl Histogram {
         let mut cuts: Vec<_> = settings.requested_thresholds().iter().flat_map(roundings).collect();
         cuts.sort_by(|a, b| b.total_cmp(a));
         cuts.dedup();
-        Self::with_cuts(cuts, Census::empty(weighted))
+        Self::with_cuts(cuts, RowCounts::empty(weighted))
     }
 
-    pub(crate) fn with_cuts(cuts: Vec<f64>, census: Census) -> Self {
+    pub(crate) fn with_cuts(cuts: Vec<f64>, row_counts: RowCounts) -> Self {
         Self {
-            census,
+            row_counts,
             bins: vec![Vec::new(); bins::BINS.div_ceil(SHELF_BINS)],
-            segments: vec![MassSum::default(); cuts.len() + 1],
+            segments: vec![ClassWeightSum::default(); cuts.len() + 1],
             cuts,
         }
     }
 
-    pub fn census(&self) -> Census {
-        self.census
+    pub fn row_counts(&self) -> RowCounts {
+        self.row_counts
     }
 
     /// The scores at which confusion counts are kept, descending.
@@ -64,8 +64,8 @@ impl Histogram {
     }
 
     /// Records rows whose bins and segments the caller adds too.
-    pub fn enroll(&mut self, rows: Census) {
-        self.census.add(rows);
+    pub fn add_row_counts(&mut self, rows: RowCounts) {
+        self.row_counts.add(rows);
     }
 
     /// `cell` is twice the bin, plus 1 for the positive class.
@@ -73,13 +73,13 @@ impl Histogram {
         let shelf = &mut self.bins[cell as usize / 2 / SHELF_BINS];
         shelf.resize(SHELF_BINS, Bin::default());
         let bin = &mut shelf[cell as usize / 2 % SHELF_BINS];
-        bin.masses += Masses::of_class(cell % 2 == 1, weight);
+        bin.class_weights += ClassWeights::of_class(cell % 2 == 1, weight);
         bin.rows[cell as usize % 2] += rows;
     }
 
     /// `cell` is twice the segment, plus 1 for the positive class.
     pub fn add_to_segment(&mut self, cell: usize, weight: f64) {
-        self.segments[cell / 2] += Masses::of_class(cell % 2 == 1, weight);
+        self.segments[cell / 2] += ClassWeights::of_class(cell % 2 == 1, weight);
     }
 
     /// Ascending.
@@ -94,7 +94,7 @@ impl Histogram {
     /// Each occupied cell with its rows and weight, ascending.
     pub(crate) fn bin_cells(&self) -> impl Iterator<Item = (u32, u64, f64)> {
         let cells = self.occupied().flat_map(|(index, bin)| {
-            let Masses { positive, negative } = bin.masses.value();
+            let ClassWeights { positive, negative } = bin.class_weights.value();
             [(2 * index, bin.rows[0], negative), (2 * index + 1, bin.rows[1], positive)]
         });
         cells.filter(|&(_, rows, _)| rows > 0)
@@ -106,18 +106,18 @@ impl Histogram {
 
     /// Adds the rows of `other`, which must have every cut that this has. After an error nothing has changed.
     pub fn merge(&mut self, other: &Self) -> Result<(), Error> {
-        self.census.check_merge(other.census)?;
+        self.row_counts.check_merge(other.row_counts)?;
         let lacking = self.cuts.iter().filter(|cut| !other.cuts.contains(cut));
         // Of a threshold and its float32 rounding, the one that was asked for has the fewer digits.
         if let Some(&cut) = lacking.min_by_key(|cut| format!("{cut:?}").len()) {
             return Err(Error::UnsavedThreshold(cut));
         }
-        self.enroll(other.census);
+        self.add_row_counts(other.row_counts);
         other.bin_cells().for_each(|(cell, rows, weight)| self.add_to_bin(cell, rows, weight));
-        for (segment, masses) in other.segments.iter().enumerate() {
+        for (segment, class_weights) in other.segments.iter().enumerate() {
             let foot = other.cuts.get(segment);
             self.segments[self.cuts.partition_point(|cut| foot.is_none_or(|foot| cut > foot))] +=
-                masses.value();
+                class_weights.value();
         }
         Ok(())
     }

@@ -14,7 +14,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 pub use self::cuts::{Cuts, Sample};
-pub use self::packer::{Packed, Packer};
+pub use self::packer::{Packer, Parcels};
 pub use self::partial::Partial;
 pub use self::piece::{Piece, pieces};
 pub use self::totals::{Total, Totals};

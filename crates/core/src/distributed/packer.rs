@@ -3,9 +3,9 @@
 use super::piece::write_scores;
 use super::{Sample, Section};
 use crate::Error;
-use crate::shuffle::{Allowance, Stash};
+use crate::shuffle::{Allowance, Spillable};
 use crate::state::scores::MOST_SCORES;
-use crate::tally::{Distinct, Scratch, Tallied};
+use crate::tally::{Distinct, Scratch, TallyView};
 
 /// A parcel is closed at this size. PySpark holds up to a thousand in memory while it shuffles.
 const PARCEL_BYTES: usize = 64 << 10;
@@ -13,7 +13,7 @@ const PARCEL_BYTES: usize = 64 << 10;
 const MOST_WIDE_SCORES: usize = 1 << 13;
 
 pub struct Packer {
-    packed: Packed,
+    packed: Parcels,
     open: Vec<u8>,
     allowance: Allowance,
     scratch: Scratch,
@@ -21,8 +21,8 @@ pub struct Packer {
 }
 
 #[derive(Default)]
-pub struct Packed {
-    pub parcels: Vec<Stash<u8>>,
+pub struct Parcels {
+    pub parcels: Vec<Spillable<u8>>,
     pub sample: Sample,
     /// The sum of the checksums of all the pieces.
     pub checksum: u64,
@@ -32,24 +32,25 @@ impl Packer {
     /// Mappers have different numbers, so that they do not all sample the same scores.
     pub fn new(mapper: u64, allowance: Allowance) -> Self {
         let salt = xxhash_rust::xxh3::xxh3_64(&mapper.to_le_bytes());
-        Self { packed: Packed::default(), open: Vec::new(), allowance, scratch: Scratch::default(), salt }
+        Self { packed: Parcels::default(), open: Vec::new(), allowance, scratch: Scratch::default(), salt }
     }
 
-    pub fn add(&mut self, section: Section, tallied: &Tallied) -> Result<(), Error> {
-        let (census, mut scratch) = (tallied.census, std::mem::take(&mut self.scratch));
+    pub fn add(&mut self, section: Section, view: &TallyView) -> Result<(), Error> {
+        let (row_counts, mut scratch) = (view.row_counts, std::mem::take(&mut self.scratch));
         // A float32 page stays in one piece, which a reducer adds to its table in one pass.
-        let most = if census.weighted || census.has_wide_scores { MOST_WIDE_SCORES } else { MOST_SCORES };
+        let most =
+            if row_counts.weighted || row_counts.has_wide_scores { MOST_WIDE_SCORES } else { MOST_SCORES };
         let mut scores = Vec::new();
-        for range in &tallied.ranges {
+        for range in &view.ranges {
             range.for_each_distinct(&mut scratch, |distinct| scores.push(distinct))?;
-            scores.chunks(most).try_for_each(|scores| self.write(section, scores, census.weighted))?;
+            scores.chunks(most).try_for_each(|scores| self.write(section, scores, row_counts.weighted))?;
             scores.clear();
         }
         self.scratch = scratch;
         Ok(())
     }
 
-    pub fn finish(mut self) -> Result<Packed, Error> {
+    pub fn finish(mut self) -> Result<Parcels, Error> {
         if !self.open.is_empty() {
             self.close()?;
         }
@@ -57,7 +58,7 @@ impl Packer {
     }
 
     fn write(&mut self, section: Section, scores: &[Distinct], weighted: bool) -> Result<(), Error> {
-        let Packed { sample, checksum, .. } = &mut self.packed;
+        let Parcels { sample, checksum, .. } = &mut self.packed;
         write_scores(section, scores, weighted, &mut self.open, |score, hash| {
             *checksum = checksum.wrapping_add(hash);
             sample.offer((hash ^ self.salt).wrapping_mul(0x9e37_79b9_7f4a_7c15), section, score);

@@ -3,20 +3,20 @@
 use serde::{Deserialize, Serialize};
 
 use super::Total;
-use crate::fold::{Everything, Fold, Plan};
-use crate::tally::Range;
+use crate::fold::{AllMetrics, Fold, Plan};
+use crate::tally::ScoreRange;
 use crate::{Error, Evaluation};
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Partial {
-    fold: Everything,
+    fold: AllMetrics,
     sure_and_wrong: u64,
     rows: [u64; 2],
 }
 
 impl Partial {
     /// `ranges` are those that were folded, and `total` is theirs.
-    pub fn new(fold: Everything, plan: &Plan, ranges: &[Range], total: &Total) -> Result<Self, Error> {
+    pub fn new(fold: AllMetrics, plan: &Plan, ranges: &[ScoreRange], total: &Total) -> Result<Self, Error> {
         Ok(Self { fold, sure_and_wrong: plan.sure_and_wrong(ranges)?, rows: total.rows })
     }
 

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Piece, Section};
-use crate::masses::MassSum;
+use crate::class_weights::ClassWeightSum;
 use crate::state::ScoreBlock;
-use crate::{Error, Masses};
+use crate::{ClassWeights, Error};
 
 /// Compensated sums of the same weights in another order differ by far less than this share.
 const WEIGHT_TOLERANCE: f64 = 1e-14;
@@ -17,21 +17,21 @@ const WEIGHT_TOLERANCE: f64 = 1e-14;
 pub struct Total {
     /// Those with any weight, negative first.
     pub(super) rows: [u64; 2],
-    masses: MassSum,
+    class_weights: ClassWeightSum,
     pub scores: u64,
     pub checksum: u64,
 }
 
 impl Total {
-    pub fn masses(&self) -> Masses {
-        self.masses.value()
+    pub fn class_weights(&self) -> ClassWeights {
+        self.class_weights.value()
     }
 
     fn agrees_with(&self, other: &Self) -> bool {
         let is_close = |a: f64, b: f64| a == b || (a - b).abs() <= WEIGHT_TOLERANCE * a.min(b);
         (self.rows, self.scores, self.checksum) == (other.rows, other.scores, other.checksum)
-            && is_close(self.masses().positive, other.masses().positive)
-            && is_close(self.masses().negative, other.masses().negative)
+            && is_close(self.class_weights().positive, other.class_weights().positive)
+            && is_close(self.class_weights().negative, other.class_weights().negative)
     }
 }
 
@@ -43,7 +43,7 @@ impl Totals {
     pub fn add(&mut self, piece: &Piece) -> Result<ScoreBlock, Error> {
         let (total, block) = (self.0.entry(piece.section).or_default(), piece.block()?);
         total.rows = [0, 1].map(|class| total.rows[class] + block.rows[class]);
-        total.masses += Masses { negative: block.weights[0], positive: block.weights[1] };
+        total.class_weights += ClassWeights { negative: block.weights[0], positive: block.weights[1] };
         total.scores += piece.scores;
         total.checksum = total.checksum.wrapping_add(piece.checksum);
         Ok(block)

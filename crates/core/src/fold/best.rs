@@ -4,8 +4,8 @@
 
 use super::ranking::whole;
 use super::{Fold, Plan};
-use crate::masses::MassSum;
-use crate::{Block, Masses, Point};
+use crate::class_weights::ClassWeightSum;
+use crate::{Block, ClassWeights, Point};
 
 /// Far more than the rounding error of [`Objective::value`].
 const MARGIN: f64 = 1e-12;
@@ -28,7 +28,7 @@ impl Objective {
 
     /// Higher is better.
     #[inline(always)]
-    pub(super) fn value(self, plan: &Plan, flagged: Masses) -> f64 {
+    pub(super) fn value(self, plan: &Plan, flagged: ClassWeights) -> f64 {
         let tpr = flagged.positive * plan.rate.positive;
         let fpr = flagged.negative * plan.rate.negative;
         match self {
@@ -41,20 +41,21 @@ impl Objective {
 
     /// No point of the curve from `first` to `last` has a higher value.
     #[inline(always)]
-    fn ceiling(self, plan: &Plan, first: Masses, last: Masses) -> f64 {
+    fn ceiling(self, plan: &Plan, first: ClassWeights, last: ClassWeights) -> f64 {
         let (positive, negative) = match self {
             Self::ReverseYouden => (first.positive, last.negative),
             _ => (last.positive, first.negative),
         };
-        self.value(plan, Masses { positive, negative })
+        self.value(plan, ClassWeights { positive, negative })
     }
 
     /// Whether lowering the threshold, from flagging `less` to flagging `more`, is strictly better.
-    fn improves(self, plan: &Plan, less: Masses, more: Masses) -> bool {
-        if plan.census.weighted {
+    fn improves(self, plan: &Plan, less: ClassWeights, more: ClassWeights) -> bool {
+        if plan.row_counts.weighted {
             return self.value(plan, more) > self.value(plan, less);
         }
-        let counts = |masses: Masses| (whole(masses.positive), whole(masses.negative));
+        let counts =
+            |class_weights: ClassWeights| (whole(class_weights.positive), whole(class_weights.negative));
         let ((p, n), (tp0, fp0), (tp1, fp1)) = (counts(plan.total), counts(less), counts(more));
         match self {
             Self::F1 => tp1 * (tp0 + fp0 + p) > tp0 * (tp1 + fp1 + p),
@@ -77,20 +78,20 @@ fn wide_product(a: u128, b: u128) -> (u128, u128) {
 #[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
 struct Leader {
     threshold: f64,
-    flagged: Masses,
+    flagged: ClassWeights,
     /// Summed, not subtracted, for the reason given in `thresholds`.
-    passed: MassSum,
+    passed: ClassWeightSum,
 }
 
 #[derive(Default, serde::Serialize, serde::Deserialize)]
 pub(super) struct Leaders {
     leaders: [Option<Leader>; Objective::ALL.len()],
-    total: MassSum,
+    total: ClassWeightSum,
 }
 
 impl Fold for Leaders {
     #[inline(always)]
-    fn add(&mut self, plan: &Plan, above: Masses, block: &Block) {
+    fn add(&mut self, plan: &Plan, above: ClassWeights, block: &Block) {
         let (first, last) = (above + block.through(0), above + block.total());
         for objective in Objective::ALL {
             let leader = &mut self.leaders[objective as usize];
@@ -128,7 +129,7 @@ fn challenge(
     objective: Objective,
     floor: f64,
     plan: &Plan,
-    above: Masses,
+    above: ClassWeights,
     block: &Block,
 ) {
     let mut to_beat = leader.map(|leader| leader.flagged);
@@ -142,7 +143,7 @@ fn challenge(
         }
     }
     if let Some(winner) = winner {
-        let mut passed = MassSum::default();
+        let mut passed = ClassWeightSum::default();
         (winner + 1..block.len).for_each(|i| passed += block.at(i));
         *leader =
             Some(Leader { threshold: block.scores[winner], flagged: above + block.through(winner), passed });

@@ -1,9 +1,9 @@
 //! Expected calibration error, over bins of equal weight that never split a distinct score.
 
 use crate::block::Lane;
-use crate::masses::{MassSum, Sum};
+use crate::class_weights::{ClassWeightSum, Sum};
 use crate::sweep::RawPoint;
-use crate::{Block, Masses};
+use crate::{Block, ClassWeights};
 
 const BINS: usize = 20;
 /// Keeps a score that lies exactly on an edge from changing bins with the order of summation.
@@ -14,7 +14,7 @@ pub(crate) struct Calibration([Bin; BINS]);
 
 #[derive(Clone, Copy, Default, serde::Serialize, serde::Deserialize)]
 struct Bin {
-    observed: MassSum,
+    observed: ClassWeightSum,
     /// The positive weight that the scores predict.
     expected: Sum,
     lowest: Option<f64>,
@@ -23,7 +23,7 @@ struct Bin {
 impl Bin {
     /// Takes scores lower than those that it has.
     #[inline(always)]
-    fn add(&mut self, observed: Masses, expected: f64, lowest: Option<f64>) {
+    fn add(&mut self, observed: ClassWeights, expected: f64, lowest: Option<f64>) {
         self.observed += observed;
         self.expected += expected;
         self.lowest = lowest.or(self.lowest);
@@ -35,8 +35,8 @@ impl Calibration {
     #[inline(always)]
     pub(super) fn add(
         &mut self,
-        total: Masses,
-        above: Masses,
+        total: ClassWeights,
+        above: ClassWeights,
         block: &Block,
         probabilities: &Lane,
         expected: f64,

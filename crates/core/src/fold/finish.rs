@@ -1,9 +1,9 @@
 //! From the sums of a whole tally to its metrics, each a value or the reason that there is none.
 
 use super::best::Objective;
-use super::{Everything, Plan, SampleSizes, Spreads};
-use crate::tally::{Range, rows_between};
-use crate::{Best, Error, Evaluation, Interval, Masses, Metric, Point, PointMetric, Slice};
+use super::{AllMetrics, Plan, SampleSizes, Spreads};
+use crate::tally::{ScoreRange, rows_between};
+use crate::{Best, ClassWeights, Error, Evaluation, Interval, Metric, Point, PointMetric, Slice};
 
 type Value = Result<f64, &'static str>;
 
@@ -14,8 +14,8 @@ const NO_NEGATIVES: &str = "there are no negative rows with any weight";
 pub const NOT_PROBABILITIES: &str = "scores lie outside [0, 1]; pass --logits if they are logits";
 
 impl Plan {
-    pub(crate) fn point(&self, threshold: f64, flagged: Masses, passed: Masses) -> Point {
-        crate::point(threshold, flagged, passed, self.settings.beta, self.census.weighted)
+    pub(crate) fn point(&self, threshold: f64, flagged: ClassWeights, passed: ClassWeights) -> Point {
+        crate::point(threshold, flagged, passed, self.settings.beta, self.row_counts.weighted)
     }
 
     pub fn missing_class(&self) -> &'static str {
@@ -30,15 +30,15 @@ impl Plan {
     }
 
     /// The rows whose score is clipped, and at the wrong end for their label.
-    pub(crate) fn sure_and_wrong(&self, ranges: &[Range]) -> Result<u64, Error> {
+    pub(crate) fn sure_and_wrong(&self, ranges: &[ScoreRange]) -> Result<u64, Error> {
         let (too_low, too_high) = self.clipped_scores();
         Ok(rows_between(ranges, true, 0.0, too_low)? + rows_between(ranges, false, too_high, 1.0)?)
     }
 }
 
-impl Everything {
+impl AllMetrics {
     /// `ranges` are those that were folded.
-    pub fn evaluation(self, plan: &Plan, score: &str, ranges: &[Range]) -> Result<Evaluation, Error> {
+    pub fn evaluation(self, plan: &Plan, score: &str, ranges: &[ScoreRange]) -> Result<Evaluation, Error> {
         let rows = |positive| rows_between(ranges, positive, f64::NEG_INFINITY, f64::INFINITY);
         self.evaluation_from(plan, score, plan.sure_and_wrong(ranges)?, rows)
     }
@@ -76,7 +76,7 @@ impl Everything {
         };
         evaluation.intervals = Spreads::METRICS.map(|metric| (metric, interval(metric))).into();
         evaluation.notes.extend(sizes.err().map(str::to_owned));
-        if !plan.census.weighted {
+        if !plan.row_counts.weighted {
             evaluation.thresholds.iter_mut().for_each(|point| point.critical_value = Some(z));
         }
     }
@@ -91,9 +91,9 @@ impl Everything {
         Evaluation {
             score: score.to_owned(),
             slice: Slice::default(),
-            rows: plan.census.rows(),
-            positives: plan.census.positives,
-            negatives: plan.census.negatives,
+            rows: plan.row_counts.rows(),
+            positives: plan.row_counts.positives,
+            negatives: plan.row_counts.negatives,
             metrics: Metric::ALL
                 .into_iter()
                 .filter(wanted)
@@ -110,7 +110,7 @@ impl Everything {
                 top_left: best(Objective::TopLeft),
             },
             notes: Vec::from_iter(
-                (plan.census.has_narrow_scores && plan.census.has_wide_scores)
+                (plan.row_counts.has_narrow_scores && plan.row_counts.has_wide_scores)
                     .then(|| MIXED_WIDTHS.to_owned()),
             ),
         }
@@ -155,7 +155,7 @@ impl Everything {
 }
 
 /// In nats. Working from the rarer class keeps its precision at any imbalance.
-fn entropy(total: Masses) -> f64 {
+fn entropy(total: ClassWeights) -> f64 {
     let rare = total.positive.min(total.negative) / total.total();
     -(rare * rare.ln() + (1.0 - rare) * (-rare).ln_1p())
 }

@@ -1,6 +1,6 @@
 //! The definition of log loss at one score: what a positive row loses there, and what a negative one does.
 
-use crate::{Masses, Settings};
+use crate::{ClassWeights, Settings};
 
 pub(crate) fn at(settings: &Settings, score: f64) -> (f64, f64) {
     (of_class(settings, score, true), of_class(settings, score, false))
@@ -45,12 +45,16 @@ fn clipped(settings: &Settings, score: f64, positive: bool) -> (f64, f64) {
 }
 
 /// What rows of this weight add to the mean loss. Dividing first, it overflows only where the mean does.
-pub(crate) fn part_of_mean(masses: Masses, (if_positive, if_negative): (f64, f64), total_weight: f64) -> f64 {
+pub(crate) fn part_of_mean(
+    class_weights: ClassWeights,
+    (if_positive, if_negative): (f64, f64),
+    total_weight: f64,
+) -> f64 {
     let part = |weight: f64, loss: f64| match (weight > 0.0, loss.is_finite()) {
         // An infinite loss counts for nothing where no row has it, and in full however light the row.
         (false, _) => 0.0,
         (true, false) => loss,
         (true, true) => weight / total_weight * loss,
     };
-    part(masses.positive, if_positive) + part(masses.negative, if_negative)
+    part(class_weights.positive, if_positive) + part(class_weights.negative, if_negative)
 }

@@ -23,14 +23,14 @@ pub use ranking::RocArea;
 pub use spread::SampleSizes;
 pub(crate) use spread::{Spreads, placements};
 
-use crate::masses::MassSum;
-use crate::tally::{Range, Scratch};
-use crate::{Block, Error, Masses};
+use crate::class_weights::ClassWeightSum;
+use crate::tally::{ScoreRange, Scratch};
+use crate::{Block, ClassWeights, Error};
 
 /// A summary of consecutive distinct scores.
 pub trait Fold: Default + Send {
     /// `above` is the weight at all higher scores.
-    fn add(&mut self, plan: &Plan, above: Masses, block: &Block);
+    fn add(&mut self, plan: &Plan, above: ClassWeights, block: &Block);
 
     /// Takes in the summary of the scores just below this one's.
     fn combine(&mut self, plan: &Plan, lower: Self);
@@ -39,7 +39,7 @@ pub trait Fold: Default + Send {
 /// Feeds a fold the blocks of one range, keeping track of the weight above them.
 pub struct Walk<'a, F> {
     plan: &'a Plan,
-    above: MassSum,
+    above: ClassWeightSum,
     pub fold: F,
 }
 
@@ -50,7 +50,7 @@ impl<'a, F: Fold> Walk<'a, F> {
 
     /// The fold of the plan's range number `index`.
     #[inline(always)]
-    pub fn over(plan: &'a Plan, index: usize, range: &Range, scratch: &mut Scratch) -> Result<F, Error> {
+    pub fn over(plan: &'a Plan, index: usize, range: &ScoreRange, scratch: &mut Scratch) -> Result<F, Error> {
         let mut walk = Self::new(plan, index);
         range.for_each_block(
             scratch,
@@ -69,7 +69,7 @@ impl<'a, F: Fold> Walk<'a, F> {
 
 /// All that a full report needs.
 #[derive(Default, serde::Serialize, serde::Deserialize)]
-pub struct Everything {
+pub struct AllMetrics {
     roc_area: RocArea,
     partial_area: ranking::PartialArea,
     precision: ranking::PrecisionSum,
@@ -79,9 +79,9 @@ pub struct Everything {
     best: best::Leaders,
 }
 
-impl Fold for Everything {
+impl Fold for AllMetrics {
     #[inline(always)]
-    fn add(&mut self, plan: &Plan, above: Masses, block: &Block) {
+    fn add(&mut self, plan: &Plan, above: ClassWeights, block: &Block) {
         self.roc_area.add(plan, above, block);
         self.partial_area.add(plan, above, block);
         self.precision.add(plan, above, block);

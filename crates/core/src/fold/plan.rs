@@ -4,24 +4,24 @@ use std::iter::once;
 
 use super::best::Objective;
 use crate::block::Lane;
-use crate::masses::running_sums;
+use crate::class_weights::running_sums;
 use crate::tally::Group;
-use crate::{Block, Census, Error, Masses, Settings, key, normal};
+use crate::{Block, ClassWeights, Error, RowCounts, Settings, key, normal};
 
 /// Within this span, a class's weight can be inverted and multiplied by a loss without overflow.
 const CLASS_WEIGHT_SPAN: std::ops::RangeInclusive<f64> = 1e-290..=1e290;
 
 pub struct Plan {
     pub(crate) settings: Settings,
-    pub(crate) census: Census,
-    pub total: Masses,
+    pub(crate) row_counts: RowCounts,
+    pub total: ClassWeights,
     /// What one unit of weight adds to its class's rate.
-    pub(crate) rate: Masses,
+    pub(crate) rate: ClassWeights,
     /// The weight in each range.
-    pub(super) within: Vec<Masses>,
+    pub(super) within: Vec<ClassWeights>,
     /// The weight before each range and after the last, and the weight from there on.
-    pub(crate) above: Vec<Masses>,
-    pub(crate) below: Vec<Masses>,
+    pub(crate) above: Vec<ClassWeights>,
+    pub(crate) below: Vec<ClassWeights>,
     /// How many standard errors an interval reaches, if any are wanted.
     pub(crate) critical_value: Option<f64>,
     /// The thresholds as they are compared, descending.
@@ -32,11 +32,11 @@ pub struct Plan {
 
 impl Plan {
     /// `ranges` holds the weight in each range, from the highest scores down.
-    pub fn new(settings: &Settings, census: Census, ranges: &[Masses]) -> Result<Self, Error> {
+    pub fn new(settings: &Settings, row_counts: RowCounts, ranges: &[ClassWeights]) -> Result<Self, Error> {
         settings.validate()?;
-        match census.rows() {
+        match row_counts.rows() {
             0 => return Err(Error::NoRows),
-            rows if rows > Census::MAX_ROWS => return Err(Error::TooManyRows),
+            rows if rows > RowCounts::MAX_ROWS => return Err(Error::TooManyRows),
             _ => {}
         }
         let above = running_sums(ranges.iter().copied());
@@ -58,9 +58,9 @@ impl Plan {
         let invert = |weight: f64| if weight > 0.0 { weight.recip() } else { 0.0 };
         let mut plan = Self {
             settings: settings.clone(),
-            census,
+            row_counts,
             total,
-            rate: Masses { positive: invert(total.positive), negative: invert(total.negative) },
+            rate: ClassWeights { positive: invert(total.positive), negative: invert(total.negative) },
             within: ranges.to_vec(),
             above,
             below,
@@ -75,7 +75,7 @@ impl Plan {
     }
 
     /// The plan for one range alone, which is now cut into `parts`. The totals stay as they are, to the bit.
-    pub fn narrowed(mut self, range: usize, parts: &[Masses]) -> Self {
+    pub fn narrowed(mut self, range: usize, parts: &[ClassWeights]) -> Self {
         let (above, below) = (self.above[range], self.below[range + 1]);
         self.above = running_sums(once(above).chain(parts.iter().copied())).split_off(1);
         self.below = running_sums(once(below).chain(parts.iter().rev().copied())).split_off(1);
@@ -94,7 +94,7 @@ impl Plan {
     }
 
     pub(super) fn has_sampling_weights(&self) -> bool {
-        self.census.weighted && !self.settings.frequency_weights
+        self.row_counts.weighted && !self.settings.frequency_weights
     }
 
     /// What rows count for in a variance: a sampled row by its weight squared, and a repeated row once each time.
@@ -115,6 +115,6 @@ impl Plan {
 
     /// Float32 0.7 is less than float64 0.7, yet a user who asks for 0.7 means to include it.
     pub(crate) fn cut(&self, threshold: f64) -> f64 {
-        if self.census.has_wide_scores { threshold } else { key::round_to_narrow(threshold).into() }
+        if self.row_counts.has_wide_scores { threshold } else { key::round_to_narrow(threshold).into() }
     }
 }

@@ -7,8 +7,8 @@ use super::calibration::Calibration;
 use super::moments::Moments;
 use super::{Fold, Plan, losses};
 use crate::block::{BLOCK, Lane, lane, sum};
-use crate::masses::Sum;
-use crate::{Block, Masses, Settings};
+use crate::class_weights::Sum;
+use crate::{Block, ClassWeights, Settings};
 
 /// Up to here, the series below are off by less than 1e-15 of their value.
 const SERIES_REACH: f64 = 1.0 / 64.0;
@@ -52,7 +52,7 @@ impl ProbabilitySums {
 
 impl Fold for ProbabilitySums {
     #[inline(always)]
-    fn add(&mut self, plan: &Plan, above: Masses, block: &Block) {
+    fn add(&mut self, plan: &Plan, above: ClassWeights, block: &Block) {
         let (from_logits, losses);
         let probabilities = if plan.settings.logits {
             (from_logits, losses) = logit_terms(block, &plan.settings);

@@ -2,9 +2,9 @@
 
 use super::{Fold, Plan, Walk};
 use crate::block::sum;
-use crate::masses::Sum;
-use crate::tally::{HalfPairs, Known, Range, Scratch};
-use crate::{Block, Error, Masses};
+use crate::class_weights::Sum;
+use crate::tally::{HalfPairs, Known, ScoreRange, Scratch};
+use crate::{Block, ClassWeights, Error};
 
 /// Converts an unweighted mass, which is a whole number of rows.
 #[inline(always)]
@@ -24,8 +24,8 @@ pub struct RocArea {
 
 impl Fold for RocArea {
     #[inline(always)]
-    fn add(&mut self, plan: &Plan, above: Masses, block: &Block) {
-        if plan.census.weighted {
+    fn add(&mut self, plan: &Plan, above: ClassWeights, block: &Block) {
+        if plan.row_counts.weighted {
             self.area += sum(|i| {
                 let height = above.positive + block.through(i).positive - 0.5 * block.positive[i];
                 (block.negative[i] * plan.rate.negative) * (height * plan.rate.positive)
@@ -55,11 +55,20 @@ impl Fold for RocArea {
 impl RocArea {
     /// The same as a fold of the plan's range number `index`, mostly without putting it in order.
     #[inline(always)]
-    pub fn of_range(plan: &Plan, index: usize, range: &Range, scratch: &mut Scratch) -> Result<Self, Error> {
-        let (above, own, weighted) = (plan.above[index].positive, plan.within[index], plan.census.weighted);
+    pub fn of_range(
+        plan: &Plan,
+        index: usize,
+        range: &ScoreRange,
+        scratch: &mut Scratch,
+    ) -> Result<Self, Error> {
+        let (above, own, weighted) =
+            (plan.above[index].positive, plan.within[index], plan.row_counts.weighted);
         let mut area = Self::default();
-        let known =
-            Known { own, rates: weighted.then_some(plan.rate), has_wide_scores: plan.census.has_wide_scores };
+        let known = Known {
+            own,
+            rates: weighted.then_some(plan.rate),
+            has_wide_scores: plan.row_counts.has_wide_scores,
+        };
         match range.half_pairs(scratch, known)? {
             Some(HalfPairs::Counted(half_pairs)) => area.half_pairs = half_pairs,
             Some(HalfPairs::Weighed(half_pairs)) => area.area += half_pairs / 2.0,
@@ -73,7 +82,7 @@ impl RocArea {
     }
 
     pub fn auc(&self, plan: &Plan) -> Option<f64> {
-        plan.total.has_both_classes().then(|| match plan.census.weighted {
+        plan.total.has_both_classes().then(|| match plan.row_counts.weighted {
             true => self.area.value().min(1.0),
             false => {
                 self.half_pairs as f64 / (2 * whole(plan.total.positive) * whole(plan.total.negative)) as f64
@@ -88,7 +97,7 @@ pub(super) struct PartialArea(pub(super) Sum);
 
 impl Fold for PartialArea {
     #[inline(always)]
-    fn add(&mut self, plan: &Plan, above: Masses, block: &Block) {
+    fn add(&mut self, plan: &Plan, above: ClassWeights, block: &Block) {
         let Some(limit) = plan.settings.max_fpr else { return };
         if above.negative * plan.rate.negative >= limit {
             return;
@@ -114,7 +123,7 @@ pub(super) struct PrecisionSum(pub(super) Sum);
 
 impl Fold for PrecisionSum {
     #[inline(always)]
-    fn add(&mut self, _: &Plan, above: Masses, block: &Block) {
+    fn add(&mut self, _: &Plan, above: ClassWeights, block: &Block) {
         self.0 += sum(|i| {
             let flagged = above + block.through(i);
             block.positive[i] * (flagged.positive / flagged.total())

@@ -3,8 +3,8 @@
 use super::moments::Moments;
 use super::{Fold, Plan};
 use crate::block::{Lane, lane};
-use crate::tally::{Range, rows_between};
-use crate::{Block, Error, Masses, Metric};
+use crate::tally::{ScoreRange, rows_between};
+use crate::{Block, ClassWeights, Error, Metric};
 
 /// Outside this span of class weights, the squares of row weights may overflow or vanish.
 const SAMPLING_WEIGHT_SPAN: std::ops::RangeInclusive<f64> = 1e-130..=1e130;
@@ -12,7 +12,7 @@ const SAMPLING_WEIGHT_SPAN: std::ops::RangeInclusive<f64> = 1e-130..=1e130;
 /// For the negative class and then the positive, the share of the other class that a row at each score
 /// is rightly ordered against, with ties as half. ROC AUC is the mean of either.
 #[inline(always)]
-pub(crate) fn placements(plan: &Plan, above: Masses, block: &Block) -> [Lane; 2] {
+pub(crate) fn placements(plan: &Plan, above: ClassWeights, block: &Block) -> [Lane; 2] {
     let total = plan.total;
     [
         lane(|i| (above.positive + block.through(i).positive - 0.5 * block.positive[i]) / total.positive),
@@ -27,7 +27,7 @@ pub(super) struct PlacementSpread(pub(super) [Moments; 2]);
 
 impl Fold for PlacementSpread {
     #[inline(always)]
-    fn add(&mut self, plan: &Plan, above: Masses, block: &Block) {
+    fn add(&mut self, plan: &Plan, above: ClassWeights, block: &Block) {
         if plan.critical_value.is_some() {
             let (weights, values) = (plan.variance_weights(block), placements(plan, above, block));
             self.0[0].add(weights[0], &values[0]);
@@ -54,7 +54,7 @@ pub struct SampleSizes([f64; 2]);
 
 impl SampleSizes {
     /// The error says why there can be no intervals.
-    pub fn of(plan: &Plan, ranges: &[Range]) -> Result<Result<Self, &'static str>, Error> {
+    pub fn of(plan: &Plan, ranges: &[ScoreRange]) -> Result<Result<Self, &'static str>, Error> {
         Self::counting(plan, |positive| rows_between(ranges, positive, f64::NEG_INFINITY, f64::INFINITY))
     }
 

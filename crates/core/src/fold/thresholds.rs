@@ -4,16 +4,16 @@
 //! should be 0 at 1e-16 of the total, and its undefined rates defined.
 
 use super::{Fold, Plan};
-use crate::masses::{MassSum, running_sums};
-use crate::{Block, Masses, Point};
+use crate::class_weights::{ClassWeightSum, running_sums};
+use crate::{Block, ClassWeights, Point};
 
 /// The weight in each segment met so far. Segment `n` lies below `n` thresholds.
 #[derive(Default, serde::Serialize, serde::Deserialize)]
-pub(super) struct Segments(Vec<(usize, MassSum)>);
+pub(super) struct Segments(Vec<(usize, ClassWeightSum)>);
 
 impl Fold for Segments {
     #[inline(always)]
-    fn add(&mut self, plan: &Plan, _: Masses, block: &Block) {
+    fn add(&mut self, plan: &Plan, _: ClassWeights, block: &Block) {
         let segment = |score: f64| plan.cuts.partition_point(|&cut| cut > score);
         if segment(block.highest()) == segment(block.lowest()) {
             self.put(segment(block.highest()), block.total());
@@ -23,24 +23,24 @@ impl Fold for Segments {
     }
 
     fn combine(&mut self, _: &Plan, lower: Self) {
-        lower.0.into_iter().for_each(|(segment, masses)| self.put(segment, masses.value()));
+        lower.0.into_iter().for_each(|(segment, class_weights)| self.put(segment, class_weights.value()));
     }
 }
 
 impl Segments {
     #[inline(always)]
-    fn put(&mut self, segment: usize, masses: Masses) {
+    fn put(&mut self, segment: usize, class_weights: ClassWeights) {
         if self.0.last().is_none_or(|&(last, _)| last != segment) {
-            self.0.push((segment, MassSum::default()));
+            self.0.push((segment, ClassWeightSum::default()));
         }
         let last = self.0.len() - 1;
-        self.0[last].1 += masses;
+        self.0[last].1 += class_weights;
     }
 
     /// A point for each threshold, in the order they were asked for.
     pub(super) fn points(&self, plan: &Plan) -> Vec<Point> {
-        let masses = || self.0.iter().map(|(_, masses)| masses.value());
-        let (from_top, from_bottom) = (running_sums(masses()), running_sums(masses().rev()));
+        let class_weights = || self.0.iter().map(|(_, class_weights)| class_weights.value());
+        let (from_top, from_bottom) = (running_sums(class_weights()), running_sums(class_weights().rev()));
         let point = |&threshold: &f64| {
             let cut = plan.cut(threshold);
             let higher_cuts = plan.cuts.partition_point(|&other| other > cut);

@@ -8,7 +8,7 @@ use foldhash::{HashMap, HashMapExt};
 
 use super::{GaucSums, LIFT, Owner};
 use crate::shuffle::{Form, Record};
-use crate::{Masses, Sum};
+use crate::{ClassWeights, Sum};
 
 /// Few enough that the groups stay in cache.
 const MOST_RARER_ROWS: usize = 1 << 11;
@@ -55,9 +55,10 @@ impl GaucSums {
         }
         for standing in ladders.groups.values() {
             let (rarer, other) = (standing.rarer_weight, standing.other_weight.value());
-            let masses = Masses::of_class(ladders.is_positive_rarer, rarer)
-                + Masses::of_class(!ladders.is_positive_rarer, other);
-            sums[standing.slice].add(masses, (other > 0.0).then(|| standing.area.value() / (other * LIFT)));
+            let class_weights = ClassWeights::of_class(ladders.is_positive_rarer, rarer)
+                + ClassWeights::of_class(!ladders.is_positive_rarer, other);
+            sums[standing.slice]
+                .add(class_weights, (other > 0.0).then(|| standing.area.value() / (other * LIFT)));
         }
         true
     }

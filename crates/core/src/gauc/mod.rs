@@ -7,7 +7,7 @@ mod user;
 pub use user::{Owner, User};
 
 use crate::shuffle::{Form, Record};
-use crate::{Census, Evaluation, Masses, Metric, Sum};
+use crate::{ClassWeights, Evaluation, Metric, RowCounts, Sum};
 
 const NULL_GROUP: &str = "Rows with no value for --gauc are in no group, and so lower its coverage.";
 const NO_GROUP: &str = "no --gauc group has both classes";
@@ -27,20 +27,20 @@ pub struct GaucSums {
 }
 
 impl GaucSums {
-    pub fn add(&mut self, masses: Masses, auc: Option<f64>) {
+    pub fn add(&mut self, class_weights: ClassWeights, auc: Option<f64>) {
         match auc {
             Some(auc) => {
-                self.weighted_auc += masses.total() * LIFT * auc;
-                self.kept += masses.total();
+                self.weighted_auc += class_weights.total() * LIFT * auc;
+                self.kept += class_weights.total();
             }
-            None => self.left_out += masses.total(),
+            None => self.left_out += class_weights.total(),
         }
     }
 
     /// Adds what it can of some whole groups to the `sums` of their slices, without gathering them.
     /// It moves the other rows to the front, and returns their number.
     #[inline(always)]
-    pub fn take<F: Form, X: Owner>(sums: &mut [Self], rows: &mut [Record<F, X>], whole: Census) -> usize {
+    pub fn take<F: Form, X: Owner>(sums: &mut [Self], rows: &mut [Record<F, X>], whole: RowCounts) -> usize {
         let left = Self::sift(sums, rows, whole);
         if Self::try_add_groups(sums, &rows[..left]) { 0 } else { left }
     }

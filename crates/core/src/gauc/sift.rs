@@ -1,7 +1,7 @@
 //! Where a class is rare, most groups lack it, and can be left out without being told apart.
 
 use super::{GaucSums, Owner};
-use crate::Census;
+use crate::RowCounts;
 use crate::shuffle::{Form, Record};
 
 /// Fewer rows do not repay the filter.
@@ -26,7 +26,7 @@ impl GaucSums {
     pub(super) fn sift<F: Form, X: Owner>(
         sums: &mut [Self],
         rows: &mut [Record<F, X>],
-        whole: Census,
+        whole: RowCounts,
     ) -> usize {
         if whole.positives.min(whole.negatives) > whole.rows() / 8 || rows.len() < LEAST_ROWS {
             return rows.len();

@@ -36,11 +36,11 @@ impl Serialize for Point {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut object = serializer.serialize_map(None)?;
         object.serialize_entry("threshold", &Number(self.threshold))?;
-        for (key, mass) in self.cells() {
+        for (key, weight) in self.cells() {
             #[expect(clippy::cast_possible_truncation, reason = "unweighted cells are whole")]
             match self.weighted {
-                true => object.serialize_entry(key, &mass)?,
-                false => object.serialize_entry(key, &(mass as u64))?,
+                true => object.serialize_entry(key, &weight)?,
+                false => object.serialize_entry(key, &(weight as u64))?,
             }
         }
         for (metric, value) in self.metrics() {

@@ -1,7 +1,7 @@
 //! The confusion matrix at one threshold, and the one definition of each metric that follows from it.
 
 use super::{Interval, PointMetric};
-use crate::Masses;
+use crate::ClassWeights;
 
 /// The confusion matrix when rows with `score >= threshold` are predicted positive.
 ///
@@ -20,7 +20,7 @@ pub struct Point {
     /// Negatives predicted negative.
     pub true_negatives: f64,
     /// The weight of each class, which rates are taken over. Along a curve it is the same to the bit.
-    pub(crate) total: Masses,
+    pub(crate) total: ClassWeights,
     pub(crate) beta: Option<f64>,
     pub(crate) weighted: bool,
     /// Set where the point has intervals.
@@ -28,7 +28,13 @@ pub struct Point {
 }
 
 /// Not a method of `Point`, where it would be part of the public interface.
-pub fn point(threshold: f64, flagged: Masses, passed: Masses, beta: Option<f64>, weighted: bool) -> Point {
+pub fn point(
+    threshold: f64,
+    flagged: ClassWeights,
+    passed: ClassWeights,
+    beta: Option<f64>,
+    weighted: bool,
+) -> Point {
     Point {
         threshold,
         true_positives: flagged.positive,
@@ -116,12 +122,12 @@ impl Point {
         Self::CELLS.into_iter().zip(self.cell_values())
     }
 
-    pub(crate) fn flagged(&self) -> Masses {
-        Masses { positive: self.true_positives, negative: self.false_positives }
+    pub(crate) fn flagged(&self) -> ClassWeights {
+        ClassWeights { positive: self.true_positives, negative: self.false_positives }
     }
 
-    pub(crate) fn passed(&self) -> Masses {
-        Masses { positive: self.false_negatives, negative: self.true_negatives }
+    pub(crate) fn passed(&self) -> ClassWeights {
+        ClassWeights { positive: self.false_negatives, negative: self.true_negatives }
     }
 }
 

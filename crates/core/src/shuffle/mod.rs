@@ -14,7 +14,7 @@ pub(crate) use record::Row;
 pub use record::{Extra, Form, Record, Tag};
 pub use sort::order_by;
 pub(crate) use sort::{RADIX_SORT_ROWS, sort_by_band};
-pub use stash::{Allowance, Stash};
+pub use stash::{Allowance, Spillable};
 
 use crate::{Error, lock};
 
@@ -23,15 +23,15 @@ pub const PIECE_BYTES: usize = 16 << 10;
 pub const PARTS: usize = 256;
 
 pub struct Shuffle<T> {
-    parts: Vec<Mutex<Vec<Stash<T>>>>,
+    parts: Vec<Mutex<Vec<Spillable<T>>>>,
     allowance: Allowance,
 }
 
 /// Some items of a shuffle, in no order. No piece is empty.
 pub enum Part<'a, T> {
-    Lent(&'a [Stash<T>]),
+    Lent(&'a [Spillable<T>]),
     /// For a last visit, which frees the items as it goes.
-    Taken(Vec<Stash<T>>),
+    Taken(Vec<Spillable<T>>),
 }
 
 impl<T: Pod> Shuffle<T> {
@@ -61,14 +61,14 @@ impl<T: Pod> Shuffle<T> {
         self.filled().map(|(number, pieces)| (number, Part::Taken(std::mem::take(pieces)))).collect()
     }
 
-    fn filled(&mut self) -> impl Iterator<Item = (u8, &mut Vec<Stash<T>>)> {
+    fn filled(&mut self) -> impl Iterator<Item = (u8, &mut Vec<Spillable<T>>)> {
         let parts = self.parts.iter_mut().map(|part| part.get_mut().unwrap_or_else(PoisonError::into_inner));
         (0..=u8::MAX).zip(parts).filter(|(_, pieces)| !pieces.is_empty())
     }
 }
 
 impl<T: Pod> Part<'_, T> {
-    pub fn pieces(&self) -> &[Stash<T>] {
+    pub fn pieces(&self) -> &[Spillable<T>] {
         match self {
             Self::Lent(pieces) => pieces,
             Self::Taken(pieces) => pieces,
@@ -84,7 +84,7 @@ impl<T: Pod> Part<'_, T> {
     }
 
     pub fn bytes(&self) -> usize {
-        self.pieces().iter().map(Stash::bytes).sum()
+        self.pieces().iter().map(Spillable::bytes).sum()
     }
 
     /// Replaces what `items` holds.

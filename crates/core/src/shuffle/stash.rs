@@ -17,7 +17,7 @@ pub struct Allowance {
     used: Arc<AtomicUsize>,
 }
 
-pub struct Stash<T>(Place<T>);
+pub struct Spillable<T>(Place<T>);
 
 enum Place<T> {
     /// With the count of bytes in use, to give its own back to.
@@ -30,17 +30,17 @@ impl Allowance {
         Self { budget, used: Arc::default() }
     }
 
-    pub fn stash<T: Pod>(&self, items: Vec<T>) -> Result<Stash<T>, Error> {
+    pub fn stash<T: Pod>(&self, items: Vec<T>) -> Result<Spillable<T>, Error> {
         let fits =
             |used: usize| Some(used + size_of_val(&items[..])).filter(|&used| used <= self.budget.bytes);
-        Ok(Stash(match self.used.fetch_update(Relaxed, Relaxed, fits) {
+        Ok(Spillable(match self.used.fetch_update(Relaxed, Relaxed, fits) {
             Ok(_) => Place::Memory(items.into(), self.used.clone()),
             Err(_) => Place::Disk(self.budget.write(&items)?),
         }))
     }
 }
 
-impl<T: Pod> Stash<T> {
+impl<T: Pod> Spillable<T> {
     pub fn read(&self) -> Result<Cow<'_, [T]>, Error> {
         match &self.0 {
             Place::Memory(items, _) => Ok(Cow::Borrowed(items)),
@@ -56,7 +56,7 @@ impl<T: Pod> Stash<T> {
     }
 }
 
-impl<T> Drop for Stash<T> {
+impl<T> Drop for Spillable<T> {
     fn drop(&mut self) {
         if let Place::Memory(items, used) = &self.0 {
             used.fetch_sub(size_of_val(&**items), Relaxed);

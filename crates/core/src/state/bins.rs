@@ -3,7 +3,7 @@
 use super::bytes::{Cursor, malformed, put_float, put_integer};
 use crate::binned::Histogram;
 use crate::binned::bins::BINS;
-use crate::{Census, Error};
+use crate::{Error, RowCounts};
 
 /// The version of the bin function. Another function would be another number.
 const BIN_FUNCTION: u8 = 1;
@@ -17,14 +17,14 @@ pub(super) fn encode(histogram: &Histogram) -> Vec<u8> {
     for (cell, rows, weight) in histogram.bin_cells() {
         put_integer(&mut bytes, (cell - std::mem::replace(&mut next_cell, cell + 1)).into());
         put_integer(&mut bytes, rows);
-        if histogram.census().weighted {
+        if histogram.row_counts().weighted {
             put_float(&mut bytes, weight);
         }
     }
     bytes
 }
 
-pub(super) fn decode(bytes: &[u8], census: Census) -> Result<Histogram, Error> {
+pub(super) fn decode(bytes: &[u8], row_counts: RowCounts) -> Result<Histogram, Error> {
     let mut cursor = Cursor(bytes);
     let (function, cut_count) = (cursor.byte()?, cursor.integer()?);
     let cuts = (0..cut_count).map(|_| cursor.float()).collect::<Result<Vec<_>, _>>()?;
@@ -32,7 +32,7 @@ pub(super) fn decode(bytes: &[u8], census: Census) -> Result<Histogram, Error> {
         return Err(malformed());
     }
     let segment_cells = 2 * (cuts.len() + 1);
-    let mut histogram = Histogram::with_cuts(cuts, census);
+    let mut histogram = Histogram::with_cuts(cuts, row_counts);
     for cell in 0..segment_cells {
         histogram.add_to_segment(cell, cursor.amount()?);
     }
@@ -40,7 +40,7 @@ pub(super) fn decode(bytes: &[u8], census: Census) -> Result<Histogram, Error> {
     while !cursor.0.is_empty() {
         let cell = u32::try_from(next_cell.saturating_add(cursor.integer()?)).map_err(|_| malformed())?;
         let rows = cursor.integer()?;
-        let weight = if census.weighted { cursor.amount()? } else { rows as f64 };
+        let weight = if row_counts.weighted { cursor.amount()? } else { rows as f64 };
         if cell as usize >= 2 * BINS || rows == 0 || weight == 0.0 {
             return Err(malformed());
         }
@@ -48,5 +48,5 @@ pub(super) fn decode(bytes: &[u8], census: Census) -> Result<Histogram, Error> {
         next_cell = u64::from(cell) + 1;
         class_rows[cell as usize % 2] = class_rows[cell as usize % 2].saturating_add(rows);
     }
-    census.check_rows(class_rows).map(|()| histogram)
+    row_counts.check_rows(class_rows).map(|()| histogram)
 }

@@ -18,7 +18,7 @@ const MAX_FRAME_BYTES: u32 = 64 << 20;
 
 #[derive(Clone, Copy)]
 #[repr(u8)]
-pub(super) enum Tag {
+pub(super) enum FrameTag {
     Head = b'H',
     Classes = b'C',
     Reading = b'R',
@@ -41,7 +41,7 @@ impl<W: Write> FrameWriter<W> {
         Ok(writer)
     }
 
-    pub(super) fn write(&mut self, tag: Tag, payload: &[u8]) -> Result<(), Error> {
+    pub(super) fn write(&mut self, tag: FrameTag, payload: &[u8]) -> Result<(), Error> {
         let len = u32::try_from(payload.len()).ok().filter(|&len| len <= MAX_FRAME_BYTES);
         self.put(&[tag as u8])?;
         self.put(&len.ok_or_else(|| io::Error::other("a frame of the state is over 64 MiB"))?.to_le_bytes())?;
@@ -51,12 +51,12 @@ impl<W: Write> FrameWriter<W> {
         Ok(self.output.write_all(&self.checksum.clone().finalize().to_le_bytes())?)
     }
 
-    pub(super) fn write_json(&mut self, tag: Tag, value: &impl Serialize) -> Result<(), Error> {
+    pub(super) fn write_json(&mut self, tag: FrameTag, value: &impl Serialize) -> Result<(), Error> {
         self.write(tag, &serde_json::to_vec(value).map_err(io::Error::from)?)
     }
 
     pub(super) fn finish(mut self) -> Result<(), Error> {
-        self.write(Tag::End, &[])?;
+        self.write(FrameTag::End, &[])?;
         Ok(self.output.flush()?)
     }
 
@@ -87,7 +87,7 @@ impl<R: Read> FrameReader<R> {
     }
 
     /// The next frame, if it has this tag.
-    pub(super) fn read_if(&mut self, tag: Tag) -> Result<Option<Vec<u8>>, Error> {
+    pub(super) fn read_if(&mut self, tag: FrameTag) -> Result<Option<Vec<u8>>, Error> {
         if self.next.is_none() {
             let (tag, len) = (self.take(1)?[0], self.take_u32()?);
             if len > MAX_FRAME_BYTES {
@@ -103,22 +103,22 @@ impl<R: Read> FrameReader<R> {
         Ok(self.next.take_if(|(found, _)| *found == tag as u8).map(|(_, payload)| payload))
     }
 
-    pub(super) fn read(&mut self, tag: Tag) -> Result<Vec<u8>, Error> {
+    pub(super) fn read(&mut self, tag: FrameTag) -> Result<Vec<u8>, Error> {
         self.read_if(tag)?.ok_or_else(|| corrupt("a frame is out of place"))
     }
 
-    pub(super) fn read_json_if<T: DeserializeOwned>(&mut self, tag: Tag) -> Result<Option<T>, Error> {
+    pub(super) fn read_json_if<T: DeserializeOwned>(&mut self, tag: FrameTag) -> Result<Option<T>, Error> {
         let parse =
             |bytes: Vec<u8>| serde_json::from_slice(&bytes).map_err(|_| corrupt("a head is not valid"));
         self.read_if(tag)?.map(parse).transpose()
     }
 
-    pub(super) fn read_json<T: DeserializeOwned>(&mut self, tag: Tag) -> Result<T, Error> {
+    pub(super) fn read_json<T: DeserializeOwned>(&mut self, tag: FrameTag) -> Result<T, Error> {
         self.read_json_if(tag)?.ok_or_else(|| corrupt("a frame is out of place"))
     }
 
     pub(super) fn finish(mut self) -> Result<(), Error> {
-        self.read(Tag::End)?;
+        self.read(FrameTag::End)?;
         if self.input.read(&mut [0])? == 0 { Ok(()) } else { Err(corrupt("more follows its end")) }
     }
 

@@ -15,11 +15,11 @@ use std::io::{Read, Write};
 use serde::{Deserialize, Serialize};
 
 pub use self::frames::MAGIC;
-use self::frames::{FrameReader, FrameWriter, Tag};
+use self::frames::{FrameReader, FrameTag, FrameWriter};
 pub use self::scores::ScoreBlock;
 use crate::binned::Histogram;
 use crate::provenance::{Classes, Provenance, Reading};
-use crate::{Census, Error, Settings, Slice};
+use crate::{Error, RowCounts, Settings, Slice};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -132,15 +132,15 @@ pub struct Writer<W>(FrameWriter<W>);
 impl<W: Write> Writer<W> {
     pub fn new(output: W, head: &Head, classes: &Classes, readings: &[Reading]) -> Result<Self, Error> {
         let mut frames = FrameWriter::new(output)?;
-        frames.write_json(Tag::Head, head)?;
+        frames.write_json(FrameTag::Head, head)?;
         provenance::write(&mut frames, classes, readings)?;
         Ok(Self(frames))
     }
 
     /// Its contents follow: a histogram, or blocks from the highest scores down.
-    pub fn start_section(&mut self, score: &str, slice: &Slice, census: Census) -> Result<(), Error> {
-        let Census { positives, negatives, has_narrow_scores: float32, has_wide_scores: float64, .. } =
-            census;
+    pub fn start_section(&mut self, score: &str, slice: &Slice, row_counts: RowCounts) -> Result<(), Error> {
+        let RowCounts { positives, negatives, has_narrow_scores: float32, has_wide_scores: float64, .. } =
+            row_counts;
         let head = SectionHead {
             score: score.to_owned(),
             slice: slice.0.iter().cloned().collect(),
@@ -149,15 +149,15 @@ impl<W: Write> Writer<W> {
             float32,
             float64,
         };
-        self.0.write_json(Tag::Section, &head)
+        self.0.write_json(FrameTag::Section, &head)
     }
 
     pub fn write_block(&mut self, block: &ScoreBlock) -> Result<(), Error> {
-        self.0.write(Tag::Scores, block.bytes())
+        self.0.write(FrameTag::Scores, block.bytes())
     }
 
     pub fn write_histogram(&mut self, histogram: &Histogram) -> Result<(), Error> {
-        self.0.write(Tag::Bins, &bins::encode(histogram))
+        self.0.write(FrameTag::Bins, &bins::encode(histogram))
     }
 
     pub fn finish(self) -> Result<(), Error> {
@@ -180,17 +180,17 @@ pub struct Reader<R> {
 impl<R: Read> Reader<R> {
     pub fn new(input: R) -> Result<Self, Error> {
         let mut frames = FrameReader::new(input)?;
-        let head: Head = frames.read_json(Tag::Head)?;
+        let head: Head = frames.read_json(FrameTag::Head)?;
         if head.scores.is_empty()
             || head.thresholds().len() != head.thresholds.len()
-            || head.rows_dropped > Census::MAX_ROWS
+            || head.rows_dropped > RowCounts::MAX_ROWS
             || !head.has_distinct_slicings()
             || (head.method == Method::Binned && !head.slices.is_empty())
         {
             return Err(corrupt("its head is not valid"));
         }
         let provenance = provenance::read(&mut frames)?;
-        let first: SectionHead = frames.read_json(Tag::Section)?;
+        let first: SectionHead = frames.read_json(FrameTag::Section)?;
         let rows_of_class = (first.positives, first.negatives);
         Ok(Self { frames, head, provenance, rows_of_class, next_section: Some(first) })
     }
@@ -202,26 +202,26 @@ impl<R: Read> Reader<R> {
     /// Checks the rest of a state that has no rows, and so nothing to add.
     pub fn finish_empty(mut self) -> Result<(), Error> {
         for score in self.head.scores.clone() {
-            let census = self.start_section(&score)?;
+            let row_counts = self.start_section(&score)?;
             match self.head.method {
-                Method::Exact => self.blocks(census).try_for_each(|block| block.map(drop))?,
-                Method::Binned => drop(self.histogram(census)?),
+                Method::Exact => self.blocks(row_counts).try_for_each(|block| block.map(drop))?,
+                Method::Binned => drop(self.histogram(row_counts)?),
             }
         }
         self.finish()
     }
 
-    pub fn start_section(&mut self, score: &str) -> Result<Census, Error> {
+    pub fn start_section(&mut self, score: &str) -> Result<RowCounts, Error> {
         let SectionHead { score: name, slice, positives, negatives, float32, float64 } =
-            self.next_section.take().map_or_else(|| self.frames.read_json(Tag::Section), Ok)?;
+            self.next_section.take().map_or_else(|| self.frames.read_json(FrameTag::Section), Ok)?;
         if name != score
             || !slice.is_empty()
             || (positives, negatives) != self.rows_of_class
-            || positives.saturating_add(negatives) > Census::MAX_ROWS
+            || positives.saturating_add(negatives) > RowCounts::MAX_ROWS
         {
             return Err(corrupt("a section does not match its head"));
         }
-        Ok(Census {
+        Ok(RowCounts {
             positives,
             negatives,
             weighted: self.head.weighted,
@@ -231,19 +231,19 @@ impl<R: Read> Reader<R> {
     }
 
     /// The blocks of the section that `census` came from. An error ends them.
-    pub fn blocks(&mut self, census: Census) -> impl Iterator<Item = Result<ScoreBlock, Error>> {
+    pub fn blocks(&mut self, row_counts: RowCounts) -> impl Iterator<Item = Result<ScoreBlock, Error>> {
         let (mut rows, mut lowest, mut is_done) = ([0u64; 2], None, false);
         let mut next = move || {
-            let Some(bytes) = self.frames.read_if(Tag::Scores)? else {
-                return census.check_rows(rows).map(|()| None);
+            let Some(bytes) = self.frames.read_if(FrameTag::Scores)? else {
+                return row_counts.check_rows(rows).map(|()| None);
             };
-            let block = ScoreBlock::from_bytes(bytes, census.weighted)?;
+            let block = ScoreBlock::from_bytes(bytes, row_counts.weighted)?;
             if lowest.replace(block.lowest).is_some_and(|lowest| lowest <= block.highest) {
                 return Err(corrupt("its blocks are out of order"));
             }
             rows = [0, 1].map(|class| rows[class].saturating_add(block.rows[class]));
-            if rows[0] > census.negatives || rows[1] > census.positives {
-                census.check_rows(rows)?
+            if rows[0] > row_counts.negatives || rows[1] > row_counts.positives {
+                row_counts.check_rows(rows)?
             }
             Ok(Some(block))
         };
@@ -254,8 +254,8 @@ impl<R: Read> Reader<R> {
         })
     }
 
-    pub fn histogram(&mut self, census: Census) -> Result<Histogram, Error> {
-        bins::decode(&self.frames.read(Tag::Bins)?, census)
+    pub fn histogram(&mut self, row_counts: RowCounts) -> Result<Histogram, Error> {
+        bins::decode(&self.frames.read(FrameTag::Bins)?, row_counts)
     }
 
     pub fn finish(self) -> Result<(), Error> {
@@ -266,7 +266,7 @@ impl<R: Read> Reader<R> {
     }
 }
 
-impl Census {
+impl RowCounts {
     /// Rows of weight zero are in the census alone.
     fn check_rows(&self, found: [u64; 2]) -> Result<(), Error> {
         let fits = |found, counted| found == counted || (self.weighted && found < counted);

@@ -2,7 +2,7 @@
 
 use std::io::{Read, Write};
 
-use super::frames::{FrameReader, FrameWriter, Tag};
+use super::frames::{FrameReader, FrameTag, FrameWriter};
 use crate::Error;
 use crate::provenance::{Classes, Provenance, Reading};
 
@@ -14,11 +14,11 @@ pub(super) fn write(
     classes: &Classes,
     readings: &[Reading],
 ) -> Result<(), Error> {
-    frames.write_json(Tag::Classes, classes)?;
+    frames.write_json(FrameTag::Classes, classes)?;
     for Reading { conditions, sources } in readings {
         for sources in sources.chunks(SOURCES_PER_FRAME) {
             frames.write_json(
-                Tag::Reading,
+                FrameTag::Reading,
                 &Reading { conditions: conditions.clone(), sources: sources.to_vec() },
             )?;
         }
@@ -30,7 +30,7 @@ pub(super) fn read(frames: &mut FrameReader<impl Read>) -> Result<Option<Provena
     if frames.version == 1 {
         return Ok(None);
     }
-    let classes = frames.read_json(Tag::Classes)?;
-    let readings = std::iter::from_fn(|| frames.read_json_if(Tag::Reading).transpose());
+    let classes = frames.read_json(FrameTag::Classes)?;
+    let readings = std::iter::from_fn(|| frames.read_json_if(FrameTag::Reading).transpose());
     Ok(Some(Provenance { classes, readings: readings.collect::<Result<_, _>>()? }))
 }

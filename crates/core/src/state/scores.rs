@@ -1,8 +1,8 @@
 //! A block of an exact state: distinct scores, descending, in little more than a byte each when dense.
 
 use super::bytes::{Cursor, malformed, put_float, put_integer};
-use crate::tally::{Distinct, Group, Range, Scratch, Tally};
-use crate::{Census, Error, Sum, key};
+use crate::tally::{Distinct, Group, ScoreRange, Scratch, Tally};
+use crate::{Error, RowCounts, Sum, key};
 
 pub(crate) const MOST_SCORES: usize = 1 << 16;
 
@@ -31,7 +31,7 @@ fn is_float32(score: f64) -> bool {
 }
 
 impl ScoreBlock {
-    pub fn encode(range: &Range, scratch: &mut Scratch, weighted: bool) -> Result<Vec<Self>, Error> {
+    pub fn encode(range: &ScoreRange, scratch: &mut Scratch, weighted: bool) -> Result<Vec<Self>, Error> {
         let (mut encoded, mut scores) = (Vec::new(), Vec::new());
         range.for_each_distinct(scratch, |distinct| {
             scores.push(distinct);
@@ -55,7 +55,7 @@ impl ScoreBlock {
         let rows = [cursor.integer()?, cursor.integer()?];
         let weights =
             if weighted { [cursor.amount()?, cursor.amount()?] } else { rows.map(|rows| rows as f64) };
-        if !matches!(width, 4 | 8) || rows.iter().any(|&rows| rows > Census::MAX_ROWS) {
+        if !matches!(width, 4 | 8) || rows.iter().any(|&rows| rows > RowCounts::MAX_ROWS) {
             return Err(malformed());
         }
         Ok(Self {

@@ -5,7 +5,7 @@ use std::io::Read;
 use super::{Reader, ScoreBlock, SectionHead, corrupt};
 use crate::shuffle::{Record, Tag};
 use crate::tally::Group;
-use crate::{Census, Error, SliceBook, key};
+use crate::{Error, RowCounts, SliceIndex, key};
 
 impl<R: Read> Reader<R> {
     /// Gives `take` the rows of each slice of the score whose whole section was just read.
@@ -14,8 +14,8 @@ impl<R: Read> Reader<R> {
     pub fn read_slices(
         &mut self,
         score: &str,
-        whole: Census,
-        (slicings, book): (&[Vec<String>], &SliceBook),
+        whole: RowCounts,
+        (slicings, slice_index): (&[Vec<String>], &SliceIndex),
         mut take: impl FnMut(&[Record<Group>]) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let mismatch = || corrupt("its slices do not match its head");
@@ -30,9 +30,9 @@ impl<R: Read> Reader<R> {
                 *unseen = unseen.checked_sub(rows).ok_or_else(mismatch)?;
             }
             let values: Vec<_> = slicings[slicing].iter().map(|column| slice[column].as_deref()).collect();
-            let number = book.finder().number(slicing, &values)?;
+            let number = slice_index.finder().number(slicing, &values)?;
             let mut weightless = [negatives, positives];
-            for block in self.blocks(Census { positives, negatives, ..whole }) {
+            for block in self.blocks(RowCounts { positives, negatives, ..whole }) {
                 let block = block?;
                 weightless = [0, 1].map(|class| weightless[class] - block.rows[class]);
                 take(&block.records(number)?)?;
@@ -45,7 +45,7 @@ impl<R: Read> Reader<R> {
 
     /// The next section, unless it is the next score's whole.
     fn next_slice(&mut self) -> Result<Option<SectionHead>, Error> {
-        self.next_section = self.frames.read_json_if(super::Tag::Section)?;
+        self.next_section = self.frames.read_json_if(super::FrameTag::Section)?;
         Ok(self.next_section.take_if(|section| !section.slice.is_empty()))
     }
 }

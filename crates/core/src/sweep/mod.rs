@@ -14,10 +14,10 @@ pub(crate) use quantity::meets;
 pub use search::Search;
 pub use thinning::Thinning;
 
+use crate::class_weights::ClassWeightSum;
 use crate::fold::Plan;
-use crate::masses::MassSum;
-use crate::tally::{Range, Scratch};
-use crate::{Error, Masses, Point};
+use crate::tally::{ScoreRange, Scratch};
+use crate::{ClassWeights, Error, Point};
 
 /// The points of one range's blocks that are wanted, descending.
 ///
@@ -26,15 +26,15 @@ use crate::{Error, Masses, Point};
 pub fn points(
     plan: &Plan,
     index: usize,
-    range: &Range,
+    range: &ScoreRange,
     scratch: &mut Scratch,
-    wants: impl Fn(Masses, Masses) -> bool,
+    wants: impl Fn(ClassWeights, ClassWeights) -> bool,
 ) -> Result<Vec<Point>, Error> {
     if !wants(plan.above[index], plan.above[index + 1]) {
         return Ok(Vec::new());
     }
     let mut steps = Vec::new();
-    let mut above = MassSum::from(plan.above[index]);
+    let mut above = ClassWeightSum::from(plan.above[index]);
     range.for_each_block(scratch, |block| {
         let before = above.value();
         above += block.total();
@@ -51,12 +51,12 @@ pub fn points(
         }));
     })?;
     // Summed from below, since a weight taken from the total would not come out as exactly 0.
-    let mut passed = MassSum::from(plan.below[index + 1]);
+    let mut passed = ClassWeightSum::from(plan.below[index + 1]);
     for step in steps.iter_mut().rev() {
         step.passed = passed.value();
         passed += step.weight;
     }
-    if plan.census.weighted {
+    if plan.row_counts.weighted {
         make_monotone(&mut steps, plan.above[index + 1], plan.below[index]);
     }
     let point =
@@ -67,23 +67,23 @@ pub fn points(
 /// One score, or a block of them that is passed over, with the weight on either side of its foot.
 struct Step {
     score: Option<f64>,
-    weight: Masses,
-    flagged: Masses,
-    passed: Masses,
+    weight: ClassWeights,
+    flagged: ClassWeights,
+    passed: ClassWeights,
 }
 
 impl Step {
     #[inline(always)]
-    fn new(score: Option<f64>, weight: Masses, flagged: Masses) -> Self {
-        Self { score, weight, flagged, passed: Masses::default() }
+    fn new(score: Option<f64>, weight: ClassWeights, flagged: ClassWeights) -> Self {
+        Self { score, weight, flagged, passed: ClassWeights::default() }
     }
 }
 
 /// Weights are summed in one order within a range and in another across ranges, and so round differently.
 /// This ties the steps to the range's ends, so that a cell never steps back, and changes only with its class.
-fn make_monotone(steps: &mut [Step], flagged_at_end: Masses, passed_at_start: Masses) {
+fn make_monotone(steps: &mut [Step], flagged_at_end: ClassWeights, passed_at_start: ClassWeights) {
     let mut ceiling = flagged_at_end;
-    let mut weight_of_next = Masses::default();
+    let mut weight_of_next = ClassWeights::default();
     for step in steps.iter_mut().rev() {
         ceiling = weight_of_next.choose(ceiling, step.flagged.zip_with(ceiling, f64::min));
         step.flagged = ceiling;
@@ -98,12 +98,12 @@ fn make_monotone(steps: &mut [Step], flagged_at_end: Masses, passed_at_start: Ma
 
 impl Plan {
     pub fn flag_nothing(&self) -> Point {
-        self.point(f64::INFINITY, Masses::default(), self.total)
+        self.point(f64::INFINITY, ClassWeights::default(), self.total)
     }
 }
 
 /// Whether there are at most `most` distinct scores. It stops at the range that settles it.
-pub fn has_at_most(ranges: &[Range], most: usize, scratch: &mut Scratch) -> Result<bool, Error> {
+pub fn has_at_most(ranges: &[ScoreRange], most: usize, scratch: &mut Scratch) -> Result<bool, Error> {
     let mut scores = 0;
     for range in ranges {
         range.for_each_block(scratch, |block| scores += block.len)?;

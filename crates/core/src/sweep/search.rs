@@ -6,8 +6,8 @@
 use super::goal::{Constraint, Target};
 use super::quantity::{Quantity, margin};
 use crate::fold::Plan;
-use crate::tally::{Range, rows_between};
-use crate::{Error, Masses, Point};
+use crate::tally::{ScoreRange, rows_between};
+use crate::{ClassWeights, Error, Point};
 
 pub struct Search<'a> {
     plan: &'a Plan,
@@ -64,10 +64,10 @@ impl<'a> Search<'a> {
         })
     }
 
-    fn corners(&self, before: Masses, after: Masses) -> [Point; 4] {
+    fn corners(&self, before: ClassWeights, after: ClassWeights) -> [Point; 4] {
         let total = self.plan.total;
         // A weight that is taken from the total is only this good.
-        let doubt = if self.plan.census.weighted { 1e-13 } else { 0.0 };
+        let doubt = if self.plan.row_counts.weighted { 1e-13 } else { 0.0 };
         let ends = |before: f64, after: f64, total: f64| {
             [(before, total - before + doubt * total), (after, (total - after - doubt * total).max(0.0))]
         };
@@ -77,13 +77,13 @@ impl<'a> Search<'a> {
             let ((tp, fn_), (fp, tn)) = (positive[p], negative[n]);
             self.plan.point(
                 0.0,
-                Masses { positive: tp, negative: fp },
-                Masses { positive: fn_, negative: tn },
+                ClassWeights { positive: tp, negative: fp },
+                ClassWeights { positive: fn_, negative: tn },
             )
         })
     }
 
-    pub fn wants(&self, before: Masses, after: Masses) -> bool {
+    pub fn wants(&self, before: ClassWeights, after: ClassWeights) -> bool {
         let corners = self.corners(before, after);
         let mut spans = self
             .target
@@ -101,7 +101,7 @@ impl<'a> Search<'a> {
     }
 
     /// Flagging nothing, if it is a candidate: only for cost, and only where a threshold can do it.
-    pub fn first_candidate(&self, ranges: &[Range]) -> Result<Option<Point>, Error> {
+    pub fn first_candidate(&self, ranges: &[ScoreRange]) -> Result<Option<Point>, Error> {
         let infinite = |positive| rows_between(ranges, positive, f64::INFINITY, f64::INFINITY);
         let is_candidate = self.target.objective == Quantity::Cost && infinite(false)? + infinite(true)? == 0;
         Ok(is_candidate.then(|| self.plan.flag_nothing()))

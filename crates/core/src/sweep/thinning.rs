@@ -4,7 +4,7 @@
 //! of low false positive rates gets points down to single rows.
 
 use crate::fold::Plan;
-use crate::{Masses, Point};
+use crate::{ClassWeights, Point};
 
 /// The shares of progress that follow a rate itself, its logarithm near 0, and its logarithm near 1.
 const SHARES: [f64; 3] = [0.6, 0.3, 0.1];
@@ -25,19 +25,19 @@ impl<'a> Thinning<'a> {
 
     /// From 0 to `inner + 1`. The first point to reach each of the steps between is kept.
     #[expect(clippy::cast_possible_truncation, reason = "a step is the whole part")]
-    fn step(&self, flagged: Masses) -> usize {
+    fn step(&self, flagged: ClassWeights) -> usize {
         let progress = |rate: f64, rows: u64| {
             let (rate, rows) = (rate.min(1.0), rows.max(1) as f64);
             let near = |rate: f64| (rate * rows).ln_1p() / rows.ln_1p();
             SHARES[0] * rate + SHARES[1] * near(rate) + SHARES[2] * (1.0 - near(1.0 - rate))
         };
-        let Plan { rate, census, .. } = self.plan;
-        let both = progress(flagged.positive * rate.positive, census.positives)
-            + progress(flagged.negative * rate.negative, census.negatives);
+        let Plan { rate, row_counts, .. } = self.plan;
+        let both = progress(flagged.positive * rate.positive, row_counts.positives)
+            + progress(flagged.negative * rate.negative, row_counts.negatives);
         ((both / 2.0 * (self.inner as f64 + 1.0)) as usize).min(self.inner)
     }
 
-    pub fn wants(&self, before: Masses, after: Masses) -> bool {
+    pub fn wants(&self, before: ClassWeights, after: ClassWeights) -> bool {
         let may_be_last = after.total() >= self.plan.total.total() * (1.0 - 1e-9);
         before.total() == 0.0 || may_be_last || self.step(before) != self.step(after)
     }

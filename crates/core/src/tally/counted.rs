@@ -3,7 +3,7 @@
 use super::flat::descending;
 use super::narrow::Narrow;
 use super::{Distinct, Group, Tally, Weighted, flat};
-use crate::Census;
+use crate::RowCounts;
 use crate::key::{self, PAGE_KEYS};
 use crate::shuffle::{Form, Record};
 
@@ -14,8 +14,8 @@ impl Tally {
     }
 
     /// Enrolls and appends rows in any order. `whole` says what widths their column has.
-    pub fn add_rows<F: Form>(&self, rows: &mut [Record<F>], whole: Census) {
-        self.enroll(flat::census(rows, whole));
+    pub fn add_rows<F: Form>(&self, rows: &mut [Record<F>], whole: RowCounts) {
+        self.add_row_counts(flat::row_counts(rows, whole));
         self.append_distinct(
             &descending(&mut Record::sort(rows)).collect::<Vec<_>>(),
             !whole.has_wide_scores,
@@ -24,7 +24,7 @@ impl Tally {
 
     /// Appends distinct scores, which descend. With `is_narrow`, all of them are float32.
     pub(crate) fn append_distinct(&self, scores: &[Distinct], is_narrow: bool) {
-        let weighted = self.census().weighted;
+        let weighted = self.row_counts().weighted;
         for page in scores.chunk_by(|a, b| key::page(a.score) == key::page(b.score)) {
             for class in 0..2 {
                 let slot = 2 * usize::from(key::page(page[0].score)) + class;

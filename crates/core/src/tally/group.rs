@@ -6,12 +6,12 @@ use std::ops::RangeInclusive;
 use bytemuck::{Pod, Zeroable};
 
 use crate::block::sum_of;
-use crate::masses::Sum;
+use crate::class_weights::Sum;
 use crate::shuffle::{Form, RADIX_SORT_ROWS};
 
-pub(super) type Keys = RangeInclusive<u64>;
+pub(super) type KeyRange = RangeInclusive<u64>;
 
-pub(super) const ALL_KEYS: Keys = 0..=u64::MAX;
+pub(super) const ALL_KEYS: KeyRange = 0..=u64::MAX;
 
 #[repr(C)]
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
@@ -136,13 +136,13 @@ pub(super) fn merge_into<E: Keyed>(groups: &mut Vec<Group>, mut entries: Vec<E>)
     }
 }
 
-pub(super) fn within<'a, E: Keyed>(run: &'a [E], keys: &Keys) -> &'a [E] {
+pub(super) fn within<'a, E: Keyed>(run: &'a [E], keys: &KeyRange) -> &'a [E] {
     let run = &run[run.partition_point(|entry| entry.key() < *keys.start())..];
     &run[..run.partition_point(|entry| entry.key() <= *keys.end())]
 }
 
 /// The entries within `keys`, of some that are in no order. No branch depends on a key.
-pub(super) fn select<'a, E: Keyed>(entries: &'a [E], keys: &Keys) -> Cow<'a, [E]> {
+pub(super) fn select<'a, E: Keyed>(entries: &'a [E], keys: &KeyRange) -> Cow<'a, [E]> {
     if *keys == ALL_KEYS {
         return entries.into();
     }

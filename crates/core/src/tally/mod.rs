@@ -10,8 +10,8 @@ mod group;
 mod lookup;
 mod narrow;
 mod packed;
-mod page_counter;
 mod page_range;
+mod page_sorter;
 mod range;
 mod runs;
 mod side;
@@ -25,12 +25,12 @@ pub(crate) use lookup::{HalfPairs, Known};
 pub use packed::Packed;
 use page_range::PageRange;
 pub(crate) use range::{Distinct, rows_between};
-pub use range::{Locator, Range, Scratch, Tallied};
+pub use range::{Locator, ScoreRange, Scratch, TallyView};
 pub use side::Entry;
 use side::Side;
 
 use crate::spill::Budget;
-use crate::{Census, Error, key, lock};
+use crate::{Error, RowCounts, key, lock};
 
 /// One class of one page: `2 * page + class`, where positive is 1.
 pub const SLOTS: usize = 2 * key::PAGES;
@@ -41,7 +41,7 @@ type Slot = Mutex<Option<Box<Side>>>;
 
 pub struct Tally {
     shelves: Box<[OnceLock<Box<[Slot]>>]>,
-    census: Mutex<Census>,
+    row_counts: Mutex<RowCounts>,
     budget: Budget,
     resident_bytes: AtomicUsize,
     side_count: AtomicUsize,
@@ -53,7 +53,7 @@ impl Tally {
     pub fn new(weighted: bool, budget: Budget) -> Self {
         Self {
             shelves: (0..SLOTS / SHELF_SLOTS).map(|_| OnceLock::new()).collect(),
-            census: Mutex::new(Census::empty(weighted)),
+            row_counts: Mutex::new(RowCounts::empty(weighted)),
             budget,
             resident_bytes: AtomicUsize::new(0),
             side_count: AtomicUsize::new(0),
@@ -61,13 +61,13 @@ impl Tally {
         }
     }
 
-    pub fn census(&self) -> Census {
-        *lock(&self.census)
+    pub fn row_counts(&self) -> RowCounts {
+        *lock(&self.row_counts)
     }
 
     /// Records rows whose entries the caller appends, now or later.
-    pub fn enroll(&self, rows: Census) {
-        lock(&self.census).add(rows);
+    pub fn add_row_counts(&self, rows: RowCounts) {
+        lock(&self.row_counts).add(rows);
     }
 
     /// Callers follow each batch of appends with [`Self::keep_to_budget`].
@@ -113,23 +113,23 @@ impl Tally {
     }
 
     fn add(&mut self, other: &mut Tally, take: impl Fn(&mut Side) -> Side) -> Result<(), Error> {
-        self.census().check_merge(other.census())?;
-        self.enroll(other.census());
+        self.row_counts().check_merge(other.row_counts())?;
+        self.add_row_counts(other.row_counts());
         other.sides().try_for_each(|(slot, theirs)| {
             self.with_side(slot, |ours| ours.merge(take(theirs)));
             self.keep_to_budget()
         })
     }
 
-    pub fn tallied(&mut self) -> Tallied<'_> {
-        let census = self.census();
+    pub fn view(&mut self) -> TallyView<'_> {
+        let row_counts = self.row_counts();
         let sides: Vec<_> = self.sides().map(|(slot, side)| (slot, &*side)).collect();
         let pages = sides.chunk_by(|a, b| a.0 / 2 == b.0 / 2).rev();
         let ranges = pages.flat_map(|page| {
             let class = |class| page.iter().find(|(slot, _)| slot % 2 == class).map(|&(_, side)| side);
             PageRange::split_page([class(0), class(1)])
         });
-        Tallied { census, ranges: ranges.map(Range::page).collect() }
+        TallyView { row_counts, ranges: ranges.map(ScoreRange::page).collect() }
     }
 
     /// Ascending, each with its slot.

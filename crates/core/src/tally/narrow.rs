@@ -3,7 +3,7 @@
 //! At most `u32::MAX` rows are in memory at once, so the table cannot wrap.
 
 use super::chunks::Chunks;
-use super::group::{Group, Keys, merge_into};
+use super::group::{Group, KeyRange, merge_into};
 use crate::Error;
 use crate::key::{self, PAGE_KEYS};
 use crate::spill::{Budget, Extent};
@@ -25,7 +25,7 @@ pub(super) struct Narrow {
     spilled_rows: u64,
 }
 
-pub(super) enum Piece<'a> {
+pub(super) enum NarrowRows<'a> {
     List(&'a [u16]),
     /// A count for each key of the page.
     Table(&'a [u32]),
@@ -114,7 +114,7 @@ impl Narrow {
     pub(super) fn take_as_groups(&mut self, page: u16) -> Vec<Group> {
         self.count_list();
         self.resident_rows = 0;
-        self.table.take().map_or_else(Vec::new, |table| Piece::Table(&table[..]).groups(page))
+        self.table.take().map_or_else(Vec::new, |table| NarrowRows::Table(&table[..]).groups(page))
     }
 
     /// Takes what is in memory, and with it any short lists on disk that are due to be joined.
@@ -145,24 +145,24 @@ impl Narrow {
     }
 
     #[inline(always)]
-    pub(super) fn for_each_piece(&self, mut visit: impl FnMut(Piece)) -> Result<(), Error> {
+    pub(super) fn for_each_piece(&self, mut visit: impl FnMut(NarrowRows)) -> Result<(), Error> {
         if let Some(table) = &self.table {
-            visit(Piece::Table(&table[..]));
+            visit(NarrowRows::Table(&table[..]));
         }
         for offsets in self.listed.slices() {
-            visit(Piece::List(offsets));
+            visit(NarrowRows::List(offsets));
         }
         for table in &self.spilled_tables {
-            visit(Piece::Table(&table.read_all()?));
+            visit(NarrowRows::Table(&table.read_all()?));
         }
         for list in &self.spilled_lists {
-            visit(Piece::List(&list.read_all()?));
+            visit(NarrowRows::List(&list.read_all()?));
         }
         Ok(())
     }
 
     /// The rows within `keys`, as ascending groups.
-    pub(super) fn groups(&self, page: u16, keys: &Keys) -> Result<Vec<Group>, Error> {
+    pub(super) fn groups(&self, page: u16, keys: &KeyRange) -> Result<Vec<Group>, Error> {
         let (mut groups, mut unsorted) = (Vec::new(), Vec::new());
         self.for_each_piece(|piece| {
             unsorted.extend(piece.groups(page).into_iter().filter(|group| keys.contains(&group.key)));
@@ -175,7 +175,7 @@ impl Narrow {
     }
 }
 
-impl Piece<'_> {
+impl NarrowRows<'_> {
     fn groups(self, page: u16) -> Vec<Group> {
         let group = |offset, rows: u32| {
             Group::unweighted(key::wide(key::narrow_score(key::join(page, offset)).into()), rows.into())

@@ -2,8 +2,8 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::Tallied;
-use crate::Census;
+use super::TallyView;
+use crate::RowCounts;
 use crate::shuffle::{Extra, Form, Record, Row, Tag, sort_by_band};
 
 const SIGN: u32 = 1 << 31;
@@ -42,9 +42,9 @@ impl Row for Packed {
     }
 }
 
-impl<'a> Tallied<'a> {
+impl<'a> TallyView<'a> {
     /// `sorted` is as long as `rows`, and both are overwritten.
-    pub fn of_packed(rows: &mut [Packed], sorted: &'a mut [Packed], whole: Census) -> Self {
+    pub fn of_packed(rows: &mut [Packed], sorted: &'a mut [Packed], whole: RowCounts) -> Self {
         let positives = rows.iter().map(|row| u64::from(row.is_positive())).sum();
         if rows.len() < LEAST_ROWS {
             sorted.copy_from_slice(rows);
@@ -52,11 +52,11 @@ impl<'a> Tallied<'a> {
         } else {
             sort_by_band(rows, sorted);
         }
-        Self::of_sorted(sorted, Census { positives, negatives: rows.len() as u64 - positives, ..whole })
+        Self::of_sorted(sorted, RowCounts { positives, negatives: rows.len() as u64 - positives, ..whole })
     }
 
     /// Like [`Self::of_rows`], but `rows` may be overwritten.
-    pub fn consuming<F: Form, X: Extra>(rows: &'a mut [Record<F, X>], whole: Census) -> Self {
+    pub fn consuming<F: Form, X: Extra>(rows: &'a mut [Record<F, X>], whole: RowCounts) -> Self {
         let len = rows.len();
         if !F::IS_NARROW || len < LEAST_ROWS || rows.iter().fold(SIGN, |all, row| all & row.narrow_key()) == 0
         {

@@ -1,12 +1,12 @@
 //! A stretch of keys within one page: the unit of parallel evaluation.
 
-use super::group::{Group, Keys};
+use super::group::{Group, KeyRange};
 use super::lookup::{self, HalfPairs, Known};
-use super::page_counter::PageCounter;
+use super::page_sorter::PageSorter;
 use super::range::{Distinct, Scratch};
 use super::side::Side;
 
-use crate::{Block, Error, Masses, key};
+use crate::{Block, ClassWeights, Error, key};
 
 /// A page with more sorted entries than this is split, so that ranges stay small and even.
 const RANGE_ENTRIES: usize = 1 << 18;
@@ -15,7 +15,7 @@ pub(super) struct PageRange<'a> {
     /// The negative side, then the positive.
     sides: [Option<&'a Side>; 2],
     pub(super) page: u16,
-    pub(super) keys: Keys,
+    pub(super) keys: KeyRange,
 }
 
 impl<'a> PageRange<'a> {
@@ -40,8 +40,8 @@ impl<'a> PageRange<'a> {
         ranges.collect()
     }
 
-    pub(super) fn masses(&self) -> Result<Masses, Error> {
-        Ok(Masses {
+    pub(super) fn class_weights(&self) -> Result<ClassWeights, Error> {
+        Ok(ClassWeights {
             positive: self.total(true, &self.keys)?.weight,
             negative: self.total(false, &self.keys)?.weight,
         })
@@ -58,7 +58,7 @@ impl<'a> PageRange<'a> {
         Ok(self.total(positive, &keys)?.rows)
     }
 
-    fn total(&self, positive: bool, keys: &Keys) -> Result<Group, Error> {
+    fn total(&self, positive: bool, keys: &KeyRange) -> Result<Group, Error> {
         self.sides[usize::from(positive)].map_or(Ok(Group::default()), |side| side.total(keys))
     }
 
@@ -114,7 +114,7 @@ impl<'a> PageRange<'a> {
     }
 
     #[inline(always)]
-    fn count_if_narrow(&self, counter: &mut PageCounter) -> Result<bool, Error> {
+    fn count_if_narrow(&self, counter: &mut PageSorter) -> Result<bool, Error> {
         if !self.sides.iter().flatten().all(|side| side.is_narrow()) {
             return Ok(false);
         }

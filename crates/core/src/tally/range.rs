@@ -3,28 +3,32 @@
 use super::Group;
 use super::flat::Flat;
 use super::lookup::{Grid, HalfPairs, Known, PlaceTable};
-use super::page_counter::PageCounter;
 use super::page_range::PageRange;
+use super::page_sorter::PageSorter;
 use crate::block::CountedKeys;
-use crate::{Block, Census, Error, Masses, key};
+use crate::{Block, ClassWeights, Error, RowCounts, key};
 
-pub struct Tallied<'a> {
-    pub census: Census,
-    pub ranges: Vec<Range<'a>>,
+pub struct TallyView<'a> {
+    pub row_counts: RowCounts,
+    pub ranges: Vec<ScoreRange<'a>>,
 }
 
-impl Tallied<'_> {
+impl TallyView<'_> {
     /// A part of a column is evaluated at the widths of the whole, since they decide how thresholds round.
-    pub fn of_column(self, whole: Census) -> Self {
+    pub fn of_column(self, whole: RowCounts) -> Self {
         Self {
-            census: Census { positives: self.census.positives, negatives: self.census.negatives, ..whole },
+            row_counts: RowCounts {
+                positives: self.row_counts.positives,
+                negatives: self.row_counts.negatives,
+                ..whole
+            },
             ..self
         }
     }
 }
 
 /// Consecutive distinct scores, which can be evaluated alone.
-pub struct Range<'a>(Kind<'a>);
+pub struct ScoreRange<'a>(Kind<'a>);
 
 enum Kind<'a> {
     Page(PageRange<'a>),
@@ -35,7 +39,7 @@ enum Kind<'a> {
 #[derive(Default)]
 pub struct Scratch {
     /// Flat ranges need none.
-    pub(super) counter: Option<PageCounter>,
+    pub(super) counter: Option<PageSorter>,
     pub(super) places: Option<PlaceTable>,
     pub(super) grid: Option<Grid>,
     pub(super) keys: Box<CountedKeys>,
@@ -49,7 +53,7 @@ pub(crate) struct Distinct {
     pub(crate) classes: [Group; 2],
 }
 
-impl<'a> Range<'a> {
+impl<'a> ScoreRange<'a> {
     pub(super) fn page(range: PageRange<'a>) -> Self {
         Self(Kind::Page(range))
     }
@@ -62,10 +66,10 @@ impl<'a> Range<'a> {
         matches!(self.0, Kind::Flat(_))
     }
 
-    pub fn masses(&self) -> Result<Masses, Error> {
+    pub fn class_weights(&self) -> Result<ClassWeights, Error> {
         match &self.0 {
-            Kind::Page(range) => range.masses(),
-            Kind::Flat(rows) => Ok(rows.masses()),
+            Kind::Page(range) => range.class_weights(),
+            Kind::Flat(rows) => Ok(rows.class_weights()),
         }
     }
 
@@ -109,8 +113,8 @@ impl<'a> Range<'a> {
 }
 
 /// How many rows of one class, with any weight, score from `low` to `high`.
-pub(crate) fn rows_between(ranges: &[Range], positive: bool, low: f64, high: f64) -> Result<u64, Error> {
-    let rows = |range: &Range| match &range.0 {
+pub(crate) fn rows_between(ranges: &[ScoreRange], positive: bool, low: f64, high: f64) -> Result<u64, Error> {
+    let rows = |range: &ScoreRange| match &range.0 {
         Kind::Page(range) => range.rows_between(positive, low, high),
         Kind::Flat(rows) => Ok(rows.rows_between(positive, low, high)),
     };
@@ -125,7 +129,7 @@ pub struct Locator {
 }
 
 impl Locator {
-    pub fn new(ranges: &[Range]) -> Self {
+    pub fn new(ranges: &[ScoreRange]) -> Self {
         let (mut firsts, mut lowest_keys) = (vec![0; key::PAGES + 1], Vec::new());
         for range in ranges {
             if let Kind::Page(range) = &range.0 {

@@ -2,7 +2,7 @@
 
 use super::chunks::Chunks;
 use super::group::{
-    ALL_KEYS, Group, GroupSum, Keyed, Keys, collapse, combine, merge_into, select, sort, within,
+    ALL_KEYS, Group, GroupSum, KeyRange, Keyed, collapse, combine, merge_into, select, sort, within,
 };
 use super::spilled::{STRETCH, SpilledRun, samples};
 use crate::Error;
@@ -150,7 +150,7 @@ impl<E: Keyed> Runs<E> {
 
     /// Passes on the entries within `keys`, in no order.
     #[inline(always)]
-    pub(super) fn visit(&self, keys: &Keys, visitor: &mut impl Visitor) -> Result<(), Error> {
+    pub(super) fn visit(&self, keys: &KeyRange, visitor: &mut impl Visitor) -> Result<(), Error> {
         let pending = self.pending.slices().map(|rows| Ok(select(rows, keys)));
         let sorted = self.sorted.iter().map(|run| Ok(within(run, keys).into()));
         let spilled = self.spilled.iter().map(|run| {
@@ -189,19 +189,19 @@ impl Runs<Group> {
 
 /// Reading sorted runs, whatever their entries are. Pending rows are scanned for each range, which
 /// costs less than a sorted copy of them all.
-pub(super) trait Sorted {
+pub(super) trait SortedRuns {
     fn len(&self) -> usize;
 
     /// Keys from across the runs, each with the number of entries that it stands for.
     fn samples(&self) -> Vec<(u64, usize)>;
 
-    fn total(&self, keys: &Keys) -> Result<Group, Error>;
+    fn total(&self, keys: &KeyRange) -> Result<Group, Error>;
 
     /// Adds the entries within `keys` to ascending, distinct groups.
-    fn gather(&self, keys: &Keys, groups: &mut Vec<Group>) -> Result<(), Error>;
+    fn gather(&self, keys: &KeyRange, groups: &mut Vec<Group>) -> Result<(), Error>;
 }
 
-impl<E: Keyed> Sorted for Runs<E> {
+impl<E: Keyed> SortedRuns for Runs<E> {
     fn len(&self) -> usize {
         self.pending.len()
             + self.sorted.iter().map(Vec::len).chain(self.spilled.iter().map(SpilledRun::len)).sum::<usize>()
@@ -218,7 +218,7 @@ impl<E: Keyed> Sorted for Runs<E> {
         resident.chain(self.spilled.iter().flat_map(SpilledRun::samples)).collect()
     }
 
-    fn total(&self, keys: &Keys) -> Result<Group, Error> {
+    fn total(&self, keys: &KeyRange) -> Result<Group, Error> {
         let resident = self.sorted.iter().map(|run| Ok(E::total(within(run, keys))));
         let pending = match *keys == ALL_KEYS {
             true => self.pending_total.value(),
@@ -231,7 +231,7 @@ impl<E: Keyed> Sorted for Runs<E> {
             .map(combine)
     }
 
-    fn gather(&self, keys: &Keys, groups: &mut Vec<Group>) -> Result<(), Error> {
+    fn gather(&self, keys: &KeyRange, groups: &mut Vec<Group>) -> Result<(), Error> {
         let mut entries = Vec::new();
         self.pending.slices().for_each(|rows| entries.extend_from_slice(&select(rows, keys)));
         sort(&mut entries);

@@ -4,9 +4,9 @@
 
 use super::Tally;
 use super::chunks::Chunks;
-use super::group::{ALL_KEYS, Group, Keyed, Keys, Weighted, combine};
+use super::group::{ALL_KEYS, Group, KeyRange, Keyed, Weighted, combine};
 use super::narrow::Narrow;
-use super::runs::{Run, Runs, Sorted, Visitor};
+use super::runs::{Run, Runs, SortedRuns, Visitor};
 use crate::Error;
 use crate::spill::Budget;
 
@@ -39,9 +39,9 @@ impl Entry for Weighted {
     }
 }
 
-type Form<E> = fn(&mut Side) -> &mut Runs<E>;
+type RunsOf<E> = fn(&mut Side) -> &mut Runs<E>;
 
-fn append_to_runs<E: Keyed>(entries: &[E], tally: &Tally, slot: usize, form: Form<E>) {
+fn append_to_runs<E: Keyed>(entries: &[E], tally: &Tally, slot: usize, form: RunsOf<E>) {
     if let Some(pending) = tally.with_side(slot, |side| form(side).extend(entries)) {
         // Outside the lock, so that threads sort in parallel even when every row is in one page.
         let run = Run::sort(pending);
@@ -117,7 +117,7 @@ impl Side {
         }
     }
 
-    fn store<E: Keyed>(&mut self, run: Run<E>, form: Form<E>) {
+    fn store<E: Keyed>(&mut self, run: Run<E>, form: RunsOf<E>) {
         if let Some(groups) = form(self).store(run) {
             self.collapsed.push_joined(groups);
         }
@@ -125,13 +125,13 @@ impl Side {
 
     /// Passes on the float64 or weighted rows within `keys`, in no order.
     #[inline(always)]
-    pub(super) fn visit(&self, keys: &Keys, visitor: &mut impl Visitor) -> Result<(), Error> {
+    pub(super) fn visit(&self, keys: &KeyRange, visitor: &mut impl Visitor) -> Result<(), Error> {
         self.plain.visit(keys, visitor)?;
         self.weighted.visit(keys, visitor)?;
         self.collapsed.visit(keys, visitor)
     }
 
-    fn sorted(&self) -> [&dyn Sorted; 3] {
+    fn sorted(&self) -> [&dyn SortedRuns; 3] {
         [&self.plain, &self.weighted, &self.collapsed]
     }
 
@@ -150,7 +150,7 @@ impl Side {
     }
 
     /// The rows and weight within `keys`.
-    pub(super) fn total(&self, keys: &Keys) -> Result<Group, Error> {
+    pub(super) fn total(&self, keys: &KeyRange) -> Result<Group, Error> {
         let narrow = match *keys == ALL_KEYS {
             true => Group::unweighted(0, self.narrow.rows()),
             false => combine(self.narrow.groups(self.page, keys)?),
@@ -159,7 +159,7 @@ impl Side {
     }
 
     /// One group for each distinct key within `keys`, ascending.
-    pub(super) fn groups(&self, keys: &Keys) -> Result<Vec<Group>, Error> {
+    pub(super) fn groups(&self, keys: &KeyRange) -> Result<Vec<Group>, Error> {
         let mut groups = self.narrow.groups(self.page, keys)?;
         self.sorted().iter().try_for_each(|runs| runs.gather(keys, &mut groups))?;
         Ok(groups)

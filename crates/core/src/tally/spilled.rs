@@ -1,6 +1,6 @@
 //! A sorted run on disk, with enough of an index in memory to read only what a range of keys needs.
 
-use super::group::{Group, Keyed, Keys, combine, within};
+use super::group::{Group, KeyRange, Keyed, combine, within};
 use crate::Error;
 use crate::spill::{Budget, Extent};
 
@@ -50,13 +50,13 @@ impl<E: Keyed> SpilledRun<E> {
             .map(|(index, mark)| (mark.sample_key, STRETCH.min(self.len() - index * STRETCH)))
     }
 
-    pub(super) fn append_to(&self, entries: &mut Vec<E>, keys: &Keys) -> Result<(), Error> {
+    pub(super) fn append_to(&self, entries: &mut Vec<E>, keys: &KeyRange) -> Result<(), Error> {
         entries.extend_from_slice(within(&self.read(self.stretches(keys))?, keys));
         Ok(())
     }
 
     /// Reads only the stretches that `keys` cuts through.
-    pub(super) fn total(&self, keys: &Keys) -> Result<Group, Error> {
+    pub(super) fn total(&self, keys: &KeyRange) -> Result<Group, Error> {
         let total = |index: usize| match self.marks[index] {
             Mark { first_key, total, .. } if keys.contains(&first_key) && keys.contains(&total.key) => {
                 Ok(total)
@@ -66,7 +66,7 @@ impl<E: Keyed> SpilledRun<E> {
         self.stretches(keys).map(total).collect::<Result<Vec<_>, _>>().map(combine)
     }
 
-    fn stretches(&self, keys: &Keys) -> std::ops::Range<usize> {
+    fn stretches(&self, keys: &KeyRange) -> std::ops::Range<usize> {
         let start = self.marks.partition_point(|mark| mark.total.key < *keys.start());
         start..self.marks.partition_point(|mark| mark.first_key <= *keys.end()).max(start)
     }

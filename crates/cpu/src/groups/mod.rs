@@ -2,17 +2,17 @@
 
 mod records;
 mod rows;
-mod stager;
+mod writer;
 
 use bineval_core::Error;
-use bineval_core::shuffle::{Allowance, Extra, Form, PARTS, Part, Record, Stash, order_by};
+use bineval_core::shuffle::{Allowance, Extra, Form, PARTS, Part, Record, Spillable, order_by};
 use rayon::prelude::*;
 
 pub(crate) use self::records::{AnyShuffle, Records, for_each_chunk, with_shuffle};
-pub(crate) use self::rows::{Rows, count_large, for_each_piece};
-pub(crate) use self::stager::Stager;
-use self::stager::part_of;
-use crate::pool::Pool;
+pub(crate) use self::rows::{GroupRows, count_large, for_each_piece};
+pub(crate) use self::writer::ShuffleWriter;
+use self::writer::part_of;
+use crate::scratch_pool::ScratchPool;
 
 /// What one thread may hold of a shuffle. Sorting it takes as much again.
 pub(crate) const PART_BYTES: usize = 16 << 20;
@@ -25,7 +25,7 @@ const FEW_ROWS: usize = 64;
 pub(crate) fn for_each_group<F: Form, X: Extra, S: Default + Send>(
     parts: Vec<(u8, Part<Record<F, X>>)>,
     spare: &Allowance,
-    visit: impl Fn(&mut S, Rows<F, X>) -> Result<(), Error> + Sync,
+    visit: impl Fn(&mut S, GroupRows<F, X>) -> Result<(), Error> + Sync,
 ) -> Result<Vec<S>, Error> {
     for_each_group_after(parts, spare, |_, rows| rows.len(), visit)
 }
@@ -36,9 +36,9 @@ pub(crate) fn for_each_group_after<F: Form, X: Extra, S: Default + Send>(
     parts: Vec<(u8, Part<Record<F, X>>)>,
     spare: &Allowance,
     take: impl Fn(&mut S, &mut [Record<F, X>]) -> usize + Sync,
-    visit: impl Fn(&mut S, Rows<F, X>) -> Result<(), Error> + Sync,
+    visit: impl Fn(&mut S, GroupRows<F, X>) -> Result<(), Error> + Sync,
 ) -> Result<Vec<S>, Error> {
-    let states = Pool::new();
+    let states = ScratchPool::new();
     visit_parts(parts, spare, &states, &take, &visit)?;
     Ok(states.take_all())
 }
@@ -46,13 +46,13 @@ pub(crate) fn for_each_group_after<F: Form, X: Extra, S: Default + Send>(
 fn visit_parts<F: Form, X: Extra, S: Default + Send>(
     parts: Vec<(u8, Part<Record<F, X>>)>,
     spare: &Allowance,
-    states: &Pool<S>,
+    states: &ScratchPool<S>,
     take: &(impl Fn(&mut S, &mut [Record<F, X>]) -> usize + Sync),
-    visit: &(impl Fn(&mut S, Rows<F, X>) -> Result<(), Error> + Sync),
+    visit: &(impl Fn(&mut S, GroupRows<F, X>) -> Result<(), Error> + Sync),
 ) -> Result<(), Error> {
     let (small, large): (Vec<_>, Vec<_>) =
         parts.into_iter().map(|(_, part)| part).partition(|part| part.bytes() <= PART_BYTES);
-    let buffers = Pool::<[Vec<_>; 2]>::new();
+    let buffers = ScratchPool::<[Vec<_>; 2]>::new();
     small.into_par_iter().with_max_len(1).try_for_each(|part| {
         buffers.with(|[rows, room]| {
             part.read_into(rows)?;
@@ -62,9 +62,9 @@ fn visit_parts<F: Form, X: Extra, S: Default + Send>(
     })?;
     drop(buffers);
     large.into_iter().try_for_each(|part| match differing_bits_of_part(&part)? {
-        0 => states.with(|state| visit(state, Rows::Many(part))),
+        0 => states.with(|state| visit(state, GroupRows::Many(part))),
         bits => {
-            let (mut finer, byte) = (Stager::new(spare), lowest_byte(bits));
+            let (mut finer, byte) = (ShuffleWriter::new(spare), lowest_byte(bits));
             for_each_piece(part, |rows| {
                 finer.extend_parts(rows.iter().map(|row| (part_of(row, byte), *row)))
             })?;
@@ -80,17 +80,17 @@ fn visit_equals<F: Form, X: Extra, S>(
     room: &mut Vec<Record<F, X>>,
     state: &mut S,
     take: &impl Fn(&mut S, &mut [Record<F, X>]) -> usize,
-    visit: &impl Fn(&mut S, Rows<F, X>) -> Result<(), Error>,
+    visit: &impl Fn(&mut S, GroupRows<F, X>) -> Result<(), Error>,
 ) -> Result<(), Error> {
     let left = if rows.is_empty() { 0 } else { take(state, rows) };
     let rows = &mut rows[..left];
     let Some(&first) = rows.first() else { return Ok(()) };
     match differing_bits(rows, first.group()) {
-        0 => visit(state, Rows::Few(rows)),
+        0 => visit(state, GroupRows::Few(rows)),
         _ if rows.len() <= FEW_ROWS => {
             rows.sort_unstable_by_key(Record::group);
             rows.chunk_by_mut(|a, b| a.group() == b.group())
-                .try_for_each(|rows| visit(state, Rows::Few(rows)))
+                .try_for_each(|rows| visit(state, GroupRows::Few(rows)))
         }
         bits => {
             room.resize(room.len().max(rows.len()), first);
@@ -114,6 +114,6 @@ fn differing_bits<F: Form, X: Extra>(rows: &[Record<F, X>], group: u128) -> u128
 /// Some of the bits in which groups differ, if there are any. Any will do to split the part by.
 fn differing_bits_of_part<F: Form, X: Extra>(part: &Part<Record<F, X>>) -> Result<u128, Error> {
     let group = part.first()?.group();
-    let of_piece = |piece: &Stash<_>| piece.read().map(|rows| differing_bits(&rows, group));
+    let of_piece = |piece: &Spillable<_>| piece.read().map(|rows| differing_bits(&rows, group));
     part.pieces().par_iter().map(of_piece).find_any(|bits| !matches!(bits, Ok(0))).unwrap_or(Ok(0))
 }

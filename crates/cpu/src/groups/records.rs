@@ -6,15 +6,15 @@ use bineval_core::{Batch, Error, Scores};
 use bytemuck::Zeroable;
 
 use super::rows::for_each_piece;
-use super::stager::{Stager, part_of};
+use super::writer::{ShuffleWriter, part_of};
 use crate::counter::CHUNK;
 
 pub(crate) struct Records<X> {
-    pub(crate) narrow: Stager<Record<u32, X>>,
-    wide: Stager<Record<u64, X>>,
-    weighted: Stager<Record<Weighted, X>>,
+    pub(crate) narrow: ShuffleWriter<Record<u32, X>>,
+    wide: ShuffleWriter<Record<u64, X>>,
+    weighted: ShuffleWriter<Record<Weighted, X>>,
     /// From saved states.
-    pub(crate) grouped: Stager<Record<Group, X>>,
+    pub(crate) grouped: ShuffleWriter<Record<Group, X>>,
     allowance: Allowance,
 }
 
@@ -75,10 +75,10 @@ fn make_forms<F: Form>(forms: &mut [F], scores: &[impl Copy + Into<f64>], weight
 impl<X: Extra> Records<X> {
     pub(crate) fn new(allowance: &Allowance) -> Self {
         Self {
-            narrow: Stager::new(allowance),
-            wide: Stager::new(allowance),
-            weighted: Stager::new(allowance),
-            grouped: Stager::new(allowance),
+            narrow: ShuffleWriter::new(allowance),
+            wide: ShuffleWriter::new(allowance),
+            weighted: ShuffleWriter::new(allowance),
+            grouped: ShuffleWriter::new(allowance),
             allowance: allowance.clone(),
         }
     }
@@ -114,9 +114,18 @@ impl<X: Extra> Records<X> {
             [false, _, false, false] => AnyShuffle::Wide(self.wide.shuffle()?),
             [false, false, _, false] => AnyShuffle::Weighted(self.weighted.shuffle()?),
             _ => {
-                regroup(std::mem::replace(&mut self.narrow, Stager::new(&self.allowance)), &self.grouped)?;
-                regroup(std::mem::replace(&mut self.wide, Stager::new(&self.allowance)), &self.grouped)?;
-                regroup(std::mem::replace(&mut self.weighted, Stager::new(&self.allowance)), &self.grouped)?;
+                regroup(
+                    std::mem::replace(&mut self.narrow, ShuffleWriter::new(&self.allowance)),
+                    &self.grouped,
+                )?;
+                regroup(
+                    std::mem::replace(&mut self.wide, ShuffleWriter::new(&self.allowance)),
+                    &self.grouped,
+                )?;
+                regroup(
+                    std::mem::replace(&mut self.weighted, ShuffleWriter::new(&self.allowance)),
+                    &self.grouped,
+                )?;
                 AnyShuffle::Grouped(self.grouped.shuffle()?)
             }
         })
@@ -124,18 +133,18 @@ impl<X: Extra> Records<X> {
 }
 
 fn stage<F: Form, X: Extra>(
-    stager: &Stager<Record<F, X>>,
+    writer: &ShuffleWriter<Record<F, X>>,
     batch: Batch,
     describe: impl Fn(usize, bool) -> Option<(Tag, X)>,
 ) -> Result<(), Error> {
-    stager.with_buffers(|buffers| {
+    writer.with_buffers(|buffers| {
         for_each_chunk(batch, describe, |rows| buffers.extend(rows.iter().map(|row| (part_of(row, 0), *row))))
     })
 }
 
 fn regroup<F: Form, X: Extra>(
-    mut from: Stager<Record<F, X>>,
-    to: &Stager<Record<Group, X>>,
+    mut from: ShuffleWriter<Record<F, X>>,
+    to: &ShuffleWriter<Record<Group, X>>,
 ) -> Result<(), Error> {
     let as_group = |row: &Record<F, X>| Record { tag: row.tag, form: row.form.as_group(), extra: row.extra };
     from.shuffle()?

@@ -2,8 +2,8 @@
 
 use bineval_core::shuffle::{Extra, Form, Part, Record, Tag};
 use bineval_core::spill::Budget;
-use bineval_core::tally::{Group, Tallied};
-use bineval_core::{Batch, Census, Error, Scores, key};
+use bineval_core::tally::{Group, TallyView};
+use bineval_core::{Batch, Error, RowCounts, Scores, key};
 use bytemuck::Pod;
 use rayon::prelude::*;
 
@@ -12,13 +12,13 @@ use crate::counter::Counter;
 use crate::stripes::STRIPE_ROWS;
 
 /// There is at least one.
-pub(crate) enum Rows<'a, F, X> {
+pub(crate) enum GroupRows<'a, F, X> {
     Few(&'a mut [Record<F, X>]),
     /// Too many for one thread to hold.
     Many(Part<'a, Record<F, X>>),
 }
 
-impl<F: Form, X: Extra> Rows<'_, F, X> {
+impl<F: Form, X: Extra> GroupRows<'_, F, X> {
     pub(crate) fn first(&self) -> Result<Record<F, X>, Error> {
         match self {
             Self::Few(rows) => Ok(rows[0]),
@@ -39,17 +39,14 @@ impl<F: Form, X: Extra> Rows<'_, F, X> {
     /// `whole` says whether the rows have weights, and what widths their column has.
     pub(crate) fn with_tally<R>(
         self,
-        whole: Census,
+        whole: RowCounts,
         budget: &Budget,
-        work: impl FnOnce(&Tallied) -> Result<R, Error>,
+        work: impl FnOnce(&TallyView) -> Result<R, Error>,
     ) -> Result<R, Error> {
         match self {
-            Self::Few(rows) => work(&Tallied::consuming(rows, whole)),
+            Self::Few(rows) => work(&TallyView::consuming(rows, whole)),
             Self::Many(part) => work(
-                &count_large(part, whole, budget, |row| (row.tag, row.form))?
-                    .tally()
-                    .tallied()
-                    .of_column(whole),
+                &count_large(part, whole, budget, |row| (row.tag, row.form))?.tally().view().of_column(whole),
             ),
         }
     }
@@ -67,7 +64,7 @@ pub(crate) fn for_each_piece<T: Pod + Send + Sync>(
 /// Counts the class and the score that `view` gives for each row.
 pub(crate) fn count_large<T: Pod + Send + Sync, F: Form>(
     part: Part<T>,
-    whole: Census,
+    whole: RowCounts,
     budget: &Budget,
     view: impl Fn(&T) -> (Tag, F) + Sync,
 ) -> Result<Counter, Error> {

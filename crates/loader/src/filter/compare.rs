@@ -12,7 +12,7 @@ use uuid::Uuid;
 
 use super::literal::{Literal, Meaning, Number};
 use crate::error::{Fault, quoted};
-use crate::values::{Cell, Marks, parse_instant, parse_month, starts_with_date};
+use crate::values::{Cell, DecimalMarks, parse_instant, parse_month, starts_with_date};
 
 const DATE_BYTES: usize = "2024-01-31".len();
 
@@ -42,7 +42,7 @@ impl<'a> Operand<'a> {
 
     /// `None` if the cell is null.
     #[inline]
-    pub(super) fn compare(&self, value: &Literal, purpose: Purpose, marks: &mut Marks) -> Compared {
+    pub(super) fn compare(&self, value: &Literal, purpose: Purpose, marks: &mut DecimalMarks) -> Compared {
         let cell = self.cell;
         match (cell, &value.meaning) {
             (Cell::Text(text), _) => self.compare_text(text, value, purpose, marks),
@@ -66,7 +66,13 @@ impl<'a> Operand<'a> {
         }
     }
 
-    fn compare_text(&self, text: &[u8], value: &Literal, purpose: Purpose, marks: &mut Marks) -> Compared {
+    fn compare_text(
+        &self,
+        text: &[u8],
+        value: &Literal,
+        purpose: Purpose,
+        marks: &mut DecimalMarks,
+    ) -> Compared {
         let as_text = || Ok(Some(text.cmp(value.text.as_bytes())));
         let is_equality = purpose == Purpose::Equality;
         match value.meaning {

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use self::compare::{Operand, Purpose};
 use self::literal::Literal;
 use crate::error::{Fault, quoted};
-use crate::values::{Cell, Column, Marks};
+use crate::values::{Cell, Column, DecimalMarks};
 
 pub(crate) struct Filter {
     pub(crate) column: String,
@@ -105,7 +105,7 @@ impl Filter {
 }
 
 impl BatchFilter<'_, '_> {
-    pub(crate) fn keeps(&mut self, row: usize, marks: &mut Marks) -> Result<bool, Fault> {
+    pub(crate) fn keeps(&mut self, row: usize, marks: &mut DecimalMarks) -> Result<bool, Fault> {
         let cell = self.column.cell(row);
         match &self.filter.test {
             Test::Null => Ok(self.is_null(&cell)),
@@ -138,7 +138,7 @@ impl BatchFilter<'_, '_> {
         values: &[Literal],
         cell: &Cell,
         row: usize,
-        marks: &mut Marks,
+        marks: &mut DecimalMarks,
     ) -> Result<Option<bool>, Fault> {
         let operand = Operand::new(cell, row);
         let mut is_among = Some(false);
@@ -165,7 +165,7 @@ fn holds(
     limit: &Literal,
     cell: &Cell,
     row: usize,
-    marks: &mut Marks,
+    marks: &mut DecimalMarks,
 ) -> Result<bool, Fault> {
     Ok(Operand::new(cell, row).compare(limit, purpose, marks)?.is_some_and(is_kept))
 }

@@ -12,7 +12,7 @@ use super::compressed::{Decompressed, PREFIX_BYTES, StoredBuffer};
 use super::{FORMAT, corrupt};
 use crate::error::Error;
 use crate::guard::guarded;
-use crate::source::Source;
+use crate::source::ByteSource;
 
 const CONTINUATION: u32 = u32::MAX;
 
@@ -27,14 +27,14 @@ pub(super) struct Message<'a> {
 enum Body<'a> {
     /// Only the wanted columns are ever read.
     InFile {
-        source: &'a Source,
+        source: &'a ByteSource,
         start: u64,
     },
     InMemory(Vec<u8>),
 }
 
 impl<'a> Message<'a> {
-    pub(super) fn in_file(source: &'a Source, block: &Block) -> Result<Self, Error> {
+    pub(super) fn in_file(source: &'a ByteSource, block: &Block) -> Result<Self, Error> {
         let offset = block.offset.cast_unsigned();
         let header = read_header(&mut source.reader(offset))?
             .ok_or_else(|| corrupt("its footer points at no message"))?;

@@ -24,7 +24,7 @@ use crate::error::{Error, Fault, Place};
 use crate::format::Stream;
 use crate::guard::guarded;
 use crate::run::Reading;
-use crate::source::Source;
+use crate::source::ByteSource;
 use crate::values::Column;
 
 const FORMAT: &str = "Arrow";
@@ -33,7 +33,7 @@ fn corrupt(reason: impl std::fmt::Display) -> Error {
     Fault::corrupt(FORMAT, reason).into()
 }
 
-pub(crate) fn read_file(reading: &Reading, source: &Source) -> Result<(), Error> {
+pub(crate) fn read_file(reading: &Reading, source: &ByteSource) -> Result<(), Error> {
     let end = source.len.saturating_sub(10);
     let [a, b, c, d, b'A', b'R', b'R', b'O', b'W', b'1'] = source.read(end, 10)?[..] else {
         return Err(corrupt("it does not end with a footer. Was it still being written?"));

@@ -18,7 +18,7 @@ use super::page::{MAX_HEADER_BYTES, Page};
 use super::{FORMAT, corrupt, decompress, schema};
 use crate::error::Error;
 use crate::guard::guarded;
-use crate::source::Source;
+use crate::source::ByteSource;
 
 /// Tasks do not end inside a page larger than this, since each would decompress all of it.
 const LARGE_PAGE_BYTES: usize = 4 << 20;
@@ -50,7 +50,7 @@ pub(super) fn task_end<'a>(
 impl<'a> Chunk<'a> {
     /// `is_whole` promises that all the rows will be decoded at once.
     pub(super) fn index(
-        source: &Source,
+        source: &ByteSource,
         metadata: &'a ColumnChunkMetadata,
         rows: usize,
         is_whole: bool,
@@ -86,7 +86,12 @@ impl<'a> Chunk<'a> {
     }
 
     /// A list's page headers count items. Only the repetition levels say where rows start.
-    fn count_list_rows(&mut self, source: &Source, group_rows: usize, is_whole: bool) -> Result<(), Error> {
+    fn count_list_rows(
+        &mut self,
+        source: &ByteSource,
+        group_rows: usize,
+        is_whole: bool,
+    ) -> Result<(), Error> {
         let mut start = 0;
         for index in 0..self.pages.len() {
             let (rows, continues) = match is_whole {
@@ -99,7 +104,7 @@ impl<'a> Chunk<'a> {
         Ok(())
     }
 
-    fn row_starts(&self, source: &Source, page: &Page) -> Result<(usize, bool), Error> {
+    fn row_starts(&self, source: &ByteSource, page: &Page) -> Result<(usize, bool), Error> {
         let mut pages = self.decompressor(source, None, std::slice::from_ref(page))?;
         let width = get_bit_width(self.metadata.descriptor().descriptor.max_rep_level);
         let levels = guarded(FORMAT, || {
@@ -119,7 +124,7 @@ impl<'a> Chunk<'a> {
 
     pub(super) fn decode(
         &self,
-        source: &Source,
+        source: &ByteSource,
         field: &Field,
         rows: &Range<usize>,
     ) -> Result<Box<dyn Array>, Error> {
@@ -160,7 +165,7 @@ impl<'a> Chunk<'a> {
 
     fn decompressor(
         &self,
-        source: &Source,
+        source: &ByteSource,
         dictionary: Option<&Page>,
         pages: &[Page],
     ) -> Result<BasicDecompressor, Error> {

@@ -20,7 +20,7 @@ use crate::error::{Error, Fault, Place};
 use crate::guard::guarded;
 use crate::names::Binding;
 use crate::run::Reading;
-use crate::source::Source;
+use crate::source::ByteSource;
 use crate::values::Column;
 
 const FORMAT: &str = "Parquet";
@@ -33,16 +33,16 @@ fn corrupt(reason: impl std::fmt::Display) -> Error {
     Fault::corrupt(FORMAT, reason).into()
 }
 
-struct File<'a> {
+struct ParquetFile<'a> {
     reading: &'a Reading<'a>,
-    source: &'a Source,
+    source: &'a ByteSource,
     binding: Binding,
     /// Those of the binding.
     fields: Vec<Field>,
     bytes_per_row: f64,
 }
 
-pub(crate) fn read(reading: &Reading, source: &Source) -> Result<(), Error> {
+pub(crate) fn read(reading: &Reading, source: &ByteSource) -> Result<(), Error> {
     let metadata = footer::read(source)?;
     let columns = metadata.schema().fields();
     let names: Vec<_> = columns.iter().map(|column| column.name().to_owned()).collect();
@@ -52,7 +52,7 @@ pub(crate) fn read(reading: &Reading, source: &Source) -> Result<(), Error> {
     };
     let fields = binding.fields.iter().map(field).collect::<Result<_, _>>()?;
     let bytes_per_row = reading.part.size().unwrap_or(0) as f64 / metadata.num_rows as f64;
-    let file = File { reading, source, binding, fields, bytes_per_row };
+    let file = ParquetFile { reading, source, binding, fields, bytes_per_row };
     let mut rows_before = 0;
     let groups = metadata.row_groups.iter().map(|group| {
         let first_row = rows_before;
@@ -66,7 +66,7 @@ pub(crate) fn read(reading: &Reading, source: &Source) -> Result<(), Error> {
     Ok(())
 }
 
-impl File<'_> {
+impl ParquetFile<'_> {
     fn read_group(&self, group: &RowGroupMetadata, first_row: u64) -> Result<(), Error> {
         let rows = group.num_rows();
         if rows == 0 {

@@ -12,7 +12,7 @@ use polars_parquet_format::{Encoding, PageHeader, PageType};
 use super::{FORMAT, corrupt};
 use crate::error::{Error, Fault};
 use crate::guard::guarded;
-use crate::source::Source;
+use crate::source::ByteSource;
 
 pub(super) const MAX_HEADER_BYTES: usize = 16 << 20;
 
@@ -32,7 +32,7 @@ pub(super) struct Page {
 
 impl Page {
     pub(super) fn read(
-        source: &Source,
+        source: &ByteSource,
         metadata: &ColumnChunkMetadata,
         start: u64,
     ) -> Result<(PageType, Self), Error> {

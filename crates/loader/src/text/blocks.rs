@@ -10,19 +10,19 @@ use crate::format::Stream;
 const BLOCK_BYTES: usize = 1 << 20;
 const MAX_LINE_BYTES: usize = 64 << 20;
 
-pub(super) struct Block {
+pub(super) struct TextBlock {
     pub(super) bytes: Vec<u8>,
     first_line: u64,
     line_end: u8,
 }
 
-impl Block {
+impl TextBlock {
     pub(super) fn place(&self, offset: usize) -> Place {
         Place::Line(self.first_line + count_lines(&self.bytes[..offset], self.line_end))
     }
 }
 
-pub(super) struct Blocks<'a> {
+pub(super) struct TextBlocks<'a> {
     stream: Stream<'a>,
     unread: Vec<u8>,
     is_at_end: bool,
@@ -31,7 +31,7 @@ pub(super) struct Blocks<'a> {
     line_end: u8,
 }
 
-impl<'a> Blocks<'a> {
+impl<'a> TextBlocks<'a> {
     pub(super) fn new(stream: Stream<'a>) -> Result<Self, Error> {
         let mut blocks = Self { stream, unread: Vec::new(), is_at_end: false, line: 1, line_end: b'\n' };
         while !blocks.is_at_end && after_last_line(blocks.unread.trim_ascii_start()).is_none() {
@@ -64,13 +64,13 @@ impl<'a> Blocks<'a> {
     pub(super) fn split(
         mut self,
         cut: impl Fn(&[u8]) -> Option<usize>,
-    ) -> impl Iterator<Item = (u64, Result<Block, Error>)> {
+    ) -> impl Iterator<Item = (u64, Result<TextBlock, Error>)> {
         // Saying so spares a small file the cost of going parallel.
         let most = if self.is_at_end { 1 } else { usize::MAX };
         std::iter::from_fn(move || Some((self.line, self.next_block(&cut).transpose()?))).take(most)
     }
 
-    fn next_block(&mut self, cut: impl Fn(&[u8]) -> Option<usize>) -> Result<Option<Block>, Error> {
+    fn next_block(&mut self, cut: impl Fn(&[u8]) -> Option<usize>) -> Result<Option<TextBlock>, Error> {
         let end = loop {
             match (self.is_at_end, self.unread.len()) {
                 (true, 0) => return Ok(None),
@@ -84,7 +84,7 @@ impl<'a> Blocks<'a> {
         let first_line = self.line;
         self.line = self.line_at(end);
         let rest = self.unread.split_off(end);
-        Ok(Some(Block {
+        Ok(Some(TextBlock {
             bytes: std::mem::replace(&mut self.unread, rest),
             first_line,
             line_end: self.line_end,

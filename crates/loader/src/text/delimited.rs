@@ -2,14 +2,14 @@
 
 use bineval_core::lock;
 
-use super::blocks::{Block, Blocks};
+use super::blocks::{TextBlock, TextBlocks};
 use super::records::Dialect;
-use super::{Table, header};
+use super::{TextColumns, header};
 use crate::error::{Error, Fault};
 use crate::names::Binding;
 use crate::run::Reading;
 
-pub(super) fn read(reading: &Reading, mut blocks: Blocks) -> Result<(), Error> {
+pub(super) fn read(reading: &Reading, mut blocks: TextBlocks) -> Result<(), Error> {
     let header = header::find(reading, &blocks)?;
     let binding = Binding::new(&reading.run.wanted, &header.names, reading.part)?;
     let dialect = header.dialect;
@@ -19,15 +19,15 @@ pub(super) fn read(reading: &Reading, mut blocks: Blocks) -> Result<(), Error> {
     blocks.skip(header.end);
     let blocks = blocks.split(|text| dialect.last_record_end(text));
     reading.in_parallel(blocks, |block| {
-        read_block(Table::new(reading, &binding, &block), &block, dialect, &places)
+        read_block(TextColumns::new(reading, &binding, &block), &block, dialect, &places)
     });
     Ok(())
 }
 
 /// `places` gives each field of a row its column in the table, if it has one.
 fn read_block<'a>(
-    mut table: Table<'a>,
-    block: &'a Block,
+    mut table: TextColumns<'a>,
+    block: &'a TextBlock,
     dialect: Dialect,
     places: &[Option<usize>],
 ) -> Result<(), Error> {

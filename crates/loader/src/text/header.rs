@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use memchr::memchr2_iter;
 
-use super::blocks::Blocks;
+use super::blocks::TextBlocks;
 use super::records::Dialect;
 use crate::error::{Error, Fault, Place};
 use crate::names::Origin;
@@ -26,7 +26,7 @@ pub(super) struct Header {
     is_comment: bool,
 }
 
-pub(super) fn find(reading: &Reading, blocks: &Blocks) -> Result<Header, Error> {
+pub(super) fn find(reading: &Reading, blocks: &TextBlocks) -> Result<Header, Error> {
     let (text, request) = (blocks.start(), reading.run.request);
     let separators = request.separator.as_ref().map_or(SEPARATORS, std::slice::from_ref);
     let candidates = line_starts(text).take(LINES_SEARCHED).flat_map(|start| {

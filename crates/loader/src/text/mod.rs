@@ -10,7 +10,7 @@ use std::borrow::Cow;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use self::blocks::{Block, Blocks};
+use self::blocks::{TextBlock, TextBlocks};
 use crate::assemble::{BATCH_ROWS, assemble};
 use crate::error::{Error, Fault};
 use crate::format::Stream;
@@ -20,7 +20,7 @@ use crate::values::Column;
 
 pub(crate) fn read(reading: &Reading, stream: Stream) -> Result<(), Error> {
     let decoded = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(stream);
-    let blocks = Blocks::new(Box::new(decoded))?;
+    let blocks = TextBlocks::new(Box::new(decoded))?;
     let mut visible = blocks.start().iter().filter(|byte| !byte.is_ascii_whitespace());
     match (visible.next(), visible.next()) {
         (None, _) => Err(Fault::Empty.into()),
@@ -31,18 +31,18 @@ pub(crate) fn read(reading: &Reading, stream: Stream) -> Result<(), Error> {
 }
 
 /// The wanted fields of some records of a block.
-struct Table<'a> {
+struct TextColumns<'a> {
     reading: &'a Reading<'a>,
     binding: &'a Binding,
-    block: &'a Block,
+    block: &'a TextBlock,
     /// One for each field of the binding.
     columns: Vec<Vec<Cow<'a, [u8]>>>,
     /// Where each record starts in the block.
     starts: Vec<usize>,
 }
 
-impl<'a> Table<'a> {
-    fn new(reading: &'a Reading, binding: &'a Binding, block: &'a Block) -> Self {
+impl<'a> TextColumns<'a> {
+    fn new(reading: &'a Reading, binding: &'a Binding, block: &'a TextBlock) -> Self {
         Self { reading, binding, block, columns: vec![Vec::new(); binding.fields.len()], starts: Vec::new() }
     }
 

@@ -6,13 +6,13 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::Table;
-use super::blocks::{Block, Blocks, after_last_line};
+use super::TextColumns;
+use super::blocks::{TextBlock, TextBlocks, after_last_line};
 use crate::error::{Error, Fault, Place, quoted};
 use crate::names::{Binding, Origin, Role};
 use crate::run::Reading;
 
-pub(super) fn read(reading: &Reading, blocks: Blocks) -> Result<(), Error> {
+pub(super) fn read(reading: &Reading, blocks: TextBlocks) -> Result<(), Error> {
     let (run, part) = (reading.run, reading.part);
     let early_keys = early_keys(reading, &blocks)?;
     // Writers leave out nulls, so a key may first appear anywhere. It is then known by its exact name.
@@ -32,7 +32,7 @@ pub(super) fn read(reading: &Reading, blocks: Blocks) -> Result<(), Error> {
         .map(|&field| (keys[field].as_str(), AtomicBool::new(field < early_keys.len())))
         .collect();
     reading.in_parallel(blocks.split(after_last_line), |block| {
-        read_block(Table::new(reading, &binding, &block), &block, &fields)
+        read_block(TextColumns::new(reading, &binding, &block), &block, &fields)
     });
     let is_unseen =
         |origin: &Origin| matches!(*origin, Origin::Field { index, .. } if !fields[index].1.load(Relaxed));
@@ -43,7 +43,7 @@ pub(super) fn read(reading: &Reading, blocks: Blocks) -> Result<(), Error> {
 }
 
 /// The keys of the first block, or of as many lines as it takes to meet each wanted name.
-fn early_keys(reading: &Reading, blocks: &Blocks) -> Result<Vec<String>, Error> {
+fn early_keys(reading: &Reading, blocks: &TextBlocks) -> Result<Vec<String>, Error> {
     const MOST_KEYS: usize = 10_000;
     let mut keys: Vec<String> = Vec::new();
     for (start, line) in lines(blocks.start()) {
@@ -65,8 +65,8 @@ fn early_keys(reading: &Reading, blocks: &Blocks) -> Result<Vec<String>, Error> 
 
 /// `fields` holds each wanted key, and whether it has been met.
 fn read_block<'a>(
-    mut table: Table<'a>,
-    block: &'a Block,
+    mut table: TextColumns<'a>,
+    block: &'a TextBlock,
     fields: &[(&str, AtomicBool)],
 ) -> Result<(), Error> {
     for (start, line) in lines(&block.bytes) {

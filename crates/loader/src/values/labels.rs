@@ -10,11 +10,11 @@ use super::label::Label;
 use super::labels_seen::{LABELS_SHOWN, LabelsSeen};
 use super::{Cell, Column, RowFault};
 use crate::Request;
-use crate::assemble::Sieve;
+use crate::assemble::RowMask;
 use crate::error::Fault;
 
 /// The label values of a whole run.
-pub(crate) struct LabelBook {
+pub(crate) struct LabelClassifier {
     positive: Option<Label>,
     one_vs_rest: bool,
     seen: Mutex<LabelsSeen>,
@@ -22,7 +22,7 @@ pub(crate) struct LabelBook {
     has_positive: AtomicBool,
 }
 
-impl LabelBook {
+impl LabelClassifier {
     pub(crate) fn new(request: &Request) -> Self {
         let seen = LabelsSeen::of_classes(&request.earlier_classes);
         Self {
@@ -38,37 +38,37 @@ impl LabelBook {
     }
 
     /// A class for each row of a batch. Rows that are filtered or missing hold either.
-    pub(crate) fn read(&self, column: &Column, sieve: &mut Sieve) -> Result<Vec<bool>, RowFault> {
-        let rows = sieve.rows.clone();
-        if let Some(labels) = sieve.is_whole().then(|| self.read_plain(column, sieve)).flatten() {
+    pub(crate) fn read(&self, column: &Column, mask: &mut RowMask) -> Result<Vec<bool>, RowFault> {
+        let rows = mask.rows.clone();
+        if let Some(labels) = mask.is_whole().then(|| self.read_plain(column, mask)).flatten() {
             return Ok(labels);
         }
         let mut labels = vec![false; rows.len()];
         let mut known: Vec<(Cell, bool)> = Vec::new();
         for (row, label) in rows.zip(&mut labels) {
-            if sieve.is_filtered(row) {
+            if mask.is_filtered(row) {
                 continue;
             }
             let cell = column.cell(row);
             if let Some(&(_, class)) = known.iter().find(|(other, _)| is_same(&cell, other)) {
                 *label = class;
             } else if cell.is_missing() {
-                sieve.mark_missing(row, &cell).map_err(|fault| (row, fault))?;
+                mask.mark_missing(row, &cell).map_err(|fault| (row, fault))?;
             } else if let Some(class) = self.classify(&cell) {
                 *label = class;
                 if known.len() < LABELS_SHOWN {
                     known.push((cell, class));
                 }
             } else {
-                return Err((row, self.refusal(&cell, column, sieve)));
+                return Err((row, self.refusal(&cell, column, mask)));
             }
         }
         Ok(labels)
     }
 
     /// The usual case, in loops that vectorize: at most two values, both good.
-    fn read_plain(&self, column: &Column, sieve: &Sieve) -> Option<Vec<bool>> {
-        let rows = sieve.rows.clone();
+    fn read_plain(&self, column: &Column, mask: &RowMask) -> Option<Vec<bool>> {
+        let rows = mask.rows.clone();
         let class = |offset: usize| self.classify(&column.cell(rows.start + offset));
         match column.plain {
             Plain::Bool(bits) => {
@@ -118,12 +118,12 @@ impl LabelBook {
         self.positive.as_ref().map_or_else(|| label.usual_class(), |positive| Some(label == positive))
     }
 
-    fn refusal(&self, cell: &Cell, column: &Column, sieve: &Sieve) -> Fault {
+    fn refusal(&self, cell: &Cell, column: &Column, mask: &RowMask) -> Fault {
         if let Cell::NoElement { index, length } = *cell {
             return Fault::NoElement { index, length };
         }
         let mut seen = lock(&self.seen).clone();
-        let nearby = sieve.rows.clone().filter(|&row| !sieve.is_filtered(row)).map(|row| column.cell(row));
+        let nearby = mask.rows.clone().filter(|&row| !mask.is_filtered(row)).map(|row| column.cell(row));
         for other in nearby.filter(|other| !other.is_missing()) {
             seen.note(Label::of(&other), || other.to_string());
         }

@@ -6,7 +6,7 @@
 use crate::error::{Error, Fault, quoted};
 
 #[derive(Default)]
-pub(crate) struct Marks {
+pub(crate) struct DecimalMarks {
     point: Evidence,
     comma: Evidence,
     /// Semicolons between fields are what spreadsheets use where decimals take a comma.
@@ -25,7 +25,7 @@ enum Doubt {
     Placed(Error),
 }
 
-impl Marks {
+impl DecimalMarks {
     #[inline]
     pub(crate) fn note(&mut self, number: &[u8], row: usize) {
         let Some(mark) = number.iter().position(|&byte| byte == b'.' || byte == b',') else { return };

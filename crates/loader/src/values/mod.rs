@@ -18,9 +18,9 @@ pub(crate) use cell::Cell;
 pub(crate) use column::Column;
 pub(crate) use dates::{parse_instant, parse_month, starts_with_date};
 pub(crate) use keys::read_users;
-pub(crate) use labels::LabelBook;
+pub(crate) use labels::LabelClassifier;
 pub(crate) use labels_seen::LabelsSeen;
-pub(crate) use marks::{Marks, may_separate_thousands};
+pub(crate) use marks::{DecimalMarks, may_separate_thousands};
 pub(crate) use numbers::{Numbers, parse_integer, parse_number};
 pub(crate) use slicer::Slicer;
 

@@ -5,8 +5,8 @@ use std::borrow::Cow;
 use bineval_core::Scores;
 
 use super::column::Plain;
-use super::{Cell, Column, Marks, RowFault};
-use crate::assemble::Sieve;
+use super::{Cell, Column, DecimalMarks, RowFault};
+use crate::assemble::RowMask;
 use crate::error::Fault;
 
 const EXACT_INTEGERS: u128 = 1 << 53;
@@ -25,8 +25,12 @@ impl<'a> Numbers<'a> {
         }
     }
 
-    pub(crate) fn read(column: &Column<'a>, sieve: &mut Sieve, marks: &mut Marks) -> Result<Self, RowFault> {
-        let rows = sieve.rows.clone();
+    pub(crate) fn read(
+        column: &Column<'a>,
+        mask: &mut RowMask,
+        marks: &mut DecimalMarks,
+    ) -> Result<Self, RowFault> {
+        let rows = mask.rows.clone();
         let borrowed = match column.plain {
             Plain::F32(values) => Some(Self::F32(values[rows.clone()].into())),
             Plain::F64(values) => Some(Self::F64(values[rows.clone()].into())),
@@ -37,13 +41,13 @@ impl<'a> Numbers<'a> {
         }
         let mut values = vec![0.0; rows.len()];
         for (row, value) in rows.zip(&mut values) {
-            if sieve.is_filtered(row) {
+            if mask.is_filtered(row) {
                 continue;
             }
             let cell = column.cell(row);
             match number(&cell, row, marks).map_err(|fault| (row, fault))? {
                 Some(number) => *value = number,
-                None => sieve.mark_missing(row, &cell).map_err(|fault| (row, fault))?,
+                None => mask.mark_missing(row, &cell).map_err(|fault| (row, fault))?,
             }
         }
         Ok(match column.is_narrow {
@@ -54,7 +58,7 @@ impl<'a> Numbers<'a> {
 }
 
 #[inline]
-fn number(cell: &Cell, row: usize, marks: &mut Marks) -> Result<Option<f64>, Fault> {
+fn number(cell: &Cell, row: usize, marks: &mut DecimalMarks) -> Result<Option<f64>, Fault> {
     let huge = || Fault::HugeInteger(cell.to_string());
     let value = match *cell {
         Cell::Null => return Ok(None),
@@ -83,7 +87,7 @@ fn number(cell: &Cell, row: usize, marks: &mut Marks) -> Result<Option<f64>, Fau
     Ok((!value.is_nan()).then_some(value))
 }
 
-/// Reads a decimal point or a decimal comma. [`Marks`] decides whether that was safe.
+/// Reads a decimal point or a decimal comma. [`DecimalMarks`] decides whether that was safe.
 #[inline]
 pub(crate) fn parse_number(text: &[u8]) -> Option<f64> {
     fast_float2::parse(text).ok().or_else(|| {

@@ -2,7 +2,7 @@
 
 use std::collections::hash_map::Entry;
 
-use bineval_core::SliceBook;
+use bineval_core::SliceIndex;
 use foldhash::HashMap;
 
 use super::column::Plain;
@@ -53,10 +53,10 @@ impl<'a, 'b> Slicer<'a, 'b> {
     /// A fault comes with the index of its column.
     pub(crate) fn numbers(
         &mut self,
-        book: &SliceBook,
+        slice_index: &SliceIndex,
         rows: &[usize],
     ) -> Result<Vec<u32>, (usize, RowFault)> {
-        let (mut numbers, mut finder) = (vec![0; rows.len()], book.finder());
+        let (mut numbers, mut finder) = (vec![0; rows.len()], slice_index.finder());
         for (place, (&(index, column), codes)) in self.columns.iter().zip(&mut self.codes).enumerate() {
             let mut new_code = |row, known: usize| {
                 let code = if place + 1 < self.columns.len() {

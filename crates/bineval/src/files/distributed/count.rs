@@ -3,9 +3,9 @@
 use std::io::Read;
 use std::sync::Mutex;
 
-use bineval_core::distributed::{Packed, Packer, Section};
-use bineval_core::shuffle::{Allowance, Stash};
-use bineval_core::{Slice, SliceBook, lock};
+use bineval_core::distributed::{Packer, Parcels, Section};
+use bineval_core::shuffle::{Allowance, Spillable};
+use bineval_core::{Slice, SliceIndex, lock};
 use bineval_loader::{Sink, Task};
 
 use super::summary::{SliceName, Summary};
@@ -17,7 +17,7 @@ use crate::files::intake::Intake;
 /// What a mapper found. It iterates over its parcels, which may be on disk.
 pub struct Counts {
     pub summary: Message,
-    parcels: std::vec::IntoIter<Stash<u8>>,
+    parcels: std::vec::IntoIter<Spillable<u8>>,
 }
 
 impl Iterator for Counts {
@@ -38,26 +38,29 @@ impl Job {
 
     pub fn count_task(&self, mapper: u64, task: &[u8]) -> Result<Counts, Error> {
         let task: Task = read(task)?;
-        self.count(mapper, |book, sink| bineval_loader::load_task(&self.files.request, &task, book, sink))
+        self.count(mapper, |slice_index, sink| {
+            bineval_loader::load_task(&self.files.request, &task, slice_index, sink)
+        })
     }
 
     /// Counts one partition of a table, as an Arrow IPC stream.
     pub fn count_stream(&self, mapper: u64, stream: impl Read + Send) -> Result<Counts, Error> {
         let name = format!("partition {mapper}");
-        self.count(mapper, |book, sink| {
-            bineval_loader::load_stream(&self.files.request, (&name, stream), book, sink)
+        self.count(mapper, |slice_index, sink| {
+            bineval_loader::load_stream(&self.files.request, (&name, stream), slice_index, sink)
         })
     }
 
     fn count(
         &self,
         mapper: u64,
-        load: impl FnOnce(&SliceBook, &dyn Sink) -> Result<bineval_loader::Summary, bineval_loader::Error> + Send,
+        load: impl FnOnce(&SliceIndex, &dyn Sink) -> Result<bineval_loader::Summary, bineval_loader::Error> + Send,
     ) -> Result<Counts, Error> {
-        let (resources, book) = (self.resources()?, SliceBook::new(self.files.max_slices));
+        let (resources, slice_index) = (self.resources()?, SliceIndex::new(self.files.max_slices));
         resources.run(|| {
-            let intake = Intake::new(&self.files, &self.options, &resources, &book, Keeping::EachScore)?;
-            let mut read = load(&book, &intake).map_err(Error::new)?;
+            let intake =
+                Intake::new(&self.files, &self.options, &resources, &slice_index, Keeping::EachScore)?;
+            let mut read = load(&slice_index, &intake).map_err(Error::new)?;
             let (columns, _, dropped_earlier) = intake.finish();
             read.rows_dropped += dropped_earlier;
             read.warnings.extend(resources.memory.warning(self.stores()).filter(|_| mapper == 0));
@@ -68,21 +71,21 @@ impl Job {
         })
     }
 
-    fn pack(&self, columns: &mut Columns, packer: Packer) -> Result<(Summary, Vec<Stash<u8>>), Error> {
+    fn pack(&self, columns: &mut Columns, packer: Packer) -> Result<(Summary, Vec<Spillable<u8>>), Error> {
         let packer = Mutex::new(packer);
         let sections = columns.answers(|subject, counted| {
-            counted.with_tally(|tallied| {
-                lock(&packer).add(Section::new(subject.column, subject.slice)?, tallied)?;
-                Ok((self.name_of(subject.slice), tallied.census))
+            counted.with_tally(|view| {
+                lock(&packer).add(Section::new(subject.column, subject.slice)?, view)?;
+                Ok((self.name_of(subject.slice), view.row_counts))
             })
         })?;
         let packer = packer.into_inner().map_err(|_| Error::new("a thread failed while packing"))?;
-        let Packed { parcels, sample, checksum } = packer.finish().map_err(Error::new)?;
+        let Parcels { parcels, sample, checksum } = packer.finish().map_err(Error::new)?;
         let mut summary = Summary { sample, checksum, ..Summary::default() };
-        for (name, census) in sections {
+        for (name, row_counts) in sections {
             match name {
-                None => summary.wholes.push(census),
-                Some(name) => _ = summary.slices.insert(name, [census.negatives, census.positives]),
+                None => summary.wholes.push(row_counts),
+                Some(name) => _ = summary.slices.insert(name, [row_counts.negatives, row_counts.positives]),
             }
         }
         Ok((summary, parcels))

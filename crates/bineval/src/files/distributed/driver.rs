@@ -5,7 +5,7 @@ use std::path::Path;
 
 use bineval_core::distributed::{Partial, Section, Totals};
 use bineval_core::fold::Plan;
-use bineval_core::{Census, Masses, Slice, SliceBook};
+use bineval_core::{ClassWeights, RowCounts, Slice, SliceIndex};
 use bineval_loader::Request;
 use serde::{Deserialize, Serialize};
 
@@ -32,7 +32,7 @@ pub(super) struct Layout {
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Stretches {
-    pub(super) census: Census,
+    pub(super) row_counts: RowCounts,
     /// Those that have some of the section, from its highest scores down.
     pub(super) reducers: Vec<usize>,
 }
@@ -48,7 +48,7 @@ impl Job {
         let mut summary = read::<Summary>(summary)?;
         let request = self.request_as_given(&summary);
         summary.read.conclude(&request).map_err(Error::new)?;
-        if summary.wholes.iter().all(|census| census.rows() == 0) {
+        if summary.wholes.iter().all(|row_counts| row_counts.rows() == 0) {
             return Err(no_rows(&request, summary.read.rows_dropped));
         }
         let scores = summary.sample.scores();
@@ -64,8 +64,8 @@ impl Job {
         let summary: Summary = read(summary)?;
         let totals = totals.iter().map(|totals| read(totals.as_ref())).collect::<Result<Vec<Totals>, _>>()?;
         let mut sections = BTreeMap::new();
-        for Subject { section, census, .. } in self.subjects(&summary)? {
-            sections.insert(section, Stretches { census, reducers: Vec::new() });
+        for Subject { section, row_counts, .. } in self.subjects(&summary)? {
+            sections.insert(section, Stretches { row_counts, reducers: Vec::new() });
         }
         let mut checksum = 0u64;
         for (reducer, totals) in totals.iter().enumerate() {
@@ -106,7 +106,7 @@ impl Job {
         let request = self.request_as_given(&summary);
         let provenance = summary.read.conclude(&request).map_err(Error::new)?;
         let bineval_loader::Summary { files, rows_dropped, warnings, .. } = summary.read;
-        let rows = summary.wholes.first().map_or(0, Census::rows);
+        let rows = summary.wholes.first().map_or(0, RowCounts::rows);
         let report =
             Report::new(Run::of(&request, &provenance.classes), &self.options, rows, rows_dropped, results)
                 .judged(|result| &result.gates);
@@ -128,30 +128,31 @@ impl Job {
         layout: &'a Layout,
         section: Section,
     ) -> Result<(Plan, &'a [usize]), bineval_core::Error> {
-        let Stretches { census, reducers } = &layout.sections[&section];
-        let masses: Vec<Masses> =
-            reducers.iter().map(|&reducer| layout.totals[reducer].0[&section].masses()).collect();
-        Ok((Plan::new(&self.options.settings, *census, &masses)?, reducers))
+        let Stretches { row_counts, reducers } = &layout.sections[&section];
+        let class_weights: Vec<ClassWeights> =
+            reducers.iter().map(|&reducer| layout.totals[reducer].0[&section].class_weights()).collect();
+        Ok((Plan::new(&self.options.settings, *row_counts, &class_weights)?, reducers))
     }
 
     /// In the order of a report.
     fn subjects(&self, summary: &Summary) -> Result<Vec<Subject<'_>>, Error> {
-        let (request, book) = (&self.files.request, SliceBook::new(self.files.max_slices));
+        let (request, slice_index) = (&self.files.request, SliceIndex::new(self.files.max_slices));
         for (slicing, values) in summary.slices.keys() {
-            book.finder().number(*slicing, values).map_err(Error::new)?;
+            slice_index.finder().number(*slicing, values).map_err(Error::new)?;
         }
         // The book numbers slices as it meets them, after the whole population.
         let rows: Vec<_> = [None].into_iter().chain(summary.slices.values().map(Some)).collect();
-        let (slices, order, mut subjects) = (book.slices(&request.slicings), book.order(), Vec::new());
+        let (slices, order, mut subjects) =
+            (slice_index.slices(&request.slicings), slice_index.order(), Vec::new());
         for (column, (score, &whole)) in request.scores.iter().zip(&summary.wholes).enumerate() {
             for &number in &order {
-                let census = rows[number].map_or(whole, |&[negatives, positives]| Census {
+                let row_counts = rows[number].map_or(whole, |&[negatives, positives]| RowCounts {
                     negatives,
                     positives,
                     ..whole
                 });
                 let section = Section::new(column, &slices[number]).map_err(Error::new)?;
-                subjects.push(Subject { score, slice: slices[number].clone(), section, census });
+                subjects.push(Subject { score, slice: slices[number].clone(), section, row_counts });
             }
         }
         Ok(subjects)
@@ -162,5 +163,5 @@ struct Subject<'a> {
     score: &'a str,
     slice: Slice,
     section: Section,
-    census: Census,
+    row_counts: RowCounts,
 }

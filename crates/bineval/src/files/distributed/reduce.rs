@@ -3,10 +3,10 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use bineval_core::Census;
+use bineval_core::RowCounts;
 use bineval_core::distributed::{Partial, Piece, Section, Totals, pieces};
-use bineval_core::fold::Everything;
-use bineval_core::tally::{Range, Tallied, Tally};
+use bineval_core::fold::AllMetrics;
+use bineval_core::tally::{ScoreRange, Tally, TallyView};
 use bineval_cpu::{Evaluator, Isa, Slices};
 
 use super::driver::Layout;
@@ -38,12 +38,13 @@ impl Job {
         let (layout, resources) = (read::<Layout>(layout)?, self.resources()?);
         let expected = layout.totals.get(reducer).ok_or_else(|| Error::new("there is no such reducer"))?;
         let evaluator = Evaluator::new(&self.options.settings, Isa::best());
-        let fold = |section, tallied: &Tallied| {
+        let fold = |section, view: &TallyView| {
             let (plan, reducers) = self.plan(&layout, section)?;
-            let masses = tallied.ranges.iter().map(Range::masses).collect::<Result<Vec<_>, _>>()?;
-            let plan = plan.narrowed(reducers.partition_point(|&other| other < reducer), &masses);
-            let fold = evaluator.fold::<Everything>(&plan, &tallied.ranges)?;
-            Partial::new(fold, &plan, &tallied.ranges, &expected.0[&section])
+            let class_weights =
+                view.ranges.iter().map(ScoreRange::class_weights).collect::<Result<Vec<_>, _>>()?;
+            let plan = plan.narrowed(reducers.partition_point(|&other| other < reducer), &class_weights);
+            let fold = evaluator.fold::<AllMetrics>(&plan, &view.ranges)?;
+            Partial::new(fold, &plan, &view.ranges, &expected.0[&section])
         };
         let folded = resources.run(|| {
             let mut store = Store::new(&layout, expected, &resources);
@@ -71,15 +72,15 @@ struct Store {
     small: Vec<Section>,
     small_rows: Slices,
     /// Says whether rows have weights, and whether any is float64.
-    kind: Census,
+    kind: RowCounts,
 }
 
 impl Store {
     fn new(layout: &Layout, expected: &Totals, resources: &Resources) -> Self {
-        let censuses = || expected.0.keys().map(|section| layout.sections[section].census);
-        let kind = Census {
-            has_wide_scores: censuses().any(|census| census.has_wide_scores),
-            ..Census::empty(censuses().any(|census| census.weighted))
+        let model_row_counts = || expected.0.keys().map(|section| layout.sections[section].row_counts);
+        let kind = RowCounts {
+            has_wide_scores: model_row_counts().any(|row_counts| row_counts.has_wide_scores),
+            ..RowCounts::empty(model_row_counts().any(|row_counts| row_counts.weighted))
         };
         let mut large: Vec<_> = expected.0.iter().filter(|(_, total)| total.scores >= PAGED_SCORES).collect();
         large.sort_by_key(|(_, total)| Reverse(total.scores));
@@ -109,13 +110,13 @@ impl Store {
 
     fn map(
         mut self,
-        fold: impl Fn(Section, &Tallied) -> Result<Partial, bineval_core::Error> + Sync,
+        fold: impl Fn(Section, &TallyView) -> Result<Partial, bineval_core::Error> + Sync,
     ) -> Result<Folded, bineval_core::Error> {
         let mut folded = Folded::new();
         for (section, mut tally) in self.large {
-            folded.insert(section, fold(section, &tally.tallied())?);
+            folded.insert(section, fold(section, &tally.view())?);
         }
-        let small = self.small_rows.map(self.kind, |number, tallied| fold(self.small[number], tallied))?;
+        let small = self.small_rows.map(self.kind, |number, view| fold(self.small[number], view))?;
         folded.extend(small.into_iter().map(|(number, partial)| (self.small[number], partial)));
         Ok(folded)
     }

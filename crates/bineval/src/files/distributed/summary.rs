@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use bineval_core::distributed::Sample;
-use bineval_core::{Census, SliceBook};
+use bineval_core::{RowCounts, SliceIndex};
 use serde::{Deserialize, Serialize};
 
 use super::{Job, Message, read, write};
@@ -16,7 +16,7 @@ pub(super) type SliceName = (usize, Vec<Option<String>>);
 pub(super) struct Summary {
     pub(super) read: bineval_loader::Summary,
     /// One for each score, once any mapper has reported.
-    pub(super) wholes: Vec<Census>,
+    pub(super) wholes: Vec<RowCounts>,
     /// The negative and the positive rows of each, which are the same for every score.
     pub(super) slices: BTreeMap<SliceName, [u64; 2]>,
     pub(super) sample: Sample,
@@ -45,10 +45,10 @@ impl Summary {
 impl Job {
     /// One summary of the rows of them all.
     pub fn merge(&self, summaries: impl Iterator<Item = impl AsRef<[u8]>>) -> Result<Message, Error> {
-        let (mut merged, book) = (Summary::default(), SliceBook::new(self.files.max_slices));
+        let (mut merged, slice_index) = (Summary::default(), SliceIndex::new(self.files.max_slices));
         for summary in summaries {
             let outcome = merged.merge(read(summary.as_ref())?);
-            outcome.and_then(|()| book.check_count(merged.slices.len())).map_err(Error::new)?;
+            outcome.and_then(|()| slice_index.check_count(merged.slices.len())).map_err(Error::new)?;
         }
         write(&merged)
     }

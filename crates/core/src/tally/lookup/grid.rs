@@ -1,8 +1,8 @@
 //! The rarer class of a weighted float32 page, as a weight for each key. It takes no sort to make.
 
 use super::{Outranked, TERMS};
+use crate::class_weights::Sum;
 use crate::key::{self, PAGE_KEYS};
-use crate::masses::Sum;
 use crate::tally::group::Keyed;
 use crate::tally::narrow::zeroed;
 use crate::tally::runs::Visitor;

@@ -1,7 +1,7 @@
 //! The rarer class's distinct float64 keys, with an index by their leading bits.
 
 use super::{Outranked, TERMS};
-use crate::masses::Sum;
+use crate::class_weights::Sum;
 use crate::tally::group::{Group, Keyed};
 
 /// A class this many times rarer than the other gets as many buckets to a rung, so that most have none.

@@ -9,13 +9,13 @@ mod table;
 pub(super) use self::grid::Grid;
 use self::ladder::Ladder;
 pub(super) use self::table::PlaceTable;
-use super::group::{Keyed, Keys};
+use super::group::{KeyRange, Keyed};
 use super::runs::Visitor;
 use super::side::Side;
 use crate::block::sum_of;
+use crate::class_weights::Sum;
 use crate::key::PAGE_KEYS;
-use crate::masses::Sum;
-use crate::{Error, Masses};
+use crate::{ClassWeights, Error};
 
 /// Rows are looked up and added plainly this many at a time, which loses at most 6 bits.
 const TERMS: usize = 64;
@@ -32,9 +32,9 @@ pub(crate) enum HalfPairs {
 /// What is known of a range before its rows are read.
 #[derive(Clone, Copy)]
 pub(crate) struct Known {
-    pub(crate) own: Masses,
+    pub(crate) own: ClassWeights,
     /// What a unit of each class's weight counts for, if rows have weights.
-    pub(crate) rates: Option<Masses>,
+    pub(crate) rates: Option<ClassWeights>,
     pub(crate) has_wide_scores: bool,
 }
 
@@ -42,7 +42,7 @@ pub(crate) struct Known {
 #[inline(always)]
 pub(super) fn half_pairs(
     sides: [&Side; 2],
-    keys: &Keys,
+    keys: &KeyRange,
     Known { own, rates, has_wide_scores }: Known,
     grid: &mut Option<Grid>,
 ) -> Result<Option<HalfPairs>, Error> {
@@ -84,7 +84,7 @@ trait Outranked {
 
 /// A unit of the side's weight counts for `rate`.
 #[inline(always)]
-fn look_up(side: &Side, keys: &Keys, rarer: &impl Outranked, rate: f64) -> Result<f64, Error> {
+fn look_up(side: &Side, keys: &KeyRange, rarer: &impl Outranked, rate: f64) -> Result<f64, Error> {
     let mut lookup = Lookup { rarer, rate, sum: Sum::default() };
     side.visit(keys, &mut lookup)?;
     Ok(lookup.sum.value())

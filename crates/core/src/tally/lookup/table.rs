@@ -3,7 +3,7 @@
 use super::HalfPairs;
 use crate::Error;
 use crate::key::PAGE_KEYS;
-use crate::tally::narrow::{Narrow, Piece, zeroed};
+use crate::tally::narrow::{Narrow, NarrowRows, zeroed};
 
 /// Under this many rows, a page costs less to fold than a table costs to sum.
 const FEW_ROWS: u64 = 1 << 12;
@@ -33,8 +33,10 @@ impl PlaceTable {
         let (places, mut below, mut rarer_below) = (&mut *self.0, 0, 0);
         places.fill(0);
         rarer.for_each_piece(|piece| match piece {
-            Piece::List(offsets) => offsets.iter().for_each(|&offset| places[usize::from(offset)] += 1),
-            Piece::Table(counts) => places.iter_mut().zip(counts).for_each(|(place, rows)| *place += rows),
+            NarrowRows::List(offsets) => offsets.iter().for_each(|&offset| places[usize::from(offset)] += 1),
+            NarrowRows::Table(counts) => {
+                places.iter_mut().zip(counts).for_each(|(place, rows)| *place += rows)
+            }
         })?;
         for place in places.iter_mut() {
             let through = below + *place;
@@ -44,10 +46,10 @@ impl PlaceTable {
             #[inline(always)]
             |piece| {
                 rarer_below += match piece {
-                    Piece::List(offsets) => {
+                    NarrowRows::List(offsets) => {
                         offsets.iter().map(|&offset| u64::from(places[usize::from(offset)])).sum::<u64>()
                     }
-                    Piece::Table(counts) => places
+                    NarrowRows::Table(counts) => places
                         .iter()
                         .zip(counts)
                         .map(|(&place, &rows)| u64::from(place) * u64::from(rows))

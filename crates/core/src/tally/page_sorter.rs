@@ -1,6 +1,6 @@
 //! Sorts a float32 page by counting: a cell for each of its keys, small enough to stay in cache.
 
-use super::narrow::{Piece, zeroed};
+use super::narrow::{NarrowRows, zeroed};
 use crate::Block;
 use crate::block::{CountedKeys, RowPair};
 use crate::key::{self, PAGE_KEYS};
@@ -9,7 +9,7 @@ use crate::key::{self, PAGE_KEYS};
 const DENSE_ROWS: u64 = 1 << 14;
 
 /// It is empty between pages. A class of a page may have at most `u32::MAX` rows.
-pub(super) struct PageCounter {
+pub(super) struct PageSorter {
     cells: Box<[RowPair; PAGE_KEYS]>,
     /// A bit for each cell in use. The highest key of a word has its lowest bit, which is the cheap
     /// one to find and clear.
@@ -17,22 +17,22 @@ pub(super) struct PageCounter {
     needs_scan: bool,
 }
 
-impl Default for PageCounter {
+impl Default for PageSorter {
     fn default() -> Self {
         Self { cells: zeroed(), occupied: zeroed(), needs_scan: false }
     }
 }
 
-impl PageCounter {
+impl PageSorter {
     pub(super) fn expect(&mut self, rows: u64) {
         self.needs_scan = rows > DENSE_ROWS;
     }
 
     #[inline(always)]
-    pub(super) fn count(&mut self, piece: Piece, positive: bool) {
+    pub(super) fn count(&mut self, piece: NarrowRows, positive: bool) {
         let cells = &mut *self.cells;
         match piece {
-            Piece::List(offsets) => {
+            NarrowRows::List(offsets) => {
                 for &offset in offsets {
                     cells[usize::from(offset)] += RowPair::of_class(positive, 1);
                 }
@@ -40,7 +40,7 @@ impl PageCounter {
                     self.occupied[usize::from(offset / 64)] |= 1 << (!offset % 64);
                 }
             }
-            Piece::Table(counts) => {
+            NarrowRows::Table(counts) => {
                 self.needs_scan = true;
                 for (cell, &rows) in cells.iter_mut().zip(counts) {
                     *cell += RowPair::of_class(positive, rows);

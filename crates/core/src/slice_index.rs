@@ -12,7 +12,7 @@ const DEFAULT_LIMIT: usize = 100_000;
 /// A record's tag has no room for more.
 const HIGHEST_LIMIT: usize = (1 << 31) - 1;
 
-pub struct SliceBook {
+pub struct SliceIndex {
     limit: usize,
     entries: RwLock<Entries>,
 }
@@ -26,12 +26,12 @@ struct Entries {
 
 /// Looks slices up. It holds a lock, so a thread keeps one only for a batch and never has two.
 pub struct SliceFinder<'a> {
-    book: &'a SliceBook,
+    slice_index: &'a SliceIndex,
     entries: Option<RwLockReadGuard<'a, Entries>>,
     key: Vec<u8>,
 }
 
-impl SliceBook {
+impl SliceIndex {
     pub fn new(limit: Option<usize>) -> Self {
         Self { limit: limit.unwrap_or(DEFAULT_LIMIT).min(HIGHEST_LIMIT), entries: RwLock::default() }
     }
@@ -42,7 +42,7 @@ impl SliceBook {
     }
 
     pub fn finder(&self) -> SliceFinder<'_> {
-        SliceFinder { book: self, entries: None, key: Vec::new() }
+        SliceFinder { slice_index: self, entries: None, key: Vec::new() }
     }
 
     fn read(&self) -> RwLockReadGuard<'_, Entries> {
@@ -105,18 +105,20 @@ impl SliceFinder<'_> {
             self.key.extend_from_slice(value.as_ref().map_or(b"", |value| value.as_ref().as_bytes()));
             self.key.push(if value.is_some() { 0xff } else { 0xfe });
         }
-        if let Some(&number) = self.entries.get_or_insert_with(|| self.book.read()).numbers.get(&self.key[..])
+        if let Some(&number) =
+            self.entries.get_or_insert_with(|| self.slice_index.read()).numbers.get(&self.key[..])
         {
             return Ok(number);
         }
         self.entries = None;
-        let mut entries = self.book.entries.write().unwrap_or_else(PoisonError::into_inner);
+        let mut entries = self.slice_index.entries.write().unwrap_or_else(PoisonError::into_inner);
         if let Some(&number) = entries.numbers.get(&self.key[..]) {
             return Ok(number);
         }
-        let count = Some(entries.slices.len() + 1).filter(|&count| count <= self.book.limit);
-        let number =
-            count.and_then(|count| u32::try_from(count).ok()).ok_or(Error::TooManySlices(self.book.limit))?;
+        let count = Some(entries.slices.len() + 1).filter(|&count| count <= self.slice_index.limit);
+        let number = count
+            .and_then(|count| u32::try_from(count).ok())
+            .ok_or(Error::TooManySlices(self.slice_index.limit))?;
         let owned = values.iter().map(|value| value.as_ref().map(|value| value.as_ref().to_owned()));
         entries.slices.push((slicing, owned.collect()));
         entries.numbers.insert(self.key[..].into(), number);

@@ -1,11 +1,11 @@
 //! Counts past 2^32 and pair sums past 2^64, reached by merging instead of by billions of rows.
 
 use bineval::{Accumulator, Metric};
-use bineval_tests::{Row, Settings};
+use bineval_oracle::{Row, Settings};
 
-use super::check::{accumulate, assert_matches, everything, options, update};
-use super::data::Rows;
-use crate::refusal::assert_error;
+use bineval_tests::check::{accumulate, assert_matches, everything, options, update};
+use bineval_tests::data::Rows;
+use bineval_tests::refusal::assert_error;
 
 /// Enough copies that float64 rows collapse into counted groups from the start.
 const SEED_COPIES: usize = 1 << 14;
@@ -33,7 +33,7 @@ fn assert_copies_match(many: &[(bool, f64)], power: u32, few: &[(bool, f64)]) {
         update(&mut accumulator, &few).unwrap();
         let copied = many.for_oracle().into_iter().map(|row| Row { copies: 1 << power, ..row });
         let rows: Vec<_> = copied.chain(few.for_oracle()).collect();
-        let expected = bineval_tests::evaluate(&rows, &Settings { float32, ..everything() });
+        let expected = bineval_oracle::evaluate(&rows, &Settings { float32, ..everything() });
         assert_matches(&accumulator.report().unwrap(), &expected, &format!("2^{power}, float32 {float32}"));
     }
 }

@@ -1,15 +1,15 @@
 //! The same answer as the oracle, whatever the scores and however the rows arrive.
 
 use bineval::Metric;
-use bineval_tests::Settings;
+use bineval_oracle::Settings;
 use proptest::prelude::*;
 
-use super::check::{
+use bineval_tests::check::{
     accumulate, assert_every_isa_matches, assert_matches, everything, expected, options, update,
 };
-use super::data::Rows;
-use super::shapes::{Shape, Weights};
-use super::strategies::{Recipe, few_rows, recipes, seeded, settings};
+use bineval_tests::data::Rows;
+use bineval_tests::shapes::{Shape, Weights};
+use bineval_tests::strategies::{Recipe, few_rows, recipes, seeded, settings};
 
 proptest! {
     #![proptest_config(seeded(600))]

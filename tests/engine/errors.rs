@@ -2,10 +2,10 @@
 
 use bineval::{Accumulator, Error, Options};
 
-use super::check::{accumulate, update};
-use super::data::Rows;
-use super::shapes::{Shape, Weights};
-use crate::refusal::assert_error;
+use bineval_tests::check::{accumulate, update};
+use bineval_tests::data::Rows;
+use bineval_tests::refusal::assert_error;
+use bineval_tests::shapes::{Shape, Weights};
 
 /// The rows are float32 and hold 0.7, so even a trace of a refused float64 batch moves the threshold.
 #[track_caller]

@@ -1,18 +1,18 @@
 //! Any split, order, budget and merge tree gives one answer, with or without saving on the way.
 
 use bineval::{Accumulator, Method, Options};
-use bineval_tests::{Row, Settings, compare};
+use bineval_oracle::{Row, Settings, compare};
 use proptest::prelude::*;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus as Random;
 use serde_json::json;
 
-use super::{reloaded, saved};
-use crate::metrics::check::{accumulate, assert_matches, everything, expected, options};
-use crate::metrics::data::Rows;
-use crate::metrics::shapes::{Shape, Weights};
-use crate::metrics::strategies::{few_rows, recipes, seeded, settings};
+use bineval_tests::check::{accumulate, assert_matches, everything, expected, options};
+use bineval_tests::check::{reloaded, saved};
+use bineval_tests::data::Rows;
+use bineval_tests::shapes::{Shape, Weights};
+use bineval_tests::strategies::{few_rows, recipes, seeded, settings};
 
 /// Shuffled parts. Of float64 rows, some parts are at times rounded to float32.
 fn parts(rows: &Rows, seed: u64) -> Vec<Rows> {
@@ -128,7 +128,7 @@ fn counts_pass_32_bits() {
         }
         let copies: Vec<_> =
             rows[0].for_oracle().into_iter().map(|row| Row { copies: 1 << DOUBLINGS, ..row }).collect();
-        let expected = bineval_tests::evaluate(&copies, &Settings { float32, ..Settings::default() });
+        let expected = bineval_oracle::evaluate(&copies, &Settings { float32, ..Settings::default() });
         let found = reloaded(&mut all, &options).report().unwrap();
         assert_eq!(found.rows, 20 << DOUBLINGS);
         assert_eq!(compare(&expected.result["thresholds"], &json!(found.thresholds)), Ok(()));

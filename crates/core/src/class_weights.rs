@@ -8,12 +8,12 @@ use std::ops::{Add, AddAssign};
 use crate::tally::Group;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
-pub struct Masses {
+pub struct ClassWeights {
     pub positive: f64,
     pub negative: f64,
 }
 
-impl Masses {
+impl ClassWeights {
     pub(crate) fn of_class(positive: bool, weight: f64) -> Self {
         if positive {
             Self { positive: weight, negative: 0.0 }
@@ -55,7 +55,7 @@ impl Masses {
     }
 }
 
-impl Add for Masses {
+impl Add for ClassWeights {
     type Output = Self;
 
     #[inline(always)]
@@ -97,45 +97,45 @@ impl AddAssign for Sum {
 }
 
 #[derive(Clone, Copy, Debug, Default, serde::Serialize, serde::Deserialize)]
-pub(crate) struct MassSum {
+pub(crate) struct ClassWeightSum {
     positive: Sum,
     negative: Sum,
 }
 
-impl MassSum {
+impl ClassWeightSum {
     #[inline(always)]
-    pub(crate) fn value(self) -> Masses {
-        Masses { positive: self.positive.value(), negative: self.negative.value() }
+    pub(crate) fn value(self) -> ClassWeights {
+        ClassWeights { positive: self.positive.value(), negative: self.negative.value() }
     }
 }
 
-impl From<Masses> for MassSum {
+impl From<ClassWeights> for ClassWeightSum {
     #[inline(always)]
-    fn from(masses: Masses) -> Self {
+    fn from(class_weights: ClassWeights) -> Self {
         let mut sum = Self::default();
-        sum += masses;
+        sum += class_weights;
         sum
     }
 }
 
-impl AddAssign<Masses> for MassSum {
+impl AddAssign<ClassWeights> for ClassWeightSum {
     #[inline(always)]
-    fn add_assign(&mut self, term: Masses) {
+    fn add_assign(&mut self, term: ClassWeights) {
         self.positive += term.positive;
         self.negative += term.negative;
     }
 }
 
 /// The sums of the first 0, 1, ... n terms. However they round, they never fall.
-pub(crate) fn running_sums(terms: impl Iterator<Item = Masses>) -> Vec<Masses> {
-    let mut sum = MassSum::default();
-    let mut highest = Masses::default();
+pub(crate) fn running_sums(terms: impl Iterator<Item = ClassWeights>) -> Vec<ClassWeights> {
+    let mut sum = ClassWeightSum::default();
+    let mut highest = ClassWeights::default();
     let after_each = terms.map(|term| {
         sum += term;
         highest = highest.zip_with(sum.value(), f64::max);
         highest
     });
-    std::iter::once(Masses::default()).chain(after_each).collect()
+    std::iter::once(ClassWeights::default()).chain(after_each).collect()
 }
 
 #[cfg(test)]

@@ -10,23 +10,23 @@ use super::shapes::{Shape, Weights};
 
 /// One batch of rows.
 #[derive(Clone, Debug)]
-pub(crate) struct Rows {
-    pub(crate) labels: Vec<bool>,
+pub struct Rows {
+    pub labels: Vec<bool>,
     /// Widened, if the scores are float32.
-    pub(crate) scores: Vec<f64>,
-    pub(crate) narrow_scores: Option<Vec<f32>>,
-    pub(crate) weights: Option<Vec<f64>>,
+    pub scores: Vec<f64>,
+    pub narrow_scores: Option<Vec<f32>>,
+    pub weights: Option<Vec<f64>>,
 }
 
 impl Rows {
     /// Unweighted float64 rows.
-    pub(crate) fn new(rows: impl IntoIterator<Item = (bool, f64)>) -> Self {
+    pub fn new(rows: impl IntoIterator<Item = (bool, f64)>) -> Self {
         let (labels, scores) = rows.into_iter().unzip();
         Self { labels, scores, narrow_scores: None, weights: None }
     }
 
     /// From unquoted CSV whose first column is the label. Rows without a label are left out.
-    pub(crate) fn from_csv(text: &str, score: &str, weight: Option<&str>) -> Self {
+    pub fn from_csv(text: &str, score: &str, weight: Option<&str>) -> Self {
         let lines: Vec<Vec<&str>> = text.lines().map(|line| line.split(',').collect()).collect();
         let column = |name: &str| -> Vec<f64> {
             let place = lines[0].iter().position(|&found| found == name).unwrap();
@@ -39,7 +39,7 @@ impl Rows {
     }
 
     /// Each label is drawn to agree with its score more often than not.
-    pub(crate) fn draw(shape: Shape, rows: usize, seed: u64) -> Self {
+    pub fn draw(shape: Shape, rows: usize, seed: u64) -> Self {
         let mut random = Random::seed_from_u64(seed);
         Self::new((0..rows).map(|_| {
             let score = shape.draw(&mut random);
@@ -49,7 +49,7 @@ impl Rows {
 
     /// Rounds the scores to float32, if `float32` is set.
     #[expect(clippy::cast_possible_truncation, reason = "rounding is the purpose")]
-    pub(crate) fn narrowed(mut self, float32: bool) -> Self {
+    pub fn narrowed(mut self, float32: bool) -> Self {
         if float32 {
             let narrow: Vec<f32> = self.scores.iter().map(|&score| score as f32).collect();
             self.scores = narrow.iter().map(|&score| score.into()).collect();
@@ -58,28 +58,28 @@ impl Rows {
         self
     }
 
-    pub(crate) fn weighted(mut self, weights: Option<Weights>, seed: u64) -> Self {
+    pub fn weighted(mut self, weights: Option<Weights>, seed: u64) -> Self {
         // Inverted, so that one seed can serve for both scores and weights.
         let mut random = Random::seed_from_u64(!seed);
         self.weights = weights.map(|weights| (0..self.len()).map(|_| weights.draw(&mut random)).collect());
         self
     }
 
-    pub(crate) fn shuffled(&self, seed: u64) -> Self {
+    pub fn shuffled(&self, seed: u64) -> Self {
         let mut random = Random::seed_from_u64(seed);
         let mut order: Vec<usize> = (0..self.len()).collect();
         order.sort_by_cached_key(|_| random.random::<u64>());
         self.pick(&order)
     }
 
-    pub(crate) fn sorted(&self) -> Self {
+    pub fn sorted(&self) -> Self {
         let mut order: Vec<usize> = (0..self.len()).collect();
         order.sort_by(|&a, &b| self.scores[a].total_cmp(&self.scores[b]));
         self.pick(&order)
     }
 
     /// Cuts the rows at random places, so a part may be empty.
-    pub(crate) fn split(&self, parts: usize, seed: u64) -> Vec<Self> {
+    pub fn split(&self, parts: usize, seed: u64) -> Vec<Self> {
         let mut random = Random::seed_from_u64(seed);
         let mut cuts: Vec<usize> = (1..parts).map(|_| random.random_range(0..=self.len())).collect();
         cuts.extend([0, self.len()]);
@@ -87,15 +87,15 @@ impl Rows {
         cuts.windows(2).map(|cut| self.slice(cut[0]..cut[1])).collect()
     }
 
-    pub(crate) fn slice(&self, rows: Range<usize>) -> Self {
+    pub fn slice(&self, rows: Range<usize>) -> Self {
         self.pick(&rows.collect::<Vec<_>>())
     }
 
-    pub(crate) fn len(&self) -> usize {
+    pub fn len(&self) -> usize {
         self.labels.len()
     }
 
-    pub(crate) fn batch(&self) -> Batch<'_> {
+    pub fn batch(&self) -> Batch<'_> {
         Batch {
             labels: &self.labels,
             scores: self.narrow_scores.as_deref().map_or(Scores::F64(&self.scores), Scores::F32),
@@ -103,11 +103,11 @@ impl Rows {
         }
     }
 
-    pub(crate) fn for_oracle(&self) -> Vec<bineval_tests::Row> {
-        bineval_tests::rows(&self.labels, &self.scores, self.weights.as_deref())
+    pub fn for_oracle(&self) -> Vec<bineval_oracle::Row> {
+        bineval_oracle::rows(&self.labels, &self.scores, self.weights.as_deref())
     }
 
-    pub(crate) fn pick(&self, rows: &[usize]) -> Self {
+    pub fn pick(&self, rows: &[usize]) -> Self {
         fn pick<T: Copy>(values: &[T], rows: &[usize]) -> Vec<T> {
             rows.iter().map(|&row| values[row]).collect()
         }

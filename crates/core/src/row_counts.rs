@@ -3,7 +3,7 @@
 use crate::{Batch, Error, Scores};
 
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
-pub struct Census {
+pub struct RowCounts {
     /// Rows of weight zero are counted here and nowhere else.
     pub positives: u64,
     pub negatives: u64,
@@ -12,7 +12,7 @@ pub struct Census {
     pub has_wide_scores: bool,
 }
 
-impl Census {
+impl RowCounts {
     /// Float64 holds every count up to here exactly.
     pub(crate) const MAX_ROWS: u64 = 1 << 53;
 

@@ -3,18 +3,18 @@
 use std::path::{Path, PathBuf};
 
 /// A path from the root of the repository.
-pub(crate) fn in_repository(path: &str) -> PathBuf {
+pub fn in_repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(path)
 }
 
-pub(crate) fn in_fixtures(path: &str) -> PathBuf {
+pub fn in_fixtures(path: &str) -> PathBuf {
     in_repository("tests/fixtures").join(path)
 }
 
-pub(crate) fn input_fixture(name: &str) -> Vec<u8> {
+pub fn input_fixture(name: &str) -> Vec<u8> {
     std::fs::read(in_fixtures("inputs").join(name)).unwrap()
 }
 
-pub(crate) fn state_fixture(name: &str) -> Vec<u8> {
+pub fn state_fixture(name: &str) -> Vec<u8> {
     std::fs::read(in_fixtures("states").join(name)).unwrap()
 }

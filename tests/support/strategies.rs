@@ -1,6 +1,6 @@
 //! Proptest strategies for rows and settings. Every run draws the same cases.
 
-use bineval_tests::Settings;
+use bineval_oracle::Settings;
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
@@ -9,7 +9,7 @@ use proptest::{collection, option};
 use super::data::Rows;
 use super::shapes::{EDGE_NUMBERS, EDGE_PROBABILITIES, Shape, Weights};
 
-pub(crate) fn seeded(cases: u32) -> ProptestConfig {
+pub fn seeded(cases: u32) -> ProptestConfig {
     ProptestConfig {
         cases,
         rng_seed: RngSeed::Fixed(1),
@@ -20,28 +20,28 @@ pub(crate) fn seeded(cases: u32) -> ProptestConfig {
 
 /// Stands for its rows, so that a failure prints one line and not thousands.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Recipe {
-    pub(crate) shape: Shape,
-    pub(crate) rows: usize,
-    pub(crate) float32: bool,
-    pub(crate) weights: Option<Weights>,
-    pub(crate) seed: u64,
+pub struct Recipe {
+    pub shape: Shape,
+    pub rows: usize,
+    pub float32: bool,
+    pub weights: Option<Weights>,
+    pub seed: u64,
 }
 
 impl Recipe {
-    pub(crate) fn make(self) -> Rows {
+    pub fn make(self) -> Rows {
         Rows::draw(self.shape, self.rows, self.seed).narrowed(self.float32).weighted(self.weights, self.seed)
     }
 }
 
-pub(crate) fn recipes(most_rows: usize) -> impl Strategy<Value = Recipe> {
+pub fn recipes(most_rows: usize) -> impl Strategy<Value = Recipe> {
     let rows = prop_oneof![1..=30usize, 1..=most_rows];
     (select(&Shape::ALL), rows, any::<bool>(), option::of(select(&Weights::ALL)), 0..1000u64)
         .prop_map(|(shape, rows, float32, weights, seed)| Recipe { shape, rows, float32, weights, seed })
 }
 
 /// A few rows that shrink one by one. Ties, lone classes and zero denominators are common here.
-pub(crate) fn few_rows() -> impl Strategy<Value = Rows> {
+pub fn few_rows() -> impl Strategy<Value = Rows> {
     let eighths = (0..=8u8).prop_map(|eighths| f64::from(eighths) / 8.0);
     let score = prop_oneof![8 => eighths, 4 => select(&EDGE_PROBABILITIES), 1 => select(&EDGE_NUMBERS)];
     let weight = select(&[1.0, 0.0, 2.0, 0.1, 1e-20, 1e20]);
@@ -52,7 +52,7 @@ pub(crate) fn few_rows() -> impl Strategy<Value = Rows> {
     })
 }
 
-pub(crate) fn settings() -> impl Strategy<Value = Settings> {
+pub fn settings() -> impl Strategy<Value = Settings> {
     let threshold = prop_oneof![0.0..1.0, select(&EDGE_PROBABILITIES), select(&EDGE_NUMBERS)];
     let thresholds = collection::vec(threshold, 0..5);
     let max_fpr = option::of(prop_oneof![select(&[1.0, 0.5, 0.25, 1e-6]), 0.001..1.0]);

@@ -4,7 +4,7 @@ use rand::RngExt;
 use rand_xoshiro::Xoshiro256PlusPlus as Random;
 
 /// The ends of [0, 1], the default clip, the default threshold, and their neighbours in both widths.
-pub(crate) const EDGE_PROBABILITIES: [f64; 19] = [
+pub const EDGE_PROBABILITIES: [f64; 19] = [
     -0.0,
     0.0,
     0f64.next_up(),
@@ -27,7 +27,7 @@ pub(crate) const EDGE_PROBABILITIES: [f64; 19] = [
 ];
 
 /// Scores outside [0, 1]: barely, past the reach of `exp`, past float32, and infinitely.
-pub(crate) const EDGE_NUMBERS: [f64; 12] = [
+pub const EDGE_NUMBERS: [f64; 12] = [
     f64::NEG_INFINITY,
     -1e50,
     f32::MIN as f64,
@@ -43,7 +43,7 @@ pub(crate) const EDGE_NUMBERS: [f64; 12] = [
 ];
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Shape {
+pub enum Shape {
     Uniform,
     /// Most scores are near 0, and few rows are positive.
     Skewed,
@@ -66,7 +66,7 @@ pub(crate) enum Shape {
 }
 
 impl Shape {
-    pub(crate) const ALL: [Self; 13] = [
+    pub const ALL: [Self; 13] = [
         Self::Uniform,
         Self::Skewed,
         Self::Saturated,
@@ -108,7 +108,7 @@ impl Shape {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Weights {
+pub enum Weights {
     Ordinary,
     /// From 0 to 3, so that thresholds tie exactly.
     Whole,
@@ -122,7 +122,7 @@ pub(crate) enum Weights {
 }
 
 impl Weights {
-    pub(crate) const ALL: [Self; 6] =
+    pub const ALL: [Self; 6] =
         [Self::Ordinary, Self::Whole, Self::MostlyZero, Self::Tiny, Self::Huge, Self::Ranging];
 
     pub(super) fn draw(self, random: &mut Random) -> f64 {

@@ -22,7 +22,7 @@ use crate::discover::is_hidden;
 const REPLACED_MEANWHILE: &str = "another run has written it in the meantime, and that run's rows would be lost. Nothing was saved, so run this again";
 
 /// Dropping it removes it.
-pub struct Draft {
+pub struct AtomicFile {
     file: File,
     name: Option<HiddenName>,
     path: PathBuf,
@@ -33,7 +33,7 @@ struct HiddenName {
     _guard: RemovedOnSignal,
 }
 
-impl Draft {
+impl AtomicFile {
     pub fn new(path: &Path) -> io::Result<Self> {
         let replaced = path.metadata().ok();
         // Renaming onto a device or a pipe would replace it.

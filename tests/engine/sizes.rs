@@ -2,11 +2,13 @@
 //!
 //! The constants mirror private ones of the engine, and must move with them.
 
-use bineval_tests::Settings;
+use bineval_oracle::Settings;
 
-use super::check::{accumulate, assert_every_isa_matches, assert_matches, everything, expected, options};
-use super::data::Rows;
-use super::shapes::{Shape, Weights};
+use bineval_tests::check::{
+    accumulate, assert_every_isa_matches, assert_matches, everything, expected, options,
+};
+use bineval_tests::data::Rows;
+use bineval_tests::shapes::{Shape, Weights};
 
 const BLOCK: usize = 256;
 const CHUNK: usize = 512;

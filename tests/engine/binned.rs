@@ -1,27 +1,22 @@
 //! The binned method on the CPU: its bounds hold, and its confusion counts are exact.
 
-use bineval::{Accumulator, Evaluation, Method, Metric, Options};
-use bineval_cli::shapes::{Dtype, Shape};
-use bineval_cpu::{Binner, Isa};
-use bineval_tests::{Settings, compare};
+use bineval::{Accumulator, Method, Metric, Options};
+use bineval_cpu::Isa;
+use bineval_oracle::{Settings, compare};
+use bineval_synthetic::{Dtype, Shape};
+use bineval_tests::check::binned_on_cpu;
 use proptest::prelude::*;
 use serde_json::json;
 
-use crate::metrics::check::{accumulate, assert_bounded, core_settings, expected, options};
-use crate::metrics::data::Rows;
-use crate::metrics::strategies::{few_rows, recipes, seeded, settings};
-use crate::refusal::assert_error;
-
-pub(super) fn on_cpu(batches: &[Rows], settings: &Settings, isa: Isa) -> Evaluation {
-    let mut binner = Binner::new(&core_settings(settings), batches[0].weights.is_some(), isa);
-    batches.iter().for_each(|rows| _ = binner.count(rows.batch()));
-    binner.histogram().evaluate("score", &core_settings(settings)).unwrap()
-}
+use bineval_tests::check::{accumulate, assert_bounded, expected, options};
+use bineval_tests::data::Rows;
+use bineval_tests::refusal::assert_error;
+use bineval_tests::strategies::{few_rows, recipes, seeded, settings};
 
 fn assert_every_isa_holds(batches: &[Rows], settings: &Settings) {
     let expected = expected(batches, settings);
     for isa in Isa::available() {
-        assert_bounded(&json!(on_cpu(batches, settings, isa)), &expected, isa.name());
+        assert_bounded(&json!(binned_on_cpu(batches, settings, isa)), &expected, isa.name());
     }
 }
 
@@ -41,7 +36,7 @@ proptest! {
     #[test]
     fn a_best_threshold_fed_back_selects_the_same_rows(recipe in recipes(3000)) {
         let rows = [recipe.make()];
-        if let Some(best) = on_cpu(&rows, &Settings::default(), Isa::best()).best.f1 {
+        if let Some(best) = binned_on_cpu(&rows, &Settings::default(), Isa::best()).best.f1 {
             let exact = expected(&rows, &Settings { thresholds: vec![best.threshold], ..Settings::default() });
             assert_eq!(compare(&exact.result["thresholds"][0], &json!(best)), Ok(()));
         }
@@ -78,8 +73,11 @@ fn bounds_are_tight_on_the_generated_shapes() {
 
 #[test]
 fn wide_bounds_get_a_note_and_estimates_are_listed() {
-    let found =
-        on_cpu(&[Rows::new([(false, 0.300_001), (true, 0.300_002)])], &Settings::default(), Isa::best());
+    let found = binned_on_cpu(
+        &[Rows::new([(false, 0.300_001), (true, 0.300_002)])],
+        &Settings::default(),
+        Isa::best(),
+    );
     assert!(found.notes.iter().any(|note| note.contains("--method exact")), "{:?}", found.notes);
     let estimates = json!(["gini", "ks", "normalized_entropy", "brier", "calibration_ratio", "ece", "best"]);
     assert_eq!(json!(found)["approximate"], estimates);

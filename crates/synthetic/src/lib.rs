@@ -1,7 +1,9 @@
+//! Internal to [bineval](https://docs.rs/bineval): this interface changes without notice.
+//!
 //! Seeded synthetic predictions. The rows depend on the shape and the seed alone, not on threads.
 
 use bineval_core::{Batch, Scores, key};
-use clap::ValueEnum;
+use bineval_cpu::Isa;
 use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
 use rand_xoshiro::Xoshiro256PlusPlus;
@@ -13,21 +15,16 @@ pub const BLOCK_ROWS: usize = 1 << 20;
 const TIED_SCORES: [f64; 7] = [0.02, 0.1, 0.25, 0.5, 0.75, 0.9, 0.98];
 
 /// Each label is drawn with its score as the probability, so every shape is well calibrated.
-#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Shape {
-    /// Click-through rates: logits of mean -4 and deviation 1.2
     Ctr,
-    /// Logits of mean 0 and deviation 2.5
     Balanced,
-    /// 0.1% positive: logits of mean -8 and deviation 1.5
     Fraud,
-    /// Many scores at or near 0 and 1: logits of mean 0 and deviation 8
     Saturated,
-    /// Seven distinct scores
     Ties,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Dtype {
     F32,
     F64,
@@ -53,6 +50,8 @@ impl Sample {
 }
 
 impl Shape {
+    pub const ALL: [Self; 5] = [Self::Ctr, Self::Balanced, Self::Fraud, Self::Saturated, Self::Ties];
+
     pub fn name(self) -> String {
         format!("{self:?}").to_lowercase()
     }
@@ -98,4 +97,22 @@ impl Shape {
         let logit = mean + deviation * random.sample::<f64, _>(StandardNormal);
         1.0 / (1.0 + (-logit).exp())
     }
+}
+
+/// Loads every label and float32 score once, on all threads: the ceiling for any pass over them.
+pub fn plain_read(batch: Batch) -> u32 {
+    const STRIPE: usize = 1 << 18;
+    let (Scores::F32(scores), isa) = (batch.scores, Isa::best()) else { return 0 };
+    let read = |(labels, scores): (&[bool], &[f32])| {
+        isa.run_widest(
+            #[inline(always)]
+            || {
+                labels
+                    .iter()
+                    .zip(scores)
+                    .fold(0, |bits, (&label, score)| bits ^ u32::from(label) ^ score.to_bits())
+            },
+        )
+    };
+    batch.labels.par_chunks(STRIPE).zip(scores.par_chunks(STRIPE)).map(read).reduce(|| 0, |a, b| a ^ b)
 }

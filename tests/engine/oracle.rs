@@ -1,12 +1,12 @@
 //! The oracle agrees with a count of pairs, and its comparison notices wrong answers.
 
-use bineval_tests::{Settings, compare, pairwise_auc};
+use bineval_oracle::{Settings, compare, pairwise_auc};
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
-use super::check::{accumulate, expected, options};
-use super::data::Rows;
-use super::strategies::{recipes, seeded};
+use bineval_tests::check::{accumulate, expected, options};
+use bineval_tests::data::Rows;
+use bineval_tests::strategies::{recipes, seeded};
 
 proptest! {
     #![proptest_config(seeded(300))]

@@ -5,9 +5,9 @@ use std::sync::Mutex;
 use bineval_core::lock;
 
 /// Each idle item comes with the rayon thread that used it last.
-pub(crate) struct Pool<T>(Mutex<Vec<(Option<usize>, T)>>);
+pub(crate) struct ScratchPool<T>(Mutex<Vec<(Option<usize>, T)>>);
 
-impl<T: Default> Pool<T> {
+impl<T: Default> ScratchPool<T> {
     pub(crate) fn new() -> Self {
         Self(Mutex::default())
     }

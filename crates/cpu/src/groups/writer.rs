@@ -5,12 +5,12 @@ use bineval_core::shuffle::{Allowance, Extra, Form, PARTS, PIECE_BYTES, Record, 
 use bytemuck::Pod;
 use rayon::prelude::*;
 
-use crate::pool::Pool;
+use crate::scratch_pool::ScratchPool;
 use crate::stripes::{Cache, prefetch};
 
-pub(crate) struct Stager<T> {
+pub(crate) struct ShuffleWriter<T> {
     shuffle: Shuffle<T>,
-    buffers: Pool<Vec<Vec<T>>>,
+    buffers: ScratchPool<Vec<Vec<T>>>,
 }
 
 /// `byte` says which byte of a group picks its part.
@@ -20,7 +20,7 @@ pub(super) fn part_of<F: Form, X: Extra>(record: &Record<F, X>, byte: usize) -> 
     if byte == 0 { record.group().to_le_bytes()[0] } else { record.group().to_le_bytes()[byte % 16] }
 }
 
-impl<F: Form, X: Extra> Stager<Record<F, X>> {
+impl<F: Form, X: Extra> ShuffleWriter<Record<F, X>> {
     #[inline(always)]
     pub(crate) fn extend(&self, records: impl Iterator<Item = Record<F, X>>) -> Result<(), Error> {
         self.extend_parts(records.map(
@@ -30,9 +30,9 @@ impl<F: Form, X: Extra> Stager<Record<F, X>> {
     }
 }
 
-impl<T: Pod + Send + Sync> Stager<T> {
+impl<T: Pod + Send + Sync> ShuffleWriter<T> {
     pub(crate) fn new(allowance: &Allowance) -> Self {
-        Self { shuffle: Shuffle::new(allowance.clone()), buffers: Pool::new() }
+        Self { shuffle: Shuffle::new(allowance.clone()), buffers: ScratchPool::new() }
     }
 
     /// Each item comes with its part.

@@ -3,18 +3,18 @@
 use bineval::{Accumulator, Evaluation, Options, WeightKind};
 use bineval_core::Scores;
 use bineval_core::spill::Budget;
-use bineval_cpu::{Counter, Isa};
-use bineval_tests::{Expected, Settings, float};
+use bineval_cpu::{Binner, Counter, Isa};
+use bineval_oracle::{Expected, Settings, float};
 use serde_json::{Value, json};
 
 use super::data::Rows;
 
 /// Settings that ask for every metric.
-pub(crate) fn everything() -> Settings {
+pub fn everything() -> Settings {
     Settings { thresholds: vec![0.5, 0.1, 0.752], beta: Some(2.0), max_fpr: Some(0.3), ..Settings::default() }
 }
 
-pub(crate) fn options(settings: &Settings) -> Options {
+pub fn options(settings: &Settings) -> Options {
     let options = Options::new().eps(settings.eps).logits(settings.logits);
     let options = settings.thresholds.iter().copied().fold(options, Options::threshold);
     let options = settings.beta.into_iter().fold(options, Options::beta);
@@ -24,7 +24,7 @@ pub(crate) fn options(settings: &Settings) -> Options {
     settings.max_fpr.into_iter().fold(options, Options::max_fpr)
 }
 
-pub(crate) fn core_settings(settings: &Settings) -> bineval_core::Settings {
+pub fn core_settings(settings: &Settings) -> bineval_core::Settings {
     let Settings { thresholds, beta, max_fpr, eps, logits, float32: _, confidence, frequency } =
         settings.clone();
     bineval_core::Settings {
@@ -39,13 +39,13 @@ pub(crate) fn core_settings(settings: &Settings) -> bineval_core::Settings {
 }
 
 /// The oracle's answer for all the batches together. They decide whether scores are float32.
-pub(crate) fn expected(batches: &[Rows], settings: &Settings) -> Expected {
+pub fn expected(batches: &[Rows], settings: &Settings) -> Expected {
     let rows: Vec<_> = batches.iter().flat_map(Rows::for_oracle).collect();
     let float32 = batches.iter().all(|rows| rows.narrow_scores.is_some() || rows.labels.is_empty());
-    bineval_tests::evaluate(&rows, &Settings { float32, ..settings.clone() })
+    bineval_oracle::evaluate(&rows, &Settings { float32, ..settings.clone() })
 }
 
-pub(crate) fn update(accumulator: &mut Accumulator, rows: &Rows) -> Result<(), bineval::Error> {
+pub fn update(accumulator: &mut Accumulator, rows: &Rows) -> Result<(), bineval::Error> {
     match (rows.batch().scores, &rows.weights) {
         (Scores::F32(scores), None) => accumulator.update(&rows.labels, scores),
         (Scores::F64(scores), None) => accumulator.update(&rows.labels, scores),
@@ -54,14 +54,14 @@ pub(crate) fn update(accumulator: &mut Accumulator, rows: &Rows) -> Result<(), b
     }
 }
 
-pub(crate) fn accumulate(batches: &[Rows], options: &Options) -> Accumulator {
+pub fn accumulate(batches: &[Rows], options: &Options) -> Accumulator {
     let mut accumulator = Accumulator::new(options).unwrap();
     batches.iter().for_each(|rows| update(&mut accumulator, rows).unwrap());
     accumulator
 }
 
 #[track_caller]
-pub(crate) fn assert_matches(found: &Evaluation, expected: &Expected, case: &str) {
+pub fn assert_matches(found: &Evaluation, expected: &Expected, case: &str) {
     assert_eq!(expected.compare(&json!(found)), Ok(()), "{case}");
     let note = found.notes.iter().find(|note| note.contains("sure and wrong"));
     let counted = note.map_or(0, |note| note.split(' ').next().unwrap().parse().unwrap());
@@ -70,9 +70,9 @@ pub(crate) fn assert_matches(found: &Evaluation, expected: &Expected, case: &str
 
 /// Of one binned JSON result: its counts are exact, and its bounds hold the truth and the estimate.
 #[track_caller]
-pub(crate) fn assert_bounded(found: &Value, expected: &Expected, case: &str) {
+pub fn assert_bounded(found: &Value, expected: &Expected, case: &str) {
     for key in ["rows", "positives", "negatives", "thresholds"] {
-        assert_eq!(bineval_tests::compare(&expected.result[key], &found[key]), Ok(()), "{key}, {case}");
+        assert_eq!(bineval_oracle::compare(&expected.result[key], &found[key]), Ok(()), "{key}, {case}");
     }
     for metric in ["roc_auc", "average_precision", "log_loss"] {
         let (exact, estimate) =
@@ -90,7 +90,7 @@ pub(crate) fn assert_bounded(found: &Value, expected: &Expected, case: &str) {
 
 /// Checks the full report, AUC alone and the confusion kernel, with each instruction set of this machine.
 #[track_caller]
-pub(crate) fn assert_every_isa_matches(batches: &[Rows], settings: &Settings, case: &str) {
+pub fn assert_every_isa_matches(batches: &[Rows], settings: &Settings, case: &str) {
     let expected = expected(batches, settings);
     let weighted = batches[0].weights.is_some();
     for isa in Isa::available() {
@@ -104,19 +104,16 @@ pub(crate) fn assert_every_isa_matches(batches: &[Rows], settings: &Settings, ca
         assert_matches(&found, &expected, &case);
 
         let auc = json!(
-            bineval_cpu::Evaluator::new(&Default::default(), isa)
-                .roc_auc(&counter.tally().tallied())
-                .unwrap()
-                .1
+            bineval_cpu::Evaluator::new(&Default::default(), isa).roc_auc(&counter.tally().view()).unwrap().1
         );
-        assert_eq!(bineval_tests::compare(&expected.result["metrics"]["roc_auc"], &auc), Ok(()), "{case}");
+        assert_eq!(bineval_oracle::compare(&expected.result["metrics"]["roc_auc"], &auc), Ok(()), "{case}");
         assert!(weighted || auc == expected.result["metrics"]["roc_auc"], "AUC alone is {auc}, {case}");
 
         if let ([rows], false) = (batches, weighted) {
             for (index, asked) in found.thresholds.iter().enumerate() {
                 let point = bineval_cpu::confusion(&rows.labels, rows.batch().scores, asked.threshold, isa);
                 let wanted = without_fbeta(&expected.result["thresholds"][index]);
-                assert_eq!(bineval_tests::compare(&wanted, &json!(point.unwrap())), Ok(()), "{case}");
+                assert_eq!(bineval_oracle::compare(&wanted, &json!(point.unwrap())), Ok(()), "{case}");
             }
         }
     }
@@ -126,4 +123,20 @@ fn without_fbeta(point: &Value) -> Value {
     let mut point = point.clone();
     point.as_object_mut().unwrap().remove("fbeta");
     point
+}
+
+pub fn saved(accumulator: &mut Accumulator) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    accumulator.save(&mut bytes).unwrap();
+    bytes
+}
+
+pub fn reloaded(accumulator: &mut Accumulator, options: &Options) -> Accumulator {
+    Accumulator::load(saved(accumulator).as_slice(), options).unwrap()
+}
+
+pub fn binned_on_cpu(batches: &[Rows], settings: &Settings, isa: Isa) -> Evaluation {
+    let mut binner = Binner::new(&core_settings(settings), batches[0].weights.is_some(), isa);
+    batches.iter().for_each(|rows| _ = binner.count(rows.batch()));
+    binner.histogram().evaluate("score", &core_settings(settings)).unwrap()
 }

@@ -6,14 +6,12 @@ use proptest::prelude::*;
 use rayon::ThreadPoolBuilder;
 use rayon::prelude::*;
 
-use super::{assert_results, csv, eval, flipped};
-use crate::command::complaints;
-use crate::metrics::check::{
+use bineval_tests::check::{
     accumulate, assert_matches, core_settings, everything, expected, options, update,
 };
-use crate::metrics::data::Rows;
-use crate::metrics::shapes::{Shape, Weights};
-use crate::metrics::strategies::{recipes, seeded};
+use bineval_tests::data::Rows;
+use bineval_tests::shapes::{Shape, Weights};
+use bineval_tests::strategies::{recipes, seeded};
 
 /// Float32 or not, and the weights.
 const FORMS: [(bool, Option<Weights>); 3] = [(true, None), (false, None), (false, Some(Weights::Ordinary))];
@@ -125,16 +123,4 @@ fn an_accumulator_that_has_spilled_takes_more_rows_after_a_report() {
             assert_matches(&accumulator.report().unwrap(), &expected, &format!("batch {index}"));
         }
     }
-}
-
-#[test]
-fn several_scores_share_one_budget() {
-    let rows = Rows::draw(Shape::OnePage, 40_000, 1).weighted(Some(Weights::Ordinary), 1);
-    let folder = tempfile::tempdir().unwrap();
-    let flags = "- --label y --score s --score t --weight w --memory 100K --threads 3 --save-state both";
-    let output = eval(folder.path(), flags, csv(&rows).as_bytes());
-    assert!(complaints(&output).contains("more than the memory budget"));
-    let (second, first) = ([flipped(&rows)], [rows]);
-    assert_results(&output, &[&first, &second]);
-    assert_results(&eval(folder.path(), "both --memory 100K", b""), &[&first, &second]);
 }
