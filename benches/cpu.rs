@@ -4,10 +4,9 @@ use std::cell::LazyCell;
 
 use bineval::{Accumulator, Method, Options};
 use bineval_benches::{group, sizes};
-use bineval_core::spill::Budget;
-use bineval_cpu::Isa;
-use bineval_synthetic::plain_read;
-use bineval_synthetic::{Dtype, Shape};
+use bineval_core::memory::MemoryPool;
+use bineval_cpu::{Evaluator, Isa};
+use bineval_synthetic::{Dtype, Shape, plain_read};
 use criterion::{Criterion, criterion_group, criterion_main};
 
 fn in_memory(criterion: &mut Criterion) {
@@ -44,10 +43,13 @@ fn in_memory(criterion: &mut Criterion) {
         });
         for isa in Isa::available() {
             time(&format!("report_{}", isa.name()), &|| {
-                let mut counter = bineval_cpu::Counter::new(false, Budget::unlimited(), isa);
+                let mut counter = bineval_cpu::ExactCounter::new(false, &MemoryPool::unlimited(), isa);
 
                 bineval_cpu::for_each_stripe(narrow.batch(), |stripe| counter.count(stripe)).unwrap();
-                keep(bineval_cpu::evaluate(counter.tally(), "score", &Default::default(), isa).unwrap());
+                let settings = Default::default();
+                let evaluator = Evaluator::new(&settings, isa, Default::default());
+                let view = counter.tally().view();
+                keep(evaluator.measure(&evaluator.plan(&view).unwrap(), &view).unwrap());
             });
         }
     }

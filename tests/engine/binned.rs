@@ -4,14 +4,12 @@ use bineval::{Accumulator, Method, Metric, Options};
 use bineval_cpu::Isa;
 use bineval_oracle::{Settings, compare};
 use bineval_synthetic::{Dtype, Shape};
-use bineval_tests::check::binned_on_cpu;
-use proptest::prelude::*;
-use serde_json::json;
-
-use bineval_tests::check::{accumulate, assert_bounded, expected, options};
+use bineval_tests::check::{accumulate, assert_bounded, binned_on_cpu, expected, options};
 use bineval_tests::data::Rows;
 use bineval_tests::refusal::assert_error;
 use bineval_tests::strategies::{few_rows, recipes, seeded, settings};
+use proptest::prelude::*;
+use serde_json::json;
 
 fn assert_every_isa_holds(batches: &[Rows], settings: &Settings) {
     let expected = expected(batches, settings);

@@ -1,7 +1,6 @@
 //! The library refuses bad rows and options by name, and a refusal changes nothing.
 
 use bineval::{Accumulator, Error, Options};
-
 use bineval_tests::check::{accumulate, update};
 use bineval_tests::data::Rows;
 use bineval_tests::refusal::assert_error;

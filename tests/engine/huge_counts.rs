@@ -2,7 +2,6 @@
 
 use bineval::{Accumulator, Metric};
 use bineval_oracle::{Row, Settings};
-
 use bineval_tests::check::{accumulate, assert_matches, everything, options, update};
 use bineval_tests::data::Rows;
 use bineval_tests::refusal::assert_error;

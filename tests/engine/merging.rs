@@ -2,17 +2,15 @@
 
 use bineval::{Accumulator, Method, Options};
 use bineval_oracle::{Row, Settings, compare};
+use bineval_tests::check::{accumulate, assert_matches, everything, expected, options, reloaded, saved};
+use bineval_tests::data::Rows;
+use bineval_tests::shapes::{Shape, Weights};
+use bineval_tests::strategies::{few_rows, recipes, seeded, settings};
 use proptest::prelude::*;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus as Random;
 use serde_json::json;
-
-use bineval_tests::check::{accumulate, assert_matches, everything, expected, options};
-use bineval_tests::check::{reloaded, saved};
-use bineval_tests::data::Rows;
-use bineval_tests::shapes::{Shape, Weights};
-use bineval_tests::strategies::{few_rows, recipes, seeded, settings};
 
 /// Shuffled parts. Of float64 rows, some parts are at times rounded to float32.
 fn parts(rows: &Rows, seed: u64) -> Vec<Rows> {

@@ -1,12 +1,11 @@
 //! The oracle agrees with a count of pairs, and its comparison notices wrong answers.
 
 use bineval_oracle::{Settings, compare, pairwise_auc};
-use proptest::prelude::*;
-use serde_json::{Value, json};
-
 use bineval_tests::check::{accumulate, expected, options};
 use bineval_tests::data::Rows;
 use bineval_tests::strategies::{recipes, seeded};
+use proptest::prelude::*;
+use serde_json::{Value, json};
 
 proptest! {
     #![proptest_config(seeded(300))]

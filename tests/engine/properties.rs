@@ -2,14 +2,13 @@
 
 use bineval::Metric;
 use bineval_oracle::Settings;
-use proptest::prelude::*;
-
 use bineval_tests::check::{
     accumulate, assert_every_isa_matches, assert_matches, everything, expected, options, update,
 };
 use bineval_tests::data::Rows;
 use bineval_tests::shapes::{Shape, Weights};
 use bineval_tests::strategies::{Recipe, few_rows, recipes, seeded, settings};
+use proptest::prelude::*;
 
 proptest! {
     #![proptest_config(seeded(600))]

@@ -3,7 +3,6 @@
 //! The constants mirror private ones of the engine, and must move with them.
 
 use bineval_oracle::Settings;
-
 use bineval_tests::check::{
     accumulate, assert_every_isa_matches, assert_matches, everything, expected, options,
 };

@@ -1,11 +1,10 @@
 //! The engine and the oracle against the answers that `tests/fixtures/sklearn/make.py` recorded.
 
 use bineval_oracle::{Settings, compare};
-use serde_json::{Value, from_value, json};
-
 use bineval_tests::check::{accumulate, expected, options};
 use bineval_tests::data::Rows;
 use bineval_tests::paths::in_fixtures;
+use serde_json::{Value, from_value, json};
 
 #[test]
 fn the_engine_and_the_oracle_agree_with_scikit_learn() {

@@ -1,42 +1,41 @@
 //! Tallies far over their budget, in each form that rows take on disk.
 
-use bineval_core::spill::Budget;
-use bineval_cpu::{Counter, Isa};
-use proptest::prelude::*;
-use rayon::ThreadPoolBuilder;
-use rayon::prelude::*;
-
+use bineval_core::memory::MemoryPool;
+use bineval_cpu::{ExactCounter, Isa};
 use bineval_tests::check::{
-    accumulate, assert_matches, core_settings, everything, expected, options, update,
+    accumulate, assert_matches, evaluation_of, everything, expected, options, update,
 };
 use bineval_tests::data::Rows;
 use bineval_tests::shapes::{Shape, Weights};
 use bineval_tests::strategies::{recipes, seeded};
+use proptest::prelude::*;
+use rayon::ThreadPoolBuilder;
+use rayon::prelude::*;
 
 /// Float32 or not, and the weights.
 const FORMS: [(bool, Option<Weights>); 3] = [(true, None), (false, None), (false, Some(Weights::Ordinary))];
 
-fn counter(batches: &[Rows], bytes: usize) -> (Counter, Budget) {
-    let budget = Budget::new(bytes, None);
-    (Counter::new(batches[0].weights.is_some(), budget.clone(), Isa::best()), budget)
+fn counter(batches: &[Rows], bytes: usize) -> (ExactCounter, MemoryPool) {
+    let pool = MemoryPool::new(bytes, None);
+    (ExactCounter::new(batches[0].weights.is_some(), &pool, Isa::best()), pool)
 }
 
 #[track_caller]
-fn assert_counted(counter: &mut Counter, batches: &[Rows]) {
-    let found = bineval_cpu::evaluate(counter.tally(), "score", &core_settings(&everything()), Isa::best());
-    assert_matches(&found.unwrap(), &expected(batches, &everything()), "spilled");
+fn assert_counted(counter: &mut ExactCounter, batches: &[Rows]) {
+    let found = evaluation_of(counter, &everything(), Isa::best());
+    assert_matches(&found, &expected(batches, &everything()), "spilled");
 }
 
 /// Empties the buffers after each batch, so that even a few rows spill. Returns the bytes written.
 #[track_caller]
 fn spill_and_check(batches: &[Rows], bytes: usize) -> u64 {
-    let (mut counter, budget) = counter(batches, bytes);
+    let (mut counter, pool) = counter(batches, bytes);
     for rows in batches {
         counter.count(rows.batch()).unwrap();
-        counter.tally().keep_to_budget().unwrap();
+        counter.tally().spill_if_needed().unwrap();
     }
     assert_counted(&mut counter, batches);
-    budget.spilled_bytes()
+    pool.spill_file_bytes()
 }
 
 proptest! {
@@ -100,13 +99,13 @@ fn short_runs_on_disk_are_joined() {
 
 #[test]
 fn threads_spill_while_others_count() {
-    let pool = ThreadPoolBuilder::new().num_threads(4).build().unwrap();
+    let threads = ThreadPoolBuilder::new().num_threads(4).build().unwrap();
     for (float32, weights) in FORMS {
         let rows = Rows::draw(Shape::CloseLogits, 80_000, 1).narrowed(float32).weighted(weights, 1);
         let batches = rows.split(200, 1);
-        let (mut counter, budget) = counter(&batches, 4000);
-        pool.install(|| batches.par_iter().for_each(|rows| counter.count(rows.batch()).unwrap()));
-        assert!(budget.spilled_bytes() > 0);
+        let (mut counter, pool) = counter(&batches, 4000);
+        threads.install(|| batches.par_iter().for_each(|rows| counter.count(rows.batch()).unwrap()));
+        assert!(pool.spill_file_bytes() > 0);
         assert_counted(&mut counter, &batches);
     }
 }

@@ -15,14 +15,13 @@ mod search;
 mod sum;
 mod trace;
 
-use serde_json::{Value, json};
-
 pub use compare::compare;
 use curve::{Curve, Objective};
 pub use groups::{Column, Slice, slices};
 pub use paired::{Paired, pair};
 use point::Confusion;
 pub use search::{CELLS, Condition, Goal, OPERATORS, RATES};
+use serde_json::{Value, json};
 use sum::{ratio, sum};
 
 #[derive(Clone, Copy, Debug)]

@@ -2,8 +2,9 @@
 
 use bineval::{Accumulator, Evaluation, Options, WeightKind};
 use bineval_core::Scores;
-use bineval_core::spill::Budget;
-use bineval_cpu::{Binner, Counter, Isa};
+use bineval_core::memory::MemoryPool;
+use bineval_cpu::{BinnedCounter, ExactCounter, Isa};
+use bineval_model::{Interface, Measurements, Unworded};
 use bineval_oracle::{Expected, Settings, float};
 use serde_json::{Value, json};
 
@@ -24,10 +25,10 @@ pub fn options(settings: &Settings) -> Options {
     settings.max_fpr.into_iter().fold(options, Options::max_fpr)
 }
 
-pub fn core_settings(settings: &Settings) -> bineval_core::Settings {
+pub fn core_settings(settings: &Settings) -> bineval_model::Settings {
     let Settings { thresholds, beta, max_fpr, eps, logits, float32: _, confidence, frequency } =
         settings.clone();
-    bineval_core::Settings {
+    bineval_model::Settings {
         thresholds,
         beta,
         max_fpr,
@@ -95,16 +96,19 @@ pub fn assert_every_isa_matches(batches: &[Rows], settings: &Settings, case: &st
     let weighted = batches[0].weights.is_some();
     for isa in Isa::available() {
         let case = format!("{case}, {}", isa.name());
-        let mut counter = Counter::new(weighted, Budget::unlimited(), isa);
+        let mut counter = ExactCounter::new(weighted, &MemoryPool::unlimited(), isa);
         for rows in batches {
             bineval_cpu::validate(rows.batch(), isa).unwrap();
             counter.count(rows.batch()).unwrap();
         }
-        let found = bineval_cpu::evaluate(counter.tally(), "score", &core_settings(settings), isa).unwrap();
+        let found = evaluation_of(&mut counter, settings, isa);
         assert_matches(&found, &expected, &case);
 
         let auc = json!(
-            bineval_cpu::Evaluator::new(&Default::default(), isa).roc_auc(&counter.tally().view()).unwrap().1
+            bineval_cpu::Evaluator::new(&Default::default(), isa, Default::default())
+                .roc_auc(&counter.tally().view())
+                .unwrap()
+                .1
         );
         assert_eq!(bineval_oracle::compare(&expected.result["metrics"]["roc_auc"], &auc), Ok(()), "{case}");
         assert!(weighted || auc == expected.result["metrics"]["roc_auc"], "AUC alone is {auc}, {case}");
@@ -136,7 +140,19 @@ pub fn reloaded(accumulator: &mut Accumulator, options: &Options) -> Accumulator
 }
 
 pub fn binned_on_cpu(batches: &[Rows], settings: &Settings, isa: Isa) -> Evaluation {
-    let mut binner = Binner::new(&core_settings(settings), batches[0].weights.is_some(), isa);
+    let mut binner = BinnedCounter::new(&core_settings(settings), batches[0].weights.is_some(), isa);
     batches.iter().for_each(|rows| _ = binner.count(rows.batch()));
-    binner.histogram().evaluate("score", &core_settings(settings)).unwrap()
+    as_users_get_it(binner.histogram().measurements(&core_settings(settings)).unwrap())
+}
+
+/// Every metric of a counter's rows, with one instruction set.
+pub fn evaluation_of(counter: &mut ExactCounter, settings: &Settings, isa: Isa) -> Evaluation {
+    let settings = core_settings(settings);
+    let evaluator = bineval_cpu::Evaluator::new(&settings, isa, Default::default());
+    let view = counter.tally().view();
+    as_users_get_it(evaluator.measure(&evaluator.plan(&view).unwrap(), &view).unwrap())
+}
+
+pub fn as_users_get_it(measurements: Measurements) -> Evaluation {
+    Unworded::new(measurements.into_evaluation("score", Default::default(), None)).worded_for(Interface::Rust)
 }

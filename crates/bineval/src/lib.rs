@@ -19,7 +19,7 @@
 //! # Ok::<(), bineval::Error>(())
 //! ```
 //!
-//! A label of `true` is the positive class. Work runs on the current [rayon] pool, unless
+//! A label of `true` is the positive class. Work runs on the current [rayon](https://docs.rs/rayon) pool, unless
 //! [`Options::threads`] asks for another size.
 
 #![forbid(unsafe_code)]
@@ -27,36 +27,18 @@
 
 mod accumulator;
 mod arrays;
-mod counted;
-mod engine;
-mod error;
 #[cfg(feature = "loader")]
 mod files;
-mod gates;
-mod memory;
-mod memory_limits;
-mod options;
-mod resources;
 mod score;
 
 pub use accumulator::Accumulator;
-#[doc(hidden)]
-pub use arrays::{FEW_ROWS, with_tally};
 pub use arrays::{compare, confusion, evaluate, roc_auc};
-#[doc(hidden)]
-pub use bineval_core::Plots;
-pub use bineval_core::sweep::{CurveKind, CurvePoint};
-pub use bineval_core::{
-    Best, Bounds, Comparison, Delta, Evaluation, Interval, Metric, Point, PointMetric, Slice, Verdict,
+pub use bineval_model::{
+    Backend, Best, Bounds, Comparison, CurveKind, CurvePoint, Delta, Error, ErrorKind, Evaluation, Interval,
+    Method, Metric, Options, Point, PointMetric, Slice, Verdict, WeightKind,
 };
-pub use error::Error;
 #[cfg(feature = "loader")]
-#[doc(hidden)]
-pub use files::distributed;
+pub use bineval_model::{Choice, Curve, Files, Goal, Progress, Report, Run};
 #[cfg(feature = "loader")]
-pub use files::{
-    Choice, Curve, Files, Goal, Progress, Report, Run, compare_files, evaluate_files, find_thresholds,
-    trace_curves,
-};
-pub use options::{Backend, Method, Options, WeightKind};
+pub use files::{compare_files, evaluate_files, find_thresholds, trace_curves};
 pub use score::Score;

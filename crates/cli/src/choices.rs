@@ -1,5 +1,8 @@
 //! The values that flags choose among, with their help.
 
+use bineval_model::request::Missing;
+use bineval_model::{Backend, CurveKind, Method, WeightKind};
+use bineval_render::output::Format;
 use bineval_synthetic::{Dtype, Shape};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
@@ -25,3 +28,39 @@ pub(crate) const SHAPES: Choices<Shape> = &[
 ];
 
 pub(crate) const DTYPES: Choices<Dtype> = &[("f32", Dtype::F32, ""), ("f64", Dtype::F64, "")];
+
+pub(crate) const FORMATS: Choices<Format> = &[
+    ("table", Format::Table, "For people"),
+    ("json", Format::Json, "For programs, at full precision"),
+    ("csv", Format::Csv, "One flat table, at full precision"),
+    ("markdown", Format::Markdown, "The tables for people, for a pull request or a CI summary"),
+];
+
+pub(crate) const CURVE_KINDS: Choices<CurveKind> = &[
+    ("roc", CurveKind::Roc, "True positive rate against false positive rate"),
+    ("pr", CurveKind::Pr, "Precision against recall"),
+    ("det", CurveKind::Det, "False negative rate against false positive rate"),
+    ("gains", CurveKind::Gains, "Recall and lift against the share of rows flagged"),
+    ("calibration", CurveKind::Calibration, "Observed against predicted rate, in 20 bins of equal weight"),
+];
+
+pub(crate) const MISSING: Choices<Missing> = &[
+    ("error", Missing::Error, "Stop at the first missing value"),
+    ("drop", Missing::Drop, "Leave the row out for all scores, and count it"),
+];
+
+pub(crate) const WEIGHT_KINDS: Choices<WeightKind> = &[
+    ("sampling", WeightKind::Sampling, "A row stands for others that were not sampled"),
+    ("frequency", WeightKind::Frequency, "A row was seen this many times"),
+];
+
+pub(crate) const BACKENDS: Choices<Backend> = &[("cpu", Backend::Cpu, ""), ("gpu", Backend::Gpu, "")];
+
+pub(crate) const METHODS: Choices<Method> = &[
+    ("exact", Method::Exact, "Every distinct score"),
+    (
+        "binned",
+        Method::Binned,
+        "Fixed memory, with certain bounds on ROC AUC, average precision and log loss",
+    ),
+];

@@ -1,10 +1,13 @@
 //! `bineval compare`.
 
 use anyhow::Result;
+use bineval_engine::inputs;
+use bineval_model::Request;
+use bineval_render::compare_page;
 use clap::Args;
 
 use crate::flags::{Input, Metrics, Outputs, Resources};
-use crate::plots::compare_page;
+use crate::progress::Bar;
 use crate::steps;
 
 const EXAMPLES: &str = "Examples:
@@ -38,12 +41,18 @@ pub(crate) struct Compare {
 }
 
 impl Compare {
-    pub(crate) fn run(&self) -> Result<()> {
-        let page = self.outputs.html.as_deref();
-        let options = self.metrics.apply(self.resources.options()).plots(page.is_some());
-        let files = self.metrics.grouped(self.input.files([&self.baseline, &self.candidate]));
-        let read = || steps::read(files, |files| bineval::compare_files(files, &options));
-        let report = steps::read_and_draw(page, &self.input.inputs, None, read, compare_page)?;
-        steps::conclude(&report, self.outputs.format, false)
+    pub(crate) fn run(self) -> Result<()> {
+        let mut request = Request::default();
+        let input = self.input.fill(&mut request);
+        self.metrics.fill(&mut request);
+        self.resources.fill(&mut request);
+        request.columns.scores = vec![self.baseline, self.candidate];
+        request.question.plots = self.outputs.html.is_some();
+
+        let page = steps::begin_picture(self.outputs.html.as_deref(), &input, &request)?;
+        let report = inputs::compare(&input, request.clone(), &Bar::context())?;
+        let report = steps::receive(report);
+        steps::draw(page, &report, compare_page)?;
+        steps::conclude(&report, self.outputs.format, &request)
     }
 }

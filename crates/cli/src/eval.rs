@@ -1,11 +1,13 @@
 //! `bineval eval`.
 
 use anyhow::Result;
-use bineval::{Files, Options, Report};
+use bineval_engine::inputs;
+use bineval_model::Request;
+use bineval_render::eval_page;
 use clap::Args;
 
 use crate::flags::{Input, Metrics, Outputs, Resources, Scores};
-use crate::plots::eval_page;
+use crate::progress::Bar;
 use crate::steps;
 
 const EXAMPLES: &str = "Examples:
@@ -33,26 +35,18 @@ pub(crate) struct Eval {
 }
 
 impl Eval {
-    pub(crate) fn run(&self) -> Result<()> {
-        let read = || steps::read(self.files(), |files| bineval::evaluate_files(files, &self.options()));
-        let report = self.read_and_draw(read, eval_page)?;
-        steps::conclude(&report, self.outputs.format, self.scores.saves_state())
-    }
+    pub(crate) fn run(self) -> Result<()> {
+        let mut request = Request::default();
+        let input = self.input.fill(&mut request);
+        self.scores.fill(&mut request);
+        self.metrics.fill(&mut request);
+        self.resources.fill(&mut request);
+        request.question.plots = self.outputs.html.is_some();
 
-    pub(crate) fn files(&self) -> Files {
-        self.metrics.grouped(self.scores.files(&self.input))
-    }
-
-    pub(crate) fn options(&self) -> Options {
-        self.metrics.apply(self.resources.options()).plots(self.outputs.html.is_some())
-    }
-
-    pub(crate) fn read_and_draw<T>(
-        &self,
-        read: impl FnOnce() -> Result<Report<T>>,
-        draw: fn(&Report<T>) -> Result<String>,
-    ) -> Result<Report<T>> {
-        let (page, state) = (self.outputs.html.as_deref(), self.scores.state_path());
-        steps::read_and_draw(page, &self.input.inputs, state, read, draw)
+        let page = steps::begin_picture(self.outputs.html.as_deref(), &input, &request)?;
+        let report = inputs::evaluate(&input, request.clone(), &Bar::context())?;
+        let report = steps::receive(report);
+        steps::draw(page, &report, eval_page)?;
+        steps::conclude(&report, self.outputs.format, &request)
     }
 }

@@ -1,17 +1,17 @@
 //! `bineval generate`.
 
-use crate::choices::{DTYPES, SHAPES, one_of};
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
 use bineval_loader::{AtomicFile, ParquetWriter};
+use bineval_model::request::values;
+use bineval_synthetic::{BLOCK_ROWS, Dtype, Sample, Shape};
 use clap::Args;
 use rayon::prelude::*;
 
-use crate::parse;
+use crate::choices::{DTYPES, SHAPES, one_of};
 use crate::progress::Bar;
-use bineval_synthetic::{BLOCK_ROWS, Dtype, Sample, Shape};
 
 const EXAMPLES: &str = "Examples:
   bineval generate clicks.parquet --rows 1e9
@@ -23,11 +23,11 @@ const EXAMPLES: &str = "Examples:
 pub(crate) struct Generate {
     /// A .parquet or .csv file, or - for CSV on standard output
     out: PathBuf,
-    #[arg(long, value_name = "N", value_parser = parse::count)]
+    #[arg(long, value_name = "N", value_parser = values::parse_count)]
     rows: u64,
     #[arg(long, value_parser = one_of(SHAPES), default_value = "ctr")]
     shape: Shape,
-    #[arg(long, value_name = "N", default_value = "0", value_parser = parse::count)]
+    #[arg(long, value_name = "N", default_value = "0", value_parser = values::parse_count)]
     seed: u64,
     /// The type of the scores
     #[arg(long, value_parser = one_of(DTYPES), default_value = "f32")]
@@ -69,7 +69,8 @@ impl Generate {
 
     /// Draws a block for each thread at a time, so that memory does not grow with the rows.
     fn for_each_round(&self, mut write: impl FnMut(&[Sample]) -> io::Result<()>) -> io::Result<()> {
-        let (bar, mut done) = (Bar::new(), 0);
+        let bar = Bar::new();
+        let mut done = 0;
         while done < self.rows {
             let starts: Vec<_> =
                 (done..self.rows).step_by(BLOCK_ROWS).take(rayon::current_num_threads()).collect();

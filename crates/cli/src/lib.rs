@@ -2,26 +2,23 @@
 
 #![forbid(unsafe_code)]
 
-pub mod bench;
+mod bench;
 mod choices;
 mod compare;
 mod completions;
 mod curve;
-pub mod embedded;
 mod eval;
 mod flags;
 mod generate;
-mod output;
-mod parse;
-mod plots;
+mod printing;
 mod progress;
 mod steps;
 mod threshold;
-mod views;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
 
+use bineval_model::Interface;
 use clap::{Parser, Subcommand};
 
 const DONE: u8 = 0;
@@ -73,16 +70,32 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     };
     match outcome {
         Ok(()) => DONE,
-        Err(error) if output::is_closed_pipe(&error) => DONE,
+        Err(error) if printing::is_closed_pipe(&error) => DONE,
         Err(error) if error.is::<steps::Failure>() => {
             tell("failed", &error.to_string());
             FAILED
         }
         Err(error) => {
-            tell("error", &format!("{error:#}"));
+            tell("error", &message(&error));
             ERROR
         }
     }
+}
+
+/// The engine's own message is whole, so its source is not repeated.
+fn message(error: &anyhow::Error) -> String {
+    let mut parts = Vec::new();
+    for cause in error.chain() {
+        match cause.downcast_ref() {
+            Some(refusal) => {
+                parts.push(Interface::Shell.message(refusal));
+                break;
+            }
+            // A backend's own errors mention parameters too.
+            None => parts.push(Interface::Shell.spell(&cause.to_string())),
+        }
+    }
+    parts.join(": ")
 }
 
 fn prepare_process() {
@@ -97,5 +110,5 @@ fn prepare_process() {
 
 /// A closed standard error is no reason to panic.
 fn tell(kind: &str, message: &str) {
-    let _ = writeln!(io::stderr(), "{kind}: {}", output::printable(message));
+    let _ = writeln!(io::stderr(), "{kind}: {}", bineval_render::output::printable(message));
 }

@@ -1,8 +1,9 @@
 //! A progress bar on standard error. indicatif draws it only on a terminal.
 
+use std::sync::Arc;
 use std::time::Duration;
 
-use bineval::Files;
+use bineval_engine::RunContext;
 use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressState, ProgressStyle};
 
 /// A run shorter than this shows no bar at all.
@@ -23,9 +24,11 @@ impl Bar {
         Self(ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear))
     }
 
-    pub(crate) fn while_reading<R>(files: Files, read: impl FnOnce(&Files) -> R) -> R {
+    /// A context that shows a run's progress, until it is dropped.
+    pub(crate) fn context() -> RunContext {
         let bar = Self::new();
-        read(&files.on_progress(move |progress| bar.show(progress.rows, progress.share)))
+        let on_progress = move |progress: bineval_model::Progress| bar.show(progress.rows, progress.share);
+        RunContext { on_progress: Some(Arc::new(on_progress)), ..RunContext::default() }
     }
 
     pub(crate) fn show(&self, rows: u64, share: Option<f64>) {

@@ -1,14 +1,15 @@
-//! How each command with inputs begins and ends: the read, and the report with its exit status.
+//! How each command with inputs ends: its warnings, its picture, and its report with the exit status.
 
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result};
-use bineval::{Files, Report};
+use bineval_engine::PictureFile;
+use bineval_engine::inputs::Input;
+use bineval_model::{Error, ErrorKind, Interface, Report, Request, Unworded, Worded};
+use bineval_render::output::{Format, Printable};
 
-use crate::output::{self, Format, Printable};
-use crate::plots::PlotFile;
-use crate::progress::Bar;
+use crate::printing;
 
 /// The run was sound and its report is printed, but a gate or a constraint is not met.
 #[derive(Debug)]
@@ -22,34 +23,32 @@ impl fmt::Display for Failure {
 
 impl std::error::Error for Failure {}
 
-pub(crate) fn read<T>(
-    files: Files,
-    evaluate: impl FnOnce(&Files) -> Result<Report<T>, bineval::Error>,
-) -> Result<Report<T>> {
-    let report = Bar::while_reading(files, evaluate)?;
-    report.warnings.iter().for_each(|warning| crate::tell("warning", warning));
-    Ok(report)
-}
-
-const SAVED: &str = "the state was saved, so do not add these inputs again, but ";
-
-/// Checks the picture's `path` before the read. It is drawn before the report is printed, since an error
-/// must leave standard output empty. `state` is where the read saves its state.
-pub(crate) fn read_and_draw<T>(
+pub(crate) fn begin_picture(
     path: Option<&Path>,
-    inputs: &[PathBuf],
-    state: Option<&Path>,
-    read: impl FnOnce() -> Result<Report<T>>,
-    draw: fn(&Report<T>) -> Result<String>,
-) -> Result<Report<T>> {
-    let file = PlotFile::begin(path, inputs, state)?;
-    let report = read()?;
-    let drawn = file.map_or(Ok(()), |file| file.finish(&draw(&report)?)).map(|()| report);
-    if state.is_some() { drawn.with_context(|| format!("{SAVED}the picture was not")) } else { drawn }
+    input: &Input,
+    request: &Request,
+) -> Result<Option<PictureFile>> {
+    Ok(path.map(|path| PictureFile::begin(path, input.paths(), request)).transpose()?)
 }
 
-pub(crate) fn conclude(report: &impl Printable, format: Format, is_state_saved: bool) -> Result<()> {
-    let saved = if is_state_saved { SAVED } else { "" };
-    output::print(report, format).with_context(|| format!("{saved}the report cannot be printed"))?;
+/// Puts a report in the shell's terms, and prints its warnings.
+pub(crate) fn receive<T: Worded>(report: Unworded<Report<T>>) -> Report<T> {
+    let report = report.worded_for(Interface::Shell);
+    report.warnings.iter().for_each(|warning| crate::tell("warning", warning));
+    report
+}
+
+/// It comes before the report is printed, since an error must leave standard output empty.
+pub(crate) fn draw<T>(file: Option<PictureFile>, report: &T, draw: fn(&T) -> Result<String>) -> Result<()> {
+    let Some(file) = file else { return Ok(()) };
+    Ok(file.finish(draw(report).map_err(|error| Error::new(ErrorKind::Data, crate::message(&error))))?)
+}
+
+pub(crate) fn conclude(report: &impl Printable, format: Format, request: &Request) -> Result<()> {
+    let saved = match request.columns.save_state {
+        Some(_) => "the state was saved, so do not add these inputs again, but ",
+        None => "",
+    };
+    printing::print(report, format).with_context(|| format!("{saved}the report cannot be printed"))?;
     report.failure().map_or(Ok(()), |what| Err(Failure(what).into()))
 }

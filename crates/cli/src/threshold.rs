@@ -1,13 +1,16 @@
 //! `bineval threshold`.
 
 use anyhow::{Result, bail};
-use bineval::Goal;
+use bineval_engine::inputs;
+use bineval_model::{Goal, Request};
+use bineval_render::Choices;
+use bineval_render::output::Format;
 use clap::{ArgGroup, Args};
 
-use crate::flags::{Input, Points, Resources, Scores, with_each};
-use crate::output::Format;
+use crate::choices::{FORMATS, one_of};
+use crate::flags::{Input, Points, Resources, Scores};
+use crate::progress::Bar;
 use crate::steps;
-use crate::views::Choices;
 
 const EXAMPLES: &str = "M is one of accuracy, balanced_accuracy, precision, recall, specificity, fpr, fnr, \
 npv, f1, fbeta, mcc, youden, tp, fp, fn, tn, predicted_positive and cost.
@@ -44,24 +47,28 @@ pub(crate) struct Threshold {
     input: Input,
     #[command(flatten)]
     metrics: Points,
-    #[arg(long, value_enum, default_value = "table", help_heading = "Output")]
+    #[arg(long, value_parser = one_of(FORMATS), default_value = "table", help_heading = "Output")]
     format: Format,
     #[command(flatten)]
     resources: Resources,
 }
 
 impl Threshold {
-    pub(crate) fn run(&self) -> Result<()> {
+    pub(crate) fn run(self) -> Result<()> {
         let (goal, in_words) = self.goal()?;
-        let options = self.metrics.apply(self.resources.options());
-        let files = self.scores.files(&self.input);
-        let report = steps::read(files, |files| bineval::find_thresholds(files, &options, &goal))?;
-        steps::conclude(&Choices { report, goal: in_words }, self.format, self.scores.saves_state())
+        let mut request = Request::default();
+        let input = self.input.fill(&mut request);
+        self.scores.fill(&mut request);
+        self.metrics.fill(&mut request);
+        self.resources.fill(&mut request);
+
+        let report = inputs::find_thresholds(&input, request.clone(), &goal, &Bar::context())?;
+        steps::conclude(&Choices { report: steps::receive(report), goal: in_words }, self.format, &request)
     }
 
     /// For the library, and in words.
     fn goal(&self) -> Result<(Goal, String)> {
-        let (goal, mut in_words) = match (&self.maximize, &self.minimize) {
+        let (mut goal, mut in_words) = match (&self.maximize, &self.minimize) {
             (Some(name), _) => (Goal::maximize(name), format!("highest {name}")),
             (_, Some(name)) => (Goal::minimize(name), format!("lowest {name}")),
             (None, None) => bail!("give --maximize or --minimize"),
@@ -69,8 +76,13 @@ impl Threshold {
         if !self.subject_to.is_empty() {
             in_words += &format!(" with {}", self.subject_to.join(" and "));
         }
-        let goal = with_each(goal, &self.subject_to, Goal::subject_to);
-        let goal = with_each(goal, self.cost_fp, Goal::cost_fp);
-        Ok((with_each(goal, self.cost_fn, Goal::cost_fn), in_words))
+        goal = self.subject_to.iter().fold(goal, Goal::subject_to);
+        if let Some(cost) = self.cost_fp {
+            goal = goal.cost_fp(cost);
+        }
+        if let Some(cost) = self.cost_fn {
+            goal = goal.cost_fn(cost);
+        }
+        Ok((goal, in_words))
     }
 }

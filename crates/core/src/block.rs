@@ -3,8 +3,9 @@
 //! A block is padded to its full length with weightless copies of its last score. Loops over it
 //! therefore have a fixed length and no bounds checks, and vectorize for any instruction set.
 
-use crate::tally::Distinct;
-use crate::{ClassWeights, key};
+use bineval_model::ClassWeights;
+
+use crate::{Distinct, key};
 
 /// Small enough that a block and the terms made from it stay in the first-level cache.
 pub(crate) const BLOCK: usize = 256;
@@ -63,7 +64,8 @@ impl CountedKeys {
     /// completes that key, as the last with rows must. No branch depends on them.
     #[inline(always)]
     pub(crate) fn extend(&mut self, entries: impl Iterator<Item = (u32, RowPair, bool)>) {
-        let (mut len, mut through) = (self.len, self.before[self.len]);
+        let mut len = self.len;
+        let mut through = self.before[self.len];
         entries.for_each(
             #[inline(always)]
             |(key, rows, is_complete)| {
@@ -120,13 +122,14 @@ impl Block {
     /// Takes as many of `entries` as fit, and says whether there were any.
     #[inline(always)]
     pub(crate) fn fill(&mut self, entries: &mut impl Iterator<Item = Distinct>) -> bool {
-        let (mut through, mut len) = (ClassWeights::default(), 0);
+        let mut through = ClassWeights::default();
+        let mut len = 0;
         while len < BLOCK {
             let Some(Distinct { score, classes }) = entries.next() else { break };
-            through = through + ClassWeights::of_groups(classes);
+            through = through + Distinct::weights(classes);
             self.scores[len] = score;
             (self.squares[0][len], self.squares[1][len]) = (classes[0].squares, classes[1].squares);
-            self.set(len, ClassWeights::of_groups(classes), through);
+            self.set(len, Distinct::weights(classes), through);
             len += 1;
         }
         if len == 0 {
@@ -147,7 +150,8 @@ impl Block {
         let CountedKeys { keys, before, len: gathered } = keys;
         let len = BLOCK.min(*gathered);
         let Some(&lowest) = keys[..len].last() else { return false };
-        let (base, through) = (before[0], before[len]);
+        let base = before[0];
+        let through = before[len];
         keys[len..BLOCK].fill(lowest);
         before[len..=BLOCK].fill(through);
         // Two loops, which each vectorize where one would not.

@@ -1,5 +1,8 @@
 //! What can be wrong with rows or settings, wherever they came from.
 
+use bineval_model::parameter::{MAX_SLICES, MEMORY, ONE_VS_REST, POSITIVE, SPILL_DIR};
+use bineval_model::{Cancelled, ErrorKind};
+
 /// Rows are numbered from 0, as slices are.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -18,11 +21,13 @@ pub enum Error {
 
     #[error("binned counts give only the thresholds that they were made for, and {0:?} is not one of them")]
     UnsavedThreshold(f64),
+    #[error("a score is infinite, which only bineval.evaluate accepts")]
+    InfiniteScore,
     #[error("there are no rows to evaluate")]
     NoRows,
     #[error("there are more than 2^53 rows, which is past what can be counted exactly")]
     TooManyRows,
-    #[error("cannot spill to {}: {cause}. Free space there, or pass another --spill-dir or more --memory", folder.display())]
+    #[error("cannot spill to {}: {cause}. Free space there, or pass another {SPILL_DIR} or more {MEMORY}", folder.display())]
     Spill { folder: std::path::PathBuf, cause: std::io::Error },
     #[error(transparent)]
     Io(#[from] std::io::Error),
@@ -34,24 +39,42 @@ pub enum Error {
     CorruptState(&'static str),
     #[error("this state holds {state}, so it cannot be merged with {run}")]
     StateMismatch { state: String, run: String },
-    #[error("counts whose --positive is {0:?} cannot be merged with counts whose --positive is {1:?}")]
+    #[error("counts whose {POSITIVE} is {0:?} cannot be merged with counts whose {POSITIVE} is {1:?}")]
     PositivesDiffer(String, String),
     #[error(
-        "the label {0:?} is positive on one side and negative on the other: count both with one --positive"
+        "the label {0:?} is positive on one side and negative on the other: count both with one {POSITIVE}"
     )]
     OppositeClasses(String),
     #[error(
-        "--positive {positive:?} never occurs, so every row would be negative. The labels are {labels:?}"
+        "{POSITIVE} {positive:?} never occurs, so every row would be negative. The labels are {labels:?}"
     )]
     AbsentPositive { positive: String, labels: Vec<String> },
     #[error(
-        "together these rows have a third class. Values seen: {0:?}. To evaluate one class against all others, pass --positive and --one-vs-rest"
+        "together these rows have a third class. Values seen: {0:?}. To evaluate one class against all others, pass {POSITIVE} and {ONE_VS_REST}"
     )]
     ThirdClass(Vec<String>),
-    #[error("there are more than {0} slices: slice by coarser columns, or raise --max-slices")]
+    #[error("there are more than {0} slices: slice by coarser columns, or raise {MAX_SLICES}")]
     TooManySlices(usize),
-    #[error("{0}")]
-    Usage(String),
-    #[error("{name} is {value}: it must be {expected}")]
-    Setting { name: &'static str, value: f64, expected: &'static str },
+    #[error("the cluster has both bineval {0} and {1}: install one release everywhere")]
+    MixedReleases(&'static str, String),
+    #[error(transparent)]
+    Cancelled(#[from] Cancelled),
+}
+
+impl From<Error> for bineval_model::Error {
+    fn from(error: Error) -> Self {
+        let message = error.to_string();
+        match error {
+            Error::Io(source) => source.downcast::<Error>().map_or_else(Self::from, Self::from),
+            Error::Spill { cause, .. } => Self::new(ErrorKind::Resource, message).with_source(cause),
+            Error::Cancelled(cancelled) => cancelled.into(),
+            Error::Length { .. }
+            | Error::MixedWeighting
+            | Error::UnsavedThreshold(_)
+            | Error::StateMismatch { .. }
+            | Error::PositivesDiffer(..)
+            | Error::MixedReleases(..) => Self::new(ErrorKind::Usage, message),
+            _ => Self::new(ErrorKind::Data, message),
+        }
+    }
 }

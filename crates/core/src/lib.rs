@@ -8,42 +8,37 @@
 mod batch;
 pub mod binned;
 mod block;
-mod class_weights;
-mod condition;
 pub mod distributed;
+mod entries;
 mod error;
 pub mod fold;
-pub mod gate;
 mod gauc;
 pub mod key;
-mod normal;
+mod keyed_rows;
+pub mod memory;
+mod notes;
 pub mod paired;
 pub mod provenance;
 mod quiet;
-mod report;
 mod row_counts;
-mod settings;
 pub mod shuffle;
 mod slice_index;
-pub mod spill;
 pub mod state;
+mod sum;
 pub mod sweep;
 pub mod tally;
 
 pub use batch::{Batch, Scores};
 pub use block::Block;
-pub use class_weights::{ClassWeights, Sum};
+use entries::Distinct;
+pub use entries::{Group, Weighted};
 pub use error::Error;
 pub use gauc::{GaucSums, Owner, User};
-pub use normal::normal_quantile;
+pub use keyed_rows::KeyedRows;
 pub use quiet::quietly;
-pub use report::{
-    Best, Bounds, Comparison, Delta, Evaluation, Interval, Metric, Number, Plots, Point, PointMetric, Slice,
-    Verdict, point, set_plots,
-};
 pub use row_counts::RowCounts;
-pub use settings::Settings;
 pub use slice_index::{SliceFinder, SliceIndex, WHOLE};
+pub use sum::Sum;
 
 /// A poisoned lock means that a panic is already on its way to the caller.
 pub fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {

@@ -1,11 +1,13 @@
 //! Row-wise differences between two models, which give the standard error of a comparison.
 
+use bineval_model::{Comparison, Evaluation, Metric, MetricTable, normal, normal_interval};
+
 use crate::block::{BLOCK, Lane};
-use crate::class_weights::ClassWeightSum;
 use crate::fold::{Moments, Plan, SampleSizes, Spreads, losses, placements};
 use crate::shuffle::{Form, Record};
+use crate::sum::ClassWeightSum;
 use crate::tally::{ScoreRange, Scratch};
-use crate::{Comparison, Delta, Error, Evaluation, Interval, Slice, key, normal};
+use crate::{Error, key};
 
 /// Sums of weights in another order differ by less. Left in, that noise would give two models
 /// that rank alike a z of any size.
@@ -31,7 +33,8 @@ impl Placements {
         ranges: &[ScoreRange],
         scratch: &mut Scratch,
     ) -> Result<Self, Error> {
-        let (mut keys, mut values) = (Vec::new(), [Vec::new(), Vec::new()]);
+        let mut keys = Vec::new();
+        let mut values = [Vec::new(), Vec::new()];
         for (index, range) in (first..).zip(ranges) {
             let mut above = ClassWeightSum::from(plan.above[index]);
             range.for_each_block(
@@ -123,9 +126,12 @@ impl Differences {
     /// Each row has the baseline's score, and carries the candidate's.
     #[inline(always)]
     pub fn add_losses<F: Form>(&mut self, plan: &Plan, rows: &[Record<F, f64>]) {
-        let (mut log_loss, mut brier) = (Gatherer::default(), Gatherer::default());
+        let mut log_loss = Gatherer::default();
+        let mut brier = Gatherer::default();
         for row in rows.iter().filter(|row| row.has_weight()) {
-            let (baseline, candidate, positive) = (row.form.score(), row.extra, row.tag.is_positive());
+            let baseline = row.form.score();
+            let candidate = row.extra;
+            let positive = row.tag.is_positive();
             let weight = plan.variance_weight(row.form.as_group());
 
             let error = |score| (losses::probability(&plan.settings, score) - f64::from(positive)).powi(2);
@@ -151,10 +157,8 @@ impl Differences {
         let noise = if plan.row_counts.weighted { PLACEMENT_NOISE } else { 0.0 };
         let mut classes = <[Gatherer; 2]>::default();
         for row in rows {
-            let (gap, class) = (
-                candidate.at(row.form.score(), row.tag.is_positive()) - row.extra,
-                usize::from(row.tag.is_positive()),
-            );
+            let gap = candidate.at(row.form.score(), row.tag.is_positive()) - row.extra;
+            let class = usize::from(row.tag.is_positive());
             let gap = if gap.abs() < noise { 0.0 } else { gap };
             classes[class].push(
                 plan.variance_weight(row.form.as_group()),
@@ -184,10 +188,12 @@ impl Differences {
             let value = Some(if is_same { 0.0 } else { gap }).filter(|value| !value.is_nan())?;
             let se = sizes.and_then(|sizes| self.0.standard_error(plan, sizes, metric, value));
             let z = se.filter(|&se| se > 0.0).map(|se| value / se);
-            let interval = se.zip(plan.critical_value).map(|(se, z)| Interval::normal(value, se, z));
-            Some(Delta { value, interval, z, p: z.map(normal::two_sided_p) })
+            let interval = se
+                .zip(plan.critical_value)
+                .map(|(se, z)| normal_interval(value, se, z, f64::NEG_INFINITY..=f64::INFINITY));
+            Some(bineval_model::delta(value, interval, z, z.map(normal::two_sided_p)))
         };
-        let deltas = Spreads::METRICS.map(|metric| (metric, delta(metric)));
-        Comparison { slice: Slice::default(), baseline, candidate, gates: Vec::new(), deltas }
+        let deltas = Metric::with_intervals().map(|metric| (metric, delta(metric))).collect();
+        bineval_model::comparison(baseline, candidate, deltas)
     }
 }

@@ -3,9 +3,10 @@
 use std::cmp::Ordering;
 use std::sync::{PoisonError, RwLock, RwLockReadGuard};
 
+use bineval_model::Slice;
 use foldhash::HashMap;
 
-use crate::{Error, Slice};
+use crate::Error;
 
 pub const WHOLE: u32 = 0;
 const DEFAULT_LIMIT: usize = 100_000;
@@ -57,7 +58,7 @@ impl SliceIndex {
     /// Each slice at the place of its number. `slicings` has the columns of each.
     pub fn slices(&self, slicings: &[Vec<String>]) -> Vec<Slice> {
         let slice = |(slicing, values): &(usize, Vec<_>)| {
-            Slice(slicings[*slicing].iter().cloned().zip(values.iter().cloned()).collect())
+            bineval_model::slice(slicings[*slicing].iter().cloned().zip(values.iter().cloned()))
         };
         [Slice::default()].into_iter().chain(self.read().slices.iter().map(slice)).collect()
     }
@@ -74,7 +75,8 @@ impl SliceIndex {
         }
         let mut numbers: Vec<_> = (0..=slices.len()).collect();
         numbers[1..].sort_by(|&a, &b| {
-            let ((slicing, ours), (other, theirs)) = (&slices[a - 1], &slices[b - 1]);
+            let (slicing, ours) = &slices[a - 1];
+            let (other, theirs) = &slices[b - 1];
             let columns = ours.iter().zip(theirs).enumerate();
             columns.fold(slicing.cmp(other), |order, (column, (ours, theirs))| {
                 order.then_with(|| {

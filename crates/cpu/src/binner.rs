@@ -4,7 +4,8 @@ use std::sync::{Mutex, PoisonError};
 
 use bineval_core::binned::Histogram;
 use bineval_core::binned::bins::{self, BINS};
-use bineval_core::{Batch, RowCounts, Scores, Settings, Sum, key};
+use bineval_core::{Batch, RowCounts, Scores, Sum, key};
+use bineval_model::Settings;
 
 use crate::counter::CHUNK;
 use crate::scratch_pool::ScratchPool;
@@ -23,7 +24,7 @@ const STRETCH: usize = 1 << 14;
 
 type Carries = Option<Box<[u64; BLOCK_CELLS]>>;
 
-pub struct Binner {
+pub struct BinnedCounter {
     histogram: Mutex<Histogram>,
     /// Empty if the bins alone give the confusion counts.
     cuts: Vec<f64>,
@@ -45,7 +46,7 @@ struct BinTable {
     segments: Vec<Sum>,
 }
 
-impl Binner {
+impl BinnedCounter {
     pub fn new(settings: &Settings, weighted: bool, isa: Isa) -> Self {
         let histogram = Histogram::new(settings, weighted);
         let cuts = if histogram.cut_bins().is_some() { Vec::new() } else { histogram.cuts().to_vec() };
@@ -69,7 +70,7 @@ impl Binner {
         })
     }
 
-    pub fn add(&self, other: &Histogram) -> Result<(), bineval_core::Error> {
+    pub fn merge(&self, other: &Histogram) -> Result<(), bineval_core::Error> {
         self.histogram.lock().unwrap_or_else(PoisonError::into_inner).merge(other)
     }
 
@@ -128,7 +129,8 @@ impl BinTable {
                 note_wrap(wrapped, cell);
             }
         };
-        let (mut checks, cell_of) = (0, |bin: u32, label: bool| bin | (u32::from(label) * CLASS_CELLS));
+        let mut checks = 0;
+        let cell_of = |bin: u32, label: bool| bin | (u32::from(label) * CLASS_CELLS);
         for (chunk, (labels, scores)) in batch.labels.chunks(CHUNK).zip(scores.chunks(CHUNK)).enumerate() {
             let len = labels.len().min(scores.len());
             if checks >= 0 {
@@ -219,7 +221,8 @@ impl BinTable {
                     continue;
                 }
                 let weight = self.weights.get(cell as usize).map_or(rows as f64, |sum| sum.value());
-                let (bin, class) = (cell % CLASS_CELLS, cell / CLASS_CELLS);
+                let bin = cell % CLASS_CELLS;
+                let class = cell / CLASS_CELLS;
                 histogram.add_to_bin(2 * bin + class, rows, weight);
                 if let Some(cut_bins) = &cut_bins {
                     histogram.add_to_segment(

@@ -1,6 +1,7 @@
 //! Confusion counts at one threshold, in a single pass with no tally.
 
-use bineval_core::{Batch, ClassWeights, Error, Point, Scores, Settings, key};
+use bineval_core::{Batch, Error, Scores, key};
+use bineval_model::{ClassWeights, ConfusionMatrix, Point};
 use rayon::prelude::*;
 
 use crate::Isa;
@@ -18,7 +19,6 @@ pub(crate) struct Counts {
 pub fn confusion(labels: &[bool], scores: Scores, threshold: f64, isa: Isa) -> Result<Point, Error> {
     let batch = Batch { labels, scores, weights: None };
     batch.check_lengths()?;
-    Settings { thresholds: vec![threshold], ..Settings::default() }.validate()?;
     if labels.is_empty() {
         return Err(Error::NoRows);
     }
@@ -47,14 +47,15 @@ pub fn confusion(labels: &[bool], scores: Scores, threshold: f64, isa: Isa) -> R
     let flagged = class_weights(counts.flagged_positive, counts.flagged);
     let passed =
         class_weights(counts.positive - counts.flagged_positive, labels.len() as u64 - counts.flagged);
-    Ok(bineval_core::point(threshold, flagged, passed, None, false))
+    Ok(ConfusionMatrix::new(threshold, flagged, passed).point())
 }
 
 /// Takes fewer than 2^16 rows, so that one 32-bit lane counts rows in its low half and positives in its high.
 #[inline(always)]
 pub(crate) fn count<S: Copy + PartialOrd>(labels: &[bool], scores: &[S], threshold: S) -> Counts {
     assert!(labels.len() < 1 << 16, "rows come a stripe at a time");
-    let (mut flagged, mut passed) = (0u32, 0u32);
+    let mut flagged = 0u32;
+    let mut passed = 0u32;
 
     for (&label, &score) in labels.iter().zip(scores) {
         let row = u32::from(label) << 16 | 1;

@@ -1,8 +1,8 @@
 //! Counts batches from any number of threads into one exact tally.
 
-use bineval_core::spill::Budget;
-use bineval_core::tally::{Entry, Tally, Weighted};
-use bineval_core::{Batch, Error, RowCounts, Scores, key};
+use bineval_core::memory::MemoryPool;
+use bineval_core::tally::{Entry, Tally};
+use bineval_core::{Batch, Error, RowCounts, Scores, Weighted, key};
 use rayon::prelude::*;
 
 use crate::Isa;
@@ -13,7 +13,7 @@ use crate::stripes::prefetch_next_stripe;
 /// Keys are made this many at a time, in a loop that vectorizes, and then scattered one by one.
 pub(crate) const CHUNK: usize = 512;
 
-pub struct Counter {
+pub struct ExactCounter {
     tally: Tally,
     buffers: ScratchPool<Buffers>,
     isa: Isa,
@@ -26,9 +26,9 @@ struct Buffers {
     weighted: Scatter<Weighted>,
 }
 
-impl Counter {
-    pub fn new(weighted: bool, budget: Budget, isa: Isa) -> Self {
-        Self { tally: Tally::new(weighted, budget), buffers: ScratchPool::new(), isa }
+impl ExactCounter {
+    pub fn new(weighted: bool, pool: &MemoryPool, isa: Isa) -> Self {
+        Self { tally: Tally::new(weighted, pool), buffers: ScratchPool::new(), isa }
     }
 
     /// The tally as it stands, without the rows that are still in buffers.
@@ -44,7 +44,7 @@ impl Counter {
                 || buffers.count(&self.tally, batch),
             );
         });
-        self.tally.keep_to_budget()
+        self.tally.spill_if_needed()
     }
 
     /// The tally of every row counted so far.

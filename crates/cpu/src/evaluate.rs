@@ -1,32 +1,37 @@
 //! Folds the ranges of a tally in parallel, and combines them in key order.
 
+use bineval_core::Error;
 use bineval_core::fold::{AllMetrics, Fold, Plan, RocArea, Walk};
-use bineval_core::tally::{ScoreRange, Scratch, Tally, TallyView};
-use bineval_core::{ClassWeights, Error, Evaluation, Settings};
+use bineval_core::tally::{ScoreRange, Scratch, TallyView};
+use bineval_model::{Cancellation, ClassWeights, Measurements, Settings};
 use rayon::prelude::*;
 
 use crate::Isa;
 use crate::scratch_pool::ScratchPool;
 
+/// The folds that wait to be combined may take this much. Scores of any bits make 65,536 ranges.
+const WAITING_FOLD_BYTES: usize = 8 << 20;
+
 /// Answers questions about any number of tallies, from any thread.
 pub struct Evaluator<'a> {
-    settings: &'a Settings,
+    pub settings: &'a Settings,
     pub(crate) isa: Isa,
     pub(crate) scratches: ScratchPool<Scratch>,
+    cancellation: Cancellation,
 }
 
 impl<'a> Evaluator<'a> {
-    pub fn new(settings: &'a Settings, isa: Isa) -> Self {
-        Self { settings, isa, scratches: ScratchPool::new() }
+    pub fn new(settings: &'a Settings, isa: Isa, cancellation: Cancellation) -> Self {
+        Self { settings, isa, scratches: ScratchPool::new(), cancellation }
     }
 
     pub fn plan(&self, view: &TallyView) -> Result<Plan, Error> {
-        let class_weights = map_ranges(&view.ranges, |_, range| range.class_weights())?;
+        let class_weights = self.map_ranges(&view.ranges, |_, range| range.class_weights())?;
         Plan::new(self.settings, view.row_counts, &class_weights)
     }
 
-    pub fn evaluate(&self, plan: &Plan, view: &TallyView, score: &str) -> Result<Evaluation, Error> {
-        self.fold::<AllMetrics>(plan, &view.ranges)?.evaluation(plan, score, &view.ranges)
+    pub fn measure(&self, plan: &Plan, view: &TallyView) -> Result<Measurements, Error> {
+        self.fold::<AllMetrics>(plan, &view.ranges)?.measurements(plan, &view.ranges)
     }
 
     /// The weight of each class, and the area unless either has none.
@@ -56,36 +61,59 @@ impl<'a> Evaluator<'a> {
         ranges: &[ScoreRange],
         fold: impl Fn(usize, &ScoreRange, &mut Scratch) -> Result<F, Error> + Sync,
     ) -> Result<F, Error> {
-        let folds = map_ranges(ranges, |index, range| {
+        let fold_range = |index, range: &ScoreRange| {
             self.scratches.try_with(|scratch| {
                 self.isa.run(
                     #[inline(always)]
                     || fold(index, range, scratch),
                 )
             })
-        })?;
+        };
         let mut whole = F::default();
-        folds.into_iter().for_each(|lower| whole.combine(plan, lower));
+        // A fold has a sum for each class between any two thresholds.
+        let fold_bytes = size_of::<F>() + 32 * self.settings.thresholds.len();
+        let at_once = (WAITING_FOLD_BYTES / fold_bytes).max(256);
+        self.map_ranges_in_turns(ranges, at_once, fold_range, |lower| {
+            whole.combine(plan, lower);
+            Ok(())
+        })?;
         Ok(whole)
     }
-}
 
-/// Every metric of one tally.
-pub fn evaluate(tally: &mut Tally, score: &str, settings: &Settings, isa: Isa) -> Result<Evaluation, Error> {
-    let (evaluator, view) = (Evaluator::new(settings, isa), tally.view());
-    evaluator.evaluate(&evaluator.plan(&view)?, &view, score)
-}
-
-/// Flat ranges stay on the calling thread. It is one of many with a small tally each, and were it
-/// to wait for others it would take up another tally, with no bound on the memory of them all.
-pub(crate) fn map_ranges<R: Send>(
-    ranges: &[ScoreRange],
-    work: impl Fn(usize, &ScoreRange) -> Result<R, Error> + Sync,
-) -> Result<Vec<R>, Error> {
-    let work = |(index, range)| work(index, range);
-    if ranges.first().is_none_or(ScoreRange::is_flat) {
-        return ranges.iter().enumerate().map(work).collect();
+    /// Gives `take` what `work` makes of each range, in order. No more than `at_once` wait for it.
+    pub(crate) fn map_ranges_in_turns<R: Send>(
+        &self,
+        ranges: &[ScoreRange],
+        at_once: usize,
+        work: impl Fn(usize, &ScoreRange) -> Result<R, Error> + Sync,
+        mut take: impl FnMut(R) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        for (turn, ranges) in ranges.chunks(at_once).enumerate() {
+            let results = self.map_ranges(ranges, |index, range| work(turn * at_once + index, range))?;
+            results.into_iter().try_for_each(&mut take)?;
+        }
+        Ok(())
     }
-    // Ranges differ in size a thousandfold, so each is its own task.
-    ranges.par_iter().enumerate().with_max_len(1).map(work).collect()
+
+    /// Flat ranges stay on the calling thread. It is one of many with a small tally each, and were it
+    /// to wait for others it would take up another tally, with no bound on the memory of them all.
+    pub(crate) fn map_ranges<R: Send>(
+        &self,
+        ranges: &[ScoreRange],
+        work: impl Fn(usize, &ScoreRange) -> Result<R, Error> + Sync,
+    ) -> Result<Vec<R>, Error> {
+        let work = |(index, range)| {
+            self.cancellation.check()?;
+            work(index, range)
+        };
+        if are_flat(ranges) {
+            return ranges.iter().enumerate().map(work).collect();
+        }
+        // Ranges differ in size a thousandfold, so each is its own task.
+        ranges.par_iter().enumerate().with_max_len(1).map(work).collect()
+    }
+}
+
+pub(crate) fn are_flat(ranges: &[ScoreRange]) -> bool {
+    ranges.first().is_none_or(ScoreRange::is_flat)
 }

@@ -8,13 +8,13 @@ use rayon::prelude::*;
 use crate::counter::CHUNK;
 use crate::groups::{PART_BYTES, ShuffleWriter, count_large, for_each_piece};
 use crate::scratch_pool::ScratchPool;
-use crate::{Isa, Room};
+use crate::{Isa, Workspace};
 
 pub(crate) struct PackedSlices(ShuffleWriter<Packed>);
 
 impl PackedSlices {
-    pub(crate) fn new(room: &Room) -> Self {
-        Self(ShuffleWriter::new(&room.rows))
+    pub(crate) fn new(workspace: &Workspace) -> Self {
+        Self(ShuffleWriter::new(&workspace.pool))
     }
 
     /// Takes all of the rows or none, and says which.
@@ -46,17 +46,23 @@ impl PackedSlices {
     }
 
     /// For when other rows of its slices did not fit. It is then empty.
-    pub(crate) fn move_to(&mut self, records: &ShuffleWriter<Record<u32>>) -> Result<(), Error> {
+    pub(crate) fn move_to(
+        &mut self,
+        records: &ShuffleWriter<Record<u32>>,
+        workspace: &Workspace,
+    ) -> Result<(), Error> {
         self.0.shuffle()?.take_parts().into_iter().try_for_each(|(number, part)| {
-            for_each_piece(part, |rows| records.extend(rows.iter().map(|row| row.in_slice(number.into()))))
+            for_each_piece(part, workspace, |rows| {
+                records.extend(rows.iter().map(|row| row.in_slice(number.into())))
+            })
         })
     }
 
-    /// Like [`crate::Slices::map`].
+    /// Like `Slices::map`.
     pub(crate) fn map<T: Send>(
         &mut self,
         whole: RowCounts,
-        room: &Room,
+        workspace: &Workspace,
         work: impl Fn(usize, &TallyView) -> Result<T, Error> + Sync,
     ) -> Result<Vec<(usize, T)>, Error> {
         let (small, large): (Vec<_>, Vec<_>) =
@@ -76,7 +82,7 @@ impl PackedSlices {
             let view = |row: &Packed| (row.in_slice(0).tag, row.in_slice(0).form);
             results.push(visit(
                 number,
-                &count_large(part, whole, &room.tally, view)?.tally().view().of_column(whole),
+                &count_large(part, whole, workspace, view)?.tally().view().of_column(whole),
             )?);
         }
         Ok(results)

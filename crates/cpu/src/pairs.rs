@@ -9,12 +9,11 @@ use bineval_core::fold::{Plan, SampleSizes};
 use bineval_core::paired::{Differences, Placements};
 use bineval_core::shuffle::{Form, Part, Record, Tag};
 use bineval_core::tally::{Locator, TallyView};
-use bineval_core::{Batch, Comparison, Error, Evaluation, RowCounts, Scores, WHOLE, lock};
-use rayon::prelude::*;
+use bineval_core::{Batch, Error, RowCounts, Scores, WHOLE, lock};
+use bineval_model::{Comparison, Evaluation};
 
 use crate::groups::{GroupRows, Records, ShuffleWriter, count_large, for_each_group, with_shuffle};
-use crate::stripes::stripes;
-use crate::{Evaluator, Room};
+use crate::{Evaluator, Workspace};
 
 /// It has the baseline's score and carries the candidate's.
 type Pair<F> = Record<F, f64>;
@@ -22,7 +21,7 @@ type Pair<F> = Record<F, f64>;
 pub struct Pairs {
     records: Records<f64>,
     model_row_counts: Mutex<[RowCounts; 2]>,
-    room: Room,
+    workspace: Workspace,
 }
 
 /// Which model of which slice a tally is of. The baseline is 0.
@@ -37,15 +36,15 @@ struct Comparer<'a> {
     evaluator: &'a Evaluator<'a>,
     evaluate: Evaluate<'a>,
     model_row_counts: [RowCounts; 2],
-    room: &'a Room,
+    workspace: &'a Workspace,
 }
 
 impl Pairs {
-    pub fn new(weighted: bool, room: &Room) -> Self {
+    pub fn new(weighted: bool, workspace: &Workspace) -> Self {
         Self {
-            records: Records::new(&room.rows),
+            records: Records::new(workspace),
             model_row_counts: Mutex::new([RowCounts::empty(weighted); 2]),
-            room: room.clone(),
+            workspace: workspace.clone(),
         }
     }
 
@@ -56,21 +55,12 @@ impl Pairs {
             .iter_mut()
             .zip(counted)
             .for_each(|(row_counts, counted)| row_counts.add(counted));
-        let (describe, needs_wide) = (
-            |number, row, label| Some((Tag::new(number, label), candidate.at(row))),
-            counted[1].has_wide_scores,
-        );
+        let describe = |number, row, label| Some((Tag::new(number, label), candidate.at(row)));
+        let needs_wide = counted[1].has_wide_scores;
         self.records.add(baseline, needs_wide, |row, label| describe(WHOLE, row, label))?;
         slicings.iter().try_for_each(|numbers| {
             self.records.add(baseline, needs_wide, |row, label| describe(numbers[row], row, label))
         })
-    }
-
-    /// Adds valid batches of the same rows, in parallel.
-    pub fn add_all(&self, [baseline, candidate]: [Batch; 2]) -> Result<(), Error> {
-        stripes(baseline)
-            .zip(stripes(candidate))
-            .try_for_each(|((_, baseline), (_, candidate))| self.add(baseline, candidate.scores, &[]))
     }
 
     pub fn model_row_counts(&self) -> [RowCounts; 2] {
@@ -83,11 +73,15 @@ impl Pairs {
         evaluator: &Evaluator,
         evaluate: Evaluate,
     ) -> Result<Vec<(usize, Comparison)>, Error> {
-        let comparer =
-            Comparer { evaluator, evaluate, model_row_counts: self.model_row_counts(), room: &self.room };
+        let comparer = Comparer {
+            evaluator,
+            evaluate,
+            model_row_counts: self.model_row_counts(),
+            workspace: &self.workspace,
+        };
         let results = with_shuffle!(self.records, |shuffle| for_each_group(
             shuffle.take_parts(),
-            &self.room.rows,
+            &self.workspace,
             |results: &mut Vec<_>, rows| {
                 let slice = rows.first()?.tag.number() as usize;
                 results.push((
@@ -123,18 +117,19 @@ impl Comparer<'_> {
     }
 
     fn compare_many<F: Form>(&self, slice: usize, part: Part<Pair<F>>) -> Result<Comparison, Error> {
-        let (spare, budget) = (&self.room.rows, self.room.tally.eighths(4));
+        let workspace = self.workspace;
         let mut first =
-            count_large(part.lend(), self.model_row_counts[0], &budget, |row| (row.tag, row.form))?;
-        let mut second = count_large(part.lend(), self.model_row_counts[1], &budget, |row| {
+            count_large(part.lend(), self.model_row_counts[0], workspace, |row| (row.tag, row.form))?;
+        let mut second = count_large(part.lend(), self.model_row_counts[1], workspace, |row| {
             (row.tag, row.form.with_score(row.extra))
         })?;
         let tallies = [(&mut first, 0), (&mut second, 1)]
             .map(|(counter, model)| counter.tally().view().of_column(self.model_row_counts[model]));
-        let ((old_plan, baseline), (plan, candidate)) =
-            (self.evaluate(slice, 0, &tallies[0])?, self.evaluate(slice, 1, &tallies[1])?);
+        let (old_plan, baseline) = self.evaluate(slice, 0, &tallies[0])?;
+        let (plan, candidate) = self.evaluate(slice, 1, &tallies[1])?;
         let locators = tallies.each_ref().map(|view| Locator::new(&view.ranges));
-        let (total, isa) = (Mutex::new(Differences::default()), self.evaluator.isa);
+        let total = Mutex::new(Differences::default());
+        let isa = self.evaluator.isa;
         let measure = |add: &dyn Fn(&mut Differences)| {
             let mut differences = Differences::default();
             add(&mut differences);
@@ -145,8 +140,8 @@ impl Comparer<'_> {
             self.placements(plan, &tallies[model], range..range + 1)
         };
 
-        let mut by_baseline = ShuffleWriter::new(spare);
-        GroupRows::Many(part).for_each_piece(|rows| {
+        let mut by_baseline = ShuffleWriter::new(&workspace.pool);
+        GroupRows::Many(part).for_each_piece(workspace, |rows| {
             measure(&|differences| {
                 isa.run(
                     #[inline(always)]
@@ -158,18 +153,18 @@ impl Comparer<'_> {
                 rows.iter().filter(|row| row.has_weight()).map(|row| Record { tag: tag(row), ..*row }),
             )
         })?;
-        let mut by_candidate = ShuffleWriter::new(spare);
-        for_each_group(by_baseline.shuffle()?.take_parts(), spare, |(), rows| {
+        let mut by_candidate = ShuffleWriter::new(&workspace.pool);
+        for_each_group(by_baseline.shuffle()?.take_parts(), workspace, |(), rows| {
             let placements = placements_for(&rows, &old_plan, 0)?;
-            rows.for_each_piece(|rows| {
+            rows.for_each_piece(workspace, |rows| {
                 by_candidate
                     .extend(rows.iter().map(|row| turned(row, locators[1].range_of(row.extra), &placements)))
             })
         })?;
 
-        for_each_group(by_candidate.shuffle()?.take_parts(), spare, |(), rows| {
+        for_each_group(by_candidate.shuffle()?.take_parts(), workspace, |(), rows| {
             let placements = placements_for(&rows, &plan, 1)?;
-            rows.for_each_piece(|rows| {
+            rows.for_each_piece(workspace, |rows| {
                 measure(&|differences| {
                     isa.run(
                         #[inline(always)]

@@ -40,8 +40,8 @@ impl<E: Entry> Scatter<E> {
         if self.cursors.is_empty() {
             self.cursors = vec![0; SLOTS];
         }
-        let ((slot_steps, last_slots), (entry_steps, last_entries)) =
-            (slots.as_chunks::<STEP_ROWS>(), entries.as_chunks::<STEP_ROWS>());
+        let (slot_steps, last_slots) = slots.as_chunks::<STEP_ROWS>();
+        let (entry_steps, last_entries) = entries.as_chunks::<STEP_ROWS>();
         for (step, (slots, entries)) in slot_steps.iter().zip(entry_steps).enumerate() {
             before_step(step);
             let done = self.put_while_room(slots, entries);
@@ -56,14 +56,16 @@ impl<E: Entry> Scatter<E> {
     #[inline(always)]
     fn put_while_room(&mut self, slots: &[u32], entries: &[E]) -> usize {
         // Plain slices, so that the loop need not reload them after each store.
-        let (cursors, buckets) = (&mut self.cursors[..SLOTS], &mut self.buckets[..]);
+        let cursors = &mut self.cursors[..SLOTS];
+        let buckets = &mut self.buckets[..];
         for (done, (&slot, &entry)) in slots.iter().zip(entries).enumerate() {
             let cursor = &mut cursors[slot as usize % SLOTS];
             let place = *cursor as usize;
             if place.is_multiple_of(Self::BUCKET) {
                 return done;
             }
-            // Stores wait for their lines one by one, and prefetches overlap. This saves a fifth of the time.
+            // Stores wait for their lines one by one, and prefetches overlap. This saves a fifth of the time,
+            // and asking a dozen rows ahead saves no more.
             prefetch(buckets.as_ptr().wrapping_add(place), Cache::First);
             *cursor += 1;
             buckets[place] = entry;

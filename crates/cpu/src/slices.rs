@@ -2,32 +2,27 @@
 
 use std::convert::Infallible;
 
-use bineval_core::shuffle::{Allowance, Form, Record, Tag};
-use bineval_core::spill::Budget;
-use bineval_core::tally::{Group, TallyView, Weighted};
-use bineval_core::{Batch, Error, RowCounts, Scores};
+use bineval_core::shuffle::{Form, Record, Tag};
+use bineval_core::tally::TallyView;
+use bineval_core::{Batch, Error, Group, RowCounts, Scores, Weighted};
 
+use crate::Workspace;
 use crate::groups::{Records, for_each_chunk, for_each_group, with_shuffle};
 use crate::packed_slices::PackedSlices;
-
-/// The memory for work that keeps rows whole.
-#[derive(Clone)]
-pub struct Room {
-    /// For the rows. All the stores of a run share it.
-    pub rows: Allowance,
-    /// For the tally of one large group.
-    pub tally: Budget,
-}
 
 pub struct Slices {
     packed: PackedSlices,
     records: Records<()>,
-    room: Room,
+    workspace: Workspace,
 }
 
 impl Slices {
-    pub fn new(room: &Room) -> Self {
-        Self { packed: PackedSlices::new(room), records: Records::new(&room.rows), room: room.clone() }
+    pub fn new(workspace: &Workspace) -> Self {
+        Self {
+            packed: PackedSlices::new(workspace),
+            records: Records::new(workspace),
+            workspace: workspace.clone(),
+        }
     }
 
     /// `numbers` has the slice of each row, in one slicing.
@@ -49,16 +44,16 @@ impl Slices {
         work: impl Fn(usize, &TallyView) -> Result<T, Error> + Sync,
     ) -> Result<Vec<(usize, T)>, Error> {
         if !self.records.forms_in_use()?.contains(&true) {
-            return self.packed.map(whole, &self.room, work);
+            return self.packed.map(whole, &self.workspace, work);
         }
-        self.packed.move_to(&self.records.narrow)?;
-        let Room { rows: spare, tally: budget } = &self.room;
+        self.packed.move_to(&self.records.narrow, &self.workspace)?;
+        let workspace = &self.workspace;
         let results = with_shuffle!(self.records, |shuffle| for_each_group(
             shuffle.parts(),
-            spare,
+            workspace,
             |results: &mut Vec<_>, rows| {
                 let number = rows.first()?.tag.number() as usize;
-                results.push((number, rows.with_tally(whole, budget, |view| work(number, view))?));
+                results.push((number, rows.with_tally(whole, workspace, |view| work(number, view))?));
                 Ok(())
             }
         ))?;

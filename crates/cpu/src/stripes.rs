@@ -51,6 +51,18 @@ pub fn for_each_stripe<E: Send>(batch: Batch, work: impl Fn(Batch) -> Result<(),
     stripes(batch).try_for_each(|(_, stripe)| work(stripe))
 }
 
+/// The same for batches of the same rows, whose stripes are visited together.
+pub fn for_each_stripe_of_all<E: Send>(
+    batches: &[Batch],
+    work: impl Fn(&[Batch]) -> Result<(), E> + Sync,
+) -> Result<(), E> {
+    let Some(&first) = batches.first() else { return Ok(()) };
+    stripes(first).try_for_each(|(start, stripe)| {
+        let rows = start..start + stripe.labels.len();
+        work(&Vec::from_iter(batches.iter().map(|batch| batch.slice(rows.clone()))))
+    })
+}
+
 /// Checks a whole batch, so that a caller can refuse it before any of it is counted.
 pub fn validate(batch: Batch, isa: Isa) -> Result<(), Error> {
     batch.check_lengths()?;

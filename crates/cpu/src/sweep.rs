@@ -1,36 +1,36 @@
 //! Curves and the search for a threshold, over the ranges of a tally in parallel.
 
+use bineval_core::Error;
 use bineval_core::fold::{NOT_PROBABILITIES, Plan, ProbabilitySums};
-use bineval_core::sweep::{self, CurveKind, RawPoint, Search, Target, Thinning};
+use bineval_core::sweep::{self, Search, ThinnedCurve, Thinning};
 use bineval_core::tally::{ScoreRange, TallyView};
-use bineval_core::{ClassWeights, Error, Plots, Point};
+use bineval_model::{ClassWeights, CurveKind, Found, Plots, Point, RawPoint, Target, curve_point, raw_point};
 
 use crate::Evaluator;
-use crate::evaluate::map_ranges;
+use crate::evaluate::are_flat;
 
 /// Enough for a smooth curve and a fine slider.
 const PLOTTED_POINTS: usize = 1000;
-
-pub enum Found {
-    Best(Point),
-    /// No threshold is feasible.
-    Nearest(Option<Point>),
-}
+/// A curve that is thinned to no more than this is held whole, which lets all its ranges be worked on at once.
+const FEW_POINTS: usize = 1 << 17;
 
 impl Evaluator<'_> {
     pub fn find(&self, view: &TallyView, target: &Target) -> Result<Found, Error> {
-        let (plan, ranges) = (self.plan(view)?, &view.ranges);
+        let plan = self.plan(view)?;
         let run = |search: Search| {
-            let leaders = map_ranges(ranges, |index, range| {
+            let leaders = self.map_ranges(&view.ranges, |index, range| {
                 Ok(search
                     .best(self.points(&plan, index, range, |before, after| search.wants(before, after))?))
             })?;
-            Ok(search.best(search.first_candidate(ranges)?.into_iter().chain(leaders.into_iter().flatten())))
+            let candidates =
+                search.first_candidate(&view.ranges)?.into_iter().chain(leaders.into_iter().flatten());
+            Ok::<_, Error>(search.best(candidates))
         };
-        match run(Search::for_best(&plan, target))? {
-            Some(point) => Ok(Found::Best(point)),
-            None => run(Search::for_nearest(&plan, target)).map(Found::Nearest),
+        if let Some(point) = run(Search::for_best(&plan, target))? {
+            return Ok(Found::Best { point, cost: target.cost(&point) });
         }
+        let nearest = run(Search::for_nearest(&plan, target))?;
+        Ok(Found::Infeasible { nearest, reason: target.explain_failure(nearest.as_ref()) })
     }
 
     /// Gives `take` at most `most` points, a bounded number at a time. It returns a note if points or rates are undefined.
@@ -41,40 +41,93 @@ impl Evaluator<'_> {
         most: Option<usize>,
         mut take: impl FnMut(Vec<RawPoint>) -> Result<(), Error>,
     ) -> Result<Option<String>, Error> {
-        let (plan, ranges) = (self.plan(view)?, &view.ranges);
+        let plan = self.plan(view)?;
         if kind == CurveKind::Calibration {
-            return match self.calibration(&plan, ranges, most.unwrap_or(usize::MAX))? {
+            return match self.calibration(&plan, &view.ranges, most.unwrap_or(usize::MAX))? {
                 Some(points) => take(points).map(|()| None),
-                None => Ok(Some(format!("There is no curve: {NOT_PROBABILITIES}."))),
+                None => Ok(Some(format!("There is no curve: {}.", *NOT_PROBABILITIES))),
             };
         }
-        let note = (!plan.total.has_both_classes())
-            .then(|| format!("The rows are of one class: {}.", plan.missing_class()));
-        let raw = |points: Vec<Point>| points.iter().map(|point| sweep::raw_point(kind, point)).collect();
-        let has_origin = kind != CurveKind::Pr;
-        if let Some(most) = most {
-            return take(raw(self.thinned(&plan, ranges, most, has_origin)?)).map(|()| note);
-        }
-        take(raw(Vec::from_iter(has_origin.then(|| plan.flag_nothing()))))?;
-        let at_once = rayon::current_num_threads();
-        for (chunk, first) in ranges.chunks(at_once).zip((0..).step_by(at_once)) {
-            let pieces = map_ranges(chunk, |index, range| {
-                self.points(&plan, first + index, range, |_, _| true).map(raw)
-            })?;
-            pieces.into_iter().try_for_each(&mut take)?;
-        }
-        Ok(note)
+        let raw = |points: Vec<Point>| points.iter().map(|point| raw_point(kind, point)).collect();
+        self.for_each_stretch(&plan, view, most, kind != CurveKind::Pr, raw, take)?;
+        Ok((!plan.total.has_both_classes())
+            .then(|| format!("The rows are of one class: {}.", plan.missing_class())))
     }
 
     pub fn plots(&self, plan: &Plan, view: &TallyView) -> Result<Plots, Error> {
+        let mut points = Vec::new();
+        let keep = |stretch: Vec<Point>| {
+            points.extend(stretch);
+            Ok(())
+        };
+        self.for_each_stretch(plan, view, Some(PLOTTED_POINTS), true, |stretch| stretch, keep)?;
         let bins = self.calibration(plan, &view.ranges, usize::MAX)?.unwrap_or_default();
-        Ok(Plots {
-            points: self.thinned(plan, &view.ranges, PLOTTED_POINTS, true)?,
-            calibration: bins
-                .into_iter()
-                .map(|bin| sweep::curve_point(CurveKind::Calibration, bin))
-                .collect(),
-        })
+        let calibration = bins.into_iter().map(|bin| curve_point(CurveKind::Calibration, bin)).collect();
+        Ok(Plots { points, calibration })
+    }
+
+    /// Gives `take` the curve's points in order, as `convert` leaves them. With `has_origin`, the first flags nothing.
+    pub fn for_each_stretch<T: Send>(
+        &self,
+        plan: &Plan,
+        view: &TallyView,
+        most: Option<usize>,
+        has_origin: bool,
+        convert: impl Fn(Vec<Point>) -> T + Sync,
+        mut take: impl FnMut(T) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let ranges = &view.ranges[..];
+        if has_origin {
+            take(convert(vec![plan.flag_nothing()]))?;
+        }
+        let at_once = match most {
+            Some(..=FEW_POINTS) => ranges.len().max(1),
+            _ if are_flat(ranges) => 1,
+            _ => rayon::current_num_threads(),
+        };
+        let Some(thinning) = self.thinning(plan, view, most, has_origin)? else {
+            let all_points =
+                |index, range: &ScoreRange| self.points(plan, index, range, |_, _| true).map(&convert);
+            return self.map_ranges_in_turns(ranges, at_once, all_points, take);
+        };
+        let thinned_points = |index, range: &ScoreRange| {
+            let mut points =
+                self.points(plan, index, range, |before, after| thinning.wants(before, after))?;
+            thinning.thin_range(&mut points);
+            points.shrink_to_fit();
+            Ok(points)
+        };
+        let mut curve = ThinnedCurve::new(&thinning);
+        self.map_ranges_in_turns(ranges, at_once, thinned_points, |mut points| {
+            curve.thin_next(&mut points);
+            take(convert(points))
+        })?;
+        take(convert(Vec::from_iter(curve.finish())))
+    }
+
+    /// `None` if every point fits within `most`.
+    fn thinning<'p>(
+        &self,
+        plan: &'p Plan,
+        view: &TallyView,
+        most: Option<usize>,
+        has_origin: bool,
+    ) -> Result<Option<Thinning<'p>>, Error> {
+        let Some(most) = most else { return Ok(None) };
+        let most_scores = most - usize::from(has_origin);
+        if view.row_counts.rows() <= most_scores as u64 {
+            return Ok(None);
+        }
+        let mut scores = 0;
+        for range in view.ranges.chunks(1) {
+            let count =
+                |_, range: &ScoreRange| self.scratches.try_with(|scratch| range.distinct_scores(scratch));
+            scores += self.map_ranges(range, count)?.into_iter().sum::<usize>();
+            if scores > most_scores {
+                return Ok(Some(Thinning::new(plan, most, !has_origin)));
+            }
+        }
+        Ok(None)
     }
 
     fn calibration(
@@ -84,33 +137,6 @@ impl Evaluator<'_> {
         most: usize,
     ) -> Result<Option<Vec<RawPoint>>, Error> {
         Ok(sweep::calibration_points(&self.fold::<ProbabilitySums>(plan, ranges)?, most))
-    }
-
-    /// With `has_origin`, the first point flags nothing.
-    fn thinned(
-        &self,
-        plan: &Plan,
-        ranges: &[ScoreRange],
-        most: usize,
-        has_origin: bool,
-    ) -> Result<Vec<Point>, Error> {
-        let all_fit = self
-            .scratches
-            .try_with(|scratch| sweep::has_at_most(ranges, most - usize::from(has_origin), scratch))?;
-        let thinning = (!all_fit).then(|| Thinning::new(plan, most, !has_origin));
-        let pieces = map_ranges(ranges, |index, range| {
-            let wants =
-                |before, after| thinning.as_ref().is_none_or(|thinning| thinning.wants(before, after));
-            let mut points = self.points(plan, index, range, wants)?;
-            thinning.iter().for_each(|thinning| thinning.thin_range(&mut points));
-            points.shrink_to_fit();
-            Ok(points)
-        })?;
-        let points = match thinning {
-            Some(thinning) => thinning.finish(pieces.concat()),
-            None => pieces.concat(),
-        };
-        Ok(has_origin.then(|| plan.flag_nothing()).into_iter().chain(points).collect())
     }
 
     fn points(

@@ -4,18 +4,22 @@ use bineval_core::shuffle::Tag;
 use bineval_core::{Batch, Error, GaucSums, Owner, RowCounts, User, WHOLE};
 
 use crate::groups::{Records, for_each_group_after, with_shuffle};
-use crate::{Evaluator, Room};
+use crate::{Evaluator, Workspace};
 
 pub struct Users {
     /// The whole population's rows, of the users that have a number.
     numbered: Records<()>,
     others: Records<User>,
-    room: Room,
+    workspace: Workspace,
 }
 
 impl Users {
-    pub fn new(room: &Room) -> Self {
-        Self { numbered: Records::new(&room.rows), others: Records::new(&room.rows), room: room.clone() }
+    pub fn new(workspace: &Workspace) -> Self {
+        Self {
+            numbered: Records::new(workspace),
+            others: Records::new(workspace),
+            workspace: workspace.clone(),
+        }
     }
 
     /// `slicings` has the slice of each row, for each slicing.
@@ -46,8 +50,8 @@ impl Users {
         slices: usize,
     ) -> Result<Vec<GaucSums>, Error> {
         let mut sums = vec![GaucSums::default(); slices];
-        add_groups(&mut sums, self.numbered, evaluator, whole, &self.room)?;
-        add_groups(&mut sums, self.others, evaluator, whole, &self.room)?;
+        add_groups(&mut sums, self.numbered, evaluator, whole, &self.workspace)?;
+        add_groups(&mut sums, self.others, evaluator, whole, &self.workspace)?;
         Ok(sums)
     }
 }
@@ -57,12 +61,12 @@ fn add_groups<X: Owner>(
     mut records: Records<X>,
     evaluator: &Evaluator,
     whole: RowCounts,
-    room: &Room,
+    workspace: &Workspace,
 ) -> Result<(), Error> {
     let slices = sums.len();
     let of_threads = with_shuffle!(records, |shuffle| for_each_group_after(
         shuffle.take_parts(),
-        &room.rows,
+        workspace,
         |sums: &mut Vec<_>, rows| {
             sums.resize(slices, GaucSums::default());
             evaluator.isa.run(
@@ -73,7 +77,7 @@ fn add_groups<X: Owner>(
         |sums, rows| {
             sums.resize(slices, GaucSums::default());
             let first = rows.first()?;
-            let (class_weights, auc) = rows.with_tally(whole, &room.tally, |view| evaluator.roc_auc(view))?;
+            let (class_weights, auc) = rows.with_tally(whole, workspace, |view| evaluator.roc_auc(view))?;
             sums[X::slice(first.tag)].has_null |= first.extra.is_null();
             sums[X::slice(first.tag)].add(class_weights, auc);
             Ok(())

@@ -4,7 +4,8 @@ use std::sync::{Arc, Mutex};
 
 use bineval_core::binned::Histogram;
 use bineval_core::binned::bins::BINS;
-use bineval_core::{Batch, RowCounts, Settings, key, lock};
+use bineval_core::{Batch, RowCounts, key, lock};
+use bineval_model::Settings;
 use wgpu::{Buffer, BufferUsages, ComputePass};
 
 use crate::feed::{Counters, Feed, expect_rows, total};
@@ -12,7 +13,7 @@ use crate::kernel::Kernel;
 use crate::slot::Slot;
 use crate::{Device, Error};
 
-pub struct Binner {
+pub struct BinnedCounter {
     feed: Feed<BinCounters>,
     /// The rows that the histogram has not been told of yet.
     row_counts: Mutex<RowCounts>,
@@ -27,7 +28,7 @@ struct BinCounters {
     cuts: Buffer,
 }
 
-impl Binner {
+impl BinnedCounter {
     pub fn new(device: Arc<Device>, settings: &Settings) -> Result<Self, Error> {
         let histogram = Histogram::new(settings, false);
         let keys: Vec<_> = histogram.cuts().iter().flat_map(|&cut| key::wide(cut).to_le_bytes()).collect();
@@ -52,7 +53,7 @@ impl Binner {
         Ok(())
     }
 
-    pub fn add(&self, other: &Histogram) -> Result<(), bineval_core::Error> {
+    pub fn merge(&self, other: &Histogram) -> Result<(), bineval_core::Error> {
         lock(&self.feed.target).counters.histogram.merge(other)
     }
 

@@ -1,5 +1,6 @@
 //! An open device. Its first failure is kept, and every later call returns it.
 
+use std::sync::atomic::AtomicU64;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
@@ -46,6 +47,7 @@ pub struct Device {
     pub(crate) queue: wgpu::Queue,
     pub(crate) tuning: Tuning,
     pub(crate) timer: Option<Timer>,
+    pub(crate) counted_rows: AtomicU64,
     failure: Arc<OnceLock<Error>>,
 }
 
@@ -77,7 +79,8 @@ impl Device {
         let (inner, queue) = pollster::block_on(adapter.inner.request_device(&descriptor)).map_err(failed)?;
 
         let failure = Arc::new(OnceLock::new());
-        let (on_error, on_loss) = (failure.clone(), failure.clone());
+        let on_error = failure.clone();
+        let on_loss = failure.clone();
         inner.on_uncaptured_error(Arc::new(move |error| {
             on_error.get_or_init(|| match error {
                 wgpu::Error::OutOfMemory { .. } => Error::OutOfMemory,
@@ -88,7 +91,7 @@ impl Device {
             on_loss.get_or_init(|| Error::Lost(format!("{reason:?} {message}").trim().to_owned()));
         });
         let timer = (!features.is_empty()).then(|| Timer::new(&inner));
-        Ok(Arc::new(Self { adapter, inner, queue, tuning, timer, failure }))
+        Ok(Arc::new(Self { adapter, inner, queue, tuning, timer, counted_rows: AtomicU64::new(0), failure }))
     }
 
     /// Loses the device, as a driver reset would.

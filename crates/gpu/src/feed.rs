@@ -4,6 +4,7 @@
 //! wide, so they are drained before they have taken 2^32 rows, and must then add up to those rows.
 
 use std::collections::VecDeque;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
 
 use bineval_core::{Batch, lock};
@@ -53,9 +54,7 @@ impl<C: Counters> Feed<C> {
         mut batch: Batch,
         mut claim: impl FnMut(&mut Slot, Batch) -> Result<usize, Error>,
     ) -> Result<(), Error> {
-        if batch.weights.is_some() {
-            return Err(Error::Weights);
-        }
+        assert!(batch.weights.is_none(), "a job with weights is refused before it reaches a device");
         self.device.checked(|| {
             while !batch.labels.is_empty() {
                 let mut slot = self.open_slot()?;
@@ -119,6 +118,7 @@ impl<C: Counters> Feed<C> {
 
 impl<C: Counters> Target<C> {
     fn drain(&mut self, device: &Device) -> Result<(), Error> {
+        device.counted_rows.fetch_add(self.undrained_rows, Relaxed);
         self.counters.drain(device, std::mem::take(&mut self.undrained_rows))
     }
 }

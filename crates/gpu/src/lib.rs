@@ -11,12 +11,13 @@ mod device;
 mod error;
 mod feed;
 mod kernel;
+mod measuring;
 mod pages;
 mod slot;
 mod timer;
 
 pub use adapter::{Adapter, adapters};
-pub use binner::Binner;
+pub use binner::BinnedCounter;
 pub use ceilings::Probe;
 pub use device::{Device, Tuning};
 pub use error::Error;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use bineval_core::key::{self, PAGE_KEYS, PAGES};
-use bineval_core::spill::Budget;
+use bineval_core::memory::MemoryPool;
 use bineval_core::tally::Tally;
 use bineval_core::{Batch, RowCounts, Scores, lock};
 use wgpu::{Buffer, BufferUsages, ComputePass};
@@ -25,7 +25,7 @@ const STALE_HOST_ROWS: u64 = 1 << 16;
 const TABLES_PER_READ: usize = 32;
 
 pub struct PageCounter {
-    budget: Budget,
+    pool: MemoryPool,
     feed: Feed<Tables>,
     table_of_page: Box<[AtomicU32]>,
     resident_pages: AtomicU32,
@@ -43,12 +43,12 @@ struct Tables {
 }
 
 impl PageCounter {
-    /// `budget` is for the counts once they are back on the host.
-    pub fn new(device: Arc<Device>, budget: Budget) -> Result<Self, Error> {
+    /// `pool` is for the counts once they are back on the host.
+    pub fn new(device: Arc<Device>, pool: &MemoryPool) -> Result<Self, Error> {
         let no_tables = vec![NO_TABLE; PAGES];
         let usage = BufferUsages::STORAGE | BufferUsages::COPY_DST;
         let tables = Tables {
-            tally: Tally::new(false, budget.clone()),
+            tally: Tally::new(false, pool),
             kernel: Kernel::new(bineval_shaders::PAGES),
             table_of_page: device
                 .checked(|| Ok(device.filled_buffer(bytemuck::cast_slice(&no_tables), usage)))?,
@@ -59,7 +59,7 @@ impl PageCounter {
             page_of_table: Vec::new(),
         };
         Ok(Self {
-            budget,
+            pool: pool.clone(),
             feed: Feed::new(device, tables),
             table_of_page: no_tables.into_iter().map(AtomicU32::new).collect(),
             resident_pages: AtomicU32::new(0),
@@ -76,7 +76,8 @@ impl PageCounter {
         if matches!(batch.scores, Scores::F64(_)) {
             return Err(Error::WideScores);
         }
-        let (mut labels, mut scores) = (Vec::new(), Vec::new());
+        let mut labels = Vec::new();
+        let mut scores = Vec::new();
         self.feed.push(batch, |slot, piece| {
             let Scores::F32(all_scores) = piece.scores else { return Err(Error::WideScores) };
             if slot.header.rows == 0 {
@@ -104,12 +105,12 @@ impl PageCounter {
 
     /// The rows that the device has counted since the last call.
     pub fn take_tally(&mut self) -> Result<Tally, Error> {
-        Ok(std::mem::replace(&mut self.feed.flush()?.tally, Tally::new(false, self.budget.clone())))
+        Ok(std::mem::replace(&mut self.feed.flush()?.tally, Tally::new(false, &self.pool)))
     }
 
     fn note_host_row(&self, page: u16) {
-        let (rows, busy) =
-            (&self.host_rows_of_page[usize::from(page)], self.feed.device.tuning.busy_page_rows);
+        let rows = &self.host_rows_of_page[usize::from(page)];
+        let busy = self.feed.device.tuning.busy_page_rows;
         // One thread alone sees the count reach the mark, and the first test keeps it from wrapping.
         if rows.load(Ordering::Relaxed) < busy && rows.fetch_add(1, Ordering::Relaxed) + 1 == busy {
             let mut target = lock(&self.feed.target);
@@ -161,11 +162,11 @@ impl Counters for Tables {
         let mut counted = 0;
         for ((shelf, _), pages) in self.shelves.iter().zip(self.page_of_table.chunks(self.tables_per_shelf)) {
             for (read, pages) in pages.chunks(TABLES_PER_READ).enumerate() {
-                let (start, len) =
-                    ((read * TABLES_PER_READ) as u64 * TABLE_BYTES, pages.len() as u64 * TABLE_BYTES);
+                let start = (read * TABLES_PER_READ) as u64 * TABLE_BYTES;
+                let len = pages.len() as u64 * TABLE_BYTES;
                 counted += device
                     .take(shelf, start, len, |bytes| self.drain_tables(pages, bytemuck::cast_slice(bytes)))?;
-                self.tally.keep_to_budget().map_err(on_host)?;
+                self.tally.spill_if_needed().map_err(on_host)?;
             }
         }
         expect_rows(rows, counted)
@@ -173,5 +174,5 @@ impl Counters for Tables {
 }
 
 fn on_host(error: bineval_core::Error) -> Error {
-    Error::Host(error.to_string())
+    Error::Host(error.into())
 }

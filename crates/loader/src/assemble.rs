@@ -4,86 +4,56 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
 
-use bineval_core::{Batch, Scores, User, lock};
+use bineval_core::{Batch, KeyedRows, Scores, User, lock};
+use bineval_model::request::Missing;
 
-use crate::error::{Error, Fault, Place};
+use crate::decode::{BATCH_ROWS, Decoded, Output};
+use crate::error::{Error, Fault};
 use crate::names::{Binding, Origin, Role};
-use crate::run::Reading;
-use crate::values::{Cell, Column, DecimalMarks, Numbers, RowFault, Slicer, read_users};
-
-/// Few enough that a batch stays in the second-level cache until it is counted.
-pub(crate) const BATCH_ROWS: usize = 1 << 14;
+use crate::run::FileRead;
+use crate::values::{Cell, Column, DecimalMarks, Numbers, RowFault, RowMask, Slicer, read_users};
 
 /// Valid rows, with each score column in the order of the request.
-pub struct Rows<'a> {
+#[derive(Default)]
+struct ValidRows<'a> {
     labels: Vec<bool>,
     scores: Vec<Numbers<'a>>,
     weights: Option<Cow<'a, [f64]>>,
-    /// For each slicing, the number of each row's slice.
-    pub slicings: Vec<Vec<u32>>,
-    /// Empty unless the request names their column.
-    pub users: Vec<User>,
+    slicings: Vec<Vec<u32>>,
+    users: Vec<User>,
 }
 
-impl Rows<'_> {
-    pub fn count(&self) -> usize {
-        self.labels.len()
-    }
-
-    pub fn batches(&self) -> impl Iterator<Item = Batch<'_>> {
-        self.scores.iter().map(|scores| Batch {
-            labels: &self.labels,
-            scores: scores.as_scores(),
-            weights: self.weights.as_deref(),
-        })
-    }
-}
-
-/// Which rows of a batch go on. Both lists stay empty while every row does.
-pub(crate) struct RowMask {
-    pub(crate) rows: Range<usize>,
-    filtered: Vec<bool>,
-    missing: Vec<bool>,
-    may_drop: bool,
-}
-
-impl RowMask {
-    pub(crate) fn is_whole(&self) -> bool {
-        self.filtered.is_empty()
-    }
-
-    pub(crate) fn is_filtered(&self, row: usize) -> bool {
-        self.filtered.get(row - self.rows.start) == Some(&true)
-    }
-
-    pub(crate) fn mark_missing(&mut self, row: usize, cell: &Cell) -> Result<(), Fault> {
-        if !self.may_drop {
-            return Err(Fault::Missing(cell.to_string()));
+impl ValidRows<'_> {
+    fn deliver(&self, file_read: &FileRead) -> Result<(), Error> {
+        if self.labels.is_empty() {
+            return Ok(());
         }
-        self.missing.resize(self.rows.len(), false);
-        self.missing[row - self.rows.start] = true;
-        Ok(())
-    }
-
-    fn survivors(&self) -> Option<Vec<usize>> {
-        let is_out = |list: &[bool], row: usize| list.get(row) == Some(&true);
-        let all = 0..self.rows.len();
-        (!self.filtered.is_empty() || !self.missing.is_empty())
-            .then(|| all.filter(|&row| !is_out(&self.filtered, row) && !is_out(&self.missing, row)).collect())
+        let weights = self.weights.as_deref();
+        let scores = self.scores.iter().map(Numbers::as_scores);
+        let batches: Vec<_> = scores.map(|scores| Batch { labels: &self.labels, scores, weights }).collect();
+        file_read.deliver(KeyedRows { batches: &batches, slicings: &self.slicings, users: &self.users })
     }
 }
 
-/// Delivers `count` rows. `field` gives a column for a place in the binding's fields, and an element.
-pub(crate) fn assemble<'a>(
-    reading: &'a Reading,
-    binding: &Binding,
-    count: usize,
-    field: impl Fn(usize, Option<usize>) -> Result<Column<'a>, Fault>,
-    locate: impl Fn(usize) -> Place,
-) -> Result<(), Error> {
-    let wanted = &reading.run.wanted;
+/// Gives the sink the valid rows among those that were decoded.
+pub(crate) struct Assembler<'a> {
+    pub(crate) file_read: &'a FileRead<'a>,
+    pub(crate) binding: &'a Binding,
+}
+
+impl Output for Assembler<'_> {
+    fn take<'a>(&'a self, decoded: Decoded<'a>) -> Result<(), Error> {
+        assemble(self.file_read, self.binding, decoded)
+    }
+}
+
+fn assemble<'a>(file_read: &'a FileRead, binding: &Binding, decoded: Decoded<'a>) -> Result<(), Error> {
+    let Decoded { rows: count, field, locate, file_bytes } = decoded;
+    file_read.advance(file_bytes);
+    let options = file_read.run.options;
+    let wanted = &file_read.run.wanted;
     let open = |(index, origin): (usize, &Origin)| match *origin {
-        Origin::Partition(key) => Ok(Column::constant(Cell::of_partition(&reading.part.partitions[key].1))),
+        Origin::Partition(key) => Ok(Column::constant(Cell::of_partition(&file_read.part.partitions[key].1))),
         Origin::Field { index: place, element } => {
             field(place, element).map_err(|fault| Error::from(fault).in_column(&wanted[index].name))
         }
@@ -93,11 +63,13 @@ pub(crate) fn assemble<'a>(
         let is_of_slicing = |&(index, _): &(usize, _)| wanted[index].role == Role::Slice(slicing);
         Slicer::new(slicing, columns.iter().enumerate().filter(is_of_slicing).collect())
     };
-    let mut slicers: Vec<_> = (0..reading.run.request.slicings.len()).map(slicer).collect();
-    for start in (0..count).step_by(BATCH_ROWS) {
-        reading.run.request.check_stop()?;
+    let mut slicers: Vec<_> = (0..options.columns.slicings.len()).map(slicer).collect();
+    let batch_rows = (options.values_per_task / 2 / columns.len()).clamp(1, BATCH_ROWS);
+    for start in (0..count).step_by(batch_rows) {
+        options.cancellation.check()?;
         let explain = |index: usize, (row, fault): RowFault| {
-            let (name, cell) = (&wanted[index].name, columns[index].cell(row));
+            let name = &wanted[index].name;
+            let cell = columns[index].cell(row);
             let fault = match &cell {
                 _ if matches!(fault, Fault::Sink(_)) => fault,
                 Cell::Text(text) if text.trim_ascii().eq_ignore_ascii_case(name.as_bytes()) => {
@@ -110,34 +82,24 @@ pub(crate) fn assemble<'a>(
             };
             fault.at(locate(row)).in_column(name)
         };
-        let rows =
-            read_batch(reading, &columns, &mut slicers, start..count.min(start + BATCH_ROWS), explain)?;
-        if rows.count() > 0 {
-            reading.deliver(&rows)?;
-        }
+        read_batch(file_read, &columns, &mut slicers, start..count.min(start + batch_rows), explain)?
+            .deliver(file_read)?;
     }
     Ok(())
 }
 
 fn read_batch<'a>(
-    reading: &Reading,
+    file_read: &FileRead,
     columns: &[Column<'a>],
     slicers: &mut [Slicer],
     rows: Range<usize>,
     explain: impl Fn(usize, RowFault) -> Error,
-) -> Result<Rows<'a>, Error> {
-    let run = reading.run;
-    let mut mask =
-        RowMask { rows, filtered: Vec::new(), missing: Vec::new(), may_drop: run.request.drop_missing };
+) -> Result<ValidRows<'a>, Error> {
+    let run = file_read.run;
+    let mut mask = RowMask::new(rows, run.options.columns.missing == Missing::Drop);
     let mut marks = DecimalMarks::default();
-    apply_filters(reading, columns, &mut mask, &mut marks, &explain)?;
-    let mut batch = Rows {
-        labels: Vec::new(),
-        scores: Vec::new(),
-        weights: None,
-        slicings: Vec::new(),
-        users: Vec::new(),
-    };
+    apply_filters(file_read, columns, &mut mask, &mut marks, &explain)?;
+    let mut batch = ValidRows::default();
     for (index, (wanted, column)) in run.wanted.iter().zip(columns).enumerate() {
         let read = match wanted.role {
             Role::Label => run.labels.read(column, &mut mask).map(|labels| batch.labels = labels),
@@ -152,22 +114,24 @@ fn read_batch<'a>(
         read.map_err(|fault| explain(index, fault))?;
         marks.place(|row, fault| explain(index, (row, fault)));
     }
-    lock(&reading.marks).merge(marks);
+    lock(&file_read.marks).merge(marks);
     run.rows_dropped.fetch_add(mask.missing.iter().filter(|&&missing| missing).count() as u64, Relaxed);
     if mask.is_whole() || mask.filtered.contains(&false) {
-        reading.has_rows.store(true, Relaxed);
+        file_read.has_rows.store(true, Relaxed);
     }
     let survivors = mask.survivors();
-    if !slicers.is_empty() || run.request.user.is_some() {
+    if !slicers.is_empty() || run.options.columns.gauc.is_some() {
         // Only now, since a row that is left out must not make a slice.
         let rows: Vec<_> = match &survivors {
             Some(kept) => kept.iter().map(|row| mask.rows.start + row).collect(),
             None => mask.rows.collect(),
         };
         for slicer in slicers {
-            batch
-                .slicings
-                .push(slicer.numbers(run.slices, &rows).map_err(|(index, fault)| explain(index, fault))?);
+            batch.slicings.push(
+                slicer
+                    .numbers(run.sink.slice_index(), &rows)
+                    .map_err(|(index, fault)| explain(index, fault))?,
+            );
         }
         if let Some(index) = run.wanted.iter().position(|wanted| wanted.role == Role::User) {
             batch.users = read_users(&columns[index], &rows).map_err(|fault| explain(index, fault))?;
@@ -189,13 +153,13 @@ fn read_batch<'a>(
 /// A value that one condition cannot judge is an error only in a row that all the others keep,
 /// so that their order does not matter.
 fn apply_filters(
-    reading: &Reading,
+    file_read: &FileRead,
     columns: &[Column],
     mask: &mut RowMask,
     marks: &mut DecimalMarks,
     explain: impl Fn(usize, RowFault) -> Error,
 ) -> Result<(), Error> {
-    let run = reading.run;
+    let run = file_read.run;
     let mut undecided = Vec::new();
     for (index, (wanted, column)) in run.wanted.iter().zip(columns).enumerate() {
         let Role::Filter(number) = wanted.role else { continue };

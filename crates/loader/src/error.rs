@@ -3,12 +3,14 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use bineval_model::parameter::{
+    ALLOW_REPEATS, IGNORE_TABLE_LOG, LABEL, MISSING_DROP, ONE_VS_REST, POSITIVE, Parameter, SCORE, WHERE,
+};
+use bineval_model::{Cancelled, ErrorKind};
 use chrono::NaiveDate;
 
-use crate::SinkError;
-
 #[derive(Debug)]
-pub struct Error(Box<Details>);
+pub(crate) struct Error(Box<Details>);
 
 #[derive(Debug)]
 struct Details {
@@ -31,14 +33,13 @@ pub(crate) enum Place {
 pub(crate) enum Fault {
     #[error("{0}")]
     Io(#[from] std::io::Error),
+    /// It is not the fault of any one file.
     #[error("{0}")]
-    Sink(SinkError),
+    Sink(bineval_model::Error),
     #[error("{0}")]
-    State(SinkError),
+    State(bineval_model::Error),
     #[error("{0}")]
     Usage(String),
-    #[error("the read was stopped")]
-    Stopped,
     #[error("the file is empty")]
     Empty,
     #[error("there are no files here, apart from names that start with _ or .")]
@@ -50,16 +51,16 @@ pub(crate) enum Fault {
     #[error("it changed while it was being read. Run again once nothing writes to it, or on a copy")]
     Changed,
     #[error(
-        "this belongs to the {format} table at {}, whose log bineval does not read, so rows that the table has replaced or deleted would count. Export its current rows, or pass --ignore-table-log to read the files as they lie",
+        "this belongs to the {format} table at {}, whose log bineval does not read, so rows that the table has replaced or deleted would count. Export its current rows, or pass {IGNORE_TABLE_LOG} to read the files as they lie",
         root.display()
     )]
     InTable { format: &'static str, root: PathBuf },
     #[error(
-        "the inputs reach one file twice, as {first} and as {second}. Leave one out, or pass --allow-repeats to count it twice"
+        "the inputs reach one file twice, as {first} and as {second}. Leave one out, or pass {ALLOW_REPEATS} to count it twice"
     )]
     RepeatedFile { first: String, second: String },
     #[error(
-        "{first} and {second} hold some of the same rows. Leave one out, or pass --allow-repeats to count them twice"
+        "{first} and {second} hold some of the same rows. Leave one out, or pass {ALLOW_REPEATS} to count them twice"
     )]
     RepeatedRows { first: String, second: String },
     #[error("this is {0}; save it as Parquet, Arrow IPC, NDJSON or delimited text")]
@@ -67,12 +68,12 @@ pub(crate) enum Fault {
     #[error("this {format} file is cut or corrupt: {reason}")]
     Corrupt { format: &'static str, reason: String },
 
-    #[error("name the columns to use with --label and --score; there are: {0}")]
+    #[error("name the columns to use with {LABEL} and {SCORE}; there are: {0}")]
     NoColumnsNamed(String),
-    #[error("there is no column {name} for {flag}; there are: {columns}")]
-    NoSuchColumn { flag: &'static str, name: String, columns: String },
-    #[error("{flag} {name} matches more than one column: {columns}")]
-    AmbiguousColumn { flag: &'static str, name: String, columns: String },
+    #[error("there is no column {name} for {parameter}; there are: {columns}")]
+    NoSuchColumn { parameter: Parameter<'static>, name: String, columns: String },
+    #[error("{parameter} {name} matches more than one column: {columns}")]
+    AmbiguousColumn { parameter: Parameter<'static>, name: String, columns: String },
     #[error("this column holds several values a row; pick one, as in '{0}[1]'")]
     NeedsIndex(String),
     #[error("this column holds one value a row, so it takes no index")]
@@ -83,10 +84,10 @@ pub(crate) enum Fault {
         "values of a fixed width, such as decimals, float16 and UUIDs, are not read in this Parquet encoding; save them as plain values"
     )]
     FixedWidthEncoding,
-    #[error("--where cannot compare {cell} with {value}; {advice}")]
+    #[error("{WHERE} cannot compare {cell} with {value}; {advice}")]
     Incomparable { cell: String, value: String, advice: &'static str },
     #[error(
-        "--where sets {value} against {cell}, which is later within it. For all of that time, use >={start} and <{end} as its two ends; for its first instant alone, write {start}T00:00:00"
+        "{WHERE} sets {value} against {cell}, which is later within it. For all of that time, use >={start} and <{end} as its two ends; for its first instant alone, write {start}T00:00:00"
     )]
     PartOfPeriod { cell: String, value: String, start: NaiveDate, end: NaiveDate },
 
@@ -105,7 +106,7 @@ pub(crate) enum Fault {
     #[error("the line is not one JSON object: {0}")]
     Json(String),
 
-    #[error("the value is missing ({0}); pass --missing drop to leave such rows out")]
+    #[error("the value is missing ({0}); pass {MISSING_DROP} to leave such rows out")]
     Missing(String),
     #[error("{0} is not a number")]
     NotANumber(String),
@@ -120,17 +121,17 @@ pub(crate) enum Fault {
     #[error("the weight is {0}, but weights must be finite and not negative")]
     Weight(String),
     #[error(
-        "the label {label} does not say which class it is; name the positive one with --positive. Values seen: {seen}"
+        "the label {label} does not say which class it is; name the positive one with {POSITIVE}. Values seen: {seen}"
     )]
     UnknownLabel { label: String, seen: String },
     #[error(
-        "the label {label} is a third class. Values seen: {seen}. To evaluate one class against all others, pass --positive and --one-vs-rest"
+        "the label {label} is a third class. Values seen: {seen}. To evaluate one class against all others, pass {POSITIVE} and {ONE_VS_REST}"
     )]
     ThirdLabel { label: String, seen: String },
-    #[error("--positive {positive} never occurs, so every row would be negative. The labels are {seen}")]
+    #[error("{POSITIVE} {positive} never occurs, so every row would be negative. The labels are {seen}")]
     AbsentPositive { positive: String, seen: String },
     #[error(
-        "--positive {positive} never occurs, but {label} does, and letter case matters. The labels include {seen}"
+        "{POSITIVE} {positive} never occurs, but {label} does, and letter case matters. The labels include {seen}"
     )]
     MiscasedPositive { positive: String, label: String, seen: String },
 }
@@ -167,6 +168,26 @@ impl Error {
 }
 
 impl Fault {
+    fn kind(&self) -> ErrorKind {
+        match self {
+            Self::NoFiles => ErrorKind::NotFound,
+            Self::Usage(_)
+            | Self::UnfinishedUpload
+            | Self::InTable { .. }
+            | Self::RepeatedFile { .. }
+            | Self::RepeatedRows { .. }
+            | Self::NoColumnsNamed(_)
+            | Self::NoSuchColumn { .. }
+            | Self::AmbiguousColumn { .. }
+            | Self::NeedsIndex(_)
+            | Self::NotAList
+            | Self::PartOfPeriod { .. }
+            | Self::AbsentPositive { .. }
+            | Self::MiscasedPositive { .. } => ErrorKind::Usage,
+            _ => ErrorKind::Data,
+        }
+    }
+
     pub(crate) fn at(self, place: Place) -> Error {
         Error::from(self).at(place)
     }
@@ -188,25 +209,38 @@ impl From<std::io::Error> for Error {
     }
 }
 
-impl fmt::Display for Error {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Details { file, place, column, fault } = &*self.0;
+impl From<Cancelled> for Error {
+    fn from(cancelled: Cancelled) -> Self {
+        Fault::Sink(cancelled.into()).into()
+    }
+}
+
+impl From<Fault> for bineval_model::Error {
+    fn from(fault: Fault) -> Self {
+        Error::from(fault).into()
+    }
+}
+
+impl From<Error> for bineval_model::Error {
+    fn from(error: Error) -> Self {
+        let Details { file, place, column, fault } = *error.0;
+        let error = match fault {
+            Fault::Sink(error) => return error,
+            Fault::State(error) => error,
+            Fault::Io(source) => source.into(),
+            fault => Self::new(fault.kind(), fault),
+        };
         let file = file.as_deref().filter(|file| !file.as_os_str().is_empty()).map(shown_path);
         let place = place.map(|place| match place {
             Place::Line(line) => format!("line {line}"),
             Place::Row(row) => format!("row {row}"),
             Place::Index(index) => format!("index {index}"),
         });
-        let column = column.as_ref().map(|column| format!("column {column}"));
+        let column = column.map(|column| format!("column {column}"));
         let whereabouts: Vec<_> = [file, place, column].into_iter().flatten().collect();
-        if whereabouts.is_empty() || matches!(fault, Fault::Sink(_)) {
-            return fault.fmt(formatter);
-        }
-        write!(formatter, "{}: {fault}", whereabouts.join(", "))
+        if whereabouts.is_empty() { error } else { error.context(whereabouts.join(", ")) }
     }
 }
-
-impl std::error::Error for Error {}
 
 pub(crate) fn shown_path(path: &Path) -> String {
     if path.as_os_str() == "-" { "standard input".to_owned() } else { path.display().to_string() }

@@ -7,11 +7,10 @@ use std::path::Path;
 use flate2::read::MultiGzDecoder;
 
 use crate::error::{Error, Fault};
-use crate::run::Reading;
-use crate::source::ByteSource;
+use crate::run::FileRead;
+use crate::schedule::read_tasks;
+use crate::source::{ByteSource, Stream};
 use crate::{fingerprint, ipc, parquet, text};
-
-pub(crate) type Stream<'a> = Box<dyn Read + Send + 'a>;
 
 const SIGNATURE_BYTES: u64 = 8;
 
@@ -49,23 +48,20 @@ fn identify(start: &[u8]) -> Result<Format, Fault> {
     }
 }
 
-pub(crate) fn read(reading: &Reading) -> Result<(), Error> {
-    let part = reading.part;
-    if let Some(table) = reading.run.request.table.as_ref().filter(|_| part.path.as_os_str().is_empty()) {
-        return table.read(reading);
-    }
+pub(crate) fn read(file_read: &FileRead) -> Result<(), Error> {
+    let part = file_read.part;
     if part.is_standard_input() {
-        return read_stream(reading, Box::new(io::stdin()), false);
+        return read_stream(file_read, Box::new(io::stdin()), false);
     }
     let file = File::open(&part.path)?;
     if part.version.is_none() {
-        return read_stream(reading, Box::new(file), false);
+        return read_stream(file_read, Box::new(file), false);
     }
     let source = ByteSource::new(file)?;
     match identify(&signature(&mut source.reader(0))?)? {
-        Format::Parquet => parquet::read(reading, &source),
-        Format::ArrowFile => ipc::read_file(reading, &source),
-        _ => read_stream(reading, Box::new(Metered { inner: source.reader(0), reading }), false),
+        Format::Parquet => read_parquet(file_read, &source),
+        Format::ArrowFile => read_tasks(file_read, ipc::open_file(file_read.projection(), &source)?),
+        _ => read_stream(file_read, Box::new(Metered { inner: source.reader(0), file_read }), false),
     }
 }
 
@@ -73,24 +69,49 @@ pub(crate) fn is_parquet(path: &Path) -> io::Result<bool> {
     Ok(matches!(identify(&signature(&mut File::open(path)?)?), Ok(Format::Parquet)))
 }
 
-pub(crate) fn read_stream(reading: &Reading, mut stream: Stream, is_decompressed: bool) -> Result<(), Error> {
+pub(crate) fn read_stream(
+    file_read: &FileRead,
+    mut stream: Stream,
+    is_decompressed: bool,
+) -> Result<(), Error> {
     let start = signature(&mut stream)?;
     let format = identify(&start)?;
     let stream = Cursor::new(start).chain(stream);
-    let spill_dir = reading.run.request.spill_dir.as_deref();
+    let spill_dir = file_read.run.options.spill_dir.as_deref();
     match format {
-        Format::Parquet => parquet::read(reading, &ByteSource::spool(stream, spill_dir)?),
-        Format::ArrowFile => ipc::read_file(reading, &ByteSource::spool(stream, spill_dir)?),
-        Format::ArrowStream => ipc::read_stream(reading, Box::new(stream)),
+        Format::Parquet => read_parquet(file_read, &ByteSource::spool(stream, spill_dir)?),
+        Format::ArrowFile => {
+            let source = ByteSource::spool(stream, spill_dir)?;
+            read_tasks(file_read, ipc::open_file(file_read.projection(), &source)?)
+        }
+        Format::ArrowStream => {
+            read_tasks(file_read, ipc::open_stream(file_read.projection(), Box::new(stream))?)
+        }
         Format::Gzip | Format::Zstd if is_decompressed => Err(Fault::Format("compressed twice").into()),
-        Format::Gzip => read_stream(reading, Box::new(Explained(MultiGzDecoder::new(stream))), true),
-        Format::Zstd => read_stream(reading, Box::new(Explained(zstd::Decoder::new(stream)?)), true),
-        Format::State => reading.deliver_state(&mut io::BufReader::new(stream)),
+        Format::Gzip => read_stream(file_read, Box::new(Explained(MultiGzDecoder::new(stream))), true),
+        Format::Zstd => read_stream(file_read, Box::new(Explained(zstd::Decoder::new(stream)?)), true),
+        Format::State => file_read.deliver_state(&mut io::BufReader::new(stream)),
         Format::Text => {
             let mut sampler = fingerprint::Sampler::new(stream);
-            text::read(reading, Box::new(&mut sampler))?;
-            let _ = reading.samples.set(sampler.samples());
+            read_text(file_read, Box::new(&mut sampler))?;
+            let _ = file_read.samples.set(sampler.samples());
             Ok(())
+        }
+    }
+}
+
+fn read_parquet(file_read: &FileRead, source: &ByteSource) -> Result<(), Error> {
+    let footer = parquet::read_footer(source)?;
+    read_tasks(file_read, parquet::open(file_read.projection(), source, &footer)?)
+}
+
+fn read_text(file_read: &FileRead, stream: Stream) -> Result<(), Error> {
+    match text::identify(stream)? {
+        (text::Syntax::Delimited, blocks) => {
+            read_tasks(file_read, text::delimited::open(file_read.projection(), blocks)?)
+        }
+        (text::Syntax::Ndjson, blocks) => {
+            read_tasks(file_read, text::ndjson::open(file_read.projection(), blocks)?)
         }
     }
 }
@@ -104,12 +125,12 @@ fn signature(stream: &mut impl Read) -> io::Result<Vec<u8>> {
 /// Reports the bytes read as progress.
 struct Metered<'a, R> {
     inner: R,
-    reading: &'a Reading<'a>,
+    file_read: &'a FileRead<'a>,
 }
 
 impl<R: Read> Read for Metered<'_, R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.inner.read(buffer).inspect(|&count| self.reading.advance(count as u64))
+        self.inner.read(buffer).inspect(|&count| self.file_read.advance(count as u64))
     }
 }
 

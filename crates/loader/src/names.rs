@@ -1,6 +1,8 @@
 //! Finds the columns that a request names among those of one file. A name is never guessed.
 
-use crate::Request;
+use bineval_model::parameter::{BY, GAUC, LABEL, Parameter, SCORE, WEIGHT, WHERE};
+use bineval_model::request::Columns;
+
 use crate::discover::Part;
 use crate::error::{Fault, listed, quoted};
 use crate::filter::Filter;
@@ -30,17 +32,17 @@ pub(crate) enum Origin {
 }
 
 /// The label first, then the scores in order, then the rest. Empty if the request names too little.
-pub(crate) fn wanted(request: &Request, filters: &[Filter]) -> Vec<Wanted> {
-    let (Some(label), false) = (&request.label, request.scores.is_empty()) else { return Vec::new() };
-    let scores = request.scores.iter().map(|name| (Role::Score, name));
-    let weight = request.weight.iter().map(|name| (Role::Weight, name));
+pub(crate) fn wanted(columns: &Columns, filters: &[Filter]) -> Vec<Wanted> {
+    let (Some(label), false) = (&columns.label, columns.scores.is_empty()) else { return Vec::new() };
+    let scores = columns.scores.iter().map(|name| (Role::Score, name));
+    let weight = columns.weight.iter().map(|name| (Role::Weight, name));
     let filters = filters.iter().enumerate().map(|(index, filter)| (Role::Filter(index), &filter.column));
-    let slices = request
+    let slices = columns
         .slicings
         .iter()
         .enumerate()
         .flat_map(|(index, columns)| columns.iter().map(move |name| (Role::Slice(index), name)));
-    let user = request.user.iter().map(|name| (Role::User, name));
+    let user = columns.gauc.iter().map(|name| (Role::User, name));
     let all = [(Role::Label, label)]
         .into_iter()
         .chain(scores)
@@ -52,14 +54,14 @@ pub(crate) fn wanted(request: &Request, filters: &[Filter]) -> Vec<Wanted> {
 }
 
 impl Wanted {
-    fn flag(&self) -> &'static str {
+    fn parameter(&self) -> Parameter<'static> {
         match self.role {
-            Role::Label => "--label",
-            Role::Score => "--score",
-            Role::Weight => "--weight",
-            Role::Filter(_) => "--where",
-            Role::Slice(_) => "--by",
-            Role::User => "--gauc",
+            Role::Label => LABEL,
+            Role::Score => SCORE,
+            Role::Weight => WEIGHT,
+            Role::Filter(_) => WHERE,
+            Role::Slice(_) => BY,
+            Role::User => GAUC,
         }
     }
 
@@ -95,14 +97,18 @@ impl Wanted {
         }
         if found.len() > 1 {
             let columns = list(found.iter().map(|&index| &columns[index]));
-            return Err(Fault::AmbiguousColumn { flag: self.flag(), name: quoted(name.as_bytes()), columns });
+            return Err(Fault::AmbiguousColumn {
+                parameter: self.parameter(),
+                name: quoted(name.as_bytes()),
+                columns,
+            });
         }
         Ok(found.pop())
     }
 
     pub(crate) fn absent(&self, columns: &[String], part: &Part) -> Fault {
         Fault::NoSuchColumn {
-            flag: self.flag(),
+            parameter: self.parameter(),
             name: quoted(self.name.as_bytes()),
             columns: list_all(columns, part),
         }

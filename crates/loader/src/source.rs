@@ -1,10 +1,16 @@
-//! Random access to an input's bytes, shared by threads. All reads of Parquet and Arrow files go through here.
+//! An input's bytes: in order, or at random and shared by threads, as Parquet and Arrow files need them.
 
 use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io::{self, Read};
 use std::path::Path;
 
-use bineval_core::spill::default_folder;
+use bineval_core::memory::default_folder;
+use positioned_io::{ReadAt, SizeCursor};
+
+pub(crate) type Stream<'a> = Box<dyn Read + Send + 'a>;
+
+/// A position of its own in a shared file.
+pub(crate) type Reader<'a> = SizeCursor<&'a File>;
 
 pub(crate) struct ByteSource {
     file: File,
@@ -24,53 +30,27 @@ impl ByteSource {
     }
 
     pub(crate) fn reader(&self, position: u64) -> Reader<'_> {
-        Reader { source: self, position }
+        SizeCursor::new_pos(&self.file, position)
     }
 
-    /// Appends exactly `len` bytes, having checked that the file is long enough to hold them.
-    pub(crate) fn append(&self, start: u64, len: usize, buffer: &mut Vec<u8>) -> io::Result<()> {
-        if start.saturating_add(len as u64) > self.len {
+    /// The bytes of several ranges, each a start and a length, end to end. The file must be long enough to hold them.
+    pub(crate) fn read_ranges(&self, ranges: &[(u64, usize)]) -> io::Result<Vec<u8>> {
+        if ranges.iter().any(|&(start, len)| start.saturating_add(len as u64) > self.len) {
             return Err(io::Error::new(
                 io::ErrorKind::UnexpectedEof,
                 "the file is cut or corrupt: it points past its own end",
             ));
         }
-        let filled = buffer.len();
-        buffer.resize(filled + len, 0);
-        self.reader(start).read_exact(&mut buffer[filled..])
+        let mut bytes = vec![0; ranges.iter().map(|&(_, len)| len).sum()];
+        let mut filled = 0;
+        for &(start, len) in ranges {
+            self.file.read_exact_at(start, &mut bytes[filled..filled + len])?;
+            filled += len;
+        }
+        Ok(bytes)
     }
 
     pub(crate) fn read(&self, start: u64, len: usize) -> io::Result<Vec<u8>> {
-        let mut buffer = Vec::new();
-        self.append(start, len, &mut buffer).map(|()| buffer)
-    }
-}
-
-/// A position of its own in a shared file.
-pub(crate) struct Reader<'a> {
-    source: &'a ByteSource,
-    position: u64,
-}
-
-impl Read for Reader<'_> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        #[cfg(unix)]
-        let count = std::os::unix::fs::FileExt::read_at(&self.source.file, buffer, self.position)?;
-        #[cfg(windows)]
-        let count = std::os::windows::fs::FileExt::seek_read(&self.source.file, buffer, self.position)?;
-        self.position += count as u64;
-        Ok(count)
-    }
-}
-
-impl Seek for Reader<'_> {
-    fn seek(&mut self, target: SeekFrom) -> io::Result<u64> {
-        let position = match target {
-            SeekFrom::Start(position) => Some(position),
-            SeekFrom::End(offset) => self.source.len.checked_add_signed(offset),
-            SeekFrom::Current(offset) => self.position.checked_add_signed(offset),
-        };
-        self.position = position.ok_or_else(|| io::Error::other("it points before its own start"))?;
-        Ok(self.position)
+        self.read_ranges(&[(start, len)])
     }
 }

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use bineval_core::provenance::{Classes, Ledger, Provenance, Reading, Source};
 use serde::{Deserialize, Serialize};
 
-use crate::Request;
+use crate::ReadOptions;
 use crate::error::{Error, Fault, shown_path};
-use crate::filter::{Filter, Findings};
+use crate::filter::{Filter, Findings, parse_filters};
 use crate::values::LabelsSeen;
 
 /// Those of several processes merge.
@@ -50,19 +50,19 @@ impl Summary {
     }
 
     /// For the summary of a whole read. It may add a warning, and says where all the rows came from.
-    pub fn conclude(&mut self, request: &Request) -> Result<Provenance, Error> {
-        let filters = request.parsed_filters()?;
+    pub fn conclude(&mut self, options: &ReadOptions) -> Result<Provenance, bineval_model::Error> {
+        let filters = parse_filters(&options.columns)?;
         self.findings.resize(filters.len(), Findings::default());
         filters.iter().zip(&self.findings).try_for_each(|(filter, &findings)| filter.check(findings))?;
-        self.warnings.extend(self.labels.check(request)?);
+        self.warnings.extend(self.labels.check(options)?);
         // In order, so that an error names the same files whatever the threads did. Tasks may share a file.
         self.contributors.sort_by_key(|contributor| contributor.number);
         self.contributors.dedup_by_key(|contributor| contributor.number);
-        Ok(Provenance { classes: self.classes(request)?, readings: self.readings(request, &filters)? })
+        Ok(Provenance { classes: self.classes(options)?, readings: self.readings(options, &filters)? })
     }
 
-    fn classes(&self, request: &Request) -> Result<Classes, Error> {
-        let asked = self.labels.classes(request);
+    fn classes(&self, options: &ReadOptions) -> Result<Classes, Error> {
+        let asked = self.labels.classes(&options.columns);
         // A positive class that no row was read with says nothing of the rows in states.
         let mut all = if asked.labels.is_empty() { Classes::default() } else { asked.clone() };
         for Contributor { path, contents, .. } in &self.contributors {
@@ -77,7 +77,7 @@ impl Summary {
         Ok(all)
     }
 
-    fn readings(&self, request: &Request, filters: &[Filter]) -> Result<Vec<Reading>, Fault> {
+    fn readings(&self, options: &ReadOptions, filters: &[Filter]) -> Result<Vec<Reading>, Error> {
         let conditions = filters
             .iter()
             .zip(&self.findings)
@@ -93,11 +93,11 @@ impl Summary {
                     &of_file
                 }
             };
-            if !request.allow_repeats
+            if !options.allow_repeats
                 && let Some(earlier) = ledger.overlapping_input(readings)
             {
                 let first = shown_path(&self.contributors[earlier].path);
-                return Err(Fault::RepeatedRows { first, second: shown_path(&contributor.path) });
+                return Err(Fault::RepeatedRows { first, second: shown_path(&contributor.path) }.into());
             }
             ledger.add(place, readings);
         }

@@ -1,51 +1,65 @@
 //! Columns that are already in memory, read by the same rules as those of a file.
 
+use std::ops::Range;
+
 use polars_arrow::array::Array;
 
-use crate::Request;
-use crate::assemble::{BATCH_ROWS, assemble};
-use crate::discover::Part;
+use crate::decode::{BATCH_ROWS, Decoded, Decoder, Output, Positioned, Projection};
 use crate::error::{Error, Fault, Place, quoted};
-use crate::names::{Binding, wanted};
-use crate::run::Reading;
+use crate::names::Binding;
 use crate::values::Column;
 
 const TASK_ROWS: usize = 8 * BATCH_ROWS;
 
 /// Named columns. Each is a list of chunks, which need not end where another column's do.
-#[derive(Debug)]
-pub struct Table(pub Vec<(String, Vec<Box<dyn Array>>)>);
+pub struct MemoryTable(pub Vec<(String, Vec<Box<dyn Array>>)>);
 
-impl Request {
-    /// The places of the columns that would be read, so that a caller need convert no others.
-    pub fn columns_among(&self, names: &[String]) -> Result<Vec<usize>, Error> {
-        Ok(Binding::new(&wanted(self, &self.parsed_filters()?), names, &Table::part())?.fields)
+pub(crate) struct TableDecoder<'a> {
+    binding: Binding,
+    columns: Vec<Chunked<'a>>,
+}
+
+impl MemoryTable {
+    /// Those of its longest column.
+    pub fn rows(&self) -> usize {
+        self.0.iter().map(|(_, chunks)| chunks.iter().map(|chunk| chunk.len()).sum()).max().unwrap_or(0)
+    }
+
+    pub(crate) fn open(
+        &self,
+        projection: Projection,
+    ) -> Result<(TableDecoder<'_>, std::vec::IntoIter<Positioned<Range<usize>>>), Error> {
+        let names: Vec<_> = self.0.iter().map(|(name, _)| name.clone()).collect();
+        let binding = projection.bind(&names)?;
+        let columns: Vec<_> = binding.fields.iter().map(|&field| Chunked::new(&self.0[field])).collect();
+        let tasks: Vec<_> =
+            cuts(&columns)?.windows(2).map(|cut| (cut[0] as u64, Ok(cut[0]..cut[1]))).collect();
+        Ok((TableDecoder { binding, columns }, tasks.into_iter()))
     }
 }
 
-impl Table {
-    /// What stands for a table among files.
-    pub(crate) fn part() -> Part {
-        Part::default()
+impl Decoder for TableDecoder<'_> {
+    type Task = Range<usize>;
+
+    fn binding(&self) -> &Binding {
+        &self.binding
     }
 
-    pub(crate) fn read(&self, reading: &Reading) -> Result<(), Error> {
-        let names: Vec<_> = self.0.iter().map(|(name, _)| name.clone()).collect();
-        let binding = Binding::new(&reading.run.wanted, &names, reading.part)?;
-        let columns: Vec<_> = binding.fields.iter().map(|&field| Chunked::new(&self.0[field])).collect();
-        let cuts = cuts(&columns)?;
-        let tasks = (0..).zip(cuts.windows(2).map(|cut| Ok((cut[0], cut[1] - cut[0]))));
-        reading.in_parallel(tasks, |(start, rows)| {
-            let arrays: Vec<_> = columns.iter().map(|column| column.slice(start, rows)).collect();
-            assemble(
-                reading,
-                &binding,
-                rows,
-                |index, element| Column::of_arrow(arrays[index].as_ref(), columns[index].name, element),
-                |row| Place::Index(start + row),
-            )
-        });
-        Ok(())
+    fn decode(
+        &self,
+        rows: Range<usize>,
+        output: &dyn Output,
+    ) -> Result<Vec<Positioned<Range<usize>>>, Error> {
+        let arrays: Vec<_> = self.columns.iter().map(|column| column.slice(rows.start, rows.len())).collect();
+        output.take(Decoded {
+            rows: rows.len(),
+            field: &|index, element| {
+                Column::of_arrow(arrays[index].as_ref(), self.columns[index].name, element)
+            },
+            locate: &|row| Place::Index(rows.start + row),
+            file_bytes: 0,
+        })?;
+        Ok(Vec::new())
     }
 }
 

@@ -1,15 +1,17 @@
 //! A read that is divided among processes. Each takes a task of files, or a stream of its own.
 
 use std::io::{self, Read};
+use std::path::PathBuf;
 use std::sync::Mutex;
 
-use bineval_core::{SliceIndex, lock};
+use bineval_core::lock;
 use serde::{Deserialize, Serialize};
 
 use crate::discover::Part;
 use crate::error::{Error, Fault};
-use crate::run::{Reading, list, read_parts};
-use crate::{FileVersion, Request, Sink, Summary, format};
+use crate::load::{list, read_parts};
+use crate::run::FileRead;
+use crate::{FileVersion, ReadOptions, Sink, Summary, format};
 
 /// Large tasks shuffle less, since their equal scores collapse. Larger ones than this cost too much to retry.
 const MOST_TASK_BYTES: u64 = 1 << 30;
@@ -21,12 +23,18 @@ const OPENING_BYTES: u64 = 64 << 10;
 pub struct Task(Vec<Part>);
 
 /// Tasks of like size that hold each row once, enough for `workers` if the files allow, and never none.
-pub fn divide(request: &Request, workers: usize) -> Result<(Vec<Task>, Summary), Error> {
-    let (parts, summary) = list(request)?;
+pub fn divide(
+    paths: &[PathBuf],
+    options: &ReadOptions,
+    workers: usize,
+) -> Result<(Vec<Task>, Summary), bineval_model::Error> {
+    let (parts, summary) = list(paths, options)?;
     let total: u64 = parts.iter().map(|part| part.size().unwrap_or(0) + OPENING_BYTES).sum();
     let workers = workers.max(1) as u64;
     let target = total.div_ceil(total.div_ceil(MOST_TASK_BYTES).max(1).next_multiple_of(workers));
-    let (mut tasks, mut before, mut last_place) = (vec![Task::default()], 0, None);
+    let mut tasks = vec![Task::default()];
+    let mut before = 0;
+    let mut last_place = None;
     for part in &parts {
         for (portion, bytes) in portions(part, target).map_err(|error| error.in_file(&part.path))? {
             // A portion goes to the task that its middle falls in, so that no error builds up.
@@ -34,7 +42,9 @@ pub fn divide(request: &Request, workers: usize) -> Result<(Vec<Task>, Summary),
             if last_place.replace(place).is_some_and(|last| last != place) {
                 tasks.push(Task::default());
             }
-            tasks.last_mut().into_iter().for_each(|task| task.0.push(portion.clone()));
+            if let Some(task) = tasks.last_mut() {
+                task.0.push(portion);
+            }
             before += bytes;
         }
     }
@@ -45,7 +55,8 @@ pub fn divide(request: &Request, workers: usize) -> Result<(Vec<Task>, Summary),
 fn portions(part: &Part, target: u64) -> Result<Vec<(Part, u64)>, Error> {
     let len =
         part.size().ok_or_else(|| Fault::Usage("a cluster needs files, and this is a pipe".to_owned()))?;
-    let (path, bytes) = (std::path::absolute(&part.path)?, len + OPENING_BYTES);
+    let path = std::path::absolute(&part.path)?;
+    let bytes = len + OPENING_BYTES;
     let count = if bytes > target && format::is_parquet(&path)? { bytes.div_ceil(target) } else { 1 };
     let portion = |own| Part { path: path.clone(), portion: Some((own, count)), ..part.clone() };
     Ok((0..count).map(|own| (portion(own), bytes / count)).collect())
@@ -53,14 +64,13 @@ fn portions(part: &Part, target: u64) -> Result<Vec<(Part, u64)>, Error> {
 
 /// Like [`crate::load`]. The caller merges the summaries of all tasks, and then concludes.
 pub fn load_task(
-    request: &Request,
     task: &Task,
-    slices: &SliceIndex,
+    options: &ReadOptions,
     sink: &dyn Sink,
-) -> Result<Summary, Error> {
+) -> Result<Summary, bineval_model::Error> {
     let parts =
         task.0.iter().map(|part| as_seen_here(part).map_err(|error| Error::from(error).in_file(&part.path)));
-    read_parts(request, &parts.collect::<Result<Vec<_>, _>>()?, format::read, slices, sink)
+    Ok(read_parts(options, &parts.collect::<Result<Vec<_>, _>>()?, format::read, sink)?)
 }
 
 /// Each machine may have a copy of its own, of which only the size is sure to agree with the listing.
@@ -77,12 +87,12 @@ fn as_seen_here(listed: &Part) -> io::Result<Part> {
 
 /// Like [`load_task`], for the contents of one file. Errors call it `name`.
 pub fn load_stream(
-    request: &Request,
-    (name, stream): (&str, impl Read + Send),
-    slices: &SliceIndex,
+    name: &str,
+    stream: impl Read + Send,
+    options: &ReadOptions,
     sink: &dyn Sink,
-) -> Result<Summary, Error> {
+) -> Result<Summary, bineval_model::Error> {
     let stream = Mutex::new(stream);
-    let read = |reading: &Reading| format::read_stream(reading, Box::new(&mut *lock(&stream)), false);
-    read_parts(request, &[Part { path: name.into(), ..Part::default() }], read, slices, sink)
+    let read = |file: &FileRead| format::read_stream(file, Box::new(&mut *lock(&stream)), false);
+    Ok(read_parts(options, &[Part { path: name.into(), ..Part::default() }], read, sink)?)
 }

@@ -1,24 +1,26 @@
 //! The engine's accumulator, shared by Python's threads and inherited by its forks.
 
 use std::fs::File;
+use std::io;
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use bineval::{Error, Options};
+use bineval_model::{Cancellation, Error, ErrorKind};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 
-use crate::query::{Columns, Query};
-use crate::refusal;
-use crate::report::Answer;
-use crate::work::{self, Job};
+use crate::answer::Answer;
+use crate::errors::{raised, usage_error};
+use crate::request::{Columns, Request, table};
+use crate::work::{self, Wait, Worker};
 
 #[pyclass(frozen, module = "bineval._native")]
 pub(crate) struct Accumulator(Arc<Shared>);
 
 struct Shared {
-    rows: Mutex<bineval::Accumulator>,
+    rows: Mutex<bineval_engine::Accumulator>,
     /// The process whose threads and files it uses.
     owner: AtomicU32,
 }
@@ -26,64 +28,79 @@ struct Shared {
 #[pymethods]
 impl Accumulator {
     #[new]
-    fn new(py: Python, query: &Query, score: Option<String>) -> PyResult<Self> {
-        Self::made_by(py, query, score, bineval::Accumulator::new)
+    fn new(py: Python, request: &Request, score: Option<String>) -> PyResult<Self> {
+        let request = request.0.clone();
+        Self::made_by(py, Wait::UntilStopped, score, |_| bineval_engine::Accumulator::new(request))
     }
 
     #[staticmethod]
-    fn load(py: Python, query: &Query, path: PathBuf) -> PyResult<Self> {
-        let file = File::open(&path)?;
-        Self::made_by(py, query, None, move |options| bineval::Accumulator::load_file(file, &path, options))
+    fn load(py: Python, request: &Request, path: PathBuf) -> PyResult<Self> {
+        let request = request.0.clone();
+        let file = File::open(&path).map_err(|cause| match cause.kind() {
+            io::ErrorKind::NotFound => raised(Error::from(cause).context(path.display())),
+            _ => cause.into(),
+        })?;
+        let load = move |cancellation: &Cancellation| {
+            bineval_engine::Accumulator::load_file(file, &path, request, cancellation)
+        };
+        Self::made_by(py, Wait::UnlessOnAPipe, None, load)
     }
 
     #[staticmethod]
     fn from_bytes(
         py: Python,
-        query: &Query,
+        request: &Request,
         saved: (PyBackedBytes, PyBackedBytes),
         score: Option<String>,
     ) -> PyResult<Self> {
+        let request = request.0.clone();
         let (state, state_files) = saved;
-        Self::made_by(py, query, score, move |options| {
-            bineval::Accumulator::load(&*state, options)?.knowing_state_files(&state_files)
+        Self::made_by(py, Wait::UntilStopped, score, move |cancellation| {
+            let mut loaded = bineval_engine::Accumulator::load(&mut &*state, request, cancellation)?;
+            loaded.set_known_state_files(&state_files)?;
+            Ok(loaded)
         })
     }
 
-    fn update(&self, py: Python, query: &Query, columns: Columns) -> PyResult<()> {
-        let files = query.files(Some(columns));
-        self.with(py, move |rows, job| rows.update_from(&files.until(job.stop.clone())))
+    /// `request` says what the columns mean.
+    fn update(&self, py: Python, request: &Request, columns: Columns) -> PyResult<()> {
+        let table = table(columns);
+        let meaning = request.0.columns.clone();
+        self.with(py, move |rows, cancellation| rows.add_table(table, meaning, cancellation))
     }
 
     fn merge(&self, py: Python, other: &Self) -> PyResult<()> {
-        let (ours, theirs) = (self.0.clone(), other.0.clone());
+        let ours = self.0.clone();
+        let theirs = other.0.clone();
         if Arc::ptr_eq(&ours, &theirs) {
-            return Err(refusal("an accumulator cannot be merged with itself"));
+            return Err(usage_error("an accumulator cannot be merged with itself"));
         }
-        work::run(py, move |job| {
+        work::run(py, Wait::UntilStopped, move |worker| {
             // Locked in one order, since another thread may be merging the other way.
             let (mut ours, mut theirs) = if Arc::as_ptr(&ours) < Arc::as_ptr(&theirs) {
-                (ours.lock(job)?, theirs.lock(job)?)
+                (ours.lock(worker)?, theirs.lock(worker)?)
             } else {
-                let theirs = theirs.lock(job)?;
-                (ours.lock(job)?, theirs)
+                let theirs = theirs.lock(worker)?;
+                (ours.lock(worker)?, theirs)
             };
-            let (ours, theirs) = (&mut *ours, &mut *theirs);
-            job.pool.install(|| ours.merge(theirs)).map_err(refusal)
+            let ours = &mut *ours;
+            let theirs = &mut *theirs;
+            worker.pool.install(|| ours.merge(theirs))
         })
     }
 
     fn report(&self, py: Python) -> PyResult<Answer> {
-        Answer::of_evaluations(self.with(py, |rows, _| rows.whole_report())?)
+        self.with(py, |rows, cancellation| rows.report(cancellation).map(Answer::new))
     }
 
     fn save(&self, py: Python, path: PathBuf) -> PyResult<()> {
-        self.with(py, move |rows, _| rows.save_file(&path))
+        self.with(py, move |rows, cancellation| rows.save_file(&path, cancellation))
     }
 
     fn to_bytes(&self, py: Python) -> PyResult<(Vec<u8>, Vec<u8>)> {
-        self.with(py, |rows, _| {
+        self.with(py, |rows, cancellation| {
             let mut state = Vec::new();
-            rows.save(&mut state)?;
+            rows.save(&mut state, cancellation)?;
             Ok((state, rows.known_state_files()?))
         })
     }
@@ -100,17 +117,13 @@ impl Accumulator {
 impl Accumulator {
     fn made_by(
         py: Python,
-        query: &Query,
+        wait: Wait,
         score: Option<String>,
-        make: impl FnOnce(&Options) -> Result<bineval::Accumulator, Error> + Send + 'static,
+        make: impl FnOnce(&Cancellation) -> Result<bineval_engine::Accumulator, Error> + Send + 'static,
     ) -> PyResult<Self> {
-        let options = query.0.options();
-        let files = query.files(None);
-        let mut rows = work::run(py, move |job| {
-            job.pool.install(|| make(&options)?.with_classes_of(&files)).map_err(refusal)
-        })?;
+        let mut rows = work::run_in_pool(py, wait, |context| make(&context.cancellation))?;
         if let Some(score) = score {
-            rows = rows.named(score);
+            rows.rename(score);
         }
         Ok(Self(Shared { rows: rows.into(), owner: std::process::id().into() }.into()))
     }
@@ -118,19 +131,20 @@ impl Accumulator {
     fn with<R: Send + 'static>(
         &self,
         py: Python,
-        work: impl FnOnce(&mut bineval::Accumulator, &Job) -> Result<R, Error> + Send + 'static,
+        work: impl FnOnce(&mut bineval_engine::Accumulator, &Cancellation) -> Result<R, Error> + Send + 'static,
     ) -> PyResult<R> {
         let shared = self.0.clone();
-        work::run(py, move |job| {
-            let rows = &mut *shared.lock(job)?;
-            job.pool.install(|| work(rows, job)).map_err(refusal)
+        work::run(py, Wait::UntilStopped, move |worker| {
+            let rows = &mut *shared.lock(worker)?;
+            worker.pool.install(|| work(rows, &worker.context.cancellation))
         })
     }
 }
 
 impl Shared {
     /// Never from a thread of the pool, which could be holding it already for another call.
-    fn lock(&self, job: &Job) -> PyResult<MutexGuard<'_, bineval::Accumulator>> {
+    fn lock(&self, worker: &Worker) -> Result<MutexGuard<'_, bineval_engine::Accumulator>, Error> {
+        let refusal = |message| Error::new(ErrorKind::Usage, message);
         let this_process = std::process::id();
         if self.owner.load(Relaxed) == this_process {
             return self
@@ -143,7 +157,7 @@ impl Shared {
             .try_lock()
             .map_err(|_| refusal("this accumulator was in use when the process forked"))?;
         let rows = &mut *guard;
-        job.pool.install(|| rows.adopt()).map_err(refusal)?;
+        worker.pool.install(|| rows.adopt())?;
         self.owner.store(this_process, Relaxed);
         Ok(guard)
     }

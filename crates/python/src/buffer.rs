@@ -1,6 +1,7 @@
 //! NumPy arrays in through the buffer protocol, with no copy, and arrays of results out.
 
 use bineval_core::Scores;
+use bineval_model::{Error, ErrorKind};
 use pyo3::buffer::{Element, PyBuffer};
 use pyo3::exceptions::PyBufferError;
 use pyo3::prelude::*;
@@ -43,7 +44,7 @@ impl Flags {
     }
 
     /// NumPy does not promise that the bytes of a boolean array are 0 or 1.
-    pub(crate) fn get(&self) -> PyResult<&[bool]> {
+    pub(crate) fn get(&self) -> Result<&[bool], Error> {
         let bytes = self.0.get();
         let has_others = |bytes: &[u8]| bytes.iter().fold(0, |all, byte| all | byte) > 1;
         // Outside a pool rayon would use its global one, which a fork leaves without threads.
@@ -52,7 +53,7 @@ impl Flags {
             None => has_others(bytes),
         };
         if is_invalid {
-            return Err(crate::refusal("a boolean array holds bytes other than 0 and 1"));
+            return Err(Error::new(ErrorKind::Data, "a boolean array holds bytes other than 0 and 1"));
         }
         // SAFETY: each byte is a valid bool, which has the size and alignment of a byte.
         Ok(unsafe { std::slice::from_raw_parts(bytes.as_ptr().cast(), bytes.len()) })

@@ -3,15 +3,17 @@
 use std::sync::Arc;
 
 use polars_arrow::array::{Array, BooleanArray, PrimitiveArray, Utf8Array};
-use polars_arrow::ffi::{ArrowArray, ArrowSchema, mmap};
-use polars_arrow::ffi::{ArrowArrayStream, ArrowArrayStreamReader, import_array_from_c, import_field_from_c};
+use polars_arrow::ffi::{
+    ArrowArray, ArrowArrayStream, ArrowArrayStreamReader, ArrowSchema, import_array_from_c,
+    import_field_from_c, mmap,
+};
 use polars_arrow::types::NativeType;
 use pyo3::buffer::Element;
 use pyo3::prelude::*;
 use pyo3::types::PyCapsule;
 
 use crate::buffer::{Flags, Values};
-use crate::refusal;
+use crate::errors::{data_error, raised};
 
 #[pyclass(frozen, module = "bineval._native")]
 pub(crate) struct Column(pub(crate) Vec<Box<dyn Array>>);
@@ -29,7 +31,7 @@ impl Column {
 
     #[staticmethod]
     fn of_flags(flags: Flags) -> PyResult<Self> {
-        Ok(Self(vec![BooleanArray::from_slice(flags.get()?).boxed()]))
+        Ok(Self(vec![BooleanArray::from_slice(flags.get().map_err(raised)?).boxed()]))
     }
 
     /// Values that are not all of one kind become text, which the loader reads as it would in a file.
@@ -85,8 +87,8 @@ fn imported<E: std::fmt::Display>(
 ) -> PyResult<Column> {
     match bineval_core::quietly(import) {
         Some(chunks) => {
-            chunks.map(Column).map_err(|error| refusal(format!("its Arrow data cannot be read: {error}")))
+            chunks.map(Column).map_err(|error| data_error(format!("its Arrow data cannot be read: {error}")))
         }
-        None => Err(refusal("its Arrow type cannot be read")),
+        None => Err(data_error("its Arrow type cannot be read")),
     }
 }

@@ -1,31 +1,25 @@
 //! The native half of the Python package, `bineval._native`. `_native.pyi` declares its interface.
 
 mod accumulator;
+mod answer;
 mod buffer;
 mod columns;
-mod decisions;
-mod query;
-mod report;
-mod scores;
+mod errors;
+mod request;
+mod scikit_learn;
 mod spark;
 mod work;
 
 use std::ffi::OsString;
-use std::fmt::Display;
 use std::io::Write;
 
-use pyo3::exceptions::PyValueError;
+use bineval_model::{Metric, MetricTable};
 use pyo3::prelude::*;
 
 /// Counting and decoding free large buffers all the time, which glibc would serve with fresh pages.
 #[cfg(target_os = "linux")]
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
-/// Any error of the engine, with its causes.
-fn refusal(error: impl Display) -> PyErr {
-    PyValueError::new_err(format!("{error:#}"))
-}
 
 /// Runs the `bineval` command, and returns its exit status.
 #[pyfunction]
@@ -39,13 +33,16 @@ fn command(py: Python, arguments: Vec<OsString>) -> u8 {
 #[pymodule(gil_used = true)]
 fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    module.add("METRICS", Vec::from_iter(Metric::ALL.iter().map(|metric| metric.name())))?;
+    module.add("DEFAULT_REQUEST", request::default_as_json()?)?;
     module.add_function(wrap_pyfunction!(command, module)?)?;
     module.add_class::<accumulator::Accumulator>()?;
+    module.add_class::<answer::Answer>()?;
     module.add_class::<columns::Column>()?;
-    module.add_class::<decisions::Cells>()?;
-    module.add_class::<query::Query>()?;
+    module.add_class::<scikit_learn::DecisionCounts>()?;
+    module.add_class::<request::Request>()?;
     module.add_class::<spark::SparkCounts>()?;
     module.add_class::<spark::SparkJob>()?;
     module.add_class::<spark::SparkRouter>()?;
-    module.add_class::<scores::Scored>()
+    module.add_class::<scikit_learn::ScoredRows>()
 }

@@ -1,32 +1,33 @@
-//! The steps of `bineval::distributed`, for `bineval.spark`, which only moves their messages.
+//! The steps of the engine's `distributed`, for `bineval.spark`, which only moves their messages.
 
 use std::io::{self, Read};
+use std::path::PathBuf;
 
-use bineval::distributed::{self, Message};
+use bineval_engine::distributed::{self, Message};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::PyIterator;
 
-use crate::query::Query;
-use crate::refusal;
-use crate::report::Answer;
+use crate::answer::Answer;
+use crate::errors::raised;
+use crate::request::Request;
 
 #[pyclass(frozen, module = "bineval._native")]
-pub(crate) struct SparkJob(distributed::Job);
+pub(crate) struct SparkJob(distributed::ClusterJob);
 
 #[pymethods]
 impl SparkJob {
     #[new]
-    fn new(query: &Query) -> PyResult<Self> {
-        distributed::Job::new(query.0.files(), query.0.options()).map(Self).map_err(refusal)
+    fn new(request: &Request, paths: Vec<PathBuf>) -> PyResult<Self> {
+        distributed::ClusterJob::new(request.0.clone(), paths).map(Self).map_err(raised)
     }
 
     fn tasks(&self, py: Python, workers: usize) -> PyResult<(Vec<Message>, Message)> {
-        py.detach(|| self.0.tasks(workers)).map_err(refusal)
+        py.detach(|| self.0.tasks(workers)).map_err(raised)
     }
 
     fn count_task(&self, py: Python, mapper: u64, task: PyBackedBytes) -> PyResult<SparkCounts> {
-        py.detach(|| self.0.count_task(mapper, &task)).map(SparkCounts).map_err(refusal)
+        py.detach(|| self.0.count_task(mapper, &task)).map(SparkCounts).map_err(raised)
     }
 
     fn count_stream(&self, mapper: u64, chunks: &Bound<PyAny>) -> PyResult<SparkCounts> {
@@ -39,7 +40,7 @@ impl SparkJob {
     }
 
     fn cuts(&self, summary: &[u8], workers: u64, reducers: Option<u64>) -> PyResult<(usize, Message)> {
-        self.0.cuts(summary, workers, reducers).map_err(refusal)
+        self.0.cuts(summary, workers, reducers).map_err(raised)
     }
 
     fn totals(&self, parcels: &Bound<PyAny>) -> PyResult<Message> {
@@ -47,7 +48,7 @@ impl SparkJob {
     }
 
     fn layout(&self, py: Python, summary: &[u8], totals: Vec<PyBackedBytes>) -> PyResult<Option<Message>> {
-        py.detach(|| self.0.layout(summary, &totals)).map_err(refusal)
+        py.detach(|| self.0.layout(summary, &totals)).map_err(raised)
     }
 
     fn fold(&self, layout: &[u8], reducer: usize, parcels: &Bound<PyAny>) -> PyResult<Message> {
@@ -62,14 +63,14 @@ impl SparkJob {
         folded: Vec<PyBackedBytes>,
     ) -> PyResult<Option<Answer>> {
         py.detach(|| {
-            let report = self.0.report(summary, layout, &folded).map_err(refusal)?;
-            report.map(Answer::of_evaluations).transpose()
+            let report = self.0.report(summary, layout, &folded).map_err(raised)?;
+            Ok(report.map(Answer::new))
         })
     }
 }
 
 #[pyclass(module = "bineval._native")]
-pub(crate) struct SparkCounts(distributed::Counts);
+pub(crate) struct SparkCounts(distributed::MapperOutput);
 
 #[pymethods]
 impl SparkCounts {
@@ -79,7 +80,7 @@ impl SparkCounts {
     }
 
     fn next_parcel(&mut self) -> PyResult<Option<Message>> {
-        self.0.next().transpose().map_err(refusal)
+        self.0.next().transpose().map_err(raised)
     }
 }
 
@@ -90,22 +91,22 @@ pub(crate) struct SparkRouter(distributed::Router);
 impl SparkRouter {
     #[new]
     fn new(cuts: &[u8]) -> PyResult<Self> {
-        distributed::Router::new(cuts).map(Self).map_err(refusal)
+        distributed::Router::new(cuts).map(Self).map_err(raised)
     }
 
     fn route(&self, parcel: PyBackedBytes) -> PyResult<Vec<(usize, Message)>> {
-        self.0.route(&parcel).map_err(refusal)
+        self.0.route(&parcel).map_err(raised)
     }
 }
 
 /// Runs `work` without the GIL. If the iterable raises, so does this, whatever `work` made of its start.
 fn pulling<R: Send>(
     iterable: &Bound<PyAny>,
-    work: impl FnOnce(&mut Pulled) -> Result<R, bineval::Error> + Send,
+    work: impl FnOnce(&mut Pulled) -> Result<R, bineval_model::Error> + Send,
 ) -> PyResult<R> {
     let mut pulled = Pulled { iterator: iterable.try_iter()?.unbind(), failure: None };
     let outcome = iterable.py().detach(|| work(&mut pulled));
-    pulled.failure.map_or_else(|| outcome.map_err(refusal), Err)
+    pulled.failure.map_or_else(|| outcome.map_err(raised), Err)
 }
 
 /// The bytes objects of a Python iterator, on any thread.

@@ -3,10 +3,10 @@
 use std::process::Output;
 
 use bineval_gpu::Tuning;
+use bineval_tests::paths::in_repository;
 
 use super::device;
 use crate::command::{assert_refused, complaints, json, printed, run_line};
-use bineval_tests::paths::in_repository;
 
 const SAMPLE: &str = "eval datasets/breast_cancer.csv --label malignant --score logistic";
 

@@ -3,22 +3,25 @@
 use std::sync::Arc;
 
 use bineval::{Accumulator, Backend, Evaluation, Method, Options};
-use bineval_core::spill::Budget;
-use bineval_cpu::{Counter, Isa};
-use bineval_gpu::{Binner, Device, Error, PageCounter, Tuning};
+use bineval_cpu::Isa;
+use bineval_engine::{RunContext, arrays};
+use bineval_gpu::{BinnedCounter, Device, Error, Tuning};
+use bineval_model::{Interface, Request};
 use bineval_oracle::Settings;
 use bineval_synthetic::{self as shapes, Dtype};
+use bineval_tests::check::{
+    as_users_get_it, assert_bounded, assert_matches, binned_on_cpu, core_settings, everything, expected,
+    options,
+};
+use bineval_tests::data::Rows;
+use bineval_tests::refusal::assert_error;
+use bineval_tests::shapes::{EDGE_NUMBERS, EDGE_PROBABILITIES, Shape};
+use bineval_tests::strategies::{Recipe, recipes, seeded, settings};
 use proptest::strategy::Strategy;
 use proptest::test_runner::TestRunner;
 use rayon::prelude::*;
 
 use super::device;
-use bineval_tests::check::binned_on_cpu;
-use bineval_tests::check::{assert_bounded, assert_matches, core_settings, everything, expected};
-use bineval_tests::data::Rows;
-use bineval_tests::refusal::assert_error;
-use bineval_tests::shapes::{EDGE_NUMBERS, EDGE_PROBABILITIES, Shape};
-use bineval_tests::strategies::{Recipe, recipes, seeded, settings};
 
 /// Uploads of 1,024 rows, a drain after every few, and room for 7 tables in buffers of 2.
 fn cramped() -> Tuning {
@@ -33,25 +36,17 @@ fn cramped() -> Tuning {
 }
 
 fn binned(device: &Arc<Device>, batches: &[Rows], settings: &Settings) -> Evaluation {
-    let mut binner = Binner::new(device.clone(), &core_settings(settings)).unwrap();
-    batches.par_iter().for_each(|rows| binner.count(rows.batch()).unwrap());
-    binner.histogram().unwrap().evaluate("score", &core_settings(settings)).unwrap()
+    let mut counter = BinnedCounter::new(device.clone(), &core_settings(settings)).unwrap();
+    batches.par_iter().for_each(|rows| counter.count(rows.batch()).unwrap());
+    as_users_get_it(counter.histogram().unwrap().measurements(&core_settings(settings)).unwrap())
 }
 
 /// With the number of rows that the device counted.
-fn exact(device: &Arc<Device>, batches: &[Rows], settings: &Settings) -> (Evaluation, u64) {
-    let (mut pages, mut host) = (
-        PageCounter::new(device.clone(), Budget::unlimited()).unwrap(),
-        Counter::new(false, Budget::unlimited(), Isa::best()),
-    );
-    batches.par_iter().for_each(|rows| pages.count(rows.batch(), |rare| host.count(rare)).unwrap());
-    let counted = pages.take_tally().unwrap();
-    let device_rows = counted.row_counts().rows();
-    host.tally().absorb(counted).unwrap();
-    (
-        bineval_cpu::evaluate(host.tally(), "score", &core_settings(settings), Isa::best()).unwrap(),
-        device_rows,
-    )
+fn exact(device: &Arc<Device>, rows: &Rows, settings: &Settings) -> (Evaluation, u64) {
+    let request = Request::of_options(&options(settings).backend(Backend::Gpu).method(Method::Exact));
+    let context = RunContext { device: Some(device.clone()), ..RunContext::default() };
+    let evaluation = arrays::evaluate(rows.batch(), request, &context).unwrap();
+    (evaluation.worded_for(Interface::Rust), device.take_counted_rows())
 }
 
 fn for_each_case(cases: u32, test: impl Fn(Recipe, Settings)) {
@@ -92,8 +87,8 @@ fn every_shape_and_both_widths_fall_in_the_bins_of_the_cpu() {
 fn exact_reports_match_the_oracle_however_few_pages_fit() {
     let Some(device) = device(cramped()) else { return };
     for_each_case(25, |recipe, settings| {
-        let batches = Recipe { float32: true, ..recipe }.make().split(5, recipe.seed);
-        assert_matches(&exact(&device, &batches, &settings).0, &expected(&batches, &settings), "gpu exact");
+        let rows = Recipe { float32: true, ..recipe }.make();
+        assert_matches(&exact(&device, &rows, &settings).0, &expected(&[rows], &settings), "gpu exact");
     });
 }
 
@@ -101,9 +96,9 @@ fn exact_reports_match_the_oracle_however_few_pages_fit() {
 fn busy_pages_are_counted_on_the_device_across_several_buffers() {
     let Some(device) = device(cramped()) else { return };
     let busy = [-3.0, -0.0, 1e-44, 0.25, 0.75, f64::INFINITY];
-    let batches = Rows::new((0..60_000).map(|row| (row % 5 == 0, busy[row % 6]))).narrowed(true).split(9, 0);
-    let (found, device_rows) = exact(&device, &batches, &everything());
-    assert_matches(&found, &expected(&batches, &everything()), "busy pages");
+    let rows = Rows::new((0..60_000).map(|row| (row % 5 == 0, busy[row % 6]))).narrowed(true);
+    let (found, device_rows) = exact(&device, &rows, &everything());
+    assert_matches(&found, &expected(&[rows], &everything()), "busy pages");
     assert!(device_rows > 40_000, "the device counted {device_rows} rows");
 }
 
@@ -111,7 +106,7 @@ fn busy_pages_are_counted_on_the_device_across_several_buffers() {
 fn a_lost_device_is_an_error_from_then_on() {
     let Some(device) = device(cramped()) else { return };
     let rows = Rows::draw(Shape::ALL[0], 10_000, 0);
-    let mut binner = Binner::new(device.clone(), &Default::default()).unwrap();
+    let mut binner = BinnedCounter::new(device.clone(), &Default::default()).unwrap();
     binner.count(rows.batch()).unwrap();
     device.destroy();
     for _ in 0..2 {

@@ -4,13 +4,13 @@ use std::fs;
 use std::path::Path;
 
 use bineval_oracle::Settings;
+use bineval_tests::data::Rows;
+use bineval_tests::paths::in_repository;
 use serde_json::json;
 use tempfile::tempdir;
 
 use super::{generated_report, quietly_printed};
 use crate::command::{json, run, run_line, squeezed};
-use bineval_tests::data::Rows;
-use bineval_tests::paths::in_repository;
 
 /// The table for rows written as `label,score` words, with each run of spaces cut to one.
 fn table(rows: &str) -> String {

@@ -1,7 +1,8 @@
 //! What a shell expects of any command: help, completions, usage errors and a quiet end at a closed pipe.
 
-use crate::command::{assert_refused, complaints, printed, run_into_closed_pipe, run_on_text};
 use bineval_tests::paths::in_repository;
+
+use crate::command::{assert_refused, complaints, printed, run_into_closed_pipe, run_on_text};
 
 #[test]
 fn a_closed_pipe_is_no_error() {

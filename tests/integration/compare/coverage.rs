@@ -8,6 +8,8 @@ use std::ops::Range;
 
 use bineval::{Interval, Options, WeightKind};
 use bineval_oracle::Settings;
+use bineval_tests::check::{accumulate, expected};
+use bineval_tests::data::Rows;
 use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
 use rand_xoshiro::Xoshiro256PlusPlus as Random;
@@ -15,8 +17,6 @@ use rayon::prelude::*;
 
 use super::compare_in_memory;
 use crate::dumps::Table;
-use bineval_tests::check::{accumulate, expected};
-use bineval_tests::data::Rows;
 
 const POPULATION: usize = 100_000;
 /// A true coverage of 95% is then measured with a standard error of half a point.

@@ -2,14 +2,14 @@
 
 use bineval::{Files, Method, Metric, Options, Verdict, compare_files, evaluate, evaluate_files};
 use bineval_oracle::{CELLS, Condition, OPERATORS, RATES, compare};
-use serde_json::{Value, json};
-
-use crate::dumps::{Dump, Format, Kind, Table};
 use bineval_tests::check::{everything, options};
 use bineval_tests::data::Rows;
 use bineval_tests::refusal::assert_error;
 use bineval_tests::shapes::Shape;
 use bineval_tests::strategies::Recipe;
+use serde_json::{Value, json};
+
+use crate::dumps::{Dump, Format, Kind, Table};
 
 fn two_models() -> Dump {
     let recipe = Recipe { shape: Shape::Uniform, rows: 500, float32: false, weights: None, seed: 1 };

@@ -2,16 +2,16 @@
 
 use bineval::{Files, Method, Metric, Options, PointMetric, evaluate, evaluate_files};
 use bineval_oracle::{Settings, compare};
-use proptest::prelude::*;
-use serde_json::json;
-
-use super::settings_with_level;
-use crate::dumps::{Dump, Kind, Table, formats, roomy_and_cramped};
 use bineval_tests::check::{accumulate, assert_matches, expected, options};
 use bineval_tests::data::Rows;
 use bineval_tests::refusal::assert_error;
 use bineval_tests::shapes::{Shape, Weights};
 use bineval_tests::strategies::{few_rows, recipes, seeded};
+use proptest::prelude::*;
+use serde_json::json;
+
+use super::settings_with_level;
+use crate::dumps::{Dump, Kind, Table, formats, roomy_and_cramped};
 
 #[track_caller]
 fn assert_accumulated(batches: &[Rows], settings: &Settings, options: &Options) {

@@ -2,13 +2,13 @@
 
 use bineval::{Metric, Options, compare_files};
 use bineval_oracle::Settings;
-
-use super::paired::assert_no_difference;
-use crate::dumps::{Dump, Format, Kind, Table, in_memory_and_spilled};
 use bineval_tests::check::options;
 use bineval_tests::data::Rows;
 use bineval_tests::shapes::{Shape, Weights};
 use bineval_tests::strategies::Recipe;
+
+use super::paired::assert_no_difference;
+use crate::dumps::{Dump, Format, Kind, Table, in_memory_and_spilled};
 
 fn recipe(shape: Shape, rows: usize, float32: bool, weights: Option<Weights>) -> Recipe {
     Recipe { shape, rows, float32, weights, seed: 1 }

@@ -8,11 +8,10 @@ mod paired;
 
 use bineval::{Comparison, Options};
 use bineval_oracle::Settings;
-use proptest::prelude::*;
-use proptest::sample::select;
-
 use bineval_tests::data::Rows;
 use bineval_tests::strategies::settings;
+use proptest::prelude::*;
+use proptest::sample::select;
 
 fn settings_with_level() -> impl Strategy<Value = Settings> {
     (settings(), select(&[0.95, 0.5, 0.9, 0.999]), any::<bool>())

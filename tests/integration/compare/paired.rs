@@ -2,17 +2,17 @@
 
 use bineval::{Comparison, Files, Method, Metric, Options, compare_files};
 use bineval_oracle::Settings;
+use bineval_tests::check::options;
+use bineval_tests::data::Rows;
+use bineval_tests::refusal::assert_error;
+use bineval_tests::shapes::{Shape, Weights};
+use bineval_tests::strategies::{Recipe, few_rows, recipes, seeded};
 use proptest::prelude::*;
 use proptest::sample::select;
 use serde_json::json;
 
 use super::{compare_in_memory, settings_with_level};
 use crate::dumps::{Dump, Format, Kind, Table, formats, kinds, roomy_and_cramped};
-use bineval_tests::check::options;
-use bineval_tests::data::Rows;
-use bineval_tests::refusal::assert_error;
-use bineval_tests::shapes::{Shape, Weights};
-use bineval_tests::strategies::{Recipe, few_rows, recipes, seeded};
 
 #[track_caller]
 fn assert_in_memory(table: &Table, settings: &Settings) {

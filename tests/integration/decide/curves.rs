@@ -2,6 +2,11 @@
 
 use bineval::{CurveKind, Files, Method, Options, trace_curves};
 use bineval_oracle::{Settings, compare, number};
+use bineval_tests::check::{expected, options};
+use bineval_tests::data::Rows;
+use bineval_tests::refusal::assert_error;
+use bineval_tests::shapes::{Shape, Weights};
+use bineval_tests::strategies::{few_rows, recipes, seeded};
 use proptest::prelude::*;
 use proptest::sample::select;
 use rand::{RngExt, SeedableRng};
@@ -9,11 +14,6 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use serde_json::{Value, json};
 
 use crate::dumps::{Dump, Kind, Table, formats, roomy_and_cramped};
-use bineval_tests::check::{expected, options};
-use bineval_tests::data::Rows;
-use bineval_tests::refusal::assert_error;
-use bineval_tests::shapes::{Shape, Weights};
-use bineval_tests::strategies::{few_rows, recipes, seeded};
 
 const KINDS: [(CurveKind, &str); 5] = [
     (CurveKind::Roc, "roc"),

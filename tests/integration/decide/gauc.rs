@@ -2,13 +2,13 @@
 
 use bineval::{Files, Method, Metric, Options, evaluate_files};
 use bineval_oracle::Settings;
+use bineval_tests::data::Rows;
+use bineval_tests::refusal::assert_error;
+use bineval_tests::strategies::{few_rows, recipes, seeded};
 use proptest::prelude::*;
 use proptest::sample::select;
 
 use crate::dumps::{Dump, Format, Kind, Table, formats, kinds, roomy_and_cramped};
-use bineval_tests::data::Rows;
-use bineval_tests::refusal::assert_error;
-use bineval_tests::strategies::{few_rows, recipes, seeded};
 
 proptest! {
     #![proptest_config(seeded(100))]

@@ -2,12 +2,12 @@
 
 use bineval::{Files, Options};
 use bineval_oracle::Settings;
-
-use crate::dumps::{Dump, Format, Kind, Table, in_memory_and_spilled};
 use bineval_tests::check::{everything, options};
 use bineval_tests::data::Rows;
 use bineval_tests::shapes::{Shape, Weights};
 use bineval_tests::strategies::Recipe;
+
+use crate::dumps::{Dump, Format, Kind, Table, in_memory_and_spilled};
 
 /// A twentieth of the rows are spread over 50 values of the key `a`. The rest share one.
 fn lopsided(shape: Shape, rows: usize, float32: bool, weights: Option<Weights>) -> Table {

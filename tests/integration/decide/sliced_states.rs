@@ -2,15 +2,15 @@
 
 use bineval::{Accumulator, Files, Options, evaluate_files};
 use bineval_oracle::Settings;
-use proptest::prelude::*;
-
-use crate::dumps::{Dump, Format, Kind, Table, formats, kinds, roomy_and_cramped};
 use bineval_tests::check::options;
 use bineval_tests::data::Rows;
 use bineval_tests::paths::in_fixtures;
 use bineval_tests::refusal::assert_error;
 use bineval_tests::shapes::Shape;
 use bineval_tests::strategies::{recipes, seeded, settings};
+use proptest::prelude::*;
+
+use crate::dumps::{Dump, Format, Kind, Table, formats, kinds, roomy_and_cramped};
 
 proptest! {
     #![proptest_config(seeded(40))]

@@ -2,16 +2,16 @@
 
 use bineval::{Method, Metric, Options, evaluate_files};
 use bineval_oracle::Settings;
-use proptest::prelude::*;
-use proptest::sample::select;
-use serde_json::json;
-
-use crate::dumps::{Dump, Format, Kind, Table, formats, kinds, roomy_and_cramped};
 use bineval_tests::check::{everything, options};
 use bineval_tests::data::Rows;
 use bineval_tests::refusal::assert_error;
 use bineval_tests::shapes::{Shape, Weights};
 use bineval_tests::strategies::{few_rows, recipes, seeded, settings};
+use proptest::prelude::*;
+use proptest::sample::select;
+use serde_json::json;
+
+use crate::dumps::{Dump, Format, Kind, Table, formats, kinds, roomy_and_cramped};
 
 proptest! {
     #![proptest_config(seeded(100))]

@@ -2,17 +2,17 @@
 
 use bineval::{Choice, Files, Method, Options, Report, evaluate_files, find_thresholds};
 use bineval_oracle::{CELLS, Condition, Goal, OPERATORS, RATES, Settings, compare};
+use bineval_tests::check::options;
+use bineval_tests::data::Rows;
+use bineval_tests::refusal::assert_error;
+use bineval_tests::shapes::{Shape, Weights};
+use bineval_tests::strategies::{few_rows, recipes, seeded};
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::{collection, option};
 use serde_json::json;
 
 use crate::dumps::{Dump, Format, Kind, Table, formats, roomy_and_cramped};
-use bineval_tests::check::options;
-use bineval_tests::data::Rows;
-use bineval_tests::refusal::assert_error;
-use bineval_tests::shapes::{Shape, Weights};
-use bineval_tests::strategies::{few_rows, recipes, seeded};
 
 fn with_beta() -> Settings {
     Settings { beta: Some(2.0), ..Settings::default() }

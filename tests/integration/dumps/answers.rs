@@ -2,10 +2,10 @@
 
 use bineval::{Files, Options, compare_files, evaluate_files};
 use bineval_oracle::{Expected, Paired, Settings, Slice};
+use bineval_tests::check::options;
 use serde_json::{Value, json};
 
 use super::{Dump, SCORES};
-use bineval_tests::check::options;
 
 /// Each with the score, if any, and the slice that its result must name, in the order of a report.
 pub(crate) struct Answers<T>(Vec<(Option<&'static str>, Value, T)>);

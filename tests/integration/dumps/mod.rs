@@ -8,14 +8,12 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use bineval::{Files, Options};
+use bineval_tests::data::Rows;
 use proptest::prelude::*;
 use proptest::sample::select;
-use tempfile::TempDir;
-
 pub(crate) use table::{Kind, SCORES, Table};
+use tempfile::TempDir;
 pub(crate) use write::Format;
-
-use bineval_tests::data::Rows;
 
 pub(crate) struct Dump {
     /// The rows that the oracle is given.

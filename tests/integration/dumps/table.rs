@@ -1,12 +1,11 @@
 //! Seeded rows with several scores, and with columns to slice and group by.
 
 use bineval_oracle::Column;
+use bineval_tests::data::Rows;
+use bineval_tests::strategies::Recipe;
 use chrono::NaiveDate;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus as Random;
-
-use bineval_tests::data::Rows;
-use bineval_tests::strategies::Recipe;
 
 pub(crate) const SCORES: [&str; 2] = ["s", "t"];
 

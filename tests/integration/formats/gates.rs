@@ -1,10 +1,10 @@
 //! `--require` and constraints: the verdict in every format, on standard error and in the exit status.
 
+use bineval_tests::paths::in_repository;
 use serde_json::{Value, json};
 
 use super::{COMPARE, EVAL, FORMATS, THRESHOLD, assert_line_starts, column, on_rows, sheet};
 use crate::command::{complaints, printed, run_into_closed_pipe};
-use bineval_tests::paths::in_repository;
 
 #[test]
 fn every_format_has_each_value_and_verdict() {

@@ -5,7 +5,6 @@ use std::path::Path;
 use std::sync::Once;
 
 use bineval::{Files, Options, evaluate_files};
-
 use bineval_tests::refusal::assert_error;
 
 const HEADER: &str = "y,s\n";

@@ -1,8 +1,9 @@
 //! Parquet and Arrow, as other tools write them.
 
+use bineval_tests::paths::input_fixture;
+
 use super::{ROWS, assert_rows, eval};
 use crate::command::assert_refused;
-use bineval_tests::paths::input_fixture;
 
 const TYPED: [&str; 2] = ["types.parquet", "types.arrow"];
 

@@ -3,13 +3,13 @@
 use std::io::Write;
 
 use bineval::{Error, Files, Options, Report};
+use bineval_tests::paths::input_fixture;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use tempfile::NamedTempFile;
 
 use super::{csv, eval, gzip, ndjson, text_of, zstd};
 use crate::command::assert_refused;
-use bineval_tests::paths::input_fixture;
 
 /// For each sample. BINEVAL_ALTERATIONS sets another number, for a longer search.
 const ALTERATIONS: usize = 300;

@@ -2,9 +2,10 @@
 
 use std::process::Output;
 
+use bineval_tests::paths::input_fixture;
+
 use super::{ROWS, assert_rows, eval};
 use crate::command::assert_refused;
-use bineval_tests::paths::input_fixture;
 
 /// The first two rows get the value `first` in a column `x`, and the others `rest`.
 fn filtered(first: &str, rest: &str, condition: &str) -> Output {

@@ -1,8 +1,9 @@
 //! Folders, globs, partitions and pipes.
 
+use bineval_tests::paths::input_fixture;
+
 use super::{ROWS, assert_rows, csv, eval_in, folder_of, gzip, ndjson, text_of};
 use crate::command::assert_refused;
-use bineval_tests::paths::input_fixture;
 
 #[test]
 fn parts_may_differ_in_format_order_and_type() {

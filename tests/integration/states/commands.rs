@@ -1,12 +1,12 @@
 //! States as inputs and outputs of the command.
 
 use bineval::{Accumulator, Options};
+use bineval_tests::data::Rows;
+use bineval_tests::shapes::{Shape, Weights};
 use tempfile::TempDir;
 
 use super::{assert_results, csv, eval, flipped, names_in, saved};
 use crate::command::{assert_refused, complaints, json};
-use bineval_tests::data::Rows;
-use bineval_tests::shapes::{Shape, Weights};
 
 const COLUMNS: &str = "--label y --score s";
 

@@ -3,13 +3,13 @@
 use std::ops::Range;
 
 use bineval::{Accumulator, Method, Options};
+use bineval_tests::check::accumulate;
+use bineval_tests::data::Rows;
+use bineval_tests::paths::state_fixture;
 use crc32fast::Hasher;
 
 use super::{eval, saved};
 use crate::command::assert_refused;
-use bineval_tests::check::accumulate;
-use bineval_tests::data::Rows;
-use bineval_tests::paths::state_fixture;
 
 /// The magic number and the version.
 const PREFIX: usize = 12;

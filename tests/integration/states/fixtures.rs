@@ -1,12 +1,12 @@
 //! States of each format, which every later release must open and merge.
 
 use bineval_oracle::{Settings, compare};
-
-use super::eval;
-use crate::command::{assert_refused, json};
 use bineval_tests::check::{assert_bounded, expected};
 use bineval_tests::data::Rows;
 use bineval_tests::paths::{in_fixtures, state_fixture};
+
+use super::eval;
+use crate::command::{assert_refused, json};
 
 /// Each state, with the flags that counted `rows.csv` into it.
 const STATES: [(&str, &str); 7] = [

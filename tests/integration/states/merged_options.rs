@@ -1,14 +1,14 @@
 //! What a merge does with the options of its two sides, and with a side that has no rows.
 
 use bineval::{Accumulator, Method, Options, WeightKind};
-
-use super::{eval, reloaded, saved};
-use crate::command::json;
 use bineval_tests::check::accumulate;
 use bineval_tests::data::Rows;
 use bineval_tests::paths::in_fixtures;
 use bineval_tests::refusal::assert_error;
 use bineval_tests::shapes::{Shape, Weights};
+
+use super::{eval, reloaded, saved};
+use crate::command::json;
 
 fn weighted_rows() -> [Rows; 1] {
     [Rows::draw(Shape::Ties(10), 50, 1).weighted(Some(Weights::Ordinary), 1)]

@@ -1,13 +1,13 @@
 //! States and runs that do not belong together are refused, with the difference named.
 
 use bineval::{Accumulator, Method, Options};
-
-use super::{eval, saved};
-use crate::command::{assert_refused, json};
 use bineval_tests::check::accumulate;
 use bineval_tests::data::Rows;
 use bineval_tests::paths::{in_fixtures, state_fixture};
 use bineval_tests::refusal::assert_error;
+
+use super::{eval, saved};
+use crate::command::{assert_refused, json};
 
 #[track_caller]
 fn assert_named(arguments: &str, words: &[&str]) {

@@ -16,10 +16,10 @@ use std::path::Path;
 use std::process::Output;
 
 use bineval_oracle::Settings;
-
-use crate::command::{json, run_line};
 use bineval_tests::check::{expected, reloaded, saved};
 use bineval_tests::data::Rows;
+
+use crate::command::{json, run_line};
 
 /// The label is `y`, the score `s` and the weight `w`. A second score `t` is `1 - s`.
 fn csv(rows: &Rows) -> String {

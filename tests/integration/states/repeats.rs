@@ -5,14 +5,14 @@ use std::io::Write;
 use std::process::Output;
 
 use bineval::{Accumulator, Options};
-use tempfile::TempDir;
-
-use super::{reloaded, saved};
-use crate::command::{assert_refused, json, run, words};
 use bineval_tests::check::{accumulate, update};
 use bineval_tests::data::Rows;
 use bineval_tests::paths::{input_fixture, state_fixture};
 use bineval_tests::refusal::assert_error;
+use tempfile::TempDir;
+
+use super::{reloaded, saved};
+use crate::command::{assert_refused, json, run, words};
 
 const LOG: &str = "y,s,n,country,day
 0,0.1,1,DE,2026-02-01

@@ -6,10 +6,10 @@ use std::path::Path;
 use std::sync::Once;
 
 use bineval::{Files, Options, evaluate_files};
+use bineval_tests::refusal::assert_error;
 
 use super::{eval, names_in};
 use crate::command::json;
-use bineval_tests::refusal::assert_error;
 
 const ROW: &[u8] = b"y,s\n1,0.5\n";
 

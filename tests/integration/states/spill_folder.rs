@@ -3,12 +3,12 @@
 use std::process::Command;
 
 use bineval::Options;
-
-use super::{assert_results, csv, eval, names_in};
-use crate::command::{assert_refused, bineval, run_with_file_limit};
 use bineval_tests::check::{accumulate, update};
 use bineval_tests::data::Rows;
 use bineval_tests::shapes::Shape;
+
+use super::{assert_results, csv, eval, names_in};
+use crate::command::{assert_refused, bineval, run_with_file_limit};
 
 const SPILLING: &str = "--label y --score s --memory 100K --spill-dir .";
 

@@ -1,7 +1,7 @@
 //! Whether a contender's report is the CPU's exact one, or by the binned method holds it.
 
 use anyhow::{Result, ensure};
-use bineval::{Evaluation, Method, Metric};
+use bineval_model::{Evaluation, Method, Metric};
 
 const TOLERANCE: f64 = 1e-12;
 
@@ -13,7 +13,8 @@ pub(super) fn agrees(found: &Evaluation, exact: &Evaluation, method: Method) -> 
     ensure!(found.thresholds == exact.thresholds, "the confusion counts differ");
     ensure!(method == Method::Binned || found.best == exact.best, "the best thresholds differ");
     for (metric, _) in exact.metrics().filter(|&(metric, _)| !found.is_approximate(metric)) {
-        let (value, expected) = (found.metric(metric), exact.metric(metric));
+        let value = found.metric(metric);
+        let expected = exact.metric(metric);
         let holds = match (value, expected, found.bounds(metric)) {
             (_, Some(expected), Some(bounds)) => (bounds.low..=bounds.high).contains(&expected),
             (Some(value), Some(expected), None) if metric != Metric::RocAuc => {

@@ -4,21 +4,22 @@ mod check;
 mod contenders;
 mod results;
 
-use crate::choices::{SHAPES, one_of};
 use std::sync::Arc;
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
-use bineval::{Method, Metric};
-use bineval_core::{Batch, Settings};
+use bineval_core::Batch;
 use bineval_gpu::{Adapter, Device, Probe, Tuning};
+use bineval_model::request::values;
+use bineval_model::{Method, Metric};
+use bineval_render::output::Format;
+use bineval_synthetic::{Dtype, Shape, plain_read};
 use clap::Args;
 
-pub use self::contenders::Contender;
+use self::contenders::Contender;
 use self::results::{AdapterEntry, Ceilings, Results, Timing};
-use crate::output::{self, Format};
-use crate::parse;
-use bineval_synthetic::{Dtype, Shape, plain_read};
+use crate::choices::{FORMATS, SHAPES, one_of};
+use crate::printing;
 
 const EXAMPLES: &str = "Examples:
   bineval bench
@@ -32,7 +33,7 @@ const UPLOADED_BYTES_PER_ROW: f64 = 4.125;
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Bench {
     /// The rows of each shape, which take 5 bytes each
-    #[arg(long, value_name = "N", default_value = "5e7", value_parser = parse::small_count)]
+    #[arg(long, value_name = "N", default_value = "5e7", value_parser = values::parse_small_count)]
     rows: usize,
     /// Only this shape; repeats [default: all]
     #[arg(long, value_parser = one_of(SHAPES))]
@@ -43,7 +44,7 @@ pub(crate) struct Bench {
     /// The GPU to use: part of its name, or its number [default: a discrete one]
     #[arg(long, value_name = "NAME")]
     adapter: Option<String>,
-    #[arg(long, value_enum, default_value = "table")]
+    #[arg(long, value_parser = one_of(FORMATS), default_value = "table")]
     format: Format,
 }
 
@@ -63,7 +64,8 @@ impl Bench {
         let device = (!adapters.is_empty() || self.adapter.is_some()).then(open).transpose()?;
 
         let shapes = if self.shape.is_empty() { &Shape::ALL[..] } else { &self.shape };
-        let (mut ceilings, mut runs) = (Ceilings::default(), Vec::new());
+        let mut ceilings = Ceilings::default();
+        let mut runs = Vec::new();
         for (index, &shape) in shapes.iter().enumerate() {
             let sample = shape.sample(self.rows, 0, Dtype::F32);
             if index == 0 {
@@ -72,37 +74,33 @@ impl Bench {
             runs.extend(self.measure(shape, sample.batch(), device.as_ref())?);
         }
         let adapter = device.map(|device| AdapterEntry::new(&device.adapter));
-        output::print(&Results::new(self.rows, adapters, adapter, ceilings, runs), self.format)
+        printing::print(&Results::new(self.rows, adapters, adapter, ceilings, runs), self.format)
     }
 
     fn measure(&self, shape: Shape, batch: Batch, device: Option<&Arc<Device>>) -> Result<Vec<Timing>> {
-        let settings = Settings { thresholds: vec![0.1], ..Settings::default() };
         let contenders = Contender::all(device);
-        let exact = contenders[0].evaluate(batch, &settings)?.evaluation;
+        let (exact, _) = contenders[0].evaluate(batch)?;
         let measure = |contender: &Contender| {
             let mut last = None;
             let (whole, kernel) = self.best_rates(
                 contender.device.as_deref(),
-                || contender.evaluate(batch, &settings),
+                || Ok(contender.evaluate(batch)?),
                 |outcome| {
-                    check::agrees(&last.insert(outcome).evaluation, &exact, contender.method).with_context(
-                        || format!("{} is wrong on the shape {}", contender.name(), shape.name()),
-                    )
+                    check::agrees(&last.insert(outcome).0, &exact, contender.method).with_context(|| {
+                        format!("{} is wrong on the shape {}", contender.name(), shape.name())
+                    })
                 },
             )?;
-            let outcome = last.context("--repeats must be at least 1")?;
-            let bounds = outcome.evaluation.bounds(Metric::RocAuc);
+            let (evaluation, device_rows) = last.context("--repeats must be at least 1")?;
+            let bounds = evaluation.bounds(Metric::RocAuc);
             Ok(Timing {
                 shape: shape.name(),
                 backend: contender.backend(),
                 method: contender.method,
                 rows_per_second: whole,
-                kernel_rows_per_second: kernel.filter(|_| outcome.device_rows > 0),
-                device_share: contender
-                    .device
-                    .as_ref()
-                    .map(|_| outcome.device_rows as f64 / self.rows as f64),
-                roc_auc: outcome.evaluation.metric(Metric::RocAuc),
+                kernel_rows_per_second: kernel.filter(|_| device_rows > 0),
+                device_share: contender.device.as_ref().map(|_| device_rows as f64 / self.rows as f64),
+                roc_auc: evaluation.metric(Metric::RocAuc),
                 roc_auc_half_width: bounds
                     .filter(|_| contender.method == Method::Binned)
                     .map(|bounds| (bounds.high - bounds.low) / 2.0),
@@ -145,7 +143,8 @@ impl Bench {
     ) -> Result<(f64, Option<f64>)> {
         let kernel_seconds = || device.map_or(Ok(None), Device::take_kernel_seconds);
         kernel_seconds()?;
-        let (mut whole, mut kernel) = (f64::INFINITY, None::<f64>);
+        let mut whole = f64::INFINITY;
+        let mut kernel = None::<f64>;
         for _ in 0..self.repeats {
             let start = Instant::now();
             let result = work()?;

@@ -1,11 +1,10 @@
 //! What `bineval bench` found, in every format. Every speed is in rows a second.
 
-use bineval::{Backend, Method};
 use bineval_cpu::Isa;
 use bineval_gpu::Adapter;
+use bineval_model::{Backend, Method};
+use bineval_render::output::{Block, Cell, Printable, Record, Table, numbers, row};
 use serde::Serialize;
-
-use crate::output::{Block, Cell, Printable, Record, Table, numbers, row};
 
 #[derive(Serialize)]
 pub(super) struct Results {
@@ -72,7 +71,8 @@ impl Results {
         ceilings: Ceilings,
         results: Vec<Timing>,
     ) -> Self {
-        let (threads, instruction_set) = (rayon::current_num_threads(), Isa::best().name());
+        let threads = rayon::current_num_threads();
+        let instruction_set = Isa::best().name();
         Self { schema: 1, rows, threads, instruction_set, adapters, adapter, ceilings, results }
     }
 

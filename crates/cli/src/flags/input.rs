@@ -1,20 +1,12 @@
 //! Which files to read, and what their columns mean.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use bineval::Files;
-use clap::{Args, ValueEnum};
+use bineval_model::Request;
+use bineval_model::request::{Missing, values};
+use clap::Args;
 
-use super::with_each;
-use crate::parse;
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Missing {
-    /// Stop at the first missing value
-    Error,
-    /// Leave the row out for all scores, and count it
-    Drop,
-}
+use crate::choices::{MISSING, one_of};
 
 #[derive(Args)]
 #[command(next_help_heading = "Input")]
@@ -28,25 +20,21 @@ pub(crate) struct Scores {
 }
 
 impl Scores {
-    pub(crate) fn files(&self, input: &Input) -> Files {
-        with_each(input.files(&self.score), &self.save_state, Files::save_state)
-    }
-
-    pub(crate) fn state_path(&self) -> Option<&Path> {
-        self.save_state.as_deref()
-    }
-
-    pub(crate) fn saves_state(&self) -> bool {
-        self.save_state.is_some()
+    pub(crate) fn fill(self, request: &mut Request) {
+        request.columns.scores = self.score;
+        request.columns.save_state = self.save_state;
     }
 }
+
+/// Without a type of its own, clap would take a list of lists for several values of one flag.
+type Slicing = Vec<String>;
 
 #[derive(Args)]
 #[command(next_help_heading = "Input")]
 pub(crate) struct Input {
     /// Files, folders, globs, saved states, or - for standard input
     #[arg(required = true, value_name = "INPUT")]
-    pub(crate) inputs: Vec<PathBuf>,
+    inputs: Vec<PathBuf>,
     /// The column of labels
     #[arg(long, value_name = "COL")]
     label: Option<String>,
@@ -60,7 +48,7 @@ pub(crate) struct Input {
     #[arg(long, requires = "positive")]
     one_vs_rest: bool,
     /// What to do with a missing label, score or weight
-    #[arg(long, value_enum, default_value = "error")]
+    #[arg(long, value_parser = one_of(MISSING), default_value = "error")]
     missing: Missing,
     /// Keep rows that meet 'COL OP VALUE' (= != < <= > >=), 'COL [not] in A,B' or 'COL is [not] null'; repeats as AND
     #[arg(long = "where", value_name = "CONDITION")]
@@ -69,33 +57,34 @@ pub(crate) struct Input {
     #[arg(long)]
     no_header: bool,
     /// The separator of delimited text, where the header cannot show it
-    #[arg(long, value_name = "C", value_parser = parse::separator)]
+    #[arg(long, value_name = "C", value_parser = values::parse_separator)]
     separator: Option<u8>,
     /// Read the files of a Delta, Iceberg, Hudi or Spark streaming table as they lie, replaced ones too
     #[arg(long)]
     ignore_table_log: bool,
     /// Also report each slice by this column; a,b crosses two columns; repeats
-    #[arg(long, value_name = "COL[,COL]", value_parser = parse::slicing, help_heading = "Slices")]
-    by: Vec<parse::Slicing>,
+    #[arg(long, value_name = "COL[,COL]", value_parser = values::parse_slicing, help_heading = "Slices")]
+    by: Vec<Slicing>,
     /// More slices than this are an error [default: 100000]
-    #[arg(long, value_name = "N", value_parser = parse::small_count, help_heading = "Slices")]
+    #[arg(long, value_name = "N", value_parser = values::parse_small_count, help_heading = "Slices")]
     max_slices: Option<usize>,
 }
 
 impl Input {
-    pub(crate) fn files(&self, scores: impl IntoIterator<Item = impl Into<String>>) -> Files {
-        let files = Files::new(&self.inputs)
-            .one_vs_rest(self.one_vs_rest)
-            .drop_missing(self.missing == Missing::Drop)
-            .ignore_table_log(self.ignore_table_log)
-            .no_header(self.no_header);
-        let files = with_each(files, &self.label, Files::label);
-        let files = with_each(files, scores, Files::score);
-        let files = with_each(files, &self.weight, Files::weight);
-        let files = with_each(files, &self.positive, Files::positive);
-        let files = with_each(files, &self.filters, Files::filter);
-        let files = with_each(files, self.by.iter().map(|slicing| &slicing.0), Files::by);
-        let files = with_each(files, self.max_slices, Files::max_slices);
-        with_each(files, self.separator, Files::separator)
+    /// Returns the inputs, which go beside the request.
+    pub(crate) fn fill(self, request: &mut Request) -> bineval_engine::inputs::Input {
+        let columns = &mut request.columns;
+        columns.label = self.label;
+        columns.weight = self.weight;
+        columns.positive = self.positive;
+        columns.one_vs_rest = self.one_vs_rest;
+        columns.missing = self.missing;
+        columns.filters = self.filters;
+        columns.no_header = self.no_header;
+        columns.separator = self.separator;
+        columns.ignore_table_log = self.ignore_table_log;
+        columns.slicings = self.by;
+        columns.max_slices = self.max_slices;
+        bineval_engine::inputs::Input::Paths(self.inputs)
     }
 }

@@ -1,9 +1,9 @@
 //! What to compute, and what to require of it.
 
-use bineval::{Files, Options};
-use clap::{Args, ValueEnum};
+use bineval_model::{Request, WeightKind};
+use clap::Args;
 
-use super::with_each;
+use crate::choices::{WEIGHT_KINDS, one_of};
 
 /// The flags that every command with inputs takes.
 #[derive(Args)]
@@ -28,19 +28,13 @@ impl Points {
     pub(crate) const THRESHOLD_FOR_STATE: &str =
         "With --method binned, keep exact counts at this threshold in the saved state; repeats";
 
-    pub(crate) fn apply(&self, options: Options) -> Options {
-        let options =
-            with_each(options.logits(self.logits), self.threshold.iter().copied(), Options::threshold);
-        with_each(options, self.beta, Options::beta).allow_repeats(self.allow_repeats)
+    pub(crate) fn fill(self, request: &mut Request) {
+        let question = &mut request.question;
+        question.thresholds = self.threshold;
+        question.logits = self.logits;
+        question.beta = self.beta;
+        question.allow_repeats = self.allow_repeats;
     }
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum WeightKind {
-    /// A row stands for others that were not sampled
-    Sampling,
-    /// A row was seen this many times
-    Frequency,
 }
 
 /// The flags of the commands that report every metric.
@@ -62,7 +56,7 @@ pub(crate) struct Metrics {
     #[arg(long, value_name = "LEVEL", allow_negative_numbers = true)]
     ci: Option<f64>,
     /// What a weight means; only intervals depend on it [default: sampling]
-    #[arg(long, value_name = "KIND", value_enum)]
+    #[arg(long, value_name = "KIND", value_parser = one_of(WEIGHT_KINDS))]
     weight_kind: Option<WeightKind>,
     /// Exit with status 1 unless this holds, as in 'roc_auc>=0.8' or 'log_loss.high<0.3'; repeats
     #[arg(long, value_name = "NAME OP NUMBER", help_heading = "Gates")]
@@ -73,19 +67,15 @@ pub(crate) struct Metrics {
 }
 
 impl Metrics {
-    pub(crate) fn apply(&self, options: Options) -> Options {
-        let weight_kind = self.weight_kind.map(|kind| match kind {
-            WeightKind::Sampling => bineval::WeightKind::Sampling,
-            WeightKind::Frequency => bineval::WeightKind::Frequency,
-        });
-        let options = with_each(self.points.apply(options), weight_kind, Options::weight_kind);
-        let options = with_each(options, self.max_fpr, Options::max_fpr);
-        let options = with_each(options, self.eps, Options::eps);
-        let options = with_each(options, self.ci, Options::confidence);
-        with_each(options, &self.require, Options::require).require_each_slice(self.require_each_slice)
-    }
-
-    pub(crate) fn grouped(&self, files: Files) -> Files {
-        with_each(files, &self.gauc, Files::gauc)
+    pub(crate) fn fill(self, request: &mut Request) {
+        self.points.fill(request);
+        request.columns.gauc = self.gauc;
+        let question = &mut request.question;
+        question.max_fpr = self.max_fpr;
+        question.eps = self.eps;
+        question.confidence = self.ci;
+        question.weight_kind = self.weight_kind;
+        question.gates = self.require;
+        question.require_each_slice = self.require_each_slice;
     }
 }

@@ -1,4 +1,4 @@
-//! Flags that several commands share, and their translation into the library's terms.
+//! Flags that several commands share. Each group fills its part of the request.
 
 mod input;
 mod metrics;
@@ -9,12 +9,3 @@ pub(crate) use input::{Input, Scores};
 pub(crate) use metrics::{Metrics, Points};
 pub(crate) use outputs::Outputs;
 pub(crate) use resources::Resources;
-
-/// Applies a builder method once for each value that a flag was given.
-pub(crate) fn with_each<B, T>(
-    builder: B,
-    values: impl IntoIterator<Item = T>,
-    method: impl FnMut(B, T) -> B,
-) -> B {
-    values.into_iter().fold(builder, method)
-}

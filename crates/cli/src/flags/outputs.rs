@@ -2,14 +2,15 @@
 
 use std::path::PathBuf;
 
+use bineval_render::output::Format;
 use clap::Args;
 
-use crate::output::Format;
+use crate::choices::{FORMATS, one_of};
 
 #[derive(Args)]
 #[command(next_help_heading = "Output")]
 pub(crate) struct Outputs {
-    #[arg(long, value_enum, default_value = "table")]
+    #[arg(long, value_parser = one_of(FORMATS), default_value = "table")]
     pub(crate) format: Format,
     /// Also write one self-contained page, with plots
     #[arg(long, value_name = "FILE")]

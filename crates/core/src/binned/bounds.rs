@@ -2,9 +2,10 @@
 
 use std::ops::RangeInclusive;
 
-use crate::class_weights::{ClassWeightSum, Sum};
+use bineval_model::{ClassWeights, Metric};
+
 use crate::fold::{Plan, losses};
-use crate::{Bounds, ClassWeights, Metric};
+use crate::sum::{ClassWeightSum, Sum};
 
 /// Bounds are widened by this share, which is a hundred times their own rounding error.
 const SLACK: f64 = 1e-13;
@@ -14,28 +15,28 @@ const FEW_ROWS: u32 = 32;
 pub(super) const BOUNDED: [Metric; 3] = [Metric::RocAuc, Metric::AveragePrecision, Metric::LogLoss];
 
 /// The least and the most that each of [`BOUNDED`] can be, for bins in descending order.
-pub(super) fn bounds(plan: &Plan, bins: &[(RangeInclusive<f64>, ClassWeights)]) -> [Bounds; 3] {
+pub(super) fn bounds(
+    plan: &Plan,
+    bins: impl Iterator<Item = (RangeInclusive<f64>, ClassWeights)>,
+) -> [[f64; 2]; 3] {
     let total = plan.total;
     let mut sums = [[Sum::default(); 2]; 3];
     let mut above = ClassWeightSum::default();
     for (span, class_weights) in bins {
         let is_one_score = span.start() == span.end();
         let terms = [
-            roc_area(total, above.value(), *class_weights, is_one_score),
-            precision(above.value(), *class_weights, is_one_score, plan.row_counts.weighted)
+            roc_area(total, above.value(), class_weights, is_one_score),
+            precision(above.value(), class_weights, is_one_score, plan.row_counts.weighted)
                 .map(|sum| sum / total.positive),
-            loss(plan, span, *class_weights),
+            loss(plan, &span, class_weights),
         ];
         sums.as_flattened_mut().iter_mut().zip(terms.as_flattened()).for_each(|(sum, &term)| *sum += term);
-        above += *class_weights;
+        above += class_weights;
     }
     let ceilings = [1.0, 1.0, f64::INFINITY];
     std::array::from_fn(|metric| {
         let [low, high] = sums[metric].map(Sum::value);
-        Bounds {
-            low: (low * (1.0 - SLACK) - SLACK).max(0.0),
-            high: (high * (1.0 + SLACK) + SLACK).min(ceilings[metric]),
-        }
+        [(low * (1.0 - SLACK) - SLACK).max(0.0), (high * (1.0 + SLACK) + SLACK).min(ceilings[metric])]
     })
 }
 
@@ -75,8 +76,8 @@ fn precision(above: ClassWeights, bin: ClassWeights, is_one_score: bool, weighte
 }
 
 fn loss(plan: &Plan, span: &RangeInclusive<f64>, bin: ClassWeights) -> [f64; 2] {
-    let (lowest, highest) =
-        (losses::at(&plan.settings, *span.start()), losses::at(&plan.settings, *span.end()));
+    let lowest = losses::at(&plan.settings, *span.start());
+    let highest = losses::at(&plan.settings, *span.end());
     [(highest.0, lowest.1), (lowest.0, highest.1)]
         .map(|ends| losses::part_of_mean(bin, ends, plan.total.total()))
 }

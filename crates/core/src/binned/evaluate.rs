@@ -2,60 +2,61 @@
 
 use std::ops::RangeInclusive;
 
+use bineval_model::parameter::METHOD_EXACT;
+use bineval_model::{Measurements, Point, Settings};
+
 use super::bounds::{BOUNDED, bounds};
 use super::{Bin, Histogram, bins};
-use crate::class_weights::running_sums;
 use crate::fold::{AllMetrics, Plan, Walk};
+use crate::notes::write_notes;
 use crate::shuffle::{Record, Tag};
-use crate::tally::{Distinct, Group};
-use crate::{Block, Error, Evaluation, Point, Settings, key};
+use crate::sum::{running_sums, running_totals};
+use crate::{Block, Distinct, Error, Group, key};
 
 /// Bounds wider than this get a note.
 const WIDE_BOUNDS: f64 = 1e-3;
 
 impl Histogram {
-    pub fn evaluate(&self, score: &str, settings: &Settings) -> Result<Evaluation, Error> {
+    pub fn measurements(&self, settings: &Settings) -> Result<Measurements, Error> {
         let span = |bin: u32| bins::span(bin, self.row_counts.has_wide_scores);
-        let descending: Vec<_> =
-            self.occupied().rev().map(|(index, bin)| (span(index), bin.class_weights.value())).collect();
-        let total =
-            running_sums(descending.iter().map(|(_, class_weights)| *class_weights))[descending.len()];
+        // Walked three times, since a list of every bin would take most of the histogram's memory again.
+        let descending = || self.occupied().rev().map(|(index, bin)| (index, bin.class_weights.value()));
+        let total = running_totals(descending().map(|(_, weights)| weights)).last().unwrap_or_default();
         let plan = Plan::new(settings, self.row_counts, &[total])?;
 
         let mut walk = Walk::<AllMetrics>::new(&plan, 0);
-        let stand_ins = descending.iter().map(|(span, class_weights)| Distinct {
-            score: middle(span),
-            classes: [class_weights.negative, class_weights.positive]
-                .map(|weight| Group { weight, ..Group::default() }),
+        let stand_ins = descending().map(|(index, weights)| Distinct {
+            score: middle(&span(index)),
+            classes: [weights.negative, weights.positive].map(|weight| Group { weight, ..Group::default() }),
         });
         Block::default().stream(stand_ins, |block| walk.add(block));
-        let mut evaluation = walk.fold.finish(&plan, score, self.points(&plan)?);
+        let mut measurements = walk.fold.finish(&plan, self.points(&plan)?);
 
         // The foot of a bin is the threshold that flags all of it.
-        let best = &mut evaluation.best;
-        for point in [&mut best.f1, &mut best.youden, &mut best.top_left].into_iter().flatten() {
+        for point in measurements.best.iter_mut().flatten() {
             point.threshold = *span(bins::of_wide(point.threshold)).start();
         }
-        let defined = |(metric, bounds)| (metric, evaluation.metric(metric).map(|_| bounds));
-        evaluation.bounds = BOUNDED.into_iter().zip(bounds(&plan, &descending)).map(defined).collect();
-        evaluation.write_notes(settings, self.sure_and_wrong(&plan));
-        if evaluation
+        let bounds = bounds(&plan, descending().map(|(index, weights)| (span(index), weights)));
+        let where_defined = |(metric, ends)| (metric, measurements.metric(metric).map(|_| ends));
+        measurements.bounds = BOUNDED.into_iter().zip(bounds).map(where_defined).collect();
+        write_notes(&mut measurements, settings, self.sure_and_wrong(&plan));
+        if measurements
             .bounds
             .iter()
-            .any(|(_, bounds)| bounds.is_some_and(|bounds| bounds.high - bounds.low > WIDE_BOUNDS))
+            .any(|(_, ends)| ends.is_some_and(|[low, high]| high - low > WIDE_BOUNDS))
         {
-            evaluation
-                .notes
-                .push("Some bounds are wider than 0.001. For exact values, pass --method exact, on the CPU if scores are float64.".to_owned());
+            measurements.notes.push(format!(
+                "Some bounds are wider than 0.001. For exact values, pass {METHOD_EXACT}, on the CPU if scores are float64."
+            ));
         }
-        Ok(evaluation)
+        Ok(measurements)
     }
 
     /// The rows as if each scored the foot of its bin. A curve of these has only true points.
     pub fn rows_at_feet(&self) -> Vec<Record<Group>> {
         let classes = |(index, bin): (u32, &Bin)| {
-            let (foot, class_weights) =
-                (*bins::span(index, self.row_counts.has_wide_scores).start(), bin.class_weights.value());
+            let foot = *bins::span(index, self.row_counts.has_wide_scores).start();
+            let class_weights = bin.class_weights.value();
             [(false, class_weights.negative), (true, class_weights.positive)].map(|(positive, weight)| {
                 Record {
                     tag: Tag::new(0, positive),
@@ -74,7 +75,8 @@ impl Histogram {
 
     fn points(&self, plan: &Plan) -> Result<Vec<Point>, Error> {
         let class_weights = || self.segments.iter().map(|segment| segment.value());
-        let (from_top, from_bottom) = (running_sums(class_weights()), running_sums(class_weights().rev()));
+        let from_top = running_sums(class_weights());
+        let from_bottom = running_sums(class_weights().rev());
         let point = |&threshold: &f64| {
             let higher_cuts = self.cuts.partition_point(|&cut| cut > plan.cut(threshold));
             if self.cuts.get(higher_cuts) != Some(&plan.cut(threshold)) {

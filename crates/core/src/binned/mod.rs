@@ -6,8 +6,10 @@ pub mod bins;
 mod bounds;
 mod evaluate;
 
-use crate::class_weights::ClassWeightSum;
-use crate::{ClassWeights, Error, RowCounts, Settings, key};
+use bineval_model::{ClassWeights, Settings};
+
+use crate::sum::ClassWeightSum;
+use crate::{Error, RowCounts, key};
 
 const SHELF_BINS: usize = 256;
 

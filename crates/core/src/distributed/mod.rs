@@ -10,6 +10,7 @@ mod partial;
 mod piece;
 mod totals;
 
+use bineval_model::Slice;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -18,7 +19,7 @@ pub use self::packer::{Packer, Parcels};
 pub use self::partial::Partial;
 pub use self::piece::{Piece, pieces};
 pub use self::totals::{Total, Totals};
-use crate::{Error, Slice};
+use crate::Error;
 
 const RELEASE: &str = env!("CARGO_PKG_VERSION");
 
@@ -28,7 +29,7 @@ pub struct Section([u8; 16]);
 
 impl Section {
     pub fn new(column: usize, slice: &Slice) -> Result<Self, Error> {
-        let name = postcard::to_stdvec(&(column, &slice.0)).map_err(unreadable)?;
+        let name = postcard::to_stdvec(&(column, Vec::from_iter(slice.values()))).map_err(unreadable)?;
         Ok(Self(xxhash_rust::xxh3::xxh3_128(&name).to_le_bytes()))
     }
 }
@@ -40,9 +41,7 @@ pub fn encode(message: &impl Serialize) -> Result<Vec<u8>, Error> {
 pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Error> {
     match postcard::take_from_bytes::<&str>(bytes).map_err(unreadable)? {
         (RELEASE, message) => postcard::from_bytes(message).map_err(unreadable),
-        (other, _) => Err(Error::Usage(format!(
-            "the cluster has both bineval {RELEASE} and {other}: install one release everywhere"
-        ))),
+        (other, _) => Err(Error::MixedReleases(RELEASE, other.to_owned())),
     }
 }
 

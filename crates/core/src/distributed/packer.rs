@@ -1,11 +1,11 @@
-//! Turns a mapper's tallies into parcels, which wait on disk once they outgrow their allowance.
+//! Turns a mapper's tallies into parcels, which wait on disk once memory is short.
 
 use super::piece::write_scores;
 use super::{Sample, Section};
-use crate::Error;
-use crate::shuffle::{Allowance, Spillable};
+use crate::memory::{MemoryPool, Spillable};
 use crate::state::scores::MOST_SCORES;
-use crate::tally::{Distinct, Scratch, TallyView};
+use crate::tally::{Scratch, TallyView};
+use crate::{Distinct, Error};
 
 /// A parcel is closed at this size. PySpark holds up to a thousand in memory while it shuffles.
 const PARCEL_BYTES: usize = 64 << 10;
@@ -15,7 +15,7 @@ const MOST_WIDE_SCORES: usize = 1 << 13;
 pub struct Packer {
     packed: Parcels,
     open: Vec<u8>,
-    allowance: Allowance,
+    pool: MemoryPool,
     scratch: Scratch,
     salt: u64,
 }
@@ -30,13 +30,14 @@ pub struct Parcels {
 
 impl Packer {
     /// Mappers have different numbers, so that they do not all sample the same scores.
-    pub fn new(mapper: u64, allowance: Allowance) -> Self {
+    pub fn new(mapper: u64, pool: MemoryPool) -> Self {
         let salt = xxhash_rust::xxh3::xxh3_64(&mapper.to_le_bytes());
-        Self { packed: Parcels::default(), open: Vec::new(), allowance, scratch: Scratch::default(), salt }
+        Self { packed: Parcels::default(), open: Vec::new(), pool, scratch: Scratch::default(), salt }
     }
 
     pub fn add(&mut self, section: Section, view: &TallyView) -> Result<(), Error> {
-        let (row_counts, mut scratch) = (view.row_counts, std::mem::take(&mut self.scratch));
+        let row_counts = view.row_counts;
+        let mut scratch = std::mem::take(&mut self.scratch);
         // A float32 page stays in one piece, which a reducer adds to its table in one pass.
         let most =
             if row_counts.weighted || row_counts.has_wide_scores { MOST_WIDE_SCORES } else { MOST_SCORES };
@@ -67,7 +68,7 @@ impl Packer {
     }
 
     fn close(&mut self) -> Result<(), Error> {
-        self.packed.parcels.push(self.allowance.stash(std::mem::take(&mut self.open))?);
+        self.packed.parcels.push(Spillable::new(std::mem::take(&mut self.open), &self.pool)?);
         Ok(())
     }
 }

@@ -1,11 +1,12 @@
 //! The fold of one reducer's stretch of a section, with all else that a report needs of its rows.
 
+use bineval_model::Measurements;
 use serde::{Deserialize, Serialize};
 
 use super::Total;
+use crate::Error;
 use crate::fold::{AllMetrics, Fold, Plan};
 use crate::tally::ScoreRange;
-use crate::{Error, Evaluation};
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Partial {
@@ -28,8 +29,8 @@ impl Partial {
     }
 
     /// For the partial of a whole section.
-    pub fn evaluation(self, plan: &Plan, score: &str) -> Result<Evaluation, Error> {
+    pub fn measurements(self, plan: &Plan) -> Result<Measurements, Error> {
         let rows = |positive| Ok(self.rows[usize::from(positive)]);
-        self.fold.evaluation_from(plan, score, self.sure_and_wrong, rows)
+        self.fold.measurements_from(plan, self.sure_and_wrong, rows)
     }
 }

@@ -4,9 +4,8 @@ use serde::{Deserialize, Serialize, Serializer};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Section, unreadable};
-use crate::Error;
 use crate::state::{ScoreBlock, scores};
-use crate::tally::Distinct;
+use crate::{Distinct, Error};
 
 /// The last bits of a sum of weights depend on the order of the rows, which a retry need not keep.
 const UNSTABLE_BITS: u32 = 20;
@@ -50,7 +49,8 @@ pub(super) fn write_scores(
     parcel: &mut Vec<u8>,
     mut visit: impl FnMut(f64, u64),
 ) -> Result<(), Error> {
-    let (salt, mut checksum) = (xxh3_64(&section.0), 0u64);
+    let salt = xxh3_64(&section.0);
+    let mut checksum = 0u64;
     for &Distinct { score, classes: [negative, positive] } in scores {
         let weights = [negative, positive].map(|group| group.weight.to_bits() >> UNSTABLE_BITS);
         let words = [salt, score.to_bits(), negative.rows, positive.rows, weights[0], weights[1]];

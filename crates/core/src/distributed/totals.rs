@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use bineval_model::ClassWeights;
 use serde::{Deserialize, Serialize};
 
 use super::{Piece, Section};
-use crate::class_weights::ClassWeightSum;
+use crate::Error;
 use crate::state::ScoreBlock;
-use crate::{ClassWeights, Error};
+use crate::sum::ClassWeightSum;
 
 /// Compensated sums of the same weights in another order differ by far less than this share.
 const WEIGHT_TOLERANCE: f64 = 1e-14;
@@ -41,7 +42,8 @@ pub struct Totals(pub BTreeMap<Section, Total>);
 impl Totals {
     /// Returns the piece's block, which it had to open.
     pub fn add(&mut self, piece: &Piece) -> Result<ScoreBlock, Error> {
-        let (total, block) = (self.0.entry(piece.section).or_default(), piece.block()?);
+        let total = self.0.entry(piece.section).or_default();
+        let block = piece.block()?;
         total.rows = [0, 1].map(|class| total.rows[class] + block.rows[class]);
         total.class_weights += ClassWeights { negative: block.weights[0], positive: block.weights[1] };
         total.scores += piece.scores;

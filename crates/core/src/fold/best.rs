@@ -2,41 +2,25 @@
 //!
 //! Floating point only rules candidates out. Those that come close are compared as exact counts.
 
+use bineval_model::{ClassWeights, Point};
+
+use super::objective::Objective;
 use super::ranking::whole;
 use super::{Fold, Plan};
-use crate::class_weights::ClassWeightSum;
-use crate::{Block, ClassWeights, Point};
+use crate::Block;
+use crate::sum::ClassWeightSum;
 
 /// Far more than the rounding error of [`Objective::value`].
 const MARGIN: f64 = 1e-12;
 
-#[derive(Clone, Copy)]
-pub(super) enum Objective {
-    F1,
-    Youden,
-    TopLeft,
-    /// FPR - TPR, which gives KS where the model ranks backwards.
-    ReverseYouden,
-}
-
 impl Objective {
-    pub(super) const ALL: [Self; 4] = [Self::F1, Self::Youden, Self::TopLeft, Self::ReverseYouden];
+    #[inline(always)]
+    fn value(self, plan: &Plan, flagged: ClassWeights) -> f64 {
+        self.value_among(plan.total, plan.rate, flagged)
+    }
 
     fn is_defined(self, plan: &Plan) -> bool {
         matches!(self, Self::F1) || plan.total.has_both_classes()
-    }
-
-    /// Higher is better.
-    #[inline(always)]
-    pub(super) fn value(self, plan: &Plan, flagged: ClassWeights) -> f64 {
-        let tpr = flagged.positive * plan.rate.positive;
-        let fpr = flagged.negative * plan.rate.negative;
-        match self {
-            Self::F1 => 2.0 * flagged.positive / (flagged.total() + plan.total.positive),
-            Self::Youden => tpr - fpr,
-            Self::TopLeft => -(fpr * fpr + (1.0 - tpr) * (1.0 - tpr)),
-            Self::ReverseYouden => fpr - tpr,
-        }
     }
 
     /// No point of the curve from `first` to `last` has a higher value.
@@ -56,13 +40,16 @@ impl Objective {
         }
         let counts =
             |class_weights: ClassWeights| (whole(class_weights.positive), whole(class_weights.negative));
-        let ((p, n), (tp0, fp0), (tp1, fp1)) = (counts(plan.total), counts(less), counts(more));
+        let (p, n) = counts(plan.total);
+        let (tp0, fp0) = counts(less);
+        let (tp1, fp1) = counts(more);
         match self {
             Self::F1 => tp1 * (tp0 + fp0 + p) > tp0 * (tp1 + fp1 + p),
             Self::Youden => (tp1 - tp0) * n > (fp1 - fp0) * p,
             Self::ReverseYouden => (tp1 - tp0) * n < (fp1 - fp0) * p,
             Self::TopLeft => {
-                let (fn0, fn1) = (p - tp0, p - tp1);
+                let fn0 = p - tp0;
+                let fn1 = p - tp1;
                 wide_product(fn0 * fn0 - fn1 * fn1, n * n) > wide_product(fp1 * fp1 - fp0 * fp0, p * p)
             }
         }
@@ -92,7 +79,8 @@ pub(super) struct Leaders {
 impl Fold for Leaders {
     #[inline(always)]
     fn add(&mut self, plan: &Plan, above: ClassWeights, block: &Block) {
-        let (first, last) = (above + block.through(0), above + block.total());
+        let first = above + block.through(0);
+        let last = above + block.total();
         for objective in Objective::ALL {
             let leader = &mut self.leaders[objective as usize];
             if let Some(leader) = leader {

@@ -1,9 +1,10 @@
 //! Expected calibration error, over bins of equal weight that never split a distinct score.
 
+use bineval_model::{ClassWeights, RawPoint};
+
+use crate::Block;
 use crate::block::Lane;
-use crate::class_weights::{ClassWeightSum, Sum};
-use crate::sweep::RawPoint;
-use crate::{Block, ClassWeights};
+use crate::sum::{ClassWeightSum, Sum};
 
 const BINS: usize = 20;
 /// Keeps a score that lies exactly on an edge from changing bins with the order of summation.
@@ -69,7 +70,8 @@ impl Calibration {
     /// The bins that have weight, highest first.
     pub(crate) fn points(&self) -> impl Iterator<Item = RawPoint> {
         self.0.iter().rev().filter_map(|bin| {
-            let (observed, weight) = (bin.observed.value().positive, bin.observed.value().total());
+            let observed = bin.observed.value().positive;
+            let weight = bin.observed.value().total();
             Some([bin.lowest?, (bin.expected.value() / weight).min(1.0), observed / weight, weight])
         })
     }

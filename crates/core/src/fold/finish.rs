@@ -1,9 +1,18 @@
 //! From the sums of a whole tally to its metrics, each a value or the reason that there is none.
 
-use super::best::Objective;
+use std::sync::LazyLock;
+
+use bineval_model::parameter::LOGITS;
+use bineval_model::{
+    ClassWeights, ConfusionMatrix, Measurements, Metric, MetricTable, Need, Point, PointMetric,
+    normal_interval,
+};
+
+use super::objective::Objective;
 use super::{AllMetrics, Plan, SampleSizes, Spreads};
+use crate::Error;
+use crate::notes::write_notes;
 use crate::tally::{ScoreRange, rows_between};
-use crate::{Best, ClassWeights, Error, Evaluation, Interval, Metric, Point, PointMetric, Slice};
 
 type Value = Result<f64, &'static str>;
 
@@ -11,11 +20,23 @@ const MIXED_WIDTHS: &str = "Some parts hold float32 scores and some float64, so 
 const NO_WEIGHT: &str = "every row has weight zero";
 const NO_POSITIVES: &str = "there are no positive rows with any weight";
 const NO_NEGATIVES: &str = "there are no negative rows with any weight";
-pub const NOT_PROBABILITIES: &str = "scores lie outside [0, 1]; pass --logits if they are logits";
+pub static NOT_PROBABILITIES: LazyLock<String> =
+    LazyLock::new(|| format!("scores lie outside [0, 1]; pass {LOGITS} if they are logits"));
 
 impl Plan {
     pub(crate) fn point(&self, threshold: f64, flagged: ClassWeights, passed: ClassWeights) -> Point {
-        crate::point(threshold, flagged, passed, self.settings.beta, self.row_counts.weighted)
+        self.matrix(threshold, flagged, passed).point()
+    }
+
+    #[inline(always)]
+    pub(crate) fn matrix(
+        &self,
+        threshold: f64,
+        flagged: ClassWeights,
+        passed: ClassWeights,
+    ) -> ConfusionMatrix {
+        let plain = ConfusionMatrix::new(threshold, flagged, passed);
+        ConfusionMatrix { beta: self.settings.beta, weighted: self.row_counts.weighted, ..plain }
     }
 
     pub fn missing_class(&self) -> &'static str {
@@ -38,80 +59,72 @@ impl Plan {
 
 impl AllMetrics {
     /// `ranges` are those that were folded.
-    pub fn evaluation(self, plan: &Plan, score: &str, ranges: &[ScoreRange]) -> Result<Evaluation, Error> {
+    pub fn measurements(self, plan: &Plan, ranges: &[ScoreRange]) -> Result<Measurements, Error> {
         let rows = |positive| rows_between(ranges, positive, f64::NEG_INFINITY, f64::INFINITY);
-        self.evaluation_from(plan, score, plan.sure_and_wrong(ranges)?, rows)
+        self.measurements_from(plan, plan.sure_and_wrong(ranges)?, rows)
     }
 
     /// `rows` gives the number of a class's rows that have any weight.
-    pub(crate) fn evaluation_from(
+    pub(crate) fn measurements_from(
         self,
         plan: &Plan,
-        score: &str,
         sure_and_wrong: u64,
         rows: impl Fn(bool) -> Result<u64, Error>,
-    ) -> Result<Evaluation, Error> {
-        let mut evaluation = self.finish(plan, score, self.thresholds.points(plan));
-        evaluation.write_notes(&plan.settings, sure_and_wrong);
+    ) -> Result<Measurements, Error> {
+        let mut measurements = self.finish(plan, self.thresholds.points(plan));
+        write_notes(&mut measurements, &plan.settings, sure_and_wrong);
         if let Some(z) = plan.critical_value {
-            self.add_intervals(&mut evaluation, plan, SampleSizes::counting(plan, rows)?, z);
+            self.add_intervals(&mut measurements, plan, SampleSizes::counting(plan, rows)?, z);
         }
-        Ok(evaluation)
+        Ok(measurements)
     }
 
     fn add_intervals(
         &self,
-        evaluation: &mut Evaluation,
+        measurements: &mut Measurements,
         plan: &Plan,
         sizes: Result<SampleSizes, &str>,
         z: f64,
     ) {
-        let (log_loss, brier) = (self.probability.loss_spread, self.probability.error_spread);
-        let spreads = Spreads { placements: self.placements.0, log_loss, brier };
-        let interval = |metric| {
-            let value = evaluation.metric(metric)?;
-            let interval =
-                Interval::normal(value, spreads.standard_error(plan, sizes.ok()?, metric, value)?, z);
-            Some(if metric == Metric::RocAuc { interval.within_unit() } else { interval })
+        let spreads = Spreads {
+            placements: self.placements.0,
+            log_loss: self.probability.loss_spread,
+            brier: self.probability.error_spread,
         };
-        evaluation.intervals = Spreads::METRICS.map(|metric| (metric, interval(metric))).into();
-        evaluation.notes.extend(sizes.err().map(str::to_owned));
+        let interval = |metric| {
+            let value = measurements.metric(metric)?;
+            let se = spreads.standard_error(plan, sizes.ok()?, metric, value)?;
+            let limits = if metric == Metric::RocAuc { 0.0..=1.0 } else { f64::NEG_INFINITY..=f64::INFINITY };
+            Some(normal_interval(value, se, z, limits))
+        };
+        measurements.intervals = Metric::with_intervals().map(|metric| (metric, interval(metric))).collect();
+        measurements.notes.extend(sizes.err().map(str::to_owned));
         if !plan.row_counts.weighted {
-            evaluation.thresholds.iter_mut().for_each(|point| point.critical_value = Some(z));
+            for point in &mut measurements.thresholds {
+                *point = ConfusionMatrix { critical_value: Some(z), ..ConfusionMatrix::of(point) }.point();
+            }
         }
     }
 
-    pub(crate) fn finish(&self, plan: &Plan, score: &str, thresholds: Vec<Point>) -> Evaluation {
-        let best = |objective| self.best.point(plan, objective);
-        let wanted = |metric: &Metric| match metric {
-            Metric::PartialAuc | Metric::PartialAucStandardized => plan.settings.max_fpr.is_some(),
-            Metric::Gauc | Metric::GaucCoverage => false,
-            _ => true,
+    pub(crate) fn finish(&self, plan: &Plan, thresholds: Vec<Point>) -> Measurements {
+        let counts = plan.row_counts;
+        // A tally knows of no groups, so metrics of those are added later.
+        let is_wanted = |metric: &Metric| match metric.traits().needs {
+            None => true,
+            Some(need) => need == Need::MaxFpr && plan.settings.max_fpr.is_some(),
         };
-        Evaluation {
-            score: score.to_owned(),
-            slice: Slice::default(),
-            rows: plan.row_counts.rows(),
-            positives: plan.row_counts.positives,
-            negatives: plan.row_counts.negatives,
-            metrics: Metric::ALL
-                .into_iter()
-                .filter(wanted)
-                .map(|metric| (metric, self.value(plan, metric)))
-                .collect(),
+        let wanted = Metric::ALL.iter().copied().filter(is_wanted);
+        let objectives = [Objective::F1, Objective::Youden, Objective::TopLeft];
+        Measurements {
+            positives: counts.positives,
+            negatives: counts.negatives,
+            metrics: wanted.map(|metric| (metric, self.value(plan, metric))).collect(),
             thresholds,
             bounds: Vec::new(),
             intervals: Vec::new(),
-            gates: Vec::new(),
-            plots: None,
-            best: Best {
-                f1: best(Objective::F1),
-                youden: best(Objective::Youden),
-                top_left: best(Objective::TopLeft),
-            },
+            best: objectives.map(|objective| self.best.point(plan, objective)),
             notes: Vec::from_iter(
-                (plan.row_counts.has_narrow_scores && plan.row_counts.has_wide_scores)
-                    .then(|| MIXED_WIDTHS.to_owned()),
+                (counts.has_narrow_scores && counts.has_wide_scores).then(|| MIXED_WIDTHS.to_owned()),
             ),
         }
     }
@@ -123,7 +136,11 @@ impl AllMetrics {
         }
         let both_classes = if total.has_both_classes() { Ok(()) } else { Err(plan.missing_class()) };
         let positive: Value = if total.positive > 0.0 { Ok(total.positive) } else { Err(NO_POSITIVES) };
-        let sums = if self.probability.out_of_range { Err(NOT_PROBABILITIES) } else { Ok(&self.probability) };
+        let sums = if self.probability.out_of_range {
+            Err(NOT_PROBABILITIES.as_str())
+        } else {
+            Ok(&self.probability)
+        };
         let max_fpr = plan.settings.max_fpr.unwrap_or(1.0);
         let mean_tpr = both_classes.map(|()| self.partial_area.0.value().min(1.0));
         let youden = |objective| self.best.point(plan, objective)?.metric(PointMetric::Youden);
@@ -149,7 +166,7 @@ impl AllMetrics {
             Metric::CalibrationRatio => sums?.expected_positive.value() / positive?,
             Metric::Ece => sums?.bins.sum_of_gaps() / total.total(),
             Metric::Prevalence => total.positive / total.total(),
-            Metric::Gauc | Metric::GaucCoverage => return Err("a tally has no groups"),
+            _ => return Err("a tally alone does not give it"),
         })
     }
 }

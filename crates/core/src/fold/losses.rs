@@ -1,6 +1,6 @@
 //! The definition of log loss at one score: what a positive row loses there, and what a negative one does.
 
-use crate::{ClassWeights, Settings};
+use bineval_model::{ClassWeights, Settings};
 
 pub(crate) fn at(settings: &Settings, score: f64) -> (f64, f64) {
     (of_class(settings, score, true), of_class(settings, score, false))
@@ -36,7 +36,8 @@ pub(crate) fn gap(settings: &Settings, from: f64, to: f64, positive: bool) -> f6
 /// The probability of the row's own class, and of the other.
 #[inline(always)]
 fn clipped(settings: &Settings, score: f64, positive: bool) -> (f64, f64) {
-    let (mut p, mut q) = (score, 1.0 - score);
+    let mut p = score;
+    let mut q = 1.0 - score;
     // Clipping both, since 1 - eps itself may not be a float.
     if p.min(q) < settings.eps {
         (p, q) = if p < q { (settings.eps, 1.0 - settings.eps) } else { (1.0 - settings.eps, settings.eps) };

@@ -9,12 +9,14 @@ mod calibration;
 mod finish;
 pub(crate) mod losses;
 mod moments;
+mod objective;
 mod plan;
 mod probability;
 mod ranking;
 mod spread;
 mod thresholds;
 
+use bineval_model::ClassWeights;
 pub use finish::NOT_PROBABILITIES;
 pub(crate) use moments::Moments;
 pub use plan::Plan;
@@ -23,9 +25,9 @@ pub use ranking::RocArea;
 pub use spread::SampleSizes;
 pub(crate) use spread::{Spreads, placements};
 
-use crate::class_weights::ClassWeightSum;
+use crate::sum::ClassWeightSum;
 use crate::tally::{ScoreRange, Scratch};
-use crate::{Block, ClassWeights, Error};
+use crate::{Block, Error};
 
 /// A summary of consecutive distinct scores.
 pub trait Fold: Default + Send {

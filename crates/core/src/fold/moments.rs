@@ -15,7 +15,8 @@ impl Moments {
     #[inline(always)]
     pub(crate) fn add(&mut self, weights: &Lane, values: &Lane) {
         let Some(first) = weights.iter().position(|&weight| weight > 0.0) else { return };
-        let (weight, pivot) = (sum(|i| weights[i]), values[first]);
+        let weight = sum(|i| weights[i]);
+        let pivot = values[first];
         let mut mean = pivot + sum(|i| weights[i] * (values[i] - pivot)) / weight;
         // The pivot makes equal values their own mean, but a light outlier would cancel the others away.
         if pivot.abs() > 16.0 * mean.abs() {
@@ -35,7 +36,8 @@ impl Moments {
             std::mem::swap(self, &mut other);
         }
         if other.weight != 0.0 {
-            let (gap, share) = (other.mean - self.mean, other.weight / (self.weight + other.weight));
+            let gap = other.mean - self.mean;
+            let share = other.weight / (self.weight + other.weight);
             self.squares += other.squares + gap * gap * self.weight * share;
             self.mean += gap * share;
             self.weight += other.weight;

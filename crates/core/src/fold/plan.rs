@@ -2,11 +2,12 @@
 
 use std::iter::once;
 
-use super::best::Objective;
+use bineval_model::{ClassWeights, Settings, normal};
+
+use super::objective::Objective;
 use crate::block::Lane;
-use crate::class_weights::running_sums;
-use crate::tally::Group;
-use crate::{Block, ClassWeights, Error, RowCounts, Settings, key, normal};
+use crate::sum::running_sums;
+use crate::{Block, Error, Group, RowCounts, key};
 
 /// Within this span, a class's weight can be inverted and multiplied by a loss without overflow.
 const CLASS_WEIGHT_SPAN: std::ops::RangeInclusive<f64> = 1e-290..=1e290;
@@ -33,7 +34,6 @@ pub struct Plan {
 impl Plan {
     /// `ranges` holds the weight in each range, from the highest scores down.
     pub fn new(settings: &Settings, row_counts: RowCounts, ranges: &[ClassWeights]) -> Result<Self, Error> {
-        settings.validate()?;
         match row_counts.rows() {
             0 => return Err(Error::NoRows),
             rows if rows > RowCounts::MAX_ROWS => return Err(Error::TooManyRows),
@@ -76,7 +76,8 @@ impl Plan {
 
     /// The plan for one range alone, which is now cut into `parts`. The totals stay as they are, to the bit.
     pub fn narrowed(mut self, range: usize, parts: &[ClassWeights]) -> Self {
-        let (above, below) = (self.above[range], self.below[range + 1]);
+        let above = self.above[range];
+        let below = self.below[range + 1];
         self.above = running_sums(once(above).chain(parts.iter().copied())).split_off(1);
         self.below = running_sums(once(below).chain(parts.iter().rev().copied())).split_off(1);
         self.below.reverse();
@@ -88,7 +89,7 @@ impl Plan {
     fn raise_floors(&mut self) {
         self.floors = Objective::ALL.map(|objective| {
             let range_ends = self.above.iter().filter(|flagged| flagged.total() > 0.0);
-            let values = range_ends.map(|&flagged| objective.value(self, flagged));
+            let values = range_ends.map(|&flagged| objective.value_among(self.total, self.rate, flagged));
             values.fold(self.floors[objective as usize], f64::max)
         });
     }

@@ -3,12 +3,14 @@
 //! The scores of a block are close together, so one logarithm at its top and a short series for the
 //! offsets give every loss to full precision, in arithmetic that vectorizes.
 
+use bineval_model::{ClassWeights, Settings};
+
 use super::calibration::Calibration;
 use super::moments::Moments;
 use super::{Fold, Plan, losses};
+use crate::Block;
 use crate::block::{BLOCK, Lane, lane, sum};
-use crate::class_weights::Sum;
-use crate::{Block, ClassWeights, Settings};
+use crate::sum::Sum;
 
 /// Up to here, the series below are off by less than 1e-15 of their value.
 const SERIES_REACH: f64 = 1.0 / 64.0;
@@ -71,7 +73,8 @@ impl Fold for ProbabilitySums {
             self.add_huge_losses(plan, block, &losses);
         }
         self.squared_error += sum(|i| {
-            let (p, q) = (probabilities[i], 1.0 - probabilities[i]);
+            let p = probabilities[i];
+            let q = 1.0 - probabilities[i];
             block.positive[i] * q * q + block.negative[i] * p * p
         });
         let expected = sum(|i| block.at(i).total() * probabilities[i]);
@@ -100,13 +103,15 @@ impl Fold for ProbabilitySums {
 
 #[inline(always)]
 fn clipped_losses(block: &Block, settings: &Settings) -> Losses {
-    let (top, bottom) = (block.highest(), block.lowest());
+    let top = block.highest();
+    let bottom = block.lowest();
     let margin = bottom.min(1.0 - top);
     if margin < settings.eps || top - bottom > SERIES_REACH * margin {
         return losses_by_definition(block, settings);
     }
     let (if_positive, if_negative) = losses::at(settings, top);
-    let (per_p, per_q) = (top.recip(), (1.0 - top).recip());
+    let per_p = top.recip();
+    let per_q = (1.0 - top).recip();
     [
         losses_below(if_negative, |i| (top - block.scores[i]) * per_q),
         losses_below(if_positive, |i| (block.scores[i] - top) * per_p),
@@ -126,13 +131,15 @@ fn losses_below(at_top: f64, growth: impl Fn(usize) -> f64) -> Lane {
 /// The probabilities and the losses of a block of logits.
 #[inline(always)]
 fn logit_terms(block: &Block, settings: &Settings) -> (Lane, Losses) {
-    let (top, sigmoid) = (block.highest(), |logit| losses::probability(settings, logit));
+    let top = block.highest();
+    let sigmoid = |logit| losses::probability(settings, logit);
     if top.is_infinite() || top - block.lowest() > SERIES_REACH {
         let probabilities = lane(|i| if i < block.len { sigmoid(block.scores[i]) } else { 0.0 });
         return (probabilities, losses_by_definition(block, settings));
     }
     let (if_positive, if_negative) = losses::at(settings, top);
-    let (p, q) = (sigmoid(top), sigmoid(-top));
+    let p = sigmoid(top);
+    let q = sigmoid(-top);
     // With d = top - logit, 1 / sigmoid(logit) is (1 + q (e^d - 1)) / p.
     let growth = lane(|i| q * small_exp_m1(top - block.scores[i]));
     let losses = [

@@ -1,10 +1,12 @@
 //! Areas under the ROC and precision-recall curves.
 
+use bineval_model::ClassWeights;
+
 use super::{Fold, Plan, Walk};
 use crate::block::sum;
-use crate::class_weights::Sum;
+use crate::sum::Sum;
 use crate::tally::{HalfPairs, Known, ScoreRange, Scratch};
-use crate::{Block, ClassWeights, Error};
+use crate::{Block, Error};
 
 /// Converts an unweighted mass, which is a whole number of rows.
 #[inline(always)]
@@ -61,8 +63,9 @@ impl RocArea {
         range: &ScoreRange,
         scratch: &mut Scratch,
     ) -> Result<Self, Error> {
-        let (above, own, weighted) =
-            (plan.above[index].positive, plan.within[index], plan.row_counts.weighted);
+        let above = plan.above[index].positive;
+        let own = plan.within[index];
+        let weighted = plan.row_counts.weighted;
         let mut area = Self::default();
         let known = Known {
             own,

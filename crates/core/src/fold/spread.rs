@@ -1,10 +1,12 @@
 //! Standard errors: DeLong's for ROC AUC, and that of a weighted mean for log loss and Brier.
 
+use bineval_model::{ClassWeights, Metric};
+
 use super::moments::Moments;
 use super::{Fold, Plan};
 use crate::block::{Lane, lane};
 use crate::tally::{ScoreRange, rows_between};
-use crate::{Block, ClassWeights, Error, Metric};
+use crate::{Block, Error};
 
 /// Outside this span of class weights, the squares of row weights may overflow or vanish.
 const SAMPLING_WEIGHT_SPAN: std::ops::RangeInclusive<f64> = 1e-130..=1e130;
@@ -29,7 +31,8 @@ impl Fold for PlacementSpread {
     #[inline(always)]
     fn add(&mut self, plan: &Plan, above: ClassWeights, block: &Block) {
         if plan.critical_value.is_some() {
-            let (weights, values) = (plan.variance_weights(block), placements(plan, above, block));
+            let weights = plan.variance_weights(block);
+            let values = placements(plan, above, block);
             self.0[0].add(weights[0], &values[0]);
             self.0[1].add(weights[1], &values[1]);
         }
@@ -82,13 +85,13 @@ impl SampleSizes {
 }
 
 impl Spreads {
-    pub(crate) const METRICS: [Metric; 3] = [Metric::RocAuc, Metric::LogLoss, Metric::Brier];
-
+    /// Empty for a metric that has no standard error.
     pub(crate) fn of(&self, metric: Metric) -> &[Moments] {
         match metric {
             Metric::RocAuc => &self.placements,
             Metric::LogLoss => std::slice::from_ref(&self.log_loss),
-            _ => std::slice::from_ref(&self.brier),
+            Metric::Brier => std::slice::from_ref(&self.brier),
+            _ => &[],
         }
     }
 
@@ -103,12 +106,14 @@ impl Spreads {
         let variance = |moments: Moments, size: f64, weight: f64| {
             size / (size - 1.0) * (moments.squares_around(value) / weight / weight)
         };
-        let ([negatives, positives], total) = (sizes.0, plan.total);
+        let [negatives, positives] = sizes.0;
+        let total = plan.total;
         let variance = match *self.of(metric) {
             [negative, positive] => {
                 variance(negative, negatives, total.negative) + variance(positive, positives, total.positive)
             }
-            ref pooled => variance(pooled[0], negatives + positives, total.total()),
+            [pooled] => variance(pooled, negatives + positives, total.total()),
+            _ => return None,
         };
         (value.is_finite() && variance.is_finite()).then(|| variance.sqrt())
     }

@@ -3,9 +3,11 @@
 //! Both sides of a threshold are summed. Taking one from the total would leave a weighted cell that
 //! should be 0 at 1e-16 of the total, and its undefined rates defined.
 
+use bineval_model::{ClassWeights, Point};
+
 use super::{Fold, Plan};
-use crate::class_weights::{ClassWeightSum, running_sums};
-use crate::{Block, ClassWeights, Point};
+use crate::Block;
+use crate::sum::{ClassWeightSum, running_sums};
 
 /// The weight in each segment met so far. Segment `n` lies below `n` thresholds.
 #[derive(Default, serde::Serialize, serde::Deserialize)]
@@ -40,7 +42,8 @@ impl Segments {
     /// A point for each threshold, in the order they were asked for.
     pub(super) fn points(&self, plan: &Plan) -> Vec<Point> {
         let class_weights = || self.0.iter().map(|(_, class_weights)| class_weights.value());
-        let (from_top, from_bottom) = (running_sums(class_weights()), running_sums(class_weights().rev()));
+        let from_top = running_sums(class_weights());
+        let from_bottom = running_sums(class_weights().rev());
         let point = |&threshold: &f64| {
             let cut = plan.cut(threshold);
             let higher_cuts = plan.cuts.partition_point(|&other| other > cut);

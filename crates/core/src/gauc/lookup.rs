@@ -4,11 +4,12 @@
 
 use std::ops::Range;
 
+use bineval_model::ClassWeights;
 use foldhash::{HashMap, HashMapExt};
 
 use super::{GaucSums, LIFT, Owner};
+use crate::Sum;
 use crate::shuffle::{Form, Record};
-use crate::{ClassWeights, Sum};
 
 /// Few enough that the groups stay in cache.
 const MOST_RARER_ROWS: usize = 1 << 11;
@@ -54,7 +55,8 @@ impl GaucSums {
             }
         }
         for standing in ladders.groups.values() {
-            let (rarer, other) = (standing.rarer_weight, standing.other_weight.value());
+            let rarer = standing.rarer_weight;
+            let other = standing.other_weight.value();
             let class_weights = ClassWeights::of_class(ladders.is_positive_rarer, rarer)
                 + ClassWeights::of_class(!ladders.is_positive_rarer, other);
             sums[standing.slice]
@@ -82,16 +84,19 @@ impl Ladders {
             groups: HashMap::with_capacity(rarer.len()),
         };
         for group in rarer.chunk_by(|a, b| a.group() == b.group()) {
-            let (first, mut weight) = (ladders.rungs.len(), Sum::default());
+            let first = ladders.rungs.len();
+            let mut weight = Sum::default();
             for equals in group.chunk_by(|a, b| key(a) == key(b)) {
                 ladders.rungs.push(Rung { key: key(&equals[0]), outranked: weight.value() });
                 equals.iter().for_each(|row| weight += row.form.as_group().weight);
             }
-            let (rungs, rarer_weight) = (first..ladders.rungs.len(), weight.value());
+            let rungs = first..ladders.rungs.len();
+            let rarer_weight = weight.value();
             ladders.rungs[first..].iter_mut().for_each(|rung| rung.outranked /= rarer_weight);
             ladders.rungs.push(Rung { key: u64::MAX, outranked: 1.0 });
 
-            let (slice, zero) = (X::slice(group[0].tag), Sum::default());
+            let slice = X::slice(group[0].tag);
+            let zero = Sum::default();
             let standing = Standing { slice, rungs, rarer_weight, other_weight: zero, area: zero };
             ladders.groups.insert(group[0].group(), standing);
         }
@@ -101,7 +106,8 @@ impl Ladders {
     /// Counts a row that has weight, unless its group lacks the rarer class.
     #[inline(always)]
     fn try_add<F: Form, X: Owner>(&mut self, row: &Record<F, X>) -> bool {
-        let (key, weight) = (key_of(row.form, self.is_positive_rarer), row.form.as_group().weight);
+        let key = key_of(row.form, self.is_positive_rarer);
+        let weight = row.form.as_group().weight;
         let Some(standing) = self.groups.get_mut(&row.group()) else { return false };
         let place =
             standing.rungs.start + self.rungs[standing.rungs.clone()].partition_point(|rung| rung.key < key);

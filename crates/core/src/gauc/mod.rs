@@ -4,13 +4,16 @@ mod lookup;
 mod sift;
 mod user;
 
+use std::sync::LazyLock;
+
+use bineval_model::parameter::GAUC;
+use bineval_model::{ClassWeights, Measurements, Metric};
 pub use user::{Owner, User};
 
 use crate::shuffle::{Form, Record};
-use crate::{ClassWeights, Evaluation, Metric, RowCounts, Sum};
+use crate::{RowCounts, Sum};
 
-const NULL_GROUP: &str = "Rows with no value for --gauc are in no group, and so lower its coverage.";
-const NO_GROUP: &str = "no --gauc group has both classes";
+static NO_GROUP: LazyLock<String> = LazyLock::new(|| format!("no {GAUC} group has both classes"));
 
 /// A weight is multiplied by this, exactly, before it is by a share. A subnormal one would round the share away.
 const LIFT: f64 = (1u64 << 53) as f64;
@@ -52,13 +55,18 @@ impl GaucSums {
         self.has_null |= other.has_null;
     }
 
-    pub fn add_to(self, evaluation: &mut Evaluation) {
-        let (kept, total) = (self.kept.value(), self.kept.value() + self.left_out.value());
+    pub fn add_to(self, measurements: &mut Measurements) {
+        let kept = self.kept.value();
+        let total = self.kept.value() + self.left_out.value();
         let gauc = (kept > 0.0).then(|| (self.weighted_auc.value() / (kept * LIFT)).min(1.0));
-        evaluation.notes.extend(self.has_null.then(|| NULL_GROUP.to_owned()));
-        evaluation.metrics.extend([
-            (Metric::Gauc, gauc.ok_or(NO_GROUP)),
-            (Metric::GaucCoverage, (total > 0.0).then(|| kept / total).ok_or(NO_GROUP)),
+        if self.has_null {
+            measurements
+                .notes
+                .push(format!("Rows with no value for {GAUC} are in no group, and so lower its coverage."));
+        }
+        measurements.metrics.extend([
+            (Metric::Gauc, gauc.ok_or(NO_GROUP.as_str())),
+            (Metric::GaucCoverage, (total > 0.0).then(|| kept / total).ok_or(NO_GROUP.as_str())),
         ]);
     }
 }

@@ -38,14 +38,17 @@ impl GaucSums {
             let (word, bit) = place(row);
             may_have_rare[word] |= bit;
         }
-        let (mut start, mut kept) = (0, 0);
+        let mut start = 0;
+        let mut kept = 0;
         while let Some(first) = rows.get(start) {
             let slice = X::slice(first.tag);
             let run =
                 rows[start..].iter().take(PLAIN_TERMS).take_while(|row| X::slice(row.tag) == slice).count();
-            let (kept_before, mut left_out) = (kept, 0.0);
+            let kept_before = kept;
+            let mut left_out = 0.0;
             for index in start..start + run {
-                let (row, (word, bit)) = (rows[index], place(&rows[index]));
+                let row = rows[index];
+                let (word, bit) = place(&rows[index]);
                 let stays = may_have_rare[word] & bit != 0;
                 left_out += row.form.as_group().weight * f64::from(u8::from(!stays));
                 rows[kept] = row;

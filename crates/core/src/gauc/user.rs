@@ -7,7 +7,7 @@ use crate::shuffle::{Extra, Tag};
 
 const SMALL_BITS: u32 = 31;
 
-/// A value of the `--gauc` column. Integers are exact, and text is a hash of 95 bits, which a
+/// A value of the column that GAUC groups by. Integers are exact, and text is a hash of 95 bits, which a
 /// billion values share by chance about once in 10^11 runs.
 #[repr(C, packed)]
 #[derive(Clone, Copy, PartialEq, Pod, Zeroable)]

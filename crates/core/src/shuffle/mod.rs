@@ -5,7 +5,6 @@
 
 mod record;
 mod sort;
-mod stash;
 
 use std::sync::{Mutex, PoisonError};
 
@@ -14,8 +13,8 @@ pub(crate) use record::Row;
 pub use record::{Extra, Form, Record, Tag};
 pub use sort::order_by;
 pub(crate) use sort::{RADIX_SORT_ROWS, sort_by_band};
-pub use stash::{Allowance, Spillable};
 
+use crate::memory::{MemoryPool, Spillable};
 use crate::{Error, lock};
 
 /// What a piece should weigh: enough to repay a read from disk.
@@ -24,7 +23,7 @@ pub const PARTS: usize = 256;
 
 pub struct Shuffle<T> {
     parts: Vec<Mutex<Vec<Spillable<T>>>>,
-    allowance: Allowance,
+    pool: MemoryPool,
 }
 
 /// Some items of a shuffle, in no order. No piece is empty.
@@ -35,13 +34,13 @@ pub enum Part<'a, T> {
 }
 
 impl<T: Pod> Shuffle<T> {
-    pub fn new(allowance: Allowance) -> Self {
-        Self { parts: (0..PARTS).map(|_| Mutex::default()).collect(), allowance }
+    pub fn new(pool: MemoryPool) -> Self {
+        Self { parts: (0..PARTS).map(|_| Mutex::default()).collect(), pool }
     }
 
     pub fn add_piece(&self, part: usize, items: Vec<T>) -> Result<(), Error> {
         if !items.is_empty() {
-            let piece = self.allowance.stash(items)?;
+            let piece = Spillable::new(items, &self.pool)?;
             lock(&self.parts[part]).push(piece);
         }
         Ok(())
@@ -102,7 +101,8 @@ impl<T: Pod> Part<'_, T> {
         match self {
             Self::Lent(pieces) => pieces.chunks(PIECES).map(Self::Lent).collect(),
             Self::Taken(pieces) => {
-                let (parts, mut pieces) = (pieces.len().div_ceil(PIECES), pieces.into_iter());
+                let parts = pieces.len().div_ceil(PIECES);
+                let mut pieces = pieces.into_iter();
                 (0..parts).map(|_| Self::Taken(pieces.by_ref().take(PIECES).collect())).collect()
             }
         }

@@ -2,8 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::key;
-use crate::tally::{Group, Weighted};
+use crate::{Group, Weighted, key};
 
 #[repr(C, packed)]
 #[derive(Clone, Copy, Pod, Zeroable)]

@@ -26,7 +26,8 @@ pub(super) fn encode(histogram: &Histogram) -> Vec<u8> {
 
 pub(super) fn decode(bytes: &[u8], row_counts: RowCounts) -> Result<Histogram, Error> {
     let mut cursor = Cursor(bytes);
-    let (function, cut_count) = (cursor.byte()?, cursor.integer()?);
+    let function = cursor.byte()?;
+    let cut_count = cursor.integer()?;
     let cuts = (0..cut_count).map(|_| cursor.float()).collect::<Result<Vec<_>, _>>()?;
     if function != BIN_FUNCTION || !cuts.is_sorted_by(|a, b| a > b) {
         return Err(malformed());

@@ -89,7 +89,8 @@ impl<R: Read> FrameReader<R> {
     /// The next frame, if it has this tag.
     pub(super) fn read_if(&mut self, tag: FrameTag) -> Result<Option<Vec<u8>>, Error> {
         if self.next.is_none() {
-            let (tag, len) = (self.take(1)?[0], self.take_u32()?);
+            let tag = self.take(1)?[0];
+            let len = self.take_u32()?;
             if len > MAX_FRAME_BYTES {
                 return Err(corrupt("a frame is too long"));
             }

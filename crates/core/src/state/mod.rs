@@ -12,6 +12,8 @@ mod slices;
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{Read, Write};
 
+use bineval_model::parameter::{BY, LOGITS, METHOD_BINNED, METHOD_EXACT, WEIGHT};
+use bineval_model::{Method, Settings, Slice};
 use serde::{Deserialize, Serialize};
 
 pub use self::frames::MAGIC;
@@ -19,14 +21,7 @@ use self::frames::{FrameReader, FrameTag, FrameWriter};
 pub use self::scores::ScoreBlock;
 use crate::binned::Histogram;
 use crate::provenance::{Classes, Provenance, Reading};
-use crate::{Error, RowCounts, Settings, Slice};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Method {
-    Exact,
-    Binned,
-}
+use crate::{Error, RowCounts};
 
 /// What was counted. A section for each score follows it, in the same order.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -98,17 +93,21 @@ impl Head {
                 names.sort();
                 format!("the scores {names:?}")
             },
-            |head| if head.logits { "logits (--logits)" } else { "probabilities" }.to_owned(),
-            |head| if head.weighted { "weighted rows (--weight)" } else { "unweighted rows" }.to_owned(),
-            |head| format!("counts by --method {:?}", head.method).to_lowercase(),
+            |head| if head.logits { format!("logits ({LOGITS})") } else { "probabilities".to_owned() },
             |head| {
-                let flags = head
-                    .slicings()
-                    .into_iter()
-                    .map(|columns| format!("--by {:?}", Vec::from_iter(columns).join(",")));
-                match flags.collect::<Vec<_>>().join(" ") {
-                    flags if flags.is_empty() => "no slices (no --by)".to_owned(),
-                    flags => format!("the slices of {flags}"),
+                if head.weighted { format!("weighted rows ({WEIGHT})") } else { "unweighted rows".to_owned() }
+            },
+            |head| {
+                format!(
+                    "counts by {}",
+                    if head.method == Method::Binned { METHOD_BINNED } else { METHOD_EXACT }
+                )
+            },
+            |head| {
+                let mention = |columns| format!("{BY} {:?}", Vec::from_iter(columns).join(","));
+                match head.slicings().into_iter().map(mention).collect::<Vec<_>>().join(" ") {
+                    mentions if mentions.is_empty() => format!("no slices (no {BY})"),
+                    mentions => format!("the slices of {mentions}"),
                 }
             },
         ];
@@ -143,7 +142,10 @@ impl<W: Write> Writer<W> {
             row_counts;
         let head = SectionHead {
             score: score.to_owned(),
-            slice: slice.0.iter().cloned().collect(),
+            slice: slice
+                .values()
+                .map(|(column, value)| (column.to_owned(), value.map(str::to_owned)))
+                .collect(),
             positives,
             negatives,
             float32,
@@ -204,8 +206,8 @@ impl<R: Read> Reader<R> {
         for score in self.head.scores.clone() {
             let row_counts = self.start_section(&score)?;
             match self.head.method {
-                Method::Exact => self.blocks(row_counts).try_for_each(|block| block.map(drop))?,
                 Method::Binned => drop(self.histogram(row_counts)?),
+                _ => self.blocks(row_counts).try_for_each(|block| block.map(drop))?,
             }
         }
         self.finish()
@@ -252,6 +254,25 @@ impl<R: Read> Reader<R> {
             is_done = !matches!(item, Some(Ok(_)));
             item
         })
+    }
+
+    /// Writes the next score's sections to `output`, as a state of that score alone. Only checksums are checked.
+    pub fn copy_score(&mut self, score: &str, output: impl Write) -> Result<RowCounts, Error> {
+        let head = Head { scores: vec![score.to_owned()], ..self.head.clone() };
+        let mut writer = Writer::new(output, &head, &Classes::default(), &[])?;
+        let whole = self.start_section(score)?;
+        writer.start_section(score, &Slice::default(), whole)?;
+        loop {
+            for tag in [FrameTag::Scores, FrameTag::Bins] {
+                while let Some(payload) = self.frames.read_if(tag)? {
+                    writer.0.write(tag, &payload)?;
+                }
+            }
+            match self.next_slice()? {
+                Some(section) => writer.0.write_json(FrameTag::Section, &section)?,
+                None => return writer.finish().map(|()| whole),
+            }
+        }
     }
 
     pub fn histogram(&mut self, row_counts: RowCounts) -> Result<Histogram, Error> {

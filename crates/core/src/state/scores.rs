@@ -1,8 +1,8 @@
 //! A block of an exact state: distinct scores, descending, in little more than a byte each when dense.
 
 use super::bytes::{Cursor, malformed, put_float, put_integer};
-use crate::tally::{Distinct, Group, ScoreRange, Scratch, Tally};
-use crate::{Error, RowCounts, Sum, key};
+use crate::tally::{ScoreRange, Scratch, Tally};
+use crate::{Distinct, Error, Group, RowCounts, Sum, key};
 
 pub(crate) const MOST_SCORES: usize = 1 << 16;
 
@@ -32,7 +32,8 @@ fn is_float32(score: f64) -> bool {
 
 impl ScoreBlock {
     pub fn encode(range: &ScoreRange, scratch: &mut Scratch, weighted: bool) -> Result<Vec<Self>, Error> {
-        let (mut encoded, mut scores) = (Vec::new(), Vec::new());
+        let mut encoded = Vec::new();
+        let mut scores = Vec::new();
         range.for_each_distinct(scratch, |distinct| {
             scores.push(distinct);
             if scores.len() == MOST_SCORES {
@@ -51,7 +52,9 @@ impl ScoreBlock {
     /// Reads only the block's summary, so that one thread can check the order while others decode.
     pub(crate) fn from_bytes(bytes: Vec<u8>, weighted: bool) -> Result<Self, Error> {
         let mut cursor = Cursor(&bytes);
-        let (width, highest, lowest) = (cursor.byte()?, cursor.float()?, cursor.float()?);
+        let width = cursor.byte()?;
+        let highest = cursor.float()?;
+        let lowest = cursor.float()?;
         let rows = [cursor.integer()?, cursor.integer()?];
         let weights =
             if weighted { [cursor.amount()?, cursor.amount()?] } else { rows.map(|rows| rows as f64) };
@@ -72,14 +75,15 @@ impl ScoreBlock {
 
     pub fn append_to(&self, tally: &Tally) -> Result<(), Error> {
         tally.append_distinct(&self.decode()?, self.is_narrow);
-        tally.keep_to_budget()
+        tally.spill_if_needed()
     }
 
     pub(crate) fn decode(&self) -> Result<Vec<Distinct>, Error> {
         let mut cursor = Cursor(&self.bytes[self.entries_start..]);
-        let (mut scores, mut unseen_rows) = (Vec::new(), self.rows);
-        let (mut next_key, last_key) =
-            (key_of(self.highest, self.is_narrow), key_of(self.lowest, self.is_narrow));
+        let mut scores = Vec::new();
+        let mut unseen_rows = self.rows;
+        let mut next_key = key_of(self.highest, self.is_narrow);
+        let last_key = key_of(self.lowest, self.is_narrow);
         while !cursor.0.is_empty() && scores.len() < MOST_SCORES {
             let [skipped, negatives, positives] = read_fields(&mut cursor)?;
             let key = next_key

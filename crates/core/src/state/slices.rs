@@ -4,8 +4,7 @@ use std::io::Read;
 
 use super::{Reader, ScoreBlock, SectionHead, corrupt};
 use crate::shuffle::{Record, Tag};
-use crate::tally::Group;
-use crate::{Error, RowCounts, SliceIndex, key};
+use crate::{Error, Group, RowCounts, SliceIndex, key};
 
 impl<R: Read> Reader<R> {
     /// Gives `take` the rows of each slice of the score whose whole section was just read.
@@ -15,7 +14,8 @@ impl<R: Read> Reader<R> {
         &mut self,
         score: &str,
         whole: RowCounts,
-        (slicings, slice_index): (&[Vec<String>], &SliceIndex),
+        slicings: &[Vec<String>],
+        slice_index: &SliceIndex,
         mut take: impl FnMut(&[Record<Group>]) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let mismatch = || corrupt("its slices do not match its head");
@@ -44,7 +44,7 @@ impl<R: Read> Reader<R> {
     }
 
     /// The next section, unless it is the next score's whole.
-    fn next_slice(&mut self) -> Result<Option<SectionHead>, Error> {
+    pub(super) fn next_slice(&mut self) -> Result<Option<SectionHead>, Error> {
         self.next_section = self.frames.read_json_if(super::FrameTag::Section)?;
         Ok(self.next_section.take_if(|section| !section.slice.is_empty()))
     }

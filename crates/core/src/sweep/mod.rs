@@ -2,22 +2,17 @@
 //!
 //! Most of a long curve is of no interest to either, so ranges and blocks are passed over whole.
 
-mod curve;
-mod goal;
-mod quantity;
 mod search;
 mod thinning;
 
-pub use curve::{CurveKind, CurvePoint, RawPoint, calibration_points, curve_point, raw_point};
-pub use goal::{Aim, Target};
-pub(crate) use quantity::meets;
+use bineval_model::{ClassWeights, ConfusionMatrix, Point, RawPoint};
 pub use search::Search;
-pub use thinning::Thinning;
+pub use thinning::{ThinnedCurve, Thinning};
 
-use crate::class_weights::ClassWeightSum;
-use crate::fold::Plan;
+use crate::Error;
+use crate::fold::{Plan, ProbabilitySums};
+use crate::sum::ClassWeightSum;
 use crate::tally::{ScoreRange, Scratch};
-use crate::{ClassWeights, Error, Point};
 
 /// The points of one range's blocks that are wanted, descending.
 ///
@@ -59,8 +54,12 @@ pub fn points(
     if plan.row_counts.weighted {
         make_monotone(&mut steps, plan.above[index + 1], plan.below[index]);
     }
-    let point =
-        |step: Step| Some(Point { total: plan.total, ..plan.point(step.score?, step.flagged, step.passed) });
+    let point = |step: Step| {
+        Some(
+            ConfusionMatrix { total: plan.total, ..plan.matrix(step.score?, step.flagged, step.passed) }
+                .point(),
+        )
+    };
     Ok(steps.into_iter().filter_map(point).collect())
 }
 
@@ -102,14 +101,11 @@ impl Plan {
     }
 }
 
-/// Whether there are at most `most` distinct scores. It stops at the range that settles it.
-pub fn has_at_most(ranges: &[ScoreRange], most: usize, scratch: &mut Scratch) -> Result<bool, Error> {
-    let mut scores = 0;
-    for range in ranges {
-        range.for_each_block(scratch, |block| scores += block.len)?;
-        if scores > most {
-            return Ok(false);
-        }
-    }
-    Ok(true)
+/// At most `most` of the bins, highest first and with both ends, or `None` unless scores are probabilities.
+pub fn calibration_points(sums: &ProbabilitySums, most: usize) -> Option<Vec<RawPoint>> {
+    let bins: Vec<_> = sums.calibration()?.points().collect();
+    Some(match bins.len() {
+        len if len <= most => bins,
+        len => (0..most).map(|index| bins[index * (len - 1) / (most - 1)]).collect(),
+    })
 }

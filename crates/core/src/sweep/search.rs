@@ -3,11 +3,12 @@
 //! Nothing is assumed to be monotone in the threshold. A stretch of scores is passed over only when
 //! the box of confusion matrices around it cannot hold the answer.
 
-use super::goal::{Constraint, Target};
-use super::quantity::{Quantity, margin};
+use bineval_model::quantity::{Quantity, margin};
+use bineval_model::{ClassWeights, Constraint, Point, Target};
+
+use crate::Error;
 use crate::fold::Plan;
 use crate::tally::{ScoreRange, rows_between};
-use crate::{ClassWeights, Error, Point};
 
 pub struct Search<'a> {
     plan: &'a Plan,
@@ -74,7 +75,8 @@ impl<'a> Search<'a> {
         let positive = ends(before.positive, after.positive, total.positive);
         let negative = ends(before.negative, after.negative, total.negative);
         [(0, 0), (0, 1), (1, 0), (1, 1)].map(|(p, n)| {
-            let ((tp, fn_), (fp, tn)) = (positive[p], negative[n]);
+            let (tp, fn_) = positive[p];
+            let (fp, tn) = negative[n];
             self.plan.point(
                 0.0,
                 ClassWeights { positive: tp, negative: fp },

@@ -3,8 +3,9 @@
 //! Progress follows both rates, so no part of the shape is lost, and their logarithms, so the corner
 //! of low false positive rates gets points down to single rows.
 
+use bineval_model::{ClassWeights, ConfusionMatrix, Point};
+
 use crate::fold::Plan;
-use crate::{ClassWeights, Point};
 
 /// The shares of progress that follow a rate itself, its logarithm near 0, and its logarithm near 1.
 const SHARES: [f64; 3] = [0.6, 0.3, 0.1];
@@ -27,7 +28,8 @@ impl<'a> Thinning<'a> {
     #[expect(clippy::cast_possible_truncation, reason = "a step is the whole part")]
     fn step(&self, flagged: ClassWeights) -> usize {
         let progress = |rate: f64, rows: u64| {
-            let (rate, rows) = (rate.min(1.0), rows.max(1) as f64);
+            let rate = rate.min(1.0);
+            let rows = rows.max(1) as f64;
             let near = |rate: f64| (rate * rows).ln_1p() / rows.ln_1p();
             SHARES[0] * rate + SHARES[1] * near(rate) + SHARES[2] * (1.0 - near(1.0 - rate))
         };
@@ -46,20 +48,43 @@ impl<'a> Thinning<'a> {
     pub fn thin_range(&self, points: &mut Vec<Point>) {
         let mut reached = None;
         points.retain(|point| {
-            let step = Some(self.step(point.flagged()));
-            std::mem::replace(&mut reached, step) != step || point.passed().total() == 0.0
+            let matrix = ConfusionMatrix::of(point);
+            let step = Some(self.step(matrix.flagged));
+            std::mem::replace(&mut reached, step) != step || matrix.passed.total() == 0.0
+        });
+    }
+}
+
+/// Thins what is left of each range further, where a step spans several.
+pub struct ThinnedCurve<'a> {
+    thinning: &'a Thinning<'a>,
+    /// `None` before the first point.
+    reached: Option<usize>,
+    /// The latest point if it was left out, since the last of all is kept after all.
+    left_out: Option<Point>,
+}
+
+impl<'a> ThinnedCurve<'a> {
+    pub fn new(thinning: &'a Thinning<'a>) -> Self {
+        Self { thinning, reached: None, left_out: None }
+    }
+
+    /// Takes the ranges in order, from the highest scores down.
+    pub fn thin_next(&mut self, points: &mut Vec<Point>) {
+        points.retain(|point| {
+            let step = self.thinning.step(ConfusionMatrix::of(point).flagged);
+            let is_kept = match self.reached {
+                None => step > 0 || self.thinning.keeps_highest,
+                Some(reached) => step > reached,
+            };
+            self.reached = self.reached.max(Some(step));
+            self.left_out = (!is_kept).then_some(*point);
+            is_kept
         });
     }
 
-    /// `points` are those that were left of all the ranges.
-    pub fn finish(&self, points: Vec<Point>) -> Vec<Point> {
-        let (mut reached, last) = (0, points.len().saturating_sub(1));
-        let is_kept = |(index, point): &(usize, Point)| {
-            let step = self.step(point.flagged());
-            let is_new = step > reached;
-            reached = reached.max(step);
-            is_new || *index == last || (*index == 0 && self.keeps_highest)
-        };
-        points.into_iter().enumerate().filter(is_kept).map(|(_, point)| point).collect()
+    /// The end of the curve, unless it was kept already.
+    pub fn finish(self) -> Option<Point> {
+        self.left_out
     }
 }

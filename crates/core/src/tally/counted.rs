@@ -2,10 +2,10 @@
 
 use super::flat::descending;
 use super::narrow::Narrow;
-use super::{Distinct, Group, Tally, Weighted, flat};
-use crate::RowCounts;
+use super::{Tally, flat};
 use crate::key::{self, PAGE_KEYS};
 use crate::shuffle::{Form, Record};
+use crate::{Distinct, Group, RowCounts, Weighted};
 
 impl Tally {
     /// Appends float32 rows, which number at most `u32::MAX`.
@@ -53,7 +53,7 @@ impl Tally {
     fn append_groups(&self, slot: usize, groups: impl Iterator<Item = Group>, weighted: bool) {
         let (single, repeated): (Vec<_>, Vec<_>) = groups.partition(|group| group.rows == 1);
         if !repeated.is_empty() {
-            self.with_side(slot, |side| side.collapsed.push_joined(repeated));
+            self.with_side(slot, |side| side.add_groups(repeated));
         }
         let single = single.into_iter().map(|Group { key, weight, .. }| Weighted { key, weight });
         match (single.len(), weighted) {

@@ -1,13 +1,12 @@
 //! A small tally as one sorted list of rows. With pages, 50,000 slices would make 39 million of them.
 
+use bineval_model::ClassWeights;
+
+use super::Scratch;
 use super::group::{Group, combine};
-use super::{Distinct, ScoreRange, Scratch, TallyView};
 use crate::block::{BLOCK, CountedKeys, RowPair};
 use crate::shuffle::{Extra, Form, Record, Row};
-use crate::{ClassWeights, RowCounts};
-
-/// Lists are cut into ranges of this many rows, so that a search can pass over most of them.
-const RANGE_ROWS: usize = 1 << 15;
+use crate::{Distinct, RowCounts};
 
 /// Sorted rows of any form. Only whole blocks cross this interface, so folds are not compiled for each.
 pub(super) trait Flat: Send + Sync {
@@ -22,27 +21,7 @@ pub(super) trait Flat: Send + Sync {
     fn for_each_distinct(&self, visit: &mut dyn FnMut(Distinct));
 }
 
-struct SortedRows<'a, R>(&'a [R]);
-
-impl<'a> TallyView<'a> {
-    /// `whole` says whether the rows have weights, and what widths their column has.
-    pub fn of_rows<F: Form, X: Extra>(rows: &'a mut [Record<F, X>], whole: RowCounts) -> Self {
-        let row_counts = row_counts(rows, whole);
-        Self::of_sorted(Record::sort(rows), row_counts)
-    }
-
-    /// The rows ascend, and have weight.
-    pub(super) fn of_sorted(rows: &'a [impl Row], row_counts: RowCounts) -> Self {
-        let (mut rest, mut ranges) = (rows, Vec::new());
-        while let Some(lowest) = rest.get(rest.len().saturating_sub(RANGE_ROWS)) {
-            let range;
-            (rest, range) =
-                rest.split_at(rest.partition_point(|row| row.form().order() < lowest.form().order()));
-            ranges.push(ScoreRange::flat(Box::new(SortedRows(range))));
-        }
-        Self { row_counts, ranges }
-    }
-}
+pub(super) struct SortedRows<'a, R>(pub(super) &'a [R]);
 
 pub(super) fn row_counts<F: Form, X: Extra>(rows: &[Record<F, X>], whole: RowCounts) -> RowCounts {
     let count = |positive| {
@@ -95,7 +74,7 @@ fn take_highest_keys<R: Row>(rows: &mut &[R], keys: &mut CountedKeys) {
 
 impl<R: Row> Flat for SortedRows<'_, R> {
     fn class_weights(&self) -> ClassWeights {
-        ClassWeights::of_groups(totals(self.0))
+        Distinct::weights(totals(self.0))
     }
 
     fn rows_between(&self, positive: bool, low: f64, high: f64) -> u64 {

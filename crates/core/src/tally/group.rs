@@ -3,40 +3,14 @@
 use std::borrow::Cow;
 use std::ops::RangeInclusive;
 
-use bytemuck::{Pod, Zeroable};
-
 use crate::block::sum_of;
-use crate::class_weights::Sum;
+pub(super) use crate::entries::{Group, Weighted};
 use crate::shuffle::{Form, RADIX_SORT_ROWS};
+use crate::sum::Sum;
 
 pub(super) type KeyRange = RangeInclusive<u64>;
 
 pub(super) const ALL_KEYS: KeyRange = 0..=u64::MAX;
-
-#[repr(C)]
-#[derive(Clone, Copy, Default, Pod, Zeroable)]
-pub struct Weighted {
-    pub key: u64,
-    pub weight: f64,
-}
-
-/// Rows of one class that share a key.
-#[repr(C)]
-#[derive(Clone, Copy, Default, Pod, Zeroable)]
-pub struct Group {
-    pub(crate) key: u64,
-    pub rows: u64,
-    pub weight: f64,
-    /// The sum of squared weights. Saved states carry it, since variances cannot be had without it.
-    pub(crate) squares: f64,
-}
-
-impl Group {
-    #[inline(always)]
-    pub(crate) fn unweighted(key: u64, rows: u64) -> Self {
-        Self { key, rows, weight: rows as f64, squares: rows as f64 }
-    }
-}
 
 pub(super) trait Keyed: Form {
     fn key(&self) -> u64 {
@@ -146,7 +120,8 @@ pub(super) fn select<'a, E: Keyed>(entries: &'a [E], keys: &KeyRange) -> Cow<'a,
     if *keys == ALL_KEYS {
         return entries.into();
     }
-    let (mut selected, mut len) = (entries.to_vec(), 0);
+    let mut selected = entries.to_vec();
+    let mut len = 0;
     for &entry in entries {
         selected[len] = entry;
         len += usize::from((*keys.start() <= entry.key()) & (entry.key() <= *keys.end()));

@@ -1,7 +1,7 @@
 //! The exact tally: every row's score and class, partitioned by the top bits of its key.
 //!
 //! Threads append to one shared tally, so its size does not depend on how many there are. No row is
-//! ever sorted against a row of another page. Past its budget, pages move to disk a side at a time.
+//! ever sorted against a row of another page. When memory is short, pages move to disk a side at a time.
 
 mod chunks;
 mod counted;
@@ -14,22 +14,27 @@ mod page_range;
 mod page_sorter;
 mod range;
 mod runs;
+mod scratch;
 mod side;
 mod spilled;
+mod view;
 
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::cmp::Ordering;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-pub use group::{Group, Weighted};
 pub(crate) use lookup::{HalfPairs, Known};
 pub use packed::Packed;
 use page_range::PageRange;
-pub(crate) use range::{Distinct, rows_between};
-pub use range::{Locator, ScoreRange, Scratch, TallyView};
+pub(crate) use range::rows_between;
+pub use range::{Locator, ScoreRange};
+pub use scratch::Scratch;
 pub use side::Entry;
 use side::Side;
+pub use view::TallyView;
 
-use crate::spill::Budget;
+use crate::memory::{Consumer, MemoryPool, Reservation};
 use crate::{Error, RowCounts, key, lock};
 
 /// One class of one page: `2 * page + class`, where positive is 1.
@@ -42,20 +47,21 @@ type Slot = Mutex<Option<Box<Side>>>;
 pub struct Tally {
     shelves: Box<[OnceLock<Box<[Slot]>>]>,
     row_counts: Mutex<RowCounts>,
-    budget: Budget,
-    resident_bytes: AtomicUsize,
+    resident_rows: Reservation,
+    /// For the shelves and sides themselves.
+    index: Reservation,
     side_count: AtomicUsize,
     /// The next slot to spill. Going round in turn takes each side when it is at its largest.
     spill_hand: AtomicUsize,
 }
 
 impl Tally {
-    pub fn new(weighted: bool, budget: Budget) -> Self {
+    pub fn new(weighted: bool, pool: &MemoryPool) -> Self {
         Self {
             shelves: (0..SLOTS / SHELF_SLOTS).map(|_| OnceLock::new()).collect(),
             row_counts: Mutex::new(RowCounts::empty(weighted)),
-            budget,
-            resident_bytes: AtomicUsize::new(0),
+            resident_rows: pool.reserve(Consumer::Tally, 0),
+            index: pool.reserve(Consumer::Unspillable, 0),
             side_count: AtomicUsize::new(0),
             spill_hand: AtomicUsize::new(0),
         }
@@ -70,15 +76,15 @@ impl Tally {
         lock(&self.row_counts).add(rows);
     }
 
-    /// Callers follow each batch of appends with [`Self::keep_to_budget`].
+    /// Callers follow each batch of appends with [`Self::spill_if_needed`].
     pub fn append<E: Entry>(&self, slot: usize, entries: &[E]) {
         E::append(entries, self, slot);
     }
 
     /// Spills until the tally fits. Every thread that finds it too large helps, so none can outrun the disk.
-    pub fn keep_to_budget(&self) -> Result<(), Error> {
+    pub fn spill_if_needed(&self) -> Result<(), Error> {
         let mut slots_passed = 0;
-        while self.resident_bytes.load(Relaxed) > self.budget.bytes && slots_passed < SLOTS {
+        while self.resident_rows.must_spill() && slots_passed < SLOTS {
             let slot = self.spill_hand.fetch_add(1, Relaxed) % SLOTS;
             let Some(shelf) = self.shelves[slot / SHELF_SLOTS].get() else {
                 self.spill_hand.fetch_add(SHELF_SLOTS - 1 - slot % SHELF_SLOTS, Relaxed);
@@ -86,15 +92,16 @@ impl Tally {
                 continue;
             };
             slots_passed += 1;
-            // Sides smaller than this hold half of the budget at most, and are not worth a write.
-            let least = self.budget.bytes / self.side_count.load(Relaxed).max(1) / 2;
+            // Sides smaller than this hold half of its share at most, and are not worth a write.
+            let least = self.resident_rows.fair_share() / self.side_count.load(Relaxed).max(1) / 2;
             let taken = lock(&shelf[slot % SHELF_SLOTS])
                 .as_mut()
                 .filter(|side| side.bytes() > least)
                 .map(|side| side.take_for_spilling());
             if let Some(mut taken) = taken {
-                let (bytes, outcome) = (taken.bytes(), taken.spill(&self.budget));
-                self.resident_bytes.fetch_sub(bytes, Relaxed);
+                let bytes = taken.bytes();
+                let outcome = taken.spill(self.index.pool().file());
+                self.resident_rows.shrink(bytes);
                 self.with_side(slot, |side| side.merge(taken));
                 outcome?;
             }
@@ -117,7 +124,7 @@ impl Tally {
         self.add_row_counts(other.row_counts());
         other.sides().try_for_each(|(slot, theirs)| {
             self.with_side(slot, |ours| ours.merge(take(theirs)));
-            self.keep_to_budget()
+            self.spill_if_needed()
         })
     }
 
@@ -145,16 +152,25 @@ impl Tally {
 
     /// Every change to a side goes through here, which keeps account of its memory.
     fn with_side<R>(&self, slot: usize, change: impl FnOnce(&mut Side) -> R) -> R {
-        let shelf = self.shelves[slot / SHELF_SLOTS]
-            .get_or_init(|| (0..SHELF_SLOTS).map(|_| Slot::default()).collect());
+        let shelf = self.shelves[slot / SHELF_SLOTS].get_or_init(|| {
+            self.index.grow(SHELF_SLOTS * size_of::<Slot>());
+            (0..SHELF_SLOTS).map(|_| Slot::default()).collect()
+        });
         let mut side = lock(&shelf[slot % SHELF_SLOTS]);
+        let index_before = side.as_ref().map_or(0, |side| side.index_bytes());
         let side = side.get_or_insert_with(|| {
             self.side_count.fetch_add(1, Relaxed);
             Box::new(Side::new(u16::try_from(slot / 2).expect("a slot within the shelves has a 16-bit page")))
         });
-        let (before, result) = (side.bytes(), change(side));
-        if side.bytes() != before {
-            self.resident_bytes.fetch_add(side.bytes().wrapping_sub(before), Relaxed);
+        let rows_before = side.bytes();
+        let result = change(side);
+        match side.bytes().cmp(&rows_before) {
+            Ordering::Greater => self.resident_rows.grow(side.bytes() - rows_before),
+            Ordering::Less => self.resident_rows.shrink(rows_before - side.bytes()),
+            Ordering::Equal => {}
+        }
+        if side.index_bytes() > index_before {
+            self.index.grow(side.index_bytes() - index_before);
         }
         result
     }

@@ -2,11 +2,13 @@
 //!
 //! At most `u32::MAX` rows are in memory at once, so the table cannot wrap.
 
+use std::sync::Arc;
+
 use super::chunks::Chunks;
 use super::group::{Group, KeyRange, merge_into};
 use crate::Error;
 use crate::key::{self, PAGE_KEYS};
-use crate::spill::{Budget, Extent};
+use crate::memory::{Extent, SpillFile};
 
 /// A list of this length takes as many bytes as a table.
 const FIRST_COUNT_AT: usize = 2 * PAGE_KEYS;
@@ -128,15 +130,15 @@ impl Narrow {
     }
 
     /// For what [`Self::take_for_spilling`] took. An error loses no row.
-    pub(super) fn spill(&mut self, budget: &Budget) -> Result<(), Error> {
+    pub(super) fn spill(&mut self, file: &Arc<SpillFile>) -> Result<(), Error> {
         let mut offsets = self.listed.to_vec();
         for list in &self.spilled_lists {
             offsets.extend(list.read_all()?);
         }
         *self = Self {
-            spilled_lists: Vec::from_iter((!offsets.is_empty()).then(|| budget.write(&offsets)).transpose()?),
+            spilled_lists: Vec::from_iter((!offsets.is_empty()).then(|| file.write(&offsets)).transpose()?),
             spilled_tables: Vec::from_iter(
-                self.table.as_ref().map(|table| budget.write(&table[..])).transpose()?,
+                self.table.as_ref().map(|table| file.write(&table[..])).transpose()?,
             ),
             spilled_rows: self.rows(),
             ..Self::default()
@@ -163,7 +165,8 @@ impl Narrow {
 
     /// The rows within `keys`, as ascending groups.
     pub(super) fn groups(&self, page: u16, keys: &KeyRange) -> Result<Vec<Group>, Error> {
-        let (mut groups, mut unsorted) = (Vec::new(), Vec::new());
+        let mut groups = Vec::new();
+        let mut unsorted = Vec::new();
         self.for_each_piece(|piece| {
             unsorted.extend(piece.groups(page).into_iter().filter(|group| keys.contains(&group.key)));
             if unsorted.len() >= 2 * PAGE_KEYS {

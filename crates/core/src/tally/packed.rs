@@ -62,8 +62,8 @@ impl<'a> TallyView<'a> {
         {
             return Self::of_rows(rows, whole);
         }
-        let (words, stride) =
-            (bytemuck::cast_slice_mut::<_, Packed>(rows), size_of::<Record<F, X>>() / size_of::<Packed>());
+        let words = bytemuck::cast_slice_mut::<_, Packed>(rows);
+        let stride = size_of::<Record<F, X>>() / size_of::<Packed>();
 
         for index in 0..len {
             let row: Record<F, X> =

@@ -1,12 +1,13 @@
 //! A stretch of keys within one page: the unit of parallel evaluation.
 
+use bineval_model::ClassWeights;
+
+use super::Scratch;
 use super::group::{Group, KeyRange};
 use super::lookup::{self, HalfPairs, Known};
 use super::page_sorter::PageSorter;
-use super::range::{Distinct, Scratch};
 use super::side::Side;
-
-use crate::{Block, ClassWeights, Error, key};
+use crate::{Block, Distinct, Error, key};
 
 /// A page with more sorted entries than this is split, so that ranges stay small and even.
 const RANGE_ENTRIES: usize = 1 << 18;
@@ -24,7 +25,8 @@ impl<'a> PageRange<'a> {
         let Some(page) = sides.iter().flatten().map(|side| side.page).next() else { return Vec::new() };
         let mut samples: Vec<_> = sides.iter().flatten().flat_map(|side| side.samples()).collect();
         samples.sort_unstable();
-        let (mut starts, mut entries) = (vec![0], 0);
+        let mut starts = vec![0];
+        let mut entries = 0;
         for (key, stands_for) in samples {
             if entries >= RANGE_ENTRIES && starts.last() != Some(&key) {
                 starts.push(key);

@@ -63,8 +63,8 @@ impl PageSorter {
             while !keys.fills_a_block() {
                 let Some(word) = words.next() else { break };
                 let cells = &mut self.cells.as_chunks_mut::<64>().0[usize::from(word)];
-                let (first, mut bits) =
-                    (key::join(page, 64 * word), std::mem::take(&mut self.occupied[usize::from(word)]));
+                let first = key::join(page, 64 * word);
+                let mut bits = std::mem::take(&mut self.occupied[usize::from(word)]);
                 if self.needs_scan {
                     let entry = |index: u32| {
                         let rows = cells[index as usize];

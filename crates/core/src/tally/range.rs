@@ -1,31 +1,12 @@
-//! What every metric, curve and saved state is made from: a tally's ranges, from the highest scores down.
+//! A range of a tally's scores, whether they are in a page or in a sorted list.
 
-use super::Group;
+use bineval_model::ClassWeights;
+
+use super::Scratch;
 use super::flat::Flat;
-use super::lookup::{Grid, HalfPairs, Known, PlaceTable};
+use super::lookup::{HalfPairs, Known};
 use super::page_range::PageRange;
-use super::page_sorter::PageSorter;
-use crate::block::CountedKeys;
-use crate::{Block, ClassWeights, Error, RowCounts, key};
-
-pub struct TallyView<'a> {
-    pub row_counts: RowCounts,
-    pub ranges: Vec<ScoreRange<'a>>,
-}
-
-impl TallyView<'_> {
-    /// A part of a column is evaluated at the widths of the whole, since they decide how thresholds round.
-    pub fn of_column(self, whole: RowCounts) -> Self {
-        Self {
-            row_counts: RowCounts {
-                positives: self.row_counts.positives,
-                negatives: self.row_counts.negatives,
-                ..whole
-            },
-            ..self
-        }
-    }
-}
+use crate::{Block, Distinct, Error, key};
 
 /// Consecutive distinct scores, which can be evaluated alone.
 pub struct ScoreRange<'a>(Kind<'a>);
@@ -33,24 +14,6 @@ pub struct ScoreRange<'a>(Kind<'a>);
 enum Kind<'a> {
     Page(PageRange<'a>),
     Flat(Box<dyn Flat + 'a>),
-}
-
-/// Working memory for one thread, to reuse from range to range. It must be dropped after an error.
-#[derive(Default)]
-pub struct Scratch {
-    /// Flat ranges need none.
-    pub(super) counter: Option<PageSorter>,
-    pub(super) places: Option<PlaceTable>,
-    pub(super) grid: Option<Grid>,
-    pub(super) keys: Box<CountedKeys>,
-    pub(super) block: Box<Block>,
-}
-
-/// One distinct score, with its negative and its positive rows. A class with none has a group of zeros.
-#[derive(Clone, Copy)]
-pub(crate) struct Distinct {
-    pub(crate) score: f64,
-    pub(crate) classes: [Group; 2],
 }
 
 impl<'a> ScoreRange<'a> {
@@ -87,6 +50,12 @@ impl<'a> ScoreRange<'a> {
                 Ok(())
             }
         }
+    }
+
+    pub fn distinct_scores(&self, scratch: &mut Scratch) -> Result<usize, Error> {
+        let mut scores = 0;
+        self.for_each_block(scratch, |block| scores += block.len)?;
+        Ok(scores)
     }
 
     /// The pairs within it, where that is quicker than a fold.
@@ -146,7 +115,8 @@ impl Locator {
     #[expect(clippy::cast_possible_truncation, reason = "the ranges were counted in 32 bits")]
     pub fn range_of(&self, score: f64) -> u32 {
         let page = usize::from(!key::page(score));
-        let (first, end) = (self.firsts[page], self.firsts[page + 1]);
+        let first = self.firsts[page];
+        let end = self.firsts[page + 1];
         if end == first + 1 {
             return first;
         }

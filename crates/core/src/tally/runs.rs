@@ -1,12 +1,14 @@
 //! Float64 or weighted rows of one page and class, kept as sorted runs in memory or on disk.
 
+use std::sync::Arc;
+
 use super::chunks::Chunks;
 use super::group::{
     ALL_KEYS, Group, GroupSum, KeyRange, Keyed, collapse, combine, merge_into, select, sort, within,
 };
 use super::spilled::{STRETCH, SpilledRun, samples};
 use crate::Error;
-use crate::spill::Budget;
+use crate::memory::SpillFile;
 
 /// Rounded scores repeat, so rows are sorted early to find out whether they collapse.
 const SHORT_RUN: usize = 1 << 14;
@@ -133,15 +135,15 @@ impl<E: Keyed> Runs<E> {
     }
 
     /// For what [`Self::take_for_spilling`] took, once no rows are pending. An error loses no row.
-    pub(super) fn spill(&mut self, budget: &Budget) -> Result<(), Error> {
+    pub(super) fn spill(&mut self, file: &Arc<SpillFile>) -> Result<(), Error> {
         if !self.spilled.is_empty() {
             let mut joined = Vec::new();
             self.spilled.iter().try_for_each(|run| run.append_to(&mut joined, &ALL_KEYS))?;
             joined.sort_by_key(Keyed::key);
-            self.spilled = vec![SpilledRun::write(&joined, budget)?];
+            self.spilled = vec![SpilledRun::write(&joined, file)?];
         }
         while let Some(run) = self.sorted.last() {
-            self.spilled.push(SpilledRun::write(run, budget)?);
+            self.spilled.push(SpilledRun::write(run, file)?);
             self.sorted_bytes -= size_of_val(run.as_slice());
             self.sorted.pop();
         }

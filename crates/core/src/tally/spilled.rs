@@ -1,8 +1,10 @@
 //! A sorted run on disk, with enough of an index in memory to read only what a range of keys needs.
 
+use std::sync::Arc;
+
 use super::group::{Group, KeyRange, Keyed, combine, within};
 use crate::Error;
-use crate::spill::{Budget, Extent};
+use crate::memory::{Extent, SpillFile};
 
 /// The entries that one mark of the index stands for.
 pub(super) const STRETCH: usize = 1 << 12;
@@ -29,14 +31,15 @@ pub(super) fn samples<E: Keyed>(run: &[E], salt: u64) -> impl Iterator<Item = (u
 }
 
 impl<E: Keyed> SpilledRun<E> {
-    pub(super) fn write(run: &[E], budget: &Budget) -> Result<Self, Error> {
+    pub(super) fn write(run: &[E], file: &Arc<SpillFile>) -> Result<Self, Error> {
         let mark = |(stretch, (sample_key, _)): (&[E], _)| Mark {
             first_key: stretch[0].key(),
             sample_key,
             total: E::total(stretch),
         };
-        let marks = run.chunks(STRETCH).zip(samples(run, budget.spilled_bytes())).map(mark).collect();
-        Ok(Self { extent: budget.write(run)?, marks })
+        let extent = file.write(run)?;
+        let marks = run.chunks(STRETCH).zip(samples(run, extent.start())).map(mark).collect();
+        Ok(Self { extent, marks })
     }
 
     pub(super) fn len(&self) -> usize {

@@ -5,13 +5,15 @@ mod rows;
 mod writer;
 
 use bineval_core::Error;
-use bineval_core::shuffle::{Allowance, Extra, Form, PARTS, Part, Record, Spillable, order_by};
+use bineval_core::memory::Spillable;
+use bineval_core::shuffle::{Extra, Form, PARTS, Part, Record, order_by};
 use rayon::prelude::*;
 
 pub(crate) use self::records::{AnyShuffle, Records, for_each_chunk, with_shuffle};
 pub(crate) use self::rows::{GroupRows, count_large, for_each_piece};
 pub(crate) use self::writer::ShuffleWriter;
 use self::writer::part_of;
+use crate::Workspace;
 use crate::scratch_pool::ScratchPool;
 
 /// What one thread may hold of a shuffle. Sorting it takes as much again.
@@ -21,31 +23,31 @@ const FEW_ROWS: usize = 64;
 
 /// Visits each group once, in any order and on any thread, and returns each thread's state.
 ///
-/// `visit` may do parallel work only for [`Rows::Many`]. `spare` holds a part while it is split further.
+/// `visit` may do parallel work only for [`Rows::Many`].
 pub(crate) fn for_each_group<F: Form, X: Extra, S: Default + Send>(
     parts: Vec<(u8, Part<Record<F, X>>)>,
-    spare: &Allowance,
+    workspace: &Workspace,
     visit: impl Fn(&mut S, GroupRows<F, X>) -> Result<(), Error> + Sync,
 ) -> Result<Vec<S>, Error> {
-    for_each_group_after(parts, spare, |_, rows| rows.len(), visit)
+    for_each_group_after(parts, workspace, |_, rows| rows.len(), visit)
 }
 
 /// `take` is first offered many whole groups at once, then fewer, and may deal with some.
 /// It moves the rows of the others to the front, and returns their number.
 pub(crate) fn for_each_group_after<F: Form, X: Extra, S: Default + Send>(
     parts: Vec<(u8, Part<Record<F, X>>)>,
-    spare: &Allowance,
+    workspace: &Workspace,
     take: impl Fn(&mut S, &mut [Record<F, X>]) -> usize + Sync,
     visit: impl Fn(&mut S, GroupRows<F, X>) -> Result<(), Error> + Sync,
 ) -> Result<Vec<S>, Error> {
     let states = ScratchPool::new();
-    visit_parts(parts, spare, &states, &take, &visit)?;
+    visit_parts(parts, workspace, &states, &take, &visit)?;
     Ok(states.take_all())
 }
 
 fn visit_parts<F: Form, X: Extra, S: Default + Send>(
     parts: Vec<(u8, Part<Record<F, X>>)>,
-    spare: &Allowance,
+    workspace: &Workspace,
     states: &ScratchPool<S>,
     take: &(impl Fn(&mut S, &mut [Record<F, X>]) -> usize + Sync),
     visit: &(impl Fn(&mut S, GroupRows<F, X>) -> Result<(), Error> + Sync),
@@ -55,6 +57,7 @@ fn visit_parts<F: Form, X: Extra, S: Default + Send>(
     let buffers = ScratchPool::<[Vec<_>; 2]>::new();
     small.into_par_iter().with_max_len(1).try_for_each(|part| {
         buffers.with(|[rows, room]| {
+            workspace.cancellation.check()?;
             part.read_into(rows)?;
             drop(part);
             states.with(|state| visit_equals(rows, room, state, take, visit))
@@ -64,12 +67,13 @@ fn visit_parts<F: Form, X: Extra, S: Default + Send>(
     large.into_iter().try_for_each(|part| match differing_bits_of_part(&part)? {
         0 => states.with(|state| visit(state, GroupRows::Many(part))),
         bits => {
-            let (mut finer, byte) = (ShuffleWriter::new(spare), lowest_byte(bits));
-            for_each_piece(part, |rows| {
+            let mut finer = ShuffleWriter::new(&workspace.pool);
+            let byte = lowest_byte(bits);
+            for_each_piece(part, workspace, |rows| {
                 finer.extend_parts(rows.iter().map(|row| (part_of(row, byte), *row)))
             })?;
 
-            visit_parts(finer.shuffle()?.take_parts(), spare, states, take, visit)
+            visit_parts(finer.shuffle()?.take_parts(), workspace, states, take, visit)
         }
     })
 }

@@ -1,12 +1,12 @@
 //! A store of rows, each in the smallest form that its batch allows.
 
-use bineval_core::shuffle::{Allowance, Extra, Form, Record, Shuffle, Tag};
-use bineval_core::tally::{Group, Weighted};
-use bineval_core::{Batch, Error, Scores};
+use bineval_core::shuffle::{Extra, Form, Record, Shuffle, Tag};
+use bineval_core::{Batch, Error, Group, Scores, Weighted};
 use bytemuck::Zeroable;
 
 use super::rows::for_each_piece;
 use super::writer::{ShuffleWriter, part_of};
+use crate::Workspace;
 use crate::counter::CHUNK;
 
 pub(crate) struct Records<X> {
@@ -15,7 +15,7 @@ pub(crate) struct Records<X> {
     weighted: ShuffleWriter<Record<Weighted, X>>,
     /// From saved states.
     pub(crate) grouped: ShuffleWriter<Record<Group, X>>,
-    allowance: Allowance,
+    workspace: Workspace,
 }
 
 pub(crate) enum AnyShuffle<'a, X> {
@@ -73,13 +73,14 @@ fn make_forms<F: Form>(forms: &mut [F], scores: &[impl Copy + Into<f64>], weight
 }
 
 impl<X: Extra> Records<X> {
-    pub(crate) fn new(allowance: &Allowance) -> Self {
+    pub(crate) fn new(workspace: &Workspace) -> Self {
+        let pool = &workspace.pool;
         Self {
-            narrow: ShuffleWriter::new(allowance),
-            wide: ShuffleWriter::new(allowance),
-            weighted: ShuffleWriter::new(allowance),
-            grouped: ShuffleWriter::new(allowance),
-            allowance: allowance.clone(),
+            narrow: ShuffleWriter::new(pool),
+            wide: ShuffleWriter::new(pool),
+            weighted: ShuffleWriter::new(pool),
+            grouped: ShuffleWriter::new(pool),
+            workspace: workspace.clone(),
         }
     }
 
@@ -114,18 +115,9 @@ impl<X: Extra> Records<X> {
             [false, _, false, false] => AnyShuffle::Wide(self.wide.shuffle()?),
             [false, false, _, false] => AnyShuffle::Weighted(self.weighted.shuffle()?),
             _ => {
-                regroup(
-                    std::mem::replace(&mut self.narrow, ShuffleWriter::new(&self.allowance)),
-                    &self.grouped,
-                )?;
-                regroup(
-                    std::mem::replace(&mut self.wide, ShuffleWriter::new(&self.allowance)),
-                    &self.grouped,
-                )?;
-                regroup(
-                    std::mem::replace(&mut self.weighted, ShuffleWriter::new(&self.allowance)),
-                    &self.grouped,
-                )?;
+                regroup(&mut self.narrow, &self.grouped, &self.workspace)?;
+                regroup(&mut self.wide, &self.grouped, &self.workspace)?;
+                regroup(&mut self.weighted, &self.grouped, &self.workspace)?;
                 AnyShuffle::Grouped(self.grouped.shuffle()?)
             }
         })
@@ -143,12 +135,12 @@ fn stage<F: Form, X: Extra>(
 }
 
 fn regroup<F: Form, X: Extra>(
-    mut from: ShuffleWriter<Record<F, X>>,
+    from: &mut ShuffleWriter<Record<F, X>>,
     to: &ShuffleWriter<Record<Group, X>>,
+    workspace: &Workspace,
 ) -> Result<(), Error> {
     let as_group = |row: &Record<F, X>| Record { tag: row.tag, form: row.form.as_group(), extra: row.extra };
-    from.shuffle()?
-        .take_parts()
-        .into_iter()
-        .try_for_each(|(_, part)| for_each_piece(part, |rows| to.extend(rows.iter().map(as_group))))
+    from.shuffle()?.take_parts().into_iter().try_for_each(|(_, part)| {
+        for_each_piece(part, workspace, |rows| to.extend(rows.iter().map(as_group)))
+    })
 }

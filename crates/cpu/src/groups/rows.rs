@@ -1,15 +1,14 @@
 //! The rows of one group, and their tally.
 
 use bineval_core::shuffle::{Extra, Form, Part, Record, Tag};
-use bineval_core::spill::Budget;
-use bineval_core::tally::{Group, TallyView};
-use bineval_core::{Batch, Error, RowCounts, Scores, key};
+use bineval_core::tally::TallyView;
+use bineval_core::{Batch, Error, Group, RowCounts, Scores, key};
 use bytemuck::Pod;
 use rayon::prelude::*;
 
-use crate::Isa;
-use crate::counter::Counter;
+use crate::counter::ExactCounter;
 use crate::stripes::STRIPE_ROWS;
+use crate::{Isa, Workspace};
 
 /// There is at least one.
 pub(crate) enum GroupRows<'a, F, X> {
@@ -28,11 +27,12 @@ impl<F: Form, X: Extra> GroupRows<'_, F, X> {
 
     pub(crate) fn for_each_piece(
         self,
+        workspace: &Workspace,
         visit: impl Fn(&[Record<F, X>]) -> Result<(), Error> + Sync,
     ) -> Result<(), Error> {
         match self {
             Self::Few(rows) => visit(rows),
-            Self::Many(part) => for_each_piece(part, visit),
+            Self::Many(part) => for_each_piece(part, workspace, visit),
         }
     }
 
@@ -40,13 +40,16 @@ impl<F: Form, X: Extra> GroupRows<'_, F, X> {
     pub(crate) fn with_tally<R>(
         self,
         whole: RowCounts,
-        budget: &Budget,
+        workspace: &Workspace,
         work: impl FnOnce(&TallyView) -> Result<R, Error>,
     ) -> Result<R, Error> {
         match self {
             Self::Few(rows) => work(&TallyView::consuming(rows, whole)),
             Self::Many(part) => work(
-                &count_large(part, whole, budget, |row| (row.tag, row.form))?.tally().view().of_column(whole),
+                &count_large(part, whole, workspace, |row| (row.tag, row.form))?
+                    .tally()
+                    .view()
+                    .of_column(whole),
             ),
         }
     }
@@ -54,26 +57,30 @@ impl<F: Form, X: Extra> GroupRows<'_, F, X> {
 
 pub(crate) fn for_each_piece<T: Pod + Send + Sync>(
     part: Part<T>,
+    workspace: &Workspace,
     visit: impl Fn(&[T]) -> Result<(), Error> + Sync,
 ) -> Result<(), Error> {
-    part.split()
-        .into_par_iter()
-        .try_for_each_init(Vec::new, |rows, piece| piece.read_into(rows).and_then(|()| visit(rows)))
+    part.split().into_par_iter().try_for_each_init(Vec::new, |rows, piece| {
+        workspace.cancellation.check()?;
+        piece.read_into(rows)?;
+        visit(rows)
+    })
 }
 
 /// Counts the class and the score that `view` gives for each row.
 pub(crate) fn count_large<T: Pod + Send + Sync, F: Form>(
     part: Part<T>,
     whole: RowCounts,
-    budget: &Budget,
+    workspace: &Workspace,
     view: impl Fn(&T) -> (Tag, F) + Sync,
-) -> Result<Counter, Error> {
-    let counter = Counter::new(whole.weighted, budget.clone(), Isa::best());
+) -> Result<ExactCounter, Error> {
+    let counter = ExactCounter::new(whole.weighted, &workspace.pool, Isa::best());
     let count_singles = |rows: &[T]| {
         let labels: Vec<_> = rows.iter().map(|row| view(row).0.is_positive()).collect();
         let weights =
             whole.weighted.then(|| Vec::from_iter(rows.iter().map(|row| view(row).1.as_group().weight)));
-        let (scores, weights) = (rows.iter().map(|row| view(row).1.score()), weights.as_deref());
+        let scores = rows.iter().map(|row| view(row).1.score());
+        let weights = weights.as_deref();
         if whole.has_wide_scores {
             counter.count(Batch { labels: &labels, scores: Scores::F64(&Vec::from_iter(scores)), weights })
         } else {
@@ -81,13 +88,13 @@ pub(crate) fn count_large<T: Pod + Send + Sync, F: Form>(
             counter.count(Batch { labels: &labels, scores: Scores::F32(&scores), weights })
         }
     };
-    for_each_piece(part, |rows| {
+    for_each_piece(part, workspace, |rows| {
         if size_of::<F>() < size_of::<Group>() {
             return rows.chunks(STRIPE_ROWS).try_for_each(count_singles);
         }
         let plain = |(tag, form): (Tag, F)| Record { tag: Tag::new(0, tag.is_positive()), form, extra: () };
         counter.shared_tally().add_rows(&mut Vec::from_iter(rows.iter().map(&view).map(plain)), whole);
-        counter.shared_tally().keep_to_budget()
+        counter.shared_tally().spill_if_needed()
     })?;
     Ok(counter)
 }

@@ -1,7 +1,8 @@
 //! The way into a shuffle: each thread gathers the items of each part until they make a piece.
 
 use bineval_core::Error;
-use bineval_core::shuffle::{Allowance, Extra, Form, PARTS, PIECE_BYTES, Record, Shuffle};
+use bineval_core::memory::MemoryPool;
+use bineval_core::shuffle::{Extra, Form, PARTS, PIECE_BYTES, Record, Shuffle};
 use bytemuck::Pod;
 use rayon::prelude::*;
 
@@ -31,8 +32,8 @@ impl<F: Form, X: Extra> ShuffleWriter<Record<F, X>> {
 }
 
 impl<T: Pod + Send + Sync> ShuffleWriter<T> {
-    pub(crate) fn new(allowance: &Allowance) -> Self {
-        Self { shuffle: Shuffle::new(allowance.clone()), buffers: ScratchPool::new() }
+    pub(crate) fn new(pool: &MemoryPool) -> Self {
+        Self { shuffle: Shuffle::new(pool.clone()), buffers: ScratchPool::new() }
     }
 
     /// Each item comes with its part.
@@ -67,7 +68,8 @@ pub(crate) struct Buffers<'a, T> {
 impl<T: Pod> Buffers<'_, T> {
     #[inline(always)]
     pub(crate) fn extend(&mut self, items: impl Iterator<Item = (u8, T)>) -> Result<(), Error> {
-        let (full, pieces) = (PIECE_BYTES / size_of::<T>(), &mut self.pieces[..PARTS]);
+        let full = PIECE_BYTES / size_of::<T>();
+        let pieces = &mut self.pieces[..PARTS];
         for (part, item) in items {
             let piece = &mut pieces[usize::from(part)];
             // There are too many streams for the processor to follow.

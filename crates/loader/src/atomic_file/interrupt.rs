@@ -1,14 +1,15 @@
 //! Removes the names of drafts when a signal ends the process.
 //!
 //! This runs inside other people's programs. So it handles only signals that would have killed the
-//! process anyway, and only for as long as a draft has a name.
+//! process anyway, and only for as long as a file has a name.
 
 use std::ffi::{CString, c_char, c_int};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::ptr::{null, null_mut};
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicPtr, AtomicU32, Ordering::SeqCst};
+use std::sync::atomic::Ordering::SeqCst;
+use std::sync::atomic::{AtomicPtr, AtomicU32};
 
 use bineval_core::lock;
 

@@ -1,6 +1,6 @@
 //! A file that appears whole or not at all. One already at its path stays until then, even in a crash.
 //!
-//! On Linux a draft has no name until it is complete, so that not even a kill leaves it behind.
+//! On Linux a file has no name until it is complete, so that not even a kill leaves it behind.
 //! Where it needs one, the name is hidden, and is removed on an error or a signal.
 
 #[cfg(unix)]
@@ -53,7 +53,7 @@ impl AtomicFile {
         Ok(Self { file, name, path })
     }
 
-    /// Where a draft for `path` would end up, with links resolved.
+    /// Where a file for `path` would end up, with links resolved.
     pub fn location(path: &Path) -> io::Result<PathBuf> {
         path.canonicalize().or_else(|_| {
             let path = std::path::absolute(path)?;
@@ -83,14 +83,16 @@ impl AtomicFile {
             // Held for the check and the rename, so that of two writers the second sees the first one's file.
             let _lock = system::lock(path);
             if FileVersion::at(path)? != expected {
-                return Err(io::Error::other(REPLACED_MEANWHILE));
+                return Err(io::Error::new(io::ErrorKind::ResourceBusy, REPLACED_MEANWHILE));
             }
             if expected.is_some() {
                 return Ok(name.persist(path)?);
             }
             match name.persist_noclobber(path) {
                 Ok(()) => Ok(()),
-                Err(_) if path.exists() => Err(io::Error::other(REPLACED_MEANWHILE)),
+                Err(_) if path.exists() => {
+                    Err(io::Error::new(io::ErrorKind::ResourceBusy, REPLACED_MEANWHILE))
+                }
                 // Some file systems can neither link nor rename without replacing.
                 Err(failure) => Ok(failure.path.persist(path)?),
             }

@@ -1,4 +1,4 @@
-//! What a draft needs of a system that is not Unix. See `unix.rs` for what each item is for.
+//! What a file needs of a system that is not Unix. See `unix.rs` for what each item is for.
 
 use std::fs::{File, Metadata};
 use std::io;

@@ -1,4 +1,4 @@
-//! What a draft needs of a Unix system.
+//! What a file needs of a Unix system.
 
 use std::fs::{File, Metadata, OpenOptions, Permissions};
 use std::io;

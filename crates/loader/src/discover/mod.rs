@@ -5,25 +5,25 @@ mod table_logs;
 mod walk;
 
 use std::collections::HashMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub(crate) use self::part::Part;
 use self::table_logs::TableFinder;
 pub(crate) use self::walk::is_hidden;
+use crate::FileVersion;
 use crate::error::{Error, Fault, shown_path};
-use crate::{FileVersion, Request};
 
-pub(crate) fn discover(request: &Request) -> Result<Vec<Part>, Error> {
-    if request.inputs.iter().filter(|input| input.as_os_str() == "-").count() > 1 {
+pub(crate) fn discover(inputs: &[PathBuf], ignore_table_log: bool) -> Result<Vec<Part>, Error> {
+    if inputs.iter().filter(|input| input.as_os_str() == "-").count() > 1 {
         return Err(
             Fault::Usage("standard input can be read only once, but - is named twice".to_owned()).into()
         );
     }
-    let mut tables = (!request.ignore_table_log).then(TableFinder::default);
+    let mut tables = (!ignore_table_log).then(TableFinder::default);
     let mut parts = Vec::new();
-    for input in &request.inputs {
+    for input in inputs {
         // A shell's glob matches these too.
-        if request.inputs.len() > 1 && walk::is_unfinished_upload(input.as_os_str()) {
+        if inputs.len() > 1 && walk::is_unfinished_upload(input.as_os_str()) {
             return Err(Error::from(Fault::UnfinishedUpload).in_file(input));
         }
         let paths = walk::expand(input).map_err(|error| error.in_file(input))?;

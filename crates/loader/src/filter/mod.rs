@@ -1,4 +1,4 @@
-//! `--where`: which rows a condition keeps. A comparison that could mean two things is an error.
+//! Which rows a condition keeps. A comparison that could mean two things is an error.
 
 mod compare;
 mod literal;
@@ -8,6 +8,7 @@ use std::cmp::Ordering;
 use std::ops::Range;
 
 use bineval_core::provenance::{Selection, Test};
+use bineval_model::request::Columns;
 use serde::{Deserialize, Serialize};
 
 use self::compare::{Operand, Purpose};
@@ -168,4 +169,8 @@ fn holds(
     marks: &mut DecimalMarks,
 ) -> Result<bool, Fault> {
     Ok(Operand::new(cell, row).compare(limit, purpose, marks)?.is_some_and(is_kept))
+}
+
+pub(crate) fn parse_filters(columns: &Columns) -> Result<Vec<Filter>, Fault> {
+    columns.filters.iter().map(|text| Filter::parse(text)).collect()
 }

@@ -2,7 +2,10 @@
 //!
 //! This is not SQL, which would read `country = US` as two columns and `2026-01-01` as a subtraction.
 
+use std::sync::LazyLock;
+
 use bineval_core::provenance::Test;
+use bineval_model::parameter::WHERE;
 
 use super::Filter;
 use super::literal::{Literal, has_thousands_comma};
@@ -12,7 +15,8 @@ const OPERATOR_CHARACTERS: [char; 4] = ['=', '!', '<', '>'];
 const QUOTES: [char; 2] = ['"', '\''];
 const FORMS: &str =
     "it is not COLUMN OP VALUE with OP one of = != < <= > >=, COLUMN [not] in A,B, or COLUMN is [not] null";
-const ONE_EACH: &str = "give each condition its own --where, or quote the value";
+static ONE_EACH: LazyLock<String> =
+    LazyLock::new(|| format!("give each condition its own {WHERE}, or quote the value"));
 const NO_THOUSANDS: &str =
     "write the number without a thousands separator, and with a decimal point. For a list, use in or not in";
 
@@ -33,7 +37,7 @@ impl Filter {
 }
 
 pub(super) fn refusal(condition: &str, advice: &str) -> Fault {
-    Fault::Usage(format!("--where {}: {advice}", quoted(condition.as_bytes())))
+    Fault::Usage(format!("{WHERE} {}: {advice}", quoted(condition.as_bytes())))
 }
 
 /// What follows the operator of a comparison.
@@ -79,7 +83,7 @@ fn parse_comparison<'a>(column: &'a str, rest: &str) -> Result<Parsed<'a>, Advic
     let value = value.trim();
     let unquoted = QUOTES.into_iter().find_map(|quote| value.strip_prefix(quote)?.strip_suffix(quote));
     if unquoted.is_none() && joins_conditions(value) {
-        return Err(ONE_EACH);
+        return Err(ONE_EACH.as_str());
     }
     let literal = literal(unquoted.unwrap_or(value))?;
     // The quotes of 'DE','FR' do not enclose its comma.
@@ -135,7 +139,7 @@ fn parse_list(list: &str) -> Result<Vec<Literal>, Advice> {
                     return Err(BAD_LIST);
                 }
                 if joins_conditions(value) {
-                    return Err(ONE_EACH);
+                    return Err(ONE_EACH.as_str());
                 }
                 (value.trim_end().to_owned(), after)
             }

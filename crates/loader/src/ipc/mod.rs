@@ -6,6 +6,7 @@ mod compressed;
 mod message;
 mod schema;
 
+use std::marker::PhantomData;
 use std::sync::Arc;
 
 use polars_arrow::compute::concatenate::concatenate;
@@ -19,12 +20,11 @@ use polars_arrow::io::ipc::read::common::{read_dictionary, read_record_batch};
 
 use self::message::{Message, OpenBatch};
 use self::schema::Layout;
-use crate::assemble::assemble;
+use crate::decode::{Decoded, Decoder, Output, Positioned, Projection};
 use crate::error::{Error, Fault, Place};
-use crate::format::Stream;
 use crate::guard::guarded;
-use crate::run::Reading;
-use crate::source::ByteSource;
+use crate::names::Binding;
+use crate::source::{ByteSource, Stream};
 use crate::values::Column;
 
 const FORMAT: &str = "Arrow";
@@ -33,7 +33,10 @@ fn corrupt(reason: impl std::fmt::Display) -> Error {
     Fault::corrupt(FORMAT, reason).into()
 }
 
-pub(crate) fn read_file(reading: &Reading, source: &ByteSource) -> Result<(), Error> {
+pub(crate) fn open_file<'a>(
+    projection: Projection,
+    source: &'a ByteSource,
+) -> Result<(IpcDecoder<'a>, Batches<'a>), Error> {
     let end = source.len.saturating_sub(10);
     let [a, b, c, d, b'A', b'R', b'R', b'O', b'W', b'1'] = source.read(end, 10)?[..] else {
         return Err(corrupt("it does not end with a footer. Was it still being written?"));
@@ -51,38 +54,49 @@ pub(crate) fn read_file(reading: &Reading, source: &ByteSource) -> Result<(), Er
         Some(block) => Message::in_file(source, block)?.version()?,
         None => MetadataVersion::V5,
     };
-    let layout = Layout::new(reading, schema.ok_or_else(|| corrupt("it has no schema"))?, version)?;
-    let messages = blocks.iter().map(|block| {
-        reading.advance(block.body_length.cast_unsigned());
-        Message::in_file(source, block)
-    });
-    read_messages(reading, &layout, messages);
-    Ok(())
+    let layout = Layout::new(projection, schema.ok_or_else(|| corrupt("it has no schema"))?, version)?;
+    let bytes_per_batch = source.len / blocks.len().max(1) as u64;
+    let messages = blocks.into_iter().map(|block| Message::in_file(source, &block));
+    Ok(open(layout, bytes_per_batch, messages))
 }
 
-pub(crate) fn read_stream(reading: &Reading, mut stream: Stream) -> Result<(), Error> {
+pub(crate) fn open_stream<'a>(
+    projection: Projection,
+    mut stream: Stream<'a>,
+) -> Result<(IpcDecoder<'a>, Batches<'a>), Error> {
     let first = Message::next_in(&mut stream)?.ok_or_else(|| corrupt("it has no schema"))?;
     let MessageHeaderRef::Schema(schema) = first.header()? else {
         return Err(corrupt("it does not start with a schema"));
     };
-    let layout = Layout::new(reading, guarded(FORMAT, || Schema::try_from(schema))?, first.version()?)?;
-    read_messages(reading, &layout, std::iter::from_fn(|| Message::next_in(&mut stream).transpose()).fuse());
-    Ok(())
+    let layout = Layout::new(projection, guarded(FORMAT, || Schema::try_from(schema))?, first.version()?)?;
+    Ok(open(layout, 0, std::iter::from_fn(move || Message::next_in(&mut stream).transpose()).fuse()))
 }
 
-struct RecordBatch<'a> {
+pub(crate) struct IpcDecoder<'a> {
+    layout: Arc<Layout>,
+    bytes_per_batch: u64,
+    input: PhantomData<&'a ByteSource>,
+}
+
+pub(crate) type Batches<'a> = Box<dyn Iterator<Item = Positioned<RecordBatch<'a>>> + Send + 'a>;
+
+pub(crate) struct RecordBatch<'a> {
     message: Message<'a>,
     /// As they stood when the batch arrived, since a stream may replace them.
     dictionaries: Arc<Dictionaries>,
     first_row: u64,
 }
 
-fn read_messages<'a>(
-    reading: &Reading,
-    layout: &Layout,
-    messages: impl Iterator<Item = Result<Message<'a>, Error>> + Send,
-) {
-    let (mut dictionaries, mut rows) = (Arc::new(Dictionaries::default()), 0u64);
+/// Dictionaries are read as the batches are listed, since each batch needs those before it.
+fn open<'a>(
+    layout: Layout,
+    bytes_per_batch: u64,
+    messages: impl Iterator<Item = Result<Message<'a>, Error>> + Send + 'a,
+) -> (IpcDecoder<'a>, Batches<'a>) {
+    let layout = Arc::new(layout);
+    let decoder = IpcDecoder { layout: layout.clone(), bytes_per_batch, input: PhantomData };
+    let mut dictionaries = Arc::new(Dictionaries::default());
+    let mut rows = 0u64;
     let mut receive = move |message: Message<'a>| match message.header()? {
         MessageHeaderRef::RecordBatch(batch) => {
             let first_row = rows;
@@ -92,14 +106,14 @@ fn read_messages<'a>(
         MessageHeaderRef::DictionaryBatch(dictionary)
             if layout.uses_dictionary(dictionary.id().map_err(corrupt)?) =>
         {
-            add_dictionary(layout, &message, dictionary, Arc::make_mut(&mut dictionaries))?;
+            add_dictionary(&layout, &message, dictionary, Arc::make_mut(&mut dictionaries))?;
             Ok(None)
         }
         MessageHeaderRef::DictionaryBatch(_) => Ok(None),
         _ => Err(corrupt("a message is of an unexpected kind")),
     };
     let batches = messages.filter_map(move |message| message.and_then(&mut receive).transpose());
-    reading.in_parallel((0..).zip(batches), |batch| read_batch(reading, layout, &batch));
+    (decoder, Box::new((0..).zip(batches)))
 }
 
 fn add_dictionary(
@@ -111,11 +125,14 @@ fn add_dictionary(
     let OpenBatch { header, mut body, start } = message.open(batch.data().map_err(corrupt)?)?;
     let batch = guarded(FORMAT, || DictionaryBatch::try_from(batch))?;
     // polars refuses a delta, so it is read as a whole dictionary and then joined to the earlier values.
-    let (id, earlier) = (batch.id, all.remove(&batch.id).filter(|_| batch.is_delta));
+    let id = batch.id;
+    let earlier = all.remove(&batch.id).filter(|_| batch.is_delta);
     let mut builder = Builder::new();
     let whole = builder.finish(DictionaryBatch { id, data: Some(header.into()), is_delta: false }, None);
     let whole = DictionaryBatchRef::read_as_root(whole).map_err(corrupt)?;
-    let (schema, encoding, scratch) = (&layout.schema, &layout.encoding, &mut Vec::new());
+    let schema = &layout.schema;
+    let encoding = &layout.encoding;
+    let scratch = &mut Vec::new();
     guarded(FORMAT, || {
         read_dictionary(whole, schema, encoding, all, &mut body, start, scratch, Default::default())
     })?;
@@ -126,15 +143,39 @@ fn add_dictionary(
     Ok(())
 }
 
-fn read_batch(reading: &Reading, layout: &Layout, batch: &RecordBatch) -> Result<(), Error> {
+impl<'a> Decoder for IpcDecoder<'a> {
+    type Task = RecordBatch<'a>;
+
+    fn binding(&self) -> &Binding {
+        &self.layout.binding
+    }
+
+    fn decode(
+        &self,
+        batch: RecordBatch<'a>,
+        output: &dyn Output,
+    ) -> Result<Vec<Positioned<RecordBatch<'a>>>, Error> {
+        read_batch(&self.layout, &batch, self.bytes_per_batch, output).map(|()| Vec::new())
+    }
+}
+
+fn read_batch(
+    layout: &Layout,
+    batch: &RecordBatch,
+    file_bytes: u64,
+    output: &dyn Output,
+) -> Result<(), Error> {
     let MessageHeaderRef::RecordBatch(header) = batch.message.header()? else { return Ok(()) };
     let OpenBatch { header, mut body, start } = batch.message.open(Some(header))?;
     let mut builder = Builder::new();
     let header = RecordBatchRef::read_as_root(builder.finish(&header, None)).map_err(corrupt)?;
     let version = batch.message.version()?;
     let decoded = guarded(FORMAT, || {
-        let (schema, encoding, projection) = (&layout.schema, &layout.encoding, Some(&layout.projection[..]));
-        let (scratch, checked) = (&mut Vec::new(), Default::default());
+        let schema = &layout.schema;
+        let encoding = &layout.encoding;
+        let projection = Some(&layout.projection[..]);
+        let scratch = &mut Vec::new();
+        let checked = Default::default();
         read_record_batch(
             header,
             schema,
@@ -152,11 +193,12 @@ fn read_batch(reading: &Reading, layout: &Layout, batch: &RecordBatch) -> Result
     if i64::try_from(decoded.height()).ok() != header.length().ok() {
         return Err(corrupt("a batch and its columns differ in length"));
     }
-    assemble(
-        reading,
-        &layout.binding,
-        decoded.height(),
-        |index, element| Column::of_arrow(decoded.arrays()[index].as_ref(), &layout.names[index], element),
-        |row| Place::Row(batch.first_row + row as u64 + 1),
-    )
+    output.take(Decoded {
+        rows: decoded.height(),
+        field: &|index, element| {
+            Column::of_arrow(decoded.arrays()[index].as_ref(), &layout.names[index], element)
+        },
+        locate: &|row| Place::Row(batch.first_row + row as u64 + 1),
+        file_bytes,
+    })
 }

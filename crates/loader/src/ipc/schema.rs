@@ -12,10 +12,10 @@ use polars_arrow::io::ipc::read::deserialize_schema;
 use polars_arrow::io::ipc::{IpcField, IpcSchema};
 
 use super::FORMAT;
+use crate::decode::Projection;
 use crate::error::{Error, Fault};
 use crate::guard::guarded;
 use crate::names::Binding;
-use crate::run::Reading;
 
 pub(super) struct Layout {
     pub(super) binding: Binding,
@@ -28,14 +28,15 @@ pub(super) struct Layout {
 
 impl Layout {
     pub(super) fn new(
-        reading: &Reading,
+        wanted: Projection,
         mut schema: Schema,
         version: MetadataVersion,
     ) -> Result<Self, Error> {
         let original = schema.fields.take().unwrap_or_default();
         let names: Vec<_> = original.iter().map(|field| field.name.clone().unwrap_or_default()).collect();
-        let binding = Binding::new(&reading.run.wanted, &names, reading.part)?;
-        let (mut fields, mut projection) = (Vec::new(), Vec::new());
+        let binding = wanted.bind(&names)?;
+        let mut fields = Vec::new();
+        let mut projection = Vec::new();
         for (index, field) in original.into_iter().enumerate() {
             if !binding.fields.contains(&index) {
                 push_stand_ins(&field, version, &mut fields);

@@ -8,7 +8,8 @@ use polars_arrow::compute::concatenate::concatenate;
 use polars_arrow::datatypes::{ArrowDataType, DTYPE_CATEGORICAL_NEW, Field, IntegerType};
 use polars_parquet::parquet::encoding::hybrid_rle::HybridRleDecoder;
 use polars_parquet::parquet::page::split_buffer;
-use polars_parquet::parquet::read::{PageMetaData, levels::get_bit_width};
+use polars_parquet::parquet::read::PageMetaData;
+use polars_parquet::parquet::read::levels::get_bit_width;
 use polars_parquet::read::{
     BasicDecompressor, ColumnChunkMetadata, Filter, PageReader, column_iter_to_arrays,
 };
@@ -23,7 +24,7 @@ use crate::source::ByteSource;
 /// Tasks do not end inside a page larger than this, since each would decompress all of it.
 const LARGE_PAGE_BYTES: usize = 4 << 20;
 
-pub(super) struct Chunk<'a> {
+pub(crate) struct Chunk<'a> {
     metadata: &'a ColumnChunkMetadata,
     dictionary: Option<Page>,
     pages: Vec<Page>,
@@ -61,7 +62,8 @@ impl<'a> Chunk<'a> {
             .dictionary_page_offset()
             .filter(|&offset| offset > 0)
             .unwrap_or(metadata.data_page_offset());
-        let (mut position, mut values) = (start.cast_unsigned(), 0);
+        let mut position = start.cast_unsigned();
+        let mut values = 0;
         while (values as i64) < metadata.num_values() {
             let (kind, page) = Page::read(source, metadata, position)?;
             position += (page.header_len + page.body_len) as u64;
@@ -169,21 +171,19 @@ impl<'a> Chunk<'a> {
         dictionary: Option<&Page>,
         pages: &[Page],
     ) -> Result<BasicDecompressor, Error> {
-        let mut bytes = Vec::new();
-        for neighbours in [dictionary.map(std::slice::from_ref).unwrap_or_default(), pages] {
-            let (Some(first), mut offset) = (neighbours.first(), bytes.len()) else { continue };
-            source.append(
-                first.start,
-                neighbours.iter().map(|page| page.header_len + page.body_len).sum(),
-                &mut bytes,
-            )?;
-            for page in neighbours {
-                let body = &bytes[offset + page.header_len..][..page.body_len];
-                if page.checksum.is_some_and(|checksum| checksum != crc32fast::hash(body)) {
-                    return Err(corrupt("a page does not match its checksum"));
-                }
-                offset += page.header_len + page.body_len;
+        let range = |neighbours: &[Page]| {
+            let len = neighbours.iter().map(|page| page.header_len + page.body_len).sum();
+            Some((neighbours.first()?.start, len))
+        };
+        let stretches = [dictionary.map(std::slice::from_ref).unwrap_or_default(), pages];
+        let bytes = source.read_ranges(&Vec::from_iter(stretches.into_iter().filter_map(range)))?;
+        let mut offset = 0;
+        for page in stretches.into_iter().flatten() {
+            let body = &bytes[offset + page.header_len..][..page.body_len];
+            if page.checksum.is_some_and(|checksum| checksum != crc32fast::hash(body)) {
+                return Err(corrupt("a page does not match its checksum"));
             }
+            offset += page.header_len + page.body_len;
         }
         let values = pages.iter().map(|page| page.values as i64).sum();
         let descriptor = self.metadata.descriptor().descriptor.clone();

@@ -8,7 +8,7 @@ use crate::error::Error;
 use crate::guard::guarded;
 use crate::source::ByteSource;
 
-pub(super) fn read(source: &ByteSource) -> Result<FileMetadata, Error> {
+pub(crate) fn read_footer(source: &ByteSource) -> Result<FileMetadata, Error> {
     let end = source.len.saturating_sub(8);
     let [a, b, c, d, b'P', b'A', b'R', b'1'] = source.read(end, 8)?[..] else {
         return Err(corrupt("it does not end with a footer. Was it still being written?"));

@@ -9,17 +9,18 @@ mod thrift;
 pub(crate) mod write;
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use polars_arrow::array::{Array, StructArray};
 use polars_arrow::datatypes::{ArrowDataType, Field};
-use polars_parquet::read::RowGroupMetadata;
+use polars_parquet::read::{FileMetadata, RowGroupMetadata};
 
 use self::chunk::{Chunk, task_end};
-use crate::assemble::assemble;
+pub(crate) use self::footer::read_footer;
+use crate::decode::{Decoded, Decoder, Output, Positioned, Projection};
 use crate::error::{Error, Fault, Place};
 use crate::guard::guarded;
 use crate::names::Binding;
-use crate::run::Reading;
 use crate::source::ByteSource;
 use crate::values::Column;
 
@@ -33,44 +34,79 @@ fn corrupt(reason: impl std::fmt::Display) -> Error {
     Fault::corrupt(FORMAT, reason).into()
 }
 
-struct ParquetFile<'a> {
-    reading: &'a Reading<'a>,
+pub(crate) struct ParquetFile<'a> {
     source: &'a ByteSource,
     binding: Binding,
-    /// Those of the binding.
+    /// The fields that the binding reads, in its order.
     fields: Vec<Field>,
     bytes_per_row: f64,
+    /// Fewer than [`TASK_ROWS`] where there are many columns and little memory.
+    most_task_rows: usize,
 }
 
-pub(crate) fn read(reading: &Reading, source: &ByteSource) -> Result<(), Error> {
-    let metadata = footer::read(source)?;
-    let columns = metadata.schema().fields();
+pub(crate) enum Task<'a> {
+    /// Its pages are yet to be found.
+    Group { group: &'a RowGroupMetadata, first_row: u64 },
+    /// Some rows of a group. For each field there is a chunk for each of its leaves.
+    Rows { chunks: Arc<[Vec<Chunk<'a>>]>, rows: Range<usize>, first_row: u64 },
+}
+
+pub(crate) fn open<'a>(
+    projection: Projection<'a>,
+    source: &'a ByteSource,
+    footer: &'a FileMetadata,
+) -> Result<(ParquetFile<'a>, impl Iterator<Item = Positioned<Task<'a>>> + Send), Error> {
+    let columns = footer.schema().fields();
     let names: Vec<_> = columns.iter().map(|column| column.name().to_owned()).collect();
-    let binding = Binding::new(&reading.run.wanted, &names, reading.part)?;
+    let binding = projection.bind(&names)?;
     let field = |&index: &usize| {
         schema::field(&columns[index]).map_err(|fault| Error::from(fault).in_column(&names[index]))
     };
-    let fields = binding.fields.iter().map(field).collect::<Result<_, _>>()?;
-    let bytes_per_row = reading.part.size().unwrap_or(0) as f64 / metadata.num_rows as f64;
-    let file = ParquetFile { reading, source, binding, fields, bytes_per_row };
-    let mut rows_before = 0;
-    let groups = metadata.row_groups.iter().map(|group| {
-        let first_row = rows_before;
-        rows_before += group.num_rows() as u64;
-        (first_row, Ok((first_row, group)))
-    });
-    let count = metadata.row_groups.len();
-    let groups = groups.enumerate().filter(|&(index, _)| reading.part.covers(index, count));
-    reading
-        .in_parallel(groups.map(|(_, group)| group), |(first_row, group)| file.read_group(group, first_row));
-    Ok(())
+    let fields: Vec<_> = binding.fields.iter().map(field).collect::<Result<_, _>>()?;
+    let file = ParquetFile {
+        source,
+        binding,
+        bytes_per_row: projection.part.size().unwrap_or(0) as f64 / footer.num_rows as f64,
+        most_task_rows: (projection.options.values_per_task / fields.len().max(1)).clamp(1, TASK_ROWS),
+        fields,
+    };
+    let mut tasks = Vec::new();
+    let mut first_row = 0;
+    for (index, group) in footer.row_groups.iter().enumerate() {
+        if projection.part.covers(index, footer.row_groups.len()) {
+            tasks.push((first_row, Ok(Task::Group { group, first_row })));
+        }
+        first_row += group.num_rows() as u64;
+    }
+    Ok((file, tasks.into_iter()))
 }
 
-impl ParquetFile<'_> {
-    fn read_group(&self, group: &RowGroupMetadata, first_row: u64) -> Result<(), Error> {
+impl<'a> Decoder for ParquetFile<'a> {
+    type Task = Task<'a>;
+
+    fn binding(&self) -> &Binding {
+        &self.binding
+    }
+
+    fn decode(&self, task: Task<'a>, output: &dyn Output) -> Result<Vec<Positioned<Task<'a>>>, Error> {
+        match task {
+            Task::Group { group, first_row } => self.split_group(group, first_row),
+            Task::Rows { chunks, rows, first_row } => {
+                self.read_rows(&chunks, rows, first_row, output).map(|()| Vec::new())
+            }
+        }
+    }
+}
+
+impl<'a> ParquetFile<'a> {
+    fn split_group(
+        &self,
+        group: &'a RowGroupMetadata,
+        first_row: u64,
+    ) -> Result<Vec<Positioned<Task<'a>>>, Error> {
         let rows = group.num_rows();
         if rows == 0 {
-            return Ok(());
+            return Ok(Vec::new());
         }
         let task_rows = self.task_rows(group);
         let leaves = |field: &Field| {
@@ -83,17 +119,16 @@ impl ParquetFile<'_> {
         };
         let chunks =
             self.fields.iter().map(|field| leaves(field).map_err(|error| error.in_column(&field.name)));
-        let chunks = chunks.collect::<Result<Vec<Vec<Chunk>>, _>>()?;
+        let chunks = chunks.collect::<Result<Arc<[Vec<Chunk>]>, _>>()?;
+        let mut tasks = Vec::new();
         let mut start = 0;
-        let ranges = std::iter::from_fn(|| {
+        while start < rows {
             let end = task_end(chunks.iter().flatten(), start, task_rows).min(rows);
-            let range = std::mem::replace(&mut start, end)..end;
-            (!range.is_empty()).then(|| (first_row + range.start as u64, Ok(range)))
-        });
-        // The bound tells a group of one task from others.
-        let most_tasks = if task_rows >= rows { 1 } else { rows };
-        self.reading.in_parallel(ranges.take(most_tasks), |range| self.read_rows(&chunks, range, first_row));
-        Ok(())
+            let task = Task::Rows { chunks: chunks.clone(), rows: start..end, first_row };
+            tasks.push((first_row + start as u64, Ok(task)));
+            start = end;
+        }
+        Ok(tasks)
     }
 
     fn task_rows(&self, group: &RowGroupMetadata) -> usize {
@@ -103,35 +138,48 @@ impl ParquetFile<'_> {
         let items =
             lists.map(|leaf| usize::try_from(leaf.num_values()).unwrap_or(0)).fold(0, usize::saturating_add);
         match items {
-            0 => TASK_ROWS,
+            0 => self.most_task_rows,
             // One task saves a pass to count the rows of each page.
             1..=TASK_LIST_ITEMS => group.num_rows(),
-            _ => (TASK_LIST_ITEMS / items.div_ceil(group.num_rows())).clamp(1, TASK_ROWS),
+            _ => (TASK_LIST_ITEMS / items.div_ceil(group.num_rows())).clamp(1, self.most_task_rows),
         }
     }
 
-    fn read_rows(&self, chunks: &[Vec<Chunk>], rows: Range<usize>, first_row: u64) -> Result<(), Error> {
+    fn read_rows(
+        &self,
+        chunks: &[Vec<Chunk>],
+        rows: Range<usize>,
+        first_row: u64,
+        output: &dyn Output,
+    ) -> Result<(), Error> {
         let arrays = self.fields.iter().zip(chunks).map(|(field, leaves)| {
-            self.decode(field, leaves, &rows).map_err(|error| error.in_column(&field.name))
+            self.decode_field(field, leaves, &rows).map_err(|error| error.in_column(&field.name))
         });
         let arrays = arrays.collect::<Result<Vec<_>, _>>()?;
         #[expect(clippy::cast_possible_truncation, reason = "progress is an estimate")]
-        self.reading.advance((self.bytes_per_row * rows.len() as f64) as u64);
-        assemble(
-            self.reading,
-            &self.binding,
-            rows.len(),
-            |index, element| Column::of_arrow(arrays[index].as_ref(), &self.fields[index].name, element),
-            |row| Place::Row(first_row + (rows.start + row) as u64 + 1),
-        )
+        let file_bytes = (self.bytes_per_row * rows.len() as f64) as u64;
+        output.take(Decoded {
+            rows: rows.len(),
+            field: &|index, element| {
+                Column::of_arrow(arrays[index].as_ref(), &self.fields[index].name, element)
+            },
+            locate: &|row| Place::Row(first_row + (rows.start + row) as u64 + 1),
+            file_bytes,
+        })
     }
 
-    fn decode(&self, field: &Field, leaves: &[Chunk], rows: &Range<usize>) -> Result<Box<dyn Array>, Error> {
+    fn decode_field(
+        &self,
+        field: &Field,
+        leaves: &[Chunk],
+        rows: &Range<usize>,
+    ) -> Result<Box<dyn Array>, Error> {
         match (&field.dtype, leaves) {
             (_, [leaf]) => leaf.decode(self.source, field, rows),
             // The pages of a struct's leaves start at different rows, so each is decoded alone.
             (ArrowDataType::Struct(children), _) if children.len() == leaves.len() => {
-                let (mut values, mut validity) = (Vec::new(), None);
+                let mut values = Vec::new();
+                let mut validity = None;
                 for (child, leaf) in children.iter().zip(leaves) {
                     let alone = Field { dtype: ArrowDataType::Struct(vec![child.clone()]), ..field.clone() };
                     let array = leaf.decode(self.source, &alone, rows)?;

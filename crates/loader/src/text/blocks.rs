@@ -5,12 +5,12 @@ use std::io::Read;
 use memchr::{memchr_iter, memchr2, memrchr2};
 
 use crate::error::{Error, Fault, Place};
-use crate::format::Stream;
+use crate::source::Stream;
 
 const BLOCK_BYTES: usize = 1 << 20;
 const MAX_LINE_BYTES: usize = 64 << 20;
 
-pub(super) struct TextBlock {
+pub(crate) struct TextBlock {
     pub(super) bytes: Vec<u8>,
     first_line: u64,
     line_end: u8,
@@ -22,7 +22,7 @@ impl TextBlock {
     }
 }
 
-pub(super) struct TextBlocks<'a> {
+pub(crate) struct TextBlocks<'a> {
     stream: Stream<'a>,
     unread: Vec<u8>,
     is_at_end: bool,

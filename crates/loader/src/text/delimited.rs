@@ -1,27 +1,49 @@
 //! CSV and its relatives. Every field of every row is counted, whether or not it is used.
 
-use bineval_core::lock;
-
 use super::blocks::{TextBlock, TextBlocks};
+use super::columns::TextColumns;
+use super::header;
 use super::records::Dialect;
-use super::{TextColumns, header};
+use crate::decode::{Decoder, Output, Positioned, Projection};
 use crate::error::{Error, Fault};
 use crate::names::Binding;
-use crate::run::Reading;
 
-pub(super) fn read(reading: &Reading, mut blocks: TextBlocks) -> Result<(), Error> {
-    let header = header::find(reading, &blocks)?;
-    let binding = Binding::new(&reading.run.wanted, &header.names, reading.part)?;
+pub(crate) struct DelimitedDecoder {
+    binding: Binding,
+    dialect: Dialect,
+    places: Vec<Option<usize>>,
+}
+
+pub(crate) fn open(
+    projection: Projection,
+    mut blocks: TextBlocks,
+) -> Result<(DelimitedDecoder, impl Iterator<Item = Positioned<TextBlock>> + Send), Error> {
+    let header = header::find(projection, &blocks)?;
+    let binding = projection.bind(&header.names)?;
     let dialect = header.dialect;
-    lock(&reading.marks).expects_commas = dialect.separator == b';';
-    let places: Vec<_> =
-        (0..header.names.len()).map(|field| binding.fields.binary_search(&field).ok()).collect();
+    let places = (0..header.names.len()).map(|field| binding.fields.binary_search(&field).ok()).collect();
     blocks.skip(header.end);
-    let blocks = blocks.split(|text| dialect.last_record_end(text));
-    reading.in_parallel(blocks, |block| {
-        read_block(TextColumns::new(reading, &binding, &block), &block, dialect, &places)
-    });
-    Ok(())
+    Ok((
+        DelimitedDecoder { binding, dialect, places },
+        blocks.split(move |text| dialect.last_record_end(text)),
+    ))
+}
+
+impl Decoder for DelimitedDecoder {
+    type Task = TextBlock;
+
+    fn binding(&self) -> &Binding {
+        &self.binding
+    }
+
+    fn decode(&self, block: TextBlock, output: &dyn Output) -> Result<Vec<Positioned<TextBlock>>, Error> {
+        read_block(TextColumns::new(&self.binding, &block, output), &block, self.dialect, &self.places)?;
+        Ok(Vec::new())
+    }
+
+    fn expects_decimal_commas(&self) -> bool {
+        self.dialect.separator == b';'
+    }
 }
 
 /// `places` gives each field of a row its column in the table, if it has one.

@@ -6,9 +6,9 @@ use memchr::memchr2_iter;
 
 use super::blocks::TextBlocks;
 use super::records::Dialect;
+use crate::decode::Projection;
 use crate::error::{Error, Fault, Place};
 use crate::names::Origin;
-use crate::run::Reading;
 use crate::values::parse_number;
 
 /// A file without a header takes the first that splits its first line. Commas come late, since they
@@ -26,21 +26,22 @@ pub(super) struct Header {
     is_comment: bool,
 }
 
-pub(super) fn find(reading: &Reading, blocks: &TextBlocks) -> Result<Header, Error> {
-    let (text, request) = (blocks.start(), reading.run.request);
+pub(super) fn find(projection: Projection, blocks: &TextBlocks) -> Result<Header, Error> {
+    let text = blocks.start();
+    let request = &projection.options.columns;
     let separators = request.separator.as_ref().map_or(SEPARATORS, std::slice::from_ref);
     let candidates = line_starts(text).take(LINES_SEARCHED).flat_map(|start| {
         separators.iter().filter_map(move |&separator| Header::at(text, start, Dialect { separator }))
     });
-    let header = if request.no_header { first_row(candidates) } else { best(reading, text, candidates) };
+    let header = if request.no_header { first_row(candidates) } else { best(projection, text, candidates) };
     let header = header.ok_or_else(|| Fault::UnclosedQuote.at(Place::Line(1)))?;
     if header.names.len() == MAX_COLUMNS {
         return Err(Fault::ManyColumns.at(Place::Line(blocks.line_at(header.start))));
     }
-    if header.named(reading) < reading.run.wanted.len() && text.contains(&0) {
+    if header.named(projection) < projection.wanted.len() && text.contains(&0) {
         return Err(Fault::Format("in an unknown format, or in UTF-16 without a byte-order mark").into());
     }
-    match header.row_above(reading, text) {
+    match header.row_above(projection, text) {
         Some(start) => {
             Err(Fault::DataAboveHeader(blocks.line_at(header.start)).at(Place::Line(blocks.line_at(start))))
         }
@@ -68,11 +69,12 @@ fn first_row(candidates: impl Iterator<Item = Header>) -> Option<Header> {
 }
 
 /// Without a full match this is the likeliest header, so that the error can list its columns.
-fn best(reading: &Reading, text: &[u8], candidates: impl Iterator<Item = Header>) -> Option<Header> {
-    let wanted = reading.run.wanted.len();
+fn best(projection: Projection, text: &[u8], candidates: impl Iterator<Item = Header>) -> Option<Header> {
+    let wanted = projection.wanted.len();
     let mut seen = Vec::new();
     for header in candidates {
-        let (named, is_spaced) = (header.named(reading), header.dialect.separator == b' ');
+        let named = header.named(projection);
+        let is_spaced = header.dialect.separator == b' ';
         // A title can hold the names among its words, but the line under it then has another width.
         let fits_rows =
             !is_spaced || header.next_row_width(text).is_none_or(|width| width == header.names.len());
@@ -103,12 +105,11 @@ impl Header {
     }
 
     /// How many of the wanted columns this line has.
-    fn named(&self, reading: &Reading) -> usize {
-        reading
-            .run
+    fn named(&self, projection: Projection) -> usize {
+        projection
             .wanted
             .iter()
-            .filter(|wanted| !matches!(wanted.find(&self.names, reading.part), Ok(None)))
+            .filter(|wanted| !matches!(wanted.find(&self.names, projection.part), Ok(None)))
             .count()
     }
 
@@ -125,8 +126,8 @@ impl Header {
     }
 
     /// A line above the header with numbers for its label and score. To skip it would lose a row.
-    fn row_above(&self, reading: &Reading, text: &[u8]) -> Option<usize> {
-        let places = reading.run.wanted.iter().take(2).map(|wanted| wanted.find(&self.names, reading.part));
+    fn row_above(&self, projection: Projection, text: &[u8]) -> Option<usize> {
+        let places = projection.wanted.iter().take(2).map(|wanted| wanted.find(&self.names, projection.part));
         let [Ok(Some(Origin::Field { index: label, .. })), Ok(Some(Origin::Field { index: score, .. }))] =
             places.collect::<Vec<_>>()[..]
         else {
@@ -135,8 +136,9 @@ impl Header {
         let is_number = |name: &String| parse_number(name.as_bytes()).is_some();
         line_starts(text).take_while(|&start| start < self.start).find(|&start| {
             Self::at(text, start, self.dialect).is_some_and(|row| {
-                let is_label =
-                    |name: &String| is_number(name) || Some(name) == reading.run.request.positive.as_ref();
+                let is_label = |name: &String| {
+                    is_number(name) || Some(name) == projection.options.columns.positive.as_ref()
+                };
                 !row.is_comment
                     && row.names.len() == self.names.len()
                     && is_number(&row.names[score])

@@ -1,49 +1,74 @@
 //! One JSON object a line. Values are kept as text, so they mean what they would in a CSV file.
 
 use std::borrow::Cow;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
+use bineval_model::request::Missing;
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::TextColumns;
 use super::blocks::{TextBlock, TextBlocks, after_last_line};
+use super::columns::TextColumns;
+use crate::decode::{Decoder, Output, Positioned, Projection};
 use crate::error::{Error, Fault, Place, quoted};
 use crate::names::{Binding, Origin, Role};
-use crate::run::Reading;
 
-pub(super) fn read(reading: &Reading, blocks: TextBlocks) -> Result<(), Error> {
-    let (run, part) = (reading.run, reading.part);
-    let early_keys = early_keys(reading, &blocks)?;
+pub(crate) struct NdjsonDecoder<'a> {
+    projection: Projection<'a>,
+    binding: Binding,
+    /// Each wanted key, and whether it has been met.
+    fields: Vec<(String, AtomicBool)>,
+    early_keys: Vec<String>,
+}
+
+pub(crate) fn open<'a>(
+    projection: Projection<'a>,
+    blocks: TextBlocks,
+) -> Result<(NdjsonDecoder<'a>, impl Iterator<Item = Positioned<TextBlock>> + Send), Error> {
+    let columns = &projection.options.columns;
+    let early_keys = early_keys(projection, &blocks)?;
     // Writers leave out nulls, so a key may first appear anywhere. It is then known by its exact name.
     let mut keys = early_keys.clone();
-    for wanted in &run.wanted {
-        let may_be_null = run.request.drop_missing
-            || !run.filters.is_empty()
+    for wanted in projection.wanted {
+        let may_be_null = columns.missing == Missing::Drop
+            || !columns.filters.is_empty()
             || matches!(wanted.role, Role::Filter(_) | Role::Slice(_) | Role::User);
-        if may_be_null && wanted.find(&keys, part)?.is_none() {
+        if may_be_null && wanted.find(&keys, projection.part)?.is_none() {
             keys.push(wanted.stem().0.to_owned());
         }
     }
-    let binding = Binding::new(&run.wanted, &keys, part)?;
-    let fields: Vec<_> = binding
-        .fields
-        .iter()
-        .map(|&field| (keys[field].as_str(), AtomicBool::new(field < early_keys.len())))
-        .collect();
-    reading.in_parallel(blocks.split(after_last_line), |block| {
-        read_block(TextColumns::new(reading, &binding, &block), &block, &fields)
-    });
-    let is_unseen =
-        |origin: &Origin| matches!(*origin, Origin::Field { index, .. } if !fields[index].1.load(Relaxed));
-    match binding.origins.iter().position(is_unseen) {
-        Some(index) => Err(run.wanted[index].absent(&early_keys, part).into()),
-        None => Ok(()),
+    let binding = projection.bind(&keys)?;
+    let field = |&field: &usize| (keys[field].clone(), AtomicBool::new(field < early_keys.len()));
+    let fields = binding.fields.iter().map(field).collect();
+    Ok((NdjsonDecoder { projection, binding, fields, early_keys }, blocks.split(after_last_line)))
+}
+
+impl Decoder for NdjsonDecoder<'_> {
+    type Task = TextBlock;
+
+    fn binding(&self) -> &Binding {
+        &self.binding
+    }
+
+    fn decode(&self, block: TextBlock, output: &dyn Output) -> Result<Vec<Positioned<TextBlock>>, Error> {
+        read_block(TextColumns::new(&self.binding, &block, output), &block, &self.fields)?;
+        Ok(Vec::new())
+    }
+
+    fn finish(&self) -> Result<(), Error> {
+        let is_unseen = |origin: &Origin| matches!(*origin, Origin::Field { index, .. } if !self.fields[index].1.load(Relaxed));
+        match self.binding.origins.iter().position(is_unseen) {
+            Some(index) => {
+                Err(self.projection.wanted[index].absent(&self.early_keys, self.projection.part).into())
+            }
+            None => Ok(()),
+        }
     }
 }
 
 /// The keys of the first block, or of as many lines as it takes to meet each wanted name.
-fn early_keys(reading: &Reading, blocks: &TextBlocks) -> Result<Vec<String>, Error> {
+fn early_keys(projection: Projection, blocks: &TextBlocks) -> Result<Vec<String>, Error> {
     const MOST_KEYS: usize = 10_000;
     let mut keys: Vec<String> = Vec::new();
     for (start, line) in lines(blocks.start()) {
@@ -54,7 +79,7 @@ fn early_keys(reading: &Reading, blocks: &TextBlocks) -> Result<Vec<String>, Err
                 keys.push(key.into_owned());
             }
         }
-        let wanted = &reading.run.wanted;
+        let wanted = projection.wanted;
         if keys.len() > MOST_KEYS || wanted.iter().all(|wanted| keys.iter().any(|key| key == wanted.stem().0))
         {
             break;
@@ -63,11 +88,10 @@ fn early_keys(reading: &Reading, blocks: &TextBlocks) -> Result<Vec<String>, Err
     Ok(keys)
 }
 
-/// `fields` holds each wanted key, and whether it has been met.
 fn read_block<'a>(
     mut table: TextColumns<'a>,
     block: &'a TextBlock,
-    fields: &[(&str, AtomicBool)],
+    fields: &[(String, AtomicBool)],
 ) -> Result<(), Error> {
     for (start, line) in lines(&block.bytes) {
         let row = table.starts.len();
@@ -110,7 +134,8 @@ fn parse(line: &[u8]) -> Result<Vec<Member<'_>>, Fault> {
 /// Python's json module writes `NaN` and `Infinity` bare, which is not JSON.
 fn quote_non_finite(mut line: &str) -> String {
     let mut repaired = String::new();
-    let (mut in_string, mut is_escaped) = (false, false);
+    let mut in_string = false;
+    let mut is_escaped = false;
     while let Some(character) = line.chars().next() {
         if let Some(word) =
             ["NaN", "Infinity", "-Infinity"].into_iter().find(|word| !in_string && line.starts_with(word))

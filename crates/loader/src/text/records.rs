@@ -34,7 +34,8 @@ impl Dialect {
         mut position: usize,
         mut visit: impl FnMut(usize, Cow<'a, [u8]>),
     ) -> Result<Record, Fault> {
-        let (mut fields, mut is_blank) = (0, true);
+        let mut fields = 0;
+        let mut is_blank = true;
         loop {
             position = skip_spaces(text, position);
             let field;
@@ -79,7 +80,8 @@ impl Dialect {
 
     fn quoted_field(self, text: &[u8], open: usize) -> Result<(Cow<'_, [u8]>, usize), Fault> {
         let close = closing_quote(text, open).ok_or(Fault::UnclosedQuote)?;
-        let (inside, end) = (&text[open + 1..close], self.field_end(text, close + 1));
+        let inside = &text[open + 1..close];
+        let end = self.field_end(text, close + 1);
         if text[close + 1..end].trim_ascii().is_empty() {
             Ok((unescape(inside), end))
         } else if memchr2(b'\n', b'\r', inside).is_none() {
@@ -93,7 +95,9 @@ impl Dialect {
     /// The end of the last whole record, found by jumping from quote to quote.
     pub(super) fn last_record_end(self, text: &[u8]) -> Option<usize> {
         let end_between = |start: usize, end: usize| Some(start + after_last_line(&text[start..end])?);
-        let (mut last, mut unquoted_from, mut position) = (None, 0, 0);
+        let mut last = None;
+        let mut unquoted_from = 0;
+        let mut position = 0;
         while let Some(quote) = memchr(b'"', &text[position..]).map(|offset| position + offset) {
             position = quote + 1;
             if self.starts_field(&text[..quote]) {

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use polars_arrow::bitmap::Bitmap;
 
 use super::Cell;
-use super::lists::text_element;
+use super::text_lists::text_element;
 
 pub(super) type CellReader<'a> = Box<dyn Fn(usize) -> Cell<'a> + 'a>;
 

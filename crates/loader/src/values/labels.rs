@@ -1,16 +1,16 @@
 //! Which class each label is. A value's class never depends on what other rows or files hold.
 
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use bineval_core::lock;
 
 use super::column::Plain;
 use super::label::Label;
 use super::labels_seen::{LABELS_SHOWN, LabelsSeen};
-use super::{Cell, Column, RowFault};
-use crate::Request;
-use crate::assemble::RowMask;
+use super::{Cell, Column, RowFault, RowMask};
+use crate::ReadOptions;
 use crate::error::Fault;
 
 /// The label values of a whole run.
@@ -23,11 +23,11 @@ pub(crate) struct LabelClassifier {
 }
 
 impl LabelClassifier {
-    pub(crate) fn new(request: &Request) -> Self {
-        let seen = LabelsSeen::of_classes(&request.earlier_classes);
+    pub(crate) fn new(options: &ReadOptions) -> Self {
+        let seen = LabelsSeen::of_classes(&options.earlier_classes);
         Self {
-            positive: request.positive.as_ref().map(|text| Label::of_text(text.as_bytes())),
-            one_vs_rest: request.one_vs_rest,
+            positive: options.columns.positive.as_ref().map(|text| Label::of_text(text.as_bytes())),
+            one_vs_rest: options.columns.one_vs_rest,
             has_positive: seen.has_positive.into(),
             seen: seen.into(),
         }
@@ -149,7 +149,9 @@ fn is_same(a: &Cell, b: &Cell) -> bool {
 fn two_valued<T: Copy + PartialEq>(values: &[T], class: impl Fn(usize) -> Option<bool>) -> Option<Vec<bool>> {
     let first = *values.first()?;
     let other = values.iter().position(|&value| value != first).unwrap_or(0);
-    let (first_class, second, second_class) = (class(0)?, values[other], class(other)?);
+    let first_class = class(0)?;
+    let second = values[other];
+    let second_class = class(other)?;
     let mut labels = vec![false; values.len()];
     let mut all_known = true;
     for (label, &value) in labels.iter_mut().zip(values) {

@@ -1,14 +1,16 @@
 //! The label values of some rows, and the mistakes that only all of a run's labels together can show.
 
 use bineval_core::provenance::Classes;
+use bineval_model::parameter::POSITIVE;
+use bineval_model::request::Columns;
 
 use super::label::Label;
-use crate::Request;
+use crate::ReadOptions;
 use crate::error::{Error, Fault, listed, quoted};
 
 pub(super) const LABELS_SHOWN: usize = 10;
 
-/// Other processes may have read the rows. With `--one-vs-rest`, only a few of their labels are kept.
+/// Other processes may have read the rows. With one class against the rest, only a few of their labels are kept.
 #[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
 pub(crate) struct LabelsSeen {
     /// With the first spelling of each.
@@ -51,32 +53,33 @@ impl LabelsSeen {
     }
 
     /// Refuses a third class, and a positive class that must be mistyped. It may return a warning.
-    pub(crate) fn check(&self, request: &Request) -> Result<Option<String>, Error> {
+    pub(crate) fn check(&self, options: &ReadOptions) -> Result<Option<String>, Error> {
+        let columns = &options.columns;
         let refuse =
-            |fault: Fault| Err(Error::from(fault).in_column(request.label.as_deref().unwrap_or_default()));
-        let allowed = request.earlier_classes.labels.len().max(2);
-        if let Some((_, third)) = self.values.get(allowed).filter(|_| !request.one_vs_rest) {
+            |fault: Fault| Err(Error::from(fault).in_column(columns.label.as_deref().unwrap_or_default()));
+        let allowed = options.earlier_classes.labels.len().max(2);
+        if let Some((_, third)) = self.values.get(allowed).filter(|_| !columns.one_vs_rest) {
             return refuse(Fault::ThirdLabel { label: third.clone(), seen: self.listed() });
         }
         // With no label seen at all, the inputs were saved states.
-        let absent = request.positive.as_ref().filter(|_| !self.has_positive && !self.values.is_empty());
+        let absent = columns.positive.as_ref().filter(|_| !self.has_positive && !self.values.is_empty());
         let Some(positive) = absent.map(|positive| quoted(positive.as_bytes())) else { return Ok(None) };
         let seen = self.listed();
         if let Some(label) = self.miscased.clone() {
             return refuse(Fault::MiscasedPositive { positive, label, seen });
         }
-        if self.values.len() > 1 && !request.one_vs_rest {
+        if self.values.len() > 1 && !columns.one_vs_rest {
             return refuse(Fault::AbsentPositive { positive, seen });
         }
         // A day without fraud has one label.
         Ok(Some(format!(
-            "--positive {positive} never occurs, so every row read is negative; the labels include {seen}"
+            "{POSITIVE} {positive} never occurs, so every row read is negative; the labels include {seen}"
         )))
     }
 
-    /// How `request` classes these labels.
-    pub(crate) fn classes(&self, request: &Request) -> Classes {
-        let positive = request.positive.as_ref().map(|text| Label::of_text(text.as_bytes()));
+    /// How `columns` class these labels.
+    pub(crate) fn classes(&self, columns: &Columns) -> Classes {
+        let positive = columns.positive.as_ref().map(|text| Label::of_text(text.as_bytes()));
         let is_positive = |label: &Label| match &positive {
             Some(positive) => label == positive,
             None => label.usual_class() == Some(true),
@@ -85,8 +88,13 @@ impl LabelsSeen {
             self.values.iter().map(|(label, _)| label).chain(positive.iter().filter(|_| self.has_positive));
         Classes {
             positive: positive.as_ref().map(Label::to_string),
-            one_vs_rest: request.one_vs_rest,
+            one_vs_rest: columns.one_vs_rest,
             labels: labels.map(|label| (label.to_string(), is_positive(label))).collect(),
         }
     }
+}
+
+/// What is said of the classes before any label is read.
+pub fn requested_classes(columns: &Columns) -> Classes {
+    LabelsSeen::default().classes(columns)
 }

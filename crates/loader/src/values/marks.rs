@@ -58,7 +58,8 @@ impl DecimalMarks {
     }
 
     pub(crate) fn check(&mut self) -> Result<(), Error> {
-        let (point, comma) = (self.point.is_decimal, self.comma.is_decimal);
+        let point = self.point.is_decimal;
+        let comma = self.comma.is_decimal;
         let has_points = point || self.point.doubt.is_some();
         let doubted_comma =
             self.comma.doubt.take().filter(|_| !comma && (has_points || !self.expects_commas));
@@ -72,7 +73,8 @@ impl DecimalMarks {
 }
 
 pub(crate) fn may_separate_thousands(number: &[u8], mark: usize) -> bool {
-    let (whole, fraction) = (number[..mark].trim_ascii(), number[mark + 1..].trim_ascii());
+    let whole = number[..mark].trim_ascii();
+    let fraction = number[mark + 1..].trim_ascii();
     let whole = whole.strip_prefix(b"-").or(whole.strip_prefix(b"+")).unwrap_or(whole);
     matches!(whole, [b'1'..=b'9', ..])
         && whole.len() <= 3

@@ -8,10 +8,12 @@ mod keys;
 mod label;
 mod labels;
 mod labels_seen;
-mod lists;
 mod marks;
+mod number_text;
 mod numbers;
+mod row_mask;
 mod slicer;
+mod text_lists;
 
 pub(crate) use arrow::UUID_EXTENSION;
 pub(crate) use cell::Cell;
@@ -20,8 +22,11 @@ pub(crate) use dates::{parse_instant, parse_month, starts_with_date};
 pub(crate) use keys::read_users;
 pub(crate) use labels::LabelClassifier;
 pub(crate) use labels_seen::LabelsSeen;
+pub use labels_seen::requested_classes;
 pub(crate) use marks::{DecimalMarks, may_separate_thousands};
-pub(crate) use numbers::{Numbers, parse_integer, parse_number};
+pub(crate) use number_text::{parse_integer, parse_number};
+pub(crate) use numbers::Numbers;
+pub(crate) use row_mask::RowMask;
 pub(crate) use slicer::Slicer;
 
 /// A fault in one row of a column.

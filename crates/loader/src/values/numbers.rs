@@ -5,8 +5,7 @@ use std::borrow::Cow;
 use bineval_core::Scores;
 
 use super::column::Plain;
-use super::{Cell, Column, DecimalMarks, RowFault};
-use crate::assemble::RowMask;
+use super::{Cell, Column, DecimalMarks, RowFault, RowMask, parse_integer, parse_number};
 use crate::error::Fault;
 
 const EXACT_INTEGERS: u128 = 1 << 53;
@@ -85,22 +84,6 @@ fn number(cell: &Cell, row: usize, marks: &mut DecimalMarks) -> Result<Option<f6
         Cell::NoElement { index, length } => return Err(Fault::NoElement { index, length }),
     };
     Ok((!value.is_nan()).then_some(value))
-}
-
-/// Reads a decimal point or a decimal comma. [`DecimalMarks`] decides whether that was safe.
-#[inline]
-pub(crate) fn parse_number(text: &[u8]) -> Option<f64> {
-    fast_float2::parse(text).ok().or_else(|| {
-        let mut text = text.trim_ascii().to_vec();
-        if let Some(comma) = text.iter_mut().find(|byte| **byte == b',') {
-            *comma = b'.';
-        }
-        fast_float2::parse(text).ok()
-    })
-}
-
-pub(crate) fn parse_integer(text: &[u8]) -> Option<i128> {
-    str::from_utf8(text.trim_ascii()).ok()?.parse().ok()
 }
 
 fn is_huge_integer(text: &[u8]) -> bool {

@@ -71,7 +71,8 @@ impl<'a, 'b> Slicer<'a, 'b> {
                 codes.recent = vec![None; (4 * rows.len()).next_power_of_two().min(1 << RECENT_BITS)];
             }
             let mut code = |row, earlier_code| codes.of(column, row, earlier_code, &mut new_code);
-            let (indexed, numbers) = (&mut self.indexed, &mut numbers[..]);
+            let indexed = &mut self.indexed;
+            let numbers = &mut numbers[..];
             let coded = match (place, column.plain) {
                 (0, Plain::Keys(keys)) => code_by_index(indexed, keys, rows, numbers, code),
                 (0, Plain::I32(values)) => code_by_index(indexed, values, rows, numbers, code),

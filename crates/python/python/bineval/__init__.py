@@ -7,6 +7,7 @@
 
 from bineval import metrics
 from bineval._accumulator import Accumulator
+from bineval._errors import DataError, DeviceError, Error, NotFoundError, ResourceError, UsageError
 from bineval._evaluate import compare, compare_files, evaluate, evaluate_files
 from bineval._native import __version__
 from bineval._report import Comparison, ComparisonReport, Report, Result
@@ -15,8 +16,14 @@ __all__ = [
     "Accumulator",
     "Comparison",
     "ComparisonReport",
+    "DataError",
+    "DeviceError",
+    "Error",
+    "NotFoundError",
     "Report",
+    "ResourceError",
     "Result",
+    "UsageError",
     "__version__",
     "compare",
     "compare_files",

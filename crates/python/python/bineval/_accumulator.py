@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any, Self, Unpack
 
 from bineval import _columns, _native, _options
+from bineval._errors import UsageError
 from bineval._evaluate import tabulated
 from bineval._options import Counting, FilePath
 from bineval._report import Report
@@ -25,16 +26,14 @@ class Accumulator:
 
     def __init__(self, *, score: str | None = None, **options: Unpack[Counting]) -> None:
         self._score = score
-        with _options.in_python_terms():
-            self._rows = _native.Accumulator(self._configure(options), score)
+        self._rows = _native.Accumulator(self._configure(options), score)
 
     @classmethod
     def load(cls, path: FilePath, **options: Unpack[Counting]) -> Self:
         """Reads a state of one score and no slices. What `options` leaves unsaid is taken from it."""
         loaded = cls.__new__(cls)
         loaded._score = None
-        with _options.in_python_terms():
-            loaded._rows = _native.Accumulator.load(loaded._configure(options), path)
+        loaded._rows = _native.Accumulator.load(loaded._configure(options), path)
         return loaded
 
     @property
@@ -47,9 +46,8 @@ class Accumulator:
         if isinstance(y_score, Mapping):
             raise TypeError("an accumulator takes one column of scores")
         table, roles = tabulated({"label": y_true, "score": y_score, "weight": sample_weight})
-        with _options.in_python_terms():
-            query = _options.query({**roles, **self._options})
-            self._rows.update(query, _columns.gather(query, table))
+        request = _options.request({**roles, **self._options})
+        self._rows.update(request, _columns.gather(request, table))
 
     def merge(self, other: "Accumulator") -> Self:
         """Adds the rows of `other`, which keeps them too, and returns this accumulator.
@@ -62,39 +60,35 @@ class Accumulator:
         for name in _CHECKED_HERE:
             ours, theirs = self._options.get(name), other._options.get(name)
             if ours is not None and theirs is not None and ours != theirs:
-                raise ValueError(
+                raise UsageError(
                     f"these accumulators cannot merge: {name}= is {ours!r} in one and {theirs!r} in the other"
                 )
-        with _options.in_python_terms():
-            self._rows.merge(other._rows)
+        self._rows.merge(other._rows)
         taken = {name: value for name, value in other._options.items() if name not in _NOT_TAKEN_OVER}
         self._options = taken | self._options
         return self
 
     def report(self) -> Report:
         """Every metric of the rows so far. More can be added afterwards."""
-        with _options.in_python_terms():
-            answer = self._rows.report()
-        _options.warn(answer["warnings"], stacklevel=2)
+        answer = self._rows.report()
+        _options.warn(answer.warnings(), stacklevel=2)
         return Report(answer)
 
     def save(self, path: FilePath) -> None:
         """Writes the state that `bineval eval --save-state` would, whole or not at all."""
-        with _options.in_python_terms():
-            self._rows.save(path)
+        self._rows.save(path)
 
     def __getstate__(self) -> tuple[str | None, dict[str, Any], tuple[bytes, bytes]]:
         return self._score, self._options, self._rows.to_bytes()
 
     def __setstate__(self, state: tuple[str | None, dict[str, Any], tuple[bytes, bytes]]) -> None:
         self._score, options, counts = state
-        with _options.in_python_terms():
-            self._rows = _native.Accumulator.from_bytes(self._configure(options), counts, self._score)
+        self._rows = _native.Accumulator.from_bytes(self._configure(options), counts, self._score)
 
     def __repr__(self) -> str:
         return f"Accumulator(score={self._rows.score()!r}, rows={self.rows})"
 
-    def _configure(self, options: Mapping[str, Any]) -> _native.Query:
+    def _configure(self, options: Mapping[str, Any]) -> _native.Request:
         _options.check(options, Counting)
         # They are read again for each batch, which an iterator would not survive.
         self._options = {
@@ -102,4 +96,4 @@ class Accumulator:
             for name, value in options.items()
             if value is not None
         }
-        return _options.query(self._options)
+        return _options.request(self._options)

@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from bineval._native import Column, Query
+from bineval._errors import DataError
+from bineval._native import Column, Request
 
 
-def gather(query: Query, data: Any) -> list[tuple[str, Column]]:
-    """Only the columns that the query reads."""
+def gather(request: Request, data: Any) -> list[tuple[str, Column]]:
+    """Only the columns that the request reads."""
     keys = _keys(data)
-    used = [keys[place] for place in query.columns_among([str(key) for key in keys])]
+    used = [keys[place] for place in request.columns_among([str(key) for key in keys])]
     return [(str(key), _named_column(str(key), data[key])) for key in used]
 
 
@@ -41,7 +42,7 @@ def _named_column(name: str, values: Any) -> Column:
     try:
         return _column(values)
     except (TypeError, ValueError) as error:
-        kind = TypeError if isinstance(error, TypeError) else ValueError
+        kind = TypeError if isinstance(error, TypeError) else DataError
         raise kind(f"column {name!r}: {error}") from error
 
 
@@ -90,7 +91,7 @@ def _of_numpy(array: NDArray[Any]) -> Column:
     if array.ndim == 0:
         raise TypeError("expected an array; to name columns, pass their table as data=")
     if array.ndim != 1:
-        raise ValueError(f"its shape is {array.shape}; pass one column, such as [:, 1] of predict_proba")
+        raise DataError(f"its shape is {array.shape}; pass one column, such as [:, 1] of predict_proba")
     kind = array.dtype.kind
     if isinstance(array, np.ma.MaskedArray):
         array = array.filled(np.nan) if kind == "f" else np.array(array.tolist(), dtype=object)
@@ -130,8 +131,8 @@ def floats(array: NDArray[Any]) -> NDArray[Any]:
     """As float32 or float64, such that no two values become one."""
     kind, size = array.dtype.kind, array.dtype.itemsize
     if kind in "iu" and size == 8 and array.size and max(-int(array.min()), int(array.max())) > 2**53:
-        raise ValueError("an integer is beyond 2^53, where float64 would merge it with its neighbours")
+        raise DataError("an integer is beyond 2^53, where float64 would merge it with its neighbours")
     converted = contiguous(array, np.float32 if size <= (4 if kind == "f" else 2) else np.float64)
     if size > 8 and not np.array_equal(converted, array, equal_nan=True):
-        raise ValueError("a value is more precise than float64, which would merge it with its neighbours")
+        raise DataError("a value is more precise than float64, which would merge it with its neighbours")
     return converted

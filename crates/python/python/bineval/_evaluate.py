@@ -1,14 +1,13 @@
 """One call on all the rows, in memory or in files."""
 
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import Any, Unpack
 
 from bineval import _columns, _options
+from bineval._errors import UsageError
+from bineval._native import Answer
 from bineval._options import FilePath, Reading, ReadingFiles
 from bineval._report import ComparisonReport, Report
-
-if TYPE_CHECKING:
-    from bineval._native import Answer
 
 
 def evaluate(
@@ -60,7 +59,7 @@ def evaluate_files(
 ) -> Report:
     """Every metric, from one streaming read of files, folders, globs and saved states, as `bineval eval`."""
     _options.check(options, ReadingFiles)
-    return Report(_ask("evaluate", {"label": label, "score": score, **options}, inputs))
+    return Report(_ask("evaluate", {"label": label, "score": score, **options}, _options.paths(inputs)))
 
 
 def compare_files(
@@ -74,7 +73,7 @@ def compare_files(
     """Two models, from one streaming read of files, folders and globs, as `bineval compare`."""
     _options.check(options, ReadingFiles)
     return ComparisonReport(
-        _ask("compare", {"label": label, "score": [baseline, candidate], **options}, inputs)
+        _ask("compare", {"label": label, "score": [baseline, candidate], **options}, _options.paths(inputs))
     )
 
 
@@ -104,17 +103,14 @@ def tabulated(roles: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]
         )
         for name, column in columns.items():
             if table.setdefault(str(name), column) is not column:
-                raise ValueError(f"two columns are called {name!r}; give one another name, in a mapping")
+                raise UsageError(f"two columns are called {name!r}; give one another name, in a mapping")
         names[role] = [[name] for name in columns] if role == "by" else list(columns) if is_several else role
     return table, names
 
 
-def _ask(
-    question: str, keywords: Mapping[str, Any], inputs: FilePath | Iterable[FilePath] = "-", data: Any = None
-) -> "Answer":
-    paths = _options.paths(inputs)
-    with _options.in_python_terms():
-        query = _options.query(keywords, paths)
-        answer: Answer = getattr(query, question)(None if data is None else _columns.gather(query, data))
-    _options.warn(answer["warnings"], stacklevel=3)
+def _ask(question: str, keywords: dict[str, Any], paths: list[str] | None = None, data: Any = None) -> Answer:
+    html = keywords.pop("html", None)
+    request = _options.request(keywords)
+    answer: Answer = getattr(request, question)(paths or _columns.gather(request, data), html)
+    _options.warn(answer.warnings(), stacklevel=3)
     return answer

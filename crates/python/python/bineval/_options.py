@@ -1,15 +1,15 @@
-"""Keywords as the command's flags, so that one parser checks both, and its messages in terms of keywords."""
+"""Keywords as the engine's request, which alone says what each means and which values it takes."""
 
+import json
 import os
-import re
 import warnings
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, TypeAlias, TypedDict
 
 import numpy as np
 
 from bineval import _native
+from bineval._errors import UsageError
 
 FilePath: TypeAlias = str | os.PathLike[str]
 Slicings: TypeAlias = str | Sequence[str | Sequence[str]]
@@ -60,70 +60,61 @@ class ReadingFiles(Reading, total=False):
     ignore_table_log: bool
 
 
-_SWITCHES = {
-    "one_vs_rest",
-    "logits",
-    "curves",
-    "require_each_slice",
-    "no_header",
-    "allow_repeats",
-    "ignore_table_log",
-}
-_REPEATING = {"score", "threshold", "require", "where", "by"}
-_KEYWORDS = {"label", "score", *ReadingFiles.__optional_keys__}
-
-# Quoted text is the user's own, and is matched only to be passed over.
-_FLAG = re.compile(
-    r'"(?:\\.|[^"\\])*"|(?<![\w/.-])--([a-z-]+)(?: (drop|cpu|gpu|exact|binned)\b| <[^>]*>|(?![\w/]))'
-)
+_DEFAULTS: dict[str, Any] = json.loads(_native.DEFAULT_REQUEST)
+_NAMED_BY_ARGUMENTS = {"label", "score"}
 
 
-def check(keywords: Mapping[str, object], known: Any) -> None:
-    """`known` is one of the typed dictionaries above."""
-    for name in keywords.keys() - known.__optional_keys__:
-        raise TypeError(
-            f"unexpected keyword {name!r}; there are: {', '.join(sorted(known.__optional_keys__))}"
-        )
+def check(keywords: Mapping[str, object], hinted: Any) -> None:
+    """`hinted` is one of the typed dictionaries above. A field of the request that none of them has is let in."""
+    if keywords.keys() <= hinted.__optional_keys__:
+        return
+    known = hinted.__optional_keys__ | (_DEFAULTS.keys() - ReadingFiles.__optional_keys__ - _NAMED_BY_ARGUMENTS)
+    for name in keywords.keys() - known:
+        raise TypeError(f"unexpected keyword {name!r}; there are: {', '.join(sorted(known))}")
 
 
-def query(keywords: Mapping[str, object], inputs: Iterable[FilePath] = ("-",)) -> _native.Query:
-    """The default input only holds the place of columns in memory."""
-    return _native.Query([*flags({"curves": True, **keywords}), "--", *(os.fspath(path) for path in inputs)])
+def request(keywords: Mapping[str, object]) -> _native.Request:
+    """For one machine, where curves are kept unless that is turned off."""
+    return _native.Request(json.dumps({"curves": True} | plain(keywords)))
+
+
+def plain(keywords: Mapping[str, Any]) -> dict[str, Any]:
+    """The keywords that were given, as values that JSON can hold. A number is sent as text, with every digit."""
+    return {name: _plain(name, value) for name, value in keywords.items() if value is not None}
 
 
 def paths(inputs: FilePath | Iterable[FilePath]) -> list[str]:
     listed = [inputs] if isinstance(inputs, str | os.PathLike) else list(inputs)
     if not listed:
-        raise ValueError("there are no inputs")
+        raise UsageError("there are no inputs")
     return [os.fspath(path) for path in listed]
 
 
-def flags(keywords: Mapping[str, Any]) -> Iterator[str]:
-    for name, value in keywords.items():
-        flag = "--" + name.replace("_", "-")
-        if value is None:
-            continue
-        if name in _SWITCHES:
-            if not isinstance(value, bool | np.bool_):
-                raise TypeError(f"{name} must be True or False, not {value!r}")
-            yield from [flag] if value else []
-        elif name in _REPEATING and _is_several(value):
-            yield from (f"{flag}={_slicing(each) if name == 'by' else _text(name, each)}" for each in value)
-        else:
-            yield f"{flag}={_text(name, value)}"
+def warn(messages: Iterable[str], stacklevel: int) -> None:
+    for message in messages:
+        warnings.warn(message, stacklevel=stacklevel + 1)
+
+
+def _plain(name: str, value: Any) -> Any:
+    default = _DEFAULTS[name]
+    if isinstance(default, bool):
+        if not isinstance(value, bool | np.bool_):
+            raise TypeError(f"{name} must be True or False, not {value!r}")
+        return bool(value)
+    if isinstance(default, list) and _is_several(value):
+        return [_slicing(each) if name == "by" else _scalar(name, each) for each in value]
+    return _scalar(name, value)
 
 
 def _is_several(value: Any) -> bool:
-    return np.iterable(value) and not isinstance(value, str | bytes)
+    return not isinstance(value, str | bytes) and np.iterable(value)
 
 
-def _slicing(columns: Any) -> str:
-    if not _is_several(columns):
-        return str(columns)
-    return ",".join('"' + str(name).replace('"', '""') + '"' for name in columns)
+def _slicing(columns: Any) -> str | list[str]:
+    return [str(name) for name in columns] if _is_several(columns) else str(columns)
 
 
-def _text(name: str, value: Any) -> str:
+def _scalar(name: str, value: Any) -> Any:
     if _is_several(value) or isinstance(value, bytes):
         raise TypeError(f"{name} takes one number, text or path here, not {type(value).__name__}")
     if name == "memory" and isinstance(value, float) and value.is_integer():
@@ -131,30 +122,10 @@ def _text(name: str, value: Any) -> str:
     if isinstance(value, np.floating) and name != "positive":
         # Its own shortest digits would be read back as another float64.
         return repr(float(value))
-    return os.fspath(value) if isinstance(value, os.PathLike) else str(value)
-
-
-def reworded(message: str) -> str:
-    def keyword(found: re.Match[str]) -> str:
-        name = (found[1] or "").replace("-", "_")
-        if name not in _KEYWORDS:
-            return found[0]
-        value = f'"{found[2]}"' if found[2] else "True" if name in _SWITCHES else ""
-        return f"{name}={value}"
-
-    return _FLAG.sub(keyword, message)
-
-
-@contextmanager
-def in_python_terms() -> Iterator[None]:
+    text = os.fspath(value) if isinstance(value, os.PathLike) else str(value)
     try:
-        yield
-    except ValueError as error:
-        if type(error) is ValueError:
-            error.args = (reworded(str(error)),)
-        raise
-
-
-def warn(messages: Iterable[str], stacklevel: int) -> None:
-    for message in messages:
-        warnings.warn(reworded(message), stacklevel=stacklevel + 1)
+        text.encode()
+    except UnicodeEncodeError:
+        # A path that is not Unicode, in the form that serde gives one.
+        return {"Unix": list(os.fsencode(text))}
+    return text

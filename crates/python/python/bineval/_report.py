@@ -2,27 +2,25 @@
 
 import json
 from collections.abc import Iterator
+from itertools import count
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bineval._options import reworded
-
-if TYPE_CHECKING:
-    from bineval._native import Answer
+from bineval import _native
+from bineval._answer import Answer
+from bineval._errors import UsageError
 
 CurveKind: TypeAlias = Literal["roc", "pr", "det", "gains", "calibration"]
 Curve: TypeAlias = dict[str, NDArray[np.float64]]
 Figures: TypeAlias = dict[str, Any]
 
-_Curves: TypeAlias = list[tuple[str, list[tuple[str, bytearray]]]]
-
 
 class _Metric:
     """An attribute for one of `metrics`. It is None if that is undefined, or was not asked for."""
 
-    def __set_name__(self, owner: type, name: str) -> None:
+    def __init__(self, name: str) -> None:
         self._name = name
 
     def __get__(self, result: "Result", owner: type | None = None) -> float | None:
@@ -32,59 +30,68 @@ class _Metric:
 class Result:
     """Every metric of one score column, on the whole population or on one slice."""
 
-    roc_auc = _Metric()
-    gini = _Metric()
-    partial_auc = _Metric()
-    partial_auc_standardized = _Metric()
-    average_precision = _Metric()
-    ks = _Metric()
-    log_loss = _Metric()
-    normalized_entropy = _Metric()
-    brier = _Metric()
-    calibration_ratio = _Metric()
-    ece = _Metric()
-    prevalence = _Metric()
-    gauc = _Metric()
-    gauc_coverage = _Metric()
+    # For type checkers. The attributes themselves come from the engine's table of metrics.
+    if TYPE_CHECKING:
+        roc_auc: float | None
+        gini: float | None
+        partial_auc: float | None
+        partial_auc_standardized: float | None
+        average_precision: float | None
+        ks: float | None
+        log_loss: float | None
+        normalized_entropy: float | None
+        brier: float | None
+        calibration_ratio: float | None
+        ece: float | None
+        prevalence: float | None
+        gauc: float | None
+        gauc_coverage: float | None
 
-    def __init__(self, fields: Figures, curves: Iterator[_Curves]) -> None:
+    def __init__(self, fields: Figures, answer: Answer, places: Iterator[int]) -> None:
+        """`places` numbers the whole populations of the report, which alone have curves."""
         self.score: str = fields["score"]
         self.slice: dict[str, str | None] = fields["slice"]
         self.rows: int = fields["rows"]
         self.positives: int = fields["positives"]
         self.negatives: int = fields["negatives"]
         self.metrics: dict[str, float | None] = _numbers(fields["metrics"])
-        self.undefined: dict[str, str] = {name: reworded(why) for name, why in fields["undefined"].items()}
+        self.undefined: dict[str, str] = fields["undefined"]
         self.thresholds: list[Figures] = [_numbers(point) for point in fields["thresholds"]]
         self.best: dict[str, Figures | None] = _numbers(fields["best"])
         self.intervals: dict[str, dict[str, float] | None] = _numbers(fields.get("intervals", {}))
         self.bounds: dict[str, dict[str, float] | None] = _numbers(fields.get("bounds", {}))
         self.approximate: list[str] = fields.get("approximate", [])
-        self.notes: list[str] = [reworded(note) for note in fields["notes"]]
+        self.notes: list[str] = fields["notes"]
         self.gates: list[Figures] = _gates(fields)
-        self._curves = {} if self.slice else dict(next(curves, []))
+        self._answer = answer
+        self._place = None if self.slice else next(places)
 
     def curve(self, kind: CurveKind) -> Curve:
         """The columns of a curve, at up to 1,000 of its true points. Thresholds descend, and NaN is undefined."""
-        if not self._curves:
-            raise ValueError(
+        curves = {} if self._place is None else dict(self._answer.curves(self._place))
+        if not curves:
+            raise UsageError(
                 "curves are kept only for the whole population, and not with curves=False or on Spark"
             )
-        if kind not in self._curves:
-            raise ValueError(f"there is no curve {kind!r}; there are: {', '.join(self._curves)}")
-        return {name: np.frombuffer(values).copy() for name, values in self._curves[kind]}
+        if kind not in curves:
+            raise UsageError(f"there is no curve {kind!r}; there are: {', '.join(curves)}")
+        return {name: np.frombuffer(values).copy() for name, values in curves[kind]}
 
     def __repr__(self) -> str:
         return f"Result(score={self.score!r}, slice={self.slice}, rows={self.rows}, roc_auc={self.roc_auc})"
 
 
+for _name in _native.METRICS:
+    setattr(Result, _name, _Metric(_name))
+
+
 class Comparison:
     """Two models on the whole population or on one slice. A delta is the candidate less the baseline."""
 
-    def __init__(self, fields: Figures, curves: Iterator[_Curves]) -> None:
+    def __init__(self, fields: Figures, answer: Answer, places: Iterator[int]) -> None:
         self.slice: dict[str, str | None] = fields["slice"]
-        self.baseline = Result(fields["baseline"], curves)
-        self.candidate = Result(fields["candidate"], curves)
+        self.baseline = Result(fields["baseline"], answer, places)
+        self.candidate = Result(fields["candidate"], answer, places)
         self.delta: dict[str, dict[str, float | None] | None] = _numbers(fields["delta"])
         self.gates: list[Figures] = _gates(fields)
 
@@ -95,7 +102,7 @@ class Comparison:
 class _Head:
     """What reports of either kind say about the run, and how they show themselves."""
 
-    def __init__(self, answer: "Answer", fields: Figures) -> None:
+    def __init__(self, answer: Answer, fields: Figures) -> None:
         self._answer = answer
         self.run: dict[str, Any] = fields["run"]
         self.backend: str = fields["backend"]
@@ -106,13 +113,13 @@ class _Head:
 
     def to_dict(self) -> dict[str, Any]:
         """What the command prints with `--format json`. As there, an infinity is the text "inf" or "-inf"."""
-        return dict(json.loads(self._answer["json"]))
+        return dict(json.loads(self._answer.command_json()))
 
     def __repr__(self) -> str:
-        return self._answer["text"].rstrip()
+        return self._answer.text().rstrip()
 
     def _repr_html_(self) -> str:
-        return self._answer["html"]
+        return self._answer.html()
 
 
 class Report(_Head, Result):
@@ -121,9 +128,10 @@ class Report(_Head, Result):
     Its `gates` are that result's, followed by every failure among the others, with its `score` and `slice`.
     """
 
-    def __init__(self, answer: "Answer") -> None:
-        fields, curves = json.loads(answer["json"]), iter(answer["curves"])
-        self.results = [Result(result, curves) for result in fields["results"]]
+    def __init__(self, answer: Answer) -> None:
+        fields = json.loads(answer.json())
+        places = count()
+        self.results = [Result(result, answer, places) for result in fields["results"]]
         vars(self).update(vars(self.results[0]))
         _Head.__init__(self, answer, fields)
         self.gates = self.gates + [
@@ -140,9 +148,10 @@ class ComparisonReport(_Head, Comparison):
     Its `gates` are that comparison's, followed by every failure among the others, with its `slice`.
     """
 
-    def __init__(self, answer: "Answer") -> None:
-        fields, curves = json.loads(answer["json"]), iter(answer["curves"])
-        self.results = [Comparison(result, curves) for result in fields["results"]]
+    def __init__(self, answer: Answer) -> None:
+        fields = json.loads(answer.json())
+        places = count()
+        self.results = [Comparison(result, answer, places) for result in fields["results"]]
         vars(self).update(vars(self.results[0]))
         _Head.__init__(self, answer, fields)
         self.gates = self.gates + [

@@ -1,8 +1,8 @@
 //! The rarer class of a weighted float32 page, as a weight for each key. It takes no sort to make.
 
 use super::{Outranked, TERMS};
-use crate::class_weights::Sum;
 use crate::key::{self, PAGE_KEYS};
+use crate::sum::Sum;
 use crate::tally::group::Keyed;
 use crate::tally::narrow::zeroed;
 use crate::tally::runs::Visitor;
@@ -35,7 +35,8 @@ impl Grid {
         visit(self)?;
         let mut before = Sum::default();
         for (terms, cells) in self.twice_outranked.chunks_mut(TERMS).zip(self.cells.chunks_mut(TERMS)) {
-            let (earlier, mut within) = (before.value(), 0.0);
+            let earlier = before.value();
+            let mut within = 0.0;
             for (term, cell) in terms.iter_mut().zip(cells) {
                 let own = std::mem::take(cell).value();
                 *term = (2.0 * (earlier + within) + own) * rate;

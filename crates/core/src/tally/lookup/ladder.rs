@@ -1,7 +1,7 @@
 //! The rarer class's distinct float64 keys, with an index by their leading bits.
 
 use super::{Outranked, TERMS};
-use crate::class_weights::Sum;
+use crate::sum::Sum;
 use crate::tally::group::{Group, Keyed};
 
 /// A class this many times rarer than the other gets as many buckets to a rung, so that most have none.
@@ -31,8 +31,8 @@ impl Ladder {
     #[expect(clippy::cast_possible_truncation, reason = "a range has far fewer than 2^32 keys")]
     pub(super) fn new(groups: &[Group], positive: bool, rate: f64, ratio: usize) -> Self {
         let keys = groups.iter().map(|group| group.key).chain([u64::MAX; 3]);
-        let (mut rungs, mut sum) =
-            (Vec::from_iter(keys.map(|key| Rung { key, outranked: 0.0 })), Sum::default());
+        let mut rungs = Vec::from_iter(keys.map(|key| Rung { key, outranked: 0.0 }));
+        let mut sum = Sum::default();
         for step in 0..groups.len() {
             // Positives are rightly ordered against what is below them.
             let index = if positive { groups.len() - 1 - step } else { step };
@@ -40,8 +40,8 @@ impl Ladder {
             rungs[index + usize::from(!positive)].outranked = sum.value() * rate;
         }
         let is_sparse = ratio >= SPARSE;
-        let (lowest, buckets) =
-            (rungs[0].key, (groups.len() * if is_sparse { SPARSE } else { 2 }).next_power_of_two());
+        let lowest = rungs[0].key;
+        let buckets = (groups.len() * if is_sparse { SPARSE } else { 2 }).next_power_of_two();
         let span = groups.last().map_or(0, |highest| highest.key - lowest);
         let shift = (u64::BITS - span.leading_zeros()).saturating_sub(buckets.ilog2());
         let mut firsts = vec![0; (span >> shift) as usize + 2];

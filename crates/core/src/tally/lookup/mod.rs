@@ -6,16 +6,18 @@ mod grid;
 mod ladder;
 mod table;
 
+use bineval_model::ClassWeights;
+
 pub(super) use self::grid::Grid;
 use self::ladder::Ladder;
 pub(super) use self::table::PlaceTable;
 use super::group::{KeyRange, Keyed};
 use super::runs::Visitor;
 use super::side::Side;
+use crate::Error;
 use crate::block::sum_of;
-use crate::class_weights::Sum;
 use crate::key::PAGE_KEYS;
-use crate::{ClassWeights, Error};
+use crate::sum::Sum;
 
 /// Rows are looked up and added plainly this many at a time, which loses at most 6 bits.
 const TERMS: usize = 64;
@@ -52,9 +54,11 @@ pub(super) fn half_pairs(
         return Ok(None);
     }
     let positive = sides[1].entries() < sides[0].entries();
-    let (rarer, other) = (usize::from(positive), usize::from(!positive));
+    let rarer = usize::from(positive);
+    let other = usize::from(!positive);
     let scales = rates.map_or([1.0; 2], |rates| [rates.negative, rates.positive]);
-    let (others, rate) = (sides[other].entries(), scales[other]);
+    let others = sides[other].entries();
+    let rate = scales[other];
     let sum = if has_wide_scores || others < GRID_ROWS {
         let ladder = Ladder::new(
             &sides[rarer].groups(keys)?,

@@ -30,7 +30,9 @@ impl PlaceTable {
         if other.rows() < FEW_ROWS || 2 * rarer.rows() > u32::MAX.into() {
             return Ok(None);
         }
-        let (places, mut below, mut rarer_below) = (&mut *self.0, 0, 0);
+        let places = &mut *self.0;
+        let mut below = 0;
+        let mut rarer_below = 0;
         places.fill(0);
         rarer.for_each_piece(|piece| match piece {
             NarrowRows::List(offsets) => offsets.iter().for_each(|&offset| places[usize::from(offset)] += 1),

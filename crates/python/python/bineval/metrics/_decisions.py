@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from bineval._native import Cells
+from bineval._native import DecisionCounts
 from bineval.metrics._conventions import (
     require,
     require_label,
@@ -153,7 +153,7 @@ def _f_score(
     return np.array(values) if average is None else values[0]
 
 
-def _count(y_true: Any, y_pred: Any, sample_weight: Any) -> tuple[Cells, list[Any], list[Any]]:
+def _count(y_true: Any, y_pred: Any, sample_weight: Any) -> tuple[DecisionCounts, list[Any], list[Any]]:
     """The counts, the classes of both columns in the order of their numbers there, and those of `y_true`."""
     truth = Labels.read("y_true", y_true)
     rows = len(truth.is_last)
@@ -167,7 +167,7 @@ def _count(y_true: Any, y_pred: Any, sample_weight: Any) -> tuple[Cells, list[An
         raise not_binary(f"y_true and y_pred have the classes {classes}")
     second = classes[1] if len(classes) == 2 else None
     flags = [column.rows_of(second).view(np.uint8) for column in (truth, predicted)]
-    return Cells(flags[0], flags[1], weights(sample_weight, rows)), classes, truth.classes
+    return DecisionCounts(flags[0], flags[1], weights(sample_weight, rows)), classes, truth.classes
 
 
 def _place(label: object, classes: list[Any]) -> int:

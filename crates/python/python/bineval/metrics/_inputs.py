@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bineval._columns import contiguous, floats
-from bineval._native import Scored
+from bineval._native import ScoredRows
 from bineval.metrics._conventions import require
 
 # Few enough to stay in the cache from one comparison to the next.
@@ -57,9 +57,9 @@ def weights(sample_weight: Any, rows: int) -> NDArray[np.float64] | None:
     return array
 
 
-def scored(is_positive: NDArray[np.bool_], scores: NDArray[Any], sample_weight: Any, name: str) -> Scored:
+def scored(is_positive: NDArray[np.bool_], scores: NDArray[Any], sample_weight: Any, name: str) -> ScoredRows:
     rows = len(is_positive)
-    return Scored(
+    return ScoredRows(
         is_positive.view(np.uint8), floats(column(name, scores, rows)), weights(sample_weight, rows)
     )
 

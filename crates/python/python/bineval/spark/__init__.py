@@ -1,7 +1,7 @@
 """Exact metrics on a Spark cluster. It needs the extra `bineval[spark]`, on the driver and on every executor."""
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import Any, Unpack
 
 try:
     from pyspark.sql import DataFrame, SparkSession
@@ -9,12 +9,11 @@ except ModuleNotFoundError as absent:
     raise ModuleNotFoundError(f"{absent}: install bineval[spark]", name=absent.name) from None
 
 from bineval import _options
+from bineval._errors import UsageError
+from bineval._native import Answer
 from bineval._options import FilePath, Reading, ReadingFiles, Slicings
 from bineval._report import Report
 from bineval.spark._driver import Driver
-
-if TYPE_CHECKING:
-    from bineval._native import Answer
 
 __all__ = ["evaluate", "evaluate_files"]
 
@@ -38,7 +37,7 @@ def evaluate(
     if not isinstance(df, DataFrame):
         raise TypeError(f"df must be a Spark DataFrame, not {type(df).__name__}")
     keywords = {"label": label, "score": score, "weight": weight, "by": by, **options}
-    return _ask(df.sparkSession, keywords, ["-"], reducers, lambda driver: driver.of_frame(df))
+    return _ask(df.sparkSession, keywords, [], reducers, lambda driver: driver.of_frame(df))
 
 
 def evaluate_files(
@@ -59,7 +58,7 @@ def evaluate_files(
         raise TypeError(f"spark must be a SparkSession, not {type(spark).__name__}")
     paths = _options.paths(inputs)
     for url in (path for path in paths if "://" in path):
-        raise ValueError(f"{url}: only paths can be read here; pass spark.read.load(...) to evaluate instead")
+        raise UsageError(f"{url}: only paths can be read here; pass spark.read.load(...) to evaluate instead")
     return _ask(spark, {"label": label, "score": score, **options}, paths, reducers, Driver.of_files)
 
 
@@ -68,9 +67,12 @@ def _ask(
     keywords: Mapping[str, Any],
     inputs: list[str],
     reducers: int | None,
-    question: Callable[[Driver], "Answer"],
+    question: Callable[[Driver], Answer],
 ) -> Report:
-    with _options.in_python_terms():
-        answer = question(Driver(spark.sparkContext, list(_options.flags(keywords)), inputs, reducers))
-    _options.warn(answer["warnings"], stacklevel=3)
+    keywords = dict(keywords)
+    if keywords.pop("html", None) is not None:
+        # A page is drawn from curves, and the engine says why a cluster has none.
+        keywords["curves"] = True
+    answer = question(Driver(spark.sparkContext, _options.plain(keywords), inputs, reducers))
+    _options.warn(answer.warnings(), stacklevel=3)
     return Report(answer)

@@ -11,7 +11,7 @@ from typing import Any
 
 from pyspark import TaskContext
 
-from bineval import _native
+from bineval import _errors, _native
 
 # Whether it is a mapper's summary or one of its parcels, and the message.
 Record = tuple[bool, bytes]
@@ -24,9 +24,9 @@ REFUSAL_MARK = "bineval refuses the input: "
 
 @dataclass(frozen=True)
 class Tasks:
-    """It is pickled into every task, so it holds only the flags."""
+    """It is pickled into every task, so it holds only plain values."""
 
-    flags: list[str]
+    keywords: dict[str, Any]
     default_memory: str
 
     def count_files(self, mapper: int, tasks: Iterable[bytes]) -> Iterator[Record]:
@@ -63,18 +63,14 @@ class Tasks:
     def _job(self) -> Iterator[_native.SparkJob]:
         """A task shares its machine with others, so by default it takes only what Spark gave it."""
         defaults = {
-            "--threads": str(_context().cpus()),
-            "--memory": self.default_memory,
-            "--spill-dir": os.environ.get("SPARK_LOCAL_DIRS", "").split(",")[0],
+            "threads": _context().cpus(),
+            "memory": self.default_memory,
+            "spill_dir": os.environ.get("SPARK_LOCAL_DIRS", "").split(",")[0] or None,
         }
-        given = {flag.partition("=")[0] for flag in self.flags}
-        added = [f"{flag}={value}" for flag, value in defaults.items() if value and flag not in given]
         try:
-            yield _native.SparkJob(_native.Query([*self.flags, *added, "--", "-"]))
-        except ValueError as error:
-            if type(error) is not ValueError:
-                raise
-            raise ValueError(REFUSAL_MARK + json.dumps(str(error))) from None
+            yield _native.SparkJob(_native.Request(json.dumps(defaults | self.keywords)), [])
+        except _errors.Error as error:
+            raise ValueError(REFUSAL_MARK + json.dumps([type(error).__name__, str(error)])) from None
 
 
 def summaries(mapper: int, records: Iterable[Record]) -> Iterator[tuple[int, bytes]]:
@@ -88,10 +84,14 @@ def route(cuts: bytes, records: Iterable[Record]) -> Iterator[tuple[int, bytes]]
             yield from router.route(message)
 
 
-def refusal_in(failure: Exception) -> str | None:
-    """The engine's own message, if that is what made a job fail."""
-    found = re.search(f'^ValueError: {REFUSAL_MARK}(".*")', str(failure), re.MULTILINE)
-    return str(json.loads(found[1])) if found else None
+def refusal_in(failure: Exception) -> _errors.Error | None:
+    """The engine's own error, if that is what made a job fail."""
+    found = re.search(rf"^ValueError: {REFUSAL_MARK}(\[.*\])", str(failure), re.MULTILINE)
+    if not found:
+        return None
+    kind, message = json.loads(found[1])
+    error: _errors.Error = getattr(_errors, kind)(message)
+    return error
 
 
 def _records(counts: _native.SparkCounts) -> Iterator[Record]:

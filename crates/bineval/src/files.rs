@@ -1,0 +1,61 @@
+//! One streaming read of files, folders, globs and saved states.
+
+use bineval_engine::RunContext;
+use bineval_engine::inputs::{self, Input};
+use bineval_model::{Interface, Request};
+
+use crate::{Choice, Comparison, Curve, CurveKind, Error, Files, Goal, Options, Report};
+
+/// Every metric of each score column, from one streaming read of the files.
+///
+/// ```
+/// use bineval::{Files, Metric, Options};
+///
+/// # let folder = tempfile::tempdir()?;
+/// # let path = folder.path().join("predictions.csv");
+/// std::fs::write(&path, "clicked,pctr\n0,0.1\n0,0.4\n1,0.35\n1,0.8\n")?;
+///
+/// let files = Files::new([path]).label("clicked").score("pctr");
+/// let report = bineval::evaluate_files(&files, &Options::new())?;
+/// assert_eq!(report.results[0].metric(Metric::RocAuc), Some(0.75));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn evaluate_files(files: &Files, options: &Options) -> Result<Report, Error> {
+    let (input, request, context) = prepare(files, options);
+    Ok(inputs::evaluate(&input, request, &context)?.worded_for(Interface::Rust))
+}
+
+/// Compares the two scores of `files`, the baseline and then the candidate, from one read.
+///
+/// The level is 0.95 unless [`Options::confidence`] gives another. Saved states are refused, since
+/// they do not say which two scores belong to one row.
+pub fn compare_files(files: &Files, options: &Options) -> Result<Report<Comparison>, Error> {
+    let (input, request, context) = prepare(files, options);
+    Ok(inputs::compare(&input, request, &context)?.worded_for(Interface::Rust))
+}
+
+/// The best of all observed scores as a threshold, for each score and slice. Of equals, the highest wins.
+pub fn find_thresholds(files: &Files, options: &Options, goal: &Goal) -> Result<Report<Choice>, Error> {
+    let (input, request, context) = prepare(files, options);
+    Ok(inputs::find_thresholds(&input, request, goal, &context)?.worded_for(Interface::Rust))
+}
+
+/// A curve for each score and slice, with at most `most_points` true points, or with `None` all of them.
+pub fn trace_curves(
+    files: &Files,
+    options: &Options,
+    kind: CurveKind,
+    most_points: Option<usize>,
+) -> Result<Report<Curve>, Error> {
+    let (input, request, context) = prepare(files, options);
+    Ok(inputs::trace_curves(&input, request, kind, most_points, &context)?.worded_for(Interface::Rust))
+}
+
+fn prepare(files: &Files, options: &Options) -> (Input, Request, RunContext) {
+    let (request, inputs) = Request::of_files(files, options);
+    (
+        Input::Paths(inputs.paths),
+        request,
+        RunContext { on_progress: inputs.on_progress, ..RunContext::default() },
+    )
+}

@@ -1,0 +1,44 @@
+//! The forms in which rows are stored and handed on, when a bare key will not do.
+
+use bineval_model::ClassWeights;
+use bytemuck::{Pod, Zeroable};
+
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub struct Weighted {
+    pub key: u64,
+    pub weight: f64,
+}
+
+/// Rows of one class that share a key.
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub struct Group {
+    pub(crate) key: u64,
+    pub rows: u64,
+    pub weight: f64,
+    /// The sum of squared weights. Saved states carry it, since variances cannot be had without it.
+    pub(crate) squares: f64,
+}
+
+impl Group {
+    #[inline(always)]
+    pub(crate) fn unweighted(key: u64, rows: u64) -> Self {
+        Self { key, rows, weight: rows as f64, squares: rows as f64 }
+    }
+}
+
+/// One distinct score, with its negative and its positive rows. A class with none has a group of zeros.
+#[derive(Clone, Copy)]
+pub(crate) struct Distinct {
+    pub(crate) score: f64,
+    pub(crate) classes: [Group; 2],
+}
+
+impl Distinct {
+    /// The weight of the negative and the positive rows.
+    #[inline(always)]
+    pub(crate) fn weights([negative, positive]: [Group; 2]) -> ClassWeights {
+        ClassWeights { positive: positive.weight, negative: negative.weight }
+    }
+}

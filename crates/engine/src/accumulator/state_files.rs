@@ -1,0 +1,66 @@
+//! An accumulator's state in a file, which is never saved over what another job has added to it.
+
+use std::collections::HashMap;
+use std::ffi::OsString;
+use std::fs::File;
+use std::io::{self, BufReader};
+use std::path::Path;
+
+use bineval_core::distributed::{decode, encode};
+use bineval_loader::{AtomicFile, FileVersion};
+use bineval_model::{Cancellation, Error, Request};
+
+use super::Accumulator;
+use crate::outputs::StateFile;
+
+/// The state files that an accumulator's rows were loaded from or saved to, as they were at the time.
+#[derive(Default, serde::Serialize, serde::Deserialize)]
+pub(super) struct StateFiles(HashMap<OsString, FileVersion>);
+
+impl StateFiles {
+    pub(super) fn merge(&mut self, other: &Self) {
+        self.0.extend(other.0.clone());
+    }
+}
+
+impl Accumulator {
+    /// `file` was opened at `path`.
+    pub fn load_file(
+        file: File,
+        path: &Path,
+        request: Request,
+        cancellation: &Cancellation,
+    ) -> Result<Self, Error> {
+        let identify =
+            || io::Result::Ok((AtomicFile::location(path)?.into(), FileVersion::of(&file.metadata()?)));
+        // A pipe has no location, and cannot be saved over.
+        let origin = identify().ok();
+        let mut loaded = Self::load(&mut BufReader::new(file), request, cancellation)?;
+        loaded.state_files.0.extend(origin);
+        Ok(loaded)
+    }
+
+    /// Saves whole or not at all, and over no other kind of file than a state.
+    pub fn save_file(&mut self, path: &Path, cancellation: &Cancellation) -> Result<(), Error> {
+        let mut file = StateFile::begin(path, &[])?;
+        let location = file.location.clone().into_os_string();
+        // Where the file is gone, nobody's rows can be lost.
+        if let (Some(found), Some(&known)) = (&mut file.version, self.state_files.0.get(&location)) {
+            *found = known;
+        }
+        let saved = file.write(|output| self.save(output, cancellation))?;
+        self.state_files.0.insert(location, saved);
+        Ok(())
+    }
+
+    /// What a copy needs beside the state, to know the state files that it must not save over.
+    pub fn known_state_files(&self) -> Result<Vec<u8>, Error> {
+        Ok(encode(&self.state_files)?)
+    }
+
+    /// Takes what [`Self::known_state_files`] gave.
+    pub fn set_known_state_files(&mut self, known: &[u8]) -> Result<(), Error> {
+        self.state_files = decode(known)?;
+        Ok(())
+    }
+}

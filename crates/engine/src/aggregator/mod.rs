@@ -1,0 +1,109 @@
+//! The one stateful value of an evaluation: it takes rows and saved states, merges, answers and saves.
+//!
+//! Files, arrays, accumulators and the tasks of a cluster all feed one.
+
+mod answers;
+mod column;
+mod deferred;
+mod pairs;
+mod scores;
+mod setup;
+#[cfg(feature = "loader")]
+mod sweeps;
+
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
+use bineval_core::memory::{Consumer, Reservation};
+use bineval_core::{Batch, KeyedRows};
+use bineval_model::Error;
+
+pub(crate) use self::answers::Results;
+pub(crate) use self::column::Subject;
+pub(crate) use self::pairs::PairStore;
+pub(crate) use self::scores::{Origin, ScoreStore};
+pub(crate) use self::setup::Setup;
+use crate::counter::StateReader;
+use crate::job::Job;
+
+/// Up to here, one thread sorts the rows in less time than pages take to make.
+pub(crate) const FEW_ROWS: usize = 1 << 16;
+
+/// What one result takes with a single threshold, with its slice's name, as measured.
+const RESULT_BYTES: usize = 2300;
+const THRESHOLD_BYTES: usize = size_of::<bineval_model::Point>();
+
+pub(crate) struct Aggregator<S = ScoreStore> {
+    pub(crate) setup: Setup,
+    store: S,
+    rows: AtomicU64,
+    _buffers: Reservation,
+    /// It grows as slices are met, so that rows spill in time to leave room for them.
+    results: Reservation,
+}
+
+/// How an aggregator keeps its rows. It takes them from many threads at once.
+pub(crate) trait Store: Sized + Send + Sync {
+    fn new(setup: &Setup) -> Result<Self, Error>;
+
+    fn add_rows(&self, rows: KeyedRows, setup: &Setup) -> Result<(), Error>;
+
+    /// Refuses saved states if the job needs what they do not hold.
+    fn check_takes_states(job: &Job) -> Result<(), Error>;
+
+    /// Reads the sections of a state whose head agrees with the job's, and returns its number of rows.
+    fn add_state(&self, reader: &mut StateReader, setup: &Setup) -> Result<u64, Error>;
+}
+
+impl<S: Store> Aggregator<S> {
+    pub(crate) fn new(setup: Setup) -> Result<Self, Error> {
+        Ok(Self {
+            store: S::new(&setup)?,
+            rows: AtomicU64::new(0),
+            _buffers: setup.runtime.reserve_buffers(&setup.job),
+            results: setup.runtime.memory.reserve(Consumer::Unspillable, 0),
+            setup,
+        })
+    }
+
+    pub(crate) fn rows(&self) -> u64 {
+        self.rows.load(Relaxed)
+    }
+
+    /// Takes valid rows on the calling thread.
+    pub(crate) fn add_rows(&self, rows: KeyedRows) -> Result<(), Error> {
+        self.store.add_rows(rows, &self.setup)?;
+        self.note_rows(rows.count() as u64);
+        Ok(())
+    }
+
+    /// Takes valid columns of any length, one for each score.
+    pub(crate) fn add_arrays(&self, batches: &[Batch]) -> Result<(), Error> {
+        let add = |batches: &[Batch]| {
+            self.setup.cancellation.check()?;
+            self.add_rows(KeyedRows { batches, ..KeyedRows::default() })
+        };
+        if self.setup.has_few_rows {
+            return add(batches);
+        }
+        self.setup.runtime.run(|| bineval_cpu::for_each_stripe_of_all(batches, add))
+    }
+
+    /// Takes a state that has rows, to its end. After an error the counts are useless.
+    pub(crate) fn add_state(&self, mut reader: StateReader) -> Result<(), Error> {
+        self.setup.job.head.check_merge(&reader.head)?;
+        let rows = self.store.add_state(&mut reader, &self.setup)?;
+        reader.finish()?;
+        self.note_rows(rows);
+        Ok(())
+    }
+
+    fn note_rows(&self, rows: u64) {
+        self.rows.fetch_add(rows, Relaxed);
+        let job = &self.setup.job;
+        if job.has_slices() {
+            let bytes_per_result = RESULT_BYTES + THRESHOLD_BYTES * job.settings.thresholds.len();
+            self.results.grow_to(self.setup.slice_index.count() * job.head.scores.len() * bytes_per_result);
+        }
+    }
+}

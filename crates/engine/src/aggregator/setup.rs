@@ -1,0 +1,61 @@
+//! What an aggregator and its stores work with, beside the rows.
+
+use std::sync::Arc;
+
+use bineval_core::SliceIndex;
+use bineval_cpu::{Evaluator, Isa, Workspace};
+use bineval_model::{Cancellation, Error};
+
+use crate::job::Job;
+use crate::runtime::{RunContext, Runtime};
+
+#[derive(Clone)]
+pub(crate) struct Setup {
+    pub(crate) job: Arc<Job>,
+    pub(crate) runtime: Arc<Runtime>,
+    pub(crate) slice_index: Arc<SliceIndex>,
+    pub(crate) cancellation: Cancellation,
+    /// All the rows are known to be in memory, and to number at most [`super::FEW_ROWS`].
+    pub(crate) has_few_rows: bool,
+}
+
+impl Setup {
+    pub(crate) fn new(job: Job, context: &RunContext) -> Result<Self, Error> {
+        Ok(Self {
+            runtime: Arc::new(Runtime::open(&job, context)?),
+            slice_index: Arc::new(SliceIndex::new(job.request.columns.max_slices)),
+            cancellation: context.cancellation.clone(),
+            has_few_rows: false,
+            job: Arc::new(job),
+        })
+    }
+
+    /// For a run of just so many rows.
+    pub(crate) fn for_rows_in_memory(self, rows: usize) -> Self {
+        Self { has_few_rows: rows <= super::FEW_ROWS, ..self }
+    }
+
+    /// The same threads and memory, for a job that has learnt more of its rows.
+    pub(crate) fn with_job(&self, job: Job) -> Self {
+        Self { job: Arc::new(job), ..self.clone() }
+    }
+
+    pub(crate) fn evaluator(&self) -> Evaluator<'_> {
+        Evaluator::new(&self.job.settings, Isa::best(), self.cancellation.clone())
+    }
+
+    pub(crate) fn workspace(&self) -> Workspace {
+        Workspace { pool: self.runtime.memory.clone(), cancellation: self.cancellation.clone() }
+    }
+
+    /// Puts results, each with the number of its slice, in the order of a report.
+    pub(super) fn in_order<T>(&self, mut results: Vec<(usize, T)>) -> impl Iterator<Item = T> + use<T> {
+        let order = self.slice_index.order();
+        let mut places = vec![0; order.len()];
+        for (place, number) in order.into_iter().enumerate() {
+            places[number] = place;
+        }
+        results.sort_by_cached_key(|&(number, _)| places[number]);
+        results.into_iter().map(|(_, result)| result)
+    }
+}

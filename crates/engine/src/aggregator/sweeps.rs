@@ -1,0 +1,71 @@
+//! The best threshold, and the curve, of each score and slice.
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+
+use bineval_core::memory::Spillable;
+use bineval_model::{Choice, Curve, CurveKind, Error, RawPoint, StoredPoints, Target, TracedCurve};
+
+use super::{Aggregator, Results, Subject};
+use crate::counter::CountsView;
+
+/// Later points go to disk even where there is room, since reading them back costs little beside printing them.
+const RESIDENT_POINT_BYTES: usize = 128 << 20;
+
+struct Points(Vec<Spillable<RawPoint>>);
+
+impl StoredPoints for Points {
+    fn piece_count(&self) -> usize {
+        self.0.len()
+    }
+
+    fn read_piece(&self, index: usize) -> Result<Vec<RawPoint>, Error> {
+        Ok(self.0[index].read()?.into_owned())
+    }
+}
+
+impl Aggregator {
+    pub(crate) fn choices(&mut self, target: &Target) -> Result<Results<Choice>, Error> {
+        let setup = self.setup.clone();
+        let evaluator = setup.evaluator();
+        let results = self.answers(&evaluator, |subject: Subject, counts: CountsView| {
+            let found = counts.as_tally(|view| evaluator.find(view, target))?;
+            let is_approximate = matches!(counts, CountsView::Binned(_));
+            Ok(found.into_choice(
+                &setup.job.head.scores[subject.column],
+                subject.slice.clone(),
+                is_approximate,
+            ))
+        })?;
+        Ok(Results { passed: Some(results.iter().all(|choice| choice.point.is_some())), results })
+    }
+
+    pub(crate) fn curves(
+        &mut self,
+        kind: CurveKind,
+        most_points: Option<usize>,
+    ) -> Result<Results<Curve>, Error> {
+        let setup = self.setup.clone();
+        let evaluator = setup.evaluator();
+        let bytes_so_far = AtomicUsize::new(0);
+        let store = |points: Vec<RawPoint>| match bytes_so_far.fetch_add(size_of_val(&points[..]), Relaxed) {
+            ..RESIDENT_POINT_BYTES => Spillable::new(points, &setup.runtime.memory),
+            _ => Spillable::on_disk(&points, &setup.runtime.memory),
+        };
+        let results = self.answers(&evaluator, |subject: Subject, counts: CountsView| {
+            let mut pieces = Vec::new();
+            let keep = |points: Vec<RawPoint>| {
+                if !points.is_empty() {
+                    pieces.push(store(points)?);
+                }
+                Ok(())
+            };
+            let note = counts.as_tally(|view| evaluator.trace(view, kind, most_points, keep))?;
+            let is_approximate = matches!(counts, CountsView::Binned(_));
+            let traced = TracedCurve { kind, is_approximate, note, points: Arc::new(Points(pieces)) };
+            Ok(traced.into_curve(&setup.job.head.scores[subject.column], subject.slice.clone()))
+        })?;
+        Ok(Results { results, passed: None })
+    }
+}

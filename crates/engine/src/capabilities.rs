@@ -1,0 +1,136 @@
+//! What each backend, method and kind of run cannot do, as plain data.
+
+use std::fmt;
+
+use bineval_model::parameter::{
+    BACKEND_CPU, BY, CI, GAUC, HTML, METHOD_EXACT, Parameter, REQUIRE, SAVE_STATE, WEIGHT,
+};
+use bineval_model::{Backend, Error, Method, Request};
+
+use crate::usage_error;
+
+/// What a run is for.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Purpose {
+    Metrics,
+    Comparison,
+    /// Curves, and the search for a threshold.
+    #[cfg(feature = "loader")]
+    Sweep,
+    #[cfg(feature = "loader")]
+    MetricsOnCluster,
+}
+
+#[derive(Clone, Copy)]
+#[cfg_attr(not(feature = "loader"), expect(dead_code, reason = "only runs on files can lack some of these"))]
+enum Feature {
+    Comparison,
+    Slices,
+    Gauc,
+    Intervals,
+    Weights,
+    Gates,
+    SavedState,
+    Plots,
+    GpuOrBins,
+}
+
+struct Limit {
+    subject: &'static str,
+    applies: fn(&Request, Purpose) -> bool,
+    lacks: &'static [Feature],
+    remedy: Remedy,
+}
+
+enum Remedy {
+    Pass(Parameter<'static>),
+    Do(&'static str),
+}
+
+/// The first that a request runs into is the one that it is refused for.
+const LIMITS: &[Limit] = {
+    use Feature::*;
+    &[
+        #[cfg(feature = "loader")]
+        Limit {
+            subject: "a cluster",
+            applies: |_, purpose| purpose == Purpose::MetricsOnCluster,
+            lacks: &[GpuOrBins, Gauc, SavedState, Plots],
+            remedy: Remedy::Do("evaluate on one machine"),
+        },
+        #[cfg(feature = "loader")]
+        Limit {
+            subject: "a curve or a search for a threshold",
+            applies: |_, purpose| purpose == Purpose::Sweep,
+            lacks: &[Gates, Gauc, Intervals],
+            remedy: Remedy::Do("that is only for eval and compare"),
+        },
+        Limit {
+            subject: "the GPU backend",
+            applies: |request, _| request.resources.backend == Backend::Gpu,
+            lacks: &[Comparison, Slices, Gauc, Intervals, Weights],
+            remedy: Remedy::Pass(BACKEND_CPU),
+        },
+        Limit {
+            subject: "the binned method",
+            applies: |request, _| request.resources.chosen_method() == Method::Binned,
+            lacks: &[Comparison, Slices, Gauc, Intervals],
+            remedy: Remedy::Pass(METHOD_EXACT),
+        },
+        Limit {
+            subject: "compare",
+            applies: |_, purpose| purpose == Purpose::Comparison,
+            lacks: &[SavedState],
+            remedy: Remedy::Do("use eval"),
+        },
+    ]
+};
+
+/// `weighted` is apart from the request, since arrays and saved states have weights with no column for them.
+pub(crate) fn check(request: &Request, purpose: Purpose, weighted: bool) -> Result<(), Error> {
+    let Request { columns, question, resources } = request;
+    let is_wanted = |feature: &&Feature| match feature {
+        Feature::Comparison => purpose == Purpose::Comparison,
+        Feature::Slices => !columns.slicings.is_empty(),
+        Feature::Gauc => columns.gauc.is_some(),
+        Feature::Intervals => question.confidence.is_some(),
+        Feature::Weights => weighted,
+        Feature::Gates => !question.gates.is_empty(),
+        Feature::SavedState => columns.save_state.is_some(),
+        Feature::Plots => question.plots,
+        Feature::GpuOrBins => !resources.is_exact_cpu(),
+    };
+    for Limit { subject, applies, lacks, remedy } in LIMITS {
+        if applies(request, purpose)
+            && let Some(feature) = lacks.iter().find(is_wanted)
+        {
+            return Err(usage_error(format!("{subject} cannot do {feature}: {remedy}")));
+        }
+    }
+    Ok(())
+}
+
+impl fmt::Display for Feature {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Comparison => formatter.write_str("compare"),
+            Self::Slices => BY.fmt(formatter),
+            Self::Gauc => GAUC.fmt(formatter),
+            Self::Intervals => CI.fmt(formatter),
+            Self::Weights => WEIGHT.fmt(formatter),
+            Self::Gates => REQUIRE.fmt(formatter),
+            Self::SavedState => SAVE_STATE.fmt(formatter),
+            Self::Plots => write!(formatter, "curves or {HTML}"),
+            Self::GpuOrBins => formatter.write_str("the GPU backend or the binned method"),
+        }
+    }
+}
+
+impl fmt::Display for Remedy {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Pass(parameter) => write!(formatter, "use {parameter}"),
+            Self::Do(advice) => formatter.write_str(advice),
+        }
+    }
+}

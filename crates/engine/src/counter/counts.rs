@@ -1,0 +1,77 @@
+//! The counts of one score and slice, by either method, whichever backend made them.
+
+use bineval_core::binned::Histogram;
+use bineval_core::tally::{Tally, TallyView};
+use bineval_core::{Error, RowCounts};
+use bineval_cpu::Evaluator;
+use bineval_model::{Measurements, Plots};
+
+use crate::usage_error;
+
+pub(crate) enum ByMethod<Exact, Binned> {
+    Exact(Exact),
+    Binned(Binned),
+}
+
+pub(crate) type Counts<'a> = ByMethod<&'a mut Tally, &'a mut Histogram>;
+
+/// Counts that are ready to be folded.
+pub(crate) type CountsView<'a> = ByMethod<&'a TallyView<'a>, &'a Histogram>;
+
+impl Counts<'_> {
+    pub(crate) fn row_counts(&self) -> RowCounts {
+        match self {
+            Self::Exact(tally) => tally.row_counts(),
+            Self::Binned(histogram) => histogram.row_counts(),
+        }
+    }
+
+    pub(crate) fn merge(self, other: Counts) -> Result<(), bineval_model::Error> {
+        match (self, other) {
+            (Self::Exact(ours), Counts::Exact(theirs)) => Ok(ours.merge(theirs)?),
+            (Self::Binned(ours), Counts::Binned(theirs)) => Ok(ours.merge(theirs)?),
+            _ => Err(usage_error("counts by the exact and the binned method cannot be merged")),
+        }
+    }
+
+    pub(crate) fn with_view<R>(self, work: impl FnOnce(CountsView) -> R) -> R {
+        match self {
+            Self::Exact(tally) => work(CountsView::Exact(&tally.view())),
+            Self::Binned(histogram) => work(CountsView::Binned(histogram)),
+        }
+    }
+}
+
+impl CountsView<'_> {
+    /// A histogram stands in with each row at the foot of its bin.
+    pub(crate) fn as_tally<R>(&self, work: impl FnOnce(&TallyView) -> R) -> R {
+        match self {
+            Self::Exact(view) => work(view),
+            Self::Binned(histogram) => {
+                let mut rows = histogram.rows_at_feet();
+                let row_counts = histogram.row_counts();
+                work(&TallyView { row_counts, ..TallyView::of_rows(&mut rows, row_counts) })
+            }
+        }
+    }
+
+    pub(crate) fn measure(
+        &self,
+        evaluator: &Evaluator,
+        wants_plots: bool,
+    ) -> Result<(Measurements, Option<Plots>), Error> {
+        match self {
+            Self::Exact(view) => {
+                let plan = evaluator.plan(view)?;
+                Ok((
+                    evaluator.measure(&plan, view)?,
+                    wants_plots.then(|| evaluator.plots(&plan, view)).transpose()?,
+                ))
+            }
+            Self::Binned(histogram) => {
+                let plots = || self.as_tally(|view| evaluator.plots(&evaluator.plan(view)?, view));
+                Ok((histogram.measurements(evaluator.settings)?, wants_plots.then(plots).transpose()?))
+            }
+        }
+    }
+}

@@ -1,0 +1,48 @@
+//! The CPU's two counters.
+
+use bineval_core::Batch;
+use bineval_cpu::{BinnedCounter, ExactCounter, Isa};
+use bineval_model::Error;
+
+use super::{Counter, Counts, SavedSection};
+
+impl Counter for ExactCounter {
+    fn add(&self, batch: Batch) -> Result<(), Error> {
+        Ok(self.count(batch)?)
+    }
+
+    fn add_saved(&self, section: SavedSection) -> Result<(), Error> {
+        let SavedSection { reader, row_counts, thread_pool, cancellation } = section;
+        Ok(bineval_cpu::load_section(reader, row_counts, self.shared_tally(), thread_pool, cancellation)?)
+    }
+
+    fn flush(&mut self) -> Result<Counts<'_>, Error> {
+        Ok(Counts::Exact(self.tally()))
+    }
+}
+
+impl Counter for BinnedCounter {
+    fn add(&self, batch: Batch) -> Result<(), Error> {
+        self.count(batch);
+        Ok(())
+    }
+
+    fn check_and_add(&self, stripe: Batch) -> Result<(), Error> {
+        let check = || bineval_cpu::check_stripe(stripe, 0, Isa::best());
+        if stripe.weights.is_some() {
+            check()?;
+            return self.add(stripe);
+        }
+        // Finding bins shows most scores to be numbers, which saves a tenth of the time.
+        let are_numbers = self.count(stripe);
+        if are_numbers { Ok(()) } else { Ok(check()?) }
+    }
+
+    fn add_saved(&self, section: SavedSection) -> Result<(), Error> {
+        Ok(self.merge(&section.reader.histogram(section.row_counts)?)?)
+    }
+
+    fn flush(&mut self) -> Result<Counts<'_>, Error> {
+        Ok(Counts::Binned(self.histogram()))
+    }
+}

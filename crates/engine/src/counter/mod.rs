@@ -1,0 +1,61 @@
+//! The seam between the engine and its backends: rows go in, and a tally or a histogram comes out.
+
+mod counts;
+mod cpu;
+#[cfg(feature = "gpu")]
+mod gpu;
+
+use std::io::Read;
+
+use bineval_core::state::Reader;
+use bineval_core::{Batch, RowCounts};
+use bineval_cpu::Isa;
+use bineval_model::{Cancellation, Error, Method};
+use rayon::ThreadPool;
+
+pub(crate) use self::counts::{Counts, CountsView};
+use crate::job::Job;
+use crate::runtime::Runtime;
+
+pub(crate) type StateReader<'a> = Reader<&'a mut dyn Read>;
+
+/// Counts the rows of one score column. Whatever takes `&self` may be called from many threads at once.
+pub(crate) trait Counter: Send + Sync {
+    /// Takes a valid batch.
+    fn add(&self, batch: Batch) -> Result<(), Error>;
+
+    /// Takes a stripe that may be invalid. After an error the counts are useless.
+    fn check_and_add(&self, stripe: Batch) -> Result<(), Error> {
+        bineval_cpu::check_stripe(stripe, 0, Isa::best())?;
+        self.add(stripe)
+    }
+
+    /// Takes counts that were made by the same method.
+    fn add_saved(&self, section: SavedSection) -> Result<(), Error>;
+
+    /// Gathers the rows that are still in buffers or on a device, and gives the counts of all the rows so far.
+    fn flush(&mut self) -> Result<Counts<'_>, Error>;
+}
+
+/// The section of a state that `reader` has just started.
+pub(crate) struct SavedSection<'a, 'input> {
+    pub(crate) reader: &'a mut StateReader<'input>,
+    pub(crate) row_counts: RowCounts,
+    pub(crate) thread_pool: Option<&'a ThreadPool>,
+    pub(crate) cancellation: &'a Cancellation,
+}
+
+pub(crate) fn new_counter(job: &Job, runtime: &Runtime) -> Result<Box<dyn Counter>, Error> {
+    let is_binned = job.head.method == Method::Binned;
+    #[cfg(feature = "gpu")]
+    if let Some(device) = runtime.device.clone() {
+        return Ok(match is_binned {
+            true => Box::new(bineval_gpu::BinnedCounter::new(device, &job.settings)?),
+            false => Box::new(gpu::DeviceAndHost::new(device, &runtime.memory)?),
+        });
+    }
+    Ok(match is_binned {
+        true => Box::new(bineval_cpu::BinnedCounter::new(&job.settings, job.head.weighted, Isa::best())),
+        false => Box::new(bineval_cpu::ExactCounter::new(job.head.weighted, &runtime.memory, Isa::best())),
+    })
+}

@@ -1,0 +1,56 @@
+//! All that the driver needs of some mappers' rows, apart from their scores. It grows only with the slices.
+
+use std::collections::BTreeMap;
+
+use bineval_core::distributed::Sample;
+use bineval_core::{RowCounts, SliceIndex};
+use bineval_model::Error;
+use serde::{Deserialize, Serialize};
+
+use super::{ClusterJob, Message, read, write};
+
+/// The index of a slicing, and a value for each of its columns.
+pub(super) type SliceName = (usize, Vec<Option<String>>);
+
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Summary {
+    pub(super) read: bineval_loader::Summary,
+    /// One for each score, once any mapper has reported.
+    pub(super) wholes: Vec<RowCounts>,
+    /// The negative and the positive rows of each, which are the same for every score.
+    pub(super) slices: BTreeMap<SliceName, [u64; 2]>,
+    pub(super) sample: Sample,
+    pub(super) checksum: u64,
+}
+
+impl Summary {
+    fn merge(&mut self, other: Self) -> Result<(), bineval_core::Error> {
+        self.read.merge(other.read);
+        for (column, theirs) in other.wholes.into_iter().enumerate() {
+            match self.wholes.get_mut(column) {
+                Some(ours) => ours.check_merge(theirs).map(|()| ours.add(theirs))?,
+                None => self.wholes.push(theirs),
+            }
+        }
+        for (name, theirs) in other.slices {
+            let ours = self.slices.entry(name).or_default();
+            *ours = [ours[0] + theirs[0], ours[1] + theirs[1]];
+        }
+        self.sample.merge(other.sample);
+        self.checksum = self.checksum.wrapping_add(other.checksum);
+        Ok(())
+    }
+}
+
+impl ClusterJob {
+    /// One summary of the rows of them all.
+    pub fn merge(&self, summaries: impl Iterator<Item = impl AsRef<[u8]>>) -> Result<Message, Error> {
+        let mut merged = Summary::default();
+        let slice_index = SliceIndex::new(self.job.request.columns.max_slices);
+        for summary in summaries {
+            let outcome = merged.merge(read(summary.as_ref())?);
+            outcome.and_then(|()| slice_index.check_count(merged.slices.len()))?;
+        }
+        write(&merged)
+    }
+}

@@ -1,0 +1,66 @@
+//! The four questions about files, saved states or a table: check, read, answer, save.
+
+mod read;
+mod sink;
+
+pub use bineval_loader::{Input, MemoryTable, columns_among};
+use bineval_model::parameter::POINTS;
+use bineval_model::{Choice, Comparison, Curve, CurveKind, Error, Goal, Report, Request, Target, Unworded};
+
+pub(crate) use self::read::no_rows;
+use self::read::read;
+pub(crate) use self::sink::AggregatorSink;
+use crate::aggregator::{PairStore, ScoreStore};
+use crate::capabilities::Purpose;
+use crate::job::Job;
+use crate::{RunContext, usage_error};
+
+pub fn evaluate(input: &Input, request: Request, context: &RunContext) -> Result<Unworded<Report>, Error> {
+    let (mut aggregator, read) = read::<ScoreStore>(input, check(request, Purpose::Metrics)?, context)?;
+    let results = aggregator.evaluations()?;
+    read.save_and_report(aggregator, results)
+}
+
+pub fn compare(
+    input: &Input,
+    request: Request,
+    context: &RunContext,
+) -> Result<Unworded<Report<Comparison>>, Error> {
+    let (aggregator, read) = read::<PairStore>(input, check(request, Purpose::Comparison)?, context)?;
+    Ok(read.report(aggregator.comparisons()?))
+}
+
+pub fn find_thresholds(
+    input: &Input,
+    request: Request,
+    goal: &Goal,
+    context: &RunContext,
+) -> Result<Unworded<Report<Choice>>, Error> {
+    let job = check(request, Purpose::Sweep)?;
+    let target = Target::new(goal, &job.settings)?;
+    let (mut aggregator, read) = read::<ScoreStore>(input, job, context)?;
+    let results = aggregator.choices(&target)?;
+    read.save_and_report(aggregator, results)
+}
+
+/// `most_points` is `None` for all of them.
+pub fn trace_curves(
+    input: &Input,
+    request: Request,
+    kind: CurveKind,
+    most_points: Option<usize>,
+    context: &RunContext,
+) -> Result<Unworded<Report<Curve>>, Error> {
+    let job = check(request, Purpose::Sweep)?;
+    if most_points.is_some_and(|most| most < 2) {
+        return Err(usage_error(format!("{POINTS} must be at least 2, for the two ends of a curve")));
+    }
+    let (mut aggregator, read) = read::<ScoreStore>(input, job, context)?;
+    let results = aggregator.curves(kind, most_points)?;
+    read.save_and_report(aggregator, results)
+}
+
+pub(crate) fn check(request: Request, purpose: Purpose) -> Result<Job, Error> {
+    let weighted = request.columns.weight.is_some();
+    Job::check(request, purpose, weighted)
+}

@@ -1,0 +1,68 @@
+//! What a format must do: find the wanted columns, cut its rows into tasks, and decode a task to columns.
+//!
+//! A format knows nothing of threads, filters or the engine. Its `open` function reads the schema, and returns
+//! a [`Decoder`] with its tasks.
+
+use crate::ReadOptions;
+use crate::discover::Part;
+use crate::error::{Error, Fault, Place};
+use crate::names::{Binding, Wanted};
+use crate::values::Column;
+
+/// Few enough that a batch stays in the second-level cache until it is counted.
+pub(crate) const BATCH_ROWS: usize = 1 << 14;
+
+/// What is asked of one file.
+#[derive(Clone, Copy)]
+pub(crate) struct Projection<'a> {
+    pub(crate) options: &'a ReadOptions,
+    pub(crate) wanted: &'a [Wanted],
+    pub(crate) part: &'a Part,
+}
+
+impl Projection<'_> {
+    /// Finds the wanted columns among the `names` of a file's own.
+    pub(crate) fn bind(&self, names: &[String]) -> Result<Binding, Fault> {
+        Binding::new(self.wanted, names, self.part)
+    }
+}
+
+/// A task, or the fault that ends a file's tasks, with its position in the file. Positions ascend.
+pub(crate) type Positioned<T> = (u64, Result<T, Error>);
+
+pub(crate) trait Decoder: Sync {
+    type Task: Send;
+
+    fn binding(&self) -> &Binding;
+
+    /// Gives `output` the rows of a task, on any thread. One that is too large for a thread returns smaller ones instead.
+    fn decode(&self, task: Self::Task, output: &dyn Output) -> Result<Vec<Positioned<Self::Task>>, Error>;
+
+    /// Whether a comma in a number is likelier to mark decimals than thousands.
+    fn expects_decimal_commas(&self) -> bool {
+        false
+    }
+
+    /// Finds what only the whole file shows, once its tasks are done.
+    fn finish(&self) -> Result<(), Error> {
+        Ok(())
+    }
+}
+
+/// Where a decoder's rows go.
+pub(crate) trait Output {
+    fn take<'a>(&'a self, decoded: Decoded<'a>) -> Result<(), Error>;
+}
+
+/// Some rows of the binding's fields.
+pub(crate) struct Decoded<'a> {
+    pub(crate) rows: usize,
+    pub(crate) field: &'a FieldReader<'a>,
+    /// Where a row is in the file, for messages.
+    pub(crate) locate: &'a dyn Fn(usize) -> Place,
+    /// Their share of the file, for progress. It is 0 for a stream, whose bytes are counted as they pass.
+    pub(crate) file_bytes: u64,
+}
+
+/// Gives the column for a place in the binding's fields, or for one element of that field's lists.
+pub(crate) type FieldReader<'a> = dyn Fn(usize, Option<usize>) -> Result<Column<'a>, Fault> + 'a;

@@ -1,0 +1,47 @@
+//! Runs the tasks of one file on the current pool, and passes their rows on.
+
+use bineval_core::lock;
+use rayon::iter::{ParallelBridge, ParallelIterator};
+
+use crate::assemble::Assembler;
+use crate::decode::{Decoder, Positioned};
+use crate::error::Error;
+use crate::run::FileRead;
+
+/// Takes what a format's `open` returns.
+pub(crate) fn read_tasks<D: Decoder>(
+    file: &FileRead,
+    (decoder, tasks): (D, impl Iterator<Item = Positioned<D::Task>> + Send),
+) -> Result<(), Error> {
+    lock(&file.marks).expects_commas = decoder.expects_decimal_commas();
+    in_parallel(file, &decoder, tasks);
+    decoder.finish()
+}
+
+/// Works through tasks until one fails.
+///
+/// A failure is recorded in the read. Earlier tasks of the same file still finish, so that the
+/// fault reported is the file's first, whatever the threads do.
+fn in_parallel<D: Decoder>(
+    file: &FileRead,
+    decoder: &D,
+    tasks: impl Iterator<Item = Positioned<D::Task>> + Send,
+) {
+    let mut is_broken = false;
+    let tasks = tasks.take_while(move |(position, task)| {
+        !std::mem::replace(&mut is_broken, task.is_err()) && !file.is_stopped_at(*position)
+    });
+    let perform = |(position, task): Positioned<D::Task>| match task
+        .and_then(|task| decoder.decode(task, &Assembler { file_read: file, binding: decoder.binding() }))
+    {
+        Ok(smaller) if smaller.is_empty() => {}
+        Ok(smaller) => in_parallel(file, decoder, smaller.into_iter()),
+        Err(error) => file.fail(position, error),
+    };
+    // A bridge wakes the whole pool, which costs more than a small file does.
+    if tasks.size_hint().1 == Some(1) {
+        tasks.for_each(perform)
+    } else {
+        tasks.par_bridge().for_each(perform)
+    }
+}

@@ -1,0 +1,209 @@
+//! Arrow arrays as columns. Parquet and Arrow IPC both decode to these.
+
+mod lists;
+
+use chrono::DateTime;
+use polars_arrow::array::{
+    Array, BinaryArray, BinaryViewArray, BooleanArray, DictionaryArray, DictionaryKey, FixedSizeBinaryArray,
+    PrimitiveArray, Utf8Array, Utf8ViewArray,
+};
+use polars_arrow::datatypes::{ArrowDataType as Type, IntegerType, TimeUnit};
+use polars_arrow::types::{NativeType, i256};
+use polars_utils::float16::pf16;
+use uuid::Uuid;
+
+use self::lists::{list_elements, vector_elements, vector_part};
+use super::column::{Plain, Stamper};
+use super::{Cell, Column};
+use crate::error::Fault;
+
+const NANOS_PER_SECOND: i64 = 1_000_000_000;
+pub(crate) const UUID_EXTENSION: &str = "arrow.uuid";
+
+impl<'a> Column<'a> {
+    pub(crate) fn of_arrow(array: &'a dyn Array, name: &str, element: Option<usize>) -> Result<Self, Fault> {
+        let is_list = matches!(
+            array.dtype().to_storage(),
+            Type::List(_) | Type::LargeList(_) | Type::FixedSizeList(..)
+        );
+        let mut column = match (element, is_list, vector_part(array, "values").is_some()) {
+            (None, false, false) if holds_uuids(array) => uuids(scalars(array)?),
+            (None, false, false) => scalars(array)?,
+            (None, ..) => return Err(Fault::NeedsIndex(name.to_owned())),
+            (Some(index), true, _) => list_elements(array, index)?,
+            (Some(index), _, true) => vector_elements(array, index)?,
+            (Some(_), ..) => return Err(Fault::NotAList),
+        };
+        let Some(validity) = array.validity().filter(|validity| validity.unset_bits() > 0) else {
+            return Ok(column);
+        };
+        let is_narrow = column.is_narrow;
+        let stamp = column.stamp.take();
+        let or_null = |stamp: Stamper<'a>| -> Stamper<'a> {
+            Box::new(move |row| if validity.get_bit(row) { stamp(row) } else { u128::MAX })
+        };
+        Ok(Self {
+            is_narrow,
+            stamp: stamp.map(or_null),
+            ..Self::of_cells(move |row| if validity.get_bit(row) { column.cell(row) } else { Cell::Null })
+        })
+    }
+}
+
+pub(super) fn unusable(array: &dyn Array) -> Fault {
+    let description = format!("{:?}", array.dtype());
+    Fault::ColumnType(description.split(['(', '{']).next().unwrap_or_default().to_owned())
+}
+
+pub(super) fn downcast<T: 'static>(array: &dyn Array) -> Result<&T, Fault> {
+    array.as_any().downcast_ref().ok_or_else(|| unusable(array))
+}
+
+fn scalars<'a>(array: &'a dyn Array) -> Result<Column<'a>, Fault> {
+    macro_rules! text {
+        ($array:ty) => {
+            downcast::<$array>(array)
+                .map(|array| Column::of_cells(|row| Cell::text(array.value(row).as_ref())))
+        };
+    }
+    let narrow = |column| Column { is_narrow: true, ..column };
+    match array.dtype().to_storage() {
+        Type::Null => Ok(narrow(Column::constant(Cell::Null))),
+        Type::Boolean => downcast::<BooleanArray>(array).map(|array| Column {
+            plain: Plain::Bool(array.values()),
+            ..Column::of_cells(|row| Cell::Bool(array.value(row))).stamped(|row| array.value(row).into())
+        }),
+        Type::Int8 => primitives(array, Plain::I8, integer),
+        Type::Int32 => primitives(array, Plain::I32, integer),
+        Type::Int64 => primitives(array, Plain::I64, integer),
+        Type::Int16 => converted(array, integer::<i16>),
+        Type::Int128 => converted(array, integer::<i128>),
+        Type::UInt8 => converted(array, integer::<u8>),
+        Type::UInt16 => converted(array, integer::<u16>),
+        Type::UInt32 => converted(array, integer::<u32>),
+        Type::UInt64 => converted(array, integer::<u64>),
+        Type::Float16 => converted(array, |value: pf16| Cell::F32(value.into())).map(narrow),
+        Type::Float32 => primitives(array, Plain::F32, Cell::F32).map(narrow),
+        Type::Float64 => primitives(array, Plain::F64, Cell::F64),
+        &(Type::Decimal(_, scale) | Type::Decimal32(_, scale) | Type::Decimal64(_, scale)) => {
+            converted(array, move |digits: i128| decimal(digits, scale))
+                .or_else(|_| converted(array, move |digits: i64| decimal(digits.into(), scale)))
+                .or_else(|_| converted(array, move |digits: i32| decimal(digits.into(), scale)))
+        }
+        &Type::Decimal256(_, scale) => converted(array, move |digits: i256| match i128::try_from(digits.0) {
+            Ok(digits) => decimal(digits, scale),
+            Err(_) => Cell::LongDecimal(format!("{}e-{scale}", digits.0).into()),
+        }),
+        Type::Date32 => converted(array, |days: i32| date(i64::from(days) * 86_400)),
+        Type::Date64 => converted(array, |milliseconds: i64| date(milliseconds.div_euclid(1000))),
+        &Type::Timestamp(unit, _) => converted(array, move |ticks| instant(ticks, unit)),
+        Type::Utf8 => text!(Utf8Array<i32>),
+        Type::LargeUtf8 => text!(Utf8Array<i64>),
+        // The rows of one dictionary entry have the same view.
+        Type::Utf8View => {
+            let views = downcast::<Utf8ViewArray>(array)?.views().as_slice();
+            Ok(text!(Utf8ViewArray)?.stamped(|row| views[row].as_u128()))
+        }
+        Type::Binary => text!(BinaryArray<i32>),
+        Type::LargeBinary => text!(BinaryArray<i64>),
+        Type::BinaryView => text!(BinaryViewArray),
+        Type::FixedSizeBinary(_) => text!(FixedSizeBinaryArray),
+        Type::Dictionary(keys, ..) => match keys {
+            IntegerType::Int8 => dictionary::<i8>(array),
+            IntegerType::Int16 => dictionary::<i16>(array),
+            IntegerType::Int32 => dictionary::<i32>(array),
+            IntegerType::Int64 => dictionary::<i64>(array),
+            IntegerType::UInt8 => dictionary::<u8>(array),
+            IntegerType::UInt16 => dictionary::<u16>(array),
+            IntegerType::UInt32 => dictionary::<u32>(array),
+            _ => dictionary::<u64>(array),
+        },
+        _ => Err(unusable(array)),
+    }
+}
+
+fn holds_uuids(array: &dyn Array) -> bool {
+    matches!(array.dtype(), Type::Extension(extension) if extension.name == UUID_EXTENSION)
+}
+
+fn uuids(bytes: Column) -> Column {
+    Column::of_cells(move |row| match bytes.cell(row) {
+        Cell::Text(bytes) => Uuid::from_slice(&bytes).map_or(Cell::Text(bytes), Cell::Uuid),
+        other => other,
+    })
+}
+
+fn primitives<'a, T: NativeType>(
+    array: &'a dyn Array,
+    plain: fn(&'a [T]) -> Plain<'a>,
+    cell: impl Fn(T) -> Cell<'a> + 'a,
+) -> Result<Column<'a>, Fault> {
+    let values = downcast::<PrimitiveArray<T>>(array)?.values().as_slice();
+    let column = Column { plain: plain(values), ..Column::of_cells(move |row| cell(values[row])) };
+    let bits = |row: usize| {
+        let mut bytes = [0; 16];
+        bytes[..size_of::<T>()].copy_from_slice(values[row].to_le_bytes().as_ref());
+        u128::from_le_bytes(bytes)
+    };
+    Ok(if size_of::<T>() < 16 { column.stamped(bits) } else { column })
+}
+
+fn converted<'a, T: NativeType>(
+    array: &'a dyn Array,
+    cell: impl Fn(T) -> Cell<'a> + 'a,
+) -> Result<Column<'a>, Fault> {
+    primitives(array, |_| Plain::None, cell)
+}
+
+fn integer<'a, T: Into<i128>>(value: T) -> Cell<'a> {
+    Cell::Integer(value.into())
+}
+
+/// The nearest float64, as if the number had been written out and parsed.
+fn decimal<'a>(digits: i128, scale: usize) -> Cell<'a> {
+    match u32::try_from(scale) {
+        Ok(0) => Cell::Integer(digits),
+        // Both operands are exact, so the division is the only rounding.
+        Ok(scale @ ..=22) if digits.unsigned_abs() <= 1 << 53 => {
+            Cell::F64(digits as f64 / 10u128.pow(scale) as f64)
+        }
+        // Without its trailing zeros, a value is the same key at any scale.
+        _ if digits % 10 == 0 => decimal(digits / 10, scale - 1),
+        _ => Cell::LongDecimal(format!("{digits}e-{scale}").into()),
+    }
+}
+
+/// Databases write an open end as the largest value of its type, and as this word in text.
+fn beyond_the_calendar<'a>(ticks: i64) -> Cell<'a> {
+    Cell::text(if ticks < 0 { b"-infinity" } else { b"infinity" })
+}
+
+fn date<'a>(seconds: i64) -> Cell<'a> {
+    DateTime::from_timestamp(seconds, 0)
+        .map_or(beyond_the_calendar(seconds), |time| Cell::Date(time.date_naive()))
+}
+
+fn instant<'a>(ticks: i64, unit: TimeUnit) -> Cell<'a> {
+    let per_second = match unit {
+        TimeUnit::Second => 1,
+        TimeUnit::Millisecond => 1000,
+        TimeUnit::Microsecond => 1_000_000,
+        TimeUnit::Nanosecond => NANOS_PER_SECOND,
+    };
+    let nanos =
+        u32::try_from(ticks.rem_euclid(per_second) * (NANOS_PER_SECOND / per_second)).unwrap_or_default();
+    DateTime::from_timestamp(ticks.div_euclid(per_second), nanos)
+        .map_or(beyond_the_calendar(ticks), |time| Cell::Instant(time.naive_utc()))
+}
+
+fn dictionary<K: DictionaryKey>(array: &dyn Array) -> Result<Column<'_>, Fault> {
+    let array = downcast::<DictionaryArray<K>>(array)?;
+    let values = Column::of_arrow(array.values().as_ref(), "", None)?;
+    Ok(Column {
+        is_narrow: values.is_narrow,
+        plain: downcast::<PrimitiveArray<u32>>(array.keys())
+            .map_or(Plain::None, |keys| Plain::Keys(keys.values())),
+        ..Column::of_cells(move |row| values.cell(array.key_value(row)))
+            .stamped(|row| array.key_value(row) as u128)
+    })
+}

@@ -1,0 +1,35 @@
+//! Internal to [bineval](https://docs.rs/bineval): this interface changes without notice.
+//!
+//! The plain values that every other crate speaks in: a [`Request`], a [`Report`] and an [`Error`].
+//!
+//! The `bineval` crate offers many of these types to users, and with them every public method that they have.
+//! So what only other crates need of such a type hangs on one that is not offered, as [`Measurements`] makes an
+//! [`Evaluation`].
+
+#![forbid(unsafe_code)]
+
+mod cancellation;
+mod class_weights;
+mod condition;
+mod error;
+mod gate;
+mod metric;
+pub mod normal;
+pub mod parameter;
+pub mod quantity;
+mod report;
+pub mod request;
+mod settings;
+mod target;
+
+pub use cancellation::{Cancellation, Cancelled};
+pub use class_weights::ClassWeights;
+pub use condition::Condition;
+pub use error::{Error, ErrorKind};
+pub use gate::{Gates, Judged};
+pub use metric::{Better, Metric, MetricTable, Need, PointMetric, Traits};
+pub use parameter::Interface;
+pub use report::*;
+pub use request::{Backend, Files, Goal, Method, Options, Progress, Request, WeightKind};
+pub use settings::Settings;
+pub use target::{Constraint, Target};

@@ -1,0 +1,143 @@
+//! What a threshold can be chosen by, both in floating point and as an exact fraction of counts.
+
+use dashu_ratio::{RBig, Relaxed};
+
+use crate::condition::Condition;
+use crate::parameter::{BETA, COST_FN, COST_FP, Parameter};
+use crate::{Error, ErrorKind, MetricTable, Point, PointMetric};
+
+/// Float64 holds every whole number up to here.
+const WHOLE_LIMIT: f64 = (1u64 << 53) as f64;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Quantity {
+    Metric(PointMetric),
+    /// An index of [`Point::cells`].
+    Cell(usize),
+    Cost,
+}
+
+/// A number from the user. As a fraction it is the simplest that rounds to it, so 0.1 is a tenth.
+pub struct Given {
+    pub value: f64,
+    pub fraction: Relaxed,
+}
+
+impl Given {
+    pub fn new(value: f64) -> Self {
+        let fraction = match value.fract() == 0.0 {
+            true => RBig::try_from(value).ok(),
+            false => RBig::simplest_from_f64(value),
+        };
+        Self { value, fraction: fraction.unwrap_or_default().relax() }
+    }
+}
+
+/// The numbers that quantities depend on, apart from the point.
+pub struct Parameters {
+    pub beta: Option<Given>,
+    /// Of a false positive, and of a false negative.
+    pub costs: Option<[Given; 2]>,
+}
+
+/// Far more than the rounding error of a quantity near `value`.
+#[inline]
+pub fn margin(value: f64) -> f64 {
+    1e-12 * value.abs().clamp(1.0, f64::MAX)
+}
+
+/// Whether a metric of this point meets the condition, as it would a constraint.
+pub(crate) fn meets(metric: PointMetric, condition: &Condition, point: &Point) -> bool {
+    let parameters = Parameters { beta: point.beta.map(Given::new), costs: None };
+    Quantity::Metric(metric).meets(condition, point, &parameters)
+}
+
+impl Quantity {
+    pub fn parse(parameter: Parameter, name: &str, parameters: &Parameters) -> Result<Self, Error> {
+        let metrics = PointMetric::ALL.iter().map(|&metric| (metric.name(), Self::Metric(metric)));
+        let cells = Point::CELLS.into_iter().enumerate().map(|(index, name)| (name, Self::Cell(index)));
+        let all: Vec<_> = metrics.chain(cells).chain([("cost", Self::Cost)]).collect();
+        let problem = match all.iter().find(|&&(known, _)| known == name.trim()) {
+            Some((_, Self::Cost)) if parameters.costs.is_none() => {
+                format!("cost needs {COST_FP} and {COST_FN}")
+            }
+            Some((_, Self::Metric(PointMetric::FBeta))) if parameters.beta.is_none() => {
+                format!("fbeta needs {BETA}")
+            }
+            Some(&(_, quantity)) => return Ok(quantity),
+            None => {
+                let names: Vec<_> = all.iter().map(|&(name, _)| name).collect();
+                format!("there is no {name:?}; there are: {}", names.join(", "))
+            }
+        };
+        Err(Error::new(ErrorKind::Usage, format!("{parameter}: {problem}")))
+    }
+
+    /// NaN where it is undefined. It is monotone in each cell of the matrix.
+    #[inline]
+    pub fn value(self, point: &Point, parameters: &Parameters) -> f64 {
+        match (self, &parameters.costs) {
+            (Self::Metric(metric), _) => point.metric(metric).unwrap_or(f64::NAN),
+            (Self::Cell(index), _) => point.cell_values()[index],
+            (Self::Cost, Some([of_fp, of_fn])) => {
+                of_fp.value * point.false_positives + of_fn.value * point.false_negatives
+            }
+            (Self::Cost, None) => f64::NAN,
+        }
+    }
+
+    pub fn meets(self, condition: &Condition, point: &Point, parameters: &Parameters) -> bool {
+        let value = self.value(point, parameters);
+        let limit = condition.limit;
+        // A printed value that is fed back as the limit is equal to it, whatever its fraction.
+        let is_close = value != limit && (value - limit).abs() <= margin(value);
+        match is_close.then(|| self.exact(point, parameters)).flatten() {
+            Some(exact) => (condition.holds)(exact.cmp(&self.exact_scale(&Given::new(limit).fraction))),
+            None => value.partial_cmp(&limit).is_some_and(condition.holds),
+        }
+    }
+
+    /// For a defined value, on the scale of [`Self::exact_scale`]. `None` unless the cells are whole.
+    #[expect(clippy::cast_possible_truncation, reason = "the cells are whole and in range")]
+    pub fn exact(self, point: &Point, parameters: &Parameters) -> Option<Relaxed> {
+        use PointMetric::*;
+        let cells = point.cell_values();
+        if cells.iter().any(|&cell| cell.fract() != 0.0 || cell > WHOLE_LIMIT) {
+            return None;
+        }
+        let [tp, fp, fn_, tn, _] = cells.map(|cell| cell as u64);
+        let whole = Relaxed::from;
+        let share = |part: u64, rest: u64| Relaxed::from_parts(part.into(), (part + rest).into());
+        Some(match self {
+            Self::Cell(index) => whole(cells[index] as u64),
+            Self::Cost => {
+                let [of_fp, of_fn] = parameters.costs.as_ref()?;
+                &of_fp.fraction * whole(fp) + &of_fn.fraction * whole(fn_)
+            }
+            Self::Metric(Accuracy) => share(tp + tn, fp + fn_),
+            Self::Metric(BalancedAccuracy) => (share(tp, fn_) + share(tn, fp)) / whole(2),
+            Self::Metric(Precision) => share(tp, fp),
+            Self::Metric(Recall) => share(tp, fn_),
+            Self::Metric(Specificity) => share(tn, fp),
+            Self::Metric(Fpr) => share(fp, tn),
+            Self::Metric(Fnr) => share(fn_, tp),
+            Self::Metric(Npv) => share(tn, fn_),
+            Self::Metric(F1) => share(2 * tp, fp + fn_),
+            Self::Metric(FBeta) => {
+                let squared = parameters.beta.as_ref()?.fraction.sqr();
+                let hits = (&squared + whole(1)) * whole(tp);
+                &hits / (&hits + squared * whole(fn_) + whole(fp))
+            }
+            Self::Metric(Mcc) => {
+                let margins = whole(tp + fp) * whole(tp + fn_) * whole(tn + fp) * whole(tn + fn_);
+                self.exact_scale(&(whole(tp) * whole(tn) - whole(fp) * whole(fn_))) / margins
+            }
+            Self::Metric(Youden) => share(tp, fn_) - share(fp, tn),
+        })
+    }
+
+    /// MCC has a square root, so it is compared by its square, with its sign.
+    fn exact_scale(self, value: &Relaxed) -> Relaxed {
+        if self == Self::Metric(PointMetric::Mcc) { value.sqr() * value.sign() } else { value.clone() }
+    }
+}

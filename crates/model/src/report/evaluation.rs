@@ -1,0 +1,186 @@
+//! The results for one score column.
+
+use std::borrow::Cow;
+
+use super::verdict::{Gated, PendingVerdicts};
+use super::{CurvePoint, Interval, Point, Slice, Verdict, Worded};
+use crate::parameter::has_mention;
+use crate::{Interface, Metric};
+
+/// Every metric of one score column.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Evaluation {
+    /// The name of the score column.
+    pub score: String,
+    /// The rows that were evaluated.
+    pub slice: Slice,
+    /// The number of rows evaluated, whatever their weight.
+    pub rows: u64,
+    /// The number of positive rows.
+    pub positives: u64,
+    /// The number of negative rows.
+    pub negatives: u64,
+    metrics: Vec<(Metric, Result<f64, Cow<'static, str>>)>,
+    /// Empty with the exact method.
+    pub(crate) bounds: Vec<(Metric, Option<Bounds>)>,
+    /// Empty without a confidence level.
+    pub(crate) intervals: Vec<(Metric, Option<Interval>)>,
+    plots: Option<Box<Plots>>,
+    /// One point for each threshold, in the order they were asked for.
+    pub thresholds: Vec<Point>,
+    /// The best of the observed scores as thresholds.
+    pub best: Best,
+    /// Sentences for people about numbers that may mislead. Their wording is not stable.
+    pub notes: Vec<String>,
+    /// One for each gate that judges this result.
+    pub gates: Vec<Verdict>,
+    pub(crate) pending: PendingVerdicts<Self>,
+}
+
+/// What pictures of a result are drawn from.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Plots {
+    /// True points, from flagging nothing to flagging everything.
+    pub points: Vec<Point>,
+    /// Empty unless scores are probabilities.
+    pub calibration: Vec<CurvePoint>,
+}
+
+impl Plots {
+    pub fn of(evaluation: &Evaluation) -> Option<&Self> {
+        evaluation.plots.as_deref()
+    }
+}
+
+/// What the folds make of one tally. It becomes an [`Evaluation`] once it is known whose rows they were.
+pub struct Measurements {
+    pub positives: u64,
+    pub negatives: u64,
+    pub metrics: Vec<(Metric, Result<f64, &'static str>)>,
+    /// The least and the most that a metric can be. Empty with the exact method.
+    pub bounds: Vec<(Metric, Option<[f64; 2]>)>,
+    /// Empty without a confidence level.
+    pub intervals: Vec<(Metric, Option<Interval>)>,
+    pub thresholds: Vec<Point>,
+    /// By F1, by Youden's J, and by the distance to the top left corner.
+    pub best: [Option<Point>; 3],
+    pub notes: Vec<String>,
+}
+
+impl Measurements {
+    pub fn metric(&self, metric: Metric) -> Option<f64> {
+        self.metrics.iter().find(|&&(candidate, _)| candidate == metric)?.1.ok()
+    }
+
+    pub fn into_evaluation(self, score: &str, slice: Slice, plots: Option<Plots>) -> Evaluation {
+        let [f1, youden, top_left] = self.best;
+        let bounds =
+            |(metric, ends): (_, Option<[f64; 2]>)| (metric, ends.map(|[low, high]| Bounds { low, high }));
+        Evaluation {
+            score: score.to_owned(),
+            slice,
+            rows: self.positives + self.negatives,
+            positives: self.positives,
+            negatives: self.negatives,
+            metrics: self
+                .metrics
+                .into_iter()
+                .map(|(metric, value)| (metric, value.map_err(Cow::from)))
+                .collect(),
+            bounds: self.bounds.into_iter().map(bounds).collect(),
+            intervals: self.intervals,
+            plots: plots.map(Box::new),
+            thresholds: self.thresholds,
+            best: Best { f1, youden, top_left },
+            notes: self.notes,
+            gates: Vec::new(),
+            pending: PendingVerdicts::none(),
+        }
+    }
+}
+
+/// The best threshold by each of three objectives, or `None` where the objective is undefined.
+///
+/// The candidates are the observed scores. Of equally good ones, the highest is chosen.
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+#[non_exhaustive]
+pub struct Best {
+    /// The highest F1.
+    pub f1: Option<Point>,
+    /// The highest recall minus false positive rate.
+    pub youden: Option<Point>,
+    /// The point of the ROC curve nearest to (0, 1).
+    pub top_left: Option<Point>,
+}
+
+/// A range that holds the exact value of a metric. It is certain, not statistical.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Bounds {
+    /// The exact value is at least this.
+    pub low: f64,
+    /// The exact value is at most this.
+    pub high: f64,
+}
+
+impl Evaluation {
+    /// With the binned method, the bounds on ROC AUC, average precision or log loss, if it is defined.
+    pub fn bounds(&self, metric: Metric) -> Option<Bounds> {
+        self.bounds.iter().find(|&&(bounded, _)| bounded == metric)?.1
+    }
+
+    /// The confidence interval of ROC AUC, log loss or Brier score, if it was asked for and is defined.
+    pub fn interval(&self, metric: Metric) -> Option<Interval> {
+        self.intervals().find(|&(candidate, _)| candidate == metric)?.1
+    }
+
+    /// Each metric whose interval was asked for, with that interval where it is defined.
+    pub fn intervals(&self) -> impl Iterator<Item = (Metric, Option<Interval>)> {
+        self.intervals.iter().copied()
+    }
+
+    /// Whether a metric is an estimate with no bounds. With the binned method, so is [`Self::best`].
+    pub fn is_approximate(&self, metric: Metric) -> bool {
+        !self.bounds.is_empty()
+            && metric != Metric::Prevalence
+            && self.bounds.iter().all(|&(bounded, _)| bounded != metric)
+    }
+
+    /// The value of a metric, or `None` if it is undefined or was not asked for.
+    pub fn metric(&self, metric: Metric) -> Option<f64> {
+        self.metrics().find(|&(candidate, _)| candidate == metric)?.1.ok()
+    }
+
+    /// Each metric that was computed, with its value or the reason why it is undefined.
+    pub fn metrics(&self) -> impl Iterator<Item = (Metric, Result<f64, &str>)> {
+        self.metrics.iter().map(|(metric, value)| (*metric, value.as_ref().copied().map_err(AsRef::as_ref)))
+    }
+}
+
+impl Gated for Evaluation {
+    fn slice(&self) -> &Slice {
+        &self.slice
+    }
+
+    fn stored_verdicts(&self) -> &[Verdict] {
+        &self.gates
+    }
+
+    fn pending_verdicts(&self) -> &PendingVerdicts<Self> {
+        &self.pending
+    }
+}
+
+impl Worded for Evaluation {
+    fn word_for(&mut self, interface: Interface) {
+        interface.spell_each(&mut self.notes);
+        let reasons = self.metrics.iter_mut().filter_map(|(_, value)| value.as_mut().err());
+        for reason in reasons.filter(|reason| has_mention(reason)) {
+            *reason = interface.spell(reason).into();
+        }
+        if let Some(pending) = self.pending.word_for(interface) {
+            self.gates = pending.judge(self).collect();
+        }
+    }
+}

@@ -1,0 +1,51 @@
+//! What a run gives back.
+
+mod choice;
+mod comparison;
+mod curve;
+mod curve_point;
+mod evaluation;
+mod interval;
+mod json;
+mod number;
+mod point;
+mod slice;
+mod verdict;
+mod whole;
+
+pub use choice::{Choice, Found};
+pub use comparison::{Comparison, Delta, comparison, delta};
+pub use curve::{Curve, StoredPoints, TracedCurve};
+pub use curve_point::{CurveKind, CurvePoint, RawPoint, curve_point, raw_point};
+pub use evaluation::{Best, Bounds, Evaluation, Measurements, Plots};
+pub use interval::{Interval, normal_interval};
+pub use point::{ConfusionMatrix, Point};
+pub use slice::{Slice, slice};
+pub(crate) use verdict::Judge;
+pub use verdict::{Gated, PendingVerdicts, Verdict};
+pub use whole::{Report, Run, RunFacts};
+
+use crate::Interface;
+
+/// A result whose sentences may mention [parameters](crate::parameter).
+pub trait Worded {
+    fn word_for(&mut self, interface: Interface);
+}
+
+/// A result as the engine gives it. It can be read only once its sentences are in an interface's terms.
+#[derive(Clone)]
+pub struct Unworded<T>(T);
+
+impl<T> Unworded<T> {
+    pub fn new(result: T) -> Self {
+        Self(result)
+    }
+
+    pub fn worded_for(mut self, interface: Interface) -> T
+    where
+        T: Worded,
+    {
+        self.0.word_for(interface);
+        self.0
+    }
+}

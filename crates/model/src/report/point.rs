@@ -1,0 +1,171 @@
+//! The confusion matrix at one threshold, and the one definition of each metric that follows from it.
+
+use super::Interval;
+use crate::{ClassWeights, MetricTable, Need, PointMetric};
+
+/// The confusion matrix when rows with `score >= threshold` are predicted positive.
+///
+/// The cells are sums of weights. Without weights they are exact row counts.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Point {
+    /// On the score's own scale.
+    pub threshold: f64,
+    /// Positives predicted positive.
+    pub true_positives: f64,
+    /// Negatives predicted positive.
+    pub false_positives: f64,
+    /// Positives predicted negative.
+    pub false_negatives: f64,
+    /// Negatives predicted negative.
+    pub true_negatives: f64,
+    /// The weight of each class, which rates are taken over. Along a curve it is the same to the bit.
+    pub(crate) total: ClassWeights,
+    pub(crate) beta: Option<f64>,
+    pub(crate) weighted: bool,
+    /// Set where the point has intervals.
+    pub(crate) critical_value: Option<f64>,
+}
+
+/// What a [`Point`] is made from, and taken apart into.
+#[derive(Clone, Copy)]
+pub struct ConfusionMatrix {
+    pub threshold: f64,
+    /// The weight that is predicted positive, and the weight that is not.
+    pub flagged: ClassWeights,
+    pub passed: ClassWeights,
+    /// Their sum, which along a curve must not change with its rounding.
+    pub total: ClassWeights,
+    pub beta: Option<f64>,
+    pub weighted: bool,
+    /// How many standard errors an interval reaches, if the point is to have any.
+    pub critical_value: Option<f64>,
+}
+
+impl ConfusionMatrix {
+    /// Of unweighted rows, with no F-beta and no intervals.
+    #[inline]
+    pub fn new(threshold: f64, flagged: ClassWeights, passed: ClassWeights) -> Self {
+        Self {
+            threshold,
+            flagged,
+            passed,
+            total: flagged + passed,
+            beta: None,
+            weighted: false,
+            critical_value: None,
+        }
+    }
+
+    #[inline]
+    pub fn of(point: &Point) -> Self {
+        let Point { threshold, total, beta, weighted, critical_value, .. } = *point;
+        let flagged = ClassWeights { positive: point.true_positives, negative: point.false_positives };
+        let passed = ClassWeights { positive: point.false_negatives, negative: point.true_negatives };
+        Self { threshold, flagged, passed, total, beta, weighted, critical_value }
+    }
+
+    #[inline]
+    pub fn point(self) -> Point {
+        let Self { threshold, flagged, passed, total, beta, weighted, critical_value } = self;
+        Point {
+            threshold,
+            true_positives: flagged.positive,
+            false_positives: flagged.negative,
+            false_negatives: passed.positive,
+            true_negatives: passed.negative,
+            total,
+            beta,
+            weighted,
+            critical_value,
+        }
+    }
+}
+
+impl Point {
+    /// The value of a metric, or `None` if its denominator is zero or it was not asked for.
+    #[inline]
+    pub fn metric(&self, metric: PointMetric) -> Option<f64> {
+        use PointMetric::*;
+        let tp = self.true_positives;
+        let fp = self.false_positives;
+        let fn_ = self.false_negatives;
+        let tn = self.true_negatives;
+        match metric {
+            Accuracy => share(tp + tn, fp + fn_),
+            BalancedAccuracy => Some((self.metric(Recall)? + self.metric(Specificity)?) / 2.0),
+            Precision => share(tp, fp),
+            Recall => rate(tp, self.total.positive),
+            Specificity => rate(tn, self.total.negative),
+            Fpr => rate(fp, self.total.negative),
+            Fnr => rate(fn_, self.total.positive),
+            Npv => share(tn, fn_),
+            F1 => share(2.0 * tp, fp + fn_),
+            FBeta => {
+                // Divided through by 1 + beta^2, which could overflow.
+                let squared = self.beta?.powi(2);
+                let errors = fn_ / (1.0 + squared.recip()) + fp / (1.0 + squared);
+                share(tp, errors).or(self.metric(F1))
+            }
+            Mcc => {
+                // A form in rates alone, so that no product of four weights overflows.
+                let right = share(tp, fp)? * share(tp, fn_)? * share(tn, fp)? * share(tn, fn_)?;
+                let wrong = share(fp, tp)? * share(fn_, tp)? * share(fp, tn)? * share(fn_, tn)?;
+                Some(right.sqrt() - wrong.sqrt())
+            }
+            Youden => Some(self.metric(Recall)? - self.metric(Fpr)?),
+        }
+    }
+
+    /// Each metric that was asked for, with its value where it is defined.
+    pub fn metrics(&self) -> impl Iterator<Item = (PointMetric, Option<f64>)> {
+        let is_wanted =
+            |metric: &PointMetric| metric.traits().needs != Some(Need::Beta) || self.beta.is_some();
+        PointMetric::ALL.iter().copied().filter(is_wanted).map(|metric| (metric, self.metric(metric)))
+    }
+
+    /// The Wilson interval of precision, recall or specificity, if it is defined. Only requested
+    /// thresholds have them, with a confidence level and without weights.
+    pub fn interval(&self, metric: PointMetric) -> Option<Interval> {
+        self.intervals().find(|&(candidate, _)| candidate == metric)?.1
+    }
+
+    /// Each metric that has an interval here, with that interval where it is defined.
+    pub fn intervals(&self) -> impl Iterator<Item = (PointMetric, Option<Interval>)> {
+        let trials = [
+            (PointMetric::Precision, self.true_positives, self.false_positives),
+            (PointMetric::Recall, self.true_positives, self.false_negatives),
+            (PointMetric::Specificity, self.true_negatives, self.false_positives),
+        ];
+        trials.into_iter().filter_map(|(metric, hits, misses)| {
+            Some((metric, Interval::wilson(hits, misses, self.critical_value?)))
+        })
+    }
+
+    pub(crate) const CELLS: [&str; 5] = ["tp", "fp", "fn", "tn", "predicted_positive"];
+
+    #[inline]
+    pub(crate) fn cell_values(&self) -> [f64; 5] {
+        [
+            self.true_positives,
+            self.false_positives,
+            self.false_negatives,
+            self.true_negatives,
+            self.true_positives + self.false_positives,
+        ]
+    }
+
+    pub(crate) fn cells(&self) -> impl Iterator<Item = (&'static str, f64)> {
+        Self::CELLS.into_iter().zip(self.cell_values())
+    }
+}
+
+#[inline]
+fn share(part: f64, rest: f64) -> Option<f64> {
+    rate(part, part + rest)
+}
+
+#[inline]
+fn rate(part: f64, whole: f64) -> Option<f64> {
+    (whole > 0.0).then(|| part / whole)
+}

@@ -1,0 +1,143 @@
+//! What the columns of the inputs mean, which rows to keep, and where their counts are saved.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Files, values};
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Columns {
+    #[serde(deserialize_with = "values::optional")]
+    pub label: Option<String>,
+    #[serde(rename = "score", deserialize_with = "values::list")]
+    pub scores: Vec<String>,
+    #[serde(deserialize_with = "values::optional")]
+    pub weight: Option<String>,
+    #[serde(deserialize_with = "values::optional")]
+    pub positive: Option<String>,
+    pub one_vs_rest: bool,
+    pub missing: Missing,
+    /// A row must meet them all.
+    #[serde(rename = "where", deserialize_with = "values::list")]
+    pub filters: Vec<String>,
+    /// The columns of each slicing.
+    #[serde(rename = "by", deserialize_with = "values::slicings")]
+    pub slicings: Vec<Vec<String>>,
+    #[serde(deserialize_with = "values::optional")]
+    pub max_slices: Option<usize>,
+    /// The column that says whose each row is.
+    #[serde(deserialize_with = "values::optional")]
+    pub gauc: Option<String>,
+    pub no_header: bool,
+    #[serde(deserialize_with = "values::separator")]
+    pub separator: Option<u8>,
+    pub ignore_table_log: bool,
+    #[serde(deserialize_with = "values::path")]
+    pub save_state: Option<PathBuf>,
+}
+
+/// What to do with a row that lacks its label, a score or its weight.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Missing {
+    #[default]
+    Error,
+    Drop,
+}
+
+impl Columns {
+    /// Whether data files can be read. Saved states need no columns.
+    pub fn are_named(&self) -> bool {
+        self.label.is_some() && !self.scores.is_empty()
+    }
+}
+
+impl Files {
+    /// The column of labels. Data files need it.
+    pub fn label(mut self, column: impl Into<String>) -> Self {
+        self.columns.label = Some(column.into());
+        self
+    }
+
+    /// Adds a column of scores, or an element of one such as `proba[1]`. Data files need at least one.
+    pub fn score(mut self, column: impl Into<String>) -> Self {
+        self.columns.scores.push(column.into());
+        self
+    }
+
+    /// The column of row weights.
+    pub fn weight(mut self, column: impl Into<String>) -> Self {
+        self.columns.weight = Some(column.into());
+        self
+    }
+
+    /// The label of the positive class, where it is not 1, true, t or yes.
+    pub fn positive(mut self, label: impl Into<String>) -> Self {
+        self.columns.positive = Some(label.into());
+        self
+    }
+
+    /// Whether every label but the positive one is negative. Otherwise a third label is an error.
+    pub fn one_vs_rest(mut self, one_vs_rest: bool) -> Self {
+        self.columns.one_vs_rest = one_vs_rest;
+        self
+    }
+
+    /// Whether a row with a missing label, score or weight is left out. Otherwise it is an error.
+    pub fn drop_missing(mut self, drop: bool) -> Self {
+        self.columns.missing = if drop { Missing::Drop } else { Missing::Error };
+        self
+    }
+
+    /// Keeps only the rows that meet a condition such as `age >= 18`, `country in DE,FR` or `city is null`.
+    pub fn filter(mut self, condition: impl Into<String>) -> Self {
+        self.columns.filters.push(condition.into());
+        self
+    }
+
+    /// Adds a slicing: a result for each combination of values in these columns.
+    pub fn by(mut self, columns: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.columns.slicings.push(columns.into_iter().map(Into::into).collect());
+        self
+    }
+
+    /// More slices than this are an error. The default is 100,000.
+    pub fn max_slices(mut self, most: usize) -> Self {
+        self.columns.max_slices = Some(most);
+        self
+    }
+
+    /// Adds the mean of the ROC AUC of each group by this column, such as a user or a query.
+    pub fn gauc(mut self, column: impl Into<String>) -> Self {
+        self.columns.gauc = Some(column.into());
+        self
+    }
+
+    /// Whether delimited text lacks a header. Its columns are then named `1`, `2` and so on.
+    pub fn no_header(mut self, no_header: bool) -> Self {
+        self.columns.no_header = no_header;
+        self
+    }
+
+    /// The ASCII character between the fields of delimited text, where the header cannot show it.
+    pub fn separator(mut self, separator: u8) -> Self {
+        self.columns.separator = Some(separator);
+        self
+    }
+
+    /// Whether the files of a Delta, Iceberg, Hudi or Spark streaming table are read as they lie,
+    /// with any that its log has replaced. Otherwise they are an error.
+    pub fn ignore_table_log(mut self, ignore: bool) -> Self {
+        self.columns.ignore_table_log = ignore;
+        self
+    }
+
+    /// Saves the state of all the inputs here, whole or not at all. It may replace a state, even
+    /// one of the inputs, but no other kind of file, and none that another run writes in the meantime.
+    pub fn save_state(mut self, path: impl Into<PathBuf>) -> Self {
+        self.columns.save_state = Some(path.into());
+        self
+    }
+}

@@ -1,0 +1,43 @@
+"""The engine's answer, which writes each format on demand, and the copy of it that can be pickled."""
+
+import copyreg
+from itertools import count, takewhile
+from typing import Any, TypeAlias
+
+from bineval import _native
+
+_Curves: TypeAlias = list[tuple[str, list[tuple[str, bytearray]]]]
+
+
+class SavedAnswer:
+    """Every format of an answer, written out."""
+
+    def __init__(self, texts: dict[str, str], curves: list[_Curves]) -> None:
+        self._texts = texts
+        self._curves = curves
+
+    def json(self) -> str:
+        return self._texts["json"]
+
+    def command_json(self) -> str:
+        return self._texts["command_json"]
+
+    def text(self) -> str:
+        return self._texts["text"]
+
+    def html(self) -> str:
+        return self._texts["html"]
+
+    def curves(self, place: int) -> _Curves:
+        return self._curves[place] if place < len(self._curves) else []
+
+
+Answer: TypeAlias = _native.Answer | SavedAnswer
+
+
+def _reduce(answer: _native.Answer) -> tuple[Any, ...]:
+    texts = {name: getattr(answer, name)() for name in ("json", "command_json", "text", "html")}
+    return SavedAnswer, (texts, list(takewhile(bool, map(answer.curves, count()))))
+
+
+copyreg.pickle(_native.Answer, _reduce)

@@ -1,0 +1,108 @@
+//! A request from Python's keywords, and the two questions that it can ask of files or columns.
+
+use std::path::PathBuf;
+
+use bineval_engine::inputs::{self, Input, MemoryTable};
+use bineval_engine::{PictureFile, RunContext, arrays};
+use bineval_model::parameter::Parameter;
+use bineval_model::{Error, ErrorKind, Report, Unworded};
+use pyo3::prelude::*;
+use serde_json::{Map, Value};
+
+use crate::answer::{Answer, Answerable};
+use crate::columns::Column;
+use crate::errors::{raised, usage_error};
+use crate::work::{self, Wait};
+
+pub(crate) type Columns<'py> = Vec<(String, Bound<'py, Column>)>;
+
+#[pyclass(frozen, module = "bineval._native")]
+pub(crate) struct Request(pub(crate) bineval_model::Request);
+
+/// Python reads from it which keywords there are, and which of them are switches or lists.
+pub(crate) fn default_as_json() -> PyResult<String> {
+    serde_json::to_string(&bineval_model::Request::default()).map_err(usage_error)
+}
+
+#[pymethods]
+impl Request {
+    /// `keywords` is a JSON object.
+    #[new]
+    fn new(keywords: &str) -> PyResult<Self> {
+        serde_json::from_str(keywords).map(Self).map_err(|error| {
+            usage_error(
+                first_invalid_keyword(keywords).unwrap_or_else(|| format!("a keyword is not valid: {error}")),
+            )
+        })
+    }
+
+    fn columns_among(&self, names: Vec<String>) -> PyResult<Vec<usize>> {
+        inputs::columns_among(&self.0.columns, &names).map_err(raised)
+    }
+
+    fn evaluate(&self, py: Python, source: Source, html: Option<PathBuf>) -> PyResult<Answer> {
+        self.ask(py, source.into(), html, inputs::evaluate)
+    }
+
+    fn compare(&self, py: Python, source: Source, html: Option<PathBuf>) -> PyResult<Answer> {
+        self.ask(py, source.into(), html, inputs::compare)
+    }
+}
+
+type Question<T> = fn(&Input, bineval_model::Request, &RunContext) -> Result<Unworded<Report<T>>, Error>;
+
+impl Request {
+    fn ask<T: Answerable>(
+        &self,
+        py: Python,
+        input: Input,
+        html: Option<PathBuf>,
+        question: Question<T>,
+    ) -> PyResult<Answer> {
+        let wait = match &input {
+            Input::Table(table) if table.rows() * table.0.len() <= arrays::FEW_ROWS => Wait::Blocking,
+            Input::Table(_) => Wait::UntilStopped,
+            Input::Paths(_) => Wait::UnlessOnAPipe,
+        };
+        let mut request = self.0.clone();
+        request.question.plots |= html.is_some();
+        let answer = move |context: &RunContext| {
+            let page = html.map(|path| PictureFile::begin(&path, input.paths(), &request)).transpose()?;
+            let answer = Answer::new(question(&input, request, context)?);
+            if let Some(page) = page {
+                context.cancellation.check()?;
+                page.finish(answer.page().map_err(|error| Error::new(ErrorKind::Data, error)))?;
+            }
+            Ok(answer)
+        };
+        work::run_in_pool(py, wait, answer)
+    }
+}
+
+#[derive(FromPyObject)]
+enum Source<'py> {
+    Columns(Columns<'py>),
+    Paths(Vec<PathBuf>),
+}
+
+impl From<Source<'_>> for Input {
+    fn from(source: Source) -> Self {
+        match source {
+            Source::Columns(columns) => Self::Table(table(columns)),
+            Source::Paths(paths) => Self::Paths(paths),
+        }
+    }
+}
+
+pub(crate) fn table(columns: Columns) -> MemoryTable {
+    MemoryTable(columns.into_iter().map(|(name, column)| (name, column.get().0.clone())).collect())
+}
+
+/// serde does not say which field of a flattened struct is at fault, so each is tried alone.
+fn first_invalid_keyword(keywords: &str) -> Option<String> {
+    serde_json::from_str::<Map<String, Value>>(keywords).ok()?.into_iter().find_map(|(name, value)| {
+        let alone = Value::Object(Map::from_iter([(name.clone(), value.clone())]));
+        let error = serde_json::from_value::<bineval_model::Request>(alone).err()?;
+        Some(format!("invalid value {value} for {}: {error}", Parameter(&name)))
+    })
+}

@@ -1,0 +1,65 @@
+//! The formats. A report describes itself in tables of typed cells, and each format writes those.
+//!
+//! Text is escaped here, as it is written, so no report has to know which text came from a user.
+
+mod cell;
+mod csv;
+mod html;
+mod json;
+mod markdown;
+pub mod numbers;
+mod record;
+mod table;
+mod terminal;
+mod text;
+
+use std::io::Write;
+
+use anyhow::Result;
+
+pub use self::cell::{Cell, row};
+pub use self::record::{Columns, Record};
+pub use self::table::{Block, Table};
+pub use self::text::{printable, shortened};
+
+/// The capacity of a pipe on Linux.
+pub const BUFFER_BYTES: usize = 1 << 16;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Format {
+    Table,
+    Json,
+    Csv,
+    Markdown,
+    /// A fragment of HTML.
+    Notebook,
+}
+
+/// A result that can be printed in every format.
+pub trait Printable: serde::Serialize {
+    /// For people: on a terminal, or as Markdown.
+    fn blocks(&self) -> Vec<Block<'_>>;
+
+    /// For CSV.
+    fn sheet(&self) -> Table<'_>;
+
+    /// What the sheet has no place for.
+    fn asides(&self) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// Which gates or constraints are not met.
+    fn failure(&self) -> Option<String> {
+        None
+    }
+}
+
+pub fn write(report: &impl Printable, format: Format, output: &mut impl Write) -> Result<()> {
+    match format {
+        Format::Table => terminal::write(&report.blocks(), output),
+        Format::Json => json::write(report, output),
+        Format::Csv => csv::write(&report.sheet(), output),
+        Format::Markdown => markdown::write(&report.blocks(), output),
+        Format::Notebook => html::write(&report.blocks(), output),
+    }
+}

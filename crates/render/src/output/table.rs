@@ -1,0 +1,70 @@
+//! The one model behind the terminal's tables, Markdown and CSV.
+
+use anyhow::Result;
+
+use super::Cell;
+use super::record::{Columns, Record};
+
+type Visit<'a> = dyn FnMut(&[Cell]) -> Result<()> + 'a;
+type RowSource<'a> = dyn Fn(&mut Visit<'_>) -> Result<()> + 'a;
+
+/// Rows are made anew for each visit, so a table need not fit in memory.
+pub struct Table<'a> {
+    pub(super) headings: Vec<Cell>,
+    rows: Box<RowSource<'a>>,
+}
+
+impl<'a> Table<'a> {
+    pub fn streamed(
+        headings: impl IntoIterator<Item = impl ToString>,
+        rows: impl Fn(&mut Visit<'_>) -> Result<()> + 'a,
+    ) -> Self {
+        Self { headings: headings.into_iter().map(Cell::text).collect(), rows: Box::new(rows) }
+    }
+
+    pub fn new(
+        headings: impl IntoIterator<Item = impl ToString>,
+        rows: impl IntoIterator<Item = Vec<Cell>>,
+    ) -> Self {
+        let rows: Vec<_> = rows.into_iter().collect();
+        Self::streamed(headings, move |visit| rows.iter().try_for_each(|row| visit(row)))
+    }
+
+    /// From records that all have the same headings, which may repeat.
+    pub fn of_lines(lines: impl IntoIterator<Item = Record>) -> Self {
+        let mut lines = lines.into_iter().peekable();
+        let headings: Vec<_> = lines.peek().into_iter().flat_map(Record::names).map(String::from).collect();
+        Self::new(headings, lines.map(Record::into_cells))
+    }
+
+    /// Like [`Self::of_lines`], for lines that are too many to keep.
+    pub fn of_each<T>(items: &'a [T], line: impl Fn(&T) -> Record + 'a) -> Self {
+        let first = items.first().map(&line).unwrap_or_default();
+        Self::streamed(first.names(), move |visit| {
+            items.iter().try_for_each(|item| visit(&line(item).into_cells()))
+        })
+    }
+
+    /// With a column for each name that any record has.
+    pub fn of_records<I: Iterator<Item = Record>>(records: impl Fn() -> I + 'a) -> Self {
+        let columns = Columns::of(records());
+        Self::streamed(columns.names().to_vec(), move |visit| {
+            records().try_for_each(|record| visit(&columns.arrange(record)))
+        })
+    }
+
+    pub(super) fn for_each_row(&self, mut visit: impl FnMut(&[Cell]) -> Result<()>) -> Result<()> {
+        (self.rows)(&mut visit)
+    }
+}
+
+/// A paragraph of a report for people. One without lines or rows is left out.
+pub enum Block<'a> {
+    Title(String),
+    Lines(Vec<String>),
+    Table(Table<'a>),
+    /// Two short tables, side by side where there is room.
+    Pair(Table<'a>, Table<'a>),
+    /// A short list of named values, in two halves where there is room.
+    List(Table<'a>),
+}

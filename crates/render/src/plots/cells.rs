@@ -1,0 +1,92 @@
+//! Values as the page's tables show them.
+
+use bineval_model::{Delta, Evaluation, Interval, Metric, Verdict};
+use serde::Serialize;
+
+use crate::output::numbers;
+use crate::views::{gates, is_higher_better};
+
+#[derive(Default, Serialize)]
+pub(super) struct PageCell {
+    pub(super) text: String,
+    /// Smaller lines under the text.
+    pub(super) details: Vec<String>,
+    /// The number to sort by, as JavaScript reads it.
+    pub(super) key: Option<String>,
+    /// A class of the style sheet.
+    pub(super) tone: Option<&'static str>,
+    /// The low end, the value and the high end of a difference, in percent. Zero is at 50.
+    pub(super) whisker: Option<[String; 3]>,
+}
+
+impl PageCell {
+    pub(super) fn words(text: String) -> Self {
+        Self { text, tone: Some("words"), ..Self::default() }
+    }
+
+    pub(super) fn count(count: u64) -> Self {
+        Self { text: numbers::count(count), key: Some(count.to_string()), ..Self::default() }
+    }
+
+    pub(super) fn number(value: Option<f64>) -> Self {
+        Self {
+            text: numbers::metric(value),
+            key: value
+                .filter(|value| !value.is_nan())
+                .map(|value| format!("{value:?}").replace("inf", "Infinity")),
+            tone: value.is_none().then_some("undefined"),
+            ..Self::default()
+        }
+    }
+
+    pub(super) fn metric(result: &Evaluation, metric: Metric) -> Self {
+        let mut cell = Self::number(result.metric(metric));
+        let bounds = result.bounds(metric).map(numbers::bounds);
+        if cell.key.is_some() && (bounds.is_some() || result.is_approximate(metric)) {
+            cell.text.insert(0, '~');
+        }
+        cell.details.extend(bounds.map(|[low, high]| format!("certainly {low} to {high}")));
+        cell.details.extend(result.interval(metric).map(range));
+        cell
+    }
+
+    pub(super) fn verdict(verdict: &Verdict) -> Self {
+        let value = Self::number(verdict.value);
+        let (word, tone) = if verdict.passed { ("passed", "good") } else { ("FAILED", "bad") };
+        let details = verdict.reason.iter().cloned().collect();
+        Self { text: format!("{} {word}", gates::value(verdict)), details, tone: Some(tone), ..value }
+    }
+
+    /// The whisker shows differences from `-reach` to `reach`.
+    pub(super) fn delta(metric: Metric, delta: Option<Delta>, reach: f64) -> Self {
+        let mut cell = Self::number(delta.as_ref().map(|delta| delta.value));
+        let Some(delta) = delta else { return cell };
+        cell.text = numbers::difference(delta.value);
+        let Some(interval @ Interval { low, high, .. }) = delta.interval else {
+            cell.details.push("no interval".to_owned());
+            return cell;
+        };
+        cell.details.push(numbers::interval(interval, numbers::difference));
+        let is_better = (delta.value > 0.0) == is_higher_better(metric);
+        cell.tone = (low > 0.0 || high < 0.0).then_some(if is_better { "good" } else { "bad" });
+        let percent = |value: f64| format!("{:.1}", 50.0 + 50.0 * (value / reach).clamp(-1.0, 1.0));
+        cell.whisker = Some([low, delta.value, high].map(percent));
+        cell
+    }
+}
+
+/// How far from zero a whisker must reach to show nine in ten of `deltas` whole.
+pub(super) fn reach(deltas: impl Iterator<Item = Delta>) -> f64 {
+    let intervals = deltas.filter_map(|delta| delta.interval);
+    let mut reaches: Vec<_> = intervals.map(|interval| interval.high.max(-interval.low)).collect();
+    reaches.sort_by(f64::total_cmp);
+    reaches
+        .get(reaches.len() * 9 / 10)
+        .map(|reach| reach * 1.1)
+        .filter(|reach| reach.is_normal())
+        .unwrap_or(1.0)
+}
+
+pub(super) fn range(interval: Interval) -> String {
+    numbers::interval(interval, |end| numbers::metric(Some(end)))
+}

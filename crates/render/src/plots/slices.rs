@@ -1,0 +1,139 @@
+//! The table of slices, of which only the most telling are shown when there are too many.
+
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+
+use bineval_model::{Comparison, Evaluation, Metric, PointMetric};
+use serde::Serialize;
+
+use super::cells::{self, PageCell};
+use super::words;
+use crate::output::numbers;
+use crate::views::gates::Named;
+
+const METRICS: [Metric; 8] = {
+    use Metric::*;
+    [Prevalence, RocAuc, PartialAuc, Gauc, AveragePrecision, LogLoss, Brier, CalibrationRatio]
+};
+
+#[derive(Default, Serialize)]
+pub(super) struct SliceTable {
+    columns: Vec<String>,
+    rows: Vec<Vec<PageCell>>,
+    remarks: Vec<String>,
+}
+
+/// A result that may be of a slice.
+pub(super) trait Sliced: Named {
+    fn evaluations(&self) -> Vec<&Evaluation>;
+    /// The headings and cells that come between the slice's name and its gates.
+    fn columns(shown: &[&Self]) -> Vec<(String, Vec<PageCell>)>;
+}
+
+impl Sliced for Evaluation {
+    fn evaluations(&self) -> Vec<&Evaluation> {
+        vec![self]
+    }
+
+    fn columns(shown: &[&Self]) -> Vec<(String, Vec<PageCell>)> {
+        let mut columns = Vec::new();
+        if shown.iter().any(|result| result.score != shown[0].score) {
+            columns.push(column("Score", shown, |result| PageCell::words(words::name(&result.score))));
+        }
+        columns.push(column("Rows", shown, |result| PageCell::count(result.rows)));
+        columns.push(column("Positives", shown, |result| PageCell::count(result.positives)));
+        for metric in METRICS {
+            if shown[0].metrics().any(|(computed, _)| computed == metric) {
+                columns.push(column(metric, shown, |result| PageCell::metric(result, metric)));
+            }
+        }
+        let Some(first) = shown[0].thresholds.first() else { return columns };
+        for metric in [PointMetric::Precision, PointMetric::Recall] {
+            let title = format!("{metric} at {}", numbers::exact(first.threshold));
+            columns.push(column(title, shown, |result| {
+                let point = &result.thresholds[0];
+                let details = point.interval(metric).map(cells::range).into_iter().collect();
+                PageCell { details, ..PageCell::number(point.metric(metric)) }
+            }));
+        }
+        columns
+    }
+}
+
+impl Sliced for Comparison {
+    fn evaluations(&self) -> Vec<&Evaluation> {
+        vec![&self.baseline, &self.candidate]
+    }
+
+    fn columns(shown: &[&Self]) -> Vec<(String, Vec<PageCell>)> {
+        let deltas = shown[0].deltas().map(|(metric, _)| {
+            let reach = cells::reach(shown.iter().filter_map(|result| result.delta(metric)));
+            column(format!("{metric}: difference"), shown, |result| {
+                PageCell::delta(metric, result.delta(metric), reach)
+            })
+        });
+        let rest = [
+            column("Rows", shown, |result| PageCell::count(result.baseline.rows)),
+            column("Positives", shown, |result| PageCell::count(result.baseline.positives)),
+            column("Baseline ROC AUC", shown, |result| PageCell::metric(&result.baseline, Metric::RocAuc)),
+            column("Candidate ROC AUC", shown, |result| PageCell::metric(&result.candidate, Metric::RocAuc)),
+        ];
+        deltas.chain(rest).collect()
+    }
+}
+
+fn column<T>(title: impl ToString, shown: &[&T], cell: impl Fn(&T) -> PageCell) -> (String, Vec<PageCell>) {
+    (title.to_string(), shown.iter().map(|result| cell(result)).collect())
+}
+
+impl SliceTable {
+    /// Has at most `most_rows`, or one slice for every score if that is more.
+    pub(super) fn new<T: Sliced>(results: &[T], most_rows: usize) -> Self {
+        // Each score has the same slices in the same order, after its whole population.
+        let scores: Vec<_> = results.split(|result| result.slice().is_whole()).skip(1).collect();
+        let total = scores.first().map_or(0, |slices| slices.len());
+        if total == 0 {
+            return Self::default();
+        }
+        let of_slice = |index: usize| scores.iter().filter_map(move |slices| slices.get(index));
+        let passes = |index| of_slice(index).flat_map(T::verdicts).all(|verdict| verdict.passed);
+        let mut indices: Vec<_> = (0..total).collect();
+        indices.sort_by_cached_key(|&index| (passes(index), Reverse(scores[0][index].evaluations()[0].rows)));
+        let has_failure = !passes(indices[0]);
+        indices.truncate((most_rows / scores.len()).max(1));
+        indices.sort_unstable();
+
+        let mut table = Self::of(&indices.iter().flat_map(|&index| of_slice(index)).collect::<Vec<_>>());
+        if indices.len() < total {
+            let [shown, total] = [indices.len(), total].map(|slices| numbers::count(slices as u64));
+            let rule =
+                if has_failure { "the largest that fail a gate, then the largest" } else { "the largest" };
+            table.remarks.insert(
+                0,
+                format!("Only {shown} of {total} slices are shown: {rule}. The report as CSV or JSON lists them all."),
+            );
+        }
+        table
+    }
+
+    fn of<T: Sliced>(shown: &[&T]) -> Self {
+        let mut columns = vec![column("Slice", shown, |result| {
+            PageCell::words(words::name(&words::slice(result.slice())))
+        })];
+        columns.extend(T::columns(shown));
+        for (index, verdict) in shown[0].verdicts().iter().enumerate() {
+            columns.push(column(words::name(&verdict.gate), shown, |result| {
+                result.verdict(index).map(|verdict| PageCell::verdict(&verdict)).unwrap_or_default()
+            }));
+        }
+        let mut table = Self { rows: shown.iter().map(|_| Vec::new()).collect(), ..Self::default() };
+        for (title, cells) in columns {
+            table.columns.push(title);
+            table.rows.iter_mut().zip(cells).for_each(|(row, cell)| row.push(cell));
+        }
+        let metrics = shown.iter().flat_map(|result| result.evaluations()).flat_map(Evaluation::metrics);
+        let reasons: BTreeSet<_> = metrics.filter_map(|(_, value)| value.err()).collect();
+        table.remarks.extend(reasons.into_iter().map(|reason| format!("Undefined where {reason}.")));
+        table
+    }
+}

@@ -1,0 +1,81 @@
+//! The report of `eval`: for each score, the whole population in full and a line for each slice.
+
+use bineval_model::{Evaluation, Gated, Metric, PointMetric, Report};
+
+use super::{entry_of, gates, interval_column, records, result, slices};
+use crate::output::{Block, Cell, Printable, Record, Table, numbers};
+
+const BINNED: &str = "~ marks an estimate, and so are the best thresholds. Confusion counts are exact.";
+
+/// The metrics on a slice's line, with headings no wider than they have to be.
+const OF_A_SLICE: [(Metric, &str); 6] = [
+    (Metric::RocAuc, "ROC AUC"),
+    (Metric::Gauc, "GAUC"),
+    (Metric::GaucCoverage, "Coverage"),
+    (Metric::AveragePrecision, "Avg prec."),
+    (Metric::LogLoss, "Log loss"),
+    (Metric::CalibrationRatio, "Cal. ratio"),
+];
+
+impl Printable for Report {
+    fn blocks(&self) -> Vec<Block<'_>> {
+        let mut blocks = gates::opening(&self.results);
+        blocks.push(super::summary(self, BINNED));
+        for (whole, parts) in slices::by_score(&self.results, |result| &result.slice) {
+            blocks.push(result::title(&whole.score, whole));
+            blocks.extend(result::blocks(whole, self.confidence));
+            blocks.push(gates::table(whole, parts));
+            blocks.extend(slice_tables(whole, parts, self.confidence));
+        }
+        blocks
+    }
+
+    fn sheet(&self) -> Table<'_> {
+        Table::of_records(|| {
+            self.results.iter().flat_map(|result| {
+                result.thresholds.iter().map(|point| {
+                    Record::new()
+                        .with("score", Cell::text(&result.score))
+                        .and(records::slice(&result.slice))
+                        .and(records::counts(result))
+                        .and(records::evaluation(result, point))
+                        .and(records::gates(&result.verdicts()))
+                })
+            })
+        })
+    }
+
+    fn asides(&self) -> Vec<String> {
+        super::dropped(self).into_iter().collect()
+    }
+
+    fn failure(&self) -> Option<String> {
+        super::failure(self, gates::failures(&self.results))
+    }
+}
+
+fn slice_tables<'a>(whole: &Evaluation, parts: &'a [Evaluation], level: Option<f64>) -> Vec<Block<'a>> {
+    let is_shown =
+        |metric| metric == Metric::RocAuc || parts.iter().any(|part| part.metric(metric).is_some());
+    let shown: Vec<_> = OF_A_SLICE.into_iter().filter(|&(metric, _)| is_shown(metric)).collect();
+    let has_remarks = parts.iter().any(|part| result::why_no_auc(part).is_some());
+    let line = move |part: &Evaluation| {
+        let metrics = shown.iter().map(|&(metric, heading)| {
+            let level = level.filter(|_| metric == Metric::RocAuc);
+            let interval = part.metric(metric).and(entry_of(metric, part.intervals()));
+            Record::new()
+                .with(heading, Cell::Metric(part.metric(metric)))
+                .and(interval_column(level, interval))
+        });
+        let rates = [PointMetric::Precision, PointMetric::Recall]
+            .map(|metric| (metric, Cell::Metric(part.thresholds[0].metric(metric))));
+        slices::sizes(part)
+            .and(metrics.collect())
+            .with_all(rates)
+            .and(gates::columns(&part.verdicts()))
+            .and(slices::remark(has_remarks, result::why_no_auc(part)))
+    };
+    let legend =
+        format!("precision and recall at threshold {}", numbers::exact(whole.thresholds[0].threshold));
+    slices::tables(&whole.score, &legend, parts, |part| &part.slice, line)
+}
