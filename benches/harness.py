@@ -130,5 +130,7 @@ def command_line(description: str | None, rows: int) -> Iterator[tuple[int, Path
     parser.add_argument("--folder", type=Path, help="where to put the data; the temporary folder by default")
     arguments = parser.parse_args()
     subprocess.run(["cargo", "build", "--quiet", "--release", "--workspace"], cwd=ROOT, check=True)
+    # The tests leave the package pointing at their own, unoptimized build.
+    subprocess.run([ROOT / "tests/python/setup", "release"], check=True)
     with tempfile.TemporaryDirectory(dir=arguments.folder) as folder:
         yield arguments.rows, Path(folder)

@@ -76,7 +76,7 @@ fn wide_bounds_get_a_note_and_estimates_are_listed() {
         &Settings::default(),
         Isa::best(),
     );
-    assert!(found.notes.iter().any(|note| note.contains("--method exact")), "{:?}", found.notes);
+    assert!(found.notes.iter().any(|note| note.contains("`Method::Exact`")), "{:?}", found.notes);
     let estimates = json!(["gini", "ks", "normalized_entropy", "brier", "calibration_ratio", "ece", "best"]);
     assert_eq!(json!(found)["approximate"], estimates);
 }
@@ -87,7 +87,7 @@ fn histograms_merge_only_with_their_own_kind() {
     let binned = options(&Settings::default()).method(Method::Binned);
     let second = |options: &Options| -> Accumulator { accumulate(&parts[1..], options) };
     let mut first = accumulate(&parts[..1], &binned);
-    assert_error(first.merge(&mut second(&Options::new())), &["method"]);
+    assert_error(first.merge(&mut second(&Options::new())), &["Method::Exact", "Method::Binned"]);
     assert_error(first.merge(&mut second(&binned.clone().threshold(0.3))), &["thresholds"]);
     first.merge(&mut second(&binned)).unwrap();
     assert_bounded(&json!(first.report().unwrap()), &expected(&parts, &Settings::default()), "merged");

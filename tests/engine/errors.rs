@@ -102,10 +102,10 @@ fn options_out_of_range_are_named() {
     refuse(Options::new().threads(0), "threads");
     for value in [0.0, -1.0, f64::INFINITY, f64::NAN] {
         refuse(Options::new().beta(value), "beta");
-        refuse(Options::new().max_fpr(value), "max-fpr");
+        refuse(Options::new().max_fpr(value), "max_fpr");
         refuse(Options::new().eps(value), "eps");
     }
-    refuse(Options::new().max_fpr(1f64.next_up()), "max-fpr");
+    refuse(Options::new().max_fpr(1f64.next_up()), "max_fpr");
     refuse(Options::new().eps(0.5), "eps");
     assert_error(bineval::confusion(&[true], &[0.1], f64::NAN), &["threshold"]);
 }

@@ -1,29 +1,13 @@
 //! Sizes just below, on and above each one at which the engine changes course.
-//!
-//! The constants mirror private ones of the engine, and must move with them.
 
+use bineval_core::tuning::*;
+use bineval_cpu::tuning::*;
 use bineval_oracle::Settings;
 use bineval_tests::check::{
     accumulate, assert_every_isa_matches, assert_matches, everything, expected, options,
 };
 use bineval_tests::data::Rows;
 use bineval_tests::shapes::{Shape, Weights};
-
-const BLOCK: usize = 256;
-const CHUNK: usize = 512;
-const BUCKET_BYTES: usize = 1024;
-const LIST_CHUNK_BYTES: usize = 16 << 10;
-const BUCKETS: usize = 8192;
-const STRIPE: usize = 1 << 14;
-const FIRST_TABLE: usize = 1 << 17;
-const LATER_TABLE: usize = 1 << 16;
-const SHORT_RUN: usize = 1 << 14;
-const LONG_RUN: usize = 1 << 19;
-const COLLAPSE_RATIO: usize = 4;
-const RANGE: usize = 1 << 18;
-const DENSE_PAGE: usize = 1 << 14;
-const GRID: usize = 1 << 14;
-const SPARSE_LADDER: usize = 8;
 
 /// The three forms in which a page holds rows.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -91,7 +75,7 @@ fn a_block_of_distinct_scores() {
 #[test]
 fn a_chunk_or_a_stripe_of_rows() {
     for form in Form::ALL {
-        for rows in [CHUNK, 2 * CHUNK, STRIPE].into_iter().flat_map(around) {
+        for rows in [CHUNK, 2 * CHUNK, STRIPE_ROWS].into_iter().flat_map(around) {
             assert_form_matches(form, Rows::draw(Shape::Ties(1000), rows, 1));
         }
     }
@@ -125,14 +109,14 @@ fn more_slots_than_buckets() {
 
 #[test]
 fn a_list_becomes_a_table() {
-    for rows in [FIRST_TABLE, FIRST_TABLE + LATER_TABLE].into_iter().flat_map(around) {
+    for rows in [FIRST_COUNT_AT, FIRST_COUNT_AT + LATER_COUNT_AT].into_iter().flat_map(around) {
         assert_form_matches(Form::Narrow, one_side(Shape::OnePage, rows));
     }
 }
 
 #[test]
 fn a_page_is_read_cell_by_cell() {
-    for rows in around(DENSE_PAGE) {
+    for rows in around(DENSE_ROWS) {
         assert_form_matches(Form::Narrow, Rows::draw(Shape::OnePage, rows, 1));
     }
 }
@@ -140,8 +124,9 @@ fn a_page_is_read_cell_by_cell() {
 #[test]
 fn weighted_float32_rows_are_looked_up_in_a_grid() {
     for (rarer_class, sign) in [(false, 1.0), (true, 1.0), (false, -1.0), (true, -1.0)] {
-        let edges = around(GRID).map(|rows| (rows, Weights::Ordinary));
-        for (others, weights) in edges.into_iter().chain(Weights::ALL.map(|weights| (6 * GRID, weights))) {
+        let edges = around(GRID_ROWS).map(|rows| (rows, Weights::Ordinary));
+        for (others, weights) in edges.into_iter().chain(Weights::ALL.map(|weights| (6 * GRID_ROWS, weights)))
+        {
             let mut rows = two_sides(Shape::OnePage, rarer_class, 3000, others);
             rows.scores.iter_mut().for_each(|score| *score *= sign);
             let case = format!("{others} against {rarer_class}, {sign}, {weights:?}");
@@ -201,25 +186,30 @@ fn runs_collapse() {
 #[test]
 fn a_page_splits_into_ranges() {
     // Keys are sampled one in 1024, so that is the step that adds a range.
-    for rows in [RANGE - 1024, RANGE, RANGE + 1024] {
+    for rows in [RANGE_ENTRIES - 1024, RANGE_ENTRIES, RANGE_ENTRIES + 1024] {
         assert_form_matches(Form::Wide, one_side(Shape::LastBits(28), rows));
     }
-    assert_form_matches(Form::Weighted, Rows::draw(Shape::LastBits(20), 2 * RANGE + RANGE / 2, 1));
+    assert_form_matches(
+        Form::Weighted,
+        Rows::draw(Shape::LastBits(20), 2 * RANGE_ENTRIES + RANGE_ENTRIES / 2, 1),
+    );
 }
 
 #[test]
 fn a_split_page_holds_a_table_runs_and_groups() {
     let batches = [
-        Rows::draw(Shape::OnePage, 2 * FIRST_TABLE, 1).narrowed(true),
+        Rows::draw(Shape::OnePage, 2 * FIRST_COUNT_AT, 1).narrowed(true),
         Rows::new((0..2 * SHORT_RUN).map(|row| (row.is_multiple_of(3), in_page(row % 50 * 1000)))),
-        Rows::new((0..2 * RANGE).map(|row| (row % 5 < 2, in_page(row / 8) + (row % 8) as f64 * 1e-15))),
+        Rows::new(
+            (0..2 * RANGE_ENTRIES).map(|row| (row % 5 < 2, in_page(row / 8) + (row % 8) as f64 * 1e-15)),
+        ),
     ];
     assert_every_isa_matches(&batches, &everything(), "every form");
 }
 
 #[test]
 fn merges_cross_the_limits() {
-    let (list, table) = (FIRST_TABLE / 2, FIRST_TABLE + 1);
+    let (list, table) = (FIRST_COUNT_AT / 2, FIRST_COUNT_AT + 1);
     let (pending, run) = (SHORT_RUN / 2, SHORT_RUN + 200);
     let narrow =
         [[list, list], [list, table], [table, list], [table, table]].map(|sizes| (Form::Narrow, sizes));

@@ -14,7 +14,7 @@ import pytest
 import bineval
 
 ROWS = """
-import multiprocessing, os, signal, sys, threading, time
+import glob, multiprocessing, os, signal, subprocess, sys, threading, time
 import numpy as np
 import bineval
 from bineval.metrics import roc_auc_score
@@ -22,7 +22,14 @@ from bineval.metrics import roc_auc_score
 signal.signal(signal.SIGINT, signal.default_int_handler)
 scores = np.random.default_rng(0).random(300_000)
 labels = scores + np.roll(scores, 1) > 1
+
+def workers():
+    # The threads that each run one call, and not those of the pool.
+    names = subprocess.run(["cat", *glob.glob(f"/proc/{os.getpid()}/task/*/comm")], capture_output=True).stdout
+    return names.split().count(b"bineval")
 """
+
+needs_proc = pytest.mark.skipif(sys.platform != "linux", reason="threads are looked for in /proc")
 
 SCORES = np.random.default_rng(0).random(2_000_000)
 LABELS = SCORES + np.roll(SCORES, 1) > 1
@@ -109,6 +116,7 @@ print(spilled.report().roc_auc == roc_auc_score(labels, scores))
     assert script(source).split() == ["True", "True"]
 
 
+@needs_proc
 def test_ctrl_c_ends_a_read_that_would_never_end(script, tmp_path):
     source = f"""{ROWS}
 pipe, state = sys.argv[1] + "/pipe", sys.argv[1] + "/saved.state"
@@ -130,27 +138,60 @@ except KeyboardInterrupt:
 is_interrupted.set()
 feeder.join()
 # The read now comes to the end of its input, but must not save.
-time.sleep(0.5)
+while workers():
+    time.sleep(0.01)
 print(os.listdir(sys.argv[1]))
 """
     assert script(source, tmp_path).splitlines() == ["300000", "['pipe']"]
 
 
+# The delay runs from the moment that a call's own thread is seen.
+INTERRUPT = """
+def interrupted(call, delay):
+    def interrupt():
+        while not workers():
+            pass
+        time.sleep(delay)
+        os.kill(os.getpid(), signal.SIGINT)
+
+    threading.Thread(target=interrupt).start()
+    try:
+        call()
+    except KeyboardInterrupt:
+        return True
+"""
+
+
+@needs_proc
 def test_an_interrupted_update_adds_all_of_its_rows_or_none(script):
-    source = f"""{ROWS}
+    source = f"""{ROWS}{INTERRUPT}
 auc, accumulator = roc_auc_score(labels, scores), bineval.Accumulator()
 accumulator.update(labels, scores)
-labels, scores = np.tile(labels, 50), np.tile(scores, 50)
-signal.signal(signal.SIGALRM, signal.default_int_handler)
-for delay in (0.002, 0.03, 0.06):
-    try:
-        signal.setitimer(signal.ITIMER_REAL, delay)
+labels, scores = np.tile(labels, 20), np.tile(scores, 20)
+
+def update_for_ever():
+    while True:
         accumulator.update(labels, scores)
-        time.sleep(10)
-    except KeyboardInterrupt:
-        print(accumulator.rows % len(labels), accumulator.report().roc_auc == auc)
+
+for delay in (0, 0.1, 0.3):
+    print(interrupted(update_for_ever, delay), accumulator.rows % len(labels), accumulator.report().roc_auc == auc)
 """
-    assert script(source).splitlines() == ["300000 True"] * 3
+    assert script(source).splitlines() == ["True 300000 True"] * 3
+
+
+@needs_proc
+def test_nothing_goes_on_after_an_interrupted_report(script):
+    source = f"""{ROWS}{INTERRUPT}
+accumulator = bineval.Accumulator()
+accumulator.update(np.tile(labels, 10), np.random.default_rng(1).random(3_000_000))
+
+def report_for_ever():
+    while True:
+        accumulator.report()
+
+print(interrupted(report_for_ever, 0), workers(), accumulator.report().rows)
+"""
+    assert script(source) == "True 0 3000000"
 
 
 def test_ctrl_c_ends_the_command(tmp_path):

@@ -95,6 +95,10 @@ impl Rows {
         self.labels.len()
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.labels.is_empty()
+    }
+
     pub fn batch(&self) -> Batch<'_> {
         Batch {
             labels: &self.labels,

@@ -76,7 +76,7 @@ impl Accumulator {
         Ok(self.0.report(&Cancellation::default())?.worded_for(Interface::Rust).results.swap_remove(0))
     }
 
-    /// Writes the state that `bineval eval --save-state` would. Every later release can load it.
+    /// Writes a state file, the same as the command saves. Every later release can load it.
     ///
     /// ```
     /// use bineval::{Accumulator, Options};

@@ -5,10 +5,8 @@
 
 use bineval_model::ClassWeights;
 
+use crate::tuning::BLOCK;
 use crate::{Distinct, key};
-
-/// Small enough that a block and the terms made from it stay in the first-level cache.
-pub(crate) const BLOCK: usize = 256;
 
 pub(crate) type Lane = [f64; BLOCK];
 

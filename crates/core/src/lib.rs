@@ -27,6 +27,7 @@ pub mod state;
 mod sum;
 pub mod sweep;
 pub mod tally;
+pub mod tuning;
 
 pub use batch::{Batch, Scores};
 pub use block::Block;

@@ -2,11 +2,12 @@
 
 use bineval_model::{Comparison, Evaluation, Metric, MetricTable, normal, normal_interval};
 
-use crate::block::{BLOCK, Lane};
+use crate::block::Lane;
 use crate::fold::{Moments, Plan, SampleSizes, Spreads, losses, placements};
 use crate::shuffle::{Form, Record};
 use crate::sum::ClassWeightSum;
 use crate::tally::{ScoreRange, Scratch};
+use crate::tuning::BLOCK;
 use crate::{Error, key};
 
 /// Sums of weights in another order differ by less. Left in, that noise would give two models

@@ -7,9 +7,9 @@ use bineval_core::binned::bins::{self, BINS};
 use bineval_core::{Batch, RowCounts, Scores, Sum, key};
 use bineval_model::Settings;
 
-use crate::counter::CHUNK;
 use crate::scratch_pool::ScratchPool;
 use crate::stripes::{STEP_ROWS, prefetch_next_stripe};
+use crate::tuning::CHUNK;
 use crate::{Isa, confusion};
 
 /// Up to this many cuts, a vector pass for each is faster than a search for each row.

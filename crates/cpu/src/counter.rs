@@ -9,9 +9,7 @@ use crate::Isa;
 use crate::scatter::Scatter;
 use crate::scratch_pool::ScratchPool;
 use crate::stripes::prefetch_next_stripe;
-
-/// Keys are made this many at a time, in a loop that vectorizes, and then scattered one by one.
-pub(crate) const CHUNK: usize = 512;
+use crate::tuning::CHUNK;
 
 pub struct ExactCounter {
     tally: Tally,

@@ -17,6 +17,7 @@ mod state;
 mod stripes;
 mod sweep;
 mod threads;
+pub mod tuning;
 mod users;
 mod workspace;
 

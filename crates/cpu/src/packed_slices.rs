@@ -5,9 +5,9 @@ use bineval_core::tally::{Packed, TallyView};
 use bineval_core::{Batch, Error, RowCounts, Scores, key};
 use rayon::prelude::*;
 
-use crate::counter::CHUNK;
 use crate::groups::{PART_BYTES, ShuffleWriter, count_large, for_each_piece};
 use crate::scratch_pool::ScratchPool;
+use crate::tuning::CHUNK;
 use crate::{Isa, Workspace};
 
 pub(crate) struct PackedSlices(ShuffleWriter<Packed>);

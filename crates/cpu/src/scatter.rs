@@ -5,10 +5,7 @@
 use bineval_core::tally::{Entry, SLOTS, Tally};
 
 use crate::stripes::{Cache, STEP_ROWS, prefetch};
-
-/// Large enough to repay the lock of a flush, small enough that busy buckets stay in cache.
-const BUCKET_BYTES: usize = 1024;
-const BUCKETS: usize = 8192;
+use crate::tuning::{BUCKET_BYTES, BUCKETS};
 
 pub(crate) struct Scatter<E> {
     /// For each slot, where its next entry goes. At a bucket's edge there is no room: 0 means that

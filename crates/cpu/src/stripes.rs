@@ -4,9 +4,7 @@ use bineval_core::{Batch, Error};
 use rayon::prelude::*;
 
 use crate::Isa;
-
-/// Few enough to stay in the second-level cache from one pass to the next.
-pub(crate) const STRIPE_ROWS: usize = 1 << 14;
+use crate::tuning::STRIPE_ROWS;
 
 /// Rows are counted this many at a time, between requests for the next stripe.
 pub(crate) const STEP_ROWS: usize = 16;

@@ -141,7 +141,7 @@ impl<R: Read> Read for Explained<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.0.read(buffer).map_err(|error| match error.raw_os_error() {
             Some(_) => error,
-            None => io::Error::other(Fault::corrupt("compressed", error)),
+            None => io::Error::new(io::ErrorKind::InvalidData, Fault::corrupt("compressed", error)),
         })
     }
 }

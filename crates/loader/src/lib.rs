@@ -35,5 +35,6 @@ pub use run::Sink;
 pub use summary::Summary;
 pub use table::MemoryTable;
 pub use tasks::{Task, divide, load_stream, load_task};
+pub use text::TEXT_BLOCK_BYTES;
 pub use values::requested_classes;
 pub use version::FileVersion;

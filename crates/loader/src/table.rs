@@ -28,7 +28,7 @@ impl MemoryTable {
     pub(crate) fn open(
         &self,
         projection: Projection,
-    ) -> Result<(TableDecoder<'_>, std::vec::IntoIter<Positioned<Range<usize>>>), Error> {
+    ) -> Result<(TableDecoder<'_>, impl Iterator<Item = Positioned<Range<usize>>> + Send), Error> {
         let names: Vec<_> = self.0.iter().map(|(name, _)| name.clone()).collect();
         let binding = projection.bind(&names)?;
         let columns: Vec<_> = binding.fields.iter().map(|&field| Chunked::new(&self.0[field])).collect();

@@ -75,14 +75,14 @@ pub fn load_task(
 
 /// Each machine may have a copy of its own, of which only the size is sure to agree with the listing.
 fn as_seen_here(listed: &Part) -> io::Result<Part> {
-    let problem = match listed.path.metadata() {
+    let (kind, problem) = match listed.path.metadata() {
         Ok(found) if Some(found.len()) == listed.size() => {
             return Ok(Part { version: Some(FileVersion::of(&found)), ..listed.clone() });
         }
-        Ok(_) => "it has another size here than where it was listed".to_owned(),
-        Err(error) => error.to_string(),
+        Ok(_) => (io::ErrorKind::InvalidData, "it has another size here than where it was listed".to_owned()),
+        Err(error) => (error.kind(), error.to_string()),
     };
-    Err(io::Error::other(format!("{problem}. Every worker must see the same files, unchanged")))
+    Err(io::Error::new(kind, format!("{problem}. Every worker must see the same files, unchanged")))
 }
 
 /// Like [`load_task`], for the contents of one file. Errors call it `name`.

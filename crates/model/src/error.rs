@@ -13,7 +13,7 @@ pub enum ErrorKind {
     Usage,
     /// An input holds what cannot be evaluated: a bad value, no rows, or a cut or corrupt file.
     Data,
-    /// A file or a folder does not exist.
+    /// An input, or the folder for an output, does not exist.
     NotFound,
     /// The system refused something, such as disk space, a permission or a thread.
     Resource,
@@ -57,14 +57,12 @@ impl Error {
     }
 }
 
-/// An error that the system did not report comes from a decoder, and so is one of data.
 impl From<std::io::Error> for Error {
     fn from(source: std::io::Error) -> Self {
         let kind = match source.kind() {
             std::io::ErrorKind::NotFound => ErrorKind::NotFound,
-            std::io::ErrorKind::InvalidData
-            | std::io::ErrorKind::UnexpectedEof
-            | std::io::ErrorKind::Other => ErrorKind::Data,
+            std::io::ErrorKind::InvalidData | std::io::ErrorKind::UnexpectedEof => ErrorKind::Data,
+            std::io::ErrorKind::InvalidInput => ErrorKind::Usage,
             _ => ErrorKind::Resource,
         };
         Self::new(kind, &source).with_source(source)

@@ -29,7 +29,10 @@ pub(crate) fn raised(error: Error) -> PyErr {
     if let Some(source) = source
         && let Some(code) = source.raw_os_error()
     {
-        Python::attach(|py| exception.set_cause(py, Some(PyOSError::new_err((code, source.to_string())))));
+        let text = source.to_string();
+        let cause =
+            PyOSError::new_err((code, text.trim_end_matches(&format!(" (os error {code})")).to_owned()));
+        Python::attach(|py| exception.set_cause(py, Some(cause)));
     }
     exception
 }

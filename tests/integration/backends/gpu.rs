@@ -122,8 +122,8 @@ fn an_accumulator_refuses_what_the_gpu_cannot_do_and_carries_on() {
     let mut accumulator =
         Accumulator::new(&Options::new().backend(Backend::Gpu).method(Method::Exact)).unwrap();
     let labels = [false, true];
-    assert_error(accumulator.update_weighted(&labels, &[0.1_f32, 0.9], &[1.0; 2]), &["--weight"]);
-    assert_error(accumulator.update(&labels, &[0.1_f64, 0.9]), &["--method binned"]);
+    assert_error(accumulator.update_weighted(&labels, &[0.1_f32, 0.9], &[1.0; 2]), &["`weight`"]);
+    assert_error(accumulator.update(&labels, &[0.1_f64, 0.9]), &["`Method::Binned`"]);
     accumulator.update(&labels, &[0.1_f32, 0.9]).unwrap();
     assert_eq!(
         accumulator.report().unwrap(),

@@ -171,10 +171,10 @@ fn a_gate_that_means_nothing_is_refused_before_any_read() {
         ("roc_auc", ["roc_auc", ">="]),
         ("roc_auc>=high", ["roc_auc", "high"]),
         ("roc_auc>=NaN", ["roc_auc", "NaN"]),
-        ("roc_auc.low>0.5", ["roc_auc.low", "--ci"]),
-        ("gauc>0.5", ["gauc", "--gauc"]),
-        ("fbeta>0.5", ["fbeta", "--beta"]),
-        ("partial_auc>0", ["partial_auc", "--max-fpr"]),
+        ("roc_auc.low>0.5", ["roc_auc.low", "`confidence`"]),
+        ("gauc>0.5", ["gauc", "`gauc`"]),
+        ("fbeta>0.5", ["fbeta", "`beta`"]),
+        ("partial_auc>0", ["partial_auc", "`max_fpr`"]),
     ] {
         assert_error(evaluate_files(&files, &Options::new().require(gate)), &words);
     }

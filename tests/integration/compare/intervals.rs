@@ -127,10 +127,10 @@ fn intervals_appear_only_where_they_apply() {
 fn a_level_out_of_range_and_the_binned_method_are_refused() {
     let dump = Dump::of(Rows::draw(Shape::Uniform, 10, 1));
     for level in [0.0, 1.0, 95.0, -0.5, f64::NAN] {
-        assert_error(evaluate_files(&dump.files(), &Options::new().confidence(level)), &["--ci"]);
+        assert_error(evaluate_files(&dump.files(), &Options::new().confidence(level)), &["`confidence`"]);
     }
     let binned = Options::new().confidence(0.95).method(Method::Binned);
-    assert_error(evaluate_files(&dump.files(), &binned), &["--ci", "binned"]);
+    assert_error(evaluate_files(&dump.files(), &binned), &["`confidence`", "binned"]);
     let states = Files::new(dump.states(&Options::new().method(Method::Binned)));
-    assert_error(evaluate_files(&states, &Options::new().confidence(0.95)), &["--ci", "binned"]);
+    assert_error(evaluate_files(&states, &Options::new().confidence(0.95)), &["`confidence`", "binned"]);
 }

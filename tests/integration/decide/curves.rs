@@ -13,7 +13,7 @@ use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use serde_json::{Value, json};
 
-use crate::dumps::{Dump, Kind, Table, formats, roomy_and_cramped};
+use crate::dumps::{Dump, Format, Kind, Table, formats, roomy_and_cramped};
 
 const KINDS: [(CurveKind, &str); 5] = [
     (CurveKind::Roc, "roc"),
@@ -164,10 +164,29 @@ fn thinning_keeps_the_corner_of_low_false_positive_rates() {
 }
 
 #[test]
+fn a_long_thinned_curve_keeps_its_ends_and_its_order() {
+    const MOST: usize = 140_000;
+    let dump = Dump::new(Table::new(Rows::draw(Shape::Uniform, 200_000, 1)), &[Format::Parquet]);
+    let thresholds = |most| {
+        let report =
+            trace_curves(&dump.files(), &Options::new().memory(1 << 20), CurveKind::Roc, most).unwrap();
+        Vec::from_iter(report.results[0].points().map(|point| point.unwrap().threshold))
+    };
+    let all = thresholds(None);
+    let thinned = thresholds(Some(MOST));
+    assert!((MOST / 2..=MOST).contains(&thinned.len()), "{} points", thinned.len());
+    assert!(thinned.is_sorted_by(|higher, lower| higher > lower));
+    assert_eq!([thinned.first(), thinned.last()], [all.first(), all.last()]);
+}
+
+#[test]
 fn fewer_than_two_points_are_refused() {
     let dump = Dump::of(Rows::draw(Shape::Uniform, 10, 1));
     for most in [0, 1] {
-        assert_error(trace_curves(&dump.files(), &Options::new(), CurveKind::Roc, Some(most)), &["--points"]);
+        assert_error(
+            trace_curves(&dump.files(), &Options::new(), CurveKind::Roc, Some(most)),
+            &["`most_points`"],
+        );
     }
 }
 

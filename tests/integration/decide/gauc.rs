@@ -82,9 +82,9 @@ fn groups_count_by_their_weight_and_rows_without_one_get_a_note() {
 fn states_and_the_binned_method_are_refused() {
     let dump = eight_rows();
     let states = Files::new(dump.states(&Options::new()));
-    assert_error(evaluate_files(&states.gauc("user"), &Options::new()), &["--gauc", "state"]);
+    assert_error(evaluate_files(&states.gauc("user"), &Options::new()), &["`gauc`", "state"]);
     let binned = Options::new().method(Method::Binned);
-    assert_error(evaluate_files(&dump.files().gauc("user"), &binned), &["--gauc", "binned"]);
+    assert_error(evaluate_files(&dump.files().gauc("user"), &binned), &["`gauc`", "binned"]);
 }
 
 fn evaluate_csv(text: &str, configure: impl Fn(Files) -> Files) -> bineval::Evaluation {

@@ -61,7 +61,7 @@ fn other_slicings_are_refused_by_name() {
             sliced.reading(&[sliced.parts[0].clone(), other_state.clone()]),
             Files::new([&other_state]).by(["day"]),
         ] {
-            assert_error(evaluate_files(&files, &Options::new()), &["--by", "day"]);
+            assert_error(evaluate_files(&files, &Options::new()), &["`by`", "day"]);
         }
     }
 }
@@ -70,7 +70,7 @@ fn other_slicings_are_refused_by_name() {
 fn the_limit_on_slices_holds_for_states() {
     let dump = unsliced().by(&["site"]);
     let files = Files::new(dump.states(&Options::new()));
-    assert_error(evaluate_files(&files.max_slices(3), &Options::new()), &["--max-slices"]);
+    assert_error(evaluate_files(&files.max_slices(3), &Options::new()), &["`max_slices`"]);
 }
 
 #[test]

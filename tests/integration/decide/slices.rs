@@ -111,9 +111,9 @@ fn with_slices(slices: u32) -> Dump {
 
 #[test]
 fn too_many_slices_are_refused() {
-    assert_error(evaluate_files(&with_slices(100_001).files(), &Options::new()), &["--max-slices"]);
+    assert_error(evaluate_files(&with_slices(100_001).files(), &Options::new()), &["`max_slices`"]);
     let dump = with_slices(10);
-    assert_error(evaluate_files(&dump.files().max_slices(9), &Options::new()), &["--max-slices", "9"]);
+    assert_error(evaluate_files(&dump.files().max_slices(9), &Options::new()), &["`max_slices`", "9"]);
     assert_eq!(evaluate_files(&dump.files().max_slices(10), &Options::new()).unwrap().results.len(), 11);
 }
 
@@ -121,5 +121,5 @@ fn too_many_slices_are_refused() {
 fn a_wrong_column_and_the_binned_method_are_refused() {
     let dump = with_slices(2);
     assert_error(evaluate_files(&dump.files().by(["nowhere"]), &Options::new()), &["nowhere", "\"a\""]);
-    assert_error(evaluate_files(&dump.files(), &Options::new().method(Method::Binned)), &["--by", "binned"]);
+    assert_error(evaluate_files(&dump.files(), &Options::new().method(Method::Binned)), &["`by`", "binned"]);
 }

@@ -59,10 +59,13 @@ fn assert_found(dump: &Dump, files: &Files, options: &[Options], goals: &[Goal])
     let expected = dump.expected(&with_beta());
     for (goal, options) in goals.iter().flat_map(|goal| options.iter().map(move |options| (goal, options))) {
         let report = search(files, options, goal);
+        let is_feasible = std::cell::Cell::new(true);
         expected.assert_each(&json!(report), |expected, found| {
+            // Once this passes, the oracle agrees that there is a point, or that there is none.
+            is_feasible.set(is_feasible.get() && !found["point"].is_null());
             expected.compare_choice(goal, found).map_err(|fault| format!("{fault}, for {goal:?}"))
         });
-        assert_eq!(report.passed, Some(report.results.iter().all(|choice| choice.point.is_some())));
+        assert_eq!(json!(report)["passed"], is_feasible.get());
     }
 }
 
@@ -185,12 +188,12 @@ fn a_goal_that_means_nothing_is_refused() {
     let (dump, f1) = (ranked("10"), || bineval::Goal::maximize("f1"));
     for (goal, words) in [
         (bineval::Goal::maximize("roc_auc"), ["roc_auc", "precision"]),
-        (bineval::Goal::maximize("fbeta"), ["fbeta", "--beta"]),
-        (bineval::Goal::minimize("cost").cost_fp(1.0), ["cost", "--cost-fn"]),
+        (bineval::Goal::maximize("fbeta"), ["fbeta", "`beta`"]),
+        (bineval::Goal::minimize("cost").cost_fp(1.0), ["cost", "`cost_fn`"]),
         (f1().subject_to("precison>=0.5"), ["precison", "precision"]),
         (f1().subject_to("recall>=high"), ["recall", "high"]),
         (f1().subject_to("recall>=NaN"), ["recall", "NaN"]),
-        (f1().cost_fp(f64::NAN).cost_fn(1.0), ["--cost-fp", "NaN"]),
+        (f1().cost_fp(f64::NAN).cost_fn(1.0), ["`cost_fp`", "NaN"]),
     ] {
         assert_error(find_thresholds(&dump.files(), &Options::new(), &goal), &words);
     }

@@ -97,6 +97,20 @@ fn an_altered_file_gives_a_report_or_an_error() {
 }
 
 #[test]
+fn an_altered_file_with_a_checksum_gives_the_same_report_or_an_error() {
+    for content in [gzip(&csv()), gzip(&ndjson())] {
+        let original = read(&content, "y", "s").unwrap().results;
+        for place in 0..content.len() {
+            let mut altered = content.clone();
+            altered[place] ^= 1 << (place % 8);
+            if let Ok(report) = read(&altered, "y", "s") {
+                assert_eq!(report.results, original, "byte {place}");
+            }
+        }
+    }
+}
+
+#[test]
 fn a_parquet_page_must_match_its_checksum() {
     let mut content = input_fixture("checksums.parquet");
     let score = content.windows(8).position(|bytes| bytes == 0.875f64.to_le_bytes()).unwrap();

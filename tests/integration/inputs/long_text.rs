@@ -3,7 +3,7 @@
 use super::{ROWS, assert_rows, csv, eval, gzip, text_of};
 use crate::command::assert_refused;
 
-const BLOCK: usize = 1 << 20;
+const BLOCK: usize = bineval_loader::TEXT_BLOCK_BYTES;
 
 #[test]
 fn a_block_may_end_at_any_byte_of_a_record() {

@@ -4,6 +4,7 @@ mod changing_files;
 mod columnar;
 mod corrupt;
 mod discovery;
+mod error_kinds;
 mod filters;
 mod long_text;
 mod many_files;

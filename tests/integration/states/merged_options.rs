@@ -43,10 +43,10 @@ fn options_that_conflict_are_refused_and_change_nothing() {
     for (ours, theirs, name) in [
         (new().threshold(0.3), new().threshold(0.5), "threshold"),
         (new().beta(1.0), new().beta(2.0), "beta"),
-        (new().max_fpr(0.1), new().max_fpr(0.2), "max-fpr"),
+        (new().max_fpr(0.1), new().max_fpr(0.2), "max_fpr"),
         (new().eps(f64::EPSILON), new().eps(0.01), "eps"),
-        (new().confidence(0.9), new().confidence(0.95), "ci"),
-        (new().weight_kind(WeightKind::Sampling), new().weight_kind(WeightKind::Frequency), "weight-kind"),
+        (new().confidence(0.9), new().confidence(0.95), "confidence"),
+        (new().weight_kind(WeightKind::Sampling), new().weight_kind(WeightKind::Frequency), "weight_kind"),
         (new().require("brier < 1"), new().require("brier < 0"), "require"),
     ] {
         let mut ours = accumulate(&weighted_rows(), &ours);

@@ -70,7 +70,7 @@ fn a_refused_merge_names_the_difference_and_changes_nothing() {
         (&exact, accumulate(&rows, &exact).named("rival"), "rival"),
         (&exact, accumulate(&rows, &Options::new().logits(true)), "logits"),
         (&exact, accumulate(&weighted, &exact), "unweighted"),
-        (&exact, accumulate(&rows, &binned), "binned"),
+        (&exact, accumulate(&rows, &binned), "Method::Binned"),
         (&binned, accumulate(&rows, &binned.clone().threshold(0.3)), "thresholds"),
     ] {
         let mut ours = accumulate(&rows, options);

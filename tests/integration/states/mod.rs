@@ -4,6 +4,7 @@ mod classes;
 mod commands;
 mod corrupt;
 mod fixtures;
+mod many_scores;
 mod merged_options;
 mod mismatches;
 mod repeats;

@@ -14,7 +14,9 @@ from bineval import _native, _options
 
 class Cluster:
     def __init__(self, path, mappers=3, reducers=5, **keywords):
-        self.job = _native.SparkJob(_options.query({"curves": False, "threads": 1, **keywords}, [path]))
+        self.job = _native.SparkJob(
+            _options.request({"curves": False, "threads": 1, **keywords}), [str(path)]
+        )
         self.tasks, listing = self.job.tasks(mappers)
         counts = [self.job.count_task(*task) for task in enumerate(self.tasks)]
         self.summary = self.job.merge([listing, *(each.summary for each in counts)])
@@ -84,7 +86,7 @@ def test_tasks_spill_only_past_their_budget(tmp_path, monkeypatch):
     monkeypatch.setenv("TMPDIR", str(tmp_path / "absent"))
     assert roomy.report().rows == 600_000
     roomy.job = _native.SparkJob(
-        _options.query({"label": "label", "score": "wide", "memory": "8M", "curves": False})
+        _options.request({"label": "label", "score": "wide", "memory": "8M", "curves": False}), []
     )
     for step in (roomy.report, lambda: roomy.job.count_task(0, roomy.tasks[0])):
         with pytest.raises(ValueError, match="cannot spill"):

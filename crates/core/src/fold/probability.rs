@@ -9,8 +9,9 @@ use super::calibration::Calibration;
 use super::moments::Moments;
 use super::{Fold, Plan, losses};
 use crate::Block;
-use crate::block::{BLOCK, Lane, lane, sum};
+use crate::block::{Lane, lane, sum};
 use crate::sum::Sum;
+use crate::tuning::BLOCK;
 
 /// Up to here, the series below are off by less than 1e-15 of their value.
 const SERIES_REACH: f64 = 1.0 / 64.0;

@@ -1,6 +1,6 @@
 //! A list that grows without copying, and never holds more than one chunk of spare room.
 
-const MAX_CHUNK_BYTES: usize = 16 << 10;
+use crate::tuning::LIST_CHUNK_BYTES;
 
 #[derive(Clone)]
 pub(super) struct Chunks<T> {
@@ -30,7 +30,7 @@ impl<T: Copy> Chunks<T> {
         let (fitting, rest) = items.split_at(room.min(items.len()));
         self.open.extend_from_slice(fitting);
         if !rest.is_empty() {
-            let capacity = self.len.min(MAX_CHUNK_BYTES / size_of::<T>()).max(rest.len());
+            let capacity = self.len.min(LIST_CHUNK_BYTES / size_of::<T>()).max(rest.len());
             let filled = std::mem::replace(&mut self.open, Vec::with_capacity(capacity));
             if !filled.is_empty() {
                 self.full.push(filled);

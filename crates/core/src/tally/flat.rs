@@ -4,8 +4,9 @@ use bineval_model::ClassWeights;
 
 use super::Scratch;
 use super::group::{Group, combine};
-use crate::block::{BLOCK, CountedKeys, RowPair};
+use crate::block::{CountedKeys, RowPair};
 use crate::shuffle::{Extra, Form, Record, Row};
+use crate::tuning::BLOCK;
 use crate::{Distinct, RowCounts};
 
 /// Sorted rows of any form. Only whole blocks cross this interface, so folds are not compiled for each.

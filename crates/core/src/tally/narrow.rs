@@ -9,11 +9,8 @@ use super::group::{Group, KeyRange, merge_into};
 use crate::Error;
 use crate::key::{self, PAGE_KEYS};
 use crate::memory::{Extent, SpillFile};
+use crate::tuning::{FIRST_COUNT_AT, LATER_COUNT_AT};
 
-/// A list of this length takes as many bytes as a table.
-const FIRST_COUNT_AT: usize = 2 * PAGE_KEYS;
-/// Rows wait even where there is a table, so that each of its cache lines is fetched for several.
-const LATER_COUNT_AT: usize = PAGE_KEYS;
 /// This many short lists on disk are rewritten as one, so that their index does not outgrow the budget.
 const SHORT_LISTS: usize = 16;
 

@@ -7,10 +7,8 @@ use super::group::{Group, KeyRange};
 use super::lookup::{self, HalfPairs, Known};
 use super::page_sorter::PageSorter;
 use super::side::Side;
+use crate::tuning::RANGE_ENTRIES;
 use crate::{Block, Distinct, Error, key};
-
-/// A page with more sorted entries than this is split, so that ranges stay small and even.
-const RANGE_ENTRIES: usize = 1 << 18;
 
 pub(super) struct PageRange<'a> {
     /// The negative side, then the positive.

@@ -4,9 +4,7 @@ use super::narrow::{NarrowRows, zeroed};
 use crate::Block;
 use crate::block::{CountedKeys, RowPair};
 use crate::key::{self, PAGE_KEYS};
-
-/// Past this many rows, reading every cell costs less than noting each row's.
-const DENSE_ROWS: u64 = 1 << 14;
+use crate::tuning::DENSE_ROWS;
 
 /// It is empty between pages. A class of a page may have at most `u32::MAX` rows.
 pub(super) struct PageSorter {
@@ -25,7 +23,7 @@ impl Default for PageSorter {
 
 impl PageSorter {
     pub(super) fn expect(&mut self, rows: u64) {
-        self.needs_scan = rows > DENSE_ROWS;
+        self.needs_scan = rows > DENSE_ROWS as u64;
     }
 
     #[inline(always)]

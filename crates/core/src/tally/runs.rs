@@ -9,13 +9,8 @@ use super::group::{
 use super::spilled::{STRETCH, SpilledRun, samples};
 use crate::Error;
 use crate::memory::SpillFile;
+use crate::tuning::{COLLAPSE_RATIO, LONG_RUN, SHORT_RUN};
 
-/// Rounded scores repeat, so rows are sorted early to find out whether they collapse.
-const SHORT_RUN: usize = 1 << 14;
-/// For scores that do not repeat. This bounds the memory that one thread needs to sort.
-const LONG_RUN: usize = 1 << 19;
-/// A run is collapsed when that leaves at most one group for this many rows.
-const COLLAPSE_RATIO: usize = 4;
 /// This many tiny runs on disk are rewritten as one, so that their index does not outgrow the budget.
 const TINY_RUNS: usize = 16;
 

@@ -7,7 +7,7 @@ use bytemuck::Zeroable;
 use super::rows::for_each_piece;
 use super::writer::{ShuffleWriter, part_of};
 use crate::Workspace;
-use crate::counter::CHUNK;
+use crate::tuning::CHUNK;
 
 pub(crate) struct Records<X> {
     pub(crate) narrow: ShuffleWriter<Record<u32, X>>,

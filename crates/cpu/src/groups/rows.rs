@@ -7,7 +7,7 @@ use bytemuck::Pod;
 use rayon::prelude::*;
 
 use crate::counter::ExactCounter;
-use crate::stripes::STRIPE_ROWS;
+use crate::tuning::STRIPE_ROWS;
 use crate::{Isa, Workspace};
 
 /// There is at least one.

@@ -99,7 +99,7 @@ impl Accumulator {
     }
 }
 
-/// A field that is not named here stays as `ours` has it.
+/// Every field is named, so that a new one cannot be lost in a merge unnoticed.
 fn merged_question(ours: &Question, theirs: &Question) -> Result<Question, Error> {
     let gate_set = |gates: &[String]| {
         let gates: BTreeSet<String> = gates.iter().map(|gate| gate.split_whitespace().collect()).collect();
@@ -116,7 +116,9 @@ fn merged_question(ours: &Question, theirs: &Question) -> Result<Question, Error
         confidence: agreed(CI, ours.confidence, theirs.confidence)?,
         eps: agreed(EPS, ours.eps, theirs.eps)?,
         weight_kind: agreed(WEIGHT_KIND, ours.weight_kind, theirs.weight_kind)?,
-        ..ours.clone()
+        logits: ours.logits,
+        require_each_slice: ours.require_each_slice,
+        plots: ours.plots,
     })
 }
 

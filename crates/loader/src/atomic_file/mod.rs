@@ -38,7 +38,10 @@ impl AtomicFile {
         let replaced = path.metadata().ok();
         // Renaming onto a device or a pipe would replace it.
         if replaced.as_ref().is_some_and(|found| !found.is_file()) {
-            return Err(io::Error::other("this exists, and is not a regular file"));
+            return Err(io::Error::new(
+                io::ErrorKind::InvalidInput,
+                "this exists, and is not a regular file",
+            ));
         }
         // A link is kept, and what it points to is replaced.
         let path = Self::location(path)?;

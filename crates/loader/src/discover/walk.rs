@@ -54,7 +54,7 @@ fn matches_in(folder: &Path, component: &str) -> Result<Vec<PathBuf>, Error> {
             match entry {
                 Ok(entry) if entry.file_type().is_dir() => matches.push(entry.into_path()),
                 // A broken link is no folder. It is an error only if the rest of the pattern matches it.
-                Err(error) if !is_broken_link(&error) => return Err(io::Error::other(error).into()),
+                Err(error) if !is_broken_link(&error) => return Err(io::Error::from(error).into()),
                 _ => {}
             }
         }
@@ -80,7 +80,7 @@ fn files_under(path: &Path) -> Result<Vec<PathBuf>, Error> {
     }
     let mut files = Vec::new();
     for entry in visible_entries(path) {
-        let entry = entry.map_err(io::Error::other)?;
+        let entry = entry.map_err(io::Error::from)?;
         if !entry.file_type().is_dir() {
             files.push(entry.into_path());
         }

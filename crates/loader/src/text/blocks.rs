@@ -7,7 +7,7 @@ use memchr::{memchr_iter, memchr2, memrchr2};
 use crate::error::{Error, Fault, Place};
 use crate::source::Stream;
 
-const BLOCK_BYTES: usize = 1 << 20;
+pub const TEXT_BLOCK_BYTES: usize = 1 << 20;
 const MAX_LINE_BYTES: usize = 64 << 20;
 
 pub(crate) struct TextBlock {
@@ -97,7 +97,7 @@ impl<'a> TextBlocks<'a> {
         if room == 0 {
             return Err(Fault::LongLine.at(Place::Line(self.line)));
         }
-        let wanted = self.unread.len().max(BLOCK_BYTES).min(room);
+        let wanted = self.unread.len().max(TEXT_BLOCK_BYTES).min(room);
         self.unread.reserve_exact(wanted);
         self.is_at_end = (&mut self.stream).take(wanted as u64).read_to_end(&mut self.unread)? < wanted;
         Ok(())

@@ -9,6 +9,7 @@ mod records;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
+pub use self::blocks::TEXT_BLOCK_BYTES;
 use self::blocks::TextBlocks;
 use crate::error::{Error, Fault};
 use crate::source::Stream;

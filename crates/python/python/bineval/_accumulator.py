@@ -75,7 +75,7 @@ class Accumulator:
         return Report(answer)
 
     def save(self, path: FilePath) -> None:
-        """Writes the state that `bineval eval --save-state` would, whole or not at all."""
+        """Writes a state file, the same as the command saves, whole or not at all."""
         self._rows.save(path)
 
     def __getstate__(self) -> tuple[str | None, dict[str, Any], tuple[bytes, bytes]]:

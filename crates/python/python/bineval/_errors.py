@@ -22,7 +22,7 @@ class DataError(Error):
 
 
 class NotFoundError(Error, FileNotFoundError):
-    """A file or a folder does not exist."""
+    """An input, or the folder for an output, does not exist."""
 
     __module__ = "bineval"
     errno = errno.ENOENT

@@ -68,7 +68,9 @@ def check(keywords: Mapping[str, object], hinted: Any) -> None:
     """`hinted` is one of the typed dictionaries above. A field of the request that none of them has is let in."""
     if keywords.keys() <= hinted.__optional_keys__:
         return
-    known = hinted.__optional_keys__ | (_DEFAULTS.keys() - ReadingFiles.__optional_keys__ - _NAMED_BY_ARGUMENTS)
+    known = hinted.__optional_keys__ | (
+        _DEFAULTS.keys() - ReadingFiles.__optional_keys__ - _NAMED_BY_ARGUMENTS
+    )
     for name in keywords.keys() - known:
         raise TypeError(f"unexpected keyword {name!r}; there are: {', '.join(sorted(known))}")
 

@@ -112,7 +112,7 @@ class _Head:
         self.passed: bool | None = fields.get("passed")
 
     def to_dict(self) -> dict[str, Any]:
-        """What the command prints with `--format json`. As there, an infinity is the text "inf" or "-inf"."""
+        """The report in the JSON that the command prints. As there, an infinity is the text "inf" or "-inf"."""
         return dict(json.loads(self._answer.command_json()))
 
     def __repr__(self) -> str:

@@ -3,9 +3,8 @@
 use super::{Outranked, TERMS};
 use crate::sum::Sum;
 use crate::tally::group::{Group, Keyed};
+use crate::tuning::SPARSE_LADDER;
 
-/// A class this many times rarer than the other gets as many buckets to a rung, so that most have none.
-const SPARSE: usize = 8;
 const UNSETTLED: f64 = -1.0;
 
 #[derive(Clone, Copy)]
@@ -39,9 +38,9 @@ impl Ladder {
             sum += groups[index].weight;
             rungs[index + usize::from(!positive)].outranked = sum.value() * rate;
         }
-        let is_sparse = ratio >= SPARSE;
+        let is_sparse = ratio >= SPARSE_LADDER;
         let lowest = rungs[0].key;
-        let buckets = (groups.len() * if is_sparse { SPARSE } else { 2 }).next_power_of_two();
+        let buckets = (groups.len() * if is_sparse { SPARSE_LADDER } else { 2 }).next_power_of_two();
         let span = groups.last().map_or(0, |highest| highest.key - lowest);
         let shift = (u64::BITS - span.leading_zeros()).saturating_sub(buckets.ilog2());
         let mut firsts = vec![0; (span >> shift) as usize + 2];

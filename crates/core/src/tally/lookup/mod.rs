@@ -16,13 +16,11 @@ use super::runs::Visitor;
 use super::side::Side;
 use crate::Error;
 use crate::block::sum_of;
-use crate::key::PAGE_KEYS;
 use crate::sum::Sum;
+use crate::tuning::GRID_ROWS;
 
 /// Rows are looked up and added plainly this many at a time, which loses at most 6 bits.
 const TERMS: usize = 64;
-/// Fewer rows do not repay the making of a grid.
-const GRID_ROWS: usize = PAGE_KEYS / 4;
 
 /// Each rightly ordered pair twice, and each tie once.
 pub(crate) enum HalfPairs {
