@@ -32,6 +32,15 @@ def compare(name: str, labels: Any, second: Any) -> None:
     show(f"{name}, {rows:,} rows", f"{ours:.3g} s against {theirs:.3g} s: {theirs / ours:.0f} times")
 
 
+def whole_report(labels: Any, scores: Any) -> None:
+    """On few rows, what is timed is the fixed cost of a call."""
+    rows = len(labels)
+    report, whole = seconds(partial(package().evaluate, labels, scores), rows, repeats=3)
+    auc, alone = seconds(partial(package().metrics.roc_auc_score, labels, scores), rows, repeats=3)
+    require(report.roc_auc == auc, "evaluate: the answers differ")
+    show(f"evaluate, {rows:,} rows", f"{whole:.3g} s, {whole / alone:.1f} times our roc_auc_score")
+
+
 if __name__ == "__main__":
     with command_line(__doc__, 10_000_000) as (rows, folder):
         for shape in ("ctr", "balanced"):
@@ -40,6 +49,7 @@ if __name__ == "__main__":
             print(f"\n{shape}: int64 labels and float32 scores")
             for count in (FEW_ROWS, rows):
                 compare("roc_auc_score", labels[:count], scores[:count])
+            whole_report(labels[:FEW_ROWS], scores[:FEW_ROWS])
         for name in (*TAKE_SCORES, *CURVES):
             compare(name, labels, scores)
         for name in TAKE_CLASSES:

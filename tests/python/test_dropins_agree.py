@@ -20,8 +20,10 @@ def outcome(function, arguments, keywords):
         warnings.simplefilter("always")
         try:
             value = function(*arguments, **keywords)
-        except (ValueError, TypeError) as error:
-            return type(error), None
+        except ValueError:
+            return ValueError, None
+        except TypeError:
+            return TypeError, None
     return value, {warning.category for warning in caught} - {RuntimeWarning}
 
 

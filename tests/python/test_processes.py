@@ -99,19 +99,21 @@ with multiprocessing.get_context("fork").Pool(2, maxtasksperchild=1) as pool:
     assert script(source, payments) == "True"
 
 
-def test_a_child_does_not_write_to_its_parents_spill_file(script):
+@pytest.mark.parametrize("inherited", ["spilled", "bineval.Accumulator().merge(spilled)"])
+def test_a_child_does_not_use_its_parents_spill_file(script, inherited):
     source = f"""{ROWS}
 spilled = bineval.Accumulator(memory="1M")
 for _ in range(10):
     spilled.update(labels, scores)
+inherited = {inherited}
 if os.fork() == 0:
     try:
-        spilled.update(labels, scores)
+        inherited.update(labels, scores)
     except ValueError as error:
         print("pickle it" in str(error), flush=True)
     os._exit(0)
 os.wait()
-print(spilled.report().roc_auc == roc_auc_score(labels, scores))
+print(inherited.report().roc_auc == roc_auc_score(labels, scores))
 """
     assert script(source).split() == ["True", "True"]
 
@@ -177,6 +179,18 @@ for delay in (0, 0.1, 0.3):
     print(interrupted(update_for_ever, delay), accumulator.rows % len(labels), accumulator.report().roc_auc == auc)
 """
     assert script(source).splitlines() == ["True 300000 True"] * 3
+
+
+@needs_proc
+def test_ctrl_c_stops_a_long_run_on_few_rows(script, tmp_path):
+    source = f"""{ROWS}{INTERRUPT}
+def many_slices():
+    keywords = dict(by=np.arange(20_000), threshold=np.linspace(0, 1, 100), save_state=sys.argv[1] + "/saved.state")
+    bineval.evaluate(labels[:20_000], scores[:20_000], max_slices=20_000, **keywords)
+
+print(interrupted(many_slices, 0), os.listdir(sys.argv[1]))
+"""
+    assert script(source, tmp_path) == "True []"
 
 
 @needs_proc

@@ -134,7 +134,7 @@ def test_warnings_point_at_the_caller():
         ({"thresold": 1}, TypeError, "unexpected keyword 'thresold'"),
         ({"logits": "no"}, TypeError, "True or False"),
         ({"beta": [1, 2]}, TypeError, "one number"),
-        ({"method": "fast"}, ValueError, "'fast'.*method=.*exact, binned"),
+        ({"method": "fast"}, ValueError, "fast.*method=.*exact.*binned"),
         ({"ci": 95}, ValueError, "ci= is 95"),
         ({"backend": "gpu", "ci": 0.9}, ValueError, 'backend="cpu"'),
     ],

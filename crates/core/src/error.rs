@@ -29,6 +29,8 @@ pub enum Error {
     TooManyRows,
     #[error("cannot spill to {}: {cause}. Free space there, or pass another {SPILL_DIR} or more {MEMORY}", folder.display())]
     Spill { folder: std::path::PathBuf, cause: std::io::Error },
+    #[error("this object shares a spill file with the parent process: pickle it instead")]
+    SpillFileOfParent,
     #[error(transparent)]
     Io(#[from] std::io::Error),
     #[error("this is not a saved state")]
@@ -69,6 +71,7 @@ impl From<Error> for bineval_model::Error {
             Error::Spill { cause, .. } => Self::new(ErrorKind::Resource, message).with_source(cause),
             Error::Cancelled(cancelled) => cancelled.into(),
             Error::Length { .. }
+            | Error::SpillFileOfParent
             | Error::MixedWeighting
             | Error::UnsavedThreshold(_)
             | Error::StateMismatch { .. }

@@ -1,7 +1,6 @@
 //! The engine's accumulator, shared by Python's threads and inherited by its forks.
 
 use std::fs::File;
-use std::io;
 use std::path::PathBuf;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
@@ -36,10 +35,7 @@ impl Accumulator {
     #[staticmethod]
     fn load(py: Python, request: &Request, path: PathBuf) -> PyResult<Self> {
         let request = request.0.clone();
-        let file = File::open(&path).map_err(|cause| match cause.kind() {
-            io::ErrorKind::NotFound => raised(Error::from(cause).context(path.display())),
-            _ => cause.into(),
-        })?;
+        let file = File::open(&path).map_err(|cause| raised(Error::from(cause).context(path.display())))?;
         let load = move |cancellation: &Cancellation| {
             bineval_engine::Accumulator::load_file(file, &path, request, cancellation)
         };

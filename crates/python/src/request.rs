@@ -60,7 +60,7 @@ impl Request {
         question: Question<T>,
     ) -> PyResult<Answer> {
         let wait = match &input {
-            Input::Table(table) if table.rows() * table.0.len() <= arrays::FEW_ROWS => Wait::Blocking,
+            Input::Table(table) if html.is_none() && self.is_quick(table) => Wait::Blocking,
             Input::Table(_) => Wait::UntilStopped,
             Input::Paths(_) => Wait::UnlessOnAPipe,
         };
@@ -70,12 +70,20 @@ impl Request {
             let page = html.map(|path| PictureFile::begin(&path, input.paths(), &request)).transpose()?;
             let answer = Answer::new(question(&input, request, context)?);
             if let Some(page) = page {
-                context.cancellation.check()?;
                 page.finish(answer.page().map_err(|error| Error::new(ErrorKind::Data, error)))?;
             }
             Ok(answer)
         };
         work::run_in_pool(py, wait, answer)
+    }
+
+    /// Whether the work is over too soon for Ctrl-C to matter. Keys and files can make it long, however few the rows.
+    fn is_quick(&self, table: &MemoryTable) -> bool {
+        let columns = &self.0.columns;
+        table.rows() * table.0.len() <= arrays::FEW_ROWS
+            && columns.slicings.is_empty()
+            && columns.gauc.is_none()
+            && columns.save_state.is_none()
     }
 }
 

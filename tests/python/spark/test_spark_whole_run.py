@@ -31,7 +31,7 @@ def test_a_file_counts_twice_only_on_request(spark, tmp_path):
 def test_a_file_that_tasks_share_is_no_repeat(spark, tmp_path):
     path = tmp_path / "large.parquet"
     pq.write_table(make_rows(100_000), path, row_group_size=9000)
-    job = _native.SparkJob(_options.query({"curves": False, **KEYWORDS}, [path]))
+    job = _native.SparkJob(_options.request({"curves": False, **KEYWORDS}), [str(path)])
     assert len(job.tasks(spark.sparkContext.defaultParallelism)[0]) > 1
     found, expected = (
         bineval.spark.evaluate_files(spark, path, **KEYWORDS),

@@ -18,6 +18,8 @@ pub(crate) struct SpillFile {
     folder: OnceLock<PathBuf>,
     /// Made on first use, so that a run that fits needs no writable folder.
     file: OnceLock<RandomAccessFile>,
+    /// A forked child inherits the file, but cannot know which parts of it its parent goes on to reuse.
+    owning_process: u32,
     space: Mutex<Space>,
 }
 
@@ -46,7 +48,7 @@ struct Space {
 impl SpillFile {
     pub(super) fn new(folder: Option<PathBuf>) -> Self {
         let folder = folder.map(OnceLock::from).unwrap_or_default();
-        Self { folder, file: OnceLock::new(), space: Mutex::default() }
+        Self { folder, file: OnceLock::new(), owning_process: std::process::id(), space: Mutex::default() }
     }
 
     pub(crate) fn len(&self) -> u64 {
@@ -63,6 +65,9 @@ impl SpillFile {
     }
 
     pub(super) fn open(&self) -> Result<&RandomAccessFile, Error> {
+        if std::process::id() != self.owning_process {
+            return Err(Error::SpillFileOfParent);
+        }
         if let Some(file) = self.file.get() {
             return Ok(file);
         }

@@ -67,9 +67,12 @@ impl GroupSum {
     }
 }
 
+#[inline(always)]
 pub(super) fn combine(groups: impl IntoIterator<Item = Group>) -> Group {
     let mut sum = GroupSum::default();
-    groups.into_iter().for_each(|group| sum.add(group));
+    for group in groups {
+        sum.add(group);
+    }
     sum.value()
 }
 

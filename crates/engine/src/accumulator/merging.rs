@@ -46,6 +46,7 @@ impl Accumulator {
             self.aggregator.setup = setup;
         }
         self.is_named |= was_empty && other.is_named;
+        self.has_merged_spilled_rows |= other.uses_spill_file();
         self.request = request;
         self.rows_dropped = self.rows_dropped.saturating_add(other.rows_dropped);
         self.classes = classes;

@@ -31,6 +31,8 @@ pub struct Accumulator {
     sources: Ledger,
     /// Whether `sources` has a name for the rows that are added. A loaded copy needs one of its own.
     has_own_source: bool,
+    /// Rows that a merge found on disk stay in the spill file of the accumulator that they came from.
+    has_merged_spilled_rows: bool,
     #[cfg(feature = "loader")]
     state_files: state_files::StateFiles,
     /// The spill file has failed, and some rows may be uncounted.
@@ -120,7 +122,7 @@ impl Accumulator {
     /// Makes this usable in the child of a fork, which has none of its parent's threads.
     pub fn adopt(&mut self) -> Result<(), Error> {
         let parents = &self.aggregator.setup;
-        if self.request.resources.backend == Backend::Gpu || parents.runtime.memory.spill_file_bytes() > 0 {
+        if self.request.resources.backend == Backend::Gpu || self.uses_spill_file() {
             return Err(usage_error(
                 "this accumulator shares a GPU or a spill file with the parent process: pickle it instead",
             ));
@@ -132,6 +134,10 @@ impl Accumulator {
         adopted.merge(&mut self.aggregator)?;
         self.aggregator = adopted;
         Ok(())
+    }
+
+    fn uses_spill_file(&self) -> bool {
+        self.has_merged_spilled_rows || self.aggregator.setup.runtime.memory.spill_file_bytes() > 0
     }
 
     fn empty(request: Request, job: Job) -> Result<Self, Error> {
@@ -148,6 +154,7 @@ impl Accumulator {
             rows_dropped: 0,
             sources: Ledger::default(),
             has_own_source: false,
+            has_merged_spilled_rows: false,
             #[cfg(feature = "loader")]
             state_files: state_files::StateFiles::default(),
             failure: None,

@@ -49,16 +49,14 @@ impl ScoredRows<'_> {
         let step = |from: &Vertex, to: &Vertex| {
             (to.true_positives - from.true_positives, to.false_positives - from.false_positives)
         };
-        self.curve([PointMetric::Fpr, PointMetric::Recall], true, |before, vertex, after| {
-            thins && step(before, vertex) == step(vertex, after)
-        })
+        let axes = |point: &Point| (point.metric(PointMetric::Fpr), point.metric(PointMetric::Recall));
+        self.curve(axes, true, |before, vertex, after| thins && step(before, vertex) == step(vertex, after))
     }
 
     /// Thinning leaves out each point that has the recall of both its neighbours.
     pub fn precision_recall_curve(&self, thins: bool) -> Result<CurveColumns, Error> {
-        self.curve([PointMetric::Recall, PointMetric::Precision], false, |before, _, after| {
-            thins && before.true_positives == after.true_positives
-        })
+        let axes = |point: &Point| (point.metric(PointMetric::Recall), point.metric(PointMetric::Precision));
+        self.curve(axes, false, |before, _, after| thins && before.true_positives == after.true_positives)
     }
 
     fn measure(&self, question: Question) -> Result<(ClassWeights, Measurements), Error> {
@@ -71,7 +69,7 @@ impl ScoredRows<'_> {
     /// `is_needless` is asked about each observed score but the first and the last, with its neighbours.
     fn curve(
         &self,
-        axes: [PointMetric; 2],
+        axes: impl Fn(&Point) -> Coordinates + Copy + Sync,
         has_origin: bool,
         is_needless: impl Fn(&Vertex, &Vertex, &Vertex) -> bool + Sync,
     ) -> Result<CurveColumns, Error> {
@@ -112,6 +110,9 @@ impl ScoredRows<'_> {
     }
 }
 
+/// A point's x and y, where each is defined.
+type Coordinates = (Option<f64>, Option<f64>);
+
 /// What a curve and its thinning need of a point.
 #[derive(Clone, Copy)]
 struct Vertex {
@@ -123,10 +124,16 @@ struct Vertex {
 }
 
 impl Vertex {
-    fn of(point: &Point, axes: [PointMetric; 2]) -> Self {
-        let [x, y] = axes.map(|metric| point.metric(metric).unwrap_or(f64::NAN));
+    fn of(point: &Point, axes: impl Fn(&Point) -> Coordinates) -> Self {
+        let (x, y) = axes(point);
         let Point { threshold, true_positives, false_positives, .. } = *point;
-        Self { threshold, true_positives, false_positives, x, y }
+        Self {
+            threshold,
+            true_positives,
+            false_positives,
+            x: x.unwrap_or(f64::NAN),
+            y: y.unwrap_or(f64::NAN),
+        }
     }
 }
 

@@ -122,7 +122,8 @@ fn lines(text: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
 type Member<'a> = (Cow<'a, str>, Cow<'a, [u8]>);
 
 fn parse(line: &[u8]) -> Result<Vec<Member<'_>>, Fault> {
-    if let Ok(Object(members)) = serde_json::from_slice(line) {
+    // Given bytes, serde_json would check each key and value for UTF-8 on its own, which is slower.
+    if let Ok(Ok(Object(members))) = str::from_utf8(line).map(serde_json::from_str) {
         return Ok(members);
     }
     let repaired = quote_non_finite(&String::from_utf8_lossy(line));

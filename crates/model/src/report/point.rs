@@ -91,21 +91,25 @@ impl Point {
         let fp = self.false_positives;
         let fn_ = self.false_negatives;
         let tn = self.true_negatives;
+        let recall = || rate(tp, self.total.positive);
+        let specificity = || rate(tn, self.total.negative);
+        let fpr = || rate(fp, self.total.negative);
+        let f1 = || share(2.0 * tp, fp + fn_);
         match metric {
             Accuracy => share(tp + tn, fp + fn_),
-            BalancedAccuracy => Some((self.metric(Recall)? + self.metric(Specificity)?) / 2.0),
+            BalancedAccuracy => Some((recall()? + specificity()?) / 2.0),
             Precision => share(tp, fp),
-            Recall => rate(tp, self.total.positive),
-            Specificity => rate(tn, self.total.negative),
-            Fpr => rate(fp, self.total.negative),
+            Recall => recall(),
+            Specificity => specificity(),
+            Fpr => fpr(),
             Fnr => rate(fn_, self.total.positive),
             Npv => share(tn, fn_),
-            F1 => share(2.0 * tp, fp + fn_),
+            F1 => f1(),
             FBeta => {
                 // Divided through by 1 + beta^2, which could overflow.
                 let squared = self.beta?.powi(2);
                 let errors = fn_ / (1.0 + squared.recip()) + fp / (1.0 + squared);
-                share(tp, errors).or(self.metric(F1))
+                share(tp, errors).or_else(f1)
             }
             Mcc => {
                 // A form in rates alone, so that no product of four weights overflows.
@@ -113,7 +117,7 @@ impl Point {
                 let wrong = share(fp, tp)? * share(fn_, tp)? * share(fp, tn)? * share(fn_, tn)?;
                 Some(right.sqrt() - wrong.sqrt())
             }
-            Youden => Some(self.metric(Recall)? - self.metric(Fpr)?),
+            Youden => Some(recall()? - fpr()?),
         }
     }
 

@@ -16,6 +16,9 @@ const METRICS: [Metric; 8] = {
     [Prevalence, RocAuc, PartialAuc, Gauc, AveragePrecision, LogLoss, Brier, CalibrationRatio]
 };
 
+/// Each cell takes about a kilobyte while the page is made, so a table with many gates has fewer rows.
+const MOST_GATE_CELLS: usize = 20_000;
+
 #[derive(Default, Serialize)]
 pub(super) struct SliceTable {
     columns: Vec<String>,
@@ -100,6 +103,7 @@ impl SliceTable {
         let mut indices: Vec<_> = (0..total).collect();
         indices.sort_by_cached_key(|&index| (passes(index), Reverse(scores[0][index].evaluations()[0].rows)));
         let has_failure = !passes(indices[0]);
+        let most_rows = most_rows.min(MOST_GATE_CELLS / scores[0][0].verdicts().len().max(1));
         indices.truncate((most_rows / scores.len()).max(1));
         indices.sort_unstable();
 
