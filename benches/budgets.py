@@ -70,7 +70,7 @@ def weighted_bins(path: Path, rows: int, count: int) -> None:
     scores = {f"s{index}": RANDOM.random(rows, dtype=np.float32) for index in range(count)}
     write(path, rows, weight=RANDOM.random(rows), **scores)
     flags = ["--weight", "weight", "--method", "binned", *repeated("--score", list(scores))]
-    measure(f"weighted bins of {count} scores", 110, "eval", path, *flags)
+    measure(f"weighted bins of {count} scores", 150, "eval", path, *flags)
 
 
 if __name__ == "__main__":

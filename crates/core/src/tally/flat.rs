@@ -3,7 +3,7 @@
 use bineval_model::ClassWeights;
 
 use super::Scratch;
-use super::group::{Group, combine};
+use super::group::{Group, GroupSum};
 use crate::block::{CountedKeys, RowPair};
 use crate::shuffle::{Extra, Form, Record, Row};
 use crate::tuning::BLOCK;
@@ -38,9 +38,11 @@ fn totals<R: Row>(rows: &[R]) -> [Group; 2] {
         let positives = rows.iter().map(|row| u64::from(row.is_positive())).sum();
         return [rows.len() as u64 - positives, positives].map(|rows| Group::unweighted(0, rows));
     }
-    [false, true].map(|positive| {
-        combine(rows.iter().filter(|row| row.is_positive() == positive).map(|row| row.form().as_group()))
-    })
+    let mut sums = [GroupSum::default(); 2];
+    for row in rows {
+        sums[usize::from(row.is_positive())].add(row.form().as_group());
+    }
+    [sums[0].value(), sums[1].value()]
 }
 
 /// Takes the distinct scores off the end of ascending rows.

@@ -67,12 +67,9 @@ impl GroupSum {
     }
 }
 
-#[inline(always)]
 pub(super) fn combine(groups: impl IntoIterator<Item = Group>) -> Group {
     let mut sum = GroupSum::default();
-    for group in groups {
-        sum.add(group);
-    }
+    groups.into_iter().for_each(|group| sum.add(group));
     sum.value()
 }
 
