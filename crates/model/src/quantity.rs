@@ -12,7 +12,7 @@ const WHOLE_LIMIT: f64 = (1u64 << 53) as f64;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Quantity {
     Metric(PointMetric),
-    /// An index of [`Point::cells`].
+    /// An index into `Point::CELLS`.
     Cell(usize),
     Cost,
 }
@@ -97,7 +97,7 @@ impl Quantity {
         }
     }
 
-    /// For a defined value, on the scale of [`Self::exact_scale`]. `None` unless the cells are whole.
+    /// For a defined value, on the scale of `exact_scale`. `None` unless the cells are whole.
     #[expect(clippy::cast_possible_truncation, reason = "the cells are whole and in range")]
     pub fn exact(self, point: &Point, parameters: &Parameters) -> Option<Relaxed> {
         use PointMetric::*;
