@@ -1,11 +1,11 @@
-"""Times slices, GAUC, thresholds, curves, intervals and comparisons against the plain report."""
+"""Times thresholds, curves and the HTML page against the plain report, and GAUC against DuckDB."""
 
 from pathlib import Path
 from typing import Any
 
 import duckdb
 import numpy as np
-import polars as pl
+from dumps import ROWS_PER_USER, write_dump
 from harness import (
     BINEVAL,
     COLUMNS,
@@ -14,15 +14,11 @@ from harness import (
     command_line,
     evaluate,
     fastest,
-    generate,
     require,
     show,
     timed,
 )
 
-SITES = 200
-CAMPAIGNS = 50_000
-ROWS_PER_USER = 10
 # Under the highest precision of a million rows, so that small runs have an answer too.
 PRECISION = 0.2
 
@@ -53,21 +49,6 @@ GAUC_JOIN_SQL = """
 """
 
 
-def write_rows(rows: int, folder: Path) -> Path:
-    """The `ctr` shape, with a noisier model and three keys that are in no order."""
-    path, random = folder / "rows.parquet", np.random.default_rng(0)
-    table = pl.read_parquet(generate(path, rows))
-    noise = np.exp(0.5 * random.standard_normal(rows, dtype=np.float32))
-    sites = pl.Series([f"site-{site}.example" for site in range(SITES)])
-    table.with_columns(
-        noisy=(table["score"] * pl.Series(noise)).clip(upper_bound=0.999),
-        site=sites.gather(random.integers(SITES, size=rows, dtype=np.uint32)),
-        campaign=random.integers(CAMPAIGNS, size=rows, dtype=np.int32),
-        user=random.integers(rows // ROWS_PER_USER, size=rows, dtype=np.int64),
-    ).write_parquet(path, compression="snappy", row_group_size=1 << 20)
-    return path
-
-
 def results(done: Run) -> Any:
     return done.report["results"]
 
@@ -83,20 +64,6 @@ def require_close(name: str, found: float, expected: float) -> None:
 def show_against(name: str, found: Run, plain: Run) -> None:
     ratio = f"{found.seconds / plain.seconds:.2f} times {plain.seconds:.2f} s"
     show(name, f"{found.seconds:.2f} s, {ratio}, peak {found.peak_mb:.0f} MB")
-
-
-def slices(path: Path, column: str, rounds: int) -> None:
-    """The two take turns, so that a slow spell of the machine falls on both."""
-    pairs = [(evaluate(path, repeats=2), evaluate(path, "--by", column, repeats=2)) for _ in range(rounds)]
-    plain, done = (min(runs, key=lambda run: run.seconds) for runs in zip(*pairs, strict=True))
-    whole, *parts = results(done)
-    require(whole["metrics"]["roc_auc"] == plain.auc, "the whole has another AUC")
-    require(sum(part["rows"] for part in parts) == whole["rows"], "the slices do not add up")
-    # One slice is checked against a run on its rows alone.
-    largest = max(parts, key=lambda part: part["positives"])
-    alone = evaluate(path, "--where", f"{column}={largest['slice'][column]}", repeats=1)
-    require(largest["metrics"]["roc_auc"] == alone.auc, "a slice has another AUC")
-    show_against(f"{len(parts):,} slices by {column}", done, plain)
 
 
 def time_duckdb(query: str, path: Path) -> tuple[float, float]:
@@ -151,22 +118,6 @@ def curve(path: Path, plain: Run) -> None:
     show_against(f"ROC curve of {len(points):,} points", done, plain)
 
 
-def intervals(path: Path, plain: Run) -> None:
-    with_intervals = evaluate(path, "--ci", "0.95")
-    alone = results(with_intervals)[0]["intervals"]["roc_auc"]
-    require(with_intervals.auc == plain.auc and alone["low"] < plain.auc < alone["high"], "wrong interval")
-    show_against("--ci", with_intervals, plain)
-
-    done = command("compare", path, "--label", "label", "--baseline", "noisy", "--candidate", "score")
-    pair = results(done)[0]
-    before, after = (pair[model]["metrics"]["roc_auc"] for model in ("baseline", "candidate"))
-    require(after == plain.auc, "the candidate has another AUC")
-    require_close("its standard error", pair["candidate"]["intervals"]["roc_auc"]["se"], alone["se"])
-    require_close("the difference", pair["delta"]["roc_auc"]["value"], after - before)
-    require(0 < pair["delta"]["roc_auc"]["se"] < alone["se"], "pairing did not narrow the interval")
-    show_against("compare", done, plain)
-
-
 def page(path: Path, plain: Run) -> None:
     html = path.with_suffix(".html")
     done = evaluate(path, "--html", html)
@@ -176,9 +127,7 @@ def page(path: Path, plain: Run) -> None:
 
 if __name__ == "__main__":
     with command_line(__doc__, 100_000_000) as (rows, folder):
-        path = write_rows(rows, folder)
-        slices(path, "site", rounds=4)
-        slices(path, "campaign", rounds=1)
-        for benchmark in (thresholds, curve, intervals, page, gauc):
+        path = write_dump(folder / "rows.parquet", rows, "ctr")
+        for benchmark in (thresholds, curve, page, gauc):
             # Timed anew for each, since the machine's speed drifts.
             benchmark(path, evaluate(path, repeats=5))

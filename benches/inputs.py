@@ -1,4 +1,4 @@
-"""Times the loader on text, on many small files, on wide files and on one giant row group."""
+"""Times the loader on many small files, on wide files, on one giant row group and on a broken file."""
 
 import os
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
-from harness import BINEVAL, COLUMNS, Run, command_line, evaluate, generate, require, run, show, timed
+from harness import BINEVAL, COLUMNS, Run, command_line, evaluate, generate, require, run, show
 
 SMALL_FILES = 10_000
 UNUSED_COLUMNS = 200
@@ -15,15 +15,6 @@ UNUSED_COLUMNS = 200
 def show_against(name: str, found: Run, plain: Run) -> None:
     require(found.report["results"] == plain.report["results"], f"{name}: the results differ")
     show(name, f"{found.seconds:.3f} s, {found.seconds / plain.seconds:.2f} times {plain.seconds:.3f} s")
-
-
-def text(rows: int, folder: Path) -> None:
-    path = generate(folder / "clean.csv", rows)
-    ours = evaluate(path)
-    positives, theirs = timed(lambda: float(pl.read_csv(path).sum()["label"][0]))
-    require(positives == ours.report["results"][0]["positives"], "polars read other labels")
-    show("CSV to the full report", f"{ours.seconds:.2f} s, {ours.seconds / theirs:.2f} times {theirs:.2f} s")
-    path.unlink()
 
 
 def layouts(rows: int, folder: Path) -> None:
@@ -67,7 +58,6 @@ def unclosed_quote(folder: Path) -> None:
 
 if __name__ == "__main__":
     with command_line(__doc__, 100_000_000) as (rows, folder):
-        text(rows, folder)
         layouts(rows, folder)
         giant_row_group(2 * rows, folder)
         unclosed_quote(folder)

@@ -3,8 +3,6 @@
 All of them run on a tenth of the rows, and the fastest then runs on the whole. A wrong answer stops it.
 """
 
-import multiprocessing
-import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
@@ -16,11 +14,9 @@ import polars as pl
 import polars_ds
 import rapidstats.metrics
 import scors
-from harness import ROOT, columns, command_line, evaluate, generate, package, require, show, timed
+from harness import ROOT, columns, command_line, generate, package, require, show, timed
+from numpy_auc import time_numpy_at_its_fastest
 from sklearn.metrics import roc_auc_score
-
-# On some processors NumPy's AVX-512 sort is slower than its AVX2 sort.
-NUMPY_MODES = ("", "X86_V4 AVX512_ICL AVX512_SPR")
 
 PEERS = ("NumPy", "scors", "polars-ds", "rapidstats", "DuckDB")
 
@@ -33,29 +29,6 @@ AUC_SQL = """
     )
     SELECT sum(positives * (2 * through - negatives)) / (2 * sum(positives) * sum(negatives)) FROM ranked
 """
-
-
-def split_sort_search(labels: Any, scores: Any) -> float:
-    positives, negatives = scores[labels], scores[~labels]
-    positives.sort()
-    negatives.sort()
-    half_pairs = sum(int(np.searchsorted(negatives, positives, side).sum()) for side in ("left", "right"))
-    return half_pairs / (2 * len(positives) * len(negatives))
-
-
-def time_numpy(path: Path) -> tuple[float, float]:
-    labels, scores = columns(path)
-    return timed(lambda: split_sort_search(labels, scores))
-
-
-def time_numpy_at_its_fastest(path: Path) -> tuple[float, float]:
-    """NumPy picks its instruction set on import, so each mode needs a process."""
-    results = []
-    for disabled in NUMPY_MODES:
-        os.environ["NPY_DISABLE_CPU_FEATURES"] = disabled
-        with multiprocessing.get_context("spawn").Pool(1) as pool:
-            results.append(pool.apply(time_numpy, (path,)))
-    return min(results, key=lambda result: result[1])
 
 
 def time_peers(path: Path, names: Iterable[str]) -> dict[str, tuple[float, float]]:
@@ -114,14 +87,6 @@ def beyond_roc_auc(path: Path, sklearn_seconds: float) -> None:
     show_against(weighted, {"scikit-learn": theirs})
 
 
-def from_parquet(path: Path) -> None:
-    ours = evaluate(path, repeats=5)
-    positives, theirs = timed(lambda: pl.read_parquet(path).sum()["label"][0], repeats=5)
-    require(positives == ours.report["results"][0]["positives"], "polars read other labels")
-    show("Parquet to the full report", f"{ours.seconds:.3f} s, {ours.seconds / theirs:.2f} times polars'")
-    show("  polars, to decode and sum", f"{theirs:.3f} s")
-
-
 if __name__ == "__main__":
     with command_line(__doc__, 100_000_000) as (rows, folder):
         speeds = {}
@@ -130,7 +95,7 @@ if __name__ == "__main__":
             path = folder / "rows.parquet"
             best = {dtype: fastest_peer(path, rows, shape, dtype) for dtype in ("f32", "f64")}
             race("f64", generate(path, rows, "--shape", shape, "--dtype", "f64"), [best["f64"]])
-            from_parquet(generate(path, rows, "--shape", shape))
+            generate(path, rows, "--shape", shape)
             seconds = race("f32", path, dict.fromkeys([best["f32"], "DuckDB", "scikit-learn"]))
             beyond_roc_auc(path, seconds["scikit-learn"])
             speeds[shape] = {tool: rows / taken for tool, taken in seconds.items()}

@@ -1,34 +1,61 @@
 //! Sizes just below, on and above each one at which the engine changes course.
 
 use bineval_core::tuning::*;
+use bineval_cpu::Isa;
 use bineval_cpu::tuning::*;
 use bineval_oracle::Settings;
 use bineval_tests::check::{
-    accumulate, assert_every_isa_matches, assert_matches, everything, expected, options,
+    accumulate, assert_every_isa_matches, assert_matches, everything, expected, measure, options,
 };
 use bineval_tests::data::Rows;
 use bineval_tests::shapes::{Shape, Weights};
 
-/// The three forms in which a page holds rows.
+/// The forms in which a page holds rows.
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Form {
     Narrow,
+    /// Float32 rows of a few weights.
+    Coded,
+    NarrowWeighted,
     Wide,
     Weighted,
+    /// The same two with scores that are no float32, so that no table can sum them.
+    OddWide,
+    OddWeighted,
 }
 
 impl Form {
-    const ALL: [Self; 3] = [Self::Narrow, Self::Wide, Self::Weighted];
+    const ALL: [Self; 7] = [
+        Self::Narrow,
+        Self::Coded,
+        Self::NarrowWeighted,
+        Self::Wide,
+        Self::Weighted,
+        Self::OddWide,
+        Self::OddWeighted,
+    ];
+    const OF_RUNS: [Self; 5] =
+        [Self::NarrowWeighted, Self::Wide, Self::Weighted, Self::OddWide, Self::OddWeighted];
 
-    fn apply(self, rows: Rows) -> Rows {
-        rows.narrowed(self == Self::Narrow).weighted((self == Self::Weighted).then_some(Weights::Ordinary), 1)
+    fn apply(self, mut rows: Rows) -> Rows {
+        if matches!(self, Self::OddWide | Self::OddWeighted) {
+            rows.scores.iter_mut().for_each(|score| *score = score.next_up());
+        }
+        let weights = match self {
+            Self::Narrow | Self::Wide | Self::OddWide => None,
+            Self::Coded => Some(Weights::Downsampled),
+            Self::NarrowWeighted => Some(Weights::Float32),
+            Self::Weighted | Self::OddWeighted => Some(Weights::Ordinary),
+        };
+        rows.narrowed(matches!(self, Self::Narrow | Self::Coded | Self::NarrowWeighted)).weighted(weights, 1)
     }
 
     fn row_bytes(self) -> usize {
         match self {
             Self::Narrow => 2,
-            Self::Wide => 8,
-            Self::Weighted => 16,
+            Self::Coded => 4,
+            Self::NarrowWeighted | Self::Wide | Self::OddWide => 8,
+            Self::Weighted | Self::OddWeighted => 16,
         }
     }
 }
@@ -40,7 +67,11 @@ fn around(size: usize) -> [usize; 3] {
 #[track_caller]
 fn assert_form_matches(form: Form, rows: Rows) {
     let case = format!("{} rows, {form:?}", rows.len());
-    assert_every_isa_matches(&[form.apply(rows)], &everything(), &case);
+    assert_every_isa_matches(&[form.apply(rows)], &with_intervals(), &case);
+}
+
+fn with_intervals() -> Settings {
+    Settings { confidence: Some(0.95), ..everything() }
 }
 
 /// `rarer` rows of one class and `others` of the other.
@@ -115,26 +146,101 @@ fn a_list_becomes_a_table() {
 }
 
 #[test]
-fn a_page_is_read_cell_by_cell() {
-    for rows in around(DENSE_ROWS) {
-        assert_form_matches(Form::Narrow, Rows::draw(Shape::OnePage, rows, 1));
+fn a_table_is_cleared_cell_by_cell_or_whole() {
+    for form in [Form::Narrow, Form::Coded, Form::NarrowWeighted] {
+        for (distinct, step) in around(DENSE_KEYS).map(|distinct| (distinct, 3)).into_iter().chain([(600, 5)])
+        {
+            // The same offsets in eight pages, so that each thread uses its table again.
+            let row = |row: usize| (row % 7 < 3, in_page((row / distinct << 16) + row % distinct * step));
+            assert_form_matches(form, Rows::new((0..8 * distinct).map(row)));
+        }
     }
 }
 
 #[test]
-fn weighted_float32_rows_are_looked_up_in_a_grid() {
-    for (rarer_class, sign) in [(false, 1.0), (true, 1.0), (false, -1.0), (true, -1.0)] {
-        let edges = around(GRID_ROWS).map(|rows| (rows, Weights::Ordinary));
-        for (others, weights) in edges.into_iter().chain(Weights::ALL.map(|weights| (6 * GRID_ROWS, weights)))
-        {
-            let mut rows = two_sides(Shape::OnePage, rarer_class, 3000, others);
-            rows.scores.iter_mut().for_each(|score| *score *= sign);
-            let case = format!("{others} against {rarer_class}, {sign}, {weights:?}");
-            assert_every_isa_matches(
-                &[rows.narrowed(true).weighted(Some(weights), 1)],
-                &Settings::default(),
-                &case,
+fn the_byte_of_a_key_wraps() {
+    for form in Form::ALL {
+        for ties in [255, 256, 512].into_iter().flat_map(around) {
+            let tied = (0..4 * ties).map(|row| (row % 4 == 0, in_page(row % 4 << 15)));
+            assert_form_matches(
+                form,
+                Rows::new(tied.chain((0..50).map(|row| (row % 2 == 0, in_page(7 * row + 1))))),
             );
+        }
+    }
+}
+
+/// Added plainly, these weights would be off by 1e-11 of their sum.
+#[test]
+fn light_rows_are_not_lost_beside_a_heavy_one_of_their_score() {
+    for float32 in [false, true] {
+        let mut rows =
+            Rows::new((0..120_000).map(|row| (row > 600, in_page(if row < 600 { row } else { 700 }))));
+        rows.weights =
+            Some((0..rows.len()).map(|row| if row <= 601 { 1.0 + row as f64 } else { 5e-14 }).collect());
+        assert_every_isa_matches(&[rows.narrowed(float32)], &everything(), "light rows");
+    }
+}
+
+#[test]
+fn weights_run_out_of_codes() {
+    for distinct in around(COMMON_WEIGHTS) {
+        // Each chunk has every weight, or each brings a new one. The first is 0.
+        for rows_per_weight in [1, CHUNK] {
+            for scale in [1.0, 0.1] {
+                let mut rows = Rows::draw(Shape::OnePage, 3 * distinct * CHUNK, 1).narrowed(true);
+                let weight = |row: usize| scale * (row / rows_per_weight % distinct) as f64;
+                rows.weights = Some((0..rows.len()).map(weight).collect());
+                assert_every_isa_matches(&[rows], &with_intervals(), &format!("{distinct} weights"));
+            }
+        }
+    }
+}
+
+#[test]
+fn tallies_with_other_codes_merge() {
+    let parts = Vec::from_iter((0..3 * COMMON_WEIGHTS as u64).map(|seed| {
+        let mut rows =
+            Rows::draw(Shape::Ties(1000), 500, seed).narrowed(true).weighted(Some(Weights::Whole), seed);
+        rows.weights.iter_mut().flatten().for_each(|weight| *weight *= 1.0 + (seed % 12) as f64 / 10.0);
+        rows
+    }));
+    let mut total = accumulate(&[], &options(&with_intervals()));
+    for part in parts.chunks(1) {
+        total.merge(&mut accumulate(part, &options(&with_intervals()))).unwrap();
+    }
+    assert_matches(&total.report().unwrap(), &expected(&parts, &with_intervals()), "merged");
+}
+
+#[test]
+fn buckets_grow() {
+    for form in [Form::Coded, Form::OddWide] {
+        assert_form_matches(form, Rows::draw(Shape::Ties(1000), LARGE_BUCKETS_AT + 3 * CHUNK, 1));
+    }
+}
+
+#[test]
+fn scores_are_close_enough_for_a_series_or_not() {
+    for top in [1e-25, 1e-9, 0.01, 0.5, 0.99, 1.0 - 1e-9] {
+        for reach in [1.0 / 4096.0, 1.0 / 64.0, 0.75].into_iter().flat_map(|edge| [0.99 * edge, 1.01 * edge])
+        {
+            // The first reach is that of the positive class, and the second that of the negative.
+            for width in [reach * top, reach * (1.0 - top)].into_iter().filter(|&width| width < top) {
+                let rows =
+                    Rows::new((0..400).map(|row| (row % 2 == 0, top - width * f64::from(row / 2) / 199.0)));
+                for weights in [None, Some(Weights::Ordinary), Some(Weights::Ranging)] {
+                    let rows = rows.clone().weighted(weights, 1);
+                    // A slice is one block, where a tally would cut these scores into pages.
+                    let settings = Settings { eps: 1e-300, ..with_intervals() };
+                    let found =
+                        bineval_cpu::with_sorted(rows.batch(), |view| measure(view, &settings, Isa::best()));
+                    assert_matches(
+                        &found,
+                        &expected(&[rows], &settings),
+                        &format!("{top} less {width}, {weights:?}"),
+                    );
+                }
+            }
         }
     }
 }
@@ -156,7 +262,7 @@ fn a_rare_class_of_float64_rows_leaves_buckets_empty() {
 
 #[test]
 fn a_short_run() {
-    for form in [Form::Wide, Form::Weighted] {
+    for form in Form::OF_RUNS {
         for rows in around(SHORT_RUN) {
             assert_form_matches(form, one_side(Shape::OnePage, rows));
         }
@@ -172,7 +278,7 @@ fn a_long_run_after_a_short_one() {
 
 #[test]
 fn runs_collapse() {
-    for form in [Form::Wide, Form::Weighted] {
+    for form in Form::OF_RUNS {
         for distinct in around(SHORT_RUN / COLLAPSE_RATIO).into_iter().chain([1, 100]) {
             let positives = (0..5 * SHORT_RUN).map(|row| (true, in_page(row % distinct)));
             assert_form_matches(
@@ -205,6 +311,37 @@ fn a_split_page_holds_a_table_runs_and_groups() {
         ),
     ];
     assert_every_isa_matches(&batches, &everything(), "every form");
+    let weights = [Weights::Downsampled, Weights::Float32, Weights::Ordinary];
+    let weighted = Vec::from_iter(
+        batches.into_iter().zip(weights).map(|(rows, weights)| rows.weighted(Some(weights), 1)),
+    );
+    assert_every_isa_matches(&weighted, &with_intervals(), "every weighted form");
+}
+
+#[test]
+fn float32_rows_of_a_split_page_are_summed_range_by_range() {
+    let rows = Form::NarrowWeighted.apply(Rows::draw(Shape::OnePage, 2 * RANGE_ENTRIES, 1));
+    let coded = Form::Coded.apply(Rows::draw(Shape::OnePage, 5000, 2));
+    assert_every_isa_matches(std::slice::from_ref(&rows), &with_intervals(), "runs alone");
+    assert_every_isa_matches(&[coded, rows], &with_intervals(), "runs and lists");
+}
+
+#[test]
+fn a_page_has_its_only_float64_score_in_either_class() {
+    for (class, weights) in [(false, None), (true, None), (true, Some(Weights::Ordinary))] {
+        let rows = (0..6000).map(|row| (row % 2 == 0, in_page(row * 100)));
+        let rows = Rows::new(rows.chain([(class, in_page(70_000).next_up())]));
+        assert_every_isa_matches(&[rows.weighted(weights, 1)], &with_intervals(), "one float64 score");
+    }
+}
+
+#[test]
+fn one_float64_key_overfills_its_range() {
+    let mut rows = one_side(Shape::LastBits(28), 3 * LONG_RUN / 2 + LONG_RUN / 4);
+    rows.scores
+        .chunks_mut(3)
+        .for_each(|three| three.iter_mut().skip(1).for_each(|score| *score = 0.5f64.next_up()));
+    assert_form_matches(Form::Wide, rows);
 }
 
 #[test]
@@ -213,9 +350,10 @@ fn merges_cross_the_limits() {
     let (pending, run) = (SHORT_RUN / 2, SHORT_RUN + 200);
     let narrow =
         [[list, list], [list, table], [table, list], [table, table]].map(|sizes| (Form::Narrow, sizes));
+    let coded = [[list, list], [2 * table, 2 * table]].map(|sizes| (Form::Coded, sizes));
     let runs = [[pending, pending], [pending, run], [run, run]];
-    let wide = [Form::Wide, Form::Weighted].into_iter().flat_map(|form| runs.map(|sizes| (form, sizes)));
-    for (form, sizes) in narrow.into_iter().chain(wide) {
+    let wide = Form::OF_RUNS.into_iter().flat_map(|form| runs.map(|sizes| (form, sizes)));
+    for (form, sizes) in narrow.into_iter().chain(coded).chain(wide) {
         let parts = sizes.map(|rows| form.apply(one_side(Shape::OnePage, rows)));
         let [mut ours, mut theirs] = [0, 1].map(|i| accumulate(&parts[i..=i], &options(&everything())));
         ours.merge(&mut theirs).unwrap();

@@ -13,7 +13,13 @@ use rayon::ThreadPoolBuilder;
 use rayon::prelude::*;
 
 /// Float32 or not, and the weights.
-const FORMS: [(bool, Option<Weights>); 3] = [(true, None), (false, None), (false, Some(Weights::Ordinary))];
+const FORMS: [(bool, Option<Weights>); 5] = [
+    (true, None),
+    (true, Some(Weights::Downsampled)),
+    (true, Some(Weights::Float32)),
+    (false, None),
+    (false, Some(Weights::Ordinary)),
+];
 
 fn counter(batches: &[Rows], bytes: usize) -> (ExactCounter, MemoryPool) {
     let pool = MemoryPool::new(bytes, None);
@@ -90,7 +96,7 @@ fn one_key_may_span_many_runs_and_ranges() {
 
 #[test]
 fn short_runs_on_disk_are_joined() {
-    for ((float32, weights), row_bytes) in FORMS.into_iter().zip([2, 8, 16]) {
+    for ((float32, weights), row_bytes) in FORMS.into_iter().zip([2, 2, 8, 8, 16]) {
         let rows = Rows::draw(Shape::OnePage, 6000, 1).narrowed(float32).weighted(weights, 1);
         assert!(spill_and_check(&rows.split(100, 1), 0) > row_bytes * 6000, "no row was written twice");
     }

@@ -3,6 +3,7 @@
 use bineval::{Accumulator, Evaluation, Options, WeightKind};
 use bineval_core::Scores;
 use bineval_core::memory::MemoryPool;
+use bineval_core::tally::TallyView;
 use bineval_cpu::{BinnedCounter, ExactCounter, Isa};
 use bineval_model::{Interface, Measurements, Unworded};
 use bineval_oracle::{Expected, Settings, float};
@@ -116,16 +117,16 @@ pub fn assert_every_isa_matches(batches: &[Rows], settings: &Settings, case: &st
         if let ([rows], false) = (batches, weighted) {
             for (index, asked) in found.thresholds.iter().enumerate() {
                 let point = bineval_cpu::confusion(&rows.labels, rows.batch().scores, asked.threshold, isa);
-                let wanted = without_fbeta(&expected.result["thresholds"][index]);
+                let wanted = counts_and_rates(&expected.result["thresholds"][index]);
                 assert_eq!(bineval_oracle::compare(&wanted, &json!(point.unwrap())), Ok(()), "{case}");
             }
         }
     }
 }
 
-fn without_fbeta(point: &Value) -> Value {
+fn counts_and_rates(point: &Value) -> Value {
     let mut point = point.clone();
-    point.as_object_mut().unwrap().remove("fbeta");
+    point.as_object_mut().unwrap().retain(|key, _| key != "fbeta" && key != "intervals");
     point
 }
 
@@ -147,10 +148,13 @@ pub fn binned_on_cpu(batches: &[Rows], settings: &Settings, isa: Isa) -> Evaluat
 
 /// Every metric of a counter's rows, with one instruction set.
 pub fn evaluation_of(counter: &mut ExactCounter, settings: &Settings, isa: Isa) -> Evaluation {
+    measure(&counter.tally().view(), settings, isa)
+}
+
+pub fn measure(view: &TallyView, settings: &Settings, isa: Isa) -> Evaluation {
     let settings = core_settings(settings);
     let evaluator = bineval_cpu::Evaluator::new(&settings, isa, Default::default());
-    let view = counter.tally().view();
-    as_users_get_it(evaluator.measure(&evaluator.plan(&view).unwrap(), &view).unwrap())
+    as_users_get_it(evaluator.measure(&evaluator.plan(view).unwrap(), view).unwrap())
 }
 
 pub fn as_users_get_it(measurements: Measurements) -> Evaluation {

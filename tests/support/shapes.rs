@@ -110,6 +110,10 @@ impl Shape {
 #[derive(Clone, Copy, Debug)]
 pub enum Weights {
     Ordinary,
+    /// The same, rounded to float32.
+    Float32,
+    /// Two values, as downsampling leaves.
+    Downsampled,
     /// From 0 to 3, so that thresholds tie exactly.
     Whole,
     MostlyZero,
@@ -122,13 +126,29 @@ pub enum Weights {
 }
 
 impl Weights {
-    pub const ALL: [Self; 6] =
-        [Self::Ordinary, Self::Whole, Self::MostlyZero, Self::Tiny, Self::Huge, Self::Ranging];
+    pub const ALL: [Self; 8] = [
+        Self::Ordinary,
+        Self::Float32,
+        Self::Downsampled,
+        Self::Whole,
+        Self::MostlyZero,
+        Self::Tiny,
+        Self::Huge,
+        Self::Ranging,
+    ];
 
     pub(super) fn draw(self, random: &mut Random) -> f64 {
         let unit: f64 = random.random();
         match self {
             Self::Ordinary => 0.1 + 3.0 * unit,
+            Self::Float32 => bineval_core::key::round_to_narrow(0.1 + 3.0 * unit).into(),
+            Self::Downsampled => {
+                if unit < 0.3 {
+                    1.0
+                } else {
+                    1.0 / 0.3
+                }
+            }
             Self::Whole => (4.0 * unit).floor(),
             Self::MostlyZero => (unit - 0.8).max(0.0),
             Self::Tiny => 1e-200 * (0.1 + unit),

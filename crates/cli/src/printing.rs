@@ -6,12 +6,12 @@ use anyhow::Result;
 use bineval_render::output::{self, BUFFER_BYTES, Format, Printable};
 
 /// A reader that leaves early is no error, and so cannot hide a failed gate.
-pub(crate) fn print(report: &impl Printable, format: Format) -> Result<()> {
+pub(crate) fn print(report: &impl Printable, format: Format, threads: usize) -> Result<()> {
     if format == Format::Csv {
         report.asides().iter().for_each(|aside| crate::tell("note", aside));
     }
     let mut output = BufWriter::with_capacity(BUFFER_BYTES, io::stdout().lock());
-    match output::write(report, format, &mut output).and_then(|()| Ok(output.flush()?)) {
+    match output::write(report, format, threads, &mut output).and_then(|()| Ok(output.flush()?)) {
         Err(error) if is_closed_pipe(&error) => Ok(()),
         outcome => outcome,
     }

@@ -49,6 +49,8 @@ pub(crate) fn conclude(report: &impl Printable, format: Format, request: &Reques
         Some(_) => "the state was saved, so do not add these inputs again, but ",
         None => "",
     };
-    printing::print(report, format).with_context(|| format!("{saved}the report cannot be printed"))?;
+    let threads = request.resources.threads.or_else(bineval_cpu::threads_from_environment);
+    printing::print(report, format, bineval_cpu::useful_threads(threads.unwrap_or(usize::MAX)))
+        .with_context(|| format!("{saved}the report cannot be printed"))?;
     report.failure().map_or(Ok(()), |what| Err(Failure(what).into()))
 }

@@ -46,7 +46,13 @@ impl Scores<'_> {
 impl<'a> Batch<'a> {
     #[inline(always)]
     pub fn is_valid_weight(weight: f64) -> bool {
-        (0.0..f64::INFINITY).contains(&weight)
+        // Comparing with the largest number vectorizes, where a test for infinity becomes one of bits.
+        weight.abs().min(f64::MAX) == weight
+    }
+
+    #[inline(always)]
+    pub fn first_invalid_weight(weights: &[f64]) -> Option<usize> {
+        first_where(weights, |weight| !Self::is_valid_weight(weight))
     }
 
     pub fn check_lengths(&self) -> Result<(), Error> {
@@ -65,7 +71,7 @@ impl<'a> Batch<'a> {
             return Err(Error::NanScore(first_row + row));
         }
         let weights = self.weights.unwrap_or_default();
-        match first_where(weights, |weight| !Self::is_valid_weight(weight)) {
+        match Self::first_invalid_weight(weights) {
             Some(row) => Err(Error::Weight { index: first_row + row, value: weights[row] }),
             None => Ok(()),
         }
@@ -83,12 +89,13 @@ impl<'a> Batch<'a> {
     }
 }
 
-/// A search that leaves early does not vectorize, so one that cannot leave goes first.
+/// A search that leaves early does not vectorize, so a count goes first.
 #[inline(always)]
 fn first_where<T: Copy>(values: &[T], test: impl Fn(T) -> bool) -> Option<usize> {
-    let mut any = false;
-    for &value in values {
-        any |= test(value);
-    }
-    if any { values.iter().position(|&value| test(value)) } else { None }
+    // In lanes as wide as the values, since narrowing them takes longer than the test.
+    let has_any = match size_of::<T>() {
+        8 => values.iter().map(|&value| u64::from(test(value))).sum::<u64>() > 0,
+        _ => values.iter().fold(false, |any, &value| any | test(value)),
+    };
+    if has_any { values.iter().position(|&value| test(value)) } else { None }
 }

@@ -3,18 +3,31 @@
 //! A block is padded to its full length with weightless copies of its last score. Loops over it
 //! therefore have a fixed length and no bounds checks, and vectorize for any instruction set.
 
+use std::ops::Range;
+
 use bineval_model::ClassWeights;
 
+use crate::lanes::Lane;
 use crate::tuning::BLOCK;
-use crate::{Distinct, key};
+use crate::{Distinct, Group};
 
-pub(crate) type Lane = [f64; BLOCK];
+/// Which sums of weights the reader of a block uses. Squares take a quarter of the time of a weighted page.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum BlockSums {
+    Weights,
+    WeightsAndSquares,
+}
 
 /// Negative and positive rows in one word, so that one addition serves both. Neither may reach 2^32.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) struct RowPair(u64);
 
 impl RowPair {
+    #[inline(always)]
+    pub(crate) fn new(negative: u32, positive: u32) -> Self {
+        Self(u64::from(negative) | u64::from(positive) << 32)
+    }
+
     #[inline(always)]
     pub(crate) fn of_class(positive: bool, rows: u32) -> Self {
         Self(u64::from(rows) << (32 * u32::from(positive)))
@@ -36,43 +49,17 @@ impl std::ops::AddAssign for RowPair {
     }
 }
 
-/// Descending float32 keys on their way into blocks, so that only integers are handled one by one.
-pub(crate) struct CountedKeys {
-    keys: [u32; Self::ROOM],
-    /// The rows of all the keys before each.
-    before: [RowPair; Self::ROOM + 1],
-    len: usize,
+/// The descending keys of unweighted rows on their way into a block, so that only integers are handled one by one.
+pub(crate) struct CountedKeys<K> {
+    pub(crate) keys: [K; BLOCK],
+    /// The rows of all the keys before each. The first is always zero.
+    pub(crate) before: [RowPair; BLOCK + 1],
+    pub(crate) len: usize,
 }
 
-impl Default for CountedKeys {
+impl<K: Copy + Default> Default for CountedKeys<K> {
     fn default() -> Self {
-        Self { keys: [0; Self::ROOM], before: [RowPair::default(); Self::ROOM + 1], len: 0 }
-    }
-}
-
-impl CountedKeys {
-    const ROOM: usize = 2 * BLOCK;
-
-    #[inline(always)]
-    pub(crate) fn fills_a_block(&self) -> bool {
-        self.len >= BLOCK
-    }
-
-    /// Takes up to a block of keys, while it does not fill one. Each entry has a key, rows, and whether it
-    /// completes that key, as the last with rows must. No branch depends on them.
-    #[inline(always)]
-    pub(crate) fn extend(&mut self, entries: impl Iterator<Item = (u32, RowPair, bool)>) {
-        let mut len = self.len;
-        let mut through = self.before[self.len];
-        entries.for_each(
-            #[inline(always)]
-            |(key, rows, is_complete)| {
-                through += rows;
-                (self.keys[len % Self::ROOM], self.before[len % Self::ROOM + 1]) = (key, through);
-                len += usize::from(is_complete);
-            },
-        );
-        self.len = len;
+        Self { keys: [K::default(); BLOCK], before: [RowPair::default(); BLOCK + 1], len: 0 }
     }
 }
 
@@ -84,7 +71,7 @@ pub struct Block {
     /// Weight within this block at or above each score.
     positive_through: Lane,
     negative_through: Lane,
-    /// The sums of squared weights, negative first. Blocks of counted float32 rows leave them unset.
+    /// The sums of squared weights, negative first. Only [`BlockSums::WeightsAndSquares`] of weighted rows sets them.
     pub(crate) squares: [Lane; 2],
     pub(crate) len: usize,
 }
@@ -120,62 +107,89 @@ impl Block {
     /// Takes as many of `entries` as fit, and says whether there were any.
     #[inline(always)]
     pub(crate) fn fill(&mut self, entries: &mut impl Iterator<Item = Distinct>) -> bool {
-        let mut through = ClassWeights::default();
         let mut len = 0;
         while len < BLOCK {
             let Some(Distinct { score, classes }) = entries.next() else { break };
-            through = through + Distinct::weights(classes);
             self.scores[len] = score;
+            (self.negative[len], self.positive[len]) = (classes[0].weight, classes[1].weight);
             (self.squares[0][len], self.squares[1][len]) = (classes[0].squares, classes[1].squares);
-            self.set(len, Distinct::weights(classes), through);
             len += 1;
         }
-        if len == 0 {
-            return false;
+        if len > 0 {
+            self.complete(len);
         }
-        for padding in len..BLOCK {
-            self.scores[padding] = self.scores[len - 1];
-            (self.squares[0][padding], self.squares[1][padding]) = (0.0, 0.0);
-            self.set(padding, ClassWeights::default(), through);
-        }
-        self.len = len;
-        true
+        len > 0
     }
 
-    /// Like [`Self::fill`], for float32 keys. Those that do not fit stay in `keys`. With none, nothing changes.
+    /// Takes from one row to a block of them, descending. Each has its score, whether it is positive, its weight,
+    /// and whether it is the last of its score. No branch depends on them.
     #[inline(always)]
-    pub(crate) fn fill_counted(&mut self, keys: &mut CountedKeys) -> bool {
-        let CountedKeys { keys, before, len: gathered } = keys;
-        let len = BLOCK.min(*gathered);
-        let Some(&lowest) = keys[..len].last() else { return false };
-        let base = before[0];
-        let through = before[len];
-        keys[len..BLOCK].fill(lowest);
-        before[len..=BLOCK].fill(through);
+    pub(crate) fn fill_from_rows(&mut self, rows: impl Iterator<Item = (f64, bool, Group, bool)>) {
+        let mut sums = [[[0.0; 2]; 2]; BLOCK];
+        let mut len = 0;
+        for (score, positive, rows, is_last) in rows {
+            self.scores[len % BLOCK] = score;
+            let [weight, squares] = &mut sums[len % BLOCK][usize::from(positive)];
+            *weight += rows.weight;
+            *squares += rows.squares;
+            len += usize::from(is_last);
+        }
+        for (index, &[negative, positive]) in sums.iter().enumerate() {
+            [self.negative[index], self.squares[0][index]] = negative;
+            [self.positive[index], self.squares[1][index]] = positive;
+        }
+        self.complete(len);
+    }
+
+    /// Pads a block whose first `len` scores and weights are set, and sums them. There is at least one.
+    #[inline(always)]
+    pub(crate) fn complete(&mut self, len: usize) {
+        self.len = len;
+        let lowest = self.scores[len - 1];
+        self.scores[len..].fill(lowest);
+        let [negative_squares, positive_squares] = &mut self.squares;
+        for lane in [&mut self.negative, &mut self.positive, negative_squares, positive_squares] {
+            lane[len..].fill(0.0);
+        }
+        let mut through = ClassWeights::default();
+        for index in 0..BLOCK {
+            through = through + self.at(index);
+            self.positive_through[index] = through.positive;
+            self.negative_through[index] = through.negative;
+        }
+    }
+
+    /// Takes all of `counted`, whose keys `score` converts. With none, nothing changes.
+    #[inline(always)]
+    pub(crate) fn fill_counted<K: Copy>(&mut self, counted: &mut CountedKeys<K>, score: impl Fn(K) -> f64) {
+        let CountedKeys { keys, before, len } = counted;
+        let Some(&lowest) = keys[..*len].last() else { return };
+        let total = before[*len];
+        keys[*len..].fill(lowest);
+        before[*len..].fill(total);
         // Two loops, which each vectorize where one would not.
-        for (score, &key) in self.scores.iter_mut().zip(&*keys) {
-            *score = key::narrow_score(key).into();
+        for (place, &key) in self.scores.iter_mut().zip(&*keys) {
+            *place = score(key);
         }
         for index in 0..BLOCK {
-            let since = |earlier: RowPair| RowPair(before[index + 1].0 - earlier.0).class_weights();
-            self.set(index, since(before[index]), since(base));
+            let own = RowPair(before[index + 1].0 - before[index].0).class_weights();
+            let through = before[index + 1].class_weights();
+            (self.negative[index], self.positive[index]) = (own.negative, own.positive);
+            self.negative_through[index] = through.negative;
+            self.positive_through[index] = through.positive;
         }
-        keys.copy_within(len..*gathered, 0);
-        before.copy_within(len..=*gathered, 0);
-        (self.len, *gathered) = (len, *gathered - len);
-        if *gathered == 0 {
-            // Only the rows of one range are sure to fit.
-            before[0] = RowPair::default();
-        }
-        true
+        self.len = std::mem::take(len);
+    }
+
+    /// The weight of one class at each score.
+    #[inline(always)]
+    pub(crate) fn weights(&self, positive: bool) -> &Lane {
+        if positive { &self.positive } else { &self.negative }
     }
 
     #[inline(always)]
-    fn set(&mut self, index: usize, class_weights: ClassWeights, through: ClassWeights) {
-        self.positive[index] = class_weights.positive;
-        self.negative[index] = class_weights.negative;
-        self.positive_through[index] = through.positive;
-        self.negative_through[index] = through.negative;
+    pub(crate) fn total_of(&self, positive: bool) -> f64 {
+        if positive { self.total().positive } else { self.total().negative }
     }
 
     #[inline(always)]
@@ -202,43 +216,21 @@ impl Block {
     pub(crate) fn total(&self) -> ClassWeights {
         self.through(BLOCK - 1)
     }
-}
 
-#[inline(always)]
-pub(crate) fn lane(term: impl Fn(usize) -> f64) -> Lane {
-    let mut terms = [0.0; BLOCK];
-    for (index, slot) in terms.iter_mut().enumerate() {
-        *slot = term(index);
+    /// The weight at some scores. It is summed, since a difference would keep the rounding of the scores above.
+    #[inline(always)]
+    pub(crate) fn sum_of(&self, indexes: Range<usize>) -> ClassWeights {
+        indexes.fold(ClassWeights::default(), |sum, index| sum + self.at(index))
     }
-    terms
-}
 
-/// Sums a term for each index of a block, in the same order on every instruction set.
-#[inline(always)]
-pub(crate) fn sum(term: impl Fn(usize) -> f64) -> f64 {
-    sum_over::<BLOCK>(term)
-}
-
-#[inline(always)]
-pub(crate) fn sum_of<const TERMS: usize>(terms: &[f64; TERMS]) -> f64 {
-    sum_over::<TERMS>(|index| terms[index])
-}
-
-#[inline(always)]
-fn sum_over<const TERMS: usize>(term: impl Fn(usize) -> f64) -> f64 {
-    const ACCUMULATORS: usize = 16;
-    const { assert!(TERMS.is_multiple_of(ACCUMULATORS)) };
-    let mut sums = [0.0; ACCUMULATORS];
-    for row in 0..TERMS / ACCUMULATORS {
-        for (column, sum) in sums.iter_mut().enumerate() {
-            *sum += term(row * ACCUMULATORS + column);
+    /// The first index after `start` that is not alike, or the length. Those that are alike come first.
+    #[inline(always)]
+    pub(crate) fn end_of_stretch(&self, start: usize, is_alike: impl Fn(usize) -> bool) -> usize {
+        let (mut low, mut high) = (start + 1, self.len);
+        while low < high {
+            let middle = low.midpoint(high);
+            if is_alike(middle) { low = middle + 1 } else { high = middle }
         }
+        low
     }
-    // In halves, since a chain of additions would wait for each.
-    for half in [8, 4, 2, 1] {
-        for index in 0..half {
-            sums[index] += sums[index + half];
-        }
-    }
-    sums[0]
 }

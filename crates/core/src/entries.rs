@@ -10,6 +10,14 @@ pub struct Weighted {
     pub weight: f64,
 }
 
+/// A row whose score and weight are both float32, in half the bytes.
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub struct NarrowWeighted {
+    pub score: f32,
+    pub weight: f32,
+}
+
 /// Rows of one class that share a key.
 #[repr(C)]
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
@@ -25,6 +33,12 @@ impl Group {
     #[inline(always)]
     pub(crate) fn unweighted(key: u64, rows: u64) -> Self {
         Self { key, rows, weight: rows as f64, squares: rows as f64 }
+    }
+
+    /// Rows that each have the same weight.
+    #[inline(always)]
+    pub(crate) fn repeated(key: u64, rows: u64, weight: f64) -> Self {
+        Self { key, rows, weight: rows as f64 * weight, squares: rows as f64 * (weight * weight) }
     }
 }
 

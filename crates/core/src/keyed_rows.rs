@@ -9,8 +9,15 @@ pub struct KeyedRows<'a> {
     pub batches: &'a [Batch<'a>],
     /// For each slicing, the number of each row's slice.
     pub slicings: &'a [Vec<u32>],
-    /// Empty unless GAUC is wanted.
-    pub users: &'a [User],
+    pub users: RowUsers<'a>,
+}
+
+/// Whose each row is, for GAUC. One list has every row, unless GAUC is not wanted, and the other is empty.
+#[derive(Clone, Copy, Default)]
+pub struct RowUsers<'a> {
+    /// The [`User::number`] of each, where all have one. They take a third of the bytes, in loops that vectorize.
+    pub numbers: &'a [u32],
+    pub others: &'a [User],
 }
 
 impl KeyedRows<'_> {

@@ -73,17 +73,15 @@ impl SliceIndex {
                     value.as_deref().is_none_or(|value| number(value).is_some());
             }
         }
+        let keys = Vec::from_iter(slices.iter().map(|(slicing, values)| {
+            let key = |(column, value): (usize, &'_ Option<String>)| {
+                let value = value.as_deref();
+                (value.is_none(), value.filter(|_| is_numeric[&(*slicing, column)]).and_then(number))
+            };
+            (slicing, Vec::from_iter(values.iter().enumerate().map(key).zip(values)))
+        }));
         let mut numbers: Vec<_> = (0..=slices.len()).collect();
-        numbers[1..].sort_by(|&a, &b| {
-            let (slicing, ours) = &slices[a - 1];
-            let (other, theirs) = &slices[b - 1];
-            let columns = ours.iter().zip(theirs).enumerate();
-            columns.fold(slicing.cmp(other), |order, (column, (ours, theirs))| {
-                order.then_with(|| {
-                    compare(ours.as_deref(), theirs.as_deref(), is_numeric[&(*slicing, column)])
-                })
-            })
-        });
+        numbers[1..].sort_by(|&a, &b| keys[a - 1].partial_cmp(&keys[b - 1]).unwrap_or(Ordering::Equal));
         numbers
     }
 }
@@ -91,11 +89,6 @@ impl SliceIndex {
 /// The integer tells apart identifiers that float64 cannot.
 fn number(value: &str) -> Option<(f64, Option<i128>)> {
     Some((value.parse().ok().filter(|number: &f64| !number.is_nan())?, value.parse().ok()))
-}
-
-fn compare(ours: Option<&str>, theirs: Option<&str>, is_numeric: bool) -> Ordering {
-    let key = |value| (Option::is_none(&value), value.filter(|_| is_numeric).and_then(number), value);
-    key(ours).partial_cmp(&key(theirs)).unwrap_or(Ordering::Equal)
 }
 
 impl SliceFinder<'_> {

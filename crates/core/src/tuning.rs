@@ -25,11 +25,20 @@ pub const COLLAPSE_RATIO: usize = 4;
 /// A page with more sorted entries than this is split, so that ranges stay small and even.
 pub const RANGE_ENTRIES: usize = 1 << 18;
 
-/// Past this many rows, reading every cell costs less than noting each row's.
-pub const DENSE_ROWS: usize = 1 << 14;
+/// Below this many rows, comparing beats counting digits.
+pub const RADIX_SORT_ROWS: usize = 256;
 
-/// Fewer rows do not repay the making of a grid.
-pub const GRID_ROWS: usize = PAGE_KEYS / 4;
+/// More rows than this would leave the cache in each pass of a sort.
+pub const CACHED_SORT_ROWS: usize = 3 << 18;
+
+/// Past this many distinct scores, clearing a whole table costs less than clearing the cell of each.
+pub const DENSE_KEYS: usize = 1 << 12;
+
+/// A tally keeps the float32 rows of this many weights in 2 bytes each. Finding a row's weight takes a pass for each.
+pub const COMMON_WEIGHTS: usize = 8;
 
 /// A class this many times rarer than the other gets as many buckets to a rung, so that most have none.
 pub const SPARSE_LADDER: usize = 8;
+
+/// In an unweighted group of up to this many rows, comparing every pair beats a sort.
+pub const PAIRED_ROWS: usize = 16;

@@ -1,8 +1,8 @@
 //! Folds the ranges of a tally in parallel, and combines them in key order.
 
-use bineval_core::Error;
 use bineval_core::fold::{AllMetrics, Fold, Plan, RocArea, Walk};
 use bineval_core::tally::{ScoreRange, Scratch, TallyView};
+use bineval_core::{Block, Error};
 use bineval_model::{Cancellation, ClassWeights, Measurements, Settings};
 use rayon::prelude::*;
 
@@ -37,47 +37,55 @@ impl<'a> Evaluator<'a> {
     /// The weight of each class, and the area unless either has none.
     pub fn roc_auc(&self, view: &TallyView) -> Result<(ClassWeights, Option<f64>), Error> {
         let plan = self.plan(view)?;
-        let area = self.combined(
-            &plan,
-            &view.ranges,
-            #[inline(always)]
-            |index, range, scratch| RocArea::of_range(&plan, index, range, scratch),
-        )?;
+        let area = self.combined(&plan, &view.ranges, |index, range| {
+            self.scratches.try_with(|scratch| {
+                self.isa.run(
+                    #[inline(always)]
+                    || RocArea::of_range(&plan, index, range, scratch),
+                )
+            })
+        })?;
         Ok((plan.total, area.auc(&plan)))
     }
 
     pub fn fold<F: Fold>(&self, plan: &Plan, ranges: &[ScoreRange]) -> Result<F, Error> {
-        self.combined(
-            plan,
-            ranges,
-            #[inline(always)]
-            |index, range, scratch| Walk::over(plan, index, range, scratch),
-        )
+        self.combined(plan, ranges, |index, range| self.fold_range(plan, index, range, &mut |_| ()))
+    }
+
+    /// `also` is shown each block of the range.
+    pub(crate) fn fold_range<F: Fold>(
+        &self,
+        plan: &Plan,
+        index: usize,
+        range: &ScoreRange,
+        also: &mut dyn FnMut(&Block),
+    ) -> Result<F, Error> {
+        self.scratches.try_with(|scratch| {
+            self.isa.run(
+                #[inline(always)]
+                || Walk::over(plan, index, range, scratch, also),
+            )
+        })
     }
 
     fn combined<F: Fold>(
         &self,
         plan: &Plan,
         ranges: &[ScoreRange],
-        fold: impl Fn(usize, &ScoreRange, &mut Scratch) -> Result<F, Error> + Sync,
+        fold: impl Fn(usize, &ScoreRange) -> Result<F, Error> + Sync,
     ) -> Result<F, Error> {
-        let fold_range = |index, range: &ScoreRange| {
-            self.scratches.try_with(|scratch| {
-                self.isa.run(
-                    #[inline(always)]
-                    || fold(index, range, scratch),
-                )
-            })
-        };
         let mut whole = F::default();
-        // A fold has a sum for each class between any two thresholds.
-        let fold_bytes = size_of::<F>() + 32 * self.settings.thresholds.len();
-        let at_once = (WAITING_FOLD_BYTES / fold_bytes).max(256);
-        self.map_ranges_in_turns(ranges, at_once, fold_range, |lower| {
+        self.map_ranges_in_turns(ranges, self.folds_at_once::<F>(), fold, |lower| {
             whole.combine(plan, lower);
             Ok(())
         })?;
         Ok(whole)
+    }
+
+    pub(crate) fn folds_at_once<F>(&self) -> usize {
+        // A fold has a sum for each class between any two thresholds.
+        let fold_bytes = size_of::<F>() + 32 * self.settings.thresholds.len();
+        (WAITING_FOLD_BYTES / fold_bytes).max(256)
     }
 
     /// Gives `take` what `work` makes of each range, in order. No more than `at_once` wait for it.

@@ -70,10 +70,10 @@ impl PackedSlices {
         let visit = |number: u8, view: &TallyView| Ok((number.into(), work(number.into(), view)?));
         let buffers = ScratchPool::<[Vec<_>; 2]>::new();
         let of_small = small.into_par_iter().with_max_len(1).map(|(number, part)| {
-            buffers.with(|[rows, sorted]| {
+            buffers.with(|[rows, spare]| {
                 part.read_into(rows)?;
-                sorted.resize(rows.len(), Packed::default());
-                visit(number, &TallyView::of_packed(rows, sorted, whole))
+                spare.resize(rows.len(), Packed::default());
+                visit(number, &TallyView::of_packed(rows, spare, whole))
             })
         });
         let mut results = of_small.collect::<Result<Vec<_>, Error>>()?;

@@ -1,10 +1,12 @@
 //! Curves and the search for a threshold, over the ranges of a tally in parallel.
 
 use bineval_core::Error;
-use bineval_core::fold::{NOT_PROBABILITIES, Plan, ProbabilitySums};
-use bineval_core::sweep::{self, Search, ThinnedCurve, Thinning};
+use bineval_core::fold::{AllMetrics, Fold, NOT_PROBABILITIES, Plan, ProbabilitySums};
+use bineval_core::sweep::{self, Search, Steps, ThinnedCurve, Thinning};
 use bineval_core::tally::{ScoreRange, TallyView};
-use bineval_model::{ClassWeights, CurveKind, Found, Plots, Point, RawPoint, Target, curve_point, raw_point};
+use bineval_model::{
+    ClassWeights, CurveKind, Found, Measurements, Plots, Point, RawPoint, Target, curve_point, raw_point,
+};
 
 use crate::Evaluator;
 use crate::evaluate::are_flat;
@@ -43,7 +45,8 @@ impl Evaluator<'_> {
     ) -> Result<Option<String>, Error> {
         let plan = self.plan(view)?;
         if kind == CurveKind::Calibration {
-            return match self.calibration(&plan, &view.ranges, most.unwrap_or(usize::MAX))? {
+            let sums = self.fold::<ProbabilitySums>(&plan, &view.ranges)?;
+            return match sweep::calibration_points(&sums, most.unwrap_or(usize::MAX)) {
                 Some(points) => take(points).map(|()| None),
                 None => Ok(Some(format!("There is no curve: {}.", *NOT_PROBABILITIES))),
             };
@@ -54,16 +57,32 @@ impl Evaluator<'_> {
             .then(|| format!("The rows are of one class: {}.", plan.missing_class())))
     }
 
-    pub fn plots(&self, plan: &Plan, view: &TallyView) -> Result<Plots, Error> {
-        let mut points = Vec::new();
-        let keep = |stretch: Vec<Point>| {
-            points.extend(stretch);
-            Ok(())
+    /// Like [`Self::measure`], with the points of its pictures from the same pass.
+    pub fn measure_and_plot(&self, plan: &Plan, view: &TallyView) -> Result<(Measurements, Plots), Error> {
+        let thinning = self.thinning(plan, view, Some(PLOTTED_POINTS), true)?;
+        let of_range = |index, range: &ScoreRange| {
+            let wants = thinning.as_ref().map(Thinning::wants);
+            let mut steps = Steps::new(plan, index);
+            let fold = self.fold_range(plan, index, range, &mut |block| {
+                steps.add(block, |before, after| wants.as_ref().is_none_or(|wants| wants(before, after)));
+            })?;
+            let points = steps.into_points();
+            Ok((fold, thinning.as_ref().map(|thinning| thinning.thin_range(&points)).unwrap_or(points)))
         };
-        self.for_each_stretch(plan, view, Some(PLOTTED_POINTS), true, |stretch| stretch, keep)?;
-        let bins = self.calibration(plan, &view.ranges, usize::MAX)?.unwrap_or_default();
+        let mut metrics = AllMetrics::default();
+        let mut points = vec![plan.flag_nothing()];
+        let mut curve = thinning.as_ref().map(ThinnedCurve::new);
+        let at_once = self.folds_at_once::<AllMetrics>();
+        self.map_ranges_in_turns(&view.ranges, at_once, of_range, |(lower, mut lower_points)| {
+            metrics.combine(plan, lower);
+            curve.iter_mut().for_each(|curve| curve.thin_next(&mut lower_points));
+            points.extend(lower_points);
+            Ok(())
+        })?;
+        points.extend(curve.and_then(ThinnedCurve::finish));
+        let bins = sweep::calibration_points(metrics.probability(), usize::MAX).unwrap_or_default();
         let calibration = bins.into_iter().map(|bin| curve_point(CurveKind::Calibration, bin)).collect();
-        Ok(Plots { points, calibration })
+        Ok((metrics.measurements(plan, &view.ranges)?, Plots { points, calibration }))
     }
 
     /// Gives `take` the curve's points in order, as `convert` leaves them. With `has_origin`, the first flags nothing.
@@ -91,11 +110,7 @@ impl Evaluator<'_> {
             return self.map_ranges_in_turns(ranges, at_once, all_points, take);
         };
         let thinned_points = |index, range: &ScoreRange| {
-            let mut points =
-                self.points(plan, index, range, |before, after| thinning.wants(before, after))?;
-            thinning.thin_range(&mut points);
-            points.shrink_to_fit();
-            Ok(points)
+            Ok(thinning.thin_range(&self.points(plan, index, range, thinning.wants())?))
         };
         let mut curve = ThinnedCurve::new(&thinning);
         self.map_ranges_in_turns(ranges, at_once, thinned_points, |mut points| {
@@ -128,15 +143,6 @@ impl Evaluator<'_> {
             }
         }
         Ok(None)
-    }
-
-    fn calibration(
-        &self,
-        plan: &Plan,
-        ranges: &[ScoreRange],
-        most: usize,
-    ) -> Result<Option<Vec<RawPoint>>, Error> {
-        Ok(sweep::calibration_points(&self.fold::<ProbabilitySums>(plan, ranges)?, most))
     }
 
     fn points(

@@ -10,3 +10,13 @@ pub const CHUNK: usize = 512;
 pub const BUCKET_BYTES: usize = 1024;
 
 pub const BUCKETS: usize = 8192;
+
+/// Rows of 4 bytes or more move to buckets of this size where memory allows. A flush waits for lines that other cores
+/// hold, so fewer of them count float64 rows in a quarter less time.
+pub const LARGE_BUCKET_BYTES: usize = 4096;
+
+/// A thread's buckets grow once it has counted this many rows, which repays the clearing of their memory.
+pub const LARGE_BUCKETS_AT: usize = 1 << 20;
+
+/// Up to here, one thread sorts the rows of a comparison in less time than their tallies and shuffles take to make.
+pub const SORTED_PAIRS: usize = 1 << 17;

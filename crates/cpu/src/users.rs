@@ -1,9 +1,9 @@
 //! The rows of one score column by user, for GAUC.
 
 use bineval_core::shuffle::Tag;
-use bineval_core::{Batch, Error, GaucSums, Owner, RowCounts, User, WHOLE};
+use bineval_core::{Batch, Error, GaucSums, Owner, RowCounts, RowUsers, User, WHOLE};
 
-use crate::groups::{Records, for_each_group_after, with_shuffle};
+use crate::groups::{GroupRows, Records, for_each_part, with_shuffle};
 use crate::{Evaluator, Workspace};
 
 pub struct Users {
@@ -23,7 +23,20 @@ impl Users {
     }
 
     /// `slicings` has the slice of each row, for each slicing.
-    pub fn add(&self, batch: Batch, users: &[User], slicings: &[Vec<u32>]) -> Result<(), Error> {
+    pub fn add(&self, batch: Batch, users: RowUsers, slicings: &[Vec<u32>]) -> Result<(), Error> {
+        let RowUsers { numbers, others } = users;
+        if numbers.is_empty() {
+            return self.add_any(batch, others, slicings);
+        }
+        self.numbered.add(batch, false, |row, label| Some((Tag::new(numbers[row], label), ())))?;
+        slicings.iter().try_for_each(|slices| {
+            let describe =
+                |row: usize, label| Some((Tag::new(slices[row], label), User::of_number(numbers[row])));
+            self.others.add(batch, false, describe)
+        })
+    }
+
+    fn add_any(&self, batch: Batch, users: &[User], slicings: &[Vec<u32>]) -> Result<(), Error> {
         // Rows of nobody's are all stored as one class, which leaves them out like any such group.
         let describe =
             |number, row: usize, label| (Tag::new(number, label && users[row] != User::NULL), users[row]);
@@ -64,17 +77,19 @@ fn add_groups<X: Owner>(
     workspace: &Workspace,
 ) -> Result<(), Error> {
     let slices = sums.len();
-    let of_threads = with_shuffle!(records, |shuffle| for_each_group_after(
+    let of_threads = with_shuffle!(records, |shuffle| for_each_part(
         shuffle.take_parts(),
         workspace,
-        |sums: &mut Vec<_>, rows| {
+        |sums: &mut Vec<_>, rows, room| {
             sums.resize(slices, GaucSums::default());
             evaluator.isa.run(
                 #[inline(always)]
-                || GaucSums::take(sums, rows, whole),
-            )
+                || GaucSums::take(sums, rows, room, whole),
+            );
+            Ok(())
         },
-        |sums, rows| {
+        |sums, part| {
+            let rows = GroupRows::Many(part);
             sums.resize(slices, GaucSums::default());
             let first = rows.first()?;
             let (class_weights, auc) = rows.with_tally(whole, workspace, |view| evaluator.roc_auc(view))?;

@@ -4,14 +4,16 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
 
-use bineval_core::{Batch, KeyedRows, Scores, User, lock};
+use bineval_core::{Batch, KeyedRows, Scores, lock};
 use bineval_model::request::Missing;
 
 use crate::decode::{BATCH_ROWS, Decoded, Output};
 use crate::error::{Error, Fault};
 use crate::names::{Binding, Origin, Role};
 use crate::run::FileRead;
-use crate::values::{Cell, Column, DecimalMarks, Numbers, RowFault, RowMask, Slicer, read_users};
+use crate::values::{
+    Cell, Column, DecimalMarks, KnownSlices, Numbers, RowFault, RowMask, Slicer, UserColumn, read_users,
+};
 
 /// Valid rows, with each score column in the order of the request.
 #[derive(Default)]
@@ -20,7 +22,7 @@ struct ValidRows<'a> {
     scores: Vec<Numbers<'a>>,
     weights: Option<Cow<'a, [f64]>>,
     slicings: Vec<Vec<u32>>,
-    users: Vec<User>,
+    users: UserColumn,
 }
 
 impl ValidRows<'_> {
@@ -31,7 +33,11 @@ impl ValidRows<'_> {
         let weights = self.weights.as_deref();
         let scores = self.scores.iter().map(Numbers::as_scores);
         let batches: Vec<_> = scores.map(|scores| Batch { labels: &self.labels, scores, weights }).collect();
-        file_read.deliver(KeyedRows { batches: &batches, slicings: &self.slicings, users: &self.users })
+        file_read.deliver(KeyedRows {
+            batches: &batches,
+            slicings: &self.slicings,
+            users: self.users.borrowed(),
+        })
     }
 }
 
@@ -43,11 +49,16 @@ pub(crate) struct Assembler<'a> {
 
 impl Output for Assembler<'_> {
     fn take<'a>(&'a self, decoded: Decoded<'a>) -> Result<(), Error> {
-        assemble(self.file_read, self.binding, decoded)
+        self.file_read.run.known_slices.with(|known| assemble(self.file_read, self.binding, decoded, known))
     }
 }
 
-fn assemble<'a>(file_read: &'a FileRead, binding: &Binding, decoded: Decoded<'a>) -> Result<(), Error> {
+fn assemble<'a>(
+    file_read: &'a FileRead,
+    binding: &Binding,
+    decoded: Decoded<'a>,
+    known_slices: &mut Vec<KnownSlices>,
+) -> Result<(), Error> {
     let Decoded { rows: count, field, locate, file_bytes } = decoded;
     file_read.advance(file_bytes);
     let options = file_read.run.options;
@@ -59,11 +70,12 @@ fn assemble<'a>(file_read: &'a FileRead, binding: &Binding, decoded: Decoded<'a>
         }
     };
     let columns = binding.origins.iter().enumerate().map(open).collect::<Result<Vec<_>, _>>()?;
-    let slicer = |slicing| {
+    known_slices.resize_with(options.columns.slicings.len(), KnownSlices::default);
+    let slicer = |(slicing, known)| {
         let is_of_slicing = |&(index, _): &(usize, _)| wanted[index].role == Role::Slice(slicing);
-        Slicer::new(slicing, columns.iter().enumerate().filter(is_of_slicing).collect())
+        Slicer::new(slicing, columns.iter().enumerate().filter(is_of_slicing).collect(), known)
     };
-    let mut slicers: Vec<_> = (0..options.columns.slicings.len()).map(slicer).collect();
+    let mut slicers: Vec<_> = known_slices.iter_mut().enumerate().map(slicer).collect();
     let batch_rows = (options.values_per_task / 2 / columns.len()).clamp(1, BATCH_ROWS);
     for start in (0..count).step_by(batch_rows) {
         options.cancellation.check()?;
@@ -120,24 +132,15 @@ fn read_batch<'a>(
         file_read.has_rows.store(true, Relaxed);
     }
     let survivors = mask.survivors();
-    if !slicers.is_empty() || run.options.columns.gauc.is_some() {
-        // Only now, since a row that is left out must not make a slice.
-        let rows: Vec<_> = match &survivors {
-            Some(kept) => kept.iter().map(|row| mask.rows.start + row).collect(),
-            None => mask.rows.collect(),
-        };
-        for slicer in slicers {
-            batch.slicings.push(
-                slicer
-                    .numbers(run.sink.slice_index(), &rows)
-                    .map_err(|(index, fault)| explain(index, fault))?,
-            );
-        }
-        if let Some(index) = run.wanted.iter().position(|wanted| wanted.role == Role::User) {
-            batch.users = read_users(&columns[index], &rows).map_err(|fault| explain(index, fault))?;
-        }
+    // Only now, since a row that is left out must not make a slice.
+    for slicer in slicers {
+        let numbers = slicer.numbers(run.sink.slice_index(), &survivors);
+        batch.slicings.push(numbers.map_err(|(index, fault)| explain(index, fault))?);
     }
-    if let Some(kept) = survivors {
+    if let Some(index) = run.wanted.iter().position(|wanted| wanted.role == Role::User) {
+        batch.users = read_users(&columns[index], &survivors).map_err(|fault| explain(index, fault))?;
+    }
+    if let Some(kept) = survivors.kept {
         batch.labels = gather(&batch.labels, &kept);
         batch.weights = batch.weights.map(|weights| gather(&weights, &kept).into());
         for scores in &mut batch.scores {
@@ -191,6 +194,9 @@ fn read_weights<'a>(
         Numbers::F32(weights) => weights.iter().map(|&weight| f64::from(weight)).collect(),
         Numbers::F64(weights) => weights,
     };
+    if Batch::first_invalid_weight(&weights).is_none() {
+        return Ok(weights);
+    }
     let mut rows = mask.rows.clone().zip(weights.iter());
     match rows.find(|&(row, &weight)| !Batch::is_valid_weight(weight) && !mask.is_filtered(row)) {
         Some((row, _)) => Err((row, Fault::Weight(column.cell(row).to_string()))),

@@ -20,6 +20,7 @@ mod parquet;
 mod run;
 mod schedule;
 mod source;
+mod spares;
 mod summary;
 mod table;
 mod tasks;

@@ -14,8 +14,9 @@ use crate::discover::Part;
 use crate::error::{Error, Fault};
 use crate::filter::{Filter, Findings, parse_filters};
 use crate::names::{Wanted, wanted};
+use crate::spares::Spares;
 use crate::summary::{Contents, Contributor};
-use crate::values::{DecimalMarks, LabelClassifier};
+use crate::values::{DecimalMarks, KnownSlices, LabelClassifier};
 use crate::{FileVersion, ReadOptions, Summary, fingerprint};
 
 /// It is called on any thread and in any order. `share` is how much of the input has been read.
@@ -45,6 +46,8 @@ pub(crate) struct WholeRead<'a> {
     pub(crate) filters: Vec<Filter>,
     pub(crate) findings: Mutex<Vec<Findings>>,
     pub(crate) labels: LabelClassifier,
+    /// A thread's, for each slicing.
+    pub(crate) known_slices: Spares<Vec<KnownSlices>>,
     pub(crate) rows_dropped: AtomicU64,
     pub(crate) sink: &'a dyn Sink,
     bytes_read: AtomicU64,
@@ -80,6 +83,7 @@ impl<'a> WholeRead<'a> {
             findings: vec![Findings::default(); filters.len()].into(),
             filters,
             labels: LabelClassifier::new(options),
+            known_slices: Spares::default(),
             rows_dropped: AtomicU64::new(0),
             sink,
             bytes_read: AtomicU64::new(0),

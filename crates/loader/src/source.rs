@@ -35,12 +35,7 @@ impl ByteSource {
 
     /// The bytes of several ranges, each a start and a length, end to end. The file must be long enough to hold them.
     pub(crate) fn read_ranges(&self, ranges: &[(u64, usize)]) -> io::Result<Vec<u8>> {
-        if ranges.iter().any(|&(start, len)| start.saturating_add(len as u64) > self.len) {
-            return Err(io::Error::new(
-                io::ErrorKind::UnexpectedEof,
-                "the file is cut or corrupt: it points past its own end",
-            ));
-        }
+        ranges.iter().try_for_each(|&(start, len)| self.check_range(start, len))?;
         let mut bytes = vec![0; ranges.iter().map(|&(_, len)| len).sum()];
         let mut filled = 0;
         for &(start, len) in ranges {
@@ -52,5 +47,28 @@ impl ByteSource {
 
     pub(crate) fn read(&self, start: u64, len: usize) -> io::Result<Vec<u8>> {
         self.read_ranges(&[(start, len)])
+    }
+
+    /// The same into `room`, which is grown as needed.
+    pub(crate) fn read_into<'a>(
+        &self,
+        start: u64,
+        len: usize,
+        room: &'a mut Vec<u8>,
+    ) -> io::Result<&'a [u8]> {
+        self.check_range(start, len)?;
+        room.resize(room.len().max(len), 0);
+        self.file.read_exact_at(start, &mut room[..len])?;
+        Ok(&room[..len])
+    }
+
+    fn check_range(&self, start: u64, len: usize) -> io::Result<()> {
+        if start.saturating_add(len as u64) <= self.len {
+            return Ok(());
+        }
+        Err(io::Error::new(
+            io::ErrorKind::UnexpectedEof,
+            "the file is cut or corrupt: it points past its own end",
+        ))
     }
 }

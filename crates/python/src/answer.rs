@@ -55,7 +55,7 @@ impl Answerable for Comparison {
 
 fn written(report: &impl Printable, format: Format) -> Result<String, String> {
     let mut bytes = Vec::new();
-    output::write(report, format, &mut bytes).map_err(|error| format!("{error:#}"))?;
+    output::write(report, format, 1, &mut bytes).map_err(|error| format!("{error:#}"))?;
     String::from_utf8(bytes).map_err(|error| error.to_string())
 }
 

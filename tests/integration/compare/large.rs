@@ -1,6 +1,7 @@
-//! Comparisons of over 16 MiB, which the engine partitions by score.
+//! Comparisons of many rows, which the engine partitions by score.
 
 use bineval::{Metric, Options, compare_files};
+use bineval_cpu::tuning::SORTED_PAIRS;
 use bineval_oracle::Settings;
 use bineval_tests::check::options;
 use bineval_tests::data::Rows;
@@ -54,6 +55,22 @@ fn weighted_ties_in_a_large_slice_and_a_small_one() {
         Table::of_two_models(recipe(Shape::Ties(2), 1_200_000, false, Some(Weights::Ordinary)), false);
     let table = table.with_key("a", Kind::Boolean, |row| Some((row % 50 == 0).into()));
     assert_compared(&dump(table).by(&["a"]), false);
+}
+
+#[test]
+fn as_many_rows_as_one_thread_sorts_and_one_more() {
+    for rows in [SORTED_PAIRS, SORTED_PAIRS + 1] {
+        for (shape, float32, weights) in [
+            (Shape::Edges, true, Some(Weights::MostlyZero)),
+            (Shape::AnyBits, true, None),
+            (Shape::Skewed, false, None),
+        ] {
+            assert_compared(
+                &dump(Table::of_two_models(recipe(shape, rows, float32, weights), float32)),
+                false,
+            );
+        }
+    }
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Large slices and groups, which the engine treats apart from small ones.
 
 use bineval::{Files, Options};
+use bineval_core::tuning::PAIRED_ROWS;
 use bineval_oracle::Settings;
 use bineval_tests::check::{everything, options};
 use bineval_tests::data::Rows;
@@ -100,6 +101,16 @@ fn many_users_of_whom_few_have_the_rare_class() {
         let table = Table::new(rows).with_key("user", Kind::Integer, user);
         let dump = Dump::new(table.with_random_key("b", Kind::Boolean, 2), &[Format::Parquet; 2]);
         assert_gauc(&dump.gauc("user").by(&["b"]));
+    }
+}
+
+#[test]
+fn groups_of_every_size_up_to_twice_what_is_compared_in_pairs() {
+    for (shape, float32) in [(Shape::Ties(8), true), (Shape::Edges, false), (Shape::Uniform, true)] {
+        let rows =
+            Recipe { shape, rows: 2 * PAIRED_ROWS * PAIRED_ROWS, float32, weights: None, seed: 1 }.make();
+        let table = Table::new(rows).with_key("user", Kind::Integer, |row| Some((2 * row).isqrt()));
+        assert_gauc(&Dump::new(table, &[Format::Parquet]).gauc("user"));
     }
 }
 

@@ -5,6 +5,7 @@ mod gates;
 mod run;
 mod sheets;
 mod tables;
+mod threads;
 mod users_text;
 
 use std::collections::HashMap;

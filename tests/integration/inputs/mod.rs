@@ -9,6 +9,7 @@ mod filters;
 mod long_text;
 mod many_files;
 mod positive_class;
+mod simple_records;
 mod text;
 mod values;
 

@@ -74,7 +74,7 @@ impl Bench {
             runs.extend(self.measure(shape, sample.batch(), device.as_ref())?);
         }
         let adapter = device.map(|device| AdapterEntry::new(&device.adapter));
-        printing::print(&Results::new(self.rows, adapters, adapter, ceilings, runs), self.format)
+        printing::print(&Results::new(self.rows, adapters, adapter, ceilings, runs), self.format, 1)
     }
 
     fn measure(&self, shape: Shape, batch: Batch, device: Option<&Arc<Device>>) -> Result<Vec<Timing>> {

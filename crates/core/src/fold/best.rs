@@ -8,6 +8,7 @@ use super::objective::Objective;
 use super::ranking::whole;
 use super::{Fold, Plan};
 use crate::Block;
+use crate::lanes::{Lane, highest, lane};
 use crate::sum::ClassWeightSum;
 
 /// Far more than the rounding error of [`Objective::value`].
@@ -17,6 +18,30 @@ impl Objective {
     #[inline(always)]
     fn value(self, plan: &Plan, flagged: ClassWeights) -> f64 {
         self.value_among(plan.total, plan.rate, flagged)
+    }
+
+    /// Each arm has a loop of its own, in which the objective is a constant.
+    #[inline(always)]
+    fn values(self, plan: &Plan, above: ClassWeights, block: &Block) -> Lane {
+        let flagged = |i| above + block.through(i);
+        match self {
+            Self::F1 => lane(
+                #[inline(always)]
+                |i| Self::F1.value(plan, flagged(i)),
+            ),
+            Self::Youden => lane(
+                #[inline(always)]
+                |i| Self::Youden.value(plan, flagged(i)),
+            ),
+            Self::TopLeft => lane(
+                #[inline(always)]
+                |i| Self::TopLeft.value(plan, flagged(i)),
+            ),
+            Self::ReverseYouden => lane(
+                #[inline(always)]
+                |i| Self::ReverseYouden.value(plan, flagged(i)),
+            ),
+        }
     }
 
     fn is_defined(self, plan: &Plan) -> bool {
@@ -89,7 +114,11 @@ impl Fold for Leaders {
             let reached = leader.map_or(f64::NEG_INFINITY, |leader| objective.value(plan, leader.flagged));
             let floor = reached.max(plan.floors[objective as usize]) - MARGIN;
             if objective.is_defined(plan) && objective.ceiling(plan, first, last) >= floor {
-                challenge(leader, objective, floor, plan, above, block);
+                let values = objective.values(plan, above, block);
+                let highest = highest(&values);
+                if highest >= floor {
+                    challenge(leader, objective, (&values, floor.max(highest - MARGIN)), plan, above, block);
+                }
             }
         }
         self.total += block.total();
@@ -112,27 +141,26 @@ impl Fold for Leaders {
     }
 }
 
+/// `values` are those of the objective at each score. Only the ones that reach `floor` are compared.
+#[inline(never)]
 fn challenge(
     leader: &mut Option<Leader>,
     objective: Objective,
-    floor: f64,
+    (values, floor): (&Lane, f64),
     plan: &Plan,
     above: ClassWeights,
     block: &Block,
 ) {
     let mut to_beat = leader.map(|leader| leader.flagged);
     let mut winner = None;
-    for i in 0..block.len {
+    for (i, _) in values[..block.len].iter().enumerate().filter(|&(_, &value)| value >= floor) {
         let flagged = above + block.through(i);
-        if objective.value(plan, flagged) >= floor
-            && to_beat.is_none_or(|best| objective.improves(plan, best, flagged))
-        {
+        if to_beat.is_none_or(|best| objective.improves(plan, best, flagged)) {
             (to_beat, winner) = (Some(flagged), Some(i));
         }
     }
     if let Some(winner) = winner {
-        let mut passed = ClassWeightSum::default();
-        (winner + 1..block.len).for_each(|i| passed += block.at(i));
+        let passed = block.sum_of(winner + 1..block.len).into();
         *leader =
             Some(Leader { threshold: block.scores[winner], flagged: above + block.through(winner), passed });
     }

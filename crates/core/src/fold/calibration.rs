@@ -3,7 +3,7 @@
 use bineval_model::{ClassWeights, RawPoint};
 
 use crate::Block;
-use crate::block::Lane;
+use crate::lanes::Lane;
 use crate::sum::{ClassWeightSum, Sum};
 
 const BINS: usize = 20;
@@ -50,10 +50,15 @@ impl Calibration {
         };
         if bin(0) == bin(block.len - 1) {
             self.0[bin(0)].add(block.total(), expected, Some(block.lowest()));
-        } else {
-            for (i, probability) in probabilities.iter().enumerate().take(block.len) {
-                self.0[bin(i)].add(block.at(i), block.at(i).total() * probability, Some(block.scores[i]));
-            }
+            return;
+        }
+        let mut start = 0;
+        while start < block.len {
+            let own_bin = bin(start);
+            let end = block.end_of_stretch(start, |i| bin(i) == own_bin);
+            let expected = (start..end).map(|i| block.at(i).total() * probabilities[i]).sum();
+            self.0[own_bin].add(block.sum_of(start..end), expected, Some(block.scores[end - 1]));
+            start = end;
         }
     }
 

@@ -2,6 +2,9 @@
 
 use bineval_model::{ClassWeights, Settings};
 
+use super::logarithm::ln;
+use crate::lanes::{Lane, fill};
+
 pub(crate) fn at(settings: &Settings, score: f64) -> (f64, f64) {
     (of_class(settings, score, true), of_class(settings, score, false))
 }
@@ -16,32 +19,42 @@ pub(crate) fn of_class(settings: &Settings, score: f64, positive: bool) -> f64 {
     if settings.logits {
         return (if positive { -score } else { score }).max(0.0) + (-score.abs()).exp().ln_1p();
     }
-    let (right, wrong) = clipped(settings, score, positive);
+    let (right, wrong) = clipped(settings.eps, score, positive);
     if right <= wrong { -right.ln() } else { -(-wrong).ln_1p() }
 }
 
-/// What a row loses at `to` beyond what it does at `from`. Two infinite losses at one score do not differ.
+/// The same in arithmetic that vectorizes. Once clipped, neither class may have a probability that is subnormal or 0.
 #[inline(always)]
-pub(crate) fn gap(settings: &Settings, from: f64, to: f64, positive: bool) -> f64 {
-    if from == to {
-        0.0
-    } else if settings.logits || settings.eps < f64::MIN_POSITIVE {
-        of_class(settings, to, positive) - of_class(settings, from, positive)
-    } else {
-        // One logarithm for two. Without a subnormal clip the ratio cannot overflow.
-        (clipped(settings, from, positive).0 / clipped(settings, to, positive).0).ln()
+pub(super) fn of_normal_probability(eps: f64, score: f64, positive: bool) -> f64 {
+    let (right, wrong) = clipped(eps, score, positive);
+    // Near 1, `right` has rounded away most of `wrong`. The slope of the logarithm there is about 2 - right.
+    let rounded_away = (1.0 - right) - wrong;
+    -(ln(right) + rounded_away * (2.0 - right))
+}
+
+/// What each row loses at its second score beyond what it does at its first. A positive row has the label 1.
+#[inline(always)]
+pub(crate) fn fill_gaps(gaps: &mut Lane, settings: &Settings, [from, to]: [&Lane; 2], labels: &Lane) {
+    let eps = settings.eps;
+    if settings.logits || eps < f64::MIN_POSITIVE {
+        let loss = |score, i: usize| of_class(settings, score, labels[i] == 1.0);
+        // Two infinite losses at one score do not differ.
+        return fill(gaps, |i| if from[i] == to[i] { 0.0 } else { loss(to[i], i) - loss(from[i], i) });
     }
+    // One logarithm for two. Without a subnormal clip the ratio is a normal number.
+    fill(
+        gaps,
+        #[inline(always)]
+        |i| ln(clipped(eps, from[i], labels[i] == 1.0).0 / clipped(eps, to[i], labels[i] == 1.0).0),
+    );
 }
 
 /// The probability of the row's own class, and of the other.
 #[inline(always)]
-fn clipped(settings: &Settings, score: f64, positive: bool) -> (f64, f64) {
-    let mut p = score;
-    let mut q = 1.0 - score;
+fn clipped(eps: f64, score: f64, positive: bool) -> (f64, f64) {
     // Clipping both, since 1 - eps itself may not be a float.
-    if p.min(q) < settings.eps {
-        (p, q) = if p < q { (settings.eps, 1.0 - settings.eps) } else { (1.0 - settings.eps, settings.eps) };
-    }
+    let (p, q) = if score < eps { (eps, 1.0 - eps) } else { (score, 1.0 - score) };
+    let (p, q) = if 1.0 - score < eps { (1.0 - eps, eps) } else { (p, q) };
     if positive { (p, q) } else { (q, p) }
 }
 
@@ -51,11 +64,15 @@ pub(crate) fn part_of_mean(
     (if_positive, if_negative): (f64, f64),
     total_weight: f64,
 ) -> f64 {
-    let part = |weight: f64, loss: f64| match (weight > 0.0, loss.is_finite()) {
+    part_of_class(class_weights.positive, if_positive, total_weight)
+        + part_of_class(class_weights.negative, if_negative, total_weight)
+}
+
+pub(super) fn part_of_class(weight: f64, loss: f64, total_weight: f64) -> f64 {
+    match (weight > 0.0, loss.is_finite()) {
         // An infinite loss counts for nothing where no row has it, and in full however light the row.
         (false, _) => 0.0,
         (true, false) => loss,
         (true, true) => weight / total_weight * loss,
-    };
-    part(class_weights.positive, if_positive) + part(class_weights.negative, if_negative)
+    }
 }

@@ -5,12 +5,15 @@
 //! is inlined, so that a backend can compile it once for each instruction set.
 
 mod best;
+mod block_losses;
 mod calibration;
 mod finish;
+mod logarithm;
 pub(crate) mod losses;
 mod moments;
 mod objective;
 mod plan;
+mod power_sums;
 mod probability;
 mod ranking;
 mod spread;
@@ -18,12 +21,11 @@ mod thresholds;
 
 use bineval_model::ClassWeights;
 pub use finish::NOT_PROBABILITIES;
-pub(crate) use moments::Moments;
 pub use plan::Plan;
 pub use probability::ProbabilitySums;
 pub use ranking::RocArea;
 pub use spread::SampleSizes;
-pub(crate) use spread::{Spreads, placements};
+pub(crate) use spread::{Spreads, placement};
 
 use crate::sum::ClassWeightSum;
 use crate::tally::{ScoreRange, Scratch};
@@ -50,14 +52,24 @@ impl<'a, F: Fold> Walk<'a, F> {
         Self { plan, above: plan.above[range].into(), fold: F::default() }
     }
 
-    /// The fold of the plan's range number `index`.
+    /// The fold of the plan's range number `index`. `also` is shown each block too.
     #[inline(always)]
-    pub fn over(plan: &'a Plan, index: usize, range: &ScoreRange, scratch: &mut Scratch) -> Result<F, Error> {
+    pub fn over(
+        plan: &'a Plan,
+        index: usize,
+        range: &ScoreRange,
+        scratch: &mut Scratch,
+        also: &mut dyn FnMut(&Block),
+    ) -> Result<F, Error> {
         let mut walk = Self::new(plan, index);
         range.for_each_block(
             scratch,
+            plan.block_sums(),
             #[inline(always)]
-            |block| walk.add(block),
+            |block| {
+                walk.add(block);
+                also(block);
+            },
         )?;
         Ok(walk.fold)
     }
@@ -79,6 +91,12 @@ pub struct AllMetrics {
     placements: spread::PlacementSpread,
     thresholds: thresholds::Segments,
     best: best::Leaders,
+}
+
+impl AllMetrics {
+    pub fn probability(&self) -> &ProbabilitySums {
+        &self.probability
+    }
 }
 
 impl Fold for AllMetrics {

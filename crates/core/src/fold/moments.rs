@@ -1,6 +1,6 @@
 //! The spread of weighted values, in a form that combines without cancellation (Chan, Golub and LeVeque).
 
-use crate::block::{Lane, sum};
+use crate::lanes::{Lane, lane, sum, sums};
 
 #[derive(Clone, Copy, Default, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Moments {
@@ -13,20 +13,36 @@ pub(crate) struct Moments {
 impl Moments {
     /// Values without weight must be finite.
     #[inline(always)]
-    pub(crate) fn add(&mut self, weights: &Lane, values: &Lane) {
+    pub(crate) fn add(&mut self, weights: &Lane, value: impl Fn(usize) -> f64) {
         let Some(first) = weights.iter().position(|&weight| weight > 0.0) else { return };
-        let weight = sum(|i| weights[i]);
-        let pivot = values[first];
-        let mut mean = pivot + sum(|i| weights[i] * (values[i] - pivot)) / weight;
-        // The pivot makes equal values their own mean, but a light outlier would cancel the others away.
-        if pivot.abs() > 16.0 * mean.abs() {
-            mean = sum(|i| weights[i] * values[i]) / weight;
+        // Measuring from one of the values makes equal ones their own mean.
+        let pivot = value(first);
+        let [weight, distances, squares] = sums(
+            #[inline(always)]
+            |i| {
+                let distance = value(i) - pivot;
+                [weights[i], weights[i] * distance, weights[i] * distance * distance]
+            },
+        );
+        match Self::around(pivot, weight, distances, squares) {
+            Some(moments) => self.combine(moments),
+            None => self.combine(Self::in_two_passes(weights, &lane(value), weight)),
         }
-        self.combine(Self {
-            weight,
-            mean,
-            squares: sum(|i| weights[i] * (values[i] - mean) * (values[i] - mean)),
-        });
+    }
+
+    /// From the weighted sums of the distances from `pivot` and of their squares, unless that loses over 6 bits,
+    /// as it does where the pivot is a light outlier.
+    #[inline(always)]
+    pub(super) fn around(pivot: f64, weight: f64, distances: f64, squares: f64) -> Option<Self> {
+        let shift = distances / weight;
+        let around_mean = squares - distances * shift;
+        (squares <= 64.0 * around_mean).then_some(Self { weight, mean: pivot + shift, squares: around_mean })
+    }
+
+    #[cold]
+    fn in_two_passes(weights: &Lane, values: &Lane, weight: f64) -> Self {
+        let mean = sum(|i| weights[i] * values[i]) / weight;
+        Self { weight, mean, squares: sum(|i| weights[i] * (values[i] - mean) * (values[i] - mean)) }
     }
 
     #[inline(always)]
@@ -52,5 +68,23 @@ impl Moments {
 
     pub(crate) fn is_all_zero(self) -> bool {
         self.mean == 0.0 && self.squares == 0.0
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_first_value_that_is_a_light_outlier_does_not_cancel_the_spread() {
+        for outlier in [0.0, 3.0, 1e9] {
+            let weights = lane(|i| if i == 0 { 1e-40 } else { f64::from(i <= 2) });
+            let mut moments = Moments::default();
+            moments.add(&weights, |i| if i == 0 { outlier } else { 0.1 * i as f64 });
+            assert!(
+                (moments.squares / 0.005 - 1.0).abs() < 1e-13 && (moments.mean - 0.15).abs() < 1e-15,
+                "{outlier}"
+            );
+        }
     }
 }

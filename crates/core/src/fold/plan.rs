@@ -5,7 +5,8 @@ use std::iter::once;
 use bineval_model::{ClassWeights, Settings, normal};
 
 use super::objective::Objective;
-use crate::block::Lane;
+use crate::block::BlockSums;
+use crate::lanes::Lane;
 use crate::sum::running_sums;
 use crate::{Block, Error, Group, RowCounts, key};
 
@@ -96,6 +97,12 @@ impl Plan {
 
     pub(super) fn has_sampling_weights(&self) -> bool {
         self.row_counts.weighted && !self.settings.frequency_weights
+    }
+
+    /// What folds read of a block.
+    pub(crate) fn block_sums(&self) -> BlockSums {
+        let needs_squares = self.critical_value.is_some() && self.has_sampling_weights();
+        if needs_squares { BlockSums::WeightsAndSquares } else { BlockSums::Weights }
     }
 
     /// What rows count for in a variance: a sampled row by its weight squared, and a repeated row once each time.

@@ -1,23 +1,21 @@
 //! Sums that read a score as a probability: log loss, Brier and the expected positives.
-//!
-//! The scores of a block are close together, so one logarithm at its top and a short series for the
-//! offsets give every loss to full precision, in arithmetic that vectorizes.
 
-use bineval_model::{ClassWeights, Settings};
+use bineval_model::ClassWeights;
 
+use super::block_losses::{fill_losses, probabilities_of_logits};
 use super::calibration::Calibration;
 use super::moments::Moments;
+use super::power_sums::CloseScores;
 use super::{Fold, Plan, losses};
 use crate::Block;
-use crate::block::{Lane, lane, sum};
+use crate::lanes::{Lane, sum, sums};
 use crate::sum::Sum;
 use crate::tuning::BLOCK;
 
-/// Up to here, the series below are off by less than 1e-15 of their value.
-const SERIES_REACH: f64 = 1.0 / 64.0;
-const SHORT_SERIES_REACH: f64 = 1.0 / 4096.0;
 /// The losses of 2^53 blocks of this size still add up without overflow.
 const LARGEST_SUMMED_LOSS: f64 = 1e290;
+/// Within this span, a weight or its square times the power of a distance neither vanishes nor overflows.
+const PLAIN_WEIGHT_SPAN: std::ops::RangeInclusive<f64> = 1e-30..=1e30;
 
 #[derive(Default, serde::Serialize, serde::Deserialize)]
 pub struct ProbabilitySums {
@@ -34,18 +32,99 @@ pub struct ProbabilitySums {
     pub(super) error_spread: Moments,
 }
 
-/// The log loss of a negative row at each score, and of a positive one. It is finite where no row has it.
-type Losses = [Lane; 2];
-
 impl ProbabilitySums {
     pub(super) fn mean_log_loss(&self, total_weight: f64) -> f64 {
         self.log_loss.value() / total_weight + self.mean_of_huge_losses.value()
     }
 
+    /// Adds the rows of one class from their power sums, if it can. It returns the positive weight that they predict.
+    #[inline(always)]
+    fn add_close_class(&mut self, plan: &Plan, block: &Block, positive: bool) -> Option<f64> {
+        let weight = block.total_of(positive);
+        if plan.settings.logits || !PLAIN_WEIGHT_SPAN.contains(&weight) {
+            return None;
+        }
+        let scores = CloseScores::of(block, positive, plan.settings.eps)?;
+        let (loss, error) = (scores.log_loss(plan.settings.eps), scores.squared_error());
+        let sums = scores.power_sums(block.weights(positive), weight);
+        self.log_loss += sums.sum_of(&loss);
+        self.squared_error += sums.sum_of(&error);
+        let expected = sums.sum_of(&scores.probability());
+        if plan.critical_value.is_some() {
+            let weights = plan.variance_weights(block)[usize::from(positive)];
+            let sums = if plan.has_sampling_weights() {
+                scores.power_sums(weights, sum(|i| weights[i]))
+            } else {
+                sums
+            };
+            if let (Some(loss), Some(error)) = (sums.moments_of(&loss), sums.moments_of(&error)) {
+                self.loss_spread.combine(loss);
+                self.error_spread.combine(error);
+            } else {
+                self.add_spreads_with_care(plan, block, positive);
+            }
+        }
+        Some(expected)
+    }
+
+    /// The same for any block, from the terms at each score.
+    #[inline(always)]
+    fn add_class(&mut self, plan: &Plan, block: &Block, positive: bool, probabilities: &Lane) -> f64 {
+        let weights = block.weights(positive);
+        let mut losses = [0.0; BLOCK];
+        fill_losses(&mut losses, block, &plan.settings, positive);
+        let [loss, error, expected] = sums(
+            #[inline(always)]
+            |i| {
+                [losses[i], squared_error(probabilities[i], positive), probabilities[i]]
+                    .map(|term| weights[i] * term)
+            },
+        );
+        match loss {
+            ..=LARGEST_SUMMED_LOSS => self.log_loss += loss,
+            _ => self.add_huge_losses(plan, weights, &losses),
+        }
+        self.squared_error += error;
+        if plan.critical_value.is_some() {
+            self.add_spreads(
+                plan.variance_weights(block)[usize::from(positive)],
+                positive,
+                &losses,
+                probabilities,
+            );
+        }
+        expected
+    }
+
+    #[inline(always)]
+    fn add_spreads(&mut self, weights: &Lane, positive: bool, losses: &Lane, probabilities: &Lane) {
+        self.loss_spread.add(
+            weights,
+            #[inline(always)]
+            |i| losses[i],
+        );
+        self.error_spread.add(
+            weights,
+            #[inline(always)]
+            |i| squared_error(probabilities[i], positive),
+        );
+    }
+
     #[cold]
-    fn add_huge_losses(&mut self, plan: &Plan, block: &Block, [if_negative, if_positive]: &Losses) {
-        self.mean_of_huge_losses +=
-            sum(|i| losses::part_of_mean(block.at(i), (if_positive[i], if_negative[i]), plan.total.total()));
+    fn add_spreads_with_care(&mut self, plan: &Plan, block: &Block, positive: bool) {
+        let mut losses = [0.0; BLOCK];
+        fill_losses(&mut losses, block, &plan.settings, positive);
+        self.add_spreads(
+            plan.variance_weights(block)[usize::from(positive)],
+            positive,
+            &losses,
+            &block.scores,
+        );
+    }
+
+    #[cold]
+    fn add_huge_losses(&mut self, plan: &Plan, weights: &Lane, losses: &Lane) {
+        self.mean_of_huge_losses += sum(|i| losses::part_of_class(weights[i], losses[i], plan.total.total()));
     }
 
     pub(crate) fn calibration(&self) -> Option<&Calibration> {
@@ -53,41 +132,35 @@ impl ProbabilitySums {
     }
 }
 
+#[inline(always)]
+fn squared_error(probability: f64, positive: bool) -> f64 {
+    let error = f64::from(positive) - probability;
+    error * error
+}
+
 impl Fold for ProbabilitySums {
     #[inline(always)]
     fn add(&mut self, plan: &Plan, above: ClassWeights, block: &Block) {
-        let (from_logits, losses);
-        let probabilities = if plan.settings.logits {
-            (from_logits, losses) = logit_terms(block, &plan.settings);
-            &from_logits
-        } else if block.lowest() >= 0.0 && block.highest() <= 1.0 {
-            losses = clipped_losses(block, &plan.settings);
-            &block.scores
-        } else {
+        if !plan.settings.logits && (block.lowest() < 0.0 || block.highest() > 1.0) {
             self.out_of_range = true;
             return;
-        };
-        let loss = sum(|i| block.negative[i] * losses[0][i] + block.positive[i] * losses[1][i]);
-        if loss <= LARGEST_SUMMED_LOSS {
-            self.log_loss += loss;
-        } else {
-            self.add_huge_losses(plan, block, &losses);
         }
-        self.squared_error += sum(|i| {
-            let p = probabilities[i];
-            let q = 1.0 - probabilities[i];
-            block.positive[i] * q * q + block.negative[i] * p * p
-        });
-        let expected = sum(|i| block.at(i).total() * probabilities[i]);
+        let mut from_logits = None;
+        let probabilities = match plan.settings.logits {
+            true => from_logits.insert(probabilities_of_logits(block, &plan.settings)),
+            false => &block.scores,
+        };
+        let mut expected = 0.0;
+        for positive in [false, true] {
+            if block.total_of(positive) > 0.0 {
+                expected += match self.add_close_class(plan, block, positive) {
+                    Some(expected) => expected,
+                    None => self.add_class(plan, block, positive, probabilities),
+                };
+            }
+        }
         self.expected_positive += expected;
         self.bins.add(plan.total, above, block, probabilities, expected);
-        if plan.critical_value.is_some() {
-            let [negative, positive] = plan.variance_weights(block);
-            self.loss_spread.add(negative, &losses[0]);
-            self.loss_spread.add(positive, &losses[1]);
-            self.error_spread.add(negative, &lane(|i| probabilities[i].powi(2)));
-            self.error_spread.add(positive, &lane(|i| (1.0 - probabilities[i]).powi(2)));
-        }
     }
 
     fn combine(&mut self, _: &Plan, lower: Self) {
@@ -99,100 +172,5 @@ impl Fold for ProbabilitySums {
         self.bins.combine(&lower.bins);
         self.loss_spread.combine(lower.loss_spread);
         self.error_spread.combine(lower.error_spread);
-    }
-}
-
-#[inline(always)]
-fn clipped_losses(block: &Block, settings: &Settings) -> Losses {
-    let top = block.highest();
-    let bottom = block.lowest();
-    let margin = bottom.min(1.0 - top);
-    if margin < settings.eps || top - bottom > SERIES_REACH * margin {
-        return losses_by_definition(block, settings);
-    }
-    let (if_positive, if_negative) = losses::at(settings, top);
-    let per_p = top.recip();
-    let per_q = (1.0 - top).recip();
-    [
-        losses_below(if_negative, |i| (top - block.scores[i]) * per_q),
-        losses_below(if_positive, |i| (block.scores[i] - top) * per_p),
-    ]
-}
-
-/// `growth` is by what share the probability of the class differs from that at the top of the block.
-#[inline(always)]
-fn losses_below(at_top: f64, growth: impl Fn(usize) -> f64) -> Lane {
-    if growth(BLOCK - 1).abs() <= SHORT_SERIES_REACH {
-        lane(|i| at_top - tiny_ln_1p(growth(i)))
-    } else {
-        lane(|i| at_top - small_ln_1p(growth(i)))
-    }
-}
-
-/// The probabilities and the losses of a block of logits.
-#[inline(always)]
-fn logit_terms(block: &Block, settings: &Settings) -> (Lane, Losses) {
-    let top = block.highest();
-    let sigmoid = |logit| losses::probability(settings, logit);
-    if top.is_infinite() || top - block.lowest() > SERIES_REACH {
-        let probabilities = lane(|i| if i < block.len { sigmoid(block.scores[i]) } else { 0.0 });
-        return (probabilities, losses_by_definition(block, settings));
-    }
-    let (if_positive, if_negative) = losses::at(settings, top);
-    let p = sigmoid(top);
-    let q = sigmoid(-top);
-    // With d = top - logit, 1 / sigmoid(logit) is (1 + q (e^d - 1)) / p.
-    let growth = lane(|i| q * small_exp_m1(top - block.scores[i]));
-    let losses = [
-        lane(|i| if_negative + small_ln_1p(p * small_exp_m1(block.scores[i] - top))),
-        lane(|i| if_positive + small_ln_1p(growth[i])),
-    ];
-    (lane(|i| p / (1.0 + growth[i])), losses)
-}
-
-fn losses_by_definition(block: &Block, settings: &Settings) -> Losses {
-    [(&block.negative, false), (&block.positive, true)].map(|(weights, positive)| {
-        lane(|i| if weights[i] > 0.0 { losses::of_class(settings, block.scores[i], positive) } else { 0.0 })
-    })
-}
-
-#[inline(always)]
-fn tiny_ln_1p(x: f64) -> f64 {
-    series(x, [1.0, -1.0 / 2.0, 1.0 / 3.0, -1.0 / 4.0])
-}
-
-#[inline(always)]
-fn small_ln_1p(x: f64) -> f64 {
-    series(x, [1.0, -1.0 / 2.0, 1.0 / 3.0, -1.0 / 4.0, 1.0 / 5.0, -1.0 / 6.0, 1.0 / 7.0, -1.0 / 8.0])
-}
-
-#[inline(always)]
-fn small_exp_m1(x: f64) -> f64 {
-    series(x, [1.0, 1.0 / 2.0, 1.0 / 6.0, 1.0 / 24.0, 1.0 / 120.0, 1.0 / 720.0, 1.0 / 5040.0])
-}
-
-/// The coefficients are those of x, x^2 and so on.
-#[inline(always)]
-fn series<const TERMS: usize>(x: f64, coefficients: [f64; TERMS]) -> f64 {
-    let mut value = coefficients[TERMS - 1] * x;
-    for power in (0..TERMS - 1).rev() {
-        value = (value + coefficients[power]) * x;
-    }
-    value
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_series_match_the_standard_library_within_their_reach() {
-        for step in (-100..=100).filter(|&step| step != 0) {
-            let x = SERIES_REACH * f64::from(step) / 100.0;
-            assert!((small_ln_1p(x) / x.ln_1p() - 1.0).abs() < 1e-15, "ln(1 + {x})");
-            assert!((small_exp_m1(x) / x.exp_m1() - 1.0).abs() < 1e-15, "exp({x}) - 1");
-            let x = SHORT_SERIES_REACH * f64::from(step) / 100.0;
-            assert!((tiny_ln_1p(x) / x.ln_1p() - 1.0).abs() < 1e-15, "ln(1 + {x})");
-        }
     }
 }

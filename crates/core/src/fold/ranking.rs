@@ -3,7 +3,7 @@
 use bineval_model::ClassWeights;
 
 use super::{Fold, Plan, Walk};
-use crate::block::sum;
+use crate::lanes::sum;
 use crate::sum::Sum;
 use crate::tally::{HalfPairs, Known, ScoreRange, Scratch};
 use crate::{Block, Error};
@@ -75,7 +75,7 @@ impl RocArea {
         match range.half_pairs(scratch, known)? {
             Some(HalfPairs::Counted(half_pairs)) => area.half_pairs = half_pairs,
             Some(HalfPairs::Weighed(half_pairs)) => area.area += half_pairs / 2.0,
-            None => return Walk::over(plan, index, range, scratch),
+            None => return Walk::over(plan, index, range, scratch, &mut |_| ()),
         }
         match weighted {
             true => area.area += (above * plan.rate.positive) * (own.negative * plan.rate.negative),

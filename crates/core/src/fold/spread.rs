@@ -4,24 +4,21 @@ use bineval_model::{ClassWeights, Metric};
 
 use super::moments::Moments;
 use super::{Fold, Plan};
-use crate::block::{Lane, lane};
 use crate::tally::{ScoreRange, rows_between};
 use crate::{Block, Error};
 
 /// Outside this span of class weights, the squares of row weights may overflow or vanish.
 const SAMPLING_WEIGHT_SPAN: std::ops::RangeInclusive<f64> = 1e-130..=1e130;
 
-/// For the negative class and then the positive, the share of the other class that a row at each score
-/// is rightly ordered against, with ties as half. ROC AUC is the mean of either.
+/// The share of the other class that a row at one score of a block is rightly ordered against, with ties as half.
+/// ROC AUC is the mean over either class.
 #[inline(always)]
-pub(crate) fn placements(plan: &Plan, above: ClassWeights, block: &Block) -> [Lane; 2] {
-    let total = plan.total;
-    [
-        lane(|i| (above.positive + block.through(i).positive - 0.5 * block.positive[i]) / total.positive),
-        lane(|i| {
-            1.0 - (above.negative + block.through(i).negative - 0.5 * block.negative[i]) / total.negative
-        }),
-    ]
+pub(crate) fn placement(plan: &Plan, above: ClassWeights, block: &Block, positive: bool, i: usize) -> f64 {
+    if positive {
+        1.0 - (above.negative + block.through(i).negative - 0.5 * block.negative[i]) * plan.rate.negative
+    } else {
+        (above.positive + block.through(i).positive - 0.5 * block.positive[i]) * plan.rate.positive
+    }
 }
 
 #[derive(Default, serde::Serialize, serde::Deserialize)]
@@ -32,9 +29,16 @@ impl Fold for PlacementSpread {
     fn add(&mut self, plan: &Plan, above: ClassWeights, block: &Block) {
         if plan.critical_value.is_some() {
             let weights = plan.variance_weights(block);
-            let values = placements(plan, above, block);
-            self.0[0].add(weights[0], &values[0]);
-            self.0[1].add(weights[1], &values[1]);
+            self.0[0].add(
+                weights[0],
+                #[inline(always)]
+                |i| placement(plan, above, block, false, i),
+            );
+            self.0[1].add(
+                weights[1],
+                #[inline(always)]
+                |i| placement(plan, above, block, true, i),
+            );
         }
     }
 

@@ -18,9 +18,14 @@ impl Fold for Segments {
     fn add(&mut self, plan: &Plan, _: ClassWeights, block: &Block) {
         let segment = |score: f64| plan.cuts.partition_point(|&cut| cut > score);
         if segment(block.highest()) == segment(block.lowest()) {
-            self.put(segment(block.highest()), block.total());
-        } else {
-            (0..block.len).for_each(|i| self.put(segment(block.scores[i]), block.at(i)));
+            return self.put(segment(block.highest()), block.total());
+        }
+        let mut start = 0;
+        while start < block.len {
+            let own_segment = segment(block.scores[start]);
+            let end = block.end_of_stretch(start, |i| segment(block.scores[i]) == own_segment);
+            self.put(own_segment, block.sum_of(start..end));
+            start = end;
         }
     }
 

@@ -1,6 +1,6 @@
 //! GAUC: the mean of each group's own ROC AUC, weighted by the group's weight.
 
-mod lookup;
+mod areas;
 mod sift;
 mod user;
 
@@ -40,12 +40,17 @@ impl GaucSums {
         }
     }
 
-    /// Adds what it can of some whole groups to the `sums` of their slices, without gathering them.
-    /// It moves the other rows to the front, and returns their number.
+    /// Adds whole groups to the `sums` of their slices. `rows` is overwritten, and `room` is grown as needed.
     #[inline(always)]
-    pub fn take<F: Form, X: Owner>(sums: &mut [Self], rows: &mut [Record<F, X>], whole: RowCounts) -> usize {
+    pub fn take<F: Form, X: Owner>(
+        sums: &mut [Self],
+        rows: &mut [Record<F, X>],
+        room: &mut Vec<Record<F, X>>,
+        whole: RowCounts,
+    ) {
         let left = Self::sift(sums, rows, whole);
-        if Self::try_add_groups(sums, &rows[..left]) { 0 } else { left }
+        room.resize(room.len().max(left), bytemuck::Zeroable::zeroed());
+        Self::add_groups(sums, &mut rows[..left], room);
     }
 
     pub fn combine(&mut self, other: Self) {

@@ -5,8 +5,6 @@ use bytemuck::{Pod, Zeroable};
 use crate::WHOLE;
 use crate::shuffle::{Extra, Tag};
 
-const SMALL_BITS: u32 = 31;
-
 /// A value of the column that GAUC groups by. Integers are exact, and text is a hash of 95 bits, which a
 /// billion values share by chance about once in 10^11 runs.
 #[repr(C, packed)]
@@ -18,6 +16,8 @@ pub struct User {
 
 impl User {
     pub const NULL: Self = Self { low: 0, high: 2 };
+    /// The integers from 0 to below this fit a [`Tag`].
+    pub const NUMBERED: u32 = 1 << 31;
     /// The high part of an integer that fits a [`Tag`].
     const SMALL: u32 = 3;
 
@@ -37,13 +37,26 @@ impl User {
 
     #[inline(always)]
     fn of_bits(bits: u64, is_negative: bool) -> Self {
-        // Mixing spreads users over the parts of a shuffle. Each step can be undone, so no two integers meet.
-        let mixed = bits.wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        let small = mixed % (1 << SMALL_BITS);
-        match bits >> SMALL_BITS {
-            0 => Self { low: small ^ small >> 23, high: Self::SMALL },
-            _ => Self { low: mixed.swap_bytes(), high: u32::from(is_negative) },
+        match u32::try_from(bits) {
+            Ok(small) if small < Self::NUMBERED => Self::of_number(Self::number_of(small)),
+            _ => Self {
+                low: bits.wrapping_mul(0x9e37_79b9_7f4a_7c15).swap_bytes(),
+                high: u32::from(is_negative),
+            },
         }
+    }
+
+    /// The number of an integer below [`Self::NUMBERED`].
+    #[inline(always)]
+    pub fn number_of(integer: u32) -> u32 {
+        // Mixing spreads users over the parts of a shuffle. Each step can be undone, so no two integers meet.
+        let mixed = integer.wrapping_mul(0x7f4a_7c15) % Self::NUMBERED;
+        mixed ^ mixed >> 23
+    }
+
+    #[inline(always)]
+    pub fn of_number(number: u32) -> Self {
+        Self { low: number.into(), high: Self::SMALL }
     }
 
     #[expect(clippy::cast_possible_truncation, reason = "part of a hash is a hash")]

@@ -69,6 +69,12 @@ impl MemoryPool {
         reservation
     }
 
+    /// For buffers that only save time. They get their memory while all that cannot spill is a small part of the limit.
+    pub fn try_reserve_spare(&self, bytes: usize) -> Option<Reservation> {
+        let is_ample = self.held(Consumer::Unspillable) + bytes <= self.0.limit / 4;
+        is_ample.then(|| self.reserve(Consumer::Unspillable, bytes))
+    }
+
     /// Pieces cannot be made to leave, so they stop short of the room that a tally needs to spill in large writes.
     pub(super) fn try_reserve_piece(&self, bytes: usize) -> Option<Reservation> {
         let reservation = self.reserve(Consumer::Piece, bytes);

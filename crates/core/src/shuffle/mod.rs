@@ -12,7 +12,6 @@ use bytemuck::Pod;
 pub(crate) use record::Row;
 pub use record::{Extra, Form, Record, Tag};
 pub use sort::order_by;
-pub(crate) use sort::{RADIX_SORT_ROWS, sort_by_band};
 
 use crate::memory::{MemoryPool, Spillable};
 use crate::{Error, lock};

@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::{Group, Weighted, key};
+use crate::{Group, NarrowWeighted, Weighted, key};
 
 #[repr(C, packed)]
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -121,6 +121,32 @@ impl Form for Weighted {
     #[inline(always)]
     fn as_group(self) -> Group {
         Group { key: self.key, rows: 1, weight: self.weight, squares: self.weight * self.weight }
+    }
+}
+
+/// Only for rows that have weight.
+impl Form for NarrowWeighted {
+    const IS_UNIT: bool = false;
+
+    #[inline(always)]
+    fn new(score: f64, weight: f64) -> Self {
+        // Adding zero turns -0.0 into 0.0.
+        Self { score: key::round_to_narrow(score) + 0.0, weight: key::round_to_narrow(weight) }
+    }
+
+    #[inline(always)]
+    fn order(self) -> u64 {
+        key::wide(self.score.into())
+    }
+
+    #[inline(always)]
+    fn as_group(self) -> Group {
+        Group::repeated(self.order(), 1, self.weight.into())
+    }
+
+    #[inline(always)]
+    fn score(self) -> f64 {
+        self.score.into()
     }
 }
 

@@ -9,10 +9,11 @@ use bineval_model::{ClassWeights, ConfusionMatrix, Point, RawPoint};
 pub use search::Search;
 pub use thinning::{ThinnedCurve, Thinning};
 
-use crate::Error;
+use crate::block::BlockSums;
 use crate::fold::{Plan, ProbabilitySums};
 use crate::sum::ClassWeightSum;
 use crate::tally::{ScoreRange, Scratch};
+use crate::{Block, Error};
 
 /// The points of one range's blocks that are wanted, descending.
 ///
@@ -28,39 +29,59 @@ pub fn points(
     if !wants(plan.above[index], plan.above[index + 1]) {
         return Ok(Vec::new());
     }
-    let mut steps = Vec::new();
-    let mut above = ClassWeightSum::from(plan.above[index]);
-    range.for_each_block(scratch, |block| {
-        let before = above.value();
-        above += block.total();
-        let after = above.value();
+    let mut steps = Steps::new(plan, index);
+    range.for_each_block(scratch, BlockSums::Weights, |block| steps.add(block, &wants))?;
+    Ok(steps.into_points())
+}
+
+/// The points of one range, as its blocks are visited.
+pub struct Steps<'a> {
+    plan: &'a Plan,
+    /// The range's place in the plan.
+    index: usize,
+    above: ClassWeightSum,
+    steps: Vec<Step>,
+}
+
+impl<'a> Steps<'a> {
+    pub fn new(plan: &'a Plan, index: usize) -> Self {
+        Self { plan, index, above: plan.above[index].into(), steps: Vec::new() }
+    }
+
+    /// `wants` is as for [`points`].
+    pub fn add(&mut self, block: &Block, wants: impl FnOnce(ClassWeights, ClassWeights) -> bool) {
+        let before = self.above.value();
+        self.above += block.total();
+        let after = self.above.value();
         if !wants(before, after) {
-            steps.push(Step::new(None, block.total(), after));
-            return;
+            return self.steps.push(Step::new(None, block.total(), after));
         }
-        steps.extend((0..block.len).map(|i| {
+        self.steps.extend((0..block.len).map(|i| {
             // The block ends where it would if it were passed over, so thinning changes no point.
             let rest_of_block = block.total().zip_with(block.through(i), |total, through| total - through);
             let flagged = rest_of_block.choose(after, (before + block.through(i)).zip_with(after, f64::min));
             Step::new(Some(block.scores[i]), block.at(i), flagged)
         }));
-    })?;
-    // Summed from below, since a weight taken from the total would not come out as exactly 0.
-    let mut passed = ClassWeightSum::from(plan.below[index + 1]);
-    for step in steps.iter_mut().rev() {
-        step.passed = passed.value();
-        passed += step.weight;
     }
-    if plan.row_counts.weighted {
-        make_monotone(&mut steps, plan.above[index + 1], plan.below[index]);
+
+    /// Those of the blocks that were wanted, descending.
+    pub fn into_points(self) -> Vec<Point> {
+        let Self { plan, index, mut steps, .. } = self;
+        // Summed from below, since a weight taken from the total would not come out as exactly 0.
+        let mut passed = ClassWeightSum::from(plan.below[index + 1]);
+        for step in steps.iter_mut().rev() {
+            step.passed = passed.value();
+            passed += step.weight;
+        }
+        if plan.row_counts.weighted {
+            make_monotone(&mut steps, plan.above[index + 1], plan.below[index]);
+        }
+        let point = |step: Step| {
+            let matrix = plan.matrix(step.score?, step.flagged, step.passed);
+            Some(ConfusionMatrix { total: plan.total, ..matrix }.point())
+        };
+        steps.into_iter().filter_map(point).collect()
     }
-    let point = |step: Step| {
-        Some(
-            ConfusionMatrix { total: plan.total, ..plan.matrix(step.score?, step.flagged, step.passed) }
-                .point(),
-        )
-    };
-    Ok(steps.into_iter().filter_map(point).collect())
 }
 
 /// One score, or a block of them that is passed over, with the weight on either side of its foot.

@@ -3,6 +3,8 @@
 //! Progress follows both rates, so no part of the shape is lost, and their logarithms, so the corner
 //! of low false positive rates gets points down to single rows.
 
+use std::cell::Cell;
+
 use bineval_model::{ClassWeights, ConfusionMatrix, Point};
 
 use crate::fold::Plan;
@@ -39,19 +41,41 @@ impl<'a> Thinning<'a> {
         ((both / 2.0 * (self.inner as f64 + 1.0)) as usize).min(self.inner)
     }
 
-    pub fn wants(&self, before: ClassWeights, after: ClassWeights) -> bool {
-        let may_be_last = after.total() >= self.plan.total.total() * (1.0 - 1e-9);
-        before.total() == 0.0 || may_be_last || self.step(before) != self.step(after)
+    /// Says whether a stretch of scores may hold a point to keep, from the weight flagged before it and at its end.
+    pub fn wants(&self) -> impl Fn(ClassWeights, ClassWeights) -> bool {
+        // A step takes six logarithms, and each stretch starts where the last one ended.
+        let latest = Cell::new((ClassWeights::default(), self.step(ClassWeights::default())));
+        let step = move |flagged| {
+            if latest.get().0 != flagged {
+                latest.set((flagged, self.step(flagged)));
+            }
+            latest.get().1
+        };
+        move |before, after| {
+            let may_be_last = after.total() >= self.plan.total.total() * (1.0 - 1e-9);
+            before.total() == 0.0 || may_be_last || step(before) != step(after)
+        }
     }
 
-    /// Leaves the first of each step, and the last point. Ranges are thinned alone, to bound their memory.
-    pub fn thin_range(&self, points: &mut Vec<Point>) {
-        let mut reached = None;
-        points.retain(|point| {
-            let matrix = ConfusionMatrix::of(point);
-            let step = Some(self.step(matrix.flagged));
-            std::mem::replace(&mut reached, step) != step || matrix.passed.total() == 0.0
-        });
+    /// The first of each step, and the last point. Ranges are thinned alone, to bound their memory.
+    pub fn thin_range(&self, points: &[Point]) -> Vec<Point> {
+        let step = |point: &Point| self.step(ConfusionMatrix::of(point).flagged);
+        let mut kept = Vec::new();
+        let mut rest = points;
+        while let Some((first, lower)) = rest.split_first() {
+            kept.push(*first);
+            let reached = step(first);
+            let is_left_out =
+                |point: &Point| step(point) == reached && ConfusionMatrix::of(point).passed.total() > 0.0;
+            // Doubling the search keeps it short where every point is a step.
+            let mut end = 1;
+            while lower.get(end - 1).is_some_and(is_left_out) {
+                end *= 2;
+            }
+            rest = &lower[end / 2..];
+            rest = &rest[rest[..rest.len().min(end - 1 - end / 2)].partition_point(is_left_out)..];
+        }
+        kept
     }
 }
 

@@ -1,6 +1,10 @@
 //! A list that grows without copying, and never holds more than one chunk of spare room.
 
+use prefetch_index::prefetch_index;
+
 use crate::tuning::LIST_CHUNK_BYTES;
+
+const FETCHED_LINES: usize = 16;
 
 #[derive(Clone)]
 pub(super) struct Chunks<T> {
@@ -40,7 +44,13 @@ impl<T: Copy> Chunks<T> {
     }
 
     pub(super) fn slices(&self) -> impl Iterator<Item = &[T]> {
-        self.full.iter().chain([&self.open]).map(Vec::as_slice)
+        let chunk = |index: usize| self.full.get(index).unwrap_or(&self.open).as_slice();
+        (0..=self.full.len()).map(move |index| {
+            // The processor takes some lines to notice a new stream, and a chunk has few.
+            let next = chunk(index + 1);
+            (0..FETCHED_LINES).for_each(|line| prefetch_index(next, line * 64 / size_of::<T>()));
+            chunk(index)
+        })
     }
 
     pub(super) fn to_vec(&self) -> Vec<T> {

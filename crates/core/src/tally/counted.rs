@@ -46,7 +46,7 @@ impl Tally {
     fn append_narrow(&self, slot: usize, counts: impl Iterator<Item = (u16, u32)>, rows: u32) {
         if rows > 0 {
             let counted = Narrow::from_counts(counts, rows);
-            self.with_side(slot, |side| side.narrow_with_room(rows).merge(counted));
+            self.with_side(slot, |side| side.merge_narrow(None, counted));
         }
     }
 

@@ -4,9 +4,8 @@ use bineval_model::ClassWeights;
 
 use super::Scratch;
 use super::group::{Group, GroupSum};
-use crate::block::{CountedKeys, RowPair};
+use super::sorted_rows::{take_counted, take_weighted};
 use crate::shuffle::{Extra, Form, Record, Row};
-use crate::tuning::BLOCK;
 use crate::{Distinct, RowCounts};
 
 /// Sorted rows of any form. Only whole blocks cross this interface, so folds are not compiled for each.
@@ -16,7 +15,7 @@ pub(super) trait Flat: Send + Sync {
     fn rows_between(&self, positive: bool, low: f64, high: f64) -> u64;
 
     /// Takes the highest rows that are not yet `taken`, if there are any, into the scratch's block. Unweighted
-    /// float32 rows go to its keys instead, which the caller converts with its own instruction set.
+    /// rows go to its keys instead, which the caller converts with its own instruction set.
     fn fill(&self, scratch: &mut Scratch, taken: &mut usize) -> bool;
 
     fn for_each_distinct(&self, visit: &mut dyn FnMut(Distinct));
@@ -61,20 +60,6 @@ pub(super) fn descending<R: Row>(rows: &mut &[R]) -> impl Iterator<Item = Distin
     )
 }
 
-/// Takes up to a block of distinct keys off the end of ascending float32 rows.
-#[inline(always)]
-fn take_highest_keys<R: Row>(rows: &mut &[R], keys: &mut CountedKeys) {
-    let (lower, highest) = rows.split_at(rows.len().saturating_sub(BLOCK));
-    let Some(lowest) = highest.first() else { return };
-    let ties = lower.iter().rev().take_while(|row| row.narrow_key() == lowest.narrow_key()).count();
-    let taken;
-    (*rows, taken) = rows.split_at(lower.len() - ties);
-    let entry = |row: R, is_last| (row.narrow_key(), RowPair::of_class(row.is_positive(), 1), is_last);
-    let higher =
-        taken.windows(2).rev().map(|pair| entry(pair[1], pair[0].narrow_key() != pair[1].narrow_key()));
-    keys.extend(higher.chain([entry(taken[0], true)]));
-}
-
 impl<R: Row> Flat for SortedRows<'_, R> {
     fn class_weights(&self) -> ClassWeights {
         Distinct::weights(totals(self.0))
@@ -87,12 +72,25 @@ impl<R: Row> Flat for SortedRows<'_, R> {
 
     fn fill(&self, scratch: &mut Scratch, taken: &mut usize) -> bool {
         let mut rest = &self.0[..self.0.len() - *taken];
-        if R::Form::IS_NARROW {
-            take_highest_keys(&mut rest, &mut scratch.keys);
-        } else {
-            scratch.block.fill(&mut descending(&mut rest));
+        if rest.is_empty() {
+            return false;
         }
-        std::mem::replace(taken, self.0.len() - rest.len()) < self.0.len()
+        let order = |row: &R| row.form().order();
+        if R::Form::IS_NARROW {
+            take_counted(
+                &mut rest,
+                &mut scratch.narrow_keys,
+                |row| row.narrow_key(),
+                |row| row.is_positive(),
+            );
+        } else if R::Form::IS_UNIT {
+            take_counted(&mut rest, &mut scratch.wide_keys, order, |row| row.is_positive());
+        } else {
+            let class_and_weight = |row: &R| (row.is_positive(), row.form().as_group());
+            take_weighted(&mut rest, &mut scratch.block, order, |row| row.form().score(), class_and_weight);
+        }
+        *taken = self.0.len() - rest.len();
+        true
     }
 
     fn for_each_distinct(&self, visit: &mut dyn FnMut(Distinct)) {

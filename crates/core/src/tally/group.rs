@@ -3,10 +3,11 @@
 use std::borrow::Cow;
 use std::ops::RangeInclusive;
 
-use crate::block::sum_of;
 pub(super) use crate::entries::{Group, Weighted};
-use crate::shuffle::{Form, RADIX_SORT_ROWS};
+use crate::lanes::sums_of;
+use crate::shuffle::Form;
 use crate::sum::Sum;
+use crate::{NarrowWeighted, radix_sort};
 
 pub(super) type KeyRange = RangeInclusive<u64>;
 
@@ -29,19 +30,28 @@ impl Keyed for u64 {
 }
 
 impl Keyed for Weighted {
-    /// Short plain sums lose at most 4 bits, and overlap in the processor where compensated ones would wait.
     fn total(entries: &[Self]) -> Group {
-        let (stretches, rest) = entries.as_chunks::<64>();
-        let of_stretch = |rows: &[Self; 64]| {
-            let weights = rows.map(|row| row.weight);
-            let squares = sum_of(&weights.map(|weight| weight * weight));
-            Group { key: rows[63].key, rows: 64, weight: sum_of(&weights), squares }
-        };
-        combine(stretches.iter().map(of_stretch).chain(rest.iter().map(|row| row.as_group())))
+        total_of_single_rows(entries)
+    }
+}
+
+impl Keyed for NarrowWeighted {
+    fn total(entries: &[Self]) -> Group {
+        total_of_single_rows(entries)
     }
 }
 
 impl Keyed for Group {}
+
+/// Short plain sums lose at most 4 bits, and overlap in the processor where compensated ones would wait.
+fn total_of_single_rows<E: Keyed>(entries: &[E]) -> Group {
+    let (stretches, rest) = entries.as_chunks::<64>();
+    let of_stretch = |rows: &[E; 64]| {
+        let [weight, squares] = sums_of(rows, |row| [row.as_group().weight, row.as_group().squares]);
+        Group { key: rows[63].key(), rows: 64, weight, squares }
+    };
+    combine(stretches.iter().map(of_stretch).chain(rest.iter().map(|row| row.as_group())))
+}
 
 /// A sum of groups, which has the key of the last.
 #[derive(Clone, Copy, Default)]
@@ -73,21 +83,8 @@ pub(super) fn combine(groups: impl IntoIterator<Item = Group>) -> Group {
     sum.value()
 }
 
-/// The keys of one page are spread evenly, so three digits of a radix sort leave few pairs to compare.
 pub(super) fn sort<E: Keyed>(entries: &mut [E]) {
-    if entries.len() < RADIX_SORT_ROWS {
-        return entries.sort_unstable_by_key(Keyed::key);
-    }
-    let (lowest, highest) = entries
-        .iter()
-        .fold((u64::MAX, 0), |(low, high), entry| (entry.key().min(low), entry.key().max(high)));
-    let shift = (u64::BITS - (highest - lowest).leading_zeros()).saturating_sub(24);
-    #[expect(clippy::cast_possible_truncation, reason = "the shift leaves 24 bits")]
-    let leading = |entry: &E| ((entry.key() - lowest) >> shift) as u32;
-    radsort::sort_by_key(entries, leading);
-    entries
-        .chunk_by_mut(|a, b| leading(a) == leading(b))
-        .for_each(|alike| alike.sort_unstable_by_key(Keyed::key));
+    radix_sort::sort_by_key(entries, &mut bytemuck::zeroed_vec(entries.len()), Keyed::key);
 }
 
 /// One group for each distinct key of a sorted run.

@@ -3,12 +3,16 @@
 //! Threads append to one shared tally, so its size does not depend on how many there are. No row is
 //! ever sorted against a row of another page. When memory is short, pages move to disk a side at a time.
 
+mod blocks;
 mod chunks;
+mod common_weights;
 mod counted;
+mod entry;
 mod flat;
 mod group;
 mod lookup;
 mod narrow;
+mod occupancy;
 mod packed;
 mod page_range;
 mod page_sorter;
@@ -16,22 +20,28 @@ mod range;
 mod runs;
 mod scratch;
 mod side;
+mod sorted_rows;
 mod spilled;
+mod stretches;
 mod view;
+mod weight_table;
+mod wide_sorter;
 
 use std::cmp::Ordering;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
+pub use common_weights::{Coded, WeightCodes};
+pub use entry::Entry;
 pub(crate) use lookup::{HalfPairs, Known};
 pub use packed::Packed;
 use page_range::PageRange;
+pub use range::ScoreRange;
 pub(crate) use range::rows_between;
-pub use range::{Locator, ScoreRange};
 pub use scratch::Scratch;
-pub use side::Entry;
 use side::Side;
+pub use stretches::Stretches;
 pub use view::TallyView;
 
 use crate::memory::{Consumer, MemoryPool, Reservation};
@@ -47,6 +57,7 @@ type Slot = Mutex<Option<Box<Side>>>;
 pub struct Tally {
     shelves: Box<[OnceLock<Box<[Slot]>>]>,
     row_counts: Mutex<RowCounts>,
+    weight_codes: WeightCodes,
     resident_rows: Reservation,
     /// For the shelves and sides themselves.
     index: Reservation,
@@ -60,6 +71,7 @@ impl Tally {
         Self {
             shelves: (0..SLOTS / SHELF_SLOTS).map(|_| OnceLock::new()).collect(),
             row_counts: Mutex::new(RowCounts::empty(weighted)),
+            weight_codes: WeightCodes::default(),
             resident_rows: pool.reserve(Consumer::Tally, 0),
             index: pool.reserve(Consumer::Unspillable, 0),
             side_count: AtomicUsize::new(0),
@@ -69,6 +81,15 @@ impl Tally {
 
     pub fn row_counts(&self) -> RowCounts {
         *lock(&self.row_counts)
+    }
+
+    pub fn pool(&self) -> &MemoryPool {
+        self.index.pool()
+    }
+
+    /// What the codes of [`Coded`] rows stand for.
+    pub fn weight_codes(&self) -> &WeightCodes {
+        &self.weight_codes
     }
 
     /// Records rows whose entries the caller appends, now or later.
@@ -100,7 +121,7 @@ impl Tally {
                 .map(|side| side.take_for_spilling());
             if let Some(mut taken) = taken {
                 let bytes = taken.bytes();
-                let outcome = taken.spill(self.index.pool().file());
+                let outcome = taken.spill(self.pool().file());
                 self.resident_rows.shrink(bytes);
                 self.with_side(slot, |side| side.merge(taken));
                 outcome?;

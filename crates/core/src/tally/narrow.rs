@@ -1,15 +1,15 @@
-//! Unweighted float32 rows of one page and class: 16 bits a row, until a table of counters is smaller.
+//! Float32 rows of one page, class and weight: 16 bits a row, until a table of counters is smaller.
 //!
 //! At most `u32::MAX` rows are in memory at once, so the table cannot wrap.
 
 use std::sync::Arc;
 
 use super::chunks::Chunks;
-use super::group::{Group, KeyRange, merge_into};
+use super::group::{Group, KeyRange};
 use crate::Error;
 use crate::key::{self, PAGE_KEYS};
 use crate::memory::{Extent, SpillFile};
-use crate::tuning::{FIRST_COUNT_AT, LATER_COUNT_AT};
+use crate::tuning::{DENSE_KEYS, FIRST_COUNT_AT, LATER_COUNT_AT};
 
 /// This many short lists on disk are rewritten as one, so that their index does not outgrow the budget.
 const SHORT_LISTS: usize = 16;
@@ -110,10 +110,11 @@ impl Narrow {
     }
 
     /// Takes the rows that are in memory as ascending groups, which count in 64 bits.
-    pub(super) fn take_as_groups(&mut self, page: u16) -> Vec<Group> {
+    pub(super) fn take_as_groups(&mut self, page: u16, weight: f64) -> Vec<Group> {
         self.count_list();
         self.resident_rows = 0;
-        self.table.take().map_or_else(Vec::new, |table| NarrowRows::Table(&table[..]).groups(page))
+        let counts = self.table.take().unwrap_or_else(zeroed);
+        as_groups(page, (0..=u16::MAX).zip(counts.iter().map(|&rows| rows.into())), weight).collect()
     }
 
     /// Takes what is in memory, and with it any short lists on disk that are due to be joined.
@@ -128,10 +129,7 @@ impl Narrow {
 
     /// For what [`Self::take_for_spilling`] took. An error loses no row.
     pub(super) fn spill(&mut self, file: &Arc<SpillFile>) -> Result<(), Error> {
-        let mut offsets = self.listed.to_vec();
-        for list in &self.spilled_lists {
-            offsets.extend(list.read_all()?);
-        }
+        let offsets = self.offsets()?;
         *self = Self {
             spilled_lists: Vec::from_iter((!offsets.is_empty()).then(|| file.write(&offsets)).transpose()?),
             spilled_tables: Vec::from_iter(
@@ -141,6 +139,15 @@ impl Narrow {
             ..Self::default()
         };
         Ok(())
+    }
+
+    /// The rows of its lists, in memory or on disk.
+    fn offsets(&self) -> Result<Vec<u16>, Error> {
+        let mut offsets = self.listed.to_vec();
+        for list in &self.spilled_lists {
+            offsets.extend(list.read_all()?);
+        }
+        Ok(offsets)
     }
 
     #[inline(always)]
@@ -160,35 +167,35 @@ impl Narrow {
         Ok(())
     }
 
-    /// The rows within `keys`, as ascending groups.
-    pub(super) fn groups(&self, page: u16, keys: &KeyRange) -> Result<Vec<Group>, Error> {
-        let mut groups = Vec::new();
-        let mut unsorted = Vec::new();
-        self.for_each_piece(|piece| {
-            unsorted.extend(piece.groups(page).into_iter().filter(|group| keys.contains(&group.key)));
-            if unsorted.len() >= 2 * PAGE_KEYS {
-                merge_into(&mut groups, std::mem::take(&mut unsorted));
+    /// The rows within `keys`, as ascending groups. Each row has this weight.
+    pub(super) fn groups(&self, page: u16, keys: &KeyRange, weight: f64) -> Result<Vec<Group>, Error> {
+        let is_within = |group: &Group| keys.contains(&group.key);
+        if self.rows() <= DENSE_KEYS as u64 && self.table.is_none() && self.spilled_tables.is_empty() {
+            let mut offsets = self.offsets()?;
+            offsets.sort_unstable();
+            let counts = offsets.chunk_by(u16::eq).map(|equals| (equals[0], equals.len() as u64));
+            return Ok(as_groups(page, counts, weight).filter(is_within).collect());
+        }
+        let mut counts = zeroed::<u64, PAGE_KEYS>();
+        self.for_each_piece(|piece| match piece {
+            NarrowRows::List(offsets) => offsets.iter().for_each(|&offset| counts[usize::from(offset)] += 1),
+            NarrowRows::Table(table) => {
+                counts.iter_mut().zip(table).for_each(|(count, &rows)| *count += u64::from(rows))
             }
         })?;
-        merge_into(&mut groups, unsorted);
-        Ok(groups)
+        Ok(as_groups(page, (0..=u16::MAX).zip(counts.iter().copied()), weight).filter(is_within).collect())
     }
 }
 
-impl NarrowRows<'_> {
-    fn groups(self, page: u16) -> Vec<Group> {
-        let group = |offset, rows: u32| {
-            Group::unweighted(key::wide(key::narrow_score(key::join(page, offset)).into()), rows.into())
-        };
-        match self {
-            Self::List(offsets) => offsets.iter().map(|&offset| group(offset, 1)).collect(),
-            Self::Table(counts) => (0..=u16::MAX)
-                .zip(counts)
-                .filter(|&(_, &rows)| rows > 0)
-                .map(|(offset, &rows)| group(offset, rows))
-                .collect(),
-        }
-    }
+/// From offsets, each with its number of rows.
+fn as_groups(
+    page: u16,
+    counts: impl Iterator<Item = (u16, u64)>,
+    weight: f64,
+) -> impl Iterator<Item = Group> {
+    counts.filter(|&(_, rows)| rows > 0).map(move |(offset, rows)| {
+        Group::repeated(key::wide(key::narrow_score(key::join(page, offset)).into()), rows, weight)
+    })
 }
 
 /// Built on the heap, since a table is too large for a worker's stack.

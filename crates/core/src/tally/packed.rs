@@ -3,12 +3,10 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::TallyView;
-use crate::RowCounts;
-use crate::shuffle::{Extra, Form, Record, Row, Tag, sort_by_band};
+use crate::shuffle::{Extra, Form, Record, Row, Tag};
+use crate::{RowCounts, radix_sort};
 
 const SIGN: u32 = 1 << 31;
-/// Fewer rows stay in cache as they are.
-const LEAST_ROWS: usize = 1 << 16;
 
 /// The key of a score that is not negative, whose top bit makes way for the class at the bottom.
 #[repr(C, packed)]
@@ -43,23 +41,17 @@ impl Row for Packed {
 }
 
 impl<'a> TallyView<'a> {
-    /// `sorted` is as long as `rows`, and both are overwritten.
-    pub fn of_packed(rows: &mut [Packed], sorted: &'a mut [Packed], whole: RowCounts) -> Self {
+    /// `spare` is as long as `rows`, and is overwritten.
+    pub fn of_packed(rows: &'a mut [Packed], spare: &mut [Packed], whole: RowCounts) -> Self {
         let positives = rows.iter().map(|row| u64::from(row.is_positive())).sum();
-        if rows.len() < LEAST_ROWS {
-            sorted.copy_from_slice(rows);
-            radsort::sort_by_key(sorted, |row| row.0);
-        } else {
-            sort_by_band(rows, sorted);
-        }
-        Self::of_sorted(sorted, RowCounts { positives, negatives: rows.len() as u64 - positives, ..whole })
+        radix_sort::sort_by_key(rows, spare, |row| (row.0 >> 1).into());
+        Self::of_sorted(rows, RowCounts { positives, negatives: rows.len() as u64 - positives, ..whole })
     }
 
     /// Like [`Self::of_rows`], but `rows` may be overwritten.
     pub fn consuming<F: Form, X: Extra>(rows: &'a mut [Record<F, X>], whole: RowCounts) -> Self {
         let len = rows.len();
-        if !F::IS_NARROW || len < LEAST_ROWS || rows.iter().fold(SIGN, |all, row| all & row.narrow_key()) == 0
-        {
+        if !F::IS_NARROW || rows.iter().fold(SIGN, |all, row| all & row.narrow_key()) == 0 {
             return Self::of_rows(rows, whole);
         }
         let words = bytemuck::cast_slice_mut::<_, Packed>(rows);
@@ -71,7 +63,7 @@ impl<'a> TallyView<'a> {
 
             words[index] = Packed::new(row.narrow_key(), row.tag.is_positive());
         }
-        let (packed, sorted) = words[..2 * len].split_at_mut(len);
-        Self::of_packed(packed, sorted, whole)
+        let (packed, spare) = words[..2 * len].split_at_mut(len);
+        Self::of_packed(packed, spare, whole)
     }
 }

@@ -3,12 +3,13 @@
 use bineval_model::ClassWeights;
 
 use super::Scratch;
-use super::group::{Group, KeyRange};
+use super::blocks::{Sorted, interleave};
+use super::group::{ALL_KEYS, Group, KeyRange};
 use super::lookup::{self, HalfPairs, Known};
-use super::page_sorter::PageSorter;
 use super::side::Side;
+use crate::block::BlockSums;
 use crate::tuning::RANGE_ENTRIES;
-use crate::{Block, Distinct, Error, key};
+use crate::{Distinct, Error, key};
 
 pub(super) struct PageRange<'a> {
     /// The negative side, then the positive.
@@ -40,6 +41,14 @@ impl<'a> PageRange<'a> {
         ranges.collect()
     }
 
+    /// About how many distinct scores it can have.
+    pub(super) fn most_scores(&self) -> usize {
+        let lists = self.classes().flat_map(|(side, _)| side.narrow_lists());
+        let listed = usize::try_from(lists.map(|(_, rows)| rows.rows()).sum::<u64>()).unwrap_or(usize::MAX);
+        let entries: usize = self.classes().map(|(side, _)| side.entries()).sum();
+        listed.min(key::PAGE_KEYS) + entries.min(RANGE_ENTRIES)
+    }
+
     pub(super) fn class_weights(&self) -> Result<ClassWeights, Error> {
         Ok(ClassWeights {
             positive: self.total(true, &self.keys)?.weight,
@@ -62,19 +71,19 @@ impl<'a> PageRange<'a> {
         self.sides[usize::from(positive)].map_or(Ok(Group::default()), |side| side.total(keys))
     }
 
+    /// Puts the rows in order, by the quickest way that their forms allow.
     #[inline(always)]
-    pub(super) fn for_each_block(
-        &self,
-        scratch: &mut Scratch,
-        visit: impl FnMut(&Block),
-    ) -> Result<(), Error> {
-        let counter = scratch.counter.get_or_insert_default();
-        if self.count_if_narrow(counter)? {
-            counter.drain(self.page, &mut scratch.keys, &mut scratch.block, visit);
+    pub(super) fn sort(&self, scratch: &mut Scratch, sums: BlockSums) -> Result<Sorted<'a>, Error> {
+        let page = self.page;
+        Ok(if self.count_if_narrow(scratch)? {
+            Sorted::Counted { page, taken: 0 }
+        } else if self.weigh_if_float32(scratch, sums)? {
+            Sorted::Weighed { page, sums, taken: 0 }
+        } else if scratch.wide_sorter.sort(page, self.sides, &self.keys)? {
+            Sorted::Wide
         } else {
-            scratch.block.stream(interleave(&self.groups()?), visit);
-        }
-        Ok(())
+            Sorted::Groups(self.groups()?)
+        })
     }
 
     #[inline(always)]
@@ -83,9 +92,7 @@ impl<'a> PageRange<'a> {
             [Some(negative), Some(positive)] if negative.is_narrow() && positive.is_narrow() => {
                 scratch.places.get_or_insert_default().half_pairs(&negative.narrow, &positive.narrow)
             }
-            [Some(negative), Some(positive)] => {
-                lookup::half_pairs([negative, positive], &self.keys, known, &mut scratch.grid)
-            }
+            [Some(negative), Some(positive)] => lookup::half_pairs([negative, positive], &self.keys, known),
             _ => Ok(Some(HalfPairs::Counted(0))),
         }
     }
@@ -95,38 +102,68 @@ impl<'a> PageRange<'a> {
         scratch: &mut Scratch,
         mut visit: impl FnMut(Distinct),
     ) -> Result<(), Error> {
-        let counter = scratch.counter.get_or_insert_default();
-        if self.count_if_narrow(counter)? {
-            counter.drain(self.page, &mut scratch.keys, &mut scratch.block, |block| {
-                for index in 0..block.len {
-                    #[expect(clippy::cast_possible_truncation, reason = "the rows are whole")]
-                    let group = |rows: f64| Group::unweighted(0, rows as u64);
-                    visit(Distinct {
-                        score: block.scores[index],
-                        classes: [block.negative[index], block.positive[index]].map(group),
-                    });
-                }
-            });
-        } else {
-            interleave(&self.groups()?).for_each(visit);
+        if !self.count_if_narrow(scratch)? {
+            interleave(&mut self.groups()?).for_each(visit);
+            return Ok(());
+        }
+        let mut sorted = Sorted::Counted { page: self.page, taken: 0 };
+        while let Some(block) = sorted.next_block(scratch) {
+            for index in 0..block.len {
+                #[expect(clippy::cast_possible_truncation, reason = "the rows are whole")]
+                let group = |rows: f64| Group::unweighted(0, rows as u64);
+                visit(Distinct {
+                    score: block.scores[index],
+                    classes: [block.negative[index], block.positive[index]].map(group),
+                });
+            }
         }
         Ok(())
     }
 
+    /// Each side that has rows, and whether it is the positive one.
     #[inline(always)]
-    fn count_if_narrow(&self, counter: &mut PageSorter) -> Result<bool, Error> {
-        if !self.sides.iter().flatten().all(|side| side.is_narrow()) {
+    fn classes(&self) -> impl Iterator<Item = (&'a Side, bool)> {
+        self.sides.into_iter().zip([false, true]).filter_map(|(side, positive)| Some((side?, positive)))
+    }
+
+    #[inline(always)]
+    fn count_if_narrow(&self, scratch: &mut Scratch) -> Result<bool, Error> {
+        if !self.classes().all(|(side, _)| side.is_narrow()) {
             return Ok(false);
         }
-        counter.expect(self.sides.iter().flatten().map(|side| side.narrow.rows()).sum());
-        for (side, positive) in self.sides.into_iter().zip([false, true]) {
-            if let Some(side) = side {
-                side.narrow.for_each_piece(
+        let sorter = scratch.page_sorter.get_or_insert_default();
+        for (side, positive) in self.classes() {
+            side.narrow.for_each_piece(
+                #[inline(always)]
+                |piece| sorter.count(piece, positive),
+            )?;
+        }
+        sorter.finish_counting();
+        Ok(true)
+    }
+
+    #[inline(always)]
+    fn weigh_if_float32(&self, scratch: &mut Scratch, sums: BlockSums) -> Result<bool, Error> {
+        // Lists are not divided among the ranges of a page.
+        if self.keys != ALL_KEYS && self.classes().any(|(side, _)| side.narrow_lists().next().is_some()) {
+            return Ok(false);
+        }
+        let table = scratch.weight_table.get_or_insert_default();
+        for (side, positive) in self.classes() {
+            let mut writer = table.writer(positive, sums);
+            side.visit(&self.keys, &mut writer)?;
+            if writer.has_refused {
+                table.discard();
+                return Ok(false);
+            }
+            for (weight, rows) in side.narrow_lists() {
+                rows.for_each_piece(
                     #[inline(always)]
-                    |piece| counter.count(piece, positive),
+                    |piece| writer.add_narrow(piece, weight),
                 )?;
             }
         }
+        table.finish_adding();
         Ok(true)
     }
 
@@ -135,26 +172,4 @@ impl<'a> PageRange<'a> {
             self.sides.map(|side| side.map_or(Ok(Vec::new()), |side| side.groups(&self.keys)));
         Ok([negative?, positive?])
     }
-}
-
-/// Merges the two classes' ascending groups, from the top down.
-#[inline(always)]
-fn interleave(classes: &[Vec<Group>; 2]) -> impl Iterator<Item = Distinct> {
-    // No score has the key 0, so it can stand for a class that has run out.
-    static NO_ROWS: Group = Group { key: 0, rows: 0, weight: 0.0, squares: 0.0 };
-    let [mut negative, mut positive] = classes.each_ref().map(Vec::as_slice);
-    std::iter::from_fn(move || {
-        let top = negative.last().unwrap_or(&NO_ROWS).key.max(positive.last().unwrap_or(&NO_ROWS).key);
-        if top == NO_ROWS.key {
-            return None;
-        }
-        let take = |groups: &mut &[Group]| {
-            let last = groups.last().unwrap_or(&NO_ROWS);
-            // Which class comes next is a coin toss, so this avoids a branch.
-            let is_taken = last.key == top;
-            *groups = &groups[..groups.len() - usize::from(is_taken)];
-            *std::hint::select_unpredictable(is_taken, last, &NO_ROWS)
-        };
-        Some(Distinct { score: key::wide_score(top), classes: [take(&mut negative), take(&mut positive)] })
-    })
 }

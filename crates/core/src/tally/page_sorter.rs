@@ -1,87 +1,104 @@
-//! Sorts a float32 page by counting: a cell for each of its keys, small enough to stay in cache.
+//! Sorts the unweighted rows of a float32 page by counting them at each of its keys.
 
 use super::narrow::{NarrowRows, zeroed};
-use crate::Block;
+use super::occupancy::Occupancy;
 use crate::block::{CountedKeys, RowPair};
 use crate::key::{self, PAGE_KEYS};
-use crate::tuning::DENSE_ROWS;
+use crate::tuning::BLOCK;
 
 /// It is empty between pages. A class of a page may have at most `u32::MAX` rows.
+#[derive(Default)]
 pub(super) struct PageSorter {
-    cells: Box<[RowPair; PAGE_KEYS]>,
-    /// A bit for each cell in use. The highest key of a word has its lowest bit, which is the cheap
-    /// one to find and clear.
-    occupied: Box<[u64; PAGE_KEYS / 64]>,
-    needs_scan: bool,
-}
-
-impl Default for PageSorter {
-    fn default() -> Self {
-        Self { cells: zeroed(), occupied: zeroed(), needs_scan: false }
-    }
+    /// The low byte of each count. Most pages need no more.
+    low: Occupancy,
+    /// The rest of each count, where a byte wrapped or the page had a table.
+    high: Option<Box<[RowPair; PAGE_KEYS]>>,
+    has_high: bool,
 }
 
 impl PageSorter {
-    pub(super) fn expect(&mut self, rows: u64) {
-        self.needs_scan = rows > DENSE_ROWS as u64;
-    }
-
     #[inline(always)]
     pub(super) fn count(&mut self, piece: NarrowRows, positive: bool) {
-        let cells = &mut *self.cells;
         match piece {
             NarrowRows::List(offsets) => {
-                for &offset in offsets {
-                    cells[usize::from(offset)] += RowPair::of_class(positive, 1);
-                }
-                for &offset in if self.needs_scan { &[] } else { offsets } {
-                    self.occupied[usize::from(offset / 64)] |= 1 << (!offset % 64);
-                }
+                let low = &mut *self.low.bytes[usize::from(positive)];
+                let mut count = |&offset: &u16| {
+                    let byte = &mut low[usize::from(offset)];
+                    *byte = byte.wrapping_add(1);
+                    if *byte == 0 {
+                        self.has_high = true;
+                        carry(&mut self.high, offset, positive);
+                    }
+                };
+                // Steps of a fixed length, since the compiler does not unroll a loop with a branch in it.
+                let (steps, rest) = offsets.as_chunks::<16>();
+                steps.iter().for_each(|step| step.iter().for_each(&mut count));
+                rest.iter().for_each(count);
             }
             NarrowRows::Table(counts) => {
-                self.needs_scan = true;
-                for (cell, &rows) in cells.iter_mut().zip(counts) {
+                self.has_high = true;
+                for (cell, &rows) in self.high.get_or_insert_with(zeroed).iter_mut().zip(counts) {
                     *cell += RowPair::of_class(positive, rows);
                 }
             }
         }
     }
 
-    /// Passes the keys in use to `visit`, descending, and is then empty.
     #[inline(always)]
-    pub(super) fn drain(
-        &mut self,
-        page: u16,
-        keys: &mut CountedKeys,
-        block: &mut Block,
-        mut visit: impl FnMut(&Block),
-    ) {
-        let mut words = (0..=u16::MAX / 64).rev();
-        loop {
-            while !keys.fills_a_block() {
-                let Some(word) = words.next() else { break };
-                let cells = &mut self.cells.as_chunks_mut::<64>().0[usize::from(word)];
-                let first = key::join(page, 64 * word);
-                let mut bits = std::mem::take(&mut self.occupied[usize::from(word)]);
-                if self.needs_scan {
-                    let entry = |index: u32| {
-                        let rows = cells[index as usize];
-                        (first + index, rows, rows != RowPair::default())
-                    };
-                    keys.extend((0..64).rev().map(entry));
-                    cells.fill(RowPair::default());
-                } else if bits != 0 {
-                    keys.extend(std::iter::from_fn(|| {
-                        let index = 63u32.checked_sub(bits.trailing_zeros())?;
-                        bits &= bits - 1;
-                        Some((first + index, std::mem::take(&mut cells[index as usize]), true))
-                    }));
-                }
+    pub(super) fn finish_counting(&mut self) {
+        if let Some(cells) = self.high.as_deref_mut().filter(|_| self.has_high) {
+            // The cells take the whole counts, and the bytes only mark them.
+            let [negative, positive] = &mut self.low.bytes;
+            for ((cell, negative), &positive) in
+                cells.iter_mut().zip(negative.iter_mut()).zip(positive.iter())
+            {
+                *cell += RowPair::new((*negative).into(), positive.into());
+                *negative = u8::from(*cell != RowPair::default());
             }
-            if !block.fill_counted(keys) {
-                return;
-            }
-            visit(block);
         }
+        self.low.scan();
     }
+
+    /// Gives `counted` the highest keys that are not yet `taken`. If there are none it says so, and is empty.
+    #[inline(always)]
+    pub(super) fn fill(&mut self, page: u16, taken: &mut usize, counted: &mut CountedKeys<u32>) -> bool {
+        let Some(offsets) = self.low.offsets()[*taken..].chunks(BLOCK).next() else {
+            self.low.clear();
+            self.has_high = false;
+            return false;
+        };
+        *taken += offsets.len();
+        let [negative, positive] = self.low.bytes.each_ref().map(|bytes| &**bytes);
+        match self.high.as_deref_mut().filter(|_| self.has_high) {
+            Some(cells) => gather(page, offsets, counted, |offset| std::mem::take(&mut cells[offset])),
+            None => gather(page, offsets, counted, |offset| {
+                RowPair::new(negative[offset].into(), positive[offset].into())
+            }),
+        }
+        true
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn carry(high: &mut Option<Box<[RowPair; PAGE_KEYS]>>, offset: u16, positive: bool) {
+    high.get_or_insert_with(zeroed)[usize::from(offset)] += RowPair::of_class(positive, 1 << u8::BITS);
+}
+
+#[inline(always)]
+fn gather(
+    page: u16,
+    offsets: &[u16],
+    counted: &mut CountedKeys<u32>,
+    mut rows: impl FnMut(usize) -> RowPair,
+) {
+    for (key, &offset) in counted.keys.iter_mut().zip(offsets) {
+        *key = key::join(page, offset);
+    }
+    let mut through = RowPair::default();
+    for (before, &offset) in counted.before[1..].iter_mut().zip(offsets) {
+        through += rows(offset.into());
+        *before = through;
+    }
+    counted.len = offsets.len();
 }

@@ -44,6 +44,11 @@ fn seems_to_repeat<E: Keyed>(rows: &Chunks<E>) -> bool {
 /// Takes entries of any form, as a generic closure would.
 pub(super) trait Visitor {
     fn visit<E: Keyed>(&mut self, entries: &[E]);
+
+    /// Whether it has no use for more.
+    fn is_done(&self) -> bool {
+        false
+    }
 }
 
 pub(super) struct Runs<E> {
@@ -71,9 +76,9 @@ impl<E> Default for Runs<E> {
 
 impl<E: Keyed> Runs<E> {
     /// Returns the pending rows once they make a run, for the caller to sort outside the lock.
-    pub(super) fn extend(&mut self, entries: &[E]) -> Option<Chunks<E>> {
+    pub(super) fn extend(&mut self, entries: &[E], total: Group) -> Option<Chunks<E>> {
         self.pending.extend(entries);
-        self.pending_total.add(E::total(entries));
+        self.pending_total.add(total);
         if self.run_length == SHORT_RUN && self.pending.len() >= SHORT_RUN && !seems_to_repeat(&self.pending)
         {
             self.run_length = LONG_RUN;
@@ -107,7 +112,7 @@ impl<E: Keyed> Runs<E> {
     pub(super) fn merge(&mut self, other: Self) -> Option<Chunks<E>> {
         other.sorted.into_iter().for_each(|run| self.push(run));
         self.spilled.extend(other.spilled);
-        self.extend(&other.pending.to_vec())
+        self.extend(&other.pending.to_vec(), other.pending_total.value())
     }
 
     pub(super) fn duplicate(&self) -> Self {
@@ -156,6 +161,9 @@ impl<E: Keyed> Runs<E> {
         });
         for entries in pending.chain(sorted).chain(spilled) {
             visitor.visit(&entries?);
+            if visitor.is_done() {
+                break;
+            }
         }
         Ok(())
     }
@@ -186,7 +194,7 @@ impl Runs<Group> {
 
 /// Reading sorted runs, whatever their entries are. Pending rows are scanned for each range, which
 /// costs less than a sorted copy of them all.
-pub(super) trait SortedRuns {
+pub(super) trait AnyRuns {
     fn len(&self) -> usize;
 
     /// Keys from across the runs, each with the number of entries that it stands for.
@@ -198,7 +206,7 @@ pub(super) trait SortedRuns {
     fn gather(&self, keys: &KeyRange, groups: &mut Vec<Group>) -> Result<(), Error>;
 }
 
-impl<E: Keyed> SortedRuns for Runs<E> {
+impl<E: Keyed> AnyRuns for Runs<E> {
     fn len(&self) -> usize {
         self.pending.len()
             + self.sorted.iter().map(Vec::len).chain(self.spilled.iter().map(SpilledRun::len)).sum::<usize>()

@@ -4,60 +4,25 @@
 
 use std::sync::Arc;
 
-use super::Tally;
-use super::chunks::Chunks;
-use super::group::{ALL_KEYS, Group, KeyRange, Keyed, Weighted, combine};
+use super::common_weights::ByWeight;
+use super::group::{ALL_KEYS, Group, KeyRange, Keyed, Weighted, combine, merge_into};
 use super::narrow::Narrow;
-use super::runs::{Run, Runs, SortedRuns, Visitor};
-use crate::Error;
+use super::runs::{AnyRuns, Run, Runs, Visitor};
 use crate::memory::SpillFile;
+use crate::{Error, NarrowWeighted};
 
-/// A row as a page stores it: `u16` for float32, `u64` for float64, or [`Weighted`] for either.
-pub trait Entry: Copy + Default + Send {
-    fn append(entries: &[Self], tally: &Tally, slot: usize);
-}
-
-impl Entry for u16 {
-    fn append(entries: &[Self], tally: &Tally, slot: usize) {
-        let rows = u32::try_from(entries.len()).expect("entries come a bucket at a time");
-        if let Some(mut due) = tally.with_side(slot, |side| side.narrow_with_room(rows).extend(entries, rows))
-        {
-            // Outside the lock, so that a page that holds most of the rows does not stop the other threads.
-            due.count_list();
-            tally.with_side(slot, |side| side.narrow_with_room(due.resident_rows()).merge(due));
-        }
-    }
-}
-
-impl Entry for u64 {
-    fn append(entries: &[Self], tally: &Tally, slot: usize) {
-        append_to_runs(entries, tally, slot, |side| side.plain.get_or_insert_default());
-    }
-}
-
-impl Entry for Weighted {
-    fn append(entries: &[Self], tally: &Tally, slot: usize) {
-        append_to_runs(entries, tally, slot, |side| side.weighted.get_or_insert_default());
-    }
-}
-
-type RunsOf<E> = fn(&mut Side) -> &mut Runs<E>;
-
-fn append_to_runs<E: Keyed>(entries: &[E], tally: &Tally, slot: usize, form: RunsOf<E>) {
-    if let Some(pending) = tally.with_side(slot, |side| form(side).extend(entries)) {
-        // Outside the lock, so that threads sort in parallel even when every row is in one page.
-        let run = Run::sort(pending);
-        tally.with_side(slot, |side| side.store(run, form));
-    }
-}
+pub(super) type RunsOf<E> = fn(&mut Side) -> &mut Runs<E>;
 
 /// Runs are made on first use, since scores of any bits make 131,072 sides, and most use one form.
 #[derive(Default)]
 pub(super) struct Side {
     pub(super) page: u16,
+    /// Unweighted float32 rows.
     pub(super) narrow: Narrow,
+    by_weight: ByWeight,
     plain: Option<Box<Runs<u64>>>,
     weighted: Option<Box<Runs<Weighted>>>,
+    narrow_weighted: Option<Box<Runs<NarrowWeighted>>>,
     collapsed: Option<Box<Runs<Group>>>,
 }
 
@@ -66,26 +31,58 @@ impl Side {
         Self { page, ..Self::default() }
     }
 
+    pub(super) fn plain(&mut self) -> &mut Runs<u64> {
+        self.plain.get_or_insert_default()
+    }
+
+    pub(super) fn weighted(&mut self) -> &mut Runs<Weighted> {
+        self.weighted.get_or_insert_default()
+    }
+
+    pub(super) fn narrow_weighted(&mut self) -> &mut Runs<NarrowWeighted> {
+        self.narrow_weighted.get_or_insert_default()
+    }
+
     /// The memory that spilling would free.
+    #[inline]
     pub(super) fn bytes(&self) -> usize {
-        self.narrow.bytes()
-            + self.plain.as_ref().map_or(0, |runs| runs.bytes())
-            + self.weighted.as_ref().map_or(0, |runs| runs.bytes())
-            + self.collapsed.as_ref().map_or(0, |runs| runs.bytes())
+        fn of<E: Keyed>(runs: &Option<Box<Runs<E>>>) -> usize {
+            runs.as_ref().map_or(0, |runs| runs.bytes())
+        }
+        let of_runs = of(&self.plain) + of(&self.weighted) + of(&self.narrow_weighted) + of(&self.collapsed);
+        self.narrow.bytes() + self.by_weight.bytes() + of_runs
     }
 
     /// The memory that it would keep.
+    #[inline]
     pub(super) fn index_bytes(&self) -> usize {
-        let forms = [self.plain.is_some(), self.weighted.is_some(), self.collapsed.is_some()];
-        size_of::<Self>() + size_of::<Runs<u64>>() * forms.into_iter().filter(|&is_made| is_made).count()
+        size_of::<Self>() + self.by_weight.index_bytes() + size_of::<Runs<u64>>() * self.runs().count()
     }
 
-    pub(super) fn narrow_with_room(&mut self, rows: u32) -> &mut Narrow {
-        if !self.narrow.has_room(rows) {
-            let groups = self.narrow.take_as_groups(self.page);
+    /// Changes the float32 rows of one weight, or those without any, once they have room for `rows` more.
+    pub(super) fn change_narrow<R>(
+        &mut self,
+        weight: Option<f64>,
+        rows: u32,
+        change: impl FnOnce(&mut Narrow) -> R,
+    ) -> R {
+        let page = self.page;
+        let change = |narrow: &mut Narrow| {
+            let excess = (!narrow.has_room(rows)).then(|| narrow.take_as_groups(page, weight.unwrap_or(1.0)));
+            (excess, change(narrow))
+        };
+        let (excess, result) = match weight {
+            None => change(&mut self.narrow),
+            Some(weight) => self.by_weight.change(weight, change),
+        };
+        if let Some(groups) = excess {
             self.add_groups(groups);
         }
-        &mut self.narrow
+        result
+    }
+
+    pub(super) fn merge_narrow(&mut self, weight: Option<f64>, other: Narrow) {
+        self.change_narrow(weight, other.resident_rows(), |narrow| narrow.merge(other));
     }
 
     /// The groups ascend.
@@ -94,12 +91,21 @@ impl Side {
     }
 
     pub(super) fn merge(&mut self, other: Side) {
-        self.narrow_with_room(other.narrow.resident_rows()).merge(other.narrow);
-        let plain = other.plain.and_then(|runs| self.plain.get_or_insert_default().merge(*runs));
-        let weighted = other.weighted.and_then(|runs| self.weighted.get_or_insert_default().merge(*runs));
-        self.sort_and_store(plain, weighted);
+        self.merge_narrow(None, other.narrow);
+        for (weight, rows) in other.by_weight.into_lists() {
+            self.merge_narrow(Some(weight), rows);
+        }
+        self.merge_runs(other.plain, Self::plain);
+        self.merge_runs(other.weighted, Self::weighted);
+        self.merge_runs(other.narrow_weighted, Self::narrow_weighted);
         if let Some(runs) = other.collapsed {
             self.collapsed.get_or_insert_default().merge_joined(*runs);
+        }
+    }
+
+    fn merge_runs<E: Keyed>(&mut self, other: Option<Box<Runs<E>>>, form: RunsOf<E>) {
+        if let Some(pending) = other.and_then(|runs| form(self).merge(*runs)) {
+            self.store(Run::sort(pending), form);
         }
     }
 
@@ -107,8 +113,10 @@ impl Side {
         Self {
             page: self.page,
             narrow: self.narrow.clone(),
+            by_weight: self.by_weight.clone(),
             plain: self.plain.as_ref().map(|runs| runs.duplicate().into()),
             weighted: self.weighted.as_ref().map(|runs| runs.duplicate().into()),
+            narrow_weighted: self.narrow_weighted.as_ref().map(|runs| runs.duplicate().into()),
             collapsed: self.collapsed.as_ref().map(|runs| runs.duplicate().into()),
         }
     }
@@ -118,38 +126,46 @@ impl Side {
         Self {
             page: self.page,
             narrow: self.narrow.take_for_spilling(),
+            by_weight: self.by_weight.take_for_spilling(),
             plain: self.plain.as_mut().map(|runs| runs.take_for_spilling().into()),
             weighted: self.weighted.as_mut().map(|runs| runs.take_for_spilling().into()),
+            narrow_weighted: self.narrow_weighted.as_mut().map(|runs| runs.take_for_spilling().into()),
             collapsed: self.collapsed.as_mut().map(|runs| runs.take_for_spilling().into()),
         }
     }
 
     pub(super) fn spill(&mut self, file: &Arc<SpillFile>) -> Result<(), Error> {
-        let plain = self.plain.as_mut().and_then(|runs| runs.take_pending());
-        let weighted = self.weighted.as_mut().and_then(|runs| runs.take_pending());
-        self.sort_and_store(plain, weighted);
         self.narrow.spill(file)?;
-        self.plain.as_mut().map_or(Ok(()), |runs| runs.spill(file))?;
-        self.weighted.as_mut().map_or(Ok(()), |runs| runs.spill(file))?;
+        self.by_weight.spill(file)?;
+        self.spill_runs(self.plain.is_some(), Self::plain, file)?;
+        self.spill_runs(self.weighted.is_some(), Self::weighted, file)?;
+        self.spill_runs(self.narrow_weighted.is_some(), Self::narrow_weighted, file)?;
+        // Last, since rows of the other forms may have collapsed.
         self.collapsed.as_mut().map_or(Ok(()), |runs| runs.spill(file))
     }
 
-    fn sort_and_store(&mut self, plain: Option<Chunks<u64>>, weighted: Option<Chunks<Weighted>>) {
-        if let Some(pending) = plain {
-            self.store(Run::sort(pending), |side| side.plain.get_or_insert_default());
+    fn spill_runs<E: Keyed>(
+        &mut self,
+        are_made: bool,
+        form: RunsOf<E>,
+        file: &Arc<SpillFile>,
+    ) -> Result<(), Error> {
+        if !are_made {
+            return Ok(());
         }
-        if let Some(pending) = weighted {
-            self.store(Run::sort(pending), |side| side.weighted.get_or_insert_default());
+        if let Some(pending) = form(self).take_pending() {
+            self.store(Run::sort(pending), form);
         }
+        form(self).spill(file)
     }
 
-    fn store<E: Keyed>(&mut self, run: Run<E>, form: RunsOf<E>) {
+    pub(super) fn store<E: Keyed>(&mut self, run: Run<E>, form: RunsOf<E>) {
         if let Some(groups) = form(self).store(run) {
             self.add_groups(groups);
         }
     }
 
-    /// Passes on the float64 or weighted rows within `keys`, in no order.
+    /// Passes on the entries of runs within `keys`, in no order.
     #[inline(always)]
     pub(super) fn visit(&self, keys: &KeyRange, visitor: &mut impl Visitor) -> Result<(), Error> {
         if let Some(runs) = &self.plain {
@@ -158,46 +174,71 @@ impl Side {
         if let Some(runs) = &self.weighted {
             runs.visit(keys, visitor)?;
         }
+        if let Some(runs) = &self.narrow_weighted {
+            runs.visit(keys, visitor)?;
+        }
         if let Some(runs) = &self.collapsed {
             runs.visit(keys, visitor)?;
         }
         Ok(())
     }
 
-    fn sorted(&self) -> impl Iterator<Item = &dyn SortedRuns> {
-        fn erased<E: Keyed>(runs: &Option<Box<Runs<E>>>) -> Option<&dyn SortedRuns> {
+    #[inline]
+    fn runs(&self) -> impl Iterator<Item = &dyn AnyRuns> {
+        fn erased<E: Keyed>(runs: &Option<Box<Runs<E>>>) -> Option<&dyn AnyRuns> {
             Some(runs.as_deref()?)
         }
-        [erased(&self.plain), erased(&self.weighted), erased(&self.collapsed)].into_iter().flatten()
+        [erased(&self.plain), erased(&self.weighted), erased(&self.narrow_weighted), erased(&self.collapsed)]
+            .into_iter()
+            .flatten()
+    }
+
+    /// The rows that are in no run, each list with the weight of one row.
+    pub(super) fn narrow_lists(&self) -> impl Iterator<Item = (f64, &Narrow)> {
+        let weighted = self.by_weight.lists().iter().map(|(weight, rows)| (*weight, rows));
+        weighted.chain([(1.0, &self.narrow)]).filter(|(_, rows)| rows.rows() > 0)
     }
 
     /// Whether 32-bit counters can sort it.
     pub(super) fn is_narrow(&self) -> bool {
-        self.entries() == 0 && self.narrow.rows() <= u32::MAX.into()
+        self.entries() == 0 && self.by_weight.lists().is_empty() && self.narrow.rows() <= u32::MAX.into()
     }
 
-    /// Of float64 or weighted rows.
+    /// Whether every row is an entry of its own in a run.
+    pub(super) fn has_only_single_rows(&self) -> bool {
+        self.collapsed.is_none() && self.narrow_lists().next().is_none()
+    }
+
+    pub(super) fn has_weighted_rows(&self) -> bool {
+        self.weighted.is_some() || self.narrow_weighted.is_some()
+    }
+
+    /// Of its runs.
     pub(super) fn entries(&self) -> usize {
-        self.sorted().map(|runs| runs.len()).sum()
+        self.runs().map(|runs| runs.len()).sum()
     }
 
     pub(super) fn samples(&self) -> impl Iterator<Item = (u64, usize)> {
-        self.sorted().flat_map(|runs| runs.samples())
+        self.runs().flat_map(|runs| runs.samples())
     }
 
     /// The rows and weight within `keys`.
     pub(super) fn total(&self, keys: &KeyRange) -> Result<Group, Error> {
-        let narrow = match *keys == ALL_KEYS {
-            true => Group::unweighted(0, self.narrow.rows()),
-            false => combine(self.narrow.groups(self.page, keys)?),
-        };
-        self.sorted().try_fold(narrow, |total, runs| Ok(combine([total, runs.total(keys)?])))
+        let of_lists = self.narrow_lists().map(|(weight, rows)| match *keys == ALL_KEYS {
+            true => Ok(Group::repeated(0, rows.rows(), weight)),
+            false => rows.groups(self.page, keys, weight).map(combine),
+        });
+        let totals = of_lists.chain(self.runs().map(|runs| runs.total(keys)));
+        totals.collect::<Result<Vec<_>, _>>().map(combine)
     }
 
     /// One group for each distinct key within `keys`, ascending.
     pub(super) fn groups(&self, keys: &KeyRange) -> Result<Vec<Group>, Error> {
-        let mut groups = self.narrow.groups(self.page, keys)?;
-        self.sorted().try_for_each(|runs| runs.gather(keys, &mut groups))?;
+        let mut groups = Vec::new();
+        for (weight, rows) in self.narrow_lists() {
+            merge_into(&mut groups, rows.groups(self.page, keys, weight)?);
+        }
+        self.runs().try_for_each(|runs| runs.gather(keys, &mut groups))?;
         Ok(groups)
     }
 }

@@ -23,25 +23,30 @@ const FEW_ROWS: usize = 64;
 
 /// Visits each group once, in any order and on any thread, and returns each thread's state.
 ///
-/// `visit` may do parallel work only for [`Rows::Many`].
+/// `visit` may do parallel work only for [`GroupRows::Many`].
 pub(crate) fn for_each_group<F: Form, X: Extra, S: Default + Send>(
     parts: Vec<(u8, Part<Record<F, X>>)>,
     workspace: &Workspace,
     visit: impl Fn(&mut S, GroupRows<F, X>) -> Result<(), Error> + Sync,
 ) -> Result<Vec<S>, Error> {
-    for_each_group_after(parts, workspace, |_, rows| rows.len(), visit)
+    for_each_part(
+        parts,
+        workspace,
+        |state, rows, room| visit_equals(rows, room, state, &visit),
+        |state, part| visit(state, GroupRows::Many(part)),
+    )
 }
 
-/// `take` is first offered many whole groups at once, then fewer, and may deal with some.
-/// It moves the rows of the others to the front, and returns their number.
-pub(crate) fn for_each_group_after<F: Form, X: Extra, S: Default + Send>(
+/// Gives `visit_small` whole groups that one thread can hold, with room that it may grow and use, and `visit_large`
+/// each group that is too large for that. Only the latter may do parallel work.
+pub(crate) fn for_each_part<F: Form, X: Extra, S: Default + Send>(
     parts: Vec<(u8, Part<Record<F, X>>)>,
     workspace: &Workspace,
-    take: impl Fn(&mut S, &mut [Record<F, X>]) -> usize + Sync,
-    visit: impl Fn(&mut S, GroupRows<F, X>) -> Result<(), Error> + Sync,
+    visit_small: impl Fn(&mut S, &mut [Record<F, X>], &mut Vec<Record<F, X>>) -> Result<(), Error> + Sync,
+    visit_large: impl Fn(&mut S, Part<Record<F, X>>) -> Result<(), Error> + Sync,
 ) -> Result<Vec<S>, Error> {
     let states = ScratchPool::new();
-    visit_parts(parts, workspace, &states, &take, &visit)?;
+    visit_parts(parts, workspace, &states, &visit_small, &visit_large)?;
     Ok(states.take_all())
 }
 
@@ -49,8 +54,8 @@ fn visit_parts<F: Form, X: Extra, S: Default + Send>(
     parts: Vec<(u8, Part<Record<F, X>>)>,
     workspace: &Workspace,
     states: &ScratchPool<S>,
-    take: &(impl Fn(&mut S, &mut [Record<F, X>]) -> usize + Sync),
-    visit: &(impl Fn(&mut S, GroupRows<F, X>) -> Result<(), Error> + Sync),
+    visit_small: &(impl Fn(&mut S, &mut [Record<F, X>], &mut Vec<Record<F, X>>) -> Result<(), Error> + Sync),
+    visit_large: &(impl Fn(&mut S, Part<Record<F, X>>) -> Result<(), Error> + Sync),
 ) -> Result<(), Error> {
     let (small, large): (Vec<_>, Vec<_>) =
         parts.into_iter().map(|(_, part)| part).partition(|part| part.bytes() <= PART_BYTES);
@@ -60,12 +65,12 @@ fn visit_parts<F: Form, X: Extra, S: Default + Send>(
             workspace.cancellation.check()?;
             part.read_into(rows)?;
             drop(part);
-            states.with(|state| visit_equals(rows, room, state, take, visit))
+            states.with(|state| visit_small(state, rows, room))
         })
     })?;
     drop(buffers);
     large.into_iter().try_for_each(|part| match differing_bits_of_part(&part)? {
-        0 => states.with(|state| visit(state, GroupRows::Many(part))),
+        0 => states.with(|state| visit_large(state, part)),
         bits => {
             let mut finer = ShuffleWriter::new(&workspace.pool);
             let byte = lowest_byte(bits);
@@ -73,7 +78,7 @@ fn visit_parts<F: Form, X: Extra, S: Default + Send>(
                 finer.extend_parts(rows.iter().map(|row| (part_of(row, byte), *row)))
             })?;
 
-            visit_parts(finer.shuffle()?.take_parts(), workspace, states, take, visit)
+            visit_parts(finer.shuffle()?.take_parts(), workspace, states, visit_small, visit_large)
         }
     })
 }
@@ -83,11 +88,8 @@ fn visit_equals<F: Form, X: Extra, S>(
     rows: &mut [Record<F, X>],
     room: &mut Vec<Record<F, X>>,
     state: &mut S,
-    take: &impl Fn(&mut S, &mut [Record<F, X>]) -> usize,
     visit: &impl Fn(&mut S, GroupRows<F, X>) -> Result<(), Error>,
 ) -> Result<(), Error> {
-    let left = if rows.is_empty() { 0 } else { take(state, rows) };
-    let rows = &mut rows[..left];
     let Some(&first) = rows.first() else { return Ok(()) };
     match differing_bits(rows, first.group()) {
         0 => visit(state, GroupRows::Few(rows)),
@@ -100,9 +102,9 @@ fn visit_equals<F: Form, X: Extra, S>(
             room.resize(room.len().max(rows.len()), first);
             let (mut edges, mut next_room) = ([0; PARTS + 1], Vec::new());
             order_by(rows, room, &mut edges, |row| part_of(row, lowest_byte(bits)).into());
-            edges.windows(2).try_for_each(|edge| {
-                visit_equals(&mut room[edge[0]..edge[1]], &mut next_room, state, take, visit)
-            })
+            edges
+                .windows(2)
+                .try_for_each(|edge| visit_equals(&mut room[edge[0]..edge[1]], &mut next_room, state, visit))
         }
     }
 }

@@ -5,7 +5,7 @@ use bineval_core::{Batch, Error, Group, Scores, Weighted};
 use bytemuck::Zeroable;
 
 use super::rows::for_each_piece;
-use super::writer::{ShuffleWriter, part_of};
+use super::writer::ShuffleWriter;
 use crate::Workspace;
 use crate::tuning::CHUNK;
 
@@ -130,7 +130,7 @@ fn stage<F: Form, X: Extra>(
     describe: impl Fn(usize, bool) -> Option<(Tag, X)>,
 ) -> Result<(), Error> {
     writer.with_buffers(|buffers| {
-        for_each_chunk(batch, describe, |rows| buffers.extend(rows.iter().map(|row| (part_of(row, 0), *row))))
+        for_each_chunk(batch, describe, |rows| buffers.extend_records(rows.iter().copied()))
     })
 }
 

@@ -2,7 +2,7 @@
 
 use bineval_core::shuffle::{Extra, Form, Part, Record, Tag};
 use bineval_core::tally::TallyView;
-use bineval_core::{Batch, Error, Group, RowCounts, Scores, key};
+use bineval_core::{Error, Group, OwnedBatch, RowCounts};
 use bytemuck::Pod;
 use rayon::prelude::*;
 
@@ -76,17 +76,11 @@ pub(crate) fn count_large<T: Pod + Send + Sync, F: Form>(
 ) -> Result<ExactCounter, Error> {
     let counter = ExactCounter::new(whole.weighted, &workspace.pool, Isa::best());
     let count_singles = |rows: &[T]| {
-        let labels: Vec<_> = rows.iter().map(|row| view(row).0.is_positive()).collect();
-        let weights =
-            whole.weighted.then(|| Vec::from_iter(rows.iter().map(|row| view(row).1.as_group().weight)));
-        let scores = rows.iter().map(|row| view(row).1.score());
-        let weights = weights.as_deref();
-        if whole.has_wide_scores {
-            counter.count(Batch { labels: &labels, scores: Scores::F64(&Vec::from_iter(scores)), weights })
-        } else {
-            let scores = Vec::from_iter(scores.map(key::round_to_narrow));
-            counter.count(Batch { labels: &labels, scores: Scores::F32(&scores), weights })
-        }
+        let rows = rows
+            .iter()
+            .map(&view)
+            .map(|(tag, form)| (tag.is_positive(), form.score(), form.as_group().weight));
+        counter.count(OwnedBatch::of_rows(rows, whole).batch())
     };
     for_each_piece(part, workspace, |rows| {
         if size_of::<F>() < size_of::<Group>() {

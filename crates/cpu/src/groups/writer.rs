@@ -24,10 +24,7 @@ pub(super) fn part_of<F: Form, X: Extra>(record: &Record<F, X>, byte: usize) -> 
 impl<F: Form, X: Extra> ShuffleWriter<Record<F, X>> {
     #[inline(always)]
     pub(crate) fn extend(&self, records: impl Iterator<Item = Record<F, X>>) -> Result<(), Error> {
-        self.extend_parts(records.map(
-            #[inline(always)]
-            |record| (part_of(&record, 0), record),
-        ))
+        self.with_buffers(|buffers| buffers.extend_records(records))
     }
 }
 
@@ -63,6 +60,19 @@ impl<T: Pod + Send + Sync> ShuffleWriter<T> {
 pub(crate) struct Buffers<'a, T> {
     shuffle: &'a Shuffle<T>,
     pieces: &'a mut [Vec<T>],
+}
+
+impl<F: Form, X: Extra> Buffers<'_, Record<F, X>> {
+    #[inline(always)]
+    pub(crate) fn extend_records(
+        &mut self,
+        records: impl Iterator<Item = Record<F, X>>,
+    ) -> Result<(), Error> {
+        self.extend(records.map(
+            #[inline(always)]
+            |record| (part_of(&record, 0), record),
+        ))
+    }
 }
 
 impl<T: Pod> Buffers<'_, T> {

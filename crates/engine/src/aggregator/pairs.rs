@@ -6,7 +6,7 @@ use bineval_model::{Comparison, Error};
 
 use super::answers::{Results, evaluation};
 use super::{Aggregator, Setup, Store, Subject};
-use crate::counter::StateReader;
+use crate::counter::{StateReader, measure_tally};
 use crate::job::Job;
 use crate::usage_error;
 
@@ -58,10 +58,10 @@ impl Aggregator<PairStore> {
             let gauc = gauc.collect::<Result<Vec<_>, _>>()?;
             pairs.compare(&evaluator, &|of, plan, view| {
                 let wants_plots = job.request.question.plots && of.slice == WHOLE as usize;
-                let plots = wants_plots.then(|| evaluator.plots(plan, view)).transpose()?;
+                let (measurements, plots) = measure_tally(&evaluator, plan, view, wants_plots)?;
                 let gauc = gauc.get(of.model).map(|sums| sums[of.slice]);
                 let subject = Subject { column: of.model, slice: &names[of.slice], gauc };
-                Ok(evaluation(job, &subject, evaluator.measure(plan, view)?, plots))
+                Ok(evaluation(job, &subject, measurements, plots))
             })
         })?;
         let mut results: Vec<_> = setup.in_order(numbered).collect();

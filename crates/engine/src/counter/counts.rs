@@ -1,6 +1,7 @@
 //! The counts of one score and slice, by either method, whichever backend made them.
 
 use bineval_core::binned::Histogram;
+use bineval_core::fold::Plan;
 use bineval_core::tally::{Tally, TallyView};
 use bineval_core::{Error, RowCounts};
 use bineval_cpu::Evaluator;
@@ -61,17 +62,26 @@ impl CountsView<'_> {
         wants_plots: bool,
     ) -> Result<(Measurements, Option<Plots>), Error> {
         match self {
-            Self::Exact(view) => {
-                let plan = evaluator.plan(view)?;
-                Ok((
-                    evaluator.measure(&plan, view)?,
-                    wants_plots.then(|| evaluator.plots(&plan, view)).transpose()?,
-                ))
-            }
+            Self::Exact(view) => measure_tally(evaluator, &evaluator.plan(view)?, view, wants_plots),
             Self::Binned(histogram) => {
-                let plots = || self.as_tally(|view| evaluator.plots(&evaluator.plan(view)?, view));
-                Ok((histogram.measurements(evaluator.settings)?, wants_plots.then(plots).transpose()?))
+                let plots = || self.as_tally(|view| evaluator.measure_and_plot(&evaluator.plan(view)?, view));
+                Ok((
+                    histogram.measurements(evaluator.settings)?,
+                    wants_plots.then(plots).transpose()?.map(|(_, plots)| plots),
+                ))
             }
         }
     }
+}
+
+pub(crate) fn measure_tally(
+    evaluator: &Evaluator,
+    plan: &Plan,
+    view: &TallyView,
+    wants_plots: bool,
+) -> Result<(Measurements, Option<Plots>), Error> {
+    if !wants_plots {
+        return Ok((evaluator.measure(plan, view)?, None));
+    }
+    evaluator.measure_and_plot(plan, view).map(|(measurements, plots)| (measurements, Some(plots)))
 }

@@ -15,6 +15,7 @@ use polars_parquet::read::{
 };
 use polars_parquet_format::PageType;
 
+use super::flat::{Buffers, StoredRows};
 use super::page::{MAX_HEADER_BYTES, Page};
 use super::{FORMAT, corrupt, decompress, schema};
 use crate::error::Error;
@@ -41,7 +42,9 @@ pub(super) fn task_end<'a>(
     let largest =
         chunks.clone().filter_map(|chunk| chunk.page_across(aim)).max_by_key(|page| page.uncompressed_len);
     let edges = largest.into_iter().flat_map(|page| [page.rows.start, page.rows.end]);
-    let near = edges.min_by_key(|edge| edge.abs_diff(aim)).filter(|edge| edge.abs_diff(aim) <= rows / 2);
+    let near = edges
+        .filter(|edge| (aim - rows / 2..aim + rows).contains(edge))
+        .min_by_key(|edge| edge.abs_diff(aim));
     chunks.fold(near.unwrap_or(aim), |end, chunk| {
         let large = chunk.page_across(end).filter(|page| page.uncompressed_len > LARGE_PAGE_BYTES);
         large.map_or(end, |page| page.rows.end)
@@ -129,20 +132,35 @@ impl<'a> Chunk<'a> {
         source: &ByteSource,
         field: &Field,
         rows: &Range<usize>,
+        buffers: &mut Buffers,
     ) -> Result<Box<dyn Array>, Error> {
         if !schema::has_levels_of(field, &self.metadata.descriptor().descriptor) {
             return Err(corrupt("the levels of a column do not fit its type"));
         }
+        let stored = self.pages_of(source, rows);
+        stored.decode(&field.dtype, buffers).map_or_else(|| self.decode_with_polars(field, &stored), Ok)
+    }
+
+    pub(super) fn pages_of<'b>(&'b self, source: &'b ByteSource, rows: &'b Range<usize>) -> StoredRows<'b> {
         let first = self.pages.partition_point(|page| page.rows.end <= rows.start);
         let first = self.pages[..=first].iter().rposition(|page| !page.continues).unwrap_or(0);
         let end = self.pages.partition_point(|page| {
             page.rows.start < rows.end || (page.continues && page.rows.start == rows.end)
         });
         let pages = &self.pages[first..end];
-        let dictionary = self.dictionary.as_ref().filter(|_| pages.iter().any(|page| page.needs_dictionary));
+        let dictionary = self.dictionary.as_ref().filter(|_| pages.iter().any(Page::needs_dictionary));
+        StoredRows { source, chunk: self.metadata, dictionary, pages, rows }
+    }
+
+    pub(super) fn decode_with_polars(
+        &self,
+        field: &Field,
+        stored: &StoredRows,
+    ) -> Result<Box<dyn Array>, Error> {
+        let StoredRows { source, dictionary, pages, rows, .. } = *stored;
         let decompressor = self.decompressor(source, dictionary, pages)?;
         let filter = Filter::new_ranged(rows.start - pages[0].rows.start, rows.end - pages[0].rows.start);
-        let is_coded = dictionary.is_some() && pages.iter().all(|page| page.needs_dictionary);
+        let is_coded = dictionary.is_some() && pages.iter().all(Page::needs_dictionary);
         let field = if is_coded && field.dtype == ArrowDataType::Utf8View {
             as_dictionary(field)
         } else {

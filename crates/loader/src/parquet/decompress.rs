@@ -1,5 +1,5 @@
-//! Decompresses the pages that polars gives up on part of the way: gzip of several members, and
-//! Hadoop's LZ4 of several blocks.
+//! Decompresses pages for the flat decoder, and those that polars gives up on part of the way: gzip of several
+//! members, and Hadoop's LZ4 of several blocks.
 
 use std::io::{self, Read};
 
@@ -15,6 +15,35 @@ use crate::guard::guarded;
 
 /// Fills its second argument exactly, from all of the first.
 type Decoder = fn(&[u8], &mut [u8]) -> io::Result<()>;
+
+/// zstd's tables are slow to make, so they are kept from page to page.
+#[derive(Default)]
+pub(super) struct Decompressor(Option<zstd::bulk::Decompressor<'static>>);
+
+impl Decompressor {
+    /// `None` unless `stored` holds exactly `len` bytes. `room` is grown as needed.
+    pub(super) fn plain_bytes<'a>(
+        &mut self,
+        codec: Compression,
+        stored: &'a [u8],
+        len: usize,
+        room: &'a mut Vec<u8>,
+    ) -> Option<&'a [u8]> {
+        if codec == Compression::Uncompressed {
+            return Some(stored).filter(|stored| stored.len() == len);
+        }
+        room.resize(room.len().max(len), 0);
+        let plain = &mut room[..len];
+        let filled = match codec {
+            Compression::Snappy => snap::raw::Decoder::new().decompress(stored, plain).ok()?,
+            Compression::Zstd => self.0.get_or_insert_default().decompress_to_buffer(stored, plain).ok()?,
+            Compression::Lz4Raw => lz4_block(stored, plain)?,
+            Compression::Gzip => gzip(stored, plain).ok().map(|()| len)?,
+            _ => return None,
+        };
+        (filled == len).then_some(plain)
+    }
+}
 
 /// From whole pages, each with its header, to the same pages under a codec that polars can be trusted with.
 pub(super) fn for_polars(pages: Vec<u8>, codec: Compression) -> Result<(Vec<u8>, Compression), Error> {

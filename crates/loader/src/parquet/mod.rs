@@ -2,6 +2,7 @@
 
 mod chunk;
 mod decompress;
+mod flat;
 mod footer;
 mod page;
 mod schema;
@@ -22,6 +23,7 @@ use crate::error::{Error, Fault, Place};
 use crate::guard::guarded;
 use crate::names::Binding;
 use crate::source::ByteSource;
+use crate::spares::Spares;
 use crate::values::Column;
 
 const FORMAT: &str = "Parquet";
@@ -42,6 +44,7 @@ pub(crate) struct ParquetFile<'a> {
     bytes_per_row: f64,
     /// Fewer than [`TASK_ROWS`] where there are many columns and little memory.
     most_task_rows: usize,
+    buffers: Spares<flat::Buffers>,
 }
 
 pub(crate) enum Task<'a> {
@@ -69,6 +72,7 @@ pub(crate) fn open<'a>(
         bytes_per_row: projection.part.size().unwrap_or(0) as f64 / footer.num_rows as f64,
         most_task_rows: (projection.options.values_per_task / fields.len().max(1)).clamp(1, TASK_ROWS),
         fields,
+        buffers: Spares::default(),
     };
     let mut tasks = Vec::new();
     let mut first_row = 0;
@@ -152,10 +156,12 @@ impl<'a> ParquetFile<'a> {
         first_row: u64,
         output: &dyn Output,
     ) -> Result<(), Error> {
-        let arrays = self.fields.iter().zip(chunks).map(|(field, leaves)| {
-            self.decode_field(field, leaves, &rows).map_err(|error| error.in_column(&field.name))
-        });
-        let arrays = arrays.collect::<Result<Vec<_>, _>>()?;
+        let arrays = self.buffers.with(|buffers| {
+            let arrays = self.fields.iter().zip(chunks).map(|(field, leaves)| {
+                self.decode_field(field, leaves, &rows, buffers).map_err(|error| error.in_column(&field.name))
+            });
+            arrays.collect::<Result<Vec<_>, _>>()
+        })?;
         #[expect(clippy::cast_possible_truncation, reason = "progress is an estimate")]
         let file_bytes = (self.bytes_per_row * rows.len() as f64) as u64;
         output.take(Decoded {
@@ -173,16 +179,17 @@ impl<'a> ParquetFile<'a> {
         field: &Field,
         leaves: &[Chunk],
         rows: &Range<usize>,
+        buffers: &mut flat::Buffers,
     ) -> Result<Box<dyn Array>, Error> {
         match (&field.dtype, leaves) {
-            (_, [leaf]) => leaf.decode(self.source, field, rows),
+            (_, [leaf]) => leaf.decode(self.source, field, rows, buffers),
             // The pages of a struct's leaves start at different rows, so each is decoded alone.
             (ArrowDataType::Struct(children), _) if children.len() == leaves.len() => {
                 let mut values = Vec::new();
                 let mut validity = None;
                 for (child, leaf) in children.iter().zip(leaves) {
                     let alone = Field { dtype: ArrowDataType::Struct(vec![child.clone()]), ..field.clone() };
-                    let array = leaf.decode(self.source, &alone, rows)?;
+                    let array = leaf.decode(self.source, &alone, rows, buffers)?;
                     validity = array.validity().cloned();
                     values.extend(
                         array.as_any().downcast_ref::<StructArray>().map(|array| array.values()[0].clone()),

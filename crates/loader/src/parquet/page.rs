@@ -7,7 +7,7 @@ use polars_parquet::parquet::compression::Compression;
 use polars_parquet::parquet::schema::types::PhysicalType;
 use polars_parquet::read::{ColumnChunkMetadata, PrimitiveLogicalType};
 use polars_parquet_format::thrift::protocol::TCompactInputProtocol;
-use polars_parquet_format::{Encoding, PageHeader, PageType};
+use polars_parquet_format::{DataPageHeaderV2, Encoding, PageHeader, PageType};
 
 use super::{FORMAT, corrupt};
 use crate::error::{Error, Fault};
@@ -23,14 +23,47 @@ pub(super) struct Page {
     pub(super) uncompressed_len: usize,
     pub(super) checksum: Option<u32>,
     pub(super) values: usize,
-    pub(super) needs_dictionary: bool,
+    pub(super) encoding: Encoding,
+    pub(super) layout: Layout,
     /// The rows that start in this page.
     pub(super) rows: Range<usize>,
     /// It opens with the rest of a list from the page before.
     pub(super) continues: bool,
 }
 
+/// How the body of a page of a flat column is laid out.
+#[derive(Clone, Copy)]
+pub(super) enum Layout {
+    Dictionary,
+    /// Levels and values are compressed together.
+    Version1 {
+        has_hybrid_levels: bool,
+    },
+    /// Its header says that it has no nulls. The levels come first, and are never compressed.
+    Version2 {
+        level_bytes: usize,
+        is_compressed: bool,
+    },
+    Unusual,
+}
+
+impl Layout {
+    fn of_version_2(header: &DataPageHeaderV2) -> Self {
+        let is_flat = header.repetition_levels_byte_length == 0 && header.num_rows == header.num_values;
+        match usize::try_from(header.definition_levels_byte_length) {
+            Ok(level_bytes) if is_flat && header.num_nulls == 0 => {
+                Self::Version2 { level_bytes, is_compressed: header.is_compressed != Some(false) }
+            }
+            _ => Self::Unusual,
+        }
+    }
+}
+
 impl Page {
+    pub(super) fn needs_dictionary(&self) -> bool {
+        matches!(self.encoding, Encoding::PLAIN_DICTIONARY | Encoding::RLE_DICTIONARY)
+    }
+
     pub(super) fn read(
         source: &ByteSource,
         metadata: &ColumnChunkMetadata,
@@ -40,15 +73,23 @@ impl Page {
         let header = guarded(FORMAT, || {
             PageHeader::read_from_in_protocol(&mut TCompactInputProtocol::new(&mut reader, MAX_HEADER_BYTES))
         })?;
-        let (values, encoding) = match (
+        let (values, encoding, layout) = match (
             header.type_,
             &header.data_page_header,
             &header.data_page_header_v2,
             &header.dictionary_page_header,
         ) {
-            (PageType::DATA_PAGE, Some(page), ..) => (page.num_values, page.encoding),
-            (PageType::DATA_PAGE_V2, _, Some(page), _) => (page.num_values, page.encoding),
-            (PageType::DICTIONARY_PAGE, .., Some(page)) => (page.num_values, page.encoding),
+            (PageType::DATA_PAGE, Some(page), ..) => {
+                let has_hybrid_levels = page.definition_level_encoding == Encoding::RLE;
+                (page.num_values, page.encoding, Layout::Version1 { has_hybrid_levels })
+            }
+            (PageType::DATA_PAGE_V2, _, Some(page), _) => {
+                (page.num_values, page.encoding, Layout::of_version_2(page))
+            }
+            (PageType::DICTIONARY_PAGE, .., Some(page)) => {
+                let is_plain = matches!(page.encoding, Encoding::PLAIN | Encoding::PLAIN_DICTIONARY);
+                (page.num_values, page.encoding, if is_plain { Layout::Dictionary } else { Layout::Unusual })
+            }
             _ => return Err(corrupt("a page header describes no page")),
         };
         let leaf = &metadata.descriptor().descriptor.primitive_type;
@@ -66,7 +107,8 @@ impl Page {
             uncompressed_len: size(header.uncompressed_page_size)?,
             checksum: header.crc.map(i32::cast_unsigned),
             values: size(values)?,
-            needs_dictionary: matches!(encoding, Encoding::PLAIN_DICTIONARY | Encoding::RLE_DICTIONARY),
+            encoding,
+            layout,
             rows: 0..0,
             continues: false,
         };

@@ -2,11 +2,14 @@
 
 use super::blocks::{TextBlock, TextBlocks};
 use super::columns::TextColumns;
-use super::header;
 use super::records::Dialect;
+use super::{header, simple_records};
 use crate::decode::{Decoder, Output, Positioned, Projection};
 use crate::error::{Error, Fault};
 use crate::names::Binding;
+
+/// After this many records in a row that are not simple, the rest of a block is taken to be like them.
+const MOST_FAILURES: usize = 16;
 
 pub(crate) struct DelimitedDecoder {
     binding: Binding,
@@ -54,7 +57,14 @@ fn read_block<'a>(
     places: &[Option<usize>],
 ) -> Result<(), Error> {
     let mut position = 0;
+    // A file that quotes its fields would try the simple way in vain for each record.
+    let mut failures_left = if dialect.separator == b' ' { 0 } else { MOST_FAILURES };
     while position < block.bytes.len() {
+        if failures_left > 0 {
+            let end = simple_records::read(&mut table, &block.bytes, position, dialect.separator, places)?;
+            failures_left = if end > position { MOST_FAILURES } else { failures_left - 1 };
+            position = end;
+        }
         let record = dialect.read_record(&block.bytes, position, |field, text| {
             if let Some(&Some(place)) = places.get(field) {
                 table.columns[place].push(text);

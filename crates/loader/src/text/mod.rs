@@ -6,6 +6,7 @@ pub(crate) mod delimited;
 mod header;
 pub(crate) mod ndjson;
 mod records;
+mod simple_records;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 

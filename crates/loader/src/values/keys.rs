@@ -5,10 +5,10 @@
 
 use std::borrow::Cow;
 
-use bineval_core::User;
+use bineval_core::{RowUsers, User};
 
 use super::column::Plain;
-use super::{Cell, Column, RowFault};
+use super::{Cell, Column, RowFault, Survivors};
 use crate::error::Fault;
 
 #[derive(PartialEq, Eq, Hash)]
@@ -37,6 +37,14 @@ impl<'a> Key<'a> {
                 cell => Self::Text(cell.to_string().into_bytes().into()),
             },
         })
+    }
+
+    pub(super) fn into_owned(self) -> Key<'static> {
+        match self {
+            Self::Null => Key::Null,
+            Self::Integer(value) => Key::Integer(value),
+            Self::Text(text) => Key::Text(text.into_owned().into()),
+        }
     }
 
     /// Bytes that are not UTF-8 are escaped, since replacing them would merge different values.
@@ -75,13 +83,42 @@ fn plain_integer(text: &[u8]) -> Option<i128> {
     is_plain.then(|| str::from_utf8(text).ok()?.parse().ok()).flatten()
 }
 
-pub(crate) fn read_users(column: &Column, rows: &[usize]) -> Result<Vec<User>, RowFault> {
-    if let Plain::I64(values) = column.plain {
-        return Ok(rows.iter().map(|&row| User::of_signed(values[row])).collect());
+/// The owner of a [`RowUsers`].
+#[derive(Default)]
+pub(crate) struct UserColumn {
+    numbers: Vec<u32>,
+    others: Vec<User>,
+}
+
+impl UserColumn {
+    pub(crate) fn borrowed(&self) -> RowUsers<'_> {
+        RowUsers { numbers: &self.numbers, others: &self.others }
     }
-    let mut users = Vec::with_capacity(rows.len());
-    for &row in rows {
-        users.push(Key::of(column, row)?.to_user());
+
+    #[expect(clippy::cast_possible_truncation, reason = "every integer was found to fit")]
+    fn of_integers<T: Copy + Into<i64>>(values: &[T]) -> Self {
+        let integers = values.iter().map(|&value| value.into());
+        let all_bits = integers.clone().fold(0, |bits, integer| bits | integer);
+        if (0..User::NUMBERED.into()).contains(&all_bits) {
+            Self {
+                numbers: integers.map(|integer| User::number_of(integer as u32)).collect(),
+                others: Vec::new(),
+            }
+        } else {
+            Self { numbers: Vec::new(), others: integers.map(User::of_signed).collect() }
+        }
     }
-    Ok(users)
+}
+
+pub(crate) fn read_users(column: &Column, rows: &Survivors) -> Result<UserColumn, RowFault> {
+    match column.plain {
+        Plain::I32(values) => return Ok(UserColumn::of_integers(&rows.values(values))),
+        Plain::I64(values) => return Ok(UserColumn::of_integers(&rows.values(values))),
+        _ => {}
+    }
+    let mut others = Vec::with_capacity(rows.len());
+    for index in 0..rows.len() {
+        others.push(Key::of(column, rows.row(index))?.to_user());
+    }
+    Ok(UserColumn { numbers: Vec::new(), others })
 }

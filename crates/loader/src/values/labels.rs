@@ -6,6 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use bineval_core::lock;
 
+use super::bits::as_bytes;
 use super::column::Plain;
 use super::label::Label;
 use super::labels_seen::{LABELS_SHOWN, LabelsSeen};
@@ -71,9 +72,7 @@ impl LabelClassifier {
         let rows = mask.rows.clone();
         let class = |offset: usize| self.classify(&column.cell(rows.start + offset));
         match column.plain {
-            Plain::Bool(bits) => {
-                two_valued(&bits.clone().sliced(rows.start, rows.len()).iter().collect::<Vec<_>>(), class)
-            }
+            Plain::Bool(bits) => two_valued(&as_bytes(bits, rows.clone()), class),
             Plain::I8(values) => two_valued(&values[rows.clone()], class),
             Plain::I32(values) => two_valued(&values[rows.clone()], class),
             Plain::I64(values) => two_valued(&values[rows.clone()], class),

@@ -40,6 +40,12 @@ impl DecimalMarks {
         }
     }
 
+    /// Whether a number with a point can tell nothing more.
+    #[inline]
+    pub(super) fn knows_the_point(&self) -> bool {
+        self.point.is_decimal
+    }
+
     /// Turns the doubts of the column just read into errors that say where they are.
     pub(crate) fn place(&mut self, explain: impl Fn(usize, Fault) -> Error) {
         for evidence in [&mut self.point, &mut self.comma] {

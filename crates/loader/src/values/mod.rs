@@ -1,6 +1,7 @@
 //! What a value means, whichever format it came from: as a number, a date, a label or a key.
 
 mod arrow;
+mod bits;
 mod cell;
 mod column;
 mod dates;
@@ -16,18 +17,19 @@ mod slicer;
 mod text_lists;
 
 pub(crate) use arrow::UUID_EXTENSION;
+pub(crate) use bits::BITS;
 pub(crate) use cell::Cell;
 pub(crate) use column::Column;
 pub(crate) use dates::{parse_instant, parse_month, starts_with_date};
-pub(crate) use keys::read_users;
+pub(crate) use keys::{UserColumn, read_users};
 pub(crate) use labels::LabelClassifier;
 pub(crate) use labels_seen::LabelsSeen;
 pub use labels_seen::requested_classes;
 pub(crate) use marks::{DecimalMarks, may_separate_thousands};
 pub(crate) use number_text::{parse_integer, parse_number};
 pub(crate) use numbers::Numbers;
-pub(crate) use row_mask::RowMask;
-pub(crate) use slicer::Slicer;
+pub(crate) use row_mask::{RowMask, Survivors};
+pub(crate) use slicer::{KnownSlices, Slicer};
 
 /// A fault in one row of a column.
 pub(crate) type RowFault = (usize, crate::error::Fault);

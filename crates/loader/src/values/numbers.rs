@@ -30,12 +30,16 @@ impl<'a> Numbers<'a> {
         marks: &mut DecimalMarks,
     ) -> Result<Self, RowFault> {
         let rows = mask.rows.clone();
-        let borrowed = match column.plain {
+        let at_once = match column.plain {
             Plain::F32(values) => Some(Self::F32(values[rows.clone()].into())),
             Plain::F64(values) => Some(Self::F64(values[rows.clone()].into())),
+            Plain::Text(fields) if mask.is_whole() => {
+                plain_decimals(&fields[rows.clone()], rows.start, marks)
+                    .map(|values| Self::F64(values.into()))
+            }
             _ => None,
         };
-        if let Some(numbers) = borrowed.filter(|numbers| numbers.as_scores().first_nan().is_none()) {
+        if let Some(numbers) = at_once.filter(|numbers| numbers.as_scores().first_nan().is_none()) {
             return Ok(numbers);
         }
         let mut values = vec![0.0; rows.len()];
@@ -54,6 +58,18 @@ impl<'a> Numbers<'a> {
             false => Self::F64(values.into()),
         })
     }
+}
+
+/// The usual column of a text file, in one tight loop. It is `None` if a field needs more care.
+fn plain_decimals(fields: &[Cow<[u8]>], first_row: usize, marks: &mut DecimalMarks) -> Option<Vec<f64>> {
+    let mut values = Vec::with_capacity(fields.len());
+    for (row, text) in (first_row..).zip(fields) {
+        values.push(fast_float2::parse(text).ok().filter(|value: &f64| value.abs() < EXACT_INTEGERS as f64)?);
+        if !marks.knows_the_point() {
+            marks.note(text, row);
+        }
+    }
+    Some(values)
 }
 
 #[inline]

@@ -1,5 +1,6 @@
 //! The rows of a batch that a condition or a missing value leaves out.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use super::Cell;
@@ -35,10 +36,37 @@ impl RowMask {
         Ok(())
     }
 
-    pub(crate) fn survivors(&self) -> Option<Vec<usize>> {
+    pub(crate) fn survivors(&self) -> Survivors {
         let is_out = |list: &[bool], row: usize| list.get(row) == Some(&true);
         let all = 0..self.rows.len();
-        (!self.filtered.is_empty() || !self.missing.is_empty())
-            .then(|| all.filter(|&row| !is_out(&self.filtered, row) && !is_out(&self.missing, row)).collect())
+        let kept = (!self.filtered.is_empty() || !self.missing.is_empty()).then(|| {
+            all.filter(|&row| !is_out(&self.filtered, row) && !is_out(&self.missing, row)).collect()
+        });
+        Survivors { batch: self.rows.clone(), kept }
+    }
+}
+
+/// The rows of a batch that go on.
+pub(crate) struct Survivors {
+    batch: Range<usize>,
+    /// Their places in the batch, unless all go on.
+    pub(crate) kept: Option<Vec<usize>>,
+}
+
+impl Survivors {
+    pub(super) fn len(&self) -> usize {
+        self.kept.as_ref().map_or(self.batch.len(), Vec::len)
+    }
+
+    /// The place of one of them in its column.
+    #[inline]
+    pub(super) fn row(&self, index: usize) -> usize {
+        self.batch.start + self.kept.as_ref().map_or(index, |kept| kept[index])
+    }
+
+    /// Their values in a whole column.
+    pub(super) fn values<'a, T: Copy>(&self, column: &'a [T]) -> Cow<'a, [T]> {
+        let of_batch = &column[self.batch.clone()];
+        self.kept.as_ref().map_or(of_batch.into(), |kept| kept.iter().map(|&row| of_batch[row]).collect())
     }
 }

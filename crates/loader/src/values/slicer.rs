@@ -1,36 +1,43 @@
-//! Numbers the rows of one slicing. It remembers the values that it has met, so few rows need the shared book.
-
-use std::collections::hash_map::Entry;
+//! Numbers the rows of one slicing. A thread remembers the values that it has met, so few rows need the shared index.
 
 use bineval_core::SliceIndex;
 use foldhash::HashMap;
 
 use super::column::Plain;
 use super::keys::Key;
-use super::{Column, RowFault};
+use super::{Column, RowFault, Survivors};
 use crate::error::Fault;
 
 /// Enough that few of some hundred values share a place.
 const RECENT_BITS: u32 = 13;
-const MOST_INDEXED: usize = 1 << 16;
+/// Integers and dictionary keys below this are looked up by their value, in a table of at most 4 MB.
+const MOST_INDEXED: usize = 1 << 20;
+/// A thread that knows more values than this starts afresh, which bounds its memory.
+const MOST_KNOWN: usize = 1 << 17;
 /// No slice has this number.
 const UNKNOWN: u32 = u32::MAX;
 
+/// What a thread has learnt of one slicing. It holds for every file of a read.
+#[derive(Default)]
+pub(crate) struct KnownSlices {
+    /// For each column, a code for the values so far, by the code for those before it. The last is the slice's number.
+    codes: Vec<Codes>,
+    /// The first column's code for each small integer.
+    of_integers: Vec<u32>,
+}
+
+type Codes = HashMap<(u32, Key<'static>), u32>;
+
+/// It lasts as long as its columns, since their stamps and dictionary keys mean nothing in any others.
 pub(crate) struct Slicer<'a, 'b> {
     slicing: usize,
     /// Each with its index among the wanted columns.
     columns: Vec<(usize, &'b Column<'a>)>,
-    /// For each column, a code for the values so far, by the code for those before it. The last is the slice's number.
-    codes: Vec<Codes<'a>>,
-    /// The first column's code for each small integer or dictionary key.
-    indexed: Vec<u32>,
-}
-
-#[derive(Default)]
-struct Codes<'a> {
-    by_value: HashMap<(u32, Key<'a>), u32>,
-    /// The last stamp that hashed to each place. Unlike a map, it takes no search and cannot grow.
-    recent: Vec<Option<Recent>>,
+    known: &'b mut KnownSlices,
+    /// The first column's code for each dictionary key.
+    of_keys: Vec<u32>,
+    /// For each column, the last stamp that hashed to each place. Unlike a map, it takes no search and cannot grow.
+    recent: Vec<Vec<Option<Recent>>>,
 }
 
 #[derive(Clone, Copy)]
@@ -41,23 +48,26 @@ struct Recent {
 }
 
 impl<'a, 'b> Slicer<'a, 'b> {
-    pub(crate) fn new(slicing: usize, columns: Vec<(usize, &'b Column<'a>)>) -> Self {
-        Self {
-            slicing,
-            codes: columns.iter().map(|_| Codes::default()).collect(),
-            columns,
-            indexed: Vec::new(),
+    pub(crate) fn new(
+        slicing: usize,
+        columns: Vec<(usize, &'b Column<'a>)>,
+        known: &'b mut KnownSlices,
+    ) -> Self {
+        if known.codes.iter().map(Codes::len).sum::<usize>() > MOST_KNOWN {
+            *known = KnownSlices::default();
         }
+        known.codes.resize_with(columns.len(), Codes::default);
+        Self { slicing, recent: vec![Vec::new(); columns.len()], columns, known, of_keys: Vec::new() }
     }
 
     /// A fault comes with the index of its column.
     pub(crate) fn numbers(
         &mut self,
         slice_index: &SliceIndex,
-        rows: &[usize],
+        rows: &Survivors,
     ) -> Result<Vec<u32>, (usize, RowFault)> {
         let (mut numbers, mut finder) = (vec![0; rows.len()], slice_index.finder());
-        for (place, (&(index, column), codes)) in self.columns.iter().zip(&mut self.codes).enumerate() {
+        for (place, &(index, column)) in self.columns.iter().enumerate() {
             let mut new_code = |row, known: usize| {
                 let code = if place + 1 < self.columns.len() {
                     u32::try_from(known).map_err(|_| bineval_core::Error::TooManySlices(known))
@@ -67,18 +77,22 @@ impl<'a, 'b> Slicer<'a, 'b> {
                 };
                 code.map_err(|error| (row, Fault::Sink(error.into())))
             };
-            if column.stamp.is_some() && codes.recent.is_empty() {
-                codes.recent = vec![None; (4 * rows.len()).next_power_of_two().min(1 << RECENT_BITS)];
-            }
-            let mut code = |row, earlier_code| codes.of(column, row, earlier_code, &mut new_code);
-            let indexed = &mut self.indexed;
-            let numbers = &mut numbers[..];
+            let KnownSlices { codes, of_integers } = &mut *self.known;
+            let mut coder = Coder {
+                column,
+                codes: &mut codes[place],
+                recent: &mut self.recent[place],
+                rows,
+                new_code: &mut new_code,
+            };
             let coded = match (place, column.plain) {
-                (0, Plain::Keys(keys)) => code_by_index(indexed, keys, rows, numbers, code),
-                (0, Plain::I32(values)) => code_by_index(indexed, values, rows, numbers, code),
-                (0, Plain::I64(values)) => code_by_index(indexed, values, rows, numbers, code),
-                _ => (numbers.iter_mut().zip(rows))
-                    .try_for_each(|(number, &row)| code(row, *number).map(|code| *number = code)),
+                (0, Plain::Keys(keys)) => coder.by_index(&mut self.of_keys, keys, &mut numbers),
+                (0, Plain::I8(values)) => coder.by_index(of_integers, values, &mut numbers),
+                (0, Plain::I32(values)) => coder.by_index(of_integers, values, &mut numbers),
+                (0, Plain::I64(values)) => coder.by_index(of_integers, values, &mut numbers),
+                _ => (numbers.iter_mut().enumerate()).try_for_each(|(survivor, number)| {
+                    coder.by_stamp(rows.row(survivor), *number).map(|code| *number = code)
+                }),
             };
             coded.map_err(|fault| (index, fault))?;
         }
@@ -86,81 +100,83 @@ impl<'a, 'b> Slicer<'a, 'b> {
     }
 }
 
-/// Sets the number of each row. `code` is asked once for each small value, and each time for others.
-fn code_by_index<T: Copy + TryInto<usize>>(
-    indexed: &mut Vec<u32>,
-    values: &[T],
-    rows: &[usize],
-    numbers: &mut [u32],
-    mut code: impl FnMut(usize, u32) -> Result<u32, RowFault>,
-) -> Result<(), RowFault> {
-    indexed.resize(values.len().min(MOST_INDEXED), UNKNOWN);
-    let mut done = 0;
-    while let Some(&row) = rows.get(done) {
-        let Some(known) = values[row].try_into().ok().and_then(|value: usize| indexed.get_mut(value)) else {
-            numbers[done] = code(row, 0)?;
-            done += 1;
-            continue;
-        };
-        if *known == UNKNOWN {
-            *known = code(row, 0)?;
-        }
-        done += number_while_known(indexed, values, &rows[done..], &mut numbers[done..]);
-    }
-    Ok(())
+/// Finds the codes of one column, by the quickest of three ways that has them.
+struct Coder<'a, 'b> {
+    column: &'b Column<'a>,
+    codes: &'b mut Codes,
+    recent: &'b mut Vec<Option<Recent>>,
+    rows: &'b Survivors,
+    /// It is given a row whose values are new, and the number of codes so far.
+    new_code: &'b mut dyn FnMut(usize, usize) -> Result<u32, RowFault>,
 }
 
-/// Returns how many rows it numbered. It stands apart so that the loop keeps its slices in registers.
-#[inline(never)]
-fn number_while_known<T: Copy + TryInto<usize>>(
-    indexed: &[u32],
-    values: &[T],
-    rows: &[usize],
-    numbers: &mut [u32],
-) -> usize {
-    for (done, (number, &row)) in numbers.iter_mut().zip(rows).enumerate() {
-        match values[row].try_into().ok().and_then(|value: usize| indexed.get(value)) {
-            Some(&known) if known != UNKNOWN => *number = known,
-            _ => return done,
-        }
-    }
-    rows.len()
-}
-
-impl<'a> Codes<'a> {
-    /// `new_code` is given the row and the number of codes so far, if the row's values are new.
-    #[inline(always)]
-    fn of(
+impl Coder<'_, '_> {
+    /// Sets the code of each row, for a first column. `table` has the codes of small values.
+    fn by_index<T: Copy + TryInto<usize>>(
         &mut self,
-        column: &Column<'a>,
-        row: usize,
-        earlier_code: u32,
-        new_code: &mut dyn FnMut(usize, usize) -> Result<u32, RowFault>,
-    ) -> Result<u32, RowFault> {
-        let stamp = column.stamp.as_ref().map(|stamp| bytemuck::cast(stamp(row)));
-        if let Some(stamp) = stamp
-            && let Some(recent) = self.recent(stamp, earlier_code)
-            && (recent.stamp[0] ^ stamp[0]) | (recent.stamp[1] ^ stamp[1]) == 0
+        table: &mut Vec<u32>,
+        column: &[T],
+        codes: &mut [u32],
+    ) -> Result<(), RowFault> {
+        let values = self.rows.values(column);
+        let index_of = |value: T| value.try_into().unwrap_or(usize::MAX);
+        if look_up(table, values.iter().map(|&value| index_of(value)), codes) {
+            return Ok(());
+        }
+        for (survivor, code) in codes.iter_mut().enumerate().filter(|(_, code)| **code == UNKNOWN) {
+            let (row, index) = (self.rows.row(survivor), index_of(values[survivor]));
+            if index >= MOST_INDEXED {
+                *code = self.by_stamp(row, 0)?;
+                continue;
+            }
+            table.resize(table.len().max(index + 1), UNKNOWN);
+            if table[index] == UNKNOWN {
+                table[index] = self.by_value(row, 0)?;
+            }
+            *code = table[index];
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn by_stamp(&mut self, row: usize, earlier_code: u32) -> Result<u32, RowFault> {
+        let Some(stamper) = &self.column.stamp else { return self.by_value(row, earlier_code) };
+        if self.recent.is_empty() {
+            *self.recent = vec![None; (4 * self.rows.len()).next_power_of_two().min(1 << RECENT_BITS)];
+        }
+        let stamp @ [low, high]: [u64; 2] = bytemuck::cast(stamper(row));
+        let hash = (low ^ u64::from(earlier_code).rotate_right(24)).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+            ^ high.wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        let place = (hash >> (u64::BITS - RECENT_BITS)) as usize & (self.recent.len() - 1);
+        if let Some(recent) = &self.recent[place]
+            && (recent.stamp[0] ^ low) | (recent.stamp[1] ^ high) == 0
             && recent.earlier_code == earlier_code
         {
             return Ok(recent.code);
         }
-        let known = self.by_value.len();
-        let code = match self.by_value.entry((earlier_code, Key::of(column, row)?)) {
-            Entry::Occupied(code) => *code.get(),
-            Entry::Vacant(new) => *new.insert(new_code(row, known)?),
-        };
-        if let Some(stamp) = stamp {
-            *self.recent(stamp, earlier_code) = Some(Recent { stamp, earlier_code, code });
-        }
+        let code = self.by_value(row, earlier_code)?;
+        self.recent[place] = Some(Recent { stamp, earlier_code, code });
         Ok(code)
     }
 
-    #[inline(always)]
-    fn recent(&mut self, [low, high]: [u64; 2], earlier_code: u32) -> &mut Option<Recent> {
-        let hash = (low ^ u64::from(earlier_code).rotate_right(24)).wrapping_mul(0x9e37_79b9_7f4a_7c15)
-            ^ high.wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let place = (hash >> (u64::BITS - RECENT_BITS)) as usize & (self.recent.len() - 1);
-        &mut self.recent[place]
+    fn by_value(&mut self, row: usize, earlier_code: u32) -> Result<u32, RowFault> {
+        let key = (earlier_code, Key::of(self.column, row)?);
+        if let Some(&code) = self.codes.get(&key) {
+            return Ok(code);
+        }
+        let code = (self.new_code)(row, self.codes.len())?;
+        self.codes.insert((earlier_code, key.1.into_owned()), code);
+        Ok(code)
     }
+}
+
+/// Says whether every code was known. It stands apart so that the loop keeps its slices in registers.
+#[inline(never)]
+fn look_up(table: &[u32], indexes: impl Iterator<Item = usize>, codes: &mut [u32]) -> bool {
+    let mut all_bits = 0;
+    for (code, index) in codes.iter_mut().zip(indexes) {
+        *code = *table.get(index).unwrap_or(&UNKNOWN);
+        all_bits |= *code;
+    }
+    all_bits != UNKNOWN
 }

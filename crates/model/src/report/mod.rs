@@ -23,7 +23,7 @@ pub use point::{ConfusionMatrix, Point};
 pub use slice::{Slice, slice};
 pub(crate) use verdict::Judge;
 pub use verdict::{Gated, PendingVerdicts, Verdict};
-pub use whole::{Report, Run, RunFacts};
+pub use whole::{Report, Run, RunFacts, without_results};
 
 use crate::Interface;
 

@@ -104,6 +104,17 @@ impl RunFacts {
     }
 }
 
+/// The head of a report, for an output that writes the results by itself.
+pub fn without_results<T>(report: &Report<T>) -> Report<T> {
+    Report {
+        run: report.run.clone(),
+        adapter: report.adapter.clone(),
+        results: Vec::new(),
+        warnings: Vec::new(),
+        ..*report
+    }
+}
+
 impl<T: Worded> Worded for Report<T> {
     fn word_for(&mut self, interface: Interface) {
         interface.spell_each(&mut self.warnings);

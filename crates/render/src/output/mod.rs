@@ -18,6 +18,7 @@ use std::io::Write;
 use anyhow::Result;
 
 pub use self::cell::{Cell, row};
+pub(crate) use self::json::write_report as write_json_report;
 pub use self::record::{Columns, Record};
 pub use self::table::{Block, Table};
 pub use self::text::{printable, shortened};
@@ -52,12 +53,17 @@ pub trait Printable: serde::Serialize {
     fn failure(&self) -> Option<String> {
         None
     }
+
+    /// It may use this many threads.
+    fn write_json(&self, _threads: usize, output: &mut impl Write) -> Result<()> {
+        json::write(self, output)
+    }
 }
 
-pub fn write(report: &impl Printable, format: Format, output: &mut impl Write) -> Result<()> {
+pub fn write(report: &impl Printable, format: Format, threads: usize, output: &mut impl Write) -> Result<()> {
     match format {
         Format::Table => terminal::write(&report.blocks(), output),
-        Format::Json => json::write(report, output),
+        Format::Json => report.write_json(threads, output),
         Format::Csv => csv::write(&report.sheet(), output),
         Format::Markdown => markdown::write(&report.blocks(), output),
         Format::Notebook => html::write(&report.blocks(), output),

@@ -1,11 +1,13 @@
 //! The report of `threshold`: the chosen point in full, and a line for each slice.
 
+use std::io::Write;
+
 use bineval_model::{Choice, Point, PointMetric, Report};
 use serde::Serialize;
 
 use super::points::{self, IN_BRIEF};
 use super::{notes, records, slices};
-use crate::output::{Block, Cell, Printable, Record, Table, numbers};
+use crate::output::{Block, Cell, Printable, Record, Table, numbers, write_json_report};
 
 const BINNED: &str =
     "a threshold is the best of the edges of the bins, so a better one may lie inside a bin.";
@@ -30,6 +32,10 @@ impl Printable for Choices {
             blocks.extend(self.slice_tables(whole, parts));
         }
         blocks
+    }
+
+    fn write_json(&self, threads: usize, output: &mut impl Write) -> anyhow::Result<()> {
+        write_json_report(&self.report, threads, output)
     }
 
     fn sheet(&self) -> Table<'_> {

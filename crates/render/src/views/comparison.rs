@@ -1,10 +1,12 @@
 //! The report of `compare`. Differences and their intervals come first: on many rows every p is small.
 
+use std::io::Write;
+
 use bineval_model::{Comparison, Delta, Gated, Metric, Report};
 
 use super::gates::Named;
 use super::{gates, is_higher_better, records, result, slices};
-use crate::output::{Block, Cell, Printable, Record, Table, numbers};
+use crate::output::{Block, Cell, Printable, Record, Table, numbers, write_json_report};
 
 impl Printable for Report<Comparison> {
     fn blocks(&self) -> Vec<Block<'_>> {
@@ -21,6 +23,10 @@ impl Printable for Report<Comparison> {
             }
         }
         blocks
+    }
+
+    fn write_json(&self, threads: usize, output: &mut impl Write) -> anyhow::Result<()> {
+        write_json_report(self, threads, output)
     }
 
     fn sheet(&self) -> Table<'_> {

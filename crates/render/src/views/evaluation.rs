@@ -1,9 +1,11 @@
 //! The report of `eval`: for each score, the whole population in full and a line for each slice.
 
+use std::io::Write;
+
 use bineval_model::{Evaluation, Gated, Metric, PointMetric, Report};
 
 use super::{entry_of, gates, interval_column, records, result, slices};
-use crate::output::{Block, Cell, Printable, Record, Table, numbers};
+use crate::output::{Block, Cell, Printable, Record, Table, numbers, write_json_report};
 
 const BINNED: &str = "~ marks an estimate, and so are the best thresholds. Confusion counts are exact.";
 
@@ -28,6 +30,10 @@ impl Printable for Report {
             blocks.extend(slice_tables(whole, parts, self.confidence));
         }
         blocks
+    }
+
+    fn write_json(&self, threads: usize, output: &mut impl Write) -> anyhow::Result<()> {
+        write_json_report(self, threads, output)
     }
 
     fn sheet(&self) -> Table<'_> {

@@ -1,6 +1,6 @@
 //! The rarer class's distinct float64 keys, with an index by their leading bits.
 
-use super::{Outranked, TERMS};
+use super::TERMS;
 use crate::sum::Sum;
 use crate::tally::group::{Group, Keyed};
 use crate::tuning::SPARSE_LADDER;
@@ -72,12 +72,11 @@ impl Ladder {
         }
         self.rungs[place].outranked + self.rungs[place + usize::from(self.rungs[place].key == key)].outranked
     }
-}
 
-impl Outranked for Ladder {
+    /// For each of up to [`TERMS`] entries, twice the weight that is rightly ordered against it and once what ties.
     #[inline(always)]
     #[expect(clippy::cast_possible_truncation, reason = "the bucket is an index")]
-    fn twice_for_each<E: Keyed>(&self, entries: &[E]) -> [f64; TERMS] {
+    pub(super) fn twice_for_each<E: Keyed>(&self, entries: &[E]) -> [f64; TERMS] {
         let mut terms = [0.0; TERMS];
         let Some(last) = self.settled.len().checked_sub(1) else {
             terms.iter_mut().zip(entries).for_each(|(term, entry)| *term = self.twice_outranked(entry.key()));

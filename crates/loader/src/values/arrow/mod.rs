@@ -198,6 +198,13 @@ fn instant<'a>(ticks: i64, unit: TimeUnit) -> Cell<'a> {
 
 fn dictionary<K: DictionaryKey>(array: &dyn Array) -> Result<Column<'_>, Fault> {
     let array = downcast::<DictionaryArray<K>>(array)?;
+    // polars lets a key through that is just past the end. The key of a null may be anything.
+    let is_past_end = |key: &K| (*key).try_into().is_ok_and(|key: usize| key == array.values().len());
+    if array.keys().values().iter().fold(false, |any, key| any | is_past_end(key))
+        && array.keys().iter().flatten().any(is_past_end)
+    {
+        return Err(Fault::corrupt("Arrow", "a key is past the end of its dictionary"));
+    }
     let values = Column::of_arrow(array.values().as_ref(), "", None)?;
     Ok(Column {
         is_narrow: values.is_narrow,

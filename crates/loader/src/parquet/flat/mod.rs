@@ -1,0 +1,182 @@
+//! Decodes the commonest pages in half of polars' time: flat numbers or dictionary text, with no nulls.
+//!
+//! It reports no fault. Whatever it does not expect, it leaves to polars, so each message has one source.
+
+mod hybrid;
+mod pages;
+#[cfg(test)]
+mod tests;
+
+use std::ops::Range;
+
+use polars_arrow::array::{Array, DictionaryArray, MutableBinaryViewArray, PrimitiveArray};
+use polars_arrow::datatypes::ArrowDataType as Type;
+use polars_arrow::types::NativeType;
+use polars_parquet::parquet::schema::types::PhysicalType;
+use polars_parquet::read::ColumnChunkMetadata;
+use polars_parquet_format::Encoding;
+
+use self::hybrid::Index;
+use self::pages::PageBuffers;
+use super::page::Page;
+use crate::source::ByteSource;
+
+/// One thread's working memory.
+#[derive(Default)]
+pub(super) struct Buffers {
+    pages: PageBuffers,
+    byte_indexes: Vec<u8>,
+    indexes: Vec<u32>,
+}
+
+/// Some rows of a column chunk, and the pages that hold them.
+pub(super) struct StoredRows<'a> {
+    pub(super) source: &'a ByteSource,
+    pub(super) chunk: &'a ColumnChunkMetadata,
+    /// Only if some page needs it.
+    pub(super) dictionary: Option<&'a Page>,
+    pub(super) pages: &'a [Page],
+    pub(super) rows: &'a Range<usize>,
+}
+
+impl StoredRows<'_> {
+    /// Integers may come in a narrower type than `dtype`, and text comes as keys to its dictionary.
+    pub(super) fn decode(&self, dtype: &Type, buffers: &mut Buffers) -> Option<Box<dyn Array>> {
+        let descriptor = &self.chunk.descriptor().descriptor;
+        let is_known = |page: &Page| page.needs_dictionary() || page.encoding == Encoding::PLAIN;
+        if descriptor.max_rep_level > 0 || descriptor.max_def_level > 1 || !self.pages.iter().all(is_known) {
+            return None;
+        }
+        match (dtype, descriptor.primitive_type.physical_type) {
+            (Type::Float32, PhysicalType::Float) => self.numbers(buffers, f32::from_le_bytes),
+            (Type::Float64, PhysicalType::Double) => self.numbers(buffers, f64::from_le_bytes),
+            (Type::Int8, PhysicalType::Int32) => {
+                self.numbers(buffers, |bytes: [u8; 4]| bytes[0].cast_signed())
+            }
+            (Type::Int32, PhysicalType::Int32) => {
+                self.small_integers::<4>(buffers).or_else(|| self.numbers(buffers, i32::from_le_bytes))
+            }
+            (Type::Int64, PhysicalType::Int64) => {
+                self.small_integers::<8>(buffers).or_else(|| self.numbers(buffers, i64::from_le_bytes))
+            }
+            (Type::Int16 | Type::UInt8 | Type::UInt16 | Type::UInt32, PhysicalType::Int32) => {
+                self.small_integers::<4>(buffers)
+            }
+            (Type::Utf8View, PhysicalType::ByteArray) => self.text(buffers),
+            _ => None,
+        }
+    }
+
+    fn numbers<T: NativeType, const BYTES: usize>(
+        &self,
+        buffers: &mut Buffers,
+        convert: impl Fn([u8; BYTES]) -> T + Copy,
+    ) -> Option<Box<dyn Array>> {
+        let dictionary = match self.dictionary {
+            Some(page) => self.plain(page, &mut buffers.pages)?.iter().map(|&bytes| convert(bytes)).collect(),
+            None => Vec::new(),
+        };
+        let mut values = Vec::with_capacity(self.rows.len());
+        for page in self.pages {
+            if page.needs_dictionary() {
+                self.look_up(page, &dictionary, buffers, &mut values)?;
+            } else {
+                let wanted = &self.plain(page, &mut buffers.pages)?[self.wanted(page)];
+                values.extend(wanted.iter().map(|&bytes| convert(bytes)));
+            }
+        }
+        Some(PrimitiveArray::from_vec(values).boxed())
+    }
+
+    /// Labels are mostly 0 and 1 in a wide type. Integers from 0 to 127 take a byte each here.
+    fn small_integers<const BYTES: usize>(&self, buffers: &mut Buffers) -> Option<Box<dyn Array>> {
+        let page = self.dictionary.filter(|page| page.values <= 128 && self.is_all_coded())?;
+        let small = |bytes: &[u8; BYTES]| {
+            i8::try_from(bytes[0]).ok().filter(|_| bytes[1..].iter().all(|&byte| byte == 0))
+        };
+        let dictionary =
+            self.plain(page, &mut buffers.pages)?.iter().map(small).collect::<Option<Vec<_>>>()?;
+        let mut values = Vec::with_capacity(self.rows.len());
+        self.pages.iter().try_for_each(|page| self.look_up(page, &dictionary, buffers, &mut values))?;
+        Some(PrimitiveArray::from_vec(values).boxed())
+    }
+
+    fn text(&self, buffers: &mut Buffers) -> Option<Box<dyn Array>> {
+        let page = self.dictionary.filter(|_| self.is_all_coded())?;
+        let mut bytes = buffers.pages.values(self.source, self.chunk, page)?;
+        let mut dictionary = MutableBinaryViewArray::<str>::new();
+        while let Some((len, rest)) = bytes.split_first_chunk() {
+            let text;
+            (text, bytes) = rest.split_at_checked(u32::from_le_bytes(*len) as usize)?;
+            dictionary.push_value(str::from_utf8(text).ok()?);
+        }
+        if !bytes.is_empty() || dictionary.len() != page.values {
+            return None;
+        }
+        let mut keys = Vec::with_capacity(self.rows.len());
+        for page in self.pages {
+            let bytes = buffers.pages.values(self.source, self.chunk, page)?;
+            keys.extend_from_slice(hybrid::indexes(bytes, self.wanted(page), &mut buffers.indexes)?);
+        }
+        // polars' own check lets a key through that is just past the end.
+        if keys.iter().fold(false, |any, &key| any | (key as usize >= dictionary.len())) {
+            return None;
+        }
+        let array = DictionaryArray::try_from_keys(
+            PrimitiveArray::from_vec(keys),
+            dictionary.freeze().boxed(),
+            false,
+        );
+        Some(array.ok()?.boxed())
+    }
+
+    fn is_all_coded(&self) -> bool {
+        self.pages.iter().all(Page::needs_dictionary)
+    }
+
+    /// Which of a page's values are among the rows.
+    fn wanted(&self, page: &Page) -> Range<usize> {
+        self.rows.start.saturating_sub(page.rows.start)..page.values.min(self.rows.end - page.rows.start)
+    }
+
+    fn plain<'b, const BYTES: usize>(
+        &self,
+        page: &Page,
+        buffers: &'b mut PageBuffers,
+    ) -> Option<&'b [[u8; BYTES]]> {
+        let (values, rest) = buffers.values(self.source, self.chunk, page)?.as_chunks();
+        (values.len() == page.values && rest.is_empty()).then_some(values)
+    }
+
+    fn look_up<T: Copy>(
+        &self,
+        page: &Page,
+        dictionary: &[T],
+        buffers: &mut Buffers,
+        values: &mut Vec<T>,
+    ) -> Option<()> {
+        let bytes = buffers.pages.values(self.source, self.chunk, page)?;
+        if dictionary.len() > 1 << u8::BITS {
+            return gather(
+                hybrid::indexes(bytes, self.wanted(page), &mut buffers.indexes)?,
+                dictionary,
+                values,
+            );
+        }
+        gather(hybrid::indexes(bytes, self.wanted(page), &mut buffers.byte_indexes)?, dictionary, values)
+    }
+}
+
+/// `None` if an index is past the end of the dictionary.
+fn gather<I: Index, T: Copy>(indexes: &[I], dictionary: &[T], values: &mut Vec<T>) -> Option<()> {
+    let highest: u32 = indexes.iter().fold(I::default(), |highest, &index| highest.max(index)).into();
+    match *dictionary.get(..=highest as usize)? {
+        [only] => values.resize(values.len() + indexes.len(), only),
+        // A choice of two vectorizes, where a lookup does not.
+        [first, second] => {
+            values.extend(indexes.iter().map(|&index| if index.into() == 0 { first } else { second }))
+        }
+        _ => values.extend(indexes.iter().map(|&index| dictionary[index.into() as usize])),
+    }
+    Some(())
+}
