@@ -1,11 +1,13 @@
 //! Sizes just below, on and above each one at which the engine changes course.
 
+use bineval_core::memory::MemoryPool;
 use bineval_core::tuning::*;
-use bineval_cpu::Isa;
 use bineval_cpu::tuning::*;
+use bineval_cpu::{ExactCounter, Isa};
 use bineval_oracle::Settings;
 use bineval_tests::check::{
-    accumulate, assert_every_isa_matches, assert_matches, everything, expected, measure, options,
+    accumulate, assert_every_isa_matches, assert_matches, evaluation_of, everything, expected, measure,
+    options, reloaded,
 };
 use bineval_tests::data::Rows;
 use bineval_tests::shapes::{Shape, Weights};
@@ -273,6 +275,42 @@ fn a_short_run() {
 fn a_long_run_after_a_short_one() {
     for rows in around(SHORT_RUN + LONG_RUN) {
         assert_form_matches(Form::Wide, one_side(Shape::LastBits(20), rows));
+    }
+}
+
+#[test]
+fn long_runs_that_do_not_repeat_are_banded_unless_they_crowd() {
+    let rows = LONG_RUN + 2 * LATER_BANDED_RUN + 1000;
+    for (form, has_outlier) in [(Form::Wide, false), (Form::Wide, true), (Form::Weighted, false)] {
+        let mut rows = two_sides(Shape::LastBits(36), false, 5000, rows);
+        // Moved off the edge of a page, and onto a threshold.
+        rows.scores.iter_mut().for_each(|score| *score += 0.252);
+        if has_outlier {
+            rows.scores[6000] = 0.7535;
+        }
+        assert_form_matches(form, rows);
+    }
+}
+
+#[test]
+fn banded_runs_merge_past_their_limit_and_are_saved() {
+    let mut rows = two_sides(Shape::LastBits(36), false, 500, LONG_RUN + 9 * LATER_BANDED_RUN);
+    rows.scores.iter_mut().for_each(|score| *score += 0.252);
+    let expected = expected(std::slice::from_ref(&rows), &everything());
+    let mut accumulator = accumulate(std::slice::from_ref(&rows), &options(&everything()));
+    assert_matches(
+        &reloaded(&mut accumulator, &options(&everything())).report().unwrap(),
+        &expected,
+        "saved",
+    );
+
+    // Copies leave every metric as it is. The small pool spills them, banded or not.
+    for pool in [MemoryPool::unlimited(), MemoryPool::new(30 << 20, None)] {
+        let [mut once, mut copies] = [0, 1].map(|_| ExactCounter::new(false, &pool, Isa::best()));
+        once.count(rows.batch()).unwrap();
+        (0..=MOST_BANDED_RUNS / 10).for_each(|_| copies.tally().merge(once.tally()).unwrap());
+        let found = serde_json::json!(evaluation_of(&mut copies, &everything(), Isa::best()));
+        assert_eq!(bineval_oracle::compare(&expected.result["metrics"], &found["metrics"]), Ok(()));
     }
 }
 

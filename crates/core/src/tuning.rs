@@ -19,6 +19,12 @@ pub const SHORT_RUN: usize = 1 << 14;
 /// For scores that do not repeat. This bounds the memory that one thread needs to sort.
 pub const LONG_RUN: usize = 1 << 19;
 
+/// Once a long run has turned out not to repeat, the next are shorter, which leaves fewer rows for each range to scan.
+pub const LATER_BANDED_RUN: usize = 1 << 16;
+
+/// Later runs of a side are sorted. Each range scans two bands of every banded run, so there must be a bound.
+pub const MOST_BANDED_RUNS: usize = 128;
+
 /// A run is collapsed when that leaves at most one group for this many rows.
 pub const COLLAPSE_RATIO: usize = 4;
 

@@ -98,13 +98,13 @@ fn compare_every_pair<F: Form, X: Owner>(rows: &[Record<F, X>]) -> u64 {
         positive_count += usize::from(row.tag.is_positive());
         *negative = std::hint::select_unpredictable(row.tag.is_positive(), u64::MAX, row.form.order());
     }
-    let against = |&positive: &u64| -> u64 {
-        negatives
-            .iter()
-            .map(|&negative| u64::from(negative < positive) + u64::from(negative <= positive))
-            .sum()
-    };
-    positives[..positive_count].iter().map(against).sum()
+    let mut half_pairs = 0;
+    for &positive in &positives[..positive_count] {
+        for &negative in &negatives {
+            half_pairs += u64::from(negative < positive) + u64::from(negative <= positive);
+        }
+    }
+    half_pairs
 }
 
 fn weighted_area<F: Form, X: Owner>(

@@ -4,7 +4,6 @@ use super::Tally;
 use super::common_weights::Coded;
 use super::group::{Keyed, Weighted};
 use super::narrow::Narrow;
-use super::runs::Run;
 use super::side::{RunsOf, Side};
 use crate::NarrowWeighted;
 
@@ -80,7 +79,7 @@ fn append_to_runs<E: Keyed>(entries: &[E], tally: &Tally, slot: usize, form: Run
     let total = E::total(entries);
     if let Some(pending) = tally.with_side(slot, |side| form(side).extend(entries, total)) {
         // Threads sort in parallel even when every row is in one page.
-        let run = Run::sort(pending);
+        let run = pending.into_run();
         tally.with_side(slot, |side| side.store(run, form));
     }
 }

@@ -3,6 +3,7 @@
 //! Threads append to one shared tally, so its size does not depend on how many there are. No row is
 //! ever sorted against a row of another page. When memory is short, pages move to disk a side at a time.
 
+mod banded;
 mod blocks;
 mod chunks;
 mod common_weights;

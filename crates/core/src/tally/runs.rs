@@ -1,7 +1,9 @@
-//! Float64 or weighted rows of one page and class, kept as sorted runs in memory or on disk.
+//! Float64 or weighted rows of one page and class, kept as runs in memory or on disk.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
+use super::banded::BandedRun;
 use super::chunks::Chunks;
 use super::group::{
     ALL_KEYS, Group, GroupSum, KeyRange, Keyed, collapse, combine, merge_into, select, sort, within,
@@ -9,35 +11,50 @@ use super::group::{
 use super::spilled::{STRETCH, SpilledRun, samples};
 use crate::Error;
 use crate::memory::SpillFile;
-use crate::tuning::{COLLAPSE_RATIO, LONG_RUN, SHORT_RUN};
+use crate::tuning::{COLLAPSE_RATIO, LATER_BANDED_RUN, LONG_RUN, MOST_BANDED_RUNS, SHORT_RUN};
 
 /// This many tiny runs on disk are rewritten as one, so that their index does not outgrow the budget.
 const TINY_RUNS: usize = 16;
 
 pub(super) enum Run<E> {
+    Banded(BandedRun<E>),
     Rows(Vec<E>),
     Collapsed(Vec<Group>),
 }
 
-impl<E: Keyed> Run<E> {
-    pub(super) fn sort(pending: Chunks<E>) -> Self {
-        let mut rows = pending.to_vec();
-        // The sort needs as much room again.
-        drop(pending);
+/// Rows that are due to become a run.
+pub(super) struct Due<E> {
+    rows: Chunks<E>,
+    may_stay_unsorted: bool,
+}
+
+impl<E: Keyed> Due<E> {
+    pub(super) fn into_run(self) -> Run<E> {
+        let is_bandable = self.may_stay_unsorted && !seems_to_repeat(&self.rows, LONG_RUN);
+        let mut rows = self.rows.to_vec();
+        // Ordering them needs as much room again.
+        drop(self);
+        if is_bandable {
+            rows = match BandedRun::new(rows) {
+                Ok(run) => return Run::Banded(run),
+                Err(rows) => rows,
+            };
+        }
         sort(&mut rows);
         let distinct = 1 + rows.windows(2).filter(|pair| pair[0].key() != pair[1].key()).count();
         if distinct * COLLAPSE_RATIO <= rows.len() {
-            Self::Collapsed(collapse(&rows).collect())
+            Run::Collapsed(collapse(&rows).collect())
         } else {
-            Self::Rows(rows)
+            Run::Rows(rows)
         }
     }
 }
 
-/// A sample of a run that would collapse has about 30 repeats or more. A wrong guess only costs memory, for a while.
-fn seems_to_repeat<E: Keyed>(rows: &Chunks<E>) -> bool {
-    let mut sample = Vec::from_iter(rows.slices().flatten().take(512).map(Keyed::key));
-    sample.sort_unstable();
+/// Whether a run of this length would collapse. A sample of one that would has about 30 repeats or more.
+/// A wrong guess only costs memory, for a while.
+fn seems_to_repeat<E: Keyed>(rows: &Chunks<E>, run_length: usize) -> bool {
+    let mut sample = Vec::from_iter(rows.slices().flatten().take(4 * run_length.isqrt()).map(Keyed::key));
+    sort(&mut sample);
     sample.windows(2).filter(|pair| pair[0] == pair[1]).count() >= 12
 }
 
@@ -56,8 +73,10 @@ pub(super) struct Runs<E> {
     /// Summed while the rows are in cache, which saves a pass over them all.
     pending_total: GroupSum,
     run_length: usize,
+    banded: Vec<BandedRun<E>>,
     sorted: Vec<Vec<E>>,
-    sorted_bytes: usize,
+    /// Of the banded and the sorted runs.
+    run_bytes: usize,
     spilled: Vec<SpilledRun<E>>,
 }
 
@@ -67,8 +86,9 @@ impl<E> Default for Runs<E> {
             pending: Chunks::default(),
             pending_total: GroupSum::default(),
             run_length: SHORT_RUN,
+            banded: Vec::new(),
             sorted: Vec::new(),
-            sorted_bytes: 0,
+            run_bytes: 0,
             spilled: Vec::new(),
         }
     }
@@ -76,19 +96,26 @@ impl<E> Default for Runs<E> {
 
 impl<E: Keyed> Runs<E> {
     /// Returns the pending rows once they make a run, for the caller to sort outside the lock.
-    pub(super) fn extend(&mut self, entries: &[E], total: Group) -> Option<Chunks<E>> {
+    pub(super) fn extend(&mut self, entries: &[E], total: Group) -> Option<Due<E>> {
         self.pending.extend(entries);
         self.pending_total.add(total);
-        if self.run_length == SHORT_RUN && self.pending.len() >= SHORT_RUN && !seems_to_repeat(&self.pending)
+        if self.run_length == SHORT_RUN
+            && self.pending.len() >= SHORT_RUN
+            && !seems_to_repeat(&self.pending, SHORT_RUN)
         {
             self.run_length = LONG_RUN;
         }
-        if self.pending.len() >= self.run_length { self.take_pending() } else { None }
+        if self.pending.len() < self.run_length {
+            return None;
+        }
+        let may_stay_unsorted = self.run_length > SHORT_RUN && self.banded.len() < MOST_BANDED_RUNS;
+        self.take_pending().map(|due| Due { may_stay_unsorted, ..due })
     }
 
-    pub(super) fn take_pending(&mut self) -> Option<Chunks<E>> {
+    pub(super) fn take_pending(&mut self) -> Option<Due<E>> {
         self.pending_total = GroupSum::default();
-        (self.pending.len() > 0).then(|| std::mem::take(&mut self.pending))
+        (self.pending.len() > 0)
+            .then(|| Due { rows: std::mem::take(&mut self.pending), may_stay_unsorted: false })
     }
 
     /// Keeps a run of rows. A collapsed run is handed back, to be kept with its kind.
@@ -98,18 +125,35 @@ impl<E: Keyed> Runs<E> {
         match run {
             Run::Collapsed(groups) => return Some(groups),
             Run::Rows(rows) => self.push(rows),
+            Run::Banded(run) => {
+                self.push_banded(run);
+                if self.banded.len() < MOST_BANDED_RUNS {
+                    self.run_length = LATER_BANDED_RUN;
+                }
+            }
         }
         None
     }
 
+    fn push_banded(&mut self, mut run: BandedRun<E>) {
+        if self.banded.len() < MOST_BANDED_RUNS {
+            self.run_bytes += size_of_val(run.entries.as_slice());
+            self.banded.push(run);
+        } else {
+            sort(&mut run.entries);
+            self.push(run.entries);
+        }
+    }
+
     fn push(&mut self, mut run: Vec<E>) {
         run.shrink_to_fit();
-        self.sorted_bytes += size_of_val(run.as_slice());
+        self.run_bytes += size_of_val(run.as_slice());
         self.sorted.push(run);
     }
 
     /// Returns what [`Self::extend`] does.
-    pub(super) fn merge(&mut self, other: Self) -> Option<Chunks<E>> {
+    pub(super) fn merge(&mut self, other: Self) -> Option<Due<E>> {
+        other.banded.into_iter().for_each(|run| self.push_banded(run));
         other.sorted.into_iter().for_each(|run| self.push(run));
         self.spilled.extend(other.spilled);
         self.extend(&other.pending.to_vec(), other.pending_total.value())
@@ -118,6 +162,7 @@ impl<E: Keyed> Runs<E> {
     pub(super) fn duplicate(&self) -> Self {
         Self {
             pending: self.pending.clone(),
+            banded: self.banded.clone(),
             sorted: self.sorted.clone(),
             spilled: self.spilled.clone(),
             ..*self
@@ -142,9 +187,13 @@ impl<E: Keyed> Runs<E> {
             joined.sort_by_key(Keyed::key);
             self.spilled = vec![SpilledRun::write(&joined, file)?];
         }
+        for mut run in self.banded.drain(..) {
+            sort(&mut run.entries);
+            self.sorted.push(run.entries);
+        }
         while let Some(run) = self.sorted.last() {
             self.spilled.push(SpilledRun::write(run, file)?);
-            self.sorted_bytes -= size_of_val(run.as_slice());
+            self.run_bytes -= size_of_val(run.as_slice());
             self.sorted.pop();
         }
         Ok(())
@@ -153,13 +202,14 @@ impl<E: Keyed> Runs<E> {
     /// Passes on the entries within `keys`, in no order.
     #[inline(always)]
     pub(super) fn visit(&self, keys: &KeyRange, visitor: &mut impl Visitor) -> Result<(), Error> {
-        let pending = self.pending.slices().map(|rows| Ok(select(rows, keys)));
+        let unsorted =
+            self.pending.slices().map(|rows| select(rows, keys)).chain(self.banded_within(keys)).map(Ok);
         let sorted = self.sorted.iter().map(|run| Ok(within(run, keys).into()));
         let spilled = self.spilled.iter().map(|run| {
             let mut entries = Vec::new();
             run.append_to(&mut entries, keys).map(|()| entries.into())
         });
-        for entries in pending.chain(sorted).chain(spilled) {
+        for entries in unsorted.chain(sorted).chain(spilled) {
             visitor.visit(&entries?);
             if visitor.is_done() {
                 break;
@@ -168,8 +218,16 @@ impl<E: Keyed> Runs<E> {
         Ok(())
     }
 
+    fn banded_within(&self, keys: &KeyRange) -> impl Iterator<Item = Cow<'_, [E]>> {
+        self.banded.iter().flat_map(|run| run.within(keys))
+    }
+
+    fn resident_runs(&self) -> impl Iterator<Item = &[E]> {
+        self.banded.iter().map(|run| &run.entries).chain(&self.sorted).map(Vec::as_slice)
+    }
+
     pub(super) fn bytes(&self) -> usize {
-        self.pending.bytes() + self.sorted_bytes
+        self.pending.bytes() + self.run_bytes
     }
 }
 
@@ -180,7 +238,7 @@ impl Runs<Group> {
             previous.len() <= 2 * len && previous.len() + len <= LONG_RUN / 2
         };
         while let Some(previous) = self.sorted.pop_if(|previous| is_alike(previous, groups.len())) {
-            self.sorted_bytes -= size_of_val(previous.as_slice());
+            self.run_bytes -= size_of_val(previous.as_slice());
             merge_into(&mut groups, previous);
         }
         self.push(groups);
@@ -192,7 +250,7 @@ impl Runs<Group> {
     }
 }
 
-/// Reading sorted runs, whatever their entries are. Pending rows are scanned for each range, which
+/// Reading runs, whatever their entries are. Pending rows are scanned for each range, which
 /// costs less than a sorted copy of them all.
 pub(super) trait AnyRuns {
     fn len(&self) -> usize;
@@ -209,14 +267,16 @@ pub(super) trait AnyRuns {
 impl<E: Keyed> AnyRuns for Runs<E> {
     fn len(&self) -> usize {
         self.pending.len()
-            + self.sorted.iter().map(Vec::len).chain(self.spilled.iter().map(SpilledRun::len)).sum::<usize>()
+            + self
+                .resident_runs()
+                .map(<[E]>::len)
+                .chain(self.spilled.iter().map(SpilledRun::len))
+                .sum::<usize>()
     }
 
     fn samples(&self) -> Vec<(u64, usize)> {
         let resident = self
-            .sorted
-            .iter()
-            .map(Vec::as_slice)
+            .resident_runs()
             .chain(self.pending.slices())
             .zip(1..)
             .flat_map(|(run, salt)| samples(run, salt));
@@ -224,7 +284,8 @@ impl<E: Keyed> AnyRuns for Runs<E> {
     }
 
     fn total(&self, keys: &KeyRange) -> Result<Group, Error> {
-        let resident = self.sorted.iter().map(|run| Ok(E::total(within(run, keys))));
+        let sorted = self.sorted.iter().map(|run| within(run, keys).into());
+        let resident = self.banded_within(keys).chain(sorted).map(|entries| Ok(E::total(&entries)));
         let pending = match *keys == ALL_KEYS {
             true => self.pending_total.value(),
             false => combine(self.pending.slices().map(|rows| E::total(&select(rows, keys)))),
@@ -239,6 +300,7 @@ impl<E: Keyed> AnyRuns for Runs<E> {
     fn gather(&self, keys: &KeyRange, groups: &mut Vec<Group>) -> Result<(), Error> {
         let mut entries = Vec::new();
         self.pending.slices().for_each(|rows| entries.extend_from_slice(&select(rows, keys)));
+        self.banded_within(keys).for_each(|rows| entries.extend_from_slice(&rows));
         sort(&mut entries);
         for run in 0..self.sorted.len() + self.spilled.len() {
             match self.sorted.get(run) {

@@ -105,7 +105,7 @@ impl Side {
 
     fn merge_runs<E: Keyed>(&mut self, other: Option<Box<Runs<E>>>, form: RunsOf<E>) {
         if let Some(pending) = other.and_then(|runs| form(self).merge(*runs)) {
-            self.store(Run::sort(pending), form);
+            self.store(pending.into_run(), form);
         }
     }
 
@@ -154,7 +154,7 @@ impl Side {
             return Ok(());
         }
         if let Some(pending) = form(self).take_pending() {
-            self.store(Run::sort(pending), form);
+            self.store(pending.into_run(), form);
         }
         form(self).spill(file)
     }

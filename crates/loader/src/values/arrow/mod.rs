@@ -199,7 +199,8 @@ fn instant<'a>(ticks: i64, unit: TimeUnit) -> Cell<'a> {
 fn dictionary<K: DictionaryKey>(array: &dyn Array) -> Result<Column<'_>, Fault> {
     let array = downcast::<DictionaryArray<K>>(array)?;
     // polars lets a key through that is just past the end. The key of a null may be anything.
-    let is_past_end = |key: &K| (*key).try_into().is_ok_and(|key: usize| key == array.values().len());
+    let end = K::try_from(array.values().len()).ok();
+    let is_past_end = |key: &K| Some(*key) == end;
     if array.keys().values().iter().fold(false, |any, key| any | is_past_end(key))
         && array.keys().iter().flatten().any(is_past_end)
     {
