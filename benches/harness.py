@@ -43,11 +43,14 @@ class Run:
 
 def run(*command: Argument) -> Run:
     """GNU time reports the peak, since a child of this process would start with all of its memory."""
-    with tempfile.NamedTemporaryFile("r") as peak:
+    with tempfile.NamedTemporaryFile("r") as peak, tempfile.TemporaryFile("w+") as output:
         timed = ["/usr/bin/time", "--quiet", "--format=%M", f"--output={peak.name}", *map(str, command)]
         start = time.perf_counter()
-        done = subprocess.run(timed, stdout=subprocess.PIPE, text=True, check=False)
-        return Run(time.perf_counter() - start, int(peak.read()) * 1024 / 1e6, done.returncode, done.stdout)
+        # Into a file, since reading a pipe would take one of the cores.
+        done = subprocess.run(timed, stdout=output, check=False)
+        seconds = time.perf_counter() - start
+        output.seek(0)
+        return Run(seconds, int(peak.read()) * 1024 / 1e6, done.returncode, output.read())
 
 
 def fastest(*command: Argument, repeats: int = REPEATS) -> Run:

@@ -153,7 +153,7 @@ fn a_table_is_cleared_cell_by_cell_or_whole() {
         for (distinct, step) in around(DENSE_KEYS).map(|distinct| (distinct, 3)).into_iter().chain([(600, 5)])
         {
             // The same offsets in eight pages, so that each thread uses its table again.
-            let row = |row: usize| (row % 7 < 3, in_page((row / distinct << 16) + row % distinct * step));
+            let row = |row: usize| (row % 7 < 3, in_page(((row / distinct) << 16) + row % distinct * step));
             assert_form_matches(form, Rows::new((0..8 * distinct).map(row)));
         }
     }
@@ -163,7 +163,7 @@ fn a_table_is_cleared_cell_by_cell_or_whole() {
 fn the_byte_of_a_key_wraps() {
     for form in Form::ALL {
         for ties in [255, 256, 512].into_iter().flat_map(around) {
-            let tied = (0..4 * ties).map(|row| (row % 4 == 0, in_page(row % 4 << 15)));
+            let tied = (0..4 * ties).map(|row| (row % 4 == 0, in_page((row % 4) << 15)));
             assert_form_matches(
                 form,
                 Rows::new(tied.chain((0..50).map(|row| (row % 2 == 0, in_page(7 * row + 1))))),

@@ -53,6 +53,6 @@ impl Compare {
         let report = inputs::compare(&input, request.clone(), &Bar::context())?;
         let report = steps::receive(report);
         steps::draw(page, &report, compare_page)?;
-        steps::conclude(&report, self.outputs.format, &request)
+        steps::conclude(report, self.outputs.format, &request)
     }
 }

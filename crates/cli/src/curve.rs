@@ -79,6 +79,6 @@ impl Curve {
             inputs::trace_curves(&input, request.clone(), self.kind, self.points.0, &Bar::context())?;
         let report = steps::receive(report);
         steps::draw(plot, &report, curve_svg)?;
-        steps::conclude(&report, self.format, &request)
+        steps::conclude(report, self.format, &request)
     }
 }

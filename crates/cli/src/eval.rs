@@ -47,6 +47,6 @@ impl Eval {
         let report = inputs::evaluate(&input, request.clone(), &Bar::context())?;
         let report = steps::receive(report);
         steps::draw(page, &report, eval_page)?;
-        steps::conclude(&report, self.outputs.format, &request)
+        steps::conclude(report, self.outputs.format, &request)
     }
 }

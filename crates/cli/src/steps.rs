@@ -1,6 +1,7 @@
 //! How each command with inputs ends: its warnings, its picture, and its report with the exit status.
 
 use std::fmt;
+use std::mem::ManuallyDrop;
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -44,7 +45,9 @@ pub(crate) fn draw<T>(file: Option<PictureFile>, report: &T, draw: fn(&T) -> Res
     Ok(file.finish(draw(report).map_err(|error| Error::new(ErrorKind::Data, crate::message(&error))))?)
 }
 
-pub(crate) fn conclude(report: &impl Printable, format: Format, request: &Request) -> Result<()> {
+pub(crate) fn conclude(report: impl Printable, format: Format, request: &Request) -> Result<()> {
+    // The process ends next, and one thread would take 50 ms to free the results of 50,000 slices.
+    let report = &*ManuallyDrop::new(report);
     let saved = match request.columns.save_state {
         Some(_) => "the state was saved, so do not add these inputs again, but ",
         None => "",

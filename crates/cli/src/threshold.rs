@@ -63,7 +63,7 @@ impl Threshold {
         self.resources.fill(&mut request);
 
         let report = inputs::find_thresholds(&input, request.clone(), &goal, &Bar::context())?;
-        steps::conclude(&Choices { report: steps::receive(report), goal: in_words }, self.format, &request)
+        steps::conclude(Choices { report: steps::receive(report), goal: in_words }, self.format, &request)
     }
 
     /// For the library, and in words.

@@ -21,8 +21,13 @@ impl Evaluator<'_> {
         let plan = self.plan(view)?;
         let run = |search: Search| {
             let leaders = self.map_ranges(&view.ranges, |index, range| {
-                Ok(search
-                    .best(self.points(&plan, index, range, |before, after| search.wants(before, after))?))
+                Ok(search.best(self.points(
+                    &plan,
+                    index,
+                    range,
+                    |before, after| search.wants(before, after),
+                    None,
+                )?))
             })?;
             let candidates =
                 search.first_candidate(&view.ranges)?.into_iter().chain(leaders.into_iter().flatten());
@@ -66,8 +71,7 @@ impl Evaluator<'_> {
             let fold = self.fold_range(plan, index, range, &mut |block| {
                 steps.add(block, |before, after| wants.as_ref().is_none_or(|wants| wants(before, after)));
             })?;
-            let points = steps.into_points();
-            Ok((fold, thinning.as_ref().map(|thinning| thinning.thin_range(&points)).unwrap_or(points)))
+            Ok((fold, steps.into_points(thinning.as_ref())))
         };
         let mut metrics = AllMetrics::default();
         let mut points = vec![plan.flag_nothing()];
@@ -106,12 +110,11 @@ impl Evaluator<'_> {
         };
         let Some(thinning) = self.thinning(plan, view, most, has_origin)? else {
             let all_points =
-                |index, range: &ScoreRange| self.points(plan, index, range, |_, _| true).map(&convert);
+                |index, range: &ScoreRange| self.points(plan, index, range, |_, _| true, None).map(&convert);
             return self.map_ranges_in_turns(ranges, at_once, all_points, take);
         };
-        let thinned_points = |index, range: &ScoreRange| {
-            Ok(thinning.thin_range(&self.points(plan, index, range, thinning.wants())?))
-        };
+        let thinned_points =
+            |index, range: &ScoreRange| self.points(plan, index, range, thinning.wants(), Some(&thinning));
         let mut curve = ThinnedCurve::new(&thinning);
         self.map_ranges_in_turns(ranges, at_once, thinned_points, |mut points| {
             curve.thin_next(&mut points);
@@ -151,11 +154,12 @@ impl Evaluator<'_> {
         index: usize,
         range: &ScoreRange,
         wants: impl Fn(ClassWeights, ClassWeights) -> bool,
+        thinning: Option<&Thinning>,
     ) -> Result<Vec<Point>, Error> {
         self.scratches.try_with(|scratch| {
             self.isa.run(
                 #[inline(always)]
-                || sweep::points(plan, index, range, scratch, wants),
+                || sweep::points(plan, index, range, scratch, wants, thinning),
             )
         })
     }

@@ -14,7 +14,7 @@ fn json_is_the_same_bytes_on_one_thread_as_on_several() {
             let [one, several] = [1, 2].map(|threads| {
                 run_on_text(&format!("{command} --by shop --format json --threads {threads}"), &rows)
             });
-            assert_eq!(printed(&one, 0), printed(&several, 0), "{command}");
+            assert!(printed(&one, 0) == printed(&several, 0), "{command} of {slices} slices");
             assert!(!printed(&several, 0).contains('\u{85}'));
             let report: serde_json::Value = serde_json::from_str(printed(&several, 0)).unwrap();
             assert_eq!(report["results"].as_array().unwrap().len(), slices + 1);

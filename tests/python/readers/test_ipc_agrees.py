@@ -91,6 +91,16 @@ def test_dictionaries_that_change_between_batches(rng, path, container, change, 
     opinion.assert_slices_agree(path, read_ipc(path))
 
 
+@pytest.mark.parametrize("key_type", [pa.uint8(), pa.uint32()], ids=str)
+def test_a_key_just_past_the_end_of_its_dictionary_is_refused(path, key_type):
+    keys = pa.DictionaryArray.from_arrays(pa.array([0, 1, 2, 0], key_type), ["a", "b"], safe=False)
+    table = pa.table({"y": [0, 1, 0, 1], "s": [0.1, 0.2, 0.3, 0.4], "x": keys})
+    with pa.ipc.new_file(path, table.schema) as writer:
+        writer.write(table)
+    with pytest.raises(ValueError, match="past the end of its dictionary"):
+        opinion.evaluate(path, weight=None, by="x")
+
+
 @each_codec
 def test_views_that_are_all_short_beside_an_empty_data_buffer(rng, path, codec):
     table = tables.table_around(rng, pa.array(rng.choices(["app", "web"], k=40), pa.string_view()))

@@ -16,13 +16,10 @@ pub(super) fn fill_losses(terms: &mut Lane, block: &Block, settings: &Settings, 
         return of_logits(terms, block, settings, positive);
     }
     let eps = settings.eps;
-    if block.lowest().min(1.0 - block.highest()).max(eps) < f64::MIN_POSITIVE {
-        return by_definition(terms, block, settings, positive);
-    }
     fill(
         terms,
         #[inline(always)]
-        |i| losses::of_normal_probability(eps, block.scores[i], positive),
+        |i| losses::of_probability(eps, block.scores[i], positive),
     );
 }
 

@@ -23,9 +23,9 @@ pub(crate) fn of_class(settings: &Settings, score: f64, positive: bool) -> f64 {
     if right <= wrong { -right.ln() } else { -(-wrong).ln_1p() }
 }
 
-/// The same in arithmetic that vectorizes. Once clipped, neither class may have a probability that is subnormal or 0.
+/// The same for a probability, in arithmetic that vectorizes.
 #[inline(always)]
-pub(super) fn of_normal_probability(eps: f64, score: f64, positive: bool) -> f64 {
+pub(super) fn of_probability(eps: f64, score: f64, positive: bool) -> f64 {
     let (right, wrong) = clipped(eps, score, positive);
     // Near 1, `right` has rounded away most of `wrong`. The slope of the logarithm there is about 2 - right.
     let rounded_away = (1.0 - right) - wrong;
@@ -36,12 +36,12 @@ pub(super) fn of_normal_probability(eps: f64, score: f64, positive: bool) -> f64
 #[inline(always)]
 pub(crate) fn fill_gaps(gaps: &mut Lane, settings: &Settings, [from, to]: [&Lane; 2], labels: &Lane) {
     let eps = settings.eps;
-    if settings.logits || eps < f64::MIN_POSITIVE {
+    if settings.logits {
         let loss = |score, i: usize| of_class(settings, score, labels[i] == 1.0);
         // Two infinite losses at one score do not differ.
         return fill(gaps, |i| if from[i] == to[i] { 0.0 } else { loss(to[i], i) - loss(from[i], i) });
     }
-    // One logarithm for two. Without a subnormal clip the ratio is a normal number.
+    // One logarithm for two. The clip is at least 1e-300, so the ratio is a normal number.
     fill(
         gaps,
         #[inline(always)]

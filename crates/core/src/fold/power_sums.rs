@@ -92,7 +92,7 @@ impl<'a> CloseScores<'a> {
             power *= x_per_distance;
             *coefficient = power * f64::from(exponent).recip();
         }
-        Polynomial { at_pivot: losses::of_normal_probability(eps, self.pivot, self.positive), coefficients }
+        Polynomial { at_pivot: losses::of_probability(eps, self.pivot, self.positive), coefficients }
     }
 
     #[inline(always)]

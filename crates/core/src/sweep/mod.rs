@@ -3,10 +3,12 @@
 //! Most of a long curve is of no interest to either, so ranges and blocks are passed over whole.
 
 mod search;
+mod step;
 mod thinning;
 
 use bineval_model::{ClassWeights, ConfusionMatrix, Point, RawPoint};
 pub use search::Search;
+use step::Step;
 pub use thinning::{ThinnedCurve, Thinning};
 
 use crate::block::BlockSums;
@@ -25,13 +27,14 @@ pub fn points(
     range: &ScoreRange,
     scratch: &mut Scratch,
     wants: impl Fn(ClassWeights, ClassWeights) -> bool,
+    thinning: Option<&Thinning>,
 ) -> Result<Vec<Point>, Error> {
     if !wants(plan.above[index], plan.above[index + 1]) {
         return Ok(Vec::new());
     }
     let mut steps = Steps::new(plan, index);
     range.for_each_block(scratch, BlockSums::Weights, |block| steps.add(block, &wants))?;
-    Ok(steps.into_points())
+    Ok(steps.into_points(thinning))
 }
 
 /// The points of one range, as its blocks are visited.
@@ -64,8 +67,8 @@ impl<'a> Steps<'a> {
         }));
     }
 
-    /// Those of the blocks that were wanted, descending.
-    pub fn into_points(self) -> Vec<Point> {
+    /// Those of the blocks that were wanted, descending. They are thinned first, since a point is twice a step's size.
+    pub fn into_points(self, thinning: Option<&Thinning>) -> Vec<Point> {
         let Self { plan, index, mut steps, .. } = self;
         // Summed from below, since a weight taken from the total would not come out as exactly 0.
         let mut passed = ClassWeightSum::from(plan.below[index + 1]);
@@ -76,26 +79,15 @@ impl<'a> Steps<'a> {
         if plan.row_counts.weighted {
             make_monotone(&mut steps, plan.above[index + 1], plan.below[index]);
         }
+        steps.retain(|step| step.score.is_some());
+        if let Some(thinning) = thinning {
+            steps = thinning.thin_range(&steps);
+        }
         let point = |step: Step| {
             let matrix = plan.matrix(step.score?, step.flagged, step.passed);
             Some(ConfusionMatrix { total: plan.total, ..matrix }.point())
         };
         steps.into_iter().filter_map(point).collect()
-    }
-}
-
-/// One score, or a block of them that is passed over, with the weight on either side of its foot.
-struct Step {
-    score: Option<f64>,
-    weight: ClassWeights,
-    flagged: ClassWeights,
-    passed: ClassWeights,
-}
-
-impl Step {
-    #[inline(always)]
-    fn new(score: Option<f64>, weight: ClassWeights, flagged: ClassWeights) -> Self {
-        Self { score, weight, flagged, passed: ClassWeights::default() }
     }
 }
 

@@ -7,6 +7,7 @@ use std::cell::Cell;
 
 use bineval_model::{ClassWeights, ConfusionMatrix, Point};
 
+use super::step::Step;
 use crate::fold::Plan;
 
 /// The shares of progress that follow a rate itself, its logarithm near 0, and its logarithm near 1.
@@ -58,15 +59,14 @@ impl<'a> Thinning<'a> {
     }
 
     /// The first of each step, and the last point. Ranges are thinned alone, to bound their memory.
-    pub fn thin_range(&self, points: &[Point]) -> Vec<Point> {
-        let step = |point: &Point| self.step(ConfusionMatrix::of(point).flagged);
+    pub(super) fn thin_range(&self, points: &[Step]) -> Vec<Step> {
+        let step = |point: &Step| self.step(point.flagged);
         let mut kept = Vec::new();
         let mut rest = points;
         while let Some((first, lower)) = rest.split_first() {
             kept.push(*first);
             let reached = step(first);
-            let is_left_out =
-                |point: &Point| step(point) == reached && ConfusionMatrix::of(point).passed.total() > 0.0;
+            let is_left_out = |point: &Step| step(point) == reached && point.passed.total() > 0.0;
             // Doubling the search keeps it short where every point is a step.
             let mut end = 1;
             while lower.get(end - 1).is_some_and(is_left_out) {

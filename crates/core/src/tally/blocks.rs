@@ -1,8 +1,8 @@
 //! The blocks of a range, however its rows were put in order. One loop takes them all, so a fold is compiled once.
 
+use super::Scratch;
 use super::flat::Flat;
 use super::group::Group;
-use super::{Scratch, wide_sorter};
 use crate::block::BlockSums;
 use crate::{Block, Distinct, key};
 
@@ -40,7 +40,7 @@ impl Sorted<'_> {
             Self::Weighed { page, sums, taken } => {
                 scratch.weight_table.as_mut()?.fill(*page, *sums, taken, &mut scratch.block)
             }
-            Self::Wide => wide_sorter::fill(scratch),
+            Self::Wide => scratch.wide_sorter.fill(&mut scratch.wide_keys, &mut scratch.block),
             Self::Groups(classes) => fill_from_groups(classes, &mut scratch.block),
             Self::Flat { rows, taken } => rows.fill(scratch, taken),
         };

@@ -62,7 +62,7 @@ impl WeightCodes {
 /// The float32 rows of one page and class, by weight.
 #[derive(Clone, Default)]
 pub(super) struct ByWeight {
-    /// Ascending. Merged tallies may bring any number of weights.
+    /// Ascending.
     lists: Vec<(f64, Narrow)>,
     bytes: usize,
 }
@@ -82,6 +82,11 @@ impl ByWeight {
 
     pub(super) fn into_lists(self) -> Vec<(f64, Narrow)> {
         self.lists
+    }
+
+    /// Whether the rows of a merged tally may stay a list.
+    pub(super) fn has_room_for(&self, weight: f64) -> bool {
+        self.lists.len() < COMMON_WEIGHTS || self.lists.iter().any(|&(known, _)| known == weight)
     }
 
     pub(super) fn change<R>(&mut self, weight: f64, change: impl FnOnce(&mut Narrow) -> R) -> R {

@@ -23,6 +23,7 @@ impl Entry for Coded {
         const STRETCH: usize = 512;
         let mut offsets = [0; STRETCH];
         for entries in entries.chunks(STRETCH) {
+            // The bits that all codes have and those that any has bound the codes, and vectorize.
             let (lowest, highest) = entries
                 .iter()
                 .fold((u32::MAX, 0), |(all, any), entry| (all & entry.code(), any | entry.code()));

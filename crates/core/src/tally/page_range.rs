@@ -22,7 +22,10 @@ impl<'a> PageRange<'a> {
     /// The ranges of one page, descending.
     pub(super) fn split_page(sides: [Option<&'a Side>; 2]) -> Vec<Self> {
         let Some(page) = sides.iter().flatten().map(|side| side.page).next() else { return Vec::new() };
-        let mut samples: Vec<_> = sides.iter().flatten().flat_map(|side| side.samples()).collect();
+        // Each sample is a cache miss on the one thread that makes the ranges.
+        let is_large = sides.iter().flatten().map(|side| side.entries()).sum::<usize>() > RANGE_ENTRIES;
+        let mut samples: Vec<_> =
+            sides.iter().flatten().filter(|_| is_large).flat_map(|side| side.samples()).collect();
         samples.sort_unstable();
         let mut starts = vec![0];
         let mut entries = 0;

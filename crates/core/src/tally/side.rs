@@ -93,7 +93,14 @@ impl Side {
     pub(super) fn merge(&mut self, other: Side) {
         self.merge_narrow(None, other.narrow);
         for (weight, rows) in other.by_weight.into_lists() {
-            self.merge_narrow(Some(weight), rows);
+            // Tallies with codes of their own could bring weights without end. A list that cannot be read stays one.
+            if !self.by_weight.has_room_for(weight)
+                && let Ok(groups) = rows.groups(self.page, &ALL_KEYS, weight)
+            {
+                self.add_groups(groups);
+            } else {
+                self.merge_narrow(Some(weight), rows);
+            }
         }
         self.merge_runs(other.plain, Self::plain);
         self.merge_runs(other.weighted, Self::weighted);

@@ -1,12 +1,12 @@
 //! Sorts the float64 rows of a range, with both classes in one list.
 
-use super::Scratch;
 use super::group::{Group, KeyRange, Keyed, Weighted};
 use super::runs::Visitor;
 use super::side::Side;
 use super::sorted_rows::{take_counted, take_weighted};
+use crate::block::CountedKeys;
 use crate::tuning::LONG_RUN;
-use crate::{Error, key, radix_sort};
+use crate::{Block, Error, key, radix_sort};
 
 /// The rows of one range, ascending. The key of each is its distance from `floor`, and then its class as one bit.
 #[derive(Default)]
@@ -44,28 +44,28 @@ impl WideSorter {
         self.left = self.unweighted.len() + self.weighted.len();
         Ok(sorted)
     }
-}
 
-/// Like `Flat::fill`, for the rows that the scratch's sorter has just sorted.
-pub(super) fn fill(scratch: &mut Scratch) -> bool {
-    let WideSorter { unweighted, weighted, left, floor, .. } = &mut scratch.wide_sorter;
-    if *left == 0 {
-        return false;
+    /// Takes the highest rows that are left, if there are any: weighted ones into `block`, and others into `counted`.
+    pub(super) fn fill(&mut self, counted: &mut CountedKeys<u64>, block: &mut Block) -> bool {
+        let Self { unweighted, weighted, left, floor, .. } = self;
+        if *left == 0 {
+            return false;
+        }
+        let floor = *floor;
+        let key = |tagged: u64| floor + (tagged >> 1);
+        if weighted.is_empty() {
+            let mut rest = &unweighted[..*left];
+            take_counted(&mut rest, counted, |&row| key(row), |row| row & 1 == 1);
+            *left = rest.len();
+        } else {
+            let mut rest = &weighted[..*left];
+            let score = |row: &Weighted| key::wide_score(key(row.key));
+            let class_and_weight = |row: &Weighted| (row.key & 1 == 1, Group::repeated(0, 1, row.weight));
+            take_weighted(&mut rest, block, |row| row.key >> 1, score, class_and_weight);
+            *left = rest.len();
+        }
+        true
     }
-    let floor = *floor;
-    let key = |tagged: u64| floor + (tagged >> 1);
-    if weighted.is_empty() {
-        let mut rest = &unweighted[..*left];
-        take_counted(&mut rest, &mut scratch.wide_keys, |&row| key(row), |row| row & 1 == 1);
-        *left = rest.len();
-    } else {
-        let mut rest = &weighted[..*left];
-        let score = |row: &Weighted| key::wide_score(key(row.key));
-        let class_and_weight = |row: &Weighted| (row.key & 1 == 1, Group::repeated(0, 1, row.weight));
-        take_weighted(&mut rest, &mut scratch.block, |row| row.key >> 1, score, class_and_weight);
-        *left = rest.len();
-    }
-    true
 }
 
 trait Tagged: Keyed {

@@ -3,6 +3,8 @@
 mod chunk;
 mod decompress;
 mod flat;
+#[cfg(test)]
+mod flat_tests;
 mod footer;
 mod page;
 mod schema;
@@ -95,9 +97,10 @@ impl<'a> Decoder for ParquetFile<'a> {
     fn decode(&self, task: Task<'a>, output: &dyn Output) -> Result<Vec<Positioned<Task<'a>>>, Error> {
         match task {
             Task::Group { group, first_row } => self.split_group(group, first_row),
-            Task::Rows { chunks, rows, first_row } => {
-                self.read_rows(&chunks, rows, first_row, output).map(|()| Vec::new())
-            }
+            Task::Rows { chunks, rows, first_row } => self
+                .buffers
+                .with(|buffers| self.read_rows(&chunks, rows, first_row, buffers, output))
+                .map(|()| Vec::new()),
         }
     }
 }
@@ -154,14 +157,14 @@ impl<'a> ParquetFile<'a> {
         chunks: &[Vec<Chunk>],
         rows: Range<usize>,
         first_row: u64,
+        buffers: &mut flat::Buffers,
         output: &dyn Output,
     ) -> Result<(), Error> {
-        let arrays = self.buffers.with(|buffers| {
-            let arrays = self.fields.iter().zip(chunks).map(|(field, leaves)| {
-                self.decode_field(field, leaves, &rows, buffers).map_err(|error| error.in_column(&field.name))
-            });
-            arrays.collect::<Result<Vec<_>, _>>()
-        })?;
+        let arrays = self.fields.iter().zip(chunks).map(|(field, leaves)| {
+            self.decode_field(field, leaves, &rows, buffers).map_err(|error| error.in_column(&field.name))
+        });
+        let arrays = arrays.collect::<Result<Vec<_>, _>>()?;
+        buffers.spent.clear();
         #[expect(clippy::cast_possible_truncation, reason = "progress is an estimate")]
         let file_bytes = (self.bytes_per_row * rows.len() as f64) as u64;
         output.take(Decoded {
@@ -171,7 +174,9 @@ impl<'a> ParquetFile<'a> {
             },
             locate: &|row| Place::Row(first_row + (rows.start + row) as u64 + 1),
             file_bytes,
-        })
+        })?;
+        buffers.spent = arrays;
+        Ok(())
     }
 
     fn decode_field(

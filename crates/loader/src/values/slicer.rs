@@ -12,7 +12,7 @@ use crate::error::Fault;
 const RECENT_BITS: u32 = 13;
 /// Integers and dictionary keys below this are looked up by their value, in a table of at most 4 MB.
 const MOST_INDEXED: usize = 1 << 20;
-/// A thread that knows more values than this starts afresh, which bounds its memory.
+/// A thread that knows more values than this starts afresh at its next task, so that it does not copy a huge index.
 const MOST_KNOWN: usize = 1 << 17;
 /// No slice has this number.
 const UNKNOWN: u32 = u32::MAX;

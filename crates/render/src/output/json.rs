@@ -78,7 +78,8 @@ impl<W: Write> Write for Escaping<W> {
 
 #[cold]
 fn write_escaped(text: &str, output: &mut impl Write) -> io::Result<()> {
-    text.chars().try_for_each(|character| match is_control(character) {
+    // The only code below the space that is left is the line break between values.
+    text.chars().try_for_each(|character| match character != '\n' && is_control(character) {
         true => write!(output, "\\u{:04x}", u32::from(character)),
         false => write!(output, "{character}"),
     })

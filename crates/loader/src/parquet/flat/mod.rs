@@ -4,8 +4,6 @@
 
 mod hybrid;
 mod pages;
-#[cfg(test)]
-mod tests;
 
 use std::ops::Range;
 
@@ -24,6 +22,29 @@ use crate::source::ByteSource;
 /// One thread's working memory.
 #[derive(Default)]
 pub(super) struct Buffers {
+    dictionary: PageBuffers,
+    data: DataBuffers,
+    /// The arrays of the last task. Freeing megabytes for each task, between the small pieces of a tally, left the
+    /// allocator holding a quarter more than a small budget.
+    pub(super) spent: Vec<Box<dyn Array>>,
+}
+
+impl Buffers {
+    /// An empty list with room for these rows, in the memory of a spent array if there is one of its type.
+    fn list_for<T: NativeType>(&mut self, rows: usize) -> Vec<T> {
+        let mut spent =
+            self.spent.iter_mut().filter_map(|array| array.as_any_mut().downcast_mut::<PrimitiveArray<T>>());
+        let unshared =
+            spent.find(|array| !array.is_empty()).and_then(|array| std::mem::take(array).into_mut().right());
+        let mut list = unshared.map(|array| array.into_inner().1).unwrap_or_default();
+        list.clear();
+        list.reserve_exact(rows);
+        list
+    }
+}
+
+#[derive(Default)]
+struct DataBuffers {
     pages: PageBuffers,
     byte_indexes: Vec<u8>,
     indexes: Vec<u32>,
@@ -72,14 +93,12 @@ impl StoredRows<'_> {
         buffers: &mut Buffers,
         convert: impl Fn([u8; BYTES]) -> T + Copy,
     ) -> Option<Box<dyn Array>> {
-        let dictionary = match self.dictionary {
-            Some(page) => self.plain(page, &mut buffers.pages)?.iter().map(|&bytes| convert(bytes)).collect(),
-            None => Vec::new(),
-        };
-        let mut values = Vec::with_capacity(self.rows.len());
+        let mut values = buffers.list_for(self.rows.len());
+        let Buffers { dictionary, data: buffers, .. } = buffers;
+        let dictionary = self.dictionary.map_or(Some(&[][..]), |page| self.plain(page, dictionary))?;
         for page in self.pages {
             if page.needs_dictionary() {
-                self.look_up(page, &dictionary, buffers, &mut values)?;
+                self.look_up(page, (dictionary, convert), buffers, &mut values)?;
             } else {
                 let wanted = &self.plain(page, &mut buffers.pages)?[self.wanted(page)];
                 values.extend(wanted.iter().map(|&bytes| convert(bytes)));
@@ -95,14 +114,17 @@ impl StoredRows<'_> {
             i8::try_from(bytes[0]).ok().filter(|_| bytes[1..].iter().all(|&byte| byte == 0))
         };
         let dictionary =
-            self.plain(page, &mut buffers.pages)?.iter().map(small).collect::<Option<Vec<_>>>()?;
-        let mut values = Vec::with_capacity(self.rows.len());
-        self.pages.iter().try_for_each(|page| self.look_up(page, &dictionary, buffers, &mut values))?;
+            self.plain(page, &mut buffers.dictionary)?.iter().map(small).collect::<Option<Vec<_>>>()?;
+        let mut values = buffers.list_for(self.rows.len());
+        self.pages.iter().try_for_each(|page| {
+            self.look_up(page, (&dictionary, |value| value), &mut buffers.data, &mut values)
+        })?;
         Some(PrimitiveArray::from_vec(values).boxed())
     }
 
     fn text(&self, buffers: &mut Buffers) -> Option<Box<dyn Array>> {
         let page = self.dictionary.filter(|_| self.is_all_coded())?;
+        let buffers = &mut buffers.data;
         let mut bytes = buffers.pages.values(self.source, self.chunk, page)?;
         let mut dictionary = MutableBinaryViewArray::<str>::new();
         while let Some((len, rest)) = bytes.split_first_chunk() {
@@ -148,15 +170,16 @@ impl StoredRows<'_> {
         (values.len() == page.values && rest.is_empty()).then_some(values)
     }
 
-    fn look_up<T: Copy>(
+    /// The dictionary comes with what converts its entries.
+    fn look_up<E: Copy, T: Copy>(
         &self,
         page: &Page,
-        dictionary: &[T],
-        buffers: &mut Buffers,
+        dictionary: (&[E], impl Fn(E) -> T),
+        buffers: &mut DataBuffers,
         values: &mut Vec<T>,
     ) -> Option<()> {
         let bytes = buffers.pages.values(self.source, self.chunk, page)?;
-        if dictionary.len() > 1 << u8::BITS {
+        if dictionary.0.len() > 1 << u8::BITS {
             return gather(
                 hybrid::indexes(bytes, self.wanted(page), &mut buffers.indexes)?,
                 dictionary,
@@ -168,15 +191,20 @@ impl StoredRows<'_> {
 }
 
 /// `None` if an index is past the end of the dictionary.
-fn gather<I: Index, T: Copy>(indexes: &[I], dictionary: &[T], values: &mut Vec<T>) -> Option<()> {
+fn gather<I: Index, E: Copy, T: Copy>(
+    indexes: &[I],
+    (dictionary, convert): (&[E], impl Fn(E) -> T),
+    values: &mut Vec<T>,
+) -> Option<()> {
     let highest: u32 = indexes.iter().fold(I::default(), |highest, &index| highest.max(index)).into();
     match *dictionary.get(..=highest as usize)? {
-        [only] => values.resize(values.len() + indexes.len(), only),
+        [only] => values.resize(values.len() + indexes.len(), convert(only)),
         // A choice of two vectorizes, where a lookup does not.
         [first, second] => {
-            values.extend(indexes.iter().map(|&index| if index.into() == 0 { first } else { second }))
+            let (first, second) = (convert(first), convert(second));
+            values.extend(indexes.iter().map(|&index| if index.into() == 0 { first } else { second }));
         }
-        _ => values.extend(indexes.iter().map(|&index| dictionary[index.into() as usize])),
+        _ => values.extend(indexes.iter().map(|&index| convert(dictionary[index.into() as usize]))),
     }
     Some(())
 }

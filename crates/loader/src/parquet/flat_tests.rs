@@ -13,9 +13,9 @@ use polars_parquet::write::{
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus as Random;
 
-use super::super::chunk::Chunk;
-use super::super::{read_footer, schema};
-use super::Buffers;
+use super::chunk::Chunk;
+use super::flat::Buffers;
+use super::{read_footer, schema};
 use crate::source::ByteSource;
 use crate::values::Column;
 
@@ -95,7 +95,10 @@ fn decode_both_ways(
     let chunk = Chunk::index(&source, metadata, ROWS, false).ok()?;
     let pages = chunk.pages_of(&source, &rows);
     let ours = pages.decode(&field.dtype, buffers)?;
-    Some([Some(ours), chunk.decode_with_polars(&field, &pages).ok()].map(|array| Some(cells(&*array?))))
+    let both =
+        [Some(cells(&*ours)), chunk.decode_with_polars(&field, &pages).ok().map(|theirs| cells(&*theirs))];
+    buffers.spent = vec![ours];
+    Some(both)
 }
 
 /// Each file with its values. Text is read only through a dictionary.
