@@ -248,6 +248,17 @@ fn scores_are_close_enough_for_a_series_or_not() {
 }
 
 #[test]
+fn the_rarer_class_of_a_float32_page_is_looked_up_in_a_short_table_or_a_long_one() {
+    let few = around(PLACE_TABLE_ROWS).map(|others| (100, others));
+    for (rarer, others) in few.into_iter().chain(around(SHORT_PLACE_ROWS).map(|rarer| (rarer, 40_000))) {
+        for (rarer_class, shape) in [(false, Shape::OnePage), (true, Shape::OnePage), (true, Shape::Ties(1))]
+        {
+            assert_form_matches(Form::Narrow, two_sides(shape, rarer_class, rarer, others));
+        }
+    }
+}
+
+#[test]
 fn a_rare_class_of_float64_rows_leaves_buckets_empty() {
     for shape in [Shape::OnePage, Shape::LastBits(12), Shape::LastBits(28)] {
         for (form, rarer_class) in [(Form::Wide, false), (Form::Wide, true), (Form::Weighted, true)] {

@@ -48,3 +48,9 @@ pub const SPARSE_LADDER: usize = 8;
 
 /// In an unweighted group of up to this many rows, comparing every pair beats a sort.
 pub const PAIRED_ROWS: usize = 16;
+
+/// For ROC AUC alone: under this many rows of its commoner class, a page costs less to fold than a table costs to sum.
+pub const PLACE_TABLE_ROWS: usize = 1 << 12;
+
+/// Twice this many rows of the rarer class fit 16 bits.
+pub const SHORT_PLACE_ROWS: usize = u16::MAX as usize / 2;

@@ -73,7 +73,7 @@ impl ByWeight {
     }
 
     pub(super) fn index_bytes(&self) -> usize {
-        self.lists.capacity() * size_of::<(f64, Narrow)>()
+        size_of::<Self>() + self.lists.capacity() * size_of::<(f64, Narrow)>()
     }
 
     pub(super) fn lists(&self) -> &[(f64, Narrow)] {

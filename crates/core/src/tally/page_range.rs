@@ -93,7 +93,7 @@ impl<'a> PageRange<'a> {
     pub(super) fn half_pairs(&self, scratch: &mut Scratch, known: Known) -> Result<Option<HalfPairs>, Error> {
         match self.sides {
             [Some(negative), Some(positive)] if negative.is_narrow() && positive.is_narrow() => {
-                scratch.places.get_or_insert_default().half_pairs(&negative.narrow, &positive.narrow)
+                scratch.places.half_pairs(&negative.narrow, &positive.narrow)
             }
             [Some(negative), Some(positive)] => lookup::half_pairs([negative, positive], &self.keys, known),
             _ => Ok(Some(HalfPairs::Counted(0))),

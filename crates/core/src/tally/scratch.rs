@@ -13,7 +13,7 @@ pub struct Scratch {
     /// The tables are made on first use, since a run needs few of them and flat ranges need none.
     pub(super) page_sorter: Option<PageSorter>,
     pub(super) weight_table: Option<WeightTable>,
-    pub(super) places: Option<PlaceTable>,
+    pub(super) places: PlaceTable,
     pub(super) wide_sorter: WideSorter,
     pub(super) narrow_keys: Box<CountedKeys<u32>>,
     pub(super) wide_keys: Box<CountedKeys<u64>>,

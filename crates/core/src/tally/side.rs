@@ -13,13 +13,13 @@ use crate::{Error, NarrowWeighted};
 
 pub(super) type RunsOf<E> = fn(&mut Side) -> &mut Runs<E>;
 
-/// Runs are made on first use, since scores of any bits make 131,072 sides, and most use one form.
+/// The weighted lists and the runs are made on first use, since scores of any bits make 131,072 sides, and most use one form.
 #[derive(Default)]
 pub(super) struct Side {
     pub(super) page: u16,
     /// Unweighted float32 rows.
     pub(super) narrow: Narrow,
-    by_weight: ByWeight,
+    by_weight: Option<Box<ByWeight>>,
     plain: Option<Box<Runs<u64>>>,
     weighted: Option<Box<Runs<Weighted>>>,
     narrow_weighted: Option<Box<Runs<NarrowWeighted>>>,
@@ -50,13 +50,15 @@ impl Side {
             runs.as_ref().map_or(0, |runs| runs.bytes())
         }
         let of_runs = of(&self.plain) + of(&self.weighted) + of(&self.narrow_weighted) + of(&self.collapsed);
-        self.narrow.bytes() + self.by_weight.bytes() + of_runs
+        self.narrow.bytes() + self.by_weight.as_ref().map_or(0, |lists| lists.bytes()) + of_runs
     }
 
     /// The memory that it would keep.
     #[inline]
     pub(super) fn index_bytes(&self) -> usize {
-        size_of::<Self>() + self.by_weight.index_bytes() + size_of::<Runs<u64>>() * self.runs().count()
+        size_of::<Self>()
+            + self.by_weight.as_ref().map_or(0, |lists| lists.index_bytes())
+            + size_of::<Runs<u64>>() * self.runs().count()
     }
 
     /// Changes the float32 rows of one weight, or those without any, once they have room for `rows` more.
@@ -73,7 +75,7 @@ impl Side {
         };
         let (excess, result) = match weight {
             None => change(&mut self.narrow),
-            Some(weight) => self.by_weight.change(weight, change),
+            Some(weight) => self.by_weight.get_or_insert_default().change(weight, change),
         };
         if let Some(groups) = excess {
             self.add_groups(groups);
@@ -92,9 +94,9 @@ impl Side {
 
     pub(super) fn merge(&mut self, other: Side) {
         self.merge_narrow(None, other.narrow);
-        for (weight, rows) in other.by_weight.into_lists() {
+        for (weight, rows) in other.by_weight.into_iter().flat_map(|lists| lists.into_lists()) {
             // Tallies with codes of their own could bring weights without end. A list that cannot be read stays one.
-            if !self.by_weight.has_room_for(weight)
+            if self.by_weight.as_ref().is_some_and(|lists| !lists.has_room_for(weight))
                 && let Ok(groups) = rows.groups(self.page, &ALL_KEYS, weight)
             {
                 self.add_groups(groups);
@@ -133,7 +135,7 @@ impl Side {
         Self {
             page: self.page,
             narrow: self.narrow.take_for_spilling(),
-            by_weight: self.by_weight.take_for_spilling(),
+            by_weight: self.by_weight.as_mut().map(|lists| lists.take_for_spilling().into()),
             plain: self.plain.as_mut().map(|runs| runs.take_for_spilling().into()),
             weighted: self.weighted.as_mut().map(|runs| runs.take_for_spilling().into()),
             narrow_weighted: self.narrow_weighted.as_mut().map(|runs| runs.take_for_spilling().into()),
@@ -143,7 +145,7 @@ impl Side {
 
     pub(super) fn spill(&mut self, file: &Arc<SpillFile>) -> Result<(), Error> {
         self.narrow.spill(file)?;
-        self.by_weight.spill(file)?;
+        self.by_weight.as_mut().map_or(Ok(()), |lists| lists.spill(file))?;
         self.spill_runs(self.plain.is_some(), Self::plain, file)?;
         self.spill_runs(self.weighted.is_some(), Self::weighted, file)?;
         self.spill_runs(self.narrow_weighted.is_some(), Self::narrow_weighted, file)?;
@@ -202,13 +204,14 @@ impl Side {
 
     /// The rows that are in no run, each list with the weight of one row.
     pub(super) fn narrow_lists(&self) -> impl Iterator<Item = (f64, &Narrow)> {
-        let weighted = self.by_weight.lists().iter().map(|(weight, rows)| (*weight, rows));
+        let weighted =
+            self.by_weight.iter().flat_map(|lists| lists.lists()).map(|(weight, rows)| (*weight, rows));
         weighted.chain([(1.0, &self.narrow)]).filter(|(_, rows)| rows.rows() > 0)
     }
 
     /// Whether 32-bit counters can sort it.
     pub(super) fn is_narrow(&self) -> bool {
-        self.entries() == 0 && self.by_weight.lists().is_empty() && self.narrow.rows() <= u32::MAX.into()
+        self.entries() == 0 && self.by_weight.is_none() && self.narrow.rows() <= u32::MAX.into()
     }
 
     /// Whether every row is an entry of its own in a run.
