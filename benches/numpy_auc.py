@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from harness import columns, timed
+from harness import REPEATS, columns, timed
 
 # On some processors NumPy's AVX-512 sort is slower than its AVX2 sort.
 NUMPY_MODES = ("", "X86_V4 AVX512_ICL AVX512_SPR")
+NUMPY_RUNS = len(NUMPY_MODES) * REPEATS
 
 
 def split_sort_search(labels: Any, scores: Any) -> float:

@@ -2,7 +2,7 @@
 
 use std::f64::consts::{FRAC_1_SQRT_2, LN_2};
 
-/// Up to here, the series here, and eight powers of a logarithm's, are off by less than 1e-15 of their value.
+/// Up to here, a series of seven or eight terms is off by less than 1e-15 of its value.
 pub(super) const SERIES_REACH: f64 = 1.0 / 64.0;
 
 /// For positive numbers that are neither subnormal nor infinite.

@@ -67,7 +67,7 @@ impl<'a> Steps<'a> {
         }));
     }
 
-    /// Those of the blocks that were wanted, descending. They are thinned first, since a point is twice a step's size.
+    /// Those of the blocks that were wanted, descending. They are thinned first, so that few are ever made.
     pub fn into_points(self, thinning: Option<&Thinning>) -> Vec<Point> {
         let Self { plan, index, mut steps, .. } = self;
         // Summed from below, since a weight taken from the total would not come out as exactly 0.
@@ -79,8 +79,8 @@ impl<'a> Steps<'a> {
         if plan.row_counts.weighted {
             make_monotone(&mut steps, plan.above[index + 1], plan.below[index]);
         }
-        steps.retain(|step| step.score.is_some());
         if let Some(thinning) = thinning {
+            steps.retain(|step| step.score.is_some());
             steps = thinning.thin_range(&steps);
         }
         let point = |step: Step| {

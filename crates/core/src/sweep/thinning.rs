@@ -27,9 +27,9 @@ impl<'a> Thinning<'a> {
         Self { plan, inner: most - 2, keeps_highest }
     }
 
-    /// From 0 to `inner + 1`. The first point to reach each of the steps between is kept.
-    #[expect(clippy::cast_possible_truncation, reason = "a step is the whole part")]
-    fn step(&self, flagged: ClassWeights) -> usize {
+    /// From 0 to `inner + 1`. The first point to reach each of the marks between is kept.
+    #[expect(clippy::cast_possible_truncation, reason = "a mark is the whole part")]
+    fn mark(&self, flagged: ClassWeights) -> usize {
         let progress = |rate: f64, rows: u64| {
             let rate = rate.min(1.0);
             let rows = rows.max(1) as f64;
@@ -44,30 +44,30 @@ impl<'a> Thinning<'a> {
 
     /// Says whether a stretch of scores may hold a point to keep, from the weight flagged before it and at its end.
     pub fn wants(&self) -> impl Fn(ClassWeights, ClassWeights) -> bool {
-        // A step takes six logarithms, and each stretch starts where the last one ended.
-        let latest = Cell::new((ClassWeights::default(), self.step(ClassWeights::default())));
-        let step = move |flagged| {
+        // A mark takes six logarithms, and each stretch starts where the last one ended.
+        let latest = Cell::new((ClassWeights::default(), self.mark(ClassWeights::default())));
+        let mark = move |flagged| {
             if latest.get().0 != flagged {
-                latest.set((flagged, self.step(flagged)));
+                latest.set((flagged, self.mark(flagged)));
             }
             latest.get().1
         };
         move |before, after| {
             let may_be_last = after.total() >= self.plan.total.total() * (1.0 - 1e-9);
-            before.total() == 0.0 || may_be_last || step(before) != step(after)
+            before.total() == 0.0 || may_be_last || mark(before) != mark(after)
         }
     }
 
-    /// The first of each step, and the last point. Ranges are thinned alone, to bound their memory.
+    /// The first of each mark, and the last point. Ranges are thinned alone, to bound their memory.
     pub(super) fn thin_range(&self, points: &[Step]) -> Vec<Step> {
-        let step = |point: &Step| self.step(point.flagged);
+        let mark = |point: &Step| self.mark(point.flagged);
         let mut kept = Vec::new();
         let mut rest = points;
         while let Some((first, lower)) = rest.split_first() {
             kept.push(*first);
-            let reached = step(first);
-            let is_left_out = |point: &Step| step(point) == reached && point.passed.total() > 0.0;
-            // Doubling the search keeps it short where every point is a step.
+            let reached = mark(first);
+            let is_left_out = |point: &Step| mark(point) == reached && point.passed.total() > 0.0;
+            // Doubling the search keeps it short where every point is a mark.
             let mut end = 1;
             while lower.get(end - 1).is_some_and(is_left_out) {
                 end *= 2;
@@ -79,7 +79,7 @@ impl<'a> Thinning<'a> {
     }
 }
 
-/// Thins what is left of each range further, where a step spans several.
+/// Thins what is left of each range further, where a mark spans several.
 pub struct ThinnedCurve<'a> {
     thinning: &'a Thinning<'a>,
     /// `None` before the first point.
@@ -96,12 +96,12 @@ impl<'a> ThinnedCurve<'a> {
     /// Takes the ranges in order, from the highest scores down.
     pub fn thin_next(&mut self, points: &mut Vec<Point>) {
         points.retain(|point| {
-            let step = self.thinning.step(ConfusionMatrix::of(point).flagged);
+            let mark = self.thinning.mark(ConfusionMatrix::of(point).flagged);
             let is_kept = match self.reached {
-                None => step > 0 || self.thinning.keeps_highest,
-                Some(reached) => step > reached,
+                None => mark > 0 || self.thinning.keeps_highest,
+                Some(reached) => mark > reached,
             };
-            self.reached = self.reached.max(Some(step));
+            self.reached = self.reached.max(Some(mark));
             self.left_out = (!is_kept).then_some(*point);
             is_kept
         });

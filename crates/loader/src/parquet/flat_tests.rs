@@ -97,7 +97,7 @@ fn decode_both_ways(
     let ours = pages.decode(&field.dtype, buffers)?;
     let both =
         [Some(cells(&*ours)), chunk.decode_with_polars(&field, &pages).ok().map(|theirs| cells(&*theirs))];
-    buffers.spent = vec![ours];
+    buffers.keep(vec![ours]);
     Some(both)
 }
 

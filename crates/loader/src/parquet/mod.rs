@@ -164,7 +164,7 @@ impl<'a> ParquetFile<'a> {
             self.decode_field(field, leaves, &rows, buffers).map_err(|error| error.in_column(&field.name))
         });
         let arrays = arrays.collect::<Result<Vec<_>, _>>()?;
-        buffers.spent.clear();
+        buffers.keep(Vec::new());
         #[expect(clippy::cast_possible_truncation, reason = "progress is an estimate")]
         let file_bytes = (self.bytes_per_row * rows.len() as f64) as u64;
         output.take(Decoded {
@@ -175,7 +175,7 @@ impl<'a> ParquetFile<'a> {
             locate: &|row| Place::Row(first_row + (rows.start + row) as u64 + 1),
             file_bytes,
         })?;
-        buffers.spent = arrays;
+        buffers.keep(arrays);
         Ok(())
     }
 

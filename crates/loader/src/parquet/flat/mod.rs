@@ -26,10 +26,16 @@ pub(super) struct Buffers {
     data: DataBuffers,
     /// The arrays of the last task. Freeing megabytes for each task, between the small pieces of a tally, left the
     /// allocator holding a quarter more than a small budget.
-    pub(super) spent: Vec<Box<dyn Array>>,
+    spent: Vec<Box<dyn Array>>,
 }
 
 impl Buffers {
+    /// Keeps those of a task's arrays that it could have made, in place of any earlier ones.
+    pub(super) fn keep(&mut self, mut arrays: Vec<Box<dyn Array>>) {
+        arrays.retain(|array| array.dtype().to_physical_type().is_primitive() && array.validity().is_none());
+        self.spent = arrays;
+    }
+
     /// An empty list with room for these rows, in the memory of a spent array if there is one of its type.
     fn list_for<T: NativeType>(&mut self, rows: usize) -> Vec<T> {
         let mut spent =
