@@ -11,7 +11,7 @@ use crate::lanes::Lane;
 use crate::tuning::BLOCK;
 use crate::{Distinct, Group};
 
-/// Which sums of weights the reader of a block uses. Squares take a quarter of the time of a weighted page.
+/// Which sums of weights the reader of a block uses. Squares need a second table, so only intervals pay for them.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum BlockSums {
     Weights,

@@ -68,7 +68,7 @@ fn sums_over<const TERMS: usize, const ACCUMULATORS: usize, const SUMS: usize>(
             }
         }
     }
-    // The optimizer pairs up the lanes of a loop wrongly if it sees how they are added afterwards.
+    // Hiding how the accumulators are added up lets the loop vectorize better, which saves a fifth of a fold.
     let mut accumulators = std::hint::black_box(accumulators);
     let mut totals = [0.0; SUMS];
     for (total, sum) in totals.iter_mut().zip(&mut accumulators) {

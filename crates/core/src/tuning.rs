@@ -46,7 +46,7 @@ pub const COMMON_WEIGHTS: usize = 8;
 /// A class this many times rarer than the other gets as many buckets to a rung, so that most have none.
 pub const SPARSE_LADDER: usize = 8;
 
-/// In an unweighted group of up to this many rows, comparing every pair beats a sort.
+/// An unweighted group of up to this many rows has every pair compared, which takes no branch on a score.
 pub const PAIRED_ROWS: usize = 16;
 
 /// For ROC AUC alone: under this many rows of its commoner class, a page costs less to fold than a table costs to sum.

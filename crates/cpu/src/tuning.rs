@@ -18,5 +18,5 @@ pub const LARGE_BUCKET_BYTES: usize = 4096;
 /// A thread's buckets grow once it has counted this many rows, which repays the clearing of their memory.
 pub const LARGE_BUCKETS_AT: usize = 1 << 20;
 
-/// Up to here, one thread sorts the rows of a comparison in less time than their tallies and shuffles take to make.
+/// Up to here, one thread sorts the rows of a comparison, which spares them the megabytes of two tallies and two shuffles.
 pub const SORTED_PAIRS: usize = 1 << 17;

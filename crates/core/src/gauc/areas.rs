@@ -87,7 +87,6 @@ fn counted_half_pairs<F: Form, X: Owner>(rows: &mut [Record<F, X>], spare: &mut 
     half_pairs
 }
 
-/// A sort of so few rows would mostly wait on branches that it mispredicts.
 #[inline(always)]
 fn compare_every_pair<F: Form, X: Owner>(rows: &[Record<F, X>]) -> u64 {
     // Places with no negative row hold a key that is above every score.

@@ -1,4 +1,4 @@
-//! A long run that is in order only of its bands of keys. That takes a third of the time of a sort, and is enough
+//! A long run that is in order only of its bands of keys. That takes half of the time of a sort, and is enough
 //! to find the rows of a range, which are sorted anyway when they are folded.
 
 use std::borrow::Cow;

@@ -18,6 +18,7 @@ mod packed;
 mod page_range;
 mod page_sorter;
 mod range;
+mod run;
 mod runs;
 mod scratch;
 mod side;

@@ -5,9 +5,8 @@ use std::sync::Arc;
 
 use super::banded::BandedRun;
 use super::chunks::Chunks;
-use super::group::{
-    ALL_KEYS, Group, GroupSum, KeyRange, Keyed, collapse, combine, merge_into, select, sort, within,
-};
+use super::group::{ALL_KEYS, Group, GroupSum, KeyRange, Keyed, combine, merge_into, select, sort, within};
+use super::run::{Due, Run, seems_to_repeat};
 use super::spilled::{STRETCH, SpilledRun, samples};
 use crate::Error;
 use crate::memory::SpillFile;
@@ -15,48 +14,6 @@ use crate::tuning::{COLLAPSE_RATIO, LATER_BANDED_RUN, LONG_RUN, MOST_BANDED_RUNS
 
 /// This many tiny runs on disk are rewritten as one, so that their index does not outgrow the budget.
 const TINY_RUNS: usize = 16;
-
-pub(super) enum Run<E> {
-    Banded(BandedRun<E>),
-    Rows(Vec<E>),
-    Collapsed(Vec<Group>),
-}
-
-/// Rows that are due to become a run.
-pub(super) struct Due<E> {
-    rows: Chunks<E>,
-    may_stay_unsorted: bool,
-}
-
-impl<E: Keyed> Due<E> {
-    pub(super) fn into_run(self) -> Run<E> {
-        let is_bandable = self.may_stay_unsorted && !seems_to_repeat(&self.rows, LONG_RUN);
-        let mut rows = self.rows.to_vec();
-        // Ordering them needs as much room again.
-        drop(self);
-        if is_bandable {
-            rows = match BandedRun::new(rows) {
-                Ok(run) => return Run::Banded(run),
-                Err(rows) => rows,
-            };
-        }
-        sort(&mut rows);
-        let distinct = 1 + rows.windows(2).filter(|pair| pair[0].key() != pair[1].key()).count();
-        if distinct * COLLAPSE_RATIO <= rows.len() {
-            Run::Collapsed(collapse(&rows).collect())
-        } else {
-            Run::Rows(rows)
-        }
-    }
-}
-
-/// Whether a run of this length would collapse. A sample of one that would has about 30 repeats or more.
-/// A wrong guess only costs memory, for a while.
-fn seems_to_repeat<E: Keyed>(rows: &Chunks<E>, run_length: usize) -> bool {
-    let mut sample = Vec::from_iter(rows.slices().flatten().take(4 * run_length.isqrt()).map(Keyed::key));
-    sort(&mut sample);
-    sample.windows(2).filter(|pair| pair[0] == pair[1]).count() >= 12
-}
 
 /// Takes entries of any form, as a generic closure would.
 pub(super) trait Visitor {

@@ -7,7 +7,8 @@ use std::sync::Arc;
 use super::common_weights::ByWeight;
 use super::group::{ALL_KEYS, Group, KeyRange, Keyed, Weighted, combine, merge_into};
 use super::narrow::Narrow;
-use super::runs::{AnyRuns, Run, Runs, Visitor};
+use super::run::Run;
+use super::runs::{AnyRuns, Runs, Visitor};
 use crate::memory::SpillFile;
 use crate::{Error, NarrowWeighted};
 

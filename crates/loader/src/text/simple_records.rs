@@ -1,4 +1,4 @@
-//! Splits records that have no quotes, from a mask of 64 bytes at a time. It takes a third of the general way's time.
+//! Splits records that have no quotes, from a mask of 64 bytes at a time.
 
 use super::columns::TextColumns;
 use crate::error::Error;

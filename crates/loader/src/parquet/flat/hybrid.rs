@@ -120,7 +120,7 @@ pub(super) fn indexes<'a, I: Index>(
             Run::Repeated(value) => {
                 let strides = room[filled..].as_chunks_mut::<STRIDE>().0;
                 for stride in &mut strides[..len.div_ceil(STRIDE)] {
-                    // Hidden, or the loop becomes a call to fill memory, which is slower for a short run.
+                    // Hidden, so that a short run costs a few stores and no call to fill memory.
                     *std::hint::black_box(stride) = [I::truncated(value); STRIDE];
                 }
             }

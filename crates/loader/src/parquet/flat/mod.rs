@@ -25,7 +25,7 @@ pub(super) struct Buffers {
     dictionary: PageBuffers,
     data: DataBuffers,
     /// The arrays of the last task. Freeing megabytes for each task, between the small pieces of a tally, left the
-    /// allocator holding a quarter more than a small budget.
+    /// allocator holding a sixth more than a small budget.
     spent: Vec<Box<dyn Array>>,
 }
 
