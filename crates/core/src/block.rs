@@ -223,14 +223,23 @@ impl Block {
         indexes.fold(ClassWeights::default(), |sum, index| sum + self.at(index))
     }
 
-    /// The first index after `start` that is not alike, or the length. Those that are alike come first.
+    /// The indexes of each stretch of scores that share a `part`, with that part. Parts change in one direction.
     #[inline(always)]
-    pub(crate) fn end_of_stretch(&self, start: usize, is_alike: impl Fn(usize) -> bool) -> usize {
-        let (mut low, mut high) = (start + 1, self.len);
-        while low < high {
-            let middle = low.midpoint(high);
-            if is_alike(middle) { low = middle + 1 } else { high = middle }
-        }
-        low
+    pub(crate) fn stretches(
+        &self,
+        part: impl Fn(usize) -> usize,
+    ) -> impl Iterator<Item = (usize, Range<usize>)> {
+        let mut end = 0;
+        std::iter::from_fn(move || {
+            let start = Some(end).filter(|&start| start < self.len)?;
+            let own_part = part(start);
+            let mut high = self.len;
+            end += 1;
+            while end < high {
+                let middle = end.midpoint(high);
+                if part(middle) == own_part { end = middle + 1 } else { high = middle }
+            }
+            Some((own_part, start..end))
+        })
     }
 }

@@ -113,8 +113,7 @@ fn pack(labels: &[bool], used: u32, words: &mut Vec<u32>) {
     }
     let (whole_words, tail) = rest.as_chunks::<32>();
     words.extend(whole_words.iter().map(|labels| {
-        // The product gathers the low bit of each of eight bytes into its top byte.
-        let gather = |eight: u64| (u64::from_le(eight).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8;
+        let gather = |eight: u64| bineval_core::pack_flags(eight.to_ne_bytes());
         u32::from_le_bytes(bytemuck::cast::<_, [u64; 4]>(*labels).map(gather))
     }));
     words.extend((!tail.is_empty()).then(|| bit_by_bit(tail)));

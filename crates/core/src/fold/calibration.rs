@@ -52,13 +52,10 @@ impl Calibration {
             self.0[bin(0)].add(block.total(), expected, Some(block.lowest()));
             return;
         }
-        let mut start = 0;
-        while start < block.len {
-            let own_bin = bin(start);
-            let end = block.end_of_stretch(start, |i| bin(i) == own_bin);
-            let expected = (start..end).map(|i| block.at(i).total() * probabilities[i]).sum();
-            self.0[own_bin].add(block.sum_of(start..end), expected, Some(block.scores[end - 1]));
-            start = end;
+        for (bin, stretch) in block.stretches(bin) {
+            let expected = stretch.clone().map(|i| block.at(i).total() * probabilities[i]).sum();
+            let lowest = block.scores[stretch.end - 1];
+            self.0[bin].add(block.sum_of(stretch), expected, Some(lowest));
         }
     }
 

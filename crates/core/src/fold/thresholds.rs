@@ -20,12 +20,8 @@ impl Fold for Segments {
         if segment(block.highest()) == segment(block.lowest()) {
             return self.put(segment(block.highest()), block.total());
         }
-        let mut start = 0;
-        while start < block.len {
-            let own_segment = segment(block.scores[start]);
-            let end = block.end_of_stretch(start, |i| segment(block.scores[i]) == own_segment);
-            self.put(own_segment, block.sum_of(start..end));
-            start = end;
+        for (segment, stretch) in block.stretches(|i| segment(block.scores[i])) {
+            self.put(segment, block.sum_of(stretch));
         }
     }
 

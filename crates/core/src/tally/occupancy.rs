@@ -2,6 +2,7 @@
 
 use super::narrow::zeroed;
 use crate::key::PAGE_KEYS;
+use crate::pack_flags;
 use crate::tuning::DENSE_KEYS;
 
 /// For each set of bits in a byte, their places, descending.
@@ -50,9 +51,7 @@ impl Occupancy {
                 continue;
             }
             for eighth in (0..8).rev() {
-                // The product gathers the lowest bit of each byte in its top byte.
-                let word = u64::from_le_bytes(flags.as_chunks().0[usize::from(eighth)]);
-                let bits = word.wrapping_mul(0x0102_0408_1020_4080).to_be_bytes()[0];
+                let bits = pack_flags(flags.as_chunks().0[usize::from(eighth)]);
                 let offsets = &mut self.offsets[len % PAGE_KEYS..][..8];
                 for (offset, place) in offsets.iter_mut().zip(PLACES[usize::from(bits)]) {
                     *offset = place | (64 * line + 8 * eighth);

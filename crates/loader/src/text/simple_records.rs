@@ -1,5 +1,7 @@
 //! Splits records that have no quotes, from a mask of 64 bytes at a time.
 
+use bineval_core::pack_flags;
+
 use super::columns::TextColumns;
 use crate::error::Error;
 
@@ -29,9 +31,8 @@ impl<'a> Stops<'a> {
         for (flag, &byte) in flags.iter_mut().zip(bytes) {
             *flag = u8::from((byte == self.separator) | (byte == b'\n') | (byte == b'\r') | (byte == b'"'));
         }
-        // The product gathers the lowest bit of each byte in its top byte.
-        let gathered = |flags: &[u8; 8]| u64::from_le_bytes(*flags).wrapping_mul(0x0102_0408_1020_4080) >> 56;
-        self.mask = flags.as_chunks().0.iter().rev().fold(0, |mask, flags| mask << 8 | gathered(flags));
+        let eights = flags.as_chunks().0.iter().rev();
+        self.mask = eights.fold(0, |mask, &eight| mask << 8 | u64::from(pack_flags(eight)));
         Some(())
     }
 
