@@ -5,6 +5,7 @@ use std::cell::LazyCell;
 use bineval::{Accumulator, Method, Options};
 use bineval_benches::{group, sizes};
 use bineval_core::memory::MemoryPool;
+use bineval_cpu::tuning::STRIPE_ROWS;
 use bineval_cpu::{Evaluator, Isa};
 use bineval_synthetic::{Dtype, Shape, plain_read};
 use criterion::{Criterion, criterion_group, criterion_main};
@@ -45,7 +46,8 @@ fn in_memory(criterion: &mut Criterion) {
             time(&format!("report_{}", isa.name()), &|| {
                 let mut counter = bineval_cpu::ExactCounter::new(false, &MemoryPool::unlimited(), isa);
 
-                bineval_cpu::for_each_stripe(narrow.batch(), |stripe| counter.count(stripe)).unwrap();
+                bineval_cpu::for_each_stripe(narrow.batch(), STRIPE_ROWS, |stripe| counter.count(stripe))
+                    .unwrap();
                 let settings = Default::default();
                 let evaluator = Evaluator::new(&settings, isa, Default::default());
                 let view = counter.tally().view();

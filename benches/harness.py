@@ -64,7 +64,7 @@ def evaluate(*arguments: Argument, repeats: int = REPEATS) -> Run:
 
 
 def generate(path: Path, rows: int, *flags: Argument) -> Path:
-    fastest(BINEVAL, "generate", path, "--rows", rows, *flags, repeats=1)
+    subprocess.run([BINEVAL, "generate", path, "--rows", str(rows), *map(str, flags)], check=True)
     return path
 
 

@@ -1,73 +1,60 @@
-// Counts rows into cells. Each stage completes this file with its own `cell_of`.
-//
-// Scores are only ever bits: shaders may flush subnormals and assume that there is no infinity.
-// Every loop is short, because some drivers end a long one without a word.
+// Adds rows to cells. Each stage that counts completes this file with its own `cell_of`.
 
-// Whether a score takes two words.
-override WIDE: bool;
-
-const THREADS = 256u;
-const QUADS_PER_THREAD = 16u;
-const CACHE_BITS = 10u;
-const CACHE_CELLS = 1u << CACHE_BITS;
+const QUADS_PER_THREAD = 8u;
 const NO_CELL = 0xffffffffu;
+const CACHE_LINES = 1024u;
 
-struct Batch {
-    rows: u32,
-    // Pages that were given a table after this many are the host's to count, for this batch.
-    resident_pages: u32,
-    // A bit for each row, lowest first.
-    labels: array<u32>,
+@group(0) @binding(2) var<storage, read_write> sums: array<atomic<u32>>;
+
+// A private sum for each of the cells that this workgroup's first rows fell in. A hot cell is
+// all but sure to be among them, and then costs one global addition for the whole workgroup.
+var<workgroup> cached_cells: array<atomic<u32>, CACHE_LINES>;
+var<workgroup> cached_sums: array<atomic<u32>, 2u * CACHE_LINES>;
+
+// Sums of weights use half of the lines, to fit the 16 KiB that every adapter has.
+fn cache_lines() -> u32 {
+    return select(CACHE_LINES, CACHE_LINES / 2u, WEIGHTED);
 }
-
-@group(0) @binding(0) var<storage, read> scores: array<vec4<u32>>;
-@group(0) @binding(1) var<storage, read> batch: Batch;
-@group(0) @binding(2) var<storage, read_write> counts: array<atomic<u32>>;
-
-// A private counter for each of the cells that this workgroup's first rows fell in. A hot cell is
-// all but sure to be among them, and then costs one global atomic for the whole workgroup.
-var<workgroup> cached_cells: array<atomic<u32>, CACHE_CELLS>;
-var<workgroup> cached_counts: array<atomic<u32>, CACHE_CELLS>;
 
 fn cache_line(cell: u32) -> u32 {
-    return (cell * 0x9e3779b1u) >> (32u - CACHE_BITS);
+    return ((cell * 0x9e3779b1u) >> 22u) % cache_lines();
 }
 
-// The cells of four rows, from 16-byte loads.
-fn cells_of_quad(quad: u32) -> vec4<u32> {
-    let first_row = 4u * quad;
-    if first_row >= batch.rows {
-        return vec4(NO_CELL);
+fn cell_unless_padding(row: Row) -> u32 {
+    if row.high == PADDING {
+        return NO_CELL;
     }
-    var high: vec4<u32>;
-    var low = vec4(0u);
-    if WIDE {
-        let front = scores[2u * quad];
-        let back = scores[2u * quad + 1u];
-        high = vec4(front.yw, back.yw);
-        low = vec4(front.xz, back.xz);
-    } else {
-        high = scores[quad];
-    }
-    let labels = (vec4(batch.labels[first_row / 32u] >> (first_row % 32u)) >> vec4(0u, 1u, 2u, 3u)) & vec4(1u);
-    let cells = vec4(
-        cell_of(high.x, low.x, labels.x),
-        cell_of(high.y, low.y, labels.y),
-        cell_of(high.z, low.z, labels.z),
-        cell_of(high.w, low.w, labels.w),
-    );
-    return select(vec4(NO_CELL), cells, first_row + vec4(0u, 1u, 2u, 3u) < vec4(batch.rows));
+    return cell_of(row);
 }
 
-fn add(cell: u32, rows: u32) {
-    if cell == NO_CELL {
-        return;
+// WGSL has no pointer that can be to either kind of memory. The result is the word as it was.
+fn add_word(is_cached: bool, index: u32, term: u32) -> u32 {
+    if term == 0u {
+        return 0u;
     }
-    let line = cache_line(cell);
-    if atomicLoad(&cached_cells[line]) == cell {
-        atomicAdd(&cached_counts[line], rows);
-    } else {
-        atomicAdd(&counts[cell], rows);
+    if is_cached {
+        return atomicAdd(&cached_sums[index], term);
+    }
+    return atomicAdd(&sums[index], term);
+}
+
+// Whoever wraps a word carries into the next, so the sum is right once all have finished.
+fn add_at(is_cached: bool, place: u32, amount: vec4<u32>) {
+    let index = place * words_per_cell();
+    _ = add_word(is_cached, index, amount.x);
+    if WEIGHTED {
+        let low_carry = carry(add_word(is_cached, index + 1u, amount.y), amount.y);
+        let middle = amount.z + low_carry;
+        let middle_carry = carry(amount.z, low_carry) + carry(add_word(is_cached, index + 2u, middle), middle);
+        _ = add_word(is_cached, index + 3u, amount.w + middle_carry);
+    }
+}
+
+fn add(cell: u32, amount: vec4<u32>) {
+    if cell != NO_CELL {
+        let line = cache_line(cell);
+        let is_cached = atomicLoad(&cached_cells[line]) == cell;
+        add_at(is_cached, select(cell, line, is_cached), amount);
     }
 }
 
@@ -75,33 +62,48 @@ fn add(cell: u32, rows: u32) {
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
     let first_quad = group.x * THREADS * QUADS_PER_THREAD + thread;
 
-    let sample = cells_of_quad(first_quad);
-    for (var row = 0u; row < 4u; row++) {
-        atomicStore(&cached_cells[cache_line(sample[row])], sample[row]);
-    }
-    workgroupBarrier();
-
-    // Rows that repeat the cell before them are counted in a register.
-    var run_cell = NO_CELL;
-    var run_rows = 0u;
-    for (var turn = 0u; turn < QUADS_PER_THREAD; turn++) {
-        let cells = cells_of_quad(first_quad + turn * THREADS);
-        for (var row = 0u; row < 4u; row++) {
-            if cells[row] != run_cell {
-                add(run_cell, run_rows);
-                run_cell = cells[row];
-                run_rows = 0u;
-            }
-            run_rows++;
+    // wgpu's own clearing is off, since on Metal it leaves all of it to one thread.
+    for (var line = thread; line < cache_lines(); line += THREADS) {
+        atomicStore(&cached_cells[line], NO_CELL);
+        for (var word = 0u; word < words_per_cell(); word++) {
+            atomicStore(&cached_sums[line * words_per_cell() + word], 0u);
         }
     }
-    add(run_cell, run_rows);
     workgroupBarrier();
 
-    for (var line = thread; line < CACHE_CELLS; line += THREADS) {
-        let rows = atomicLoad(&cached_counts[line]);
-        if rows != 0u {
-            atomicAdd(&counts[atomicLoad(&cached_cells[line])], rows);
+    let sample = load_quad(first_quad);
+    for (var row = 0u; row < 4u; row++) {
+        let cell = cell_unless_padding(row_of(sample, row));
+        atomicStore(&cached_cells[cache_line(cell)], cell);
+    }
+    workgroupBarrier();
+
+    // Rows that repeat the cell before them are summed in registers.
+    var run_cell = NO_CELL;
+    var run_amount = vec4(0u);
+    for (var turn = 0u; turn < QUADS_PER_THREAD; turn++) {
+        let quad = load_quad(first_quad + turn * THREADS);
+        for (var index = 0u; index < 4u; index++) {
+            let row = row_of(quad, index);
+            let cell = cell_unless_padding(row);
+            if cell != run_cell {
+                add(run_cell, run_amount);
+                run_cell = cell;
+                run_amount = vec4(0u);
+            }
+            run_amount = add_amounts(run_amount, amount_of(row));
+        }
+    }
+    add(run_cell, run_amount);
+    workgroupBarrier();
+
+    for (var line = thread; line < cache_lines(); line += THREADS) {
+        var amount = vec4(0u);
+        for (var word = 0u; word < words_per_cell(); word++) {
+            amount[word] = atomicLoad(&cached_sums[line * words_per_cell() + word]);
+        }
+        if amount.x != 0u {
+            add_at(false, atomicLoad(&cached_cells[line]), amount);
         }
     }
 }

@@ -81,7 +81,8 @@ impl Curve {
 
     pub(crate) fn average_precision(&self) -> Option<f64> {
         let term = |level: &Level| level.positive / self.positive * level.confusion.precision().unwrap();
-        (self.positive > 0.0).then(|| sum(self.levels.iter().map(term)))
+        // The terms are rounded, so their sum can pass 1.
+        (self.positive > 0.0).then(|| sum(self.levels.iter().map(term)).min(1.0))
     }
 
     pub(crate) fn ks(&self) -> Option<f64> {

@@ -31,9 +31,15 @@ impl RowCounts {
             }
             positives += u64::from(count);
         }
+        Self { positives, negatives: batch.labels.len() as u64 - positives, ..Self::like(batch) }
+    }
+
+    /// No rows, but with the weighting and the width of the batch.
+    #[inline(always)]
+    pub fn like(batch: Batch) -> Self {
         Self {
-            positives,
-            negatives: batch.labels.len() as u64 - positives,
+            positives: 0,
+            negatives: 0,
             weighted: batch.weights.is_some(),
             has_narrow_scores: matches!(batch.scores, Scores::F32([_, ..])),
             has_wide_scores: matches!(batch.scores, Scores::F64([_, ..])),

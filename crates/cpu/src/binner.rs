@@ -2,8 +2,7 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use bineval_core::binned::Histogram;
-use bineval_core::binned::bins::{self, BINS};
+use bineval_core::binned::{Bins, Grid, Histogram};
 use bineval_core::{Batch, RowCounts, Scores, Sum, key};
 use bineval_model::Settings;
 
@@ -13,9 +12,9 @@ use crate::tuning::CHUNK;
 use crate::{Isa, confusion};
 
 /// Up to this many cuts, a vector pass for each is faster than a search for each row.
-const FEW_CUTS: usize = 24;
+pub(crate) const FEW_CUTS: usize = 24;
 /// Each class has a half of the cells, so that a rare one takes no room in the other's cache lines.
-const CLASS_CELLS: u32 = 1 << BINS.next_power_of_two().ilog2();
+const CLASS_CELLS: u32 = Bins::FINE.count().next_power_of_two();
 /// A power of two, so that a mask stands in for the bounds check.
 const CELLS: usize = 2 * CLASS_CELLS as usize;
 const BLOCK_CELLS: usize = 1 << 10;
@@ -48,8 +47,9 @@ struct BinTable {
 
 impl BinnedCounter {
     pub fn new(settings: &Settings, weighted: bool, isa: Isa) -> Self {
-        let histogram = Histogram::new(settings, weighted);
-        let cuts = if histogram.cut_bins().is_some() { Vec::new() } else { histogram.cuts().to_vec() };
+        let grid = Grid::new(settings, Bins::FINE);
+        let cuts = if grid.cut_bins().is_some() { Vec::new() } else { grid.cuts().to_vec() };
+        let histogram = Histogram::new(grid, RowCounts::empty(weighted));
         Self { cuts, histogram: Mutex::new(histogram), tables: ScratchPool::new(), isa }
     }
 
@@ -94,13 +94,18 @@ impl BinTable {
         self.row_counts.get_or_insert(RowCounts::empty(row_counts.weighted)).add(row_counts);
         let are_numbers = match batch.scores {
             Scores::F32(scores) => {
-                let is_quick = self.count_bins(batch, scores, bins::of_inner_probability, bins::of_narrow);
+                let is_quick = self.count_bins(
+                    batch,
+                    scores,
+                    |score| Bins::FINE.of_inner_probability(score),
+                    |score| Bins::FINE.of_narrow(score),
+                );
                 self.count_segments(batch, row_counts, scores, cuts, key::narrow_at_or_above);
                 is_quick
             }
             Scores::F64(scores) => {
-                let quick_bin = |score: f64| (bins::of_wide(score), -i32::from(score.is_nan()));
-                let is_quick = self.count_bins(batch, scores, quick_bin, bins::of_wide);
+                let quick_bin = |score: f64| (Bins::FINE.of_wide(score), -i32::from(score.is_nan()));
+                let is_quick = self.count_bins(batch, scores, quick_bin, |score| Bins::FINE.of_wide(score));
                 self.count_segments(batch, row_counts, scores, cuts, |cut| cut);
                 is_quick
             }
@@ -208,7 +213,7 @@ impl BinTable {
     fn drain(self, histogram: &mut Histogram) {
         let Some(row_counts) = self.row_counts else { return };
         histogram.add_row_counts(row_counts);
-        let cut_bins = histogram.cut_bins();
+        let cut_bins = histogram.grid().cut_bins();
         let blocks = self.low_bytes.as_chunks::<BLOCK_CELLS>().0.iter().zip(&self.carries);
         for (first, (low_bytes, carries)) in (0..).step_by(BLOCK_CELLS).zip(blocks) {
             if carries.is_none() && *low_bytes == [0; BLOCK_CELLS] {

@@ -6,6 +6,7 @@ use rayon::prelude::*;
 
 use crate::Isa;
 use crate::stripes::stripes;
+use crate::tuning::STRIPE_ROWS;
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Counts {
@@ -31,7 +32,7 @@ pub fn confusion(labels: &[bool], scores: Scores, threshold: f64, isa: Isa) -> R
             },
         )
     };
-    let counts = stripes(batch).map(count_stripe).reduce(Counts::default, |a, b| Counts {
+    let counts = stripes(batch, STRIPE_ROWS).map(count_stripe).reduce(Counts::default, |a, b| Counts {
         positive: a.positive + b.positive,
         flagged: a.flagged + b.flagged,
         flagged_positive: a.flagged_positive + b.flagged_positive,

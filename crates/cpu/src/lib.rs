@@ -2,6 +2,7 @@
 //!
 //! The CPU backend. Parallel work runs on the caller's current rayon pool.
 
+mod binned_slices;
 mod binner;
 mod confusion;
 mod counter;
@@ -21,6 +22,7 @@ pub mod tuning;
 mod users;
 mod workspace;
 
+pub use binned_slices::BinnedSlices;
 pub use binner::BinnedCounter;
 pub use confusion::confusion;
 pub use counter::ExactCounter;

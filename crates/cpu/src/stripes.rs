@@ -39,23 +39,31 @@ pub(crate) fn prefetch<T>(address: *const T, cache: Cache) {
 }
 
 /// Each stripe, with the index of its first row. The batch's lengths must agree.
-pub(crate) fn stripes<'a>(batch: Batch<'a>) -> impl IndexedParallelIterator<Item = (usize, Batch<'a>)> {
+pub(crate) fn stripes<'a>(
+    batch: Batch<'a>,
+    stripe_rows: usize,
+) -> impl IndexedParallelIterator<Item = (usize, Batch<'a>)> {
     let rows = batch.labels.len();
-    let starts = (0..rows).into_par_iter().step_by(STRIPE_ROWS);
-    starts.map(move |start| (start, batch.slice(start..rows.min(start + STRIPE_ROWS))))
+    let starts = (0..rows).into_par_iter().step_by(stripe_rows);
+    starts.map(move |start| (start, batch.slice(start..rows.min(start + stripe_rows))))
 }
 
-pub fn for_each_stripe<E: Send>(batch: Batch, work: impl Fn(Batch) -> Result<(), E> + Sync) -> Result<(), E> {
-    stripes(batch).try_for_each(|(_, stripe)| work(stripe))
+pub fn for_each_stripe<E: Send>(
+    batch: Batch,
+    stripe_rows: usize,
+    work: impl Fn(Batch) -> Result<(), E> + Sync,
+) -> Result<(), E> {
+    stripes(batch, stripe_rows).try_for_each(|(_, stripe)| work(stripe))
 }
 
 /// The same for batches of the same rows, whose stripes are visited together.
 pub fn for_each_stripe_of_all<E: Send>(
     batches: &[Batch],
+    stripe_rows: usize,
     work: impl Fn(&[Batch]) -> Result<(), E> + Sync,
 ) -> Result<(), E> {
     let Some(&first) = batches.first() else { return Ok(()) };
-    stripes(first).try_for_each(|(start, stripe)| {
+    stripes(first, stripe_rows).try_for_each(|(start, stripe)| {
         let rows = start..start + stripe.labels.len();
         work(&Vec::from_iter(batches.iter().map(|batch| batch.slice(rows.clone()))))
     })
@@ -64,7 +72,7 @@ pub fn for_each_stripe_of_all<E: Send>(
 /// Checks a whole batch, so that a caller can refuse it before any of it is counted.
 pub fn validate(batch: Batch, isa: Isa) -> Result<(), Error> {
     batch.check_lengths()?;
-    stripes(batch)
+    stripes(batch, STRIPE_ROWS)
         .find_map_first(|(start, stripe)| check_stripe(stripe, start, isa).err())
         .map_or(Ok(()), Err)
 }

@@ -20,3 +20,6 @@ pub const LARGE_BUCKETS_AT: usize = 1 << 20;
 
 /// Up to here, one thread sorts the rows of a comparison, which spares them the megabytes of two tallies and two shuffles.
 pub const SORTED_PAIRS: usize = 1 << 17;
+
+/// The most that a thread takes to count slices by the binned method: enough for some thousands of them.
+pub const SLICE_TABLE_BYTES: usize = 128 << 20;

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use bineval_model::parameter::{
-    BACKEND_CPU, BY, CI, GAUC, HTML, METHOD_EXACT, Parameter, REQUIRE, SAVE_STATE, WEIGHT,
+    BACKEND_CPU, BY, CI, GAUC, HTML, METHOD_BINNED, METHOD_EXACT, Parameter, REQUIRE, SAVE_STATE, WEIGHT,
 };
 use bineval_model::{Backend, Error, Method, Request};
 
@@ -44,6 +44,7 @@ struct Limit {
 
 enum Remedy {
     Pass(Parameter<'static>),
+    PassEither(Parameter<'static>, Parameter<'static>),
     Do(&'static str),
 }
 
@@ -68,13 +69,25 @@ const LIMITS: &[Limit] = {
         Limit {
             subject: "the GPU backend",
             applies: |request, _| request.resources.backend == Backend::Gpu,
-            lacks: &[Comparison, Slices, Gauc, Intervals, Weights],
+            lacks: &[Comparison, Gauc],
             remedy: Remedy::Pass(BACKEND_CPU),
+        },
+        Limit {
+            subject: "the GPU's exact method",
+            applies: |request, _| is_on_gpu_by(request, Method::Exact),
+            lacks: &[Slices, Weights],
+            remedy: Remedy::PassEither(BACKEND_CPU, METHOD_BINNED),
+        },
+        Limit {
+            subject: "the GPU's binned method",
+            applies: |request, _| is_on_gpu_by(request, Method::Binned),
+            lacks: &[Intervals],
+            remedy: Remedy::PassEither(METHOD_EXACT, BACKEND_CPU),
         },
         Limit {
             subject: "the binned method",
             applies: |request, _| request.resources.chosen_method() == Method::Binned,
-            lacks: &[Comparison, Slices, Gauc, Intervals],
+            lacks: &[Comparison, Gauc, Intervals],
             remedy: Remedy::Pass(METHOD_EXACT),
         },
         Limit {
@@ -85,6 +98,10 @@ const LIMITS: &[Limit] = {
         },
     ]
 };
+
+fn is_on_gpu_by(Request { resources, .. }: &Request, method: Method) -> bool {
+    resources.backend == Backend::Gpu && resources.chosen_method() == method
+}
 
 /// `weighted` is apart from the request, since arrays and saved states have weights with no column for them.
 pub(crate) fn check(request: &Request, purpose: Purpose, weighted: bool) -> Result<(), Error> {
@@ -130,6 +147,7 @@ impl fmt::Display for Remedy {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Pass(parameter) => write!(formatter, "use {parameter}"),
+            Self::PassEither(first, second) => write!(formatter, "use {first} or {second}"),
             Self::Do(advice) => formatter.write_str(advice),
         }
     }

@@ -7,7 +7,7 @@ use bineval_core::memory::{Consumer, MemoryPool, Reservation};
 #[cfg(feature = "gpu")]
 use bineval_gpu::{Adapter, Device, Tuning};
 use bineval_model::request::OnProgress;
-use bineval_model::{Cancellation, Error, ErrorKind, Method};
+use bineval_model::{Backend, Cancellation, Error, ErrorKind, Method};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::capabilities::Purpose;
@@ -21,6 +21,8 @@ const THREAD_BYTES: usize = 40 << 20;
 const BUFFER_BYTES: usize = 9 << 20;
 /// A thread's table has a compensated sum for each bin and class.
 const WEIGHTED_BINS_BYTES: usize = 34 << 20;
+/// Each has its own sums on the device, which take 8 MB at the least.
+const MOST_SCORES_ON_A_GPU: usize = 32;
 
 /// What goes beside a request, since it is no plain value.
 #[derive(Clone, Default)]
@@ -39,7 +41,7 @@ pub(crate) struct Runtime {
     pub(crate) memory: MemoryPool,
     #[cfg(feature = "gpu")]
     pub(crate) device: Option<Arc<Device>>,
-    _program_and_threads: Reservation,
+    _program_and_buffers: Reservation,
 }
 
 impl Runtime {
@@ -61,21 +63,32 @@ impl Runtime {
             pool.map_err(|cause| Error::new(ErrorKind::Resource, format!("cannot start threads: {cause}")))
         };
         let threads = own_threads.unwrap_or_else(rayon::current_num_threads);
+        let reservation = memory.reserve(Consumer::Unspillable, PROGRAM_BYTES + threads * THREAD_BYTES);
+        #[cfg(feature = "gpu")]
+        let device = (resources.backend == Backend::Gpu)
+            .then(|| context.device.clone().map_or_else(|| open_device(job, threads, &memory), Ok))
+            .transpose()?;
+        #[cfg(feature = "gpu")]
+        if let Some(device) = &device {
+            reservation.grow(usize::try_from(device.tuning.staging_bytes()).unwrap_or(usize::MAX));
+        }
         Ok(Self {
             thread_pool: own_threads.map(build).transpose()?,
             threads,
-            _program_and_threads: memory
-                .reserve(Consumer::Unspillable, PROGRAM_BYTES + threads * THREAD_BYTES),
             memory,
             #[cfg(feature = "gpu")]
-            device: match (resources.backend, &context.device) {
-                (bineval_model::Backend::Gpu, Some(device)) => Some(device.clone()),
-                (bineval_model::Backend::Gpu, None) => {
-                    Some(Device::open(Adapter::choose(resources.adapter.as_deref())?, Tuning::default())?)
-                }
-                _ => None,
-            },
+            device,
+            _program_and_buffers: reservation,
         })
+    }
+
+    /// How many rows of an array a thread counts at a time.
+    pub(crate) fn stripe_rows(&self) -> usize {
+        #[cfg(feature = "gpu")]
+        if self.device.is_some() {
+            return bineval_gpu::STRIPE_ROWS;
+        }
+        bineval_cpu::tuning::STRIPE_ROWS
     }
 
     pub(crate) fn run<R: Send>(&self, work: impl FnOnce() -> R + Send) -> R {
@@ -117,24 +130,37 @@ impl Runtime {
     }
 }
 
+#[cfg(feature = "gpu")]
+fn open_device(job: &Job, threads: usize, memory: &MemoryPool) -> Result<Arc<Device>, Error> {
+    let adapter = Adapter::choose(job.request.resources.adapter.as_deref())?;
+    let counters = scores_at_once(job, memory) * (1 + usize::from(job.has_slices()));
+    let tuning = Tuning::for_run(counters, threads, memory.limit() as u64, adapter.shares_host_memory);
+    Ok(Device::open(adapter, tuning)?)
+}
+
 /// Whether the buffers of all its scores would crowd out their rows, so that they must be counted in turn.
 pub(crate) fn counts_scores_in_turn(job: &Job, memory: &MemoryPool) -> bool {
     let scores = job.head.scores.len();
+    let crowds_device = job.request.resources.backend == Backend::Gpu && scores > MOST_SCORES_ON_A_GPU;
     job.purpose != Purpose::Comparison
         && scores > 1
-        && scores * buffer_bytes_per_score(job) > memory.limit() / 4
+        && (crowds_device || scores * buffer_bytes_per_score(job) > memory.limit() / 4)
+}
+
+fn scores_at_once(job: &Job, memory: &MemoryPool) -> usize {
+    if counts_scores_in_turn(job, memory) { 1 } else { job.head.scores.len().max(1) }
 }
 
 fn buffer_bytes(job: &Job, memory: &MemoryPool) -> usize {
-    let scores_at_once = if counts_scores_in_turn(job, memory) { 1 } else { job.head.scores.len().max(1) };
-    scores_at_once * buffer_bytes_per_score(job)
+    scores_at_once(job, memory) * buffer_bytes_per_score(job)
 }
 
 fn buffer_bytes_per_score(job: &Job) -> usize {
-    if job.head.method == Method::Binned && job.head.weighted {
-        return WEIGHTED_BINS_BYTES;
-    }
-    BUFFER_BYTES * (1 + usize::from(job.has_slices()) + usize::from(job.has_gauc()))
+    let has_weighted_bins = job.head.method == Method::Binned
+        && job.head.weighted
+        && job.request.resources.backend == Backend::Cpu;
+    let of_whole = if has_weighted_bins { WEIGHTED_BINS_BYTES } else { BUFFER_BYTES };
+    of_whole + BUFFER_BYTES * (usize::from(job.has_slices()) + usize::from(job.has_gauc()))
 }
 
 /// Threads take at most half of the memory. This is their number, if that is below the current pool's.

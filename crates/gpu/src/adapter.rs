@@ -12,6 +12,8 @@ pub struct Adapter {
     /// Such as "vulkan".
     pub api: &'static str,
     pub is_software: bool,
+    /// Whether its buffers take the host's memory.
+    pub shares_host_memory: bool,
 }
 
 /// wgpu itself does not rank them.
@@ -40,6 +42,7 @@ pub fn adapters() -> Vec<Adapter> {
                     kind,
                     api: info.backend.to_str(),
                     is_software,
+                    shares_host_memory: is_software || device_type == DeviceType::IntegratedGpu,
                 }
             },
         )

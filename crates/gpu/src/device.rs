@@ -1,53 +1,31 @@
 //! An open device. Its first failure is kept, and every later call returns it.
 
-use std::sync::atomic::AtomicU64;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
-use bineval_shaders::ROWS_PER_WORKGROUP;
 use wgpu::util::{BufferInitDescriptor, DeviceExt};
-use wgpu::{Buffer, BufferAsyncError, BufferUsages, Features, MapMode, PollType, SubmissionIndex};
+use wgpu::{
+    Buffer, BufferAsyncError, BufferUsages, CommandEncoder, Features, MapMode, PollType, SubmissionIndex,
+};
 
-use crate::timer::Timer;
-use crate::{Adapter, Error};
+use crate::error::failed;
+use crate::kernels::Pipelines;
+use crate::meter::Meter;
+use crate::ring::Ring;
+use crate::{Adapter, Error, Tuning};
 
-/// Sizes that tests shrink, to reach with a few rows what otherwise takes billions.
-#[derive(Clone, Copy, Debug)]
-pub struct Tuning {
-    /// The scores of one upload. A dispatch over them is far from the 2 s at which Windows resets a GPU.
-    pub batch_bytes: u64,
-    /// The counters are drained before they have taken more rows than this.
-    pub rows_per_drain: u64,
-    /// One buffer of the exact method's tables, and all of them together.
-    pub shelf_bytes: u64,
-    pub table_bytes: u64,
-    /// A page gets a table once the host has counted this many of its rows.
-    pub busy_page_rows: u32,
-    /// Measure kernels with timestamp queries, where the adapter has them.
-    pub is_timed: bool,
-}
-
-impl Default for Tuning {
-    fn default() -> Self {
-        Self {
-            batch_bytes: 16 << 20,
-            rows_per_drain: u32::MAX.into(),
-            shelf_bytes: 256 << 20,
-            table_bytes: 1 << 30,
-            busy_page_rows: 1 << 14,
-            is_timed: false,
-        }
-    }
-}
-
+/// Any number of counters share one, with its pipelines and its buffers.
 pub struct Device {
     pub adapter: Adapter,
+    pub tuning: Tuning,
     pub(crate) inner: wgpu::Device,
     pub(crate) queue: wgpu::Queue,
-    pub(crate) tuning: Tuning,
-    pub(crate) timer: Option<Timer>,
-    pub(crate) counted_rows: AtomicU64,
+    pub(crate) pipelines: Pipelines,
+    pub(crate) ring: Ring,
+    pub(crate) read_buffers: Mutex<Vec<Buffer>>,
+    pub(crate) meter: Meter,
+    scratch: OnceLock<Buffer>,
     failure: Arc<OnceLock<Error>>,
 }
 
@@ -61,16 +39,14 @@ impl Device {
     pub fn open(adapter: Adapter, mut tuning: Tuning) -> Result<Arc<Self>, Error> {
         let limits = adapter.inner.limits();
         let binding = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size / 2);
-        let dispatch =
-            u64::from(limits.max_compute_workgroups_per_dimension) * u64::from(ROWS_PER_WORKGROUP) * 4;
-        // Every adapter can bind a buffer at a multiple of 256 bytes.
-        tuning.batch_bytes = tuning.batch_bytes.min(binding).min(dispatch) / 256 * 256;
+        // The largest buffer, the sums of a hash table, takes eight slots. Any can be bound at a multiple of 256 bytes.
+        tuning.slot_bytes = tuning.slot_bytes.min(binding / 8) / 1024 * 1024;
         tuning.shelf_bytes = tuning.shelf_bytes.min(binding);
-        let features = if tuning.is_timed {
-            adapter.inner.features() & Features::TIMESTAMP_QUERY
-        } else {
-            Features::empty()
-        };
+        let mut features = adapter.inner.features() & (Features::SUBGROUP | Features::TIMESTAMP_QUERY);
+        tuning.uses_subgroups &= features.contains(Features::SUBGROUP);
+        tuning.times_kernels &= features.contains(Features::TIMESTAMP_QUERY);
+        features.set(Features::SUBGROUP, tuning.uses_subgroups);
+        features.set(Features::TIMESTAMP_QUERY, tuning.times_kernels);
         let descriptor = wgpu::DeviceDescriptor {
             required_features: features,
             required_limits: limits,
@@ -90,8 +66,18 @@ impl Device {
         inner.set_device_lost_callback(move |reason, message| {
             on_loss.get_or_init(|| Error::Lost(format!("{reason:?} {message}").trim().to_owned()));
         });
-        let timer = (!features.is_empty()).then(|| Timer::new(&inner));
-        Ok(Arc::new(Self { adapter, inner, queue, tuning, timer, counted_rows: AtomicU64::new(0), failure }))
+        Ok(Arc::new(Self {
+            meter: Meter::new(&inner, tuning.times_kernels),
+            pipelines: Pipelines::default(),
+            ring: Ring::default(),
+            read_buffers: Mutex::default(),
+            scratch: OnceLock::new(),
+            adapter,
+            tuning,
+            inner,
+            queue,
+            failure,
+        }))
     }
 
     /// Loses the device, as a driver reset would.
@@ -109,17 +95,13 @@ impl Device {
             Err(error) => {
                 // A loss is announced only on a poll, and explains more than what it caused.
                 bineval_core::quietly(|| self.inner.poll(PollType::wait_indefinitely()));
-                Err(self.fail(error))
+                // Rows may be uncounted now, so no later call can succeed.
+                Err(self.failure.get_or_init(|| error).clone())
             }
         }
     }
 
-    /// Records an error after which rows may be uncounted, and returns the first of them.
-    pub(crate) fn fail(&self, error: Error) -> Error {
-        self.failure.get_or_init(|| error).clone()
-    }
-
-    fn health(&self) -> Result<(), Error> {
+    pub(crate) fn health(&self) -> Result<(), Error> {
         self.failure.get().cloned().map_or(Ok(()), Err)
     }
 
@@ -128,24 +110,37 @@ impl Device {
         self.inner.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation })
     }
 
-    pub(crate) fn filled_buffer(&self, contents: &[u8], usage: BufferUsages) -> Buffer {
+    pub(crate) fn filled_buffer(&self, words: &[u32], usage: BufferUsages) -> Buffer {
+        let contents = bytemuck::cast_slice(words);
         self.inner.create_buffer_init(&BufferInitDescriptor { label: None, contents, usage })
     }
 
-    /// Counters that start at zero.
-    pub(crate) fn counters(&self, cells: usize) -> Buffer {
-        self.buffer(4 * cells as u64, BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST)
+    /// Words that start at zero.
+    pub(crate) fn storage(&self, words: u64) -> Buffer {
+        self.buffer(4 * words, BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST)
     }
 
-    pub(crate) fn submit_then_map(
+    /// Room on the device for one slot or one read. It keeps nothing from one submission to the next, so all share it.
+    pub(crate) fn scratch(&self) -> &Buffer {
+        self.scratch.get_or_init(|| self.storage(self.tuning.slot_bytes.max(self.tuning.read_bytes()) / 4))
+    }
+
+    pub(crate) fn submit(&self, encode: impl FnOnce(&mut CommandEncoder)) -> Option<SubmissionIndex> {
+        let mut encoder = self.inner.create_command_encoder(&Default::default());
+        encode(&mut encoder);
+        self.queue.submit([encoder.finish()])
+    }
+
+    /// Maps the first `bytes` of a buffer once the submission is done.
+    pub(crate) fn map_after(
         &self,
-        encoder: wgpu::CommandEncoder,
+        submission: Option<SubmissionIndex>,
         buffer: &Buffer,
         mode: MapMode,
+        bytes: u64,
     ) -> Mapping {
-        let submission = self.queue.submit([encoder.finish()]);
         let (sender, outcome) = mpsc::channel();
-        buffer.map_async(mode, .., move |result| drop(sender.send(result)));
+        buffer.map_async(mode, ..bytes, move |result| drop(sender.send(result)));
         Mapping { submission, outcome }
     }
 
@@ -161,24 +156,4 @@ impl Device {
             }
         }
     }
-
-    /// Reads a stretch of a buffer back, and sets it to zero.
-    pub(crate) fn take<T>(
-        &self,
-        buffer: &Buffer,
-        start: u64,
-        len: u64,
-        read: impl FnOnce(&[u8]) -> T,
-    ) -> Result<T, Error> {
-        let copy = self.buffer(len, BufferUsages::MAP_READ | BufferUsages::COPY_DST);
-        let mut encoder = self.inner.create_command_encoder(&Default::default());
-        encoder.copy_buffer_to_buffer(buffer, start, &copy, 0, len);
-        encoder.clear_buffer(buffer, start, Some(len));
-        self.wait(self.submit_then_map(encoder, &copy, MapMode::Read))?;
-        Ok(read(&copy.get_mapped_range(..).map_err(failed)?))
-    }
-}
-
-pub(crate) fn failed(cause: impl ToString) -> Error {
-    Error::Failed(cause.to_string())
 }

@@ -1,132 +1,164 @@
-//! A ring of slots between any number of host threads and one set of counters on the device.
+//! The way of one counter's rows to the device. The host only copies them.
 //!
-//! While threads fill some slots, others are being uploaded and counted. The counters are 32 bits
-//! wide, so they are drained before they have taken 2^32 rows, and must then add up to those rows.
+//! All threads write to one open slot, each to lines of its own. Whichever is the last to leave a full slot sends it.
 
-use std::collections::VecDeque;
+use std::ops::Range;
+use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
 
+use bineval_core::memory::{Consumer, MemoryPool, Reservation};
 use bineval_core::{Batch, lock};
-use wgpu::{ComputePass, MapMode};
+use wgpu::{Buffer, CommandEncoder, MapMode};
 
-use crate::device::Mapping;
-use crate::slot::Slot;
+use crate::error::failed;
+use crate::layout::{LINE_ROWS, Layout, RowKind, RowsOnDevice};
 use crate::{Device, Error};
 
-/// With this many slots on the device, a thread waits for the oldest instead of making another.
-const IN_FLIGHT: usize = 3;
-
-/// Counters on the device, the kernels that fill them, and where they are drained to.
-pub(crate) trait Counters {
-    fn dispatch(&self, device: &Device, pass: &mut ComputePass, slot: &Slot);
-
-    /// Empties the counters, and checks that they held `rows`.
-    fn drain(&mut self, device: &Device, rows: u64) -> Result<(), Error>;
-}
-
-pub(crate) struct Feed<C> {
+pub(crate) struct Feed {
     pub(crate) device: Arc<Device>,
-    ring: Mutex<Ring>,
-    pub(crate) target: Mutex<Target<C>>,
+    open: Mutex<Option<Arc<Upload>>>,
+    /// For the open slot, and for the counter's buffers where they take the host's memory.
+    memory: Reservation,
 }
 
-#[derive(Default)]
-struct Ring {
-    open: Vec<Slot>,
-    in_flight: VecDeque<(Slot, Mapping)>,
+/// A slot with rows in it.
+pub(crate) struct Upload {
+    device: Arc<Device>,
+    /// `None` once it is sent.
+    slot: Option<Buffer>,
+    layout: Layout,
+    lines: AtomicU64,
+    rows: AtomicU64,
 }
 
-pub(crate) struct Target<C> {
-    pub(crate) counters: C,
-    undrained_rows: u64,
-}
-
-impl<C: Counters> Feed<C> {
-    pub(crate) fn new(device: Arc<Device>, counters: C) -> Self {
-        Self { device, ring: Mutex::default(), target: Mutex::new(Target { counters, undrained_rows: 0 }) }
+impl Feed {
+    pub(crate) fn new(device: Arc<Device>, pool: &MemoryPool) -> Self {
+        device.ring.add_feed();
+        let feed = Self { device, open: Mutex::default(), memory: pool.reserve(Consumer::Unspillable, 0) };
+        feed.note_device_bytes(0);
+        feed
     }
 
-    /// `claim` sees each piece of the batch before its slot takes it, and says how many of its rows
-    /// the device is to count.
+    /// Says how much the counter's own buffers take now.
+    pub(crate) fn note_device_bytes(&self, bytes: u64) {
+        let shared = if self.device.adapter.shares_host_memory { bytes } else { 0 };
+        self.memory.grow_to(usize::try_from(self.device.tuning.slot_bytes + shared).unwrap_or(usize::MAX));
+    }
+
+    /// Stages a valid batch from the calling thread, and gives `send` each upload that is complete.
     pub(crate) fn push(
         &self,
-        mut batch: Batch,
-        mut claim: impl FnMut(&mut Slot, Batch) -> Result<usize, Error>,
+        batch: Batch,
+        slices: Option<&[u32]>,
+        send: impl Fn(Upload) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        assert!(batch.weights.is_none(), "a job with weights is refused before it reaches a device");
         self.device.checked(|| {
-            while !batch.labels.is_empty() {
-                let mut slot = self.open_slot()?;
-                let fitting = slot.room(batch.scores).min(batch.labels.len());
-                if fitting > 0 {
-                    slot.device_rows += claim(&mut slot, batch.slice(0..fitting))? as u64;
-                    slot.push(batch.slice(0..fitting))?;
-                    batch = batch.slice(fitting..batch.labels.len());
+            let all = batch.labels.len();
+            let mut start = 0;
+            while start < all {
+                let (upload, lines, rows) = self.claim(RowKind::of(batch, slices), all - start)?;
+                let piece = start..start + rows;
+                start = piece.end;
+                if let Some(slot) = &upload.slot {
+                    let slices = slices.map(|slices| &slices[piece.clone()]);
+                    self.device
+                        .meter
+                        .time_host(|| upload.layout.write(slot, lines, batch.slice(piece), slices))?;
                 }
-                if slot.room(batch.scores) == 0 || slot.is_stale {
-                    self.submit(slot)?
-                } else {
-                    lock(&self.ring).open.push(slot)
-                }
+                Arc::into_inner(upload).map_or(Ok(()), &send)?;
             }
             Ok(())
         })
     }
 
-    /// Counts and drains every row pushed so far.
-    pub(crate) fn flush(&mut self) -> Result<&mut C, Error> {
-        self.device.checked(|| {
-            let open = std::mem::take(&mut lock(&self.ring).open);
-            open.into_iter().try_for_each(|slot| self.submit(slot))?;
-            lock(&self.target).drain(&self.device)
-        })?;
-        Ok(&mut self.target.get_mut().unwrap_or_else(std::sync::PoisonError::into_inner).counters)
+    /// The upload that is still open. No thread may be pushing.
+    pub(crate) fn close(&self) -> Option<Upload> {
+        lock(&self.open).take().and_then(Arc::into_inner)
     }
 
-    fn open_slot(&self) -> Result<Slot, Error> {
-        let mut ring = lock(&self.ring);
-        if let Some(slot) = ring.open.pop() {
-            return Ok(slot);
+    /// Lines of the open slot, and how many of the rows fit there. A slot with another kind of row takes none.
+    fn claim(&self, kind: RowKind, wanted_rows: usize) -> Result<(Arc<Upload>, Range<u64>, usize), Error> {
+        let mut open = lock(&self.open);
+        let upload = match open.take() {
+            Some(upload) if upload.layout.kind != kind => return Ok((upload, 0..0, 0)),
+            Some(upload) => upload,
+            None => Arc::new(Upload::new(&self.device, kind)?),
+        };
+        let first_line = upload.lines();
+        let room = usize::try_from(upload.layout.lines - first_line).map_err(failed)? * LINE_ROWS;
+        let rows = wanted_rows.min(room);
+        upload.lines.fetch_add(rows.div_ceil(LINE_ROWS) as u64, Relaxed);
+        upload.rows.fetch_add(rows as u64, Relaxed);
+        let lines = first_line..upload.lines();
+        if lines.end < upload.layout.lines {
+            *open = Some(upload.clone());
         }
-        let oldest = if ring.in_flight.len() >= IN_FLIGHT { ring.in_flight.pop_front() } else { None };
-        drop(ring);
-        let Some((mut slot, mapping)) = oldest else { return Ok(Slot::new(&self.device)) };
-        self.device.wait(mapping)?;
-        slot.clear();
-        Ok(slot)
+        Ok((upload, lines, rows))
+    }
+}
+
+impl Drop for Feed {
+    fn drop(&mut self) {
+        self.device.ring.remove_feed();
+    }
+}
+
+impl Upload {
+    fn new(device: &Arc<Device>, kind: RowKind) -> Result<Self, Error> {
+        let slot = device.ring.take(device)?;
+        Ok(Self {
+            device: device.clone(),
+            layout: Layout::new(kind, &slot),
+            slot: Some(slot),
+            lines: AtomicU64::new(0),
+            rows: AtomicU64::new(0),
+        })
     }
 
-    fn submit(&self, slot: Slot) -> Result<(), Error> {
-        let device = &*self.device;
-        let mut encoder = device.inner.create_command_encoder(&Default::default());
-        slot.upload(&mut encoder)?;
-        let mut target = lock(&self.target);
-        if target.undrained_rows + slot.device_rows > device.tuning.rows_per_drain {
-            target.drain(device)?;
-        }
-        target.undrained_rows += slot.device_rows;
-        let timestamp_writes = device.timer.as_ref().and_then(|timer| timer.next_pass());
-        let descriptor = wgpu::ComputePassDescriptor { label: None, timestamp_writes };
-        target.counters.dispatch(device, &mut encoder.begin_compute_pass(&descriptor), &slot);
-        let mapping = device.submit_then_map(encoder, &slot.staging, MapMode::Write);
-        drop(target);
-        lock(&self.ring).in_flight.push_back((slot, mapping));
+    pub(crate) fn kind(&self) -> RowKind {
+        self.layout.kind
+    }
+
+    pub(crate) fn lines(&self) -> u64 {
+        self.lines.load(Relaxed)
+    }
+
+    pub(crate) fn rows(&self) -> u64 {
+        self.rows.load(Relaxed)
+    }
+
+    pub(crate) fn bytes(&self) -> u64 {
+        self.lines() * self.kind().line_bytes()
+    }
+
+    /// Copies the rows to `target`, after the `first_line` that it has. `then` may add work on all of those.
+    pub(crate) fn send(
+        mut self,
+        target: &Buffer,
+        first_line: u64,
+        then: impl FnOnce(&mut CommandEncoder, RowsOnDevice),
+    ) -> Result<(), Error> {
+        let Some(slot) = self.slot.take() else { return Ok(()) };
+        let header = Layout::new(self.kind(), target).header(first_line + self.lines());
+        let bytes = bytemuck::bytes_of(&header);
+        slot.get_mapped_range_mut(..bytes.len() as u64).map_err(failed)?.copy_from_slice(bytes);
+        slot.unmap();
+        let submission = self.device.submit(|encoder| {
+            self.layout.copy(encoder, &slot, self.lines(), target, first_line);
+            then(encoder, RowsOnDevice { buffer: target, kind: self.kind(), quads: header.quads });
+        });
+        self.device.meter.note_upload(self.bytes());
+        let mapping = self.device.map_after(submission, &slot, MapMode::Write, slot.size());
+        self.device.ring.give_back(slot, Some(mapping));
         Ok(())
     }
 }
 
-impl<C: Counters> Target<C> {
-    fn drain(&mut self, device: &Device) -> Result<(), Error> {
-        device.counted_rows.fetch_add(self.undrained_rows, Relaxed);
-        self.counters.drain(device, std::mem::take(&mut self.undrained_rows))
+impl Drop for Upload {
+    fn drop(&mut self) {
+        if let Some(slot) = self.slot.take() {
+            self.device.ring.give_back(slot, None);
+        }
     }
-}
-
-pub(crate) fn total(counts: &[u32]) -> u64 {
-    counts.iter().map(|&count| u64::from(count)).sum()
-}
-
-pub(crate) fn expect_rows(sent: u64, counted: u64) -> Result<(), Error> {
-    if sent == counted { Ok(()) } else { Err(Error::Miscount { sent, counted }) }
 }

@@ -5,20 +5,24 @@
 #![forbid(unsafe_code)]
 
 mod adapter;
-mod binner;
+mod binned;
 mod ceilings;
 mod device;
 mod error;
+mod exact;
 mod feed;
-mod kernel;
-mod measuring;
-mod pages;
-mod slot;
-mod timer;
+mod kernels;
+mod layout;
+mod meter;
+mod readback;
+mod ring;
+mod tuning;
 
 pub use adapter::{Adapter, adapters};
-pub use binner::BinnedCounter;
-pub use ceilings::Probe;
-pub use device::{Device, Tuning};
+pub use binned::{BinnedCounter, Counts, TakeCounts};
+pub use ceilings::{Probe, Reach};
+pub use device::Device;
 pub use error::Error;
-pub use pages::PageCounter;
+pub use exact::{ExactCounter, Host};
+pub use meter::Activity;
+pub use tuning::{STRIPE_ROWS, Tuning};

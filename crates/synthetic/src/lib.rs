@@ -116,3 +116,20 @@ pub fn plain_read(batch: Batch) -> u32 {
     };
     batch.labels.par_chunks(STRIPE).zip(scores.par_chunks(STRIPE)).map(read).reduce(|| 0, |a, b| a ^ b)
 }
+
+/// Copies every label and float32 score once, on all threads: the ceiling for staging them.
+///
+/// Each thread copies to a few megabytes of its own, over and over, as it would to staging.
+pub fn plain_copy(sample: &Sample) {
+    const STRIPE: usize = 1 << 20;
+    let share = sample.labels.len().div_ceil(rayon::current_num_threads()).max(1);
+    let copy = |(labels, scores): (&[bool], &[f32])| {
+        let mut copies = (Vec::new(), Vec::new());
+        for (labels, scores) in labels.chunks(STRIPE).zip(scores.chunks(STRIPE)) {
+            labels.clone_into(&mut copies.0);
+            scores.clone_into(&mut copies.1);
+            std::hint::black_box(&copies);
+        }
+    };
+    sample.labels.par_chunks(share).zip(sample.narrow_scores.par_chunks(share)).for_each(copy);
+}

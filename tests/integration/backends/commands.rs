@@ -4,6 +4,7 @@ use std::process::Output;
 
 use bineval_gpu::Tuning;
 use bineval_tests::paths::in_repository;
+use serde_json::Value;
 
 use super::device;
 use crate::command::{assert_refused, complaints, json, printed, run_line};
@@ -37,7 +38,16 @@ fn the_gpu_is_named_and_gives_the_results_of_the_cpu() {
 #[test]
 fn what_the_gpu_cannot_do_is_refused_with_the_flag_that_works() {
     let Some(device) = device(Tuning::default()) else { return };
-    assert_refused(&run(&format!("{SAMPLE} --backend gpu --weight forest")), &["--weight", "--backend cpu"]);
+    // No such file is there, so each of these is refused before any row is read.
+    for (flags, named) in [
+        ("--method exact --weight w", "--weight"),
+        ("--method exact --by a", "--by"),
+        ("--ci 0.9", "--ci"),
+        ("--gauc user", "--gauc"),
+    ] {
+        let line = format!("eval none.csv --label y --score s --backend gpu {flags}");
+        assert_refused(&run(&line), &[named, "--backend cpu"]);
+    }
     assert_refused(&run(&format!("{SAMPLE} --backend gpu --method exact")), &["float64", "--method binned"]);
     assert_refused(
         &run(&format!("{SAMPLE} --backend gpu --adapter abacus")),
@@ -59,6 +69,12 @@ fn bench_times_each_backend_and_method() {
     let results = report["results"].as_array().unwrap();
     let names: Vec<_> = results.iter().map(|run| [&run["backend"], &run["method"]]).collect();
     assert_eq!(names, [["cpu", "exact"], ["cpu", "binned"], ["gpu", "exact"], ["gpu", "binned"]]);
-    assert!(results.iter().all(|run| run["rows_per_second"].as_f64().unwrap() > 0.0));
-    assert!(report["ceilings"]["plain_upload"].as_f64().unwrap() > 0.0);
+    let are_positive = |of: &Value, keys: &[&str]| keys.iter().all(|key| of[key].as_f64().unwrap() > 0.0);
+    assert!(results.iter().all(|run| are_positive(run, &["rows_per_second", "parquet_rows_per_second"])));
+    assert!(results[2..].iter().all(|run| are_positive(run, &["setup_seconds", "host_share", "bus_share"])));
+    assert_eq!(results[2]["device_share"], 1.0);
+    assert!(are_positive(&report["ceilings"], &["host_copy", "staging", "plain_upload", "upload"]));
+    let advice = report["advice"].as_array().unwrap();
+    assert_eq!(advice.len(), 4);
+    assert!(advice.iter().all(|advice| (advice["backend"] == "gpu") == advice["from_rows"].is_number()));
 }

@@ -1,5 +1,6 @@
 //! Slices, GAUC, threshold searches and curves, against the oracle.
 
+mod binned_slices;
 mod curves;
 mod gauc;
 mod large;

@@ -1,6 +1,6 @@
 //! Slices survive in saved states.
 
-use bineval::{Accumulator, Files, Options, evaluate_files};
+use bineval::{Accumulator, Files, Method, Options, evaluate_files};
 use bineval_oracle::Settings;
 use bineval_tests::check::options;
 use bineval_tests::data::Rows;
@@ -80,7 +80,7 @@ fn an_accumulator_refuses_a_sliced_state() {
     assert_error(Accumulator::load(bytes.as_slice(), &Options::new()), &["site"]);
 }
 
-/// `copies` times the rows of the frozen `sliced.state`, which must therefore stay as they are.
+/// `copies` times the rows of the frozen sliced states, which must therefore stay as they are.
 fn frozen(copies: usize) -> Dump {
     let rows = Rows::new((0..40).map(|row| (row % 3 == 0, f64::from(row * 7 % 20) / 20.0)));
     let rows = Rows { weights: Some((0..40).map(|row| f64::from(row % 7) / 2.0).collect()), ..rows };
@@ -102,4 +102,18 @@ fn the_frozen_state_gives_the_slices_of_its_rows_and_merges_with_them() {
         let files = twice.reading(&[state, twice.parts[0].clone()]);
         twice.expected(&settings).assert_evaluated(&files, &options(&settings));
     }
+}
+
+#[test]
+fn the_frozen_binned_state_gives_the_slices_of_its_rows_and_merges_with_them() {
+    let state = in_fixtures("states/format-2/binned-sliced.state");
+    let settings = Settings { thresholds: vec![0.5, 0.35], ..Settings::default() };
+    let options = options(&settings).method(Method::Binned);
+    let report = evaluate_files(&Files::new([&state]), &Options::new()).unwrap();
+    frozen(1).expected(&settings).assert_bounded(&report);
+    assert_eq!(report.results, evaluate_files(&frozen(1).files(), &options).unwrap().results);
+
+    let twice = frozen(2);
+    let files = twice.reading(&[state, twice.parts[0].clone()]);
+    twice.expected(&settings).assert_bounded(&evaluate_files(&files, &options).unwrap());
 }

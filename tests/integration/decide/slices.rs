@@ -1,6 +1,6 @@
 //! Each slice gets the answer that its rows would get alone.
 
-use bineval::{Method, Metric, Options, evaluate_files};
+use bineval::{Metric, Options, evaluate_files};
 use bineval_oracle::Settings;
 use bineval_tests::check::{everything, options};
 use bineval_tests::data::Rows;
@@ -118,8 +118,7 @@ fn too_many_slices_are_refused() {
 }
 
 #[test]
-fn a_wrong_column_and_the_binned_method_are_refused() {
+fn a_wrong_column_is_refused() {
     let dump = with_slices(2);
     assert_error(evaluate_files(&dump.files().by(["nowhere"]), &Options::new()), &["nowhere", "\"a\""]);
-    assert_error(evaluate_files(&dump.files(), &Options::new().method(Method::Binned)), &["`by`", "binned"]);
 }

@@ -1,8 +1,8 @@
 //! The oracle's answer for each result of a report on a dump.
 
-use bineval::{Files, Options, compare_files, evaluate_files};
+use bineval::{Files, Options, Report, compare_files, evaluate_files};
 use bineval_oracle::{Expected, Paired, Settings, Slice};
-use bineval_tests::check::options;
+use bineval_tests::check::{assert_bounded, options};
 use serde_json::{Value, json};
 
 use super::{Dump, SCORES};
@@ -26,6 +26,15 @@ impl Answers<Expected> {
     #[track_caller]
     pub(crate) fn assert_evaluated(&self, files: &Files, options: &Options) {
         self.assert_each(&json!(evaluate_files(files, options).unwrap()), Expected::compare);
+    }
+
+    /// Of a report by the binned method.
+    #[track_caller]
+    pub(crate) fn assert_bounded(&self, report: &Report) {
+        self.assert_each(&json!(report), |expected, found| {
+            assert_bounded(found, expected, &found["slice"].to_string());
+            Ok(())
+        });
     }
 }
 

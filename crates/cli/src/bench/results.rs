@@ -2,9 +2,12 @@
 
 use bineval_cpu::Isa;
 use bineval_gpu::Adapter;
-use bineval_model::{Backend, Method};
 use bineval_render::output::{Block, Cell, Printable, Record, Table, numbers, row};
 use serde::Serialize;
+
+use super::advice::Advice;
+use super::ceilings::Ceilings;
+use super::timing::Timing;
 
 #[derive(Serialize)]
 pub(super) struct Results {
@@ -17,6 +20,7 @@ pub(super) struct Results {
     adapter: Option<AdapterEntry>,
     ceilings: Ceilings,
     results: Vec<Timing>,
+    advice: Vec<Advice>,
 }
 
 #[derive(Serialize)]
@@ -25,27 +29,6 @@ pub(super) struct AdapterEntry {
     kind: &'static str,
     api: &'static str,
     software: bool,
-}
-
-#[derive(Default, Serialize)]
-pub(super) struct Ceilings {
-    pub(super) host_read: f64,
-    pub(super) plain_upload: Option<f64>,
-    /// The backend's own upload, with no kernel after it.
-    pub(super) upload: Option<f64>,
-    pub(super) device_read: Option<f64>,
-}
-
-#[derive(Serialize)]
-pub(super) struct Timing {
-    pub(super) shape: String,
-    pub(super) backend: Backend,
-    pub(super) method: Method,
-    pub(super) rows_per_second: f64,
-    pub(super) kernel_rows_per_second: Option<f64>,
-    pub(super) device_share: Option<f64>,
-    pub(super) roc_auc: Option<f64>,
-    pub(super) roc_auc_half_width: Option<f64>,
 }
 
 impl AdapterEntry {
@@ -73,7 +56,8 @@ impl Results {
     ) -> Self {
         let threads = rayon::current_num_threads();
         let instruction_set = Isa::best().name();
-        Self { schema: 1, rows, threads, instruction_set, adapters, adapter, ceilings, results }
+        let advice = Advice::all(&results);
+        Self { schema: 1, rows, threads, instruction_set, adapters, adapter, ceilings, results, advice }
     }
 
     fn machine(&self) -> Vec<String> {
@@ -100,35 +84,27 @@ impl Results {
     }
 
     fn ceilings(&self) -> Table<'static> {
-        let Ceilings { host_read, plain_upload, upload, device_read } = self.ceilings;
-        let rates = [
-            ("Plain read in host memory", Some(host_read)),
-            ("Plain upload", plain_upload),
-            ("Upload by the backend, with no kernel", upload),
-            ("Plain read on the device", device_read),
-        ];
-        let rows = rates
-            .into_iter()
-            .filter(|(_, rate)| rate.is_some())
-            .map(|(name, rate)| row(name, [millions(rate)]));
+        let rates = self.ceilings.rates().into_iter().filter(|(_, _, rate)| rate.is_some());
+        let rows = rates.map(|(_, title, rate)| row(title, [millions(rate)]));
         Table::new(["Ceilings", "M rows/s"], rows)
     }
 
     fn record(&self, run: &Timing) -> Record {
-        let Ceilings { host_read, plain_upload, upload, device_read } = self.ceilings;
         let figures = [
             ("rows_per_second", Some(run.rows_per_second)),
             ("kernel_rows_per_second", run.kernel_rows_per_second),
             ("device_share", run.device_share),
             ("roc_auc", run.roc_auc),
             ("roc_auc_half_width", run.roc_auc_half_width),
-            ("ceilings.host_read", Some(host_read)),
-            ("ceilings.plain_upload", plain_upload),
-            ("ceilings.upload", upload),
-            ("ceilings.device_read", device_read),
+            ("parquet_rows_per_second", Some(run.parquet_rows_per_second)),
+            ("setup_seconds", run.setup_seconds),
+            ("host_share", run.host_share),
+            ("bus_share", run.bus_share),
+            ("kernel_share", run.kernel_share),
         ];
         run.names(["shape", "backend", "method"])
             .with_all(figures.map(|(name, figure)| (name, Cell::Metric(figure))))
+            .with_all(self.ceilings.rates().map(|(name, _, rate)| (name, Cell::Metric(rate))))
             .with("rows", Cell::Count(self.rows as u64))
             .with("threads", Cell::Count(self.threads as u64))
             .with("instruction_set", Cell::text(self.instruction_set))
@@ -144,10 +120,19 @@ impl Timing {
 
     fn line(&self) -> Record {
         self.names(["Shape", "Backend", "Method"])
-            .with("M rows/s", millions(Some(self.rows_per_second)))
-            .with("In kernels", millions(self.kernel_rows_per_second))
-            .with("On device", figure(self.device_share, |share| format!("{:.1}%", 100.0 * share)))
+            .with("From memory", millions(Some(self.rows_per_second)))
+            .with("From Parquet", millions(Some(self.parquet_rows_per_second)))
             .with("AUC within", figure(self.roc_auc_half_width, |width| format!("{width:.1e}")))
+    }
+
+    fn line_of_device(&self) -> Record {
+        let percent = |share| figure(share, |share| format!("{:.1}%", 100.0 * share));
+        self.names(["Shape", "Backend", "Method"])
+            .with("Set-up", figure(self.setup_seconds, |seconds| format!("{seconds:.2} s")))
+            .with("Host", percent(self.host_share))
+            .with("Bus", percent(self.bus_share))
+            .with("Kernels", percent(self.kernel_share))
+            .with("On device", percent(self.device_share))
     }
 }
 
@@ -155,13 +140,24 @@ impl Printable for Results {
     fn blocks(&self) -> Vec<Block<'_>> {
         let rows = numbers::counted(self.rows as u64, "float32 row");
         let title =
-            format!("From {rows} in memory to the full report. Every run was checked against cpu exact.");
-        vec![
+            format!("M rows/s from {rows} to the full report. Every run was checked against cpu exact.");
+        let mut blocks = vec![
             Block::Lines(self.machine()),
             Block::Table(self.ceilings()),
             Block::Lines(vec![title]),
             Block::Table(Table::of_lines(self.results.iter().map(Timing::line))),
-        ]
+        ];
+        if self.adapter.is_some() {
+            let on_device = self.results.iter().filter(|timing| timing.device_share.is_some());
+            let title = "The GPU's set-up, which those speeds leave out; how much of a run from memory each part was busy for; \
+                         and the rows that the device counted.";
+            blocks.extend([
+                Block::Lines(vec![title.to_owned()]),
+                Block::Table(Table::of_lines(on_device.map(Timing::line_of_device))),
+                Block::Lines(self.advice.iter().map(Advice::sentence).collect()),
+            ]);
+        }
+        blocks
     }
 
     fn sheet(&self) -> Table<'_> {

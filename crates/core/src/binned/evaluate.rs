@@ -6,7 +6,7 @@ use bineval_model::parameter::METHOD_EXACT;
 use bineval_model::{Measurements, Point, Settings};
 
 use super::bounds::{BOUNDED, bounds};
-use super::{Bin, Histogram, bins};
+use super::{Bin, Histogram};
 use crate::fold::{AllMetrics, Plan, Walk};
 use crate::notes::write_notes;
 use crate::shuffle::{Record, Tag};
@@ -18,7 +18,7 @@ const WIDE_BOUNDS: f64 = 1e-3;
 
 impl Histogram {
     pub fn measurements(&self, settings: &Settings) -> Result<Measurements, Error> {
-        let span = |bin: u32| bins::span(bin, self.row_counts.has_wide_scores);
+        let span = |bin: u32| self.grid.bins.span(bin, self.row_counts.has_wide_scores);
         // Walked three times, since a list of every bin would take most of the histogram's memory again.
         let descending = || self.occupied().rev().map(|(index, bin)| (index, bin.class_weights.value()));
         let total = running_totals(descending().map(|(_, weights)| weights)).last().unwrap_or_default();
@@ -34,7 +34,7 @@ impl Histogram {
 
         // The foot of a bin is the threshold that flags all of it.
         for point in measurements.best.iter_mut().flatten() {
-            point.threshold = *span(bins::of_wide(point.threshold)).start();
+            point.threshold = *span(self.grid.bins.of_wide(point.threshold)).start();
         }
         let bounds = bounds(&plan, descending().map(|(index, weights)| (span(index), weights)));
         let where_defined = |(metric, ends)| (metric, measurements.metric(metric).map(|_| ends));
@@ -55,7 +55,7 @@ impl Histogram {
     /// The rows as if each scored the foot of its bin. A curve of these has only true points.
     pub fn rows_at_feet(&self) -> Vec<Record<Group>> {
         let classes = |(index, bin): (u32, &Bin)| {
-            let foot = *bins::span(index, self.row_counts.has_wide_scores).start();
+            let foot = *self.grid.bins.span(index, self.row_counts.has_wide_scores).start();
             let class_weights = bin.class_weights.value();
             [(false, class_weights.negative), (true, class_weights.positive)].map(|(positive, weight)| {
                 Record {
@@ -78,11 +78,15 @@ impl Histogram {
         let from_top = running_sums(class_weights());
         let from_bottom = running_sums(class_weights().rev());
         let point = |&threshold: &f64| {
-            let higher_cuts = self.cuts.partition_point(|&cut| cut > plan.cut(threshold));
-            if self.cuts.get(higher_cuts) != Some(&plan.cut(threshold)) {
+            let higher_cuts = self.grid.cuts().partition_point(|&cut| cut > plan.cut(threshold));
+            if self.grid.cuts().get(higher_cuts) != Some(&plan.cut(threshold)) {
                 return Err(Error::UnsavedThreshold(threshold));
             }
-            Ok(plan.point(threshold, from_top[higher_cuts + 1], from_bottom[self.cuts.len() - higher_cuts]))
+            Ok(plan.point(
+                threshold,
+                from_top[higher_cuts + 1],
+                from_bottom[self.grid.cuts().len() - higher_cuts],
+            ))
         };
         plan.settings.requested_thresholds().iter().map(point).collect()
     }
@@ -90,7 +94,8 @@ impl Histogram {
     /// Counts the bins that are clipped throughout. The default clip falls on the edge of a bin.
     fn sure_and_wrong(&self, plan: &Plan) -> u64 {
         let (too_low, too_high) = plan.clipped_scores();
-        let unclipped = bins::of_wide(too_low.next_up())..=bins::of_wide(too_high.next_down());
+        let unclipped =
+            self.grid.bins.of_wide(too_low.next_up())..=self.grid.bins.of_wide(too_high.next_down());
         let wrong = |(index, bin): (u32, &Bin)| {
             u64::from(index < *unclipped.start()) * bin.rows[1]
                 + u64::from(index > *unclipped.end()) * bin.rows[0]

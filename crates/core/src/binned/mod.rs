@@ -2,14 +2,18 @@
 //!
 //! Only the order of rows that share a bin is unknown, which is what the bounds account for.
 
-pub mod bins;
+mod bins;
 mod bounds;
 mod evaluate;
+mod grid;
 
-use bineval_model::{ClassWeights, Settings};
+use bineval_model::ClassWeights;
 
+pub use self::bins::Bins;
+use self::grid::Place;
+pub use self::grid::{CellCount, Grid};
 use crate::sum::ClassWeightSum;
-use crate::{Error, RowCounts, key};
+use crate::{Error, RowCounts};
 
 const SHELF_BINS: usize = 256;
 
@@ -24,28 +28,19 @@ pub struct Histogram {
     row_counts: RowCounts,
     /// In shelves, which stay empty until a row falls in them.
     bins: Vec<Vec<Bin>>,
-    cuts: Vec<f64>,
+    grid: Grid,
     /// The exact weight between cuts. Segment `n` lies below `n` of them.
     segments: Vec<ClassWeightSum>,
 }
 
 impl Histogram {
-    pub fn new(settings: &Settings, weighted: bool) -> Self {
-        // Both roundings are kept, because a float64 part may come after float32 ones.
-        let roundings =
-            |&threshold: &f64| [threshold + 0.0, f64::from(key::round_to_narrow(threshold)) + 0.0];
-        let mut cuts: Vec<_> = settings.requested_thresholds().iter().flat_map(roundings).collect();
-        cuts.sort_by(|a, b| b.total_cmp(a));
-        cuts.dedup();
-        Self::with_cuts(cuts, RowCounts::empty(weighted))
-    }
-
-    pub(crate) fn with_cuts(cuts: Vec<f64>, row_counts: RowCounts) -> Self {
+    /// With `row_counts` whose bins and segments the caller adds.
+    pub fn new(grid: Grid, row_counts: RowCounts) -> Self {
         Self {
             row_counts,
-            bins: vec![Vec::new(); bins::BINS.div_ceil(SHELF_BINS)],
-            segments: vec![ClassWeightSum::default(); cuts.len() + 1],
-            cuts,
+            bins: vec![Vec::new(); (grid.bins.count() as usize).div_ceil(SHELF_BINS)],
+            segments: vec![ClassWeightSum::default(); grid.cuts().len() + 1],
+            grid,
         }
     }
 
@@ -53,16 +48,39 @@ impl Histogram {
         self.row_counts
     }
 
-    /// The scores at which confusion counts are kept, descending.
-    pub fn cuts(&self) -> &[f64] {
-        &self.cuts
+    pub fn grid(&self) -> &Grid {
+        &self.grid
     }
 
-    /// The bin of each cut, if none of them divides a bin. The default thresholds do not.
-    pub fn cut_bins(&self) -> Option<Vec<u32>> {
-        let foot_of =
-            |&cut: &f64| Some(bins::of_wide(cut)).filter(|&bin| bins::of_wide(cut.next_down()) < bin);
-        self.cuts.iter().map(foot_of).collect()
+    /// Adds rows to their bin, their segment and the row counts.
+    #[inline]
+    pub fn add(&mut self, CellCount { cell, rows, weight }: CellCount) {
+        let class = cell % 2;
+        let Place { bin, segment } = self.grid.place(cell / 2);
+        if let Some(bin) = bin {
+            self.add_to_bin(2 * bin + class, rows, weight);
+        }
+        if let Some(segment) = segment {
+            self.add_to_segment((2 * segment + class) as usize, weight);
+        }
+        *if class == 1 { &mut self.row_counts.positives } else { &mut self.row_counts.negatives } += rows;
+    }
+
+    /// All that it holds, as [`Self::add`] takes it.
+    pub fn cell_counts(&self) -> Vec<CellCount> {
+        let mut counts = Vec::new();
+        let mut weightless = [self.row_counts.negatives, self.row_counts.positives];
+        for (cell, rows, weight) in self.bin_cells() {
+            weightless[cell as usize % 2] -= rows;
+            counts.push(CellCount { cell: self.grid.cell_of_bin_alone(cell), rows, weight });
+        }
+        for (cell, weight) in (0..).zip(self.segment_cells()) {
+            counts.push(CellCount { cell: self.grid.cell_of_segment_alone(cell), rows: 0, weight });
+        }
+        for (cell, rows) in (2 * self.grid.weightless_place()..).zip(weightless) {
+            counts.push(CellCount { cell, rows, weight: 0.0 });
+        }
+        counts
     }
 
     /// Records rows whose bins and segments the caller adds too.
@@ -73,7 +91,9 @@ impl Histogram {
     /// `cell` is twice the bin, plus 1 for the positive class.
     pub fn add_to_bin(&mut self, cell: u32, rows: u64, weight: f64) {
         let shelf = &mut self.bins[cell as usize / 2 / SHELF_BINS];
-        shelf.resize(SHELF_BINS, Bin::default());
+        if shelf.is_empty() {
+            *shelf = vec![Bin::default(); SHELF_BINS];
+        }
         let bin = &mut shelf[cell as usize / 2 % SHELF_BINS];
         bin.class_weights += ClassWeights::of_class(cell % 2 == 1, weight);
         bin.rows[cell as usize % 2] += rows;
@@ -106,10 +126,10 @@ impl Histogram {
         self.segments.iter().flat_map(|segment| [segment.value().negative, segment.value().positive])
     }
 
-    /// Adds the rows of `other`, which must have every cut that this has. After an error nothing has changed.
+    /// Adds the rows of `other`, which must have the same bins and every cut that this has. After an error nothing has changed.
     pub fn merge(&mut self, other: &Self) -> Result<(), Error> {
         self.row_counts.check_merge(other.row_counts)?;
-        let lacking = self.cuts.iter().filter(|cut| !other.cuts.contains(cut));
+        let lacking = self.grid.cuts().iter().filter(|cut| !other.grid.cuts().contains(cut));
         // Of a threshold and its float32 rounding, the one that was asked for has the fewer digits.
         if let Some(&cut) = lacking.min_by_key(|cut| format!("{cut:?}").len()) {
             return Err(Error::UnsavedThreshold(cut));
@@ -117,8 +137,8 @@ impl Histogram {
         self.add_row_counts(other.row_counts);
         other.bin_cells().for_each(|(cell, rows, weight)| self.add_to_bin(cell, rows, weight));
         for (segment, class_weights) in other.segments.iter().enumerate() {
-            let foot = other.cuts.get(segment);
-            self.segments[self.cuts.partition_point(|cut| foot.is_none_or(|foot| cut > foot))] +=
+            let foot = other.grid.cuts().get(segment);
+            self.segments[self.grid.cuts().partition_point(|cut| foot.is_none_or(|foot| cut > foot))] +=
                 class_weights.value();
         }
         Ok(())

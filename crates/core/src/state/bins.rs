@@ -1,17 +1,18 @@
 //! The contents of a binned state: the exact weight between its thresholds, then its occupied bins.
 
 use super::bytes::{Cursor, malformed, put_float, put_integer};
-use crate::binned::Histogram;
-use crate::binned::bins::BINS;
+use crate::binned::{Bins, Grid, Histogram};
 use crate::{Error, RowCounts};
 
-/// The version of the bin function. Another function would be another number.
-const BIN_FUNCTION: u8 = 1;
+/// The number of the function that gives these bins. Another function would be another number.
+fn bin_function(bins: Bins) -> u8 {
+    if bins == Bins::FINE { 1 } else { 2 }
+}
 
 pub(super) fn encode(histogram: &Histogram) -> Vec<u8> {
-    let mut bytes = vec![BIN_FUNCTION];
-    put_integer(&mut bytes, histogram.cuts().len() as u64);
-    histogram.cuts().iter().for_each(|&cut| put_float(&mut bytes, cut));
+    let mut bytes = vec![bin_function(histogram.grid().bins)];
+    put_integer(&mut bytes, histogram.grid().cuts().len() as u64);
+    histogram.grid().cuts().iter().for_each(|&cut| put_float(&mut bytes, cut));
     histogram.segment_cells().for_each(|weight| put_float(&mut bytes, weight));
     let mut next_cell = 0;
     for (cell, rows, weight) in histogram.bin_cells() {
@@ -24,16 +25,16 @@ pub(super) fn encode(histogram: &Histogram) -> Vec<u8> {
     bytes
 }
 
-pub(super) fn decode(bytes: &[u8], row_counts: RowCounts) -> Result<Histogram, Error> {
+pub(super) fn decode(bytes: &[u8], bins: Bins, row_counts: RowCounts) -> Result<Histogram, Error> {
     let mut cursor = Cursor(bytes);
     let function = cursor.byte()?;
     let cut_count = cursor.integer()?;
     let cuts = (0..cut_count).map(|_| cursor.float()).collect::<Result<Vec<_>, _>>()?;
-    if function != BIN_FUNCTION || !cuts.is_sorted_by(|a, b| a > b) {
+    if function != bin_function(bins) || !cuts.is_sorted_by(|a, b| a > b) {
         return Err(malformed());
     }
     let segment_cells = 2 * (cuts.len() + 1);
-    let mut histogram = Histogram::with_cuts(cuts, row_counts);
+    let mut histogram = Histogram::new(Grid::with_cuts(cuts, bins), row_counts);
     for cell in 0..segment_cells {
         histogram.add_to_segment(cell, cursor.amount()?);
     }
@@ -42,7 +43,7 @@ pub(super) fn decode(bytes: &[u8], row_counts: RowCounts) -> Result<Histogram, E
         let cell = u32::try_from(next_cell.saturating_add(cursor.integer()?)).map_err(|_| malformed())?;
         let rows = cursor.integer()?;
         let weight = if row_counts.weighted { cursor.amount()? } else { rows as f64 };
-        if cell as usize >= 2 * BINS || rows == 0 || weight == 0.0 {
+        if cell >= 2 * bins.count() || rows == 0 || weight == 0.0 {
             return Err(malformed());
         }
         histogram.add_to_bin(cell, rows, weight);

@@ -19,7 +19,7 @@ use serde::{Deserialize, Serialize};
 pub use self::frames::MAGIC;
 use self::frames::{FrameReader, FrameTag, FrameWriter};
 pub use self::scores::ScoreBlock;
-use crate::binned::Histogram;
+use crate::binned::{Bins, Histogram};
 use crate::provenance::{Classes, Provenance, Reading};
 use crate::{Error, RowCounts};
 
@@ -187,7 +187,6 @@ impl<R: Read> Reader<R> {
             || head.thresholds().len() != head.thresholds.len()
             || head.rows_dropped > RowCounts::MAX_ROWS
             || !head.has_distinct_slicings()
-            || (head.method == Method::Binned && !head.slices.is_empty())
         {
             return Err(corrupt("its head is not valid"));
         }
@@ -206,7 +205,7 @@ impl<R: Read> Reader<R> {
         for score in self.head.scores.clone() {
             let row_counts = self.start_section(&score)?;
             match self.head.method {
-                Method::Binned => drop(self.histogram(row_counts)?),
+                Method::Binned => drop(self.histogram(Bins::FINE, row_counts)?),
                 _ => self.blocks(row_counts).try_for_each(|block| block.map(drop))?,
             }
         }
@@ -275,8 +274,8 @@ impl<R: Read> Reader<R> {
         }
     }
 
-    pub fn histogram(&mut self, row_counts: RowCounts) -> Result<Histogram, Error> {
-        bins::decode(&self.frames.read(FrameTag::Bins)?, row_counts)
+    pub fn histogram(&mut self, bins: Bins, row_counts: RowCounts) -> Result<Histogram, Error> {
+        bins::decode(&self.frames.read(FrameTag::Bins)?, bins, row_counts)
     }
 
     pub fn finish(self) -> Result<(), Error> {

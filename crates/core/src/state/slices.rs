@@ -7,7 +7,7 @@ use crate::shuffle::{Record, Tag};
 use crate::{Error, Group, RowCounts, SliceIndex, key};
 
 impl<R: Read> Reader<R> {
-    /// Gives `take` the rows of each slice of the score whose whole section was just read.
+    /// Has `read` read each slice of the score whose whole section was just read, given its number and row counts.
     ///
     /// `slicings` are those of the run, which has the state's in some order.
     pub fn read_slices(
@@ -16,7 +16,7 @@ impl<R: Read> Reader<R> {
         whole: RowCounts,
         slicings: &[Vec<String>],
         slice_index: &SliceIndex,
-        mut take: impl FnMut(&[Record<Group>]) -> Result<(), Error>,
+        mut read: impl FnMut(&mut Self, u32, RowCounts) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let mismatch = || corrupt("its slices do not match its head");
         let mut unseen = vec![[whole.negatives, whole.positives]; slicings.len()];
@@ -31,16 +31,26 @@ impl<R: Read> Reader<R> {
             }
             let values: Vec<_> = slicings[slicing].iter().map(|column| slice[column].as_deref()).collect();
             let number = slice_index.finder().number(slicing, &values)?;
-            let mut weightless = [negatives, positives];
-            for block in self.blocks(RowCounts { positives, negatives, ..whole }) {
-                let block = block?;
-                weightless = [0, 1].map(|class| weightless[class] - block.rows[class]);
-                take(&block.records(number)?)?;
-            }
-            let weightless = weightless.map(|rows| Group { rows, ..Group::default() });
-            take(&records(number, 0, weightless).collect::<Vec<_>>())?;
+            read(self, number, RowCounts { positives, negatives, ..whole })?;
         }
         if unseen.iter().all(|&rows| rows == [0, 0]) { Ok(()) } else { Err(mismatch()) }
+    }
+
+    /// Gives `take` the rows of a slice in an exact state.
+    pub fn read_records(
+        &mut self,
+        number: u32,
+        row_counts: RowCounts,
+        mut take: impl FnMut(&[Record<Group>]) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let mut weightless = [row_counts.negatives, row_counts.positives];
+        for block in self.blocks(row_counts) {
+            let block = block?;
+            weightless = [0, 1].map(|class| weightless[class] - block.rows[class]);
+            take(&block.records(number)?)?;
+        }
+        let weightless = weightless.map(|rows| Group { rows, ..Group::default() });
+        take(&records(number, 0, weightless).collect::<Vec<_>>())
     }
 
     /// The next section, unless it is the next score's whole.

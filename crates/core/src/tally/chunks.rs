@@ -19,6 +19,12 @@ impl<T> Default for Chunks<T> {
     }
 }
 
+impl<T> From<Vec<T>> for Chunks<T> {
+    fn from(items: Vec<T>) -> Self {
+        Self { full: Vec::new(), len: items.len(), open: items }
+    }
+}
+
 impl<T: Copy> Chunks<T> {
     pub(super) fn len(&self) -> usize {
         self.len

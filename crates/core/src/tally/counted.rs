@@ -3,14 +3,17 @@
 use super::flat::descending;
 use super::narrow::Narrow;
 use super::{Tally, flat};
-use crate::key::{self, PAGE_KEYS};
 use crate::shuffle::{Form, Record};
-use crate::{Distinct, Group, RowCounts, Weighted};
+use crate::{Distinct, Group, RowCounts, Weighted, key};
 
 impl Tally {
-    /// Appends float32 rows, which number at most `u32::MAX`.
-    pub fn append_table(&self, slot: usize, counts: &[u32; PAGE_KEYS]) {
-        self.append_narrow(slot, (0..=u16::MAX).zip(counts.iter().copied()), counts.iter().sum());
+    /// Appends float32 rows: how many there are at some offsets of a page, which add up to `rows`.
+    #[inline]
+    pub fn append_narrow(&self, slot: usize, counts: impl Iterator<Item = (u16, u32)>, rows: u32) {
+        if rows > 0 {
+            let counted = Narrow::from_counts(counts, rows);
+            self.with_side(slot, |side| side.merge_narrow(None, counted));
+        }
     }
 
     /// Enrolls and appends rows in any order. `whole` says what widths their column has.
@@ -40,13 +43,6 @@ impl Tally {
                     _ => self.append_groups(slot, groups, weighted),
                 }
             }
-        }
-    }
-
-    fn append_narrow(&self, slot: usize, counts: impl Iterator<Item = (u16, u32)>, rows: u32) {
-        if rows > 0 {
-            let counted = Narrow::from_counts(counts, rows);
-            self.with_side(slot, |side| side.merge_narrow(None, counted));
         }
     }
 

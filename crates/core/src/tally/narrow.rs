@@ -38,9 +38,19 @@ impl Narrow {
             let table = narrow.table.insert(zeroed());
             counts.for_each(|(offset, rows)| table[usize::from(offset)] += rows);
         } else {
-            let mut offsets = Vec::with_capacity(rows as usize);
-            counts.for_each(|(offset, rows)| offsets.resize(offsets.len() + rows as usize, offset));
-            narrow.listed.extend(&offsets);
+            // Most offsets have a few rows, and writing a fixed number of copies takes no branch on how many.
+            const FEW: usize = 8;
+            let mut offsets = vec![0; rows as usize + FEW];
+            let mut len = 0;
+            for (offset, rows) in counts {
+                offsets[len..len + FEW].fill(offset);
+                if rows as usize > FEW {
+                    offsets[len..len + rows as usize].fill(offset);
+                }
+                len += rows as usize;
+            }
+            offsets.truncate(len);
+            narrow.listed = offsets.into();
         }
         narrow
     }
@@ -72,7 +82,11 @@ impl Narrow {
     /// There must be room for the other's resident rows.
     pub(super) fn merge(&mut self, other: Narrow) {
         self.resident_rows += other.resident_rows;
-        other.listed.slices().for_each(|offsets| self.listed.extend(offsets));
+        if self.listed.len() == 0 {
+            self.listed = other.listed;
+        } else {
+            other.listed.slices().for_each(|offsets| self.listed.extend(offsets));
+        }
         match (&mut self.table, other.table) {
             (Some(ours), Some(theirs)) => {
                 ours.iter_mut().zip(theirs.iter()).for_each(|(ours, theirs)| *ours += theirs)

@@ -5,15 +5,16 @@ use std::io::Write;
 use bineval_core::memory::Consumer;
 use bineval_core::state::Writer;
 use bineval_core::{Batch, GaucSums, KeyedRows, WHOLE};
-use bineval_cpu::{Evaluator, Slices, Users};
+use bineval_cpu::{Evaluator, Users};
 use bineval_model::{Error, Slice};
 
 use super::Setup;
+use super::slices::SliceStore;
 use crate::counter::{Counter, Counts, CountsView, SavedSection, StateReader, new_counter};
 
 pub(super) struct ScoreColumn {
     pub(super) whole: Box<dyn Counter>,
-    slices: Option<Slices>,
+    slices: Option<SliceStore>,
     users: Option<Users>,
 }
 
@@ -34,7 +35,7 @@ impl ScoreColumn {
     pub(super) fn new(setup: &Setup) -> Result<Self, Error> {
         Ok(Self {
             whole: new_counter(&setup.job, &setup.runtime)?,
-            slices: setup.job.has_slices().then(|| Slices::new(&setup.workspace())),
+            slices: setup.job.has_slices().then(|| SliceStore::new(setup)).transpose()?,
             users: setup.job.has_gauc().then(|| Users::new(&setup.workspace())),
         })
     }
@@ -66,10 +67,11 @@ impl ScoreColumn {
             thread_pool,
             cancellation: &setup.cancellation,
         })?;
-        reader.read_slices(score, row_counts, &setup.job.head.slices, &setup.slice_index, |records| {
-            setup.cancellation.check()?;
-            self.slices.as_ref().map_or(Ok(()), |slices| slices.add_counted(records))
-        })?;
+        if let Some(slices) = &self.slices {
+            let add_slice =
+                |reader: &mut StateReader, number, rows| slices.add_saved(reader, number, rows, setup);
+            reader.read_slices(score, row_counts, &setup.job.head.slices, &setup.slice_index, add_slice)?;
+        }
         Ok(row_counts.rows())
     }
 
@@ -106,9 +108,8 @@ impl ScoreColumn {
         results.push(self.whole.flush()?.with_view(|counts| answer(subject(WHOLE as usize), counts))?);
         if let Some(slices) = &mut self.slices {
             // Boxed, since each list that they pass through would otherwise hold them all once more.
-            let boxed = slices.map(row_counts, |number, view| {
-                answer(subject(number), CountsView::Exact(view)).map(Box::new)
-            })?;
+            let boxed =
+                slices.map(row_counts, |number, counts| answer(subject(number), counts).map(Box::new))?;
             results.extend(setup.in_order(boxed).map(|result| *result));
         }
         Ok(())
@@ -123,14 +124,10 @@ impl ScoreColumn {
     ) -> Result<(), Error> {
         let whole = &mut self.whole;
         let counts = setup.runtime.run(|| whole.flush())?;
-        writer.start_section(score, &Slice::default(), counts.row_counts())?;
-        counts.with_view(|counts| match counts {
-            CountsView::Exact(view) => {
-                setup.evaluator().save_section(writer, view, setup.runtime.thread_pool.as_ref())
-            }
-            CountsView::Binned(histogram) => writer.write_histogram(histogram),
-        })?;
-        Ok(())
+        let thread_pool = setup.runtime.thread_pool.as_ref();
+        Ok(counts.with_view(|counts| {
+            counts.save(writer, score, &Slice::default(), &setup.evaluator(), thread_pool)
+        })?)
     }
 
     #[cfg(feature = "loader")]
@@ -145,10 +142,8 @@ impl ScoreColumn {
         let evaluator = setup.evaluator();
         let writer = std::sync::Mutex::new(writer);
         setup.runtime.run(|| {
-            slices.map(self.whole.flush()?.row_counts(), |number, view| {
-                let mut writer = bineval_core::lock(&writer);
-                writer.start_section(score, &names[number], view.row_counts)?;
-                evaluator.save_section(&mut writer, view, None)
+            slices.map(self.whole.flush()?.row_counts(), |number, counts| {
+                counts.save(&mut bineval_core::lock(&writer), score, &names[number], &evaluator, None)
             })?;
             Ok(())
         })

@@ -8,6 +8,7 @@ mod deferred;
 mod pairs;
 mod scores;
 mod setup;
+mod slices;
 #[cfg(feature = "loader")]
 mod sweeps;
 
@@ -86,7 +87,9 @@ impl<S: Store> Aggregator<S> {
         if self.setup.has_few_rows {
             return add(batches);
         }
-        self.setup.runtime.run(|| bineval_cpu::for_each_stripe_of_all(batches, add))
+        self.setup
+            .runtime
+            .run(|| bineval_cpu::for_each_stripe_of_all(batches, self.setup.runtime.stripe_rows(), add))
     }
 
     /// Takes a state that has rows, to its end. After an error the counts are useless.

@@ -117,7 +117,7 @@ impl Aggregator {
             Ok::<_, Error>(check(stripe)?)
         };
         self.setup.runtime.run(|| {
-            bineval_cpu::for_each_stripe(batch, add).or_else(|error| {
+            bineval_cpu::for_each_stripe(batch, self.setup.runtime.stripe_rows(), add).or_else(|error| {
                 self.setup.cancellation.check()?;
                 // Only a check of the whole says which bad row is the first.
                 bineval_cpu::validate(batch, Isa::best())?;

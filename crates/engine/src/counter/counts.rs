@@ -1,11 +1,15 @@
 //! The counts of one score and slice, by either method, whichever backend made them.
 
+use std::io::Write;
+
 use bineval_core::binned::Histogram;
 use bineval_core::fold::Plan;
+use bineval_core::state::Writer;
 use bineval_core::tally::{Tally, TallyView};
 use bineval_core::{Error, RowCounts};
 use bineval_cpu::Evaluator;
-use bineval_model::{Measurements, Plots};
+use bineval_model::{Measurements, Plots, Slice};
+use rayon::ThreadPool;
 
 use crate::usage_error;
 
@@ -52,6 +56,27 @@ impl CountsView<'_> {
                 let mut rows = histogram.rows_at_feet();
                 let row_counts = histogram.row_counts();
                 work(&TallyView { row_counts, ..TallyView::of_rows(&mut rows, row_counts) })
+            }
+        }
+    }
+
+    /// Writes them as the next section of a state.
+    pub(crate) fn save(
+        &self,
+        writer: &mut Writer<impl Write>,
+        score: &str,
+        slice: &Slice,
+        evaluator: &Evaluator,
+        thread_pool: Option<&ThreadPool>,
+    ) -> Result<(), Error> {
+        match self {
+            Self::Exact(view) => {
+                writer.start_section(score, slice, view.row_counts)?;
+                evaluator.save_section(writer, view, thread_pool)
+            }
+            Self::Binned(histogram) => {
+                writer.start_section(score, slice, histogram.row_counts())?;
+                writer.write_histogram(histogram)
             }
         }
     }

@@ -1,10 +1,11 @@
-//! The CPU's two counters.
+//! The CPU's counters.
 
 use bineval_core::Batch;
-use bineval_cpu::{BinnedCounter, ExactCounter, Isa};
+use bineval_core::binned::Bins;
+use bineval_cpu::{BinnedCounter, BinnedSlices, ExactCounter, Isa};
 use bineval_model::Error;
 
-use super::{Counter, Counts, SavedSection};
+use super::{Counter, Counts, SavedSection, SliceCounter};
 
 impl Counter for ExactCounter {
     fn add(&self, batch: Batch) -> Result<(), Error> {
@@ -39,10 +40,23 @@ impl Counter for BinnedCounter {
     }
 
     fn add_saved(&self, section: SavedSection) -> Result<(), Error> {
-        Ok(self.merge(&section.reader.histogram(section.row_counts)?)?)
+        Ok(self.merge(&section.reader.histogram(Bins::FINE, section.row_counts)?)?)
     }
 
     fn flush(&mut self) -> Result<Counts<'_>, Error> {
         Ok(Counts::Binned(self.histogram()))
+    }
+}
+
+/// The counts of slices are on the CPU already.
+pub(super) struct SlicesOnCpu;
+
+impl SliceCounter for SlicesOnCpu {
+    fn add(&self, batch: Batch, numbers: &[u32], slices: &BinnedSlices) -> Result<(), Error> {
+        Ok(slices.add(batch, numbers)?)
+    }
+
+    fn flush(&mut self, _: &BinnedSlices) -> Result<(), Error> {
+        Ok(())
     }
 }

@@ -9,7 +9,7 @@ use std::io::Read;
 
 use bineval_core::state::Reader;
 use bineval_core::{Batch, RowCounts};
-use bineval_cpu::Isa;
+use bineval_cpu::{BinnedSlices, Isa};
 use bineval_model::{Cancellation, Error, Method};
 use rayon::ThreadPool;
 
@@ -37,6 +37,15 @@ pub(crate) trait Counter: Send + Sync {
     fn flush(&mut self) -> Result<Counts<'_>, Error>;
 }
 
+/// Counts the rows of one score column into its slices, by the binned method.
+pub(crate) trait SliceCounter: Send + Sync {
+    /// Takes a valid batch, with the slice of each row in one slicing.
+    fn add(&self, batch: Batch, numbers: &[u32], slices: &BinnedSlices) -> Result<(), Error>;
+
+    /// Gathers the rows that are still on a device.
+    fn flush(&mut self, slices: &BinnedSlices) -> Result<(), Error>;
+}
+
 /// The section of a state that `reader` has just started.
 pub(crate) struct SavedSection<'a, 'input> {
     pub(crate) reader: &'a mut StateReader<'input>,
@@ -50,12 +59,24 @@ pub(crate) fn new_counter(job: &Job, runtime: &Runtime) -> Result<Box<dyn Counte
     #[cfg(feature = "gpu")]
     if let Some(device) = runtime.device.clone() {
         return Ok(match is_binned {
-            true => Box::new(bineval_gpu::BinnedCounter::new(device, &job.settings)?),
-            false => Box::new(gpu::DeviceAndHost::new(device, &runtime.memory)?),
+            true => Box::new(gpu::BinnedOnGpu::new(device, job, &runtime.memory)?),
+            false => Box::new(gpu::ExactOnGpu::new(device, &runtime.memory)),
         });
     }
     Ok(match is_binned {
         true => Box::new(bineval_cpu::BinnedCounter::new(&job.settings, job.head.weighted, Isa::best())),
         false => Box::new(bineval_cpu::ExactCounter::new(job.head.weighted, &runtime.memory, Isa::best())),
     })
+}
+
+#[cfg_attr(not(feature = "gpu"), expect(unused_variables))]
+pub(crate) fn new_slice_counter(
+    slices: &BinnedSlices,
+    runtime: &Runtime,
+) -> Result<Box<dyn SliceCounter>, Error> {
+    #[cfg(feature = "gpu")]
+    if let Some(device) = runtime.device.clone() {
+        return Ok(Box::new(bineval_gpu::BinnedCounter::new(device, slices.grid(), &runtime.memory)?));
+    }
+    Ok(Box::new(cpu::SlicesOnCpu))
 }

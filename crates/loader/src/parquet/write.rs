@@ -45,6 +45,18 @@ impl<W: Write> ParquetWriter<W> {
         Ok(())
     }
 
+    /// Writes a whole file, in row groups of `group_rows`.
+    pub fn write_all(output: W, batch: Batch, group_rows: usize) -> io::Result<()> {
+        let mut writer = Self::new(output, matches!(batch.scores, Scores::F64(_)))?;
+        let rows = batch.labels.len();
+        let groups =
+            (0..rows).step_by(group_rows).map(|start| batch.slice(start..rows.min(start + group_rows)));
+        Vec::from_iter(groups)
+            .chunks(rayon::current_num_threads())
+            .try_for_each(|groups| writer.write(groups))?;
+        writer.finish()
+    }
+
     pub fn finish(mut self) -> io::Result<()> {
         self.0.end(None)?;
         self.0.into_inner().flush()

@@ -29,8 +29,8 @@ pub enum Backend {
     /// Every core, with the widest vector instructions that help.
     #[default]
     Cpu,
-    /// A Vulkan, Metal or DX12 adapter (feature `gpu`). It takes no weights, and its exact method
-    /// takes only `f32` scores.
+    /// A Vulkan, Metal or DX12 adapter (feature `gpu`). Its exact method takes only `f32` scores, and no
+    /// weights or slices.
     Gpu,
 }
 
