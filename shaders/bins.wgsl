@@ -4,7 +4,7 @@
 @group(0) @binding(3) var<storage, read> cuts: array<vec2<u32>>;
 
 const FINE_OCTAVE_BITS = 11u;
-const COARSE_OCTAVE_BITS = 8u;
+const COARSE_OCTAVE_BITS = 6u;
 const SMALL = 2u;
 
 fn octave_bits() -> u32 {

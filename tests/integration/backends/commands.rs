@@ -78,3 +78,11 @@ fn bench_times_each_backend_and_method() {
     assert_eq!(advice.len(), 4);
     assert!(advice.iter().all(|advice| (advice["backend"] == "gpu") == advice["from_rows"].is_number()));
 }
+
+#[test]
+fn the_table_of_slices_marks_estimates_and_prints_their_bounds() {
+    let output = run(&format!("{SAMPLE} --method binned --by forest"));
+    let table = printed(&output, 0);
+    let of_slices = &table[table.find("by forest").unwrap()..];
+    assert!(of_slices.contains("at least") && of_slices.contains("~0."), "{table}");
+}

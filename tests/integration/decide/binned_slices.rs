@@ -73,7 +73,7 @@ fn the_bounds_of_a_slice_are_narrow() {
     let dump = Dump::new(table, &[Format::Parquet]).by(&["a"]);
     for result in evaluate_files(&dump.files(), &binned(&Settings::default())).unwrap().results {
         let bounds = result.bounds(Metric::RocAuc).unwrap();
-        assert!(bounds.high - bounds.low < 2e-3, "{bounds:?}");
+        assert!(bounds.high - bounds.low < 5e-3, "{bounds:?}");
     }
 }
 

@@ -20,8 +20,8 @@ pub struct Bins {
 impl Bins {
     /// Those of a whole population.
     pub const FINE: Self = Self { octave_bits: 11 };
-    /// Those of a slice. Hundreds of slices fit the cache, and bounds on ROC AUC are usually under 0.001 apart.
-    pub const COARSE: Self = Self { octave_bits: 8 };
+    /// Those of a slice. Hundreds of slices fit the cache, and bounds on ROC AUC are some thousandths apart.
+    pub const COARSE: Self = Self { octave_bits: 6 };
 
     pub const fn octave_bits(self) -> u32 {
         self.octave_bits

@@ -76,8 +76,17 @@ fn precision(above: ClassWeights, bin: ClassWeights, is_one_score: bool, weighte
 }
 
 fn loss(plan: &Plan, span: &RangeInclusive<f64>, bin: ClassWeights) -> [f64; 2] {
-    let lowest = losses::at(&plan.settings, *span.start());
-    let highest = losses::at(&plan.settings, *span.end());
-    [(highest.0, lowest.1), (lowest.0, highest.1)]
-        .map(|ends| losses::part_of_mean(bin, ends, plan.total.total()))
+    // Most bins of a rare class are empty, and a logarithm takes longer than all the rest.
+    let part = |weight: f64, score: f64, positive| match weight > 0.0 {
+        true => losses::part_of_class(
+            weight,
+            losses::of_class(&plan.settings, score, positive),
+            plan.total.total(),
+        ),
+        false => 0.0,
+    };
+    let (lowest, highest) = (*span.start(), *span.end());
+    [(highest, lowest), (lowest, highest)].map(|(of_positives, of_negatives)| {
+        part(bin.positive, of_positives, true) + part(bin.negative, of_negatives, false)
+    })
 }

@@ -1,13 +1,9 @@
 //! The definition of log loss at one score: what a positive row loses there, and what a negative one does.
 
-use bineval_model::{ClassWeights, Settings};
+use bineval_model::Settings;
 
 use super::logarithm::ln;
 use crate::lanes::{Lane, fill};
-
-pub(crate) fn at(settings: &Settings, score: f64) -> (f64, f64) {
-    (of_class(settings, score, true), of_class(settings, score, false))
-}
 
 #[inline(always)]
 pub(crate) fn probability(settings: &Settings, score: f64) -> f64 {
@@ -59,16 +55,7 @@ fn clipped(eps: f64, score: f64, positive: bool) -> (f64, f64) {
 }
 
 /// What rows of this weight add to the mean loss. Dividing first, it overflows only where the mean does.
-pub(crate) fn part_of_mean(
-    class_weights: ClassWeights,
-    (if_positive, if_negative): (f64, f64),
-    total_weight: f64,
-) -> f64 {
-    part_of_class(class_weights.positive, if_positive, total_weight)
-        + part_of_class(class_weights.negative, if_negative, total_weight)
-}
-
-pub(super) fn part_of_class(weight: f64, loss: f64, total_weight: f64) -> f64 {
+pub(crate) fn part_of_class(weight: f64, loss: f64, total_weight: f64) -> f64 {
     match (weight > 0.0, loss.is_finite()) {
         // An infinite loss counts for nothing where no row has it, and in full however light the row.
         (false, _) => 0.0,

@@ -33,6 +33,7 @@ pub(super) enum Plain<'a> {
     Text(&'a [Cow<'a, [u8]>]),
     /// Places in a dictionary.
     Keys(&'a [u32]),
+    ByteKeys(&'a [u8]),
 }
 
 impl<'a> Column<'a> {

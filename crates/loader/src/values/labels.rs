@@ -85,6 +85,7 @@ impl LabelClassifier {
                 two_valued(&letters.collect::<Option<Vec<_>>>()?, class)
             }
             Plain::Keys(keys) => two_valued(&keys[rows.clone()], class),
+            Plain::ByteKeys(keys) => two_valued(&keys[rows.clone()], class),
             Plain::None => None,
         }
     }

@@ -87,6 +87,7 @@ impl<'a, 'b> Slicer<'a, 'b> {
             };
             let coded = match (place, column.plain) {
                 (0, Plain::Keys(keys)) => coder.by_index(&mut self.of_keys, keys, &mut numbers),
+                (0, Plain::ByteKeys(keys)) => coder.by_index(&mut self.of_keys, keys, &mut numbers),
                 (0, Plain::I8(values)) => coder.by_index(of_integers, values, &mut numbers),
                 (0, Plain::I32(values)) => coder.by_index(of_integers, values, &mut numbers),
                 (0, Plain::I64(values)) => coder.by_index(of_integers, values, &mut numbers),
@@ -120,7 +121,14 @@ impl Coder<'_, '_> {
     ) -> Result<(), RowFault> {
         let values = self.rows.values(column);
         let index_of = |value: T| value.try_into().unwrap_or(usize::MAX);
-        if look_up(table, values.iter().map(|&value| index_of(value)), codes) {
+        let indexes = values.iter().map(|&value| index_of(value));
+        table.resize(table.len().max(1 << u8::BITS), UNKNOWN);
+        let are_known = match table.first_chunk::<{ 1 << u8::BITS }>() {
+            // A byte cannot be past the end of this, which leaves the loop no check.
+            Some(first) if size_of::<T>() == 1 => look_up(first, indexes, codes),
+            _ => look_up(table, indexes, codes),
+        };
+        if are_known {
             return Ok(());
         }
         for (survivor, code) in codes.iter_mut().enumerate().filter(|(_, code)| **code == UNKNOWN) {
@@ -172,7 +180,8 @@ impl Coder<'_, '_> {
 
 /// Says whether every code was known. It stands apart so that the loop keeps its slices in registers.
 #[inline(never)]
-fn look_up(table: &[u32], indexes: impl Iterator<Item = usize>, codes: &mut [u32]) -> bool {
+fn look_up(table: &impl AsRef<[u32]>, indexes: impl Iterator<Item = usize>, codes: &mut [u32]) -> bool {
+    let table = table.as_ref();
     let mut all_bits = 0;
     for (code, index) in codes.iter_mut().zip(indexes) {
         *code = *table.get(index).unwrap_or(&UNKNOWN);

@@ -64,13 +64,19 @@ fn slice_tables<'a>(whole: &Evaluation, parts: &'a [Evaluation], level: Option<f
     let is_shown =
         |metric| metric == Metric::RocAuc || parts.iter().any(|part| part.metric(metric).is_some());
     let shown: Vec<_> = OF_A_SLICE.into_iter().filter(|&(metric, _)| is_shown(metric)).collect();
+    let is_binned = whole.is_approximate(Metric::Gini);
     let has_remarks = parts.iter().any(|part| result::why_no_auc(part).is_some());
     let line = move |part: &Evaluation| {
         let metrics = shown.iter().map(|&(metric, heading)| {
             let level = level.filter(|_| metric == Metric::RocAuc);
+            let bounds = (is_binned && metric == Metric::RocAuc).then(|| {
+                let ends = part.bounds(metric).map(|bounds| numbers::bounds(bounds).map(Cell::Figure));
+                ["at least", "at most"].into_iter().zip(ends.unwrap_or([Cell::Blank, Cell::Blank]))
+            });
             let interval = part.metric(metric).and(entry_of(metric, part.intervals()));
             Record::new()
-                .with(heading, Cell::Metric(part.metric(metric)))
+                .with(heading, result::metric_cell(part, metric))
+                .with_all(bounds.into_iter().flatten())
                 .and(interval_column(level, interval))
         });
         let rates = [PointMetric::Precision, PointMetric::Recall]

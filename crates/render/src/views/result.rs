@@ -40,6 +40,16 @@ pub(super) fn why_no_auc(result: &Evaluation) -> Option<&str> {
     entry_of(Metric::RocAuc, result.metrics())?.err()
 }
 
+/// An estimate of the binned method is marked as one.
+pub(super) fn metric_cell(result: &Evaluation, metric: Metric) -> Cell {
+    match result.metric(metric) {
+        Some(value) if result.is_approximate(metric) || result.bounds(metric).is_some() => {
+            Cell::Figure(format!("~{}", numbers::metric(Some(value))))
+        }
+        value => Cell::Metric(value),
+    }
+}
+
 fn metric_groups(result: &Evaluation, level: Option<f64>) -> Block<'static> {
     use Metric::*;
     let is_probability =
@@ -47,10 +57,7 @@ fn metric_groups(result: &Evaluation, level: Option<f64>) -> Block<'static> {
     let group = |title, probability| {
         let metrics = result.metrics().filter(|&(metric, _)| is_probability(metric) == probability);
         Table::of_lines(metrics.map(|(metric, value)| {
-            let is_estimate =
-                value.is_ok() && (result.is_approximate(metric) || result.bounds(metric).is_some());
-            let shown = format!("{}{}", if is_estimate { "~" } else { "" }, numbers::metric(value.ok()));
-            let line = Record::new().with(title, Cell::text(metric)).with("", Cell::Figure(shown));
+            let line = Record::new().with(title, Cell::text(metric)).with("", metric_cell(result, metric));
             line.and(interval_column(level, value.ok().and(entry_of(metric, result.intervals()))))
         }))
     };

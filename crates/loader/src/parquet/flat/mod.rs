@@ -7,7 +7,7 @@ mod pages;
 
 use std::ops::Range;
 
-use polars_arrow::array::{Array, DictionaryArray, MutableBinaryViewArray, PrimitiveArray};
+use polars_arrow::array::{Array, DictionaryArray, DictionaryKey, MutableBinaryViewArray, PrimitiveArray};
 use polars_arrow::datatypes::ArrowDataType as Type;
 use polars_arrow::types::NativeType;
 use polars_parquet::parquet::schema::types::PhysicalType;
@@ -141,20 +141,32 @@ impl StoredRows<'_> {
         if !bytes.is_empty() || dictionary.len() != page.values {
             return None;
         }
+        let dictionary = dictionary.freeze().boxed();
+        if dictionary.len() > 1 << u8::BITS {
+            return self.keys_to(dictionary, &mut buffers.pages, &mut buffers.indexes);
+        }
+        self.keys_to(dictionary, &mut buffers.pages, &mut buffers.byte_indexes)
+    }
+
+    fn keys_to<K: Index + DictionaryKey>(
+        &self,
+        dictionary: Box<dyn Array>,
+        buffers: &mut PageBuffers,
+        room: &mut Vec<K>,
+    ) -> Option<Box<dyn Array>> {
         let mut keys = Vec::with_capacity(self.rows.len());
         for page in self.pages {
-            let bytes = buffers.pages.values(self.source, self.chunk, page)?;
-            keys.extend_from_slice(hybrid::indexes(bytes, self.wanted(page), &mut buffers.indexes)?);
+            let bytes = buffers.values(self.source, self.chunk, page)?;
+            keys.extend_from_slice(hybrid::indexes(bytes, self.wanted(page), room)?);
         }
-        // polars' own check lets a key through that is just past the end.
-        if keys.iter().fold(false, |any, &key| any | (key as usize >= dictionary.len())) {
+        if highest(&keys) >= dictionary.len() {
             return None;
         }
-        let array = DictionaryArray::try_from_keys(
-            PrimitiveArray::from_vec(keys),
-            dictionary.freeze().boxed(),
-            false,
-        );
+        let dtype = Type::Dictionary(K::KEY_TYPE, dictionary.dtype().clone().into(), false);
+        // SAFETY: every key was just found to be within the dictionary. polars' own check is slower,
+        // and lets a key through that is just past the end.
+        let array =
+            unsafe { DictionaryArray::try_new_unchecked(dtype, PrimitiveArray::from_vec(keys), dictionary) };
         Some(array.ok()?.boxed())
     }
 
@@ -196,14 +208,18 @@ impl StoredRows<'_> {
     }
 }
 
+fn highest<I: Index>(indexes: &[I]) -> usize {
+    let highest: u32 = indexes.iter().fold(I::default(), |highest, &index| highest.max(index)).into();
+    highest as usize
+}
+
 /// `None` if an index is past the end of the dictionary.
 fn gather<I: Index, E: Copy, T: Copy>(
     indexes: &[I],
     (dictionary, convert): (&[E], impl Fn(E) -> T),
     values: &mut Vec<T>,
 ) -> Option<()> {
-    let highest: u32 = indexes.iter().fold(I::default(), |highest, &index| highest.max(index)).into();
-    match *dictionary.get(..=highest as usize)? {
+    match *dictionary.get(..=highest(indexes))? {
         [only] => values.resize(values.len() + indexes.len(), convert(only)),
         // A choice of two vectorizes, where a lookup does not.
         [first, second] => {

@@ -209,8 +209,11 @@ fn dictionary<K: DictionaryKey>(array: &dyn Array) -> Result<Column<'_>, Fault> 
     let values = Column::of_arrow(array.values().as_ref(), "", None)?;
     Ok(Column {
         is_narrow: values.is_narrow,
-        plain: downcast::<PrimitiveArray<u32>>(array.keys())
-            .map_or(Plain::None, |keys| Plain::Keys(keys.values())),
+        plain: match K::KEY_TYPE {
+            IntegerType::UInt8 => Plain::ByteKeys(downcast::<PrimitiveArray<u8>>(array.keys())?.values()),
+            IntegerType::UInt32 => Plain::Keys(downcast::<PrimitiveArray<u32>>(array.keys())?.values()),
+            _ => Plain::None,
+        },
         ..Column::of_cells(move |row| values.cell(array.key_value(row)))
             .stamped(|row| array.key_value(row) as u128)
     })
