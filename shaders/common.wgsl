@@ -2,6 +2,7 @@
 //
 // Scores and weights are only ever bits: shaders may flush subnormals and assume that there is no infinity.
 // Every loop is short, because some drivers end a long one without a word.
+// No vector is written at a varying index, which the older compiler of DX12 refuses.
 
 // Whether a score takes two words, and whether a row has a weight and a slice.
 override WIDE: bool;

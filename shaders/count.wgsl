@@ -20,6 +20,13 @@ fn cache_line(cell: u32) -> u32 {
     return ((cell * 0x9e3779b1u) >> 22u) % cache_lines();
 }
 
+fn cached_word(line: u32, word: u32) -> u32 {
+    if word >= words_per_cell() {
+        return 0u;
+    }
+    return atomicLoad(&cached_sums[line * words_per_cell() + word]);
+}
+
 fn cell_unless_padding(row: Row) -> u32 {
     if row.high == PADDING {
         return NO_CELL;
@@ -98,10 +105,7 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     workgroupBarrier();
 
     for (var line = thread; line < cache_lines(); line += THREADS) {
-        var amount = vec4(0u);
-        for (var word = 0u; word < words_per_cell(); word++) {
-            amount[word] = atomicLoad(&cached_sums[line * words_per_cell() + word]);
-        }
+        let amount = vec4(cached_word(line, 0u), cached_word(line, 1u), cached_word(line, 2u), cached_word(line, 3u));
         if amount.x != 0u {
             add_at(false, atomicLoad(&cached_cells[line]), amount);
         }

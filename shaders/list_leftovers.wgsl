@@ -5,14 +5,16 @@
 // The length of each class's part of the list.
 @group(0) @binding(4) var<storage, read_write> cursors: array<atomic<u32>>;
 
+// 1 or 0.
+fn left_over(quad: Quad, index: u32) -> u32 {
+    let row = row_of(quad, index);
+    return u32(row.high != PADDING && table_of_side[side_of(row)] == 0u);
+}
+
 @compute @workgroup_size(THREADS)
 fn main(@builtin(global_invocation_id) id: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
     let quad = load_quad(id.x);
-    var is_left = vec4(0u);
-    for (var index = 0u; index < 4u; index++) {
-        let row = row_of(quad, index);
-        is_left[index] = u32(row.high != PADDING && table_of_side[side_of(row)] == 0u);
-    }
+    let is_left = vec4(left_over(quad, 0u), left_over(quad, 1u), left_over(quad, 2u), left_over(quad, 3u));
     var next_negative = reserve(0u, dot(is_left, vec4(1u) - quad.labels), thread);
     var next_positive = reserve(1u, dot(is_left, quad.labels), thread);
     for (var index = 0u; index < 4u; index++) {

@@ -73,6 +73,15 @@ const LIMITS: &[Limit] = {
             remedy: Remedy::Pass(BACKEND_CPU),
         },
         Limit {
+            subject: "with weights or slices, the GPU backend",
+            applies: |Request { columns, resources, .. }, _| {
+                resources.backend == Backend::Gpu
+                    && (columns.weight.is_some() || !columns.slicings.is_empty())
+            },
+            lacks: &[Intervals],
+            remedy: Remedy::Pass(BACKEND_CPU),
+        },
+        Limit {
             subject: "the GPU's exact method",
             applies: |request, _| is_on_gpu_by(request, Method::Exact),
             lacks: &[Slices, Weights],

@@ -1,8 +1,6 @@
 //! An open device. Its first failure is kept, and every later call returns it.
 
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::sync::{Arc, Mutex, OnceLock};
-use std::time::Duration;
 
 use wgpu::util::{BufferInitDescriptor, DeviceExt};
 use wgpu::{
@@ -32,7 +30,14 @@ pub struct Device {
 /// A buffer on its way to being mapped.
 pub(crate) struct Mapping {
     submission: Option<SubmissionIndex>,
-    outcome: Receiver<Result<(), BufferAsyncError>>,
+    outcome: Arc<OnceLock<Result<(), BufferAsyncError>>>,
+}
+
+impl Mapping {
+    /// As of the device's last poll.
+    pub(crate) fn is_done(&self) -> bool {
+        self.outcome.get().is_some()
+    }
 }
 
 impl Device {
@@ -139,20 +144,23 @@ impl Device {
         mode: MapMode,
         bytes: u64,
     ) -> Mapping {
-        let (sender, outcome) = mpsc::channel();
-        buffer.map_async(mode, ..bytes, move |result| drop(sender.send(result)));
+        let outcome = Arc::new(OnceLock::new());
+        let to_set = outcome.clone();
+        buffer.map_async(mode, ..bytes, move |result| drop(to_set.set(result)));
         Mapping { submission, outcome }
     }
 
     pub(crate) fn wait(&self, mapping: Mapping) -> Result<(), Error> {
         loop {
+            self.health()?;
+            if let Some(outcome) = mapping.outcome.get() {
+                return outcome.clone().map_err(failed);
+            }
             let until_done = PollType::Wait { submission_index: mapping.submission.clone(), timeout: None };
             self.inner.poll(until_done).map_err(failed)?;
-            self.health()?;
-            // Another thread's poll may be the one that runs the callback.
-            match mapping.outcome.recv_timeout(Duration::from_millis(1)) {
-                Err(RecvTimeoutError::Timeout) => {}
-                outcome => return outcome.map_err(failed)?.map_err(failed),
+            if !mapping.is_done() {
+                // Another thread's poll is about to run the callback.
+                std::thread::yield_now();
             }
         }
     }

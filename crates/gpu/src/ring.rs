@@ -39,7 +39,11 @@ impl Ring {
     pub(crate) fn take(&self, device: &Device) -> Result<Buffer, Error> {
         loop {
             let mut slots = lock(&self.slots);
-            if slots.made < slots.feeds + SLOTS_IN_FLIGHT {
+            let is_oldest_free = slots
+                .returned
+                .front()
+                .is_some_and(|(_, mapping)| mapping.as_ref().is_none_or(Mapping::is_done));
+            if !is_oldest_free && slots.made < slots.feeds + SLOTS_IN_FLIGHT {
                 slots.made += 1;
                 drop(slots);
                 return Ok(

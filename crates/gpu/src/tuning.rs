@@ -11,6 +11,8 @@ pub(crate) const SLOTS_IN_FLIGHT: usize = 3;
 pub(crate) const TABLE_BYTES: u64 = 4 * PAGE_KEYS as u64;
 
 const MOST_STAGING_BYTES: u64 = 80 << 20;
+/// Beside tables, a counter takes up to this many slots of the device: for a hash table, and the list of its entries.
+const DEVICE_SLOTS_PER_COUNTER: u64 = 20;
 const MOST_READERS: usize = 16;
 
 #[derive(Clone, Copy, Debug)]
@@ -47,17 +49,18 @@ impl Default for Tuning {
 }
 
 impl Tuning {
-    /// For so many counters at once, which then take no more of the device or the host than one does.
+    /// For so many counters at once, which divide the buffers that one would have between them.
     pub fn for_run(counters: usize, threads: usize, memory_limit: u64, shares_host_memory: bool) -> Self {
         let most = Self::default();
-        let staging_bytes = MOST_STAGING_BYTES.min(memory_limit / 16);
-        let table_bytes =
-            if shares_host_memory { most.table_bytes.min(memory_limit / 8) } else { most.table_bytes };
+        let on_device = |bytes: u64| {
+            (if shares_host_memory { bytes.min(memory_limit / 8) } else { bytes }) / counters.max(1) as u64
+        };
+        let by_staging = MOST_STAGING_BYTES.min(memory_limit / 16) / (counters + SLOTS_IN_FLIGHT + 1) as u64;
+        let by_device = on_device(DEVICE_SLOTS_PER_COUNTER * most.slot_bytes) / DEVICE_SLOTS_PER_COUNTER;
         Self {
-            slot_bytes: (staging_bytes / (counters + SLOTS_IN_FLIGHT + 1) as u64)
-                .clamp(64 << 10, most.slot_bytes),
+            slot_bytes: by_staging.min(by_device).max(64 << 10),
             readers: threads.min(MOST_READERS),
-            table_bytes: table_bytes / counters.max(1) as u64,
+            table_bytes: on_device(most.table_bytes),
             ..most
         }
     }

@@ -74,9 +74,7 @@ fn bench_times_each_backend_and_method() {
     assert!(results[2..].iter().all(|run| are_positive(run, &["setup_seconds", "host_share", "bus_share"])));
     assert_eq!(results[2]["device_share"], 1.0);
     assert!(are_positive(&report["ceilings"], &["host_copy", "staging", "plain_upload", "upload"]));
-    let advice = report["advice"].as_array().unwrap();
-    assert_eq!(advice.len(), 4);
-    assert!(advice.iter().all(|advice| (advice["backend"] == "gpu") == advice["from_rows"].is_number()));
+    assert_eq!(report["advice"], serde_json::json!([]), "so few rows say nothing of speed");
 }
 
 #[test]

@@ -10,6 +10,9 @@ use super::timing::Timing;
 /// Timings vary by about this much, and the CPU needs no driver.
 const LEAST_GAIN: f64 = 1.1;
 
+/// With fewer rows, what every run costs would pass for the cost of its rows.
+pub(super) const LEAST_ROWS: usize = 10_000_000;
+
 #[derive(Clone, Copy, Serialize)]
 #[serde(rename_all = "lowercase")]
 enum Source {
@@ -78,9 +81,31 @@ fn rows_to_repay(setup_seconds: f64, [cpu, gpu]: [f64; 2]) -> Option<f64> {
 
 #[cfg(test)]
 mod tests {
+    use super::*;
+
     #[test]
     fn the_gpu_is_advised_where_it_is_faster_and_once_its_set_up_is_repaid() {
-        assert_eq!(super::rows_to_repay(3.0, [0.5, 0.125]), Some(8.0));
-        assert_eq!(super::rows_to_repay(3.0, [0.5, 0.49]), None);
+        let timing = |backend, rows_per_second, parquet_rows_per_second| Timing {
+            shape: String::new(),
+            backend,
+            method: Method::Exact,
+            rows_per_second,
+            parquet_rows_per_second,
+            kernel_rows_per_second: None,
+            setup_seconds: Some(3.0),
+            host_share: None,
+            bus_share: None,
+            kernel_share: None,
+            device_share: None,
+            roc_auc: None,
+            roc_auc_half_width: None,
+        };
+        let timings = [timing(Backend::Cpu, 2.1e6, 1e6), timing(Backend::Gpu, 8e6, 1.05e6)];
+        assert!(Advice::all(&timings[..1]).is_empty());
+        let expected = [
+            "For the exact method on rows in memory, use the GPU from 9 million rows, and the CPU below that.",
+            "For the exact method on Parquet files, use the CPU.",
+        ];
+        assert_eq!(Vec::from_iter(Advice::all(&timings).iter().map(Advice::sentence)), expected);
     }
 }

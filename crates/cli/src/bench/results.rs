@@ -5,7 +5,7 @@ use bineval_gpu::Adapter;
 use bineval_render::output::{Block, Cell, Printable, Record, Table, numbers, row};
 use serde::Serialize;
 
-use super::advice::Advice;
+use super::advice::{Advice, LEAST_ROWS};
 use super::ceilings::Ceilings;
 use super::timing::Timing;
 
@@ -56,7 +56,7 @@ impl Results {
     ) -> Self {
         let threads = rayon::current_num_threads();
         let instruction_set = Isa::best().name();
-        let advice = Advice::all(&results);
+        let advice = if rows >= LEAST_ROWS { Advice::all(&results) } else { Vec::new() };
         Self { schema: 1, rows, threads, instruction_set, adapters, adapter, ceilings, results, advice }
     }
 
@@ -154,7 +154,12 @@ impl Printable for Results {
             blocks.extend([
                 Block::Lines(vec![title.to_owned()]),
                 Block::Table(Table::of_lines(on_device.map(Timing::line_of_device))),
-                Block::Lines(self.advice.iter().map(Advice::sentence).collect()),
+                Block::Lines(match self.advice.is_empty() {
+                    true => {
+                        vec![format!("To learn which backend to pick, pass --rows {LEAST_ROWS} or more.")]
+                    }
+                    false => self.advice.iter().map(Advice::sentence).collect(),
+                }),
             ]);
         }
         blocks

@@ -46,7 +46,7 @@ impl Histogram {
             .any(|(_, ends)| ends.is_some_and(|[low, high]| high - low > WIDE_BOUNDS))
         {
             measurements.notes.push(format!(
-                "Some bounds are wider than 0.001. For exact values, pass {METHOD_EXACT}, on the CPU if scores are float64."
+                "Some bounds are wider than 0.001. For exact values, pass {METHOD_EXACT}, on the CPU if there are weights, slices or float64 scores."
             ));
         }
         Ok(measurements)

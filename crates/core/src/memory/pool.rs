@@ -76,7 +76,7 @@ impl MemoryPool {
     }
 
     /// Pieces cannot be made to leave, so they stop short of the room that a tally needs to spill in large writes.
-    pub(super) fn try_reserve_piece(&self, bytes: usize) -> Option<Reservation> {
+    pub fn try_reserve_piece(&self, bytes: usize) -> Option<Reservation> {
         let reservation = self.reserve(Consumer::Piece, bytes);
         (self.bytes_of_rows() <= self.room_for_rows() - self.working_room()).then_some(reservation)
     }

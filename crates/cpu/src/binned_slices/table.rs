@@ -155,7 +155,8 @@ impl SliceTable {
         if total > SLICE_TABLE_BYTES {
             return None;
         }
-        self.reservations.push(pool.try_reserve_spare(total - self.reserved_bytes)?);
+        // It takes the room of rows, which would otherwise be kept one by one.
+        self.reservations.push(pool.try_reserve_piece(total - self.reserved_bytes)?);
         self.reserved_bytes = total;
         Some(())
     }
