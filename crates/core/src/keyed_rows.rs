@@ -1,6 +1,7 @@
 //! Rows on their way into the engine.
 
-use crate::{Batch, User};
+use crate::memory::{MemoryPool, Spillable};
+use crate::{Batch, Error, User};
 
 /// Valid rows with all that is known of them, as the loader and arrays hand them to the engine.
 #[derive(Clone, Copy, Default)]
@@ -9,10 +10,13 @@ pub struct KeyedRows<'a> {
     pub batches: &'a [Batch<'a>],
     /// For each slicing, the number of each row's slice.
     pub slicings: &'a [Vec<u32>],
+    /// For GAUC.
     pub users: RowUsers<'a>,
+    /// Empty unless the request names a column for them.
+    pub clusters: RowUsers<'a>,
 }
 
-/// Whose each row is, for GAUC. One list has every row, unless GAUC is not wanted, and the other is empty.
+/// Whose each row is. One list has every row, unless the column is not wanted, and the other is empty.
 #[derive(Clone, Copy, Default)]
 pub struct RowUsers<'a> {
     /// The [`User::number`] of each, where all have one. They take a third of the bytes, in loops that vectorize.
@@ -23,5 +27,35 @@ pub struct RowUsers<'a> {
 impl KeyedRows<'_> {
     pub fn count(&self) -> usize {
         self.batches.first().map_or(0, |batch| batch.labels.len())
+    }
+}
+
+impl RowUsers<'_> {
+    pub fn is_empty(&self) -> bool {
+        self.numbers.is_empty() && self.others.is_empty()
+    }
+
+    #[inline(always)]
+    pub fn at(&self, row: usize) -> User {
+        self.numbers.get(row).map_or_else(|| self.others[row], |&number| User::of_number(number))
+    }
+}
+
+/// A copy of [`RowUsers`], in memory or on disk.
+pub struct KeptUsers {
+    numbers: Spillable<u32>,
+    others: Spillable<User>,
+}
+
+impl KeptUsers {
+    pub fn new(users: RowUsers, pool: &MemoryPool) -> Result<Self, Error> {
+        Ok(Self {
+            numbers: Spillable::new(users.numbers.to_vec(), pool)?,
+            others: Spillable::new(users.others.to_vec(), pool)?,
+        })
+    }
+
+    pub fn read<R, E: From<Error>>(&self, work: impl FnOnce(RowUsers) -> Result<R, E>) -> Result<R, E> {
+        work(RowUsers { numbers: &self.numbers.read()?, others: &self.others.read()? })
     }
 }

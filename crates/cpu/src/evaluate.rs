@@ -83,8 +83,8 @@ impl<'a> Evaluator<'a> {
     }
 
     pub(crate) fn folds_at_once<F>(&self) -> usize {
-        // A fold has a sum for each class between any two thresholds.
-        let fold_bytes = size_of::<F>() + 32 * self.settings.thresholds.len();
+        // A fold has up to two sums for each class between any two thresholds.
+        let fold_bytes = size_of::<F>() + 80 * self.settings.thresholds.len();
         (WAITING_FOLD_BYTES / fold_bytes).max(256)
     }
 

@@ -30,7 +30,7 @@ impl Slices {
         if self.packed.add_if_fit(batch, numbers)? {
             return Ok(());
         }
-        self.records.add(batch, false, |row, label| Some((Tag::new(numbers[row], label), ())))
+        self.records.add(batch, |row, label| Some((Tag::new(numbers[row], label), ())))
     }
 
     pub fn add_counted(&self, records: &[Record<Group>]) -> Result<(), Error> {
@@ -62,15 +62,17 @@ impl Slices {
 }
 
 /// Gives `work` the tally of a valid batch, made by sorting. For a few rows that beats making pages.
-pub fn with_sorted<R>(batch: Batch, work: impl FnOnce(&TallyView) -> R) -> R {
+///
+/// `whole` says what widths their column has.
+pub fn with_sorted<R>(batch: Batch, whole: RowCounts, work: impl FnOnce(&TallyView) -> R) -> R {
     match (batch.weights, batch.scores) {
-        (Some(_), _) => with_sorted_as::<Weighted, _>(batch, work),
-        (None, Scores::F32(_)) => with_sorted_as::<u32, _>(batch, work),
-        (None, _) => with_sorted_as::<u64, _>(batch, work),
+        (Some(_), _) => with_sorted_as::<Weighted, _>(batch, whole, work),
+        (None, Scores::F32(_)) => with_sorted_as::<u32, _>(batch, whole, work),
+        (None, _) => with_sorted_as::<u64, _>(batch, whole, work),
     }
 }
 
-fn with_sorted_as<F: Form, R>(batch: Batch, work: impl FnOnce(&TallyView) -> R) -> R {
+fn with_sorted_as<F: Form, R>(batch: Batch, whole: RowCounts, work: impl FnOnce(&TallyView) -> R) -> R {
     let mut rows: Vec<Record<F>> = Vec::with_capacity(batch.labels.len());
     let Ok(()) = for_each_chunk(
         batch,
@@ -80,5 +82,5 @@ fn with_sorted_as<F: Form, R>(batch: Batch, work: impl FnOnce(&TallyView) -> R) 
             Ok::<_, Infallible>(())
         },
     );
-    work(&TallyView::of_rows(&mut rows, RowCounts::of(batch)))
+    work(&TallyView::of_rows(&mut rows, whole))
 }

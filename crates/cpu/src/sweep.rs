@@ -89,6 +89,18 @@ impl Evaluator<'_> {
         Ok((metrics.measurements(plan, &view.ranges)?, Plots { points, calibration }))
     }
 
+    pub fn measure_and_plot_if(
+        &self,
+        wants_plots: bool,
+        plan: &Plan,
+        view: &TallyView,
+    ) -> Result<(Measurements, Option<Plots>), Error> {
+        if !wants_plots {
+            return Ok((self.measure(plan, view)?, None));
+        }
+        self.measure_and_plot(plan, view).map(|(measurements, plots)| (measurements, Some(plots)))
+    }
+
     /// Gives `take` the curve's points in order, as `convert` leaves them. With `has_origin`, the first flags nothing.
     pub fn for_each_stretch<T: Send>(
         &self,

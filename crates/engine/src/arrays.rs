@@ -1,7 +1,7 @@
 //! One call on rows that are already in memory.
 
 use bineval_core::tally::TallyView;
-use bineval_core::{Batch, Scores};
+use bineval_core::{Batch, RowCounts, Scores};
 use bineval_cpu::{Evaluator, Isa};
 use bineval_model::request::Question;
 use bineval_model::{Comparison, Error, Evaluation, Point, Request, Settings, Unworded};
@@ -68,7 +68,7 @@ pub(crate) fn with_exact_tally<T: Send>(
         batch.check_values(0)?;
         check(batch)?;
         let evaluator = Evaluator::new(&settings, Isa::best(), context.cancellation.clone());
-        return Ok(bineval_cpu::with_sorted(batch, |view| answer(&evaluator, view))?);
+        return Ok(bineval_cpu::with_sorted(batch, RowCounts::like(batch), |view| answer(&evaluator, view))?);
     }
     let setup =
         setup(batch, &["score"], Request { question, ..Request::default() }, Purpose::Metrics, context)?;

@@ -3,7 +3,8 @@
 use std::fmt;
 
 use bineval_model::parameter::{
-    BACKEND_CPU, BY, CI, GAUC, HTML, METHOD_BINNED, METHOD_EXACT, Parameter, REQUIRE, SAVE_STATE, WEIGHT,
+    BACKEND_CPU, BY, CI, CLUSTER, GAUC, HTML, METHOD_BINNED, METHOD_EXACT, Parameter, REQUIRE, SAVE_STATE,
+    WEIGHT,
 };
 use bineval_model::{Backend, Error, Method, Request};
 
@@ -27,6 +28,7 @@ enum Feature {
     Comparison,
     Slices,
     Gauc,
+    Clusters,
     Intervals,
     Weights,
     Gates,
@@ -56,14 +58,14 @@ const LIMITS: &[Limit] = {
         Limit {
             subject: "a cluster",
             applies: |_, purpose| purpose == Purpose::MetricsOnCluster,
-            lacks: &[GpuOrBins, Gauc, SavedState, Plots],
+            lacks: &[GpuOrBins, Gauc, Clusters, SavedState, Plots],
             remedy: Remedy::Do("evaluate on one machine"),
         },
         #[cfg(feature = "loader")]
         Limit {
             subject: "a curve or a search for a threshold",
             applies: |_, purpose| purpose == Purpose::Sweep,
-            lacks: &[Gates, Gauc, Intervals],
+            lacks: &[Gates, Gauc, Clusters, Intervals],
             remedy: Remedy::Do("that is only for eval and compare"),
         },
         Limit {
@@ -78,7 +80,7 @@ const LIMITS: &[Limit] = {
                 resources.backend == Backend::Gpu
                     && (columns.weight.is_some() || !columns.slicings.is_empty())
             },
-            lacks: &[Intervals],
+            lacks: &[Clusters, Intervals],
             remedy: Remedy::Pass(BACKEND_CPU),
         },
         Limit {
@@ -90,13 +92,13 @@ const LIMITS: &[Limit] = {
         Limit {
             subject: "the GPU's binned method",
             applies: |request, _| is_on_gpu_by(request, Method::Binned),
-            lacks: &[Intervals],
+            lacks: &[Clusters, Intervals],
             remedy: Remedy::PassEither(METHOD_EXACT, BACKEND_CPU),
         },
         Limit {
             subject: "the binned method",
             applies: |request, _| request.resources.chosen_method() == Method::Binned,
-            lacks: &[Comparison, Gauc, Intervals],
+            lacks: &[Comparison, Gauc, Clusters, Intervals],
             remedy: Remedy::Pass(METHOD_EXACT),
         },
         Limit {
@@ -119,6 +121,7 @@ pub(crate) fn check(request: &Request, purpose: Purpose, weighted: bool) -> Resu
         Feature::Comparison => purpose == Purpose::Comparison,
         Feature::Slices => !columns.slicings.is_empty(),
         Feature::Gauc => columns.gauc.is_some(),
+        Feature::Clusters => columns.cluster.is_some(),
         Feature::Intervals => question.confidence.is_some(),
         Feature::Weights => weighted,
         Feature::Gates => !question.gates.is_empty(),
@@ -142,6 +145,7 @@ impl fmt::Display for Feature {
             Self::Comparison => formatter.write_str("compare"),
             Self::Slices => BY.fmt(formatter),
             Self::Gauc => GAUC.fmt(formatter),
+            Self::Clusters => CLUSTER.fmt(formatter),
             Self::Intervals => CI.fmt(formatter),
             Self::Weights => WEIGHT.fmt(formatter),
             Self::Gates => REQUIRE.fmt(formatter),

@@ -1,6 +1,7 @@
 //! A request that has been checked. Whatever can be refused without reading a row is refused here.
 
 use bineval_core::state::Head;
+use bineval_core::{KeyedRows, RowUsers};
 use bineval_model::parameter::{ADAPTER, BACKEND_GPU, BY, THREADS};
 use bineval_model::{Backend, Comparison, Error, Evaluation, Gates, Request, Settings};
 
@@ -8,7 +9,8 @@ use crate::capabilities::{self, Purpose};
 use crate::usage_error;
 
 const MOST_THREADS: usize = 4096;
-const LEVEL_OF_COMPARISONS: f64 = 0.95;
+/// For comparisons and clusters, which always have intervals.
+const DEFAULT_LEVEL: f64 = 0.95;
 
 #[derive(Clone)]
 pub(crate) struct Job {
@@ -26,14 +28,18 @@ impl Job {
     /// For the scores that the request names, with weights if `weighted`.
     pub(crate) fn check(mut request: Request, purpose: Purpose, weighted: bool) -> Result<Self, Error> {
         let is_comparison = purpose == Purpose::Comparison;
-        if is_comparison {
-            request.question.confidence.get_or_insert(LEVEL_OF_COMPARISONS);
-            if request.columns.scores.len() != 2 {
-                return Err(usage_error("compare takes two scores: the baseline, then the candidate"));
-            }
+        if is_comparison || request.columns.cluster.is_some() {
+            request.question.confidence.get_or_insert(DEFAULT_LEVEL);
         }
-        let settings = Settings::of(&request.question);
+        if is_comparison && request.columns.scores.len() != 2 {
+            return Err(usage_error("compare takes two scores: the baseline, then the candidate"));
+        }
+        let mut settings = Settings::of(&request.question);
         settings.validate()?;
+        if request.cluster().is_some() {
+            // Folds give intervals only with rows as the units.
+            settings.confidence = None;
+        }
         capabilities::check(&request, purpose, weighted)?;
         check_resources(&request)?;
         #[cfg(feature = "loader")]
@@ -77,6 +83,21 @@ impl Job {
 
     pub(crate) fn has_slices(&self) -> bool {
         !self.head.slices.is_empty()
+    }
+
+    pub(crate) fn has_clusters(&self) -> bool {
+        self.request.cluster().is_some()
+    }
+
+    /// The cluster of each row, or nothing without clusters.
+    pub(crate) fn clusters_of<'a>(&self, rows: KeyedRows<'a>) -> RowUsers<'a> {
+        if self.has_clusters() && self.request.columns.cluster.is_none() { rows.users } else { rows.clusters }
+    }
+
+    /// The same, if they are another column than the groups of GAUC.
+    pub(crate) fn clusters_beside_users<'a>(&self, rows: KeyedRows<'a>) -> RowUsers<'a> {
+        let columns = &self.request.columns;
+        if columns.cluster == columns.gauc { RowUsers::default() } else { rows.clusters }
     }
 
     pub(crate) fn has_gauc(&self) -> bool {

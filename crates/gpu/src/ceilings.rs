@@ -67,8 +67,7 @@ impl Device {
     pub fn plain_upload_rate(&self, scores: &[f32], threads: usize) -> Result<f64, Error> {
         let bytes: &[u8] = bytemuck::cast_slice(scores);
         self.checked(|| {
-            let staging =
-                self.buffer(self.tuning.slot_bytes, BufferUsages::MAP_WRITE | BufferUsages::COPY_SRC);
+            let staging = self.staging();
             let part_bytes = staging.size() / threads as u64 / 8 * 8;
             let view = |thread| staging.get_mapped_range_mut(thread * part_bytes..(thread + 1) * part_bytes);
             let views = (0..threads as u64).map(view).collect::<Result<Vec<_>, _>>().map_err(failed)?;

@@ -1,14 +1,17 @@
 //! An open device. Its first failure is kept, and every later call returns it.
 
+use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock};
 
+use bineval_shaders::Stage;
 use wgpu::util::{BufferInitDescriptor, DeviceExt};
 use wgpu::{
-    Buffer, BufferAsyncError, BufferUsages, CommandEncoder, Features, MapMode, PollType, SubmissionIndex,
+    Buffer, BufferUsages, CommandEncoder, ComputePipeline, Features, MapMode, PollType, SubmissionIndex,
 };
 
 use crate::error::failed;
-use crate::kernels::Pipelines;
+use crate::layout::RowKind;
+use crate::mapping::Mapping;
 use crate::meter::Meter;
 use crate::ring::Ring;
 use crate::{Adapter, Error, Tuning};
@@ -19,25 +22,12 @@ pub struct Device {
     pub tuning: Tuning,
     pub(crate) inner: wgpu::Device,
     pub(crate) queue: wgpu::Queue,
-    pub(crate) pipelines: Pipelines,
+    pub(crate) pipelines: Mutex<HashMap<(Stage, RowKind), ComputePipeline>>,
     pub(crate) ring: Ring,
     pub(crate) read_buffers: Mutex<Vec<Buffer>>,
     pub(crate) meter: Meter,
     scratch: OnceLock<Buffer>,
     failure: Arc<OnceLock<Error>>,
-}
-
-/// A buffer on its way to being mapped.
-pub(crate) struct Mapping {
-    submission: Option<SubmissionIndex>,
-    outcome: Arc<OnceLock<Result<(), BufferAsyncError>>>,
-}
-
-impl Mapping {
-    /// As of the device's last poll.
-    pub(crate) fn is_done(&self) -> bool {
-        self.outcome.get().is_some()
-    }
 }
 
 impl Device {
@@ -73,7 +63,7 @@ impl Device {
         });
         Ok(Arc::new(Self {
             meter: Meter::new(&inner, tuning.times_kernels),
-            pipelines: Pipelines::default(),
+            pipelines: Mutex::default(),
             ring: Ring::default(),
             read_buffers: Mutex::default(),
             scratch: OnceLock::new(),
@@ -118,6 +108,11 @@ impl Device {
     pub(crate) fn filled_buffer(&self, words: &[u32], usage: BufferUsages) -> Buffer {
         let contents = bytemuck::cast_slice(words);
         self.inner.create_buffer_init(&BufferInitDescriptor { label: None, contents, usage })
+    }
+
+    /// A slot, mapped for writing.
+    pub(crate) fn staging(&self) -> Buffer {
+        self.buffer(self.tuning.slot_bytes, BufferUsages::MAP_WRITE | BufferUsages::COPY_SRC)
     }
 
     /// Words that start at zero.

@@ -13,6 +13,7 @@ use wgpu::{Buffer, CommandEncoder, MapMode};
 
 use crate::error::failed;
 use crate::layout::{LINE_ROWS, Layout, RowKind, RowsOnDevice};
+use crate::ring::Vacancy;
 use crate::{Device, Error};
 
 pub(crate) struct Feed {
@@ -106,7 +107,16 @@ impl Drop for Feed {
 
 impl Upload {
     fn new(device: &Arc<Device>, kind: RowKind) -> Result<Self, Error> {
-        let slot = device.ring.take(device)?;
+        let slot = loop {
+            match device.ring.take() {
+                Some(Vacancy::New) => break device.staging(),
+                Some(Vacancy::Returned(slot, mapping)) => {
+                    break mapping.map_or(Ok(()), |mapping| device.wait(mapping)).map(|()| slot)?;
+                }
+                // A thread that fails does not return its slot.
+                None => device.health()?,
+            }
+        };
         Ok(Self {
             device: device.clone(),
             layout: Layout::new(kind, &slot),

@@ -1,17 +1,11 @@
 //! The stages of the shaders, each compiled for a kind of row when that is first met.
 
-use std::collections::HashMap;
-use std::sync::Mutex;
-
 use bineval_core::lock;
 use bineval_shaders::{QUADS_PER_THREAD, Stage, THREADS};
 use wgpu::{BindGroupEntry, BindingResource, Buffer, BufferBinding, CommandEncoder, ComputePipeline};
 
 use crate::Device;
 use crate::layout::{RowKind, RowsOnDevice};
-
-#[derive(Default)]
-pub(crate) struct Pipelines(Mutex<HashMap<(Stage, RowKind), ComputePipeline>>);
 
 impl Device {
     /// Runs a stage that takes rows. `buffers` are its bindings after theirs.
@@ -37,7 +31,7 @@ impl Device {
         [threads_across, threads_down]: [u32; 2],
     ) {
         let pipeline =
-            lock(&self.pipelines.0).entry((stage, kind)).or_insert_with(|| self.compile(stage, kind)).clone();
+            lock(&self.pipelines).entry((stage, kind)).or_insert_with(|| self.compile(stage, kind)).clone();
         let entry = |(binding, buffer)| BindGroupEntry { binding, resource: BindingResource::Buffer(buffer) };
         let group = self.inner.create_bind_group(&wgpu::BindGroupDescriptor {
             label: None,

@@ -148,6 +148,10 @@ impl Column {
 /// A bit for each label, lowest first.
 fn pack(labels: &[bool]) -> Vec<u8> {
     let (whole_bytes, rest) = bytemuck::cast_slice::<_, u8>(labels).as_chunks::<8>();
-    let last = (!rest.is_empty()).then(|| std::array::from_fn(|row| rest.get(row).copied().unwrap_or(0)));
-    whole_bytes.iter().copied().chain(last).map(pack_flags).collect()
+    let mut bytes = Vec::with_capacity(whole_bytes.len() + 1);
+    bytes.extend(whole_bytes.iter().map(|&eight| pack_flags(eight)));
+    if !rest.is_empty() {
+        bytes.push(pack_flags(std::array::from_fn(|row| rest.get(row).copied().unwrap_or(0))));
+    }
+    bytes
 }

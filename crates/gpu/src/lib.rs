@@ -4,6 +4,7 @@
 
 #![forbid(unsafe_code)]
 
+mod activity;
 mod adapter;
 mod binned;
 mod ceilings;
@@ -13,16 +14,17 @@ mod exact;
 mod feed;
 mod kernels;
 mod layout;
+mod mapping;
 mod meter;
 mod readback;
 mod ring;
 mod tuning;
 
+pub use activity::Activity;
 pub use adapter::{Adapter, adapters};
 pub use binned::{BinnedCounter, Counts, TakeCounts};
 pub use ceilings::{Probe, Reach};
 pub use device::Device;
 pub use error::Error;
 pub use exact::{ExactCounter, Host};
-pub use meter::Activity;
 pub use tuning::{STRIPE_ROWS, Tuning};

@@ -5,11 +5,10 @@ use std::sync::{Condvar, Mutex};
 use std::time::Duration;
 
 use bineval_core::lock;
-use wgpu::{Buffer, BufferUsages};
+use wgpu::Buffer;
 
-use crate::device::Mapping;
+use crate::mapping::Mapping;
 use crate::tuning::SLOTS_IN_FLIGHT;
-use crate::{Device, Error};
 
 #[derive(Default)]
 pub(crate) struct Ring {
@@ -26,6 +25,12 @@ struct Slots {
     returned: VecDeque<(Buffer, Option<Mapping>)>,
 }
 
+pub(crate) enum Vacancy {
+    /// The taker is to make the slot.
+    New,
+    Returned(Buffer, Option<Mapping>),
+}
+
 impl Ring {
     pub(crate) fn add_feed(&self) {
         lock(&self.slots).feeds += 1;
@@ -35,29 +40,19 @@ impl Ring {
         lock(&self.slots).feeds -= 1;
     }
 
-    /// A slot that is mapped for writing.
-    pub(crate) fn take(&self, device: &Device) -> Result<Buffer, Error> {
-        loop {
-            let mut slots = lock(&self.slots);
-            let is_oldest_free = slots
-                .returned
-                .front()
-                .is_some_and(|(_, mapping)| mapping.as_ref().is_none_or(Mapping::is_done));
-            if !is_oldest_free && slots.made < slots.feeds + SLOTS_IN_FLIGHT {
-                slots.made += 1;
-                drop(slots);
-                return Ok(
-                    device.buffer(device.tuning.slot_bytes, BufferUsages::MAP_WRITE | BufferUsages::COPY_SRC)
-                );
-            }
-            if let Some((slot, mapping)) = slots.returned.pop_front() {
-                drop(slots);
-                return mapping.map_or(Ok(()), |mapping| device.wait(mapping)).map(|()| slot);
-            }
-            // A thread that fails does not return its slot.
-            drop(self.has_changed.wait_timeout(slots, Duration::from_millis(10)));
-            device.health()?;
+    /// If every slot is being filled, it waits a little for one.
+    pub(crate) fn take(&self) -> Option<Vacancy> {
+        let mut slots = lock(&self.slots);
+        let is_oldest_free =
+            slots.returned.front().is_some_and(|(_, mapping)| mapping.as_ref().is_none_or(Mapping::is_done));
+        if !is_oldest_free && slots.made < slots.feeds + SLOTS_IN_FLIGHT {
+            slots.made += 1;
+            return Some(Vacancy::New);
         }
+        if slots.returned.is_empty() {
+            slots = self.has_changed.wait_timeout(slots, Duration::from_millis(10)).ok()?.0;
+        }
+        slots.returned.pop_front().map(|(slot, mapping)| Vacancy::Returned(slot, mapping))
     }
 
     pub(crate) fn give_back(&self, slot: Buffer, mapping: Option<Mapping>) {

@@ -12,7 +12,8 @@ use crate::error::{Error, Fault};
 use crate::names::{Binding, Origin, Role};
 use crate::run::FileRead;
 use crate::values::{
-    Cell, Column, DecimalMarks, KnownSlices, Numbers, RowFault, RowMask, Slicer, UserColumn, read_users,
+    Cell, Column, DecimalMarks, KnownSlices, Numbers, RowFault, RowMask, Slicer, UserColumn, mark_null_keys,
+    read_users,
 };
 
 /// Valid rows, with each score column in the order of the request.
@@ -23,6 +24,7 @@ struct ValidRows<'a> {
     weights: Option<Cow<'a, [f64]>>,
     slicings: Vec<Vec<u32>>,
     users: UserColumn,
+    clusters: UserColumn,
 }
 
 impl ValidRows<'_> {
@@ -37,6 +39,7 @@ impl ValidRows<'_> {
             batches: &batches,
             slicings: &self.slicings,
             users: self.users.borrowed(),
+            clusters: self.clusters.borrowed(),
         })
     }
 }
@@ -121,6 +124,7 @@ fn read_batch<'a>(
             Role::Weight => {
                 read_weights(column, &mut mask, &mut marks).map(|weights| batch.weights = Some(weights))
             }
+            Role::Cluster => mark_null_keys(column, &mut mask),
             Role::Filter(_) | Role::Slice(_) | Role::User => Ok(()),
         };
         read.map_err(|fault| explain(index, fault))?;
@@ -137,8 +141,10 @@ fn read_batch<'a>(
         let numbers = slicer.numbers(run.sink.slice_index(), &survivors);
         batch.slicings.push(numbers.map_err(|(index, fault)| explain(index, fault))?);
     }
-    if let Some(index) = run.wanted.iter().position(|wanted| wanted.role == Role::User) {
-        batch.users = read_users(&columns[index], &survivors).map_err(|fault| explain(index, fault))?;
+    for (role, users) in [(Role::User, &mut batch.users), (Role::Cluster, &mut batch.clusters)] {
+        if let Some(index) = run.wanted.iter().position(|wanted| wanted.role == role) {
+            *users = read_users(&columns[index], &survivors).map_err(|fault| explain(index, fault))?;
+        }
     }
     if let Some(kept) = survivors.kept {
         batch.labels = gather(&batch.labels, &kept);

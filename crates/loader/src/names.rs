@@ -1,6 +1,6 @@
 //! Finds the columns that a request names among those of one file. A name is never guessed.
 
-use bineval_model::parameter::{BY, GAUC, LABEL, Parameter, SCORE, WEIGHT, WHERE};
+use bineval_model::parameter::{BY, CLUSTER, GAUC, LABEL, Parameter, SCORE, WEIGHT, WHERE};
 use bineval_model::request::Columns;
 
 use crate::discover::Part;
@@ -17,6 +17,7 @@ pub(crate) enum Role {
     Filter(usize),
     Slice(usize),
     User,
+    Cluster,
 }
 
 pub(crate) struct Wanted {
@@ -49,7 +50,8 @@ pub(crate) fn wanted(columns: &Columns, filters: &[Filter]) -> Vec<Wanted> {
         .chain(weight)
         .chain(filters)
         .chain(slices)
-        .chain(user);
+        .chain(user)
+        .chain(columns.cluster.iter().map(|name| (Role::Cluster, name)));
     all.map(|(role, name)| Wanted { role, name: name.clone() }).collect()
 }
 
@@ -62,6 +64,7 @@ impl Wanted {
             Role::Filter(_) => WHERE,
             Role::Slice(_) => BY,
             Role::User => GAUC,
+            Role::Cluster => CLUSTER,
         }
     }
 

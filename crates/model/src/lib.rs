@@ -20,6 +20,7 @@ pub mod quantity;
 mod report;
 pub mod request;
 mod settings;
+mod student;
 mod target;
 
 pub use cancellation::{Cancellation, Cancelled};
@@ -32,4 +33,5 @@ pub use parameter::Interface;
 pub use report::*;
 pub use request::{Backend, Files, Goal, Method, Options, Progress, Request, WeightKind};
 pub use settings::Settings;
+pub use student::{Reference, References};
 pub use target::{Constraint, Target};

@@ -29,6 +29,8 @@ pub enum Need {
 const HIGHER: Traits = Traits { better: Better::Higher, needs: None, has_interval: false };
 const LOWER: Traits = Traits { better: Better::Lower, ..HIGHER };
 const NEITHER: Traits = Traits { better: Better::Neither, ..HIGHER };
+const HIGHER_RATE: Traits = Traits { has_interval: true, ..HIGHER };
+const LOWER_RATE: Traits = Traits { has_interval: true, ..LOWER };
 
 pub trait MetricTable: Copy + 'static {
     /// In the order of reports.
@@ -96,23 +98,23 @@ metrics! {
         PartialAucStandardized = "partial_auc_standardized", "Partial AUC, standardized",
             Traits { needs: Some(Need::MaxFpr), ..HIGHER };
         /// The area under the precision-recall curve, taken in steps.
-        AveragePrecision = "average_precision", "Average precision", HIGHER;
+        AveragePrecision = "average_precision", "Average precision", Traits { has_interval: true, ..HIGHER };
         /// The largest gap between the true and false positive rates (Kolmogorov-Smirnov).
         Ks = "ks", "KS", HIGHER;
         /// The mean negative log-likelihood, in nats.
         LogLoss = "log_loss", "Log loss", Traits { has_interval: true, ..LOWER };
         /// Log loss over that of always predicting the prevalence.
-        NormalizedEntropy = "normalized_entropy", "Normalized entropy", LOWER;
+        NormalizedEntropy = "normalized_entropy", "Normalized entropy", Traits { has_interval: true, ..LOWER };
         /// The mean squared error of the probabilities.
         Brier = "brier", "Brier score", Traits { has_interval: true, ..LOWER };
         /// Predicted positives over observed positives.
-        CalibrationRatio = "calibration_ratio", "Calibration ratio", NEITHER;
+        CalibrationRatio = "calibration_ratio", "Calibration ratio", Traits { has_interval: true, ..NEITHER };
         /// Expected calibration error over 20 bins of equal weight.
         Ece = "ece", "Calibration error (ECE)", LOWER;
         /// The positive share of the weight.
         Prevalence = "prevalence", "Prevalence", NEITHER;
         /// The mean of each group's own ROC AUC, by the group's weight, over groups with both classes.
-        Gauc = "gauc", "GAUC", Traits { needs: Some(Need::Groups), ..HIGHER };
+        Gauc = "gauc", "GAUC", Traits { needs: Some(Need::Groups), has_interval: true, ..HIGHER };
         /// The share of the weight that is in groups with both classes.
         GaucCoverage = "gauc_coverage", "GAUC coverage", Traits { needs: Some(Need::Groups), ..NEITHER };
     }
@@ -122,28 +124,28 @@ metrics! {
     /// A metric of the confusion matrix at one threshold.
     PointMetric {
         /// (TP + TN) / all.
-        Accuracy = "accuracy", "Accuracy", HIGHER;
+        Accuracy = "accuracy", "Accuracy", HIGHER_RATE;
         /// The mean of recall and specificity.
-        BalancedAccuracy = "balanced_accuracy", "Balanced accuracy", HIGHER;
+        BalancedAccuracy = "balanced_accuracy", "Balanced accuracy", HIGHER_RATE;
         /// TP / (TP + FP).
-        Precision = "precision", "Precision", Traits { has_interval: true, ..HIGHER };
+        Precision = "precision", "Precision", HIGHER_RATE;
         /// TP / (TP + FN), the true positive rate.
-        Recall = "recall", "Recall", Traits { has_interval: true, ..HIGHER };
+        Recall = "recall", "Recall", HIGHER_RATE;
         /// TN / (TN + FP).
-        Specificity = "specificity", "Specificity", Traits { has_interval: true, ..HIGHER };
+        Specificity = "specificity", "Specificity", HIGHER_RATE;
         /// FP / (FP + TN), the false positive rate.
-        Fpr = "fpr", "FPR", LOWER;
+        Fpr = "fpr", "FPR", LOWER_RATE;
         /// FN / (FN + TP), the false negative rate.
-        Fnr = "fnr", "FNR", LOWER;
+        Fnr = "fnr", "FNR", LOWER_RATE;
         /// TN / (TN + FN), the negative predictive value.
-        Npv = "npv", "NPV", HIGHER;
+        Npv = "npv", "NPV", HIGHER_RATE;
         /// 2 TP / (2 TP + FP + FN).
-        F1 = "f1", "F1", HIGHER;
+        F1 = "f1", "F1", HIGHER_RATE;
         /// Like F1, with recall `beta` times as important as precision.
-        FBeta = "fbeta", "F-beta", Traits { needs: Some(Need::Beta), ..HIGHER };
+        FBeta = "fbeta", "F-beta", Traits { needs: Some(Need::Beta), ..HIGHER_RATE };
         /// Matthews' correlation coefficient.
-        Mcc = "mcc", "MCC", HIGHER;
+        Mcc = "mcc", "MCC", HIGHER_RATE;
         /// Recall less the false positive rate.
-        Youden = "youden", "Youden's J", HIGHER;
+        Youden = "youden", "Youden's J", HIGHER_RATE;
     }
 }

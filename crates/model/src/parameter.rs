@@ -15,6 +15,7 @@ pub const ADAPTER: Parameter = Parameter("adapter");
 pub const BETA: Parameter = Parameter("beta");
 pub const BY: Parameter = Parameter("by");
 pub const CI: Parameter = Parameter("ci");
+pub const CLUSTER: Parameter = Parameter("cluster");
 pub const COST_FN: Parameter = Parameter("cost_fn");
 pub const COST_FP: Parameter = Parameter("cost_fp");
 pub const EPS: Parameter = Parameter("eps");

@@ -55,6 +55,9 @@ pub(crate) struct Metrics {
     /// Add confidence intervals at this level, such as 0.95
     #[arg(long, value_name = "LEVEL", allow_negative_numbers = true)]
     ci: Option<f64>,
+    /// Intervals take this column's values as independent, and not rows: name the user if users repeat. It implies --ci 0.95
+    #[arg(long, value_name = "COL")]
+    cluster: Option<String>,
     /// What a weight means; only intervals depend on it [default: sampling]
     #[arg(long, value_name = "KIND", value_parser = one_of(WEIGHT_KINDS))]
     weight_kind: Option<WeightKind>,
@@ -70,6 +73,7 @@ impl Metrics {
     pub(crate) fn fill(self, request: &mut Request) {
         self.points.fill(request);
         request.columns.gauc = self.gauc;
+        request.columns.cluster = self.cluster;
         let question = &mut request.question;
         question.max_fpr = self.max_fpr;
         question.eps = self.eps;

@@ -4,10 +4,10 @@ use std::sync::LazyLock;
 
 use bineval_model::parameter::LOGITS;
 use bineval_model::{
-    ClassWeights, ConfusionMatrix, Measurements, Metric, MetricTable, Need, Point, PointMetric,
-    normal_interval,
+    ClassWeights, ConfusionMatrix, Measurements, Metric, MetricTable, Need, Point, PointMetric, Reference,
 };
 
+use super::influence::{Influence, set_intervals, surprisals};
 use super::objective::Objective;
 use super::{AllMetrics, Plan, SampleSizes, Spreads};
 use crate::Error;
@@ -73,8 +73,8 @@ impl AllMetrics {
     ) -> Result<Measurements, Error> {
         let mut measurements = self.finish(plan, self.thresholds.points(plan));
         write_notes(&mut measurements, &plan.settings, sure_and_wrong);
-        if let Some(z) = plan.critical_value {
-            self.add_intervals(&mut measurements, plan, SampleSizes::counting(plan, rows)?, z);
+        if let Some(reference) = plan.reference {
+            self.add_intervals(&mut measurements, plan, SampleSizes::counting(plan, rows)?, reference);
         }
         Ok(measurements)
     }
@@ -83,26 +83,26 @@ impl AllMetrics {
         &self,
         measurements: &mut Measurements,
         plan: &Plan,
-        sizes: Result<SampleSizes, &str>,
-        z: f64,
+        sizes: SampleSizes,
+        reference: Reference,
     ) {
-        let spreads = Spreads {
-            placements: self.placements.0,
-            log_loss: self.probability.loss_spread,
-            brier: self.probability.error_spread,
-        };
-        let interval = |metric| {
-            let value = measurements.metric(metric)?;
-            let se = spreads.standard_error(plan, sizes.ok()?, metric, value)?;
-            let limits = if metric == Metric::RocAuc { 0.0..=1.0 } else { f64::NEG_INFINITY..=f64::INFINITY };
-            Some(normal_interval(value, se, z, limits))
-        };
-        measurements.intervals = Metric::with_intervals().map(|metric| (metric, interval(metric))).collect();
-        measurements.notes.extend(sizes.err().map(str::to_owned));
-        if !plan.row_counts.weighted {
-            for point in &mut measurements.thresholds {
-                *point = ConfusionMatrix { critical_value: Some(z), ..ConfusionMatrix::of(point) }.point();
-            }
+        let [losses, errors, probabilities] = self.probability.spreads;
+        let spreads = Spreads([
+            self.rank_spreads.placements,
+            self.rank_spreads.precisions,
+            losses,
+            errors,
+            probabilities,
+        ]);
+        set_intervals(measurements, |metric, measurements| {
+            Some((spreads.standard_error(Influence::of(metric, plan, measurements)?, sizes)?, reference))
+        });
+        measurements.notes.extend(sizes.problem().map(str::to_owned));
+        for (point, weights) in measurements.thresholds.iter_mut().zip(self.thresholds.variance_weights(plan))
+        {
+            let spread =
+                sizes.cell_spread(point, weights, reference.critical_value, plan.row_counts.weighted);
+            *point = ConfusionMatrix { spread: Some(spread), ..ConfusionMatrix::of(point) }.point();
         }
     }
 
@@ -118,6 +118,7 @@ impl AllMetrics {
         Measurements {
             positives: counts.positives,
             negatives: counts.negatives,
+            clusters: None,
             metrics: wanted.map(|metric| (metric, self.value(plan, metric))).collect(),
             thresholds,
             bounds: Vec::new(),
@@ -171,8 +172,8 @@ impl AllMetrics {
     }
 }
 
-/// In nats. Working from the rarer class keeps its precision at any imbalance.
+/// In nats.
 fn entropy(total: ClassWeights) -> f64 {
-    let rare = total.positive.min(total.negative) / total.total();
-    -(rare * rare.ln() + (1.0 - rare) * (-rare).ln_1p())
+    let [of_negatives, of_positives] = surprisals(total);
+    total.negative / total.total() * of_negatives + total.positive / total.total() * of_positives
 }

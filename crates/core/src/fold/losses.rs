@@ -21,11 +21,17 @@ pub(crate) fn of_class(settings: &Settings, score: f64, positive: bool) -> f64 {
 
 /// The same for a probability, in arithmetic that vectorizes.
 #[inline(always)]
-pub(super) fn of_probability(eps: f64, score: f64, positive: bool) -> f64 {
+pub(crate) fn of_probability(eps: f64, score: f64, positive: bool) -> f64 {
     let (right, wrong) = clipped(eps, score, positive);
     // Near 1, `right` has rounded away most of `wrong`. The slope of the logarithm there is about 2 - right.
     let rounded_away = (1.0 - right) - wrong;
     -(ln(right) + rounded_away * (2.0 - right))
+}
+
+#[inline(always)]
+pub(crate) fn squared_error(probability: f64, positive: bool) -> f64 {
+    let error = f64::from(positive) - probability;
+    error * error
 }
 
 /// What each row loses at its second score beyond what it does at its first. A positive row has the label 1.

@@ -8,6 +8,7 @@ mod best;
 mod block_losses;
 mod calibration;
 mod finish;
+pub(crate) mod influence;
 mod logarithm;
 pub(crate) mod losses;
 mod moments;
@@ -25,7 +26,7 @@ pub use plan::Plan;
 pub use probability::ProbabilitySums;
 pub use ranking::RocArea;
 pub use spread::SampleSizes;
-pub(crate) use spread::{Spreads, placement};
+pub(crate) use spread::Spreads;
 
 use crate::sum::ClassWeightSum;
 use crate::tally::{ScoreRange, Scratch};
@@ -88,8 +89,8 @@ pub struct AllMetrics {
     partial_area: ranking::PartialArea,
     precision: ranking::PrecisionSum,
     probability: ProbabilitySums,
-    placements: spread::PlacementSpread,
-    thresholds: thresholds::Segments,
+    rank_spreads: spread::RankSpreads,
+    thresholds: thresholds::Thresholds,
     best: best::Leaders,
 }
 
@@ -106,7 +107,7 @@ impl Fold for AllMetrics {
         self.partial_area.add(plan, above, block);
         self.precision.add(plan, above, block);
         self.probability.add(plan, above, block);
-        self.placements.add(plan, above, block);
+        self.rank_spreads.add(plan, above, block);
         self.thresholds.add(plan, above, block);
         self.best.add(plan, above, block);
     }
@@ -116,7 +117,7 @@ impl Fold for AllMetrics {
         self.partial_area.combine(plan, lower.partial_area);
         self.precision.combine(plan, lower.precision);
         self.probability.combine(plan, lower.probability);
-        self.placements.combine(plan, lower.placements);
+        self.rank_spreads.combine(plan, lower.rank_spreads);
         self.thresholds.combine(plan, lower.thresholds);
         self.best.combine(plan, lower.best);
     }

@@ -1,5 +1,7 @@
 //! The spread of weighted values, in a form that combines without cancellation (Chan, Golub and LeVeque).
 
+use bineval_model::CANCELLED;
+
 use crate::lanes::{Lane, lane, sum, sums};
 
 #[derive(Clone, Copy, Default, serde::Serialize, serde::Deserialize)]
@@ -60,14 +62,21 @@ impl Moments {
         }
     }
 
-    /// The weighted sum of squared distances from `center`, a mean of the same values by any weights.
-    pub(super) fn squares_around(self, center: f64) -> f64 {
-        // Equal values are their own mean, however `center` was rounded.
-        if self.squares == 0.0 { 0.0 } else { self.squares + self.weight * (self.mean - center).powi(2) }
+    /// Adds the same to every value so far.
+    #[inline(always)]
+    pub(super) fn shift(&mut self, step: f64) {
+        self.mean += step;
     }
 
-    pub(crate) fn is_all_zero(self) -> bool {
-        self.mean == 0.0 && self.squares == 0.0
+    /// The weighted sum of squared distances from `center`, which was rounded from numbers of `center_size`.
+    pub(super) fn squares_around(self, center: f64, center_size: f64) -> f64 {
+        let gap = self.mean - center;
+        // Values that all equal the center have no spread, however it was rounded.
+        if gap.abs() <= CANCELLED * center_size {
+            self.squares
+        } else {
+            self.squares + self.weight * gap * gap
+        }
     }
 }
 

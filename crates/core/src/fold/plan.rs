@@ -2,13 +2,13 @@
 
 use std::iter::once;
 
-use bineval_model::{ClassWeights, Settings, normal};
+use bineval_model::{ClassWeights, Reference, Settings};
 
 use super::objective::Objective;
 use crate::block::BlockSums;
 use crate::lanes::Lane;
 use crate::sum::running_sums;
-use crate::{Block, Error, Group, RowCounts, key};
+use crate::{Block, Error, RowCounts, key};
 
 /// Within this span, a class's weight can be inverted and multiplied by a loss without overflow.
 const CLASS_WEIGHT_SPAN: std::ops::RangeInclusive<f64> = 1e-290..=1e290;
@@ -20,12 +20,12 @@ pub struct Plan {
     /// What one unit of weight adds to its class's rate.
     pub(crate) rate: ClassWeights,
     /// The weight in each range.
-    pub(super) within: Vec<ClassWeights>,
+    pub(crate) within: Vec<ClassWeights>,
     /// The weight before each range and after the last, and the weight from there on.
     pub(crate) above: Vec<ClassWeights>,
     pub(crate) below: Vec<ClassWeights>,
-    /// How many standard errors an interval reaches, if any are wanted.
-    pub(crate) critical_value: Option<f64>,
+    /// Set if intervals are wanted with rows as the units.
+    pub(crate) reference: Option<Reference>,
     /// The thresholds as they are compared, descending.
     pub(super) cuts: Vec<f64>,
     /// For each objective, a value that some threshold is known to reach.
@@ -65,7 +65,7 @@ impl Plan {
             within: ranges.to_vec(),
             above,
             below,
-            critical_value: settings.confidence.map(normal::critical_value),
+            reference: settings.confidence.map(Reference::normal),
             cuts: Vec::new(),
             floors: [f64::NEG_INFINITY; Objective::ALL.len()],
         };
@@ -101,14 +101,14 @@ impl Plan {
 
     /// What folds read of a block.
     pub(crate) fn block_sums(&self) -> BlockSums {
-        let needs_squares = self.critical_value.is_some() && self.has_sampling_weights();
+        let needs_squares = self.reference.is_some() && self.has_sampling_weights();
         if needs_squares { BlockSums::WeightsAndSquares } else { BlockSums::Weights }
     }
 
-    /// What rows count for in a variance: a sampled row by its weight squared, and a repeated row once each time.
+    /// What a row counts for in a variance: a sampled row by its weight squared, and a repeated row once each time.
     #[inline(always)]
-    pub(crate) fn variance_weight(&self, rows: Group) -> f64 {
-        if self.has_sampling_weights() { rows.squares } else { rows.weight }
+    pub(crate) fn variance_weight(&self, weight: f64) -> f64 {
+        if self.has_sampling_weights() { weight * weight } else { weight }
     }
 
     /// The same for each score of a block, negative first.

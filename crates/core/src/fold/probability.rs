@@ -4,6 +4,7 @@ use bineval_model::ClassWeights;
 
 use super::block_losses::{fill_losses, probabilities_of_logits};
 use super::calibration::Calibration;
+use super::losses::squared_error;
 use super::moments::Moments;
 use super::power_sums::CloseScores;
 use super::{Fold, Plan, losses};
@@ -27,9 +28,8 @@ pub struct ProbabilitySums {
     pub(super) squared_error: Sum,
     pub(super) expected_positive: Sum,
     pub(super) bins: Calibration,
-    /// These two stay empty unless intervals are wanted.
-    pub(super) loss_spread: Moments,
-    pub(super) error_spread: Moments,
+    /// Of the loss, the squared error and the probability, in each class. They stay empty unless intervals are wanted.
+    pub(super) spreads: [[Moments; 2]; 3],
 }
 
 impl ProbabilitySums {
@@ -50,16 +50,18 @@ impl ProbabilitySums {
         self.log_loss += sums.sum_of(&loss);
         self.squared_error += sums.sum_of(&error);
         let expected = sums.sum_of(&scores.probability());
-        if plan.critical_value.is_some() {
+        if plan.reference.is_some() {
             let weights = plan.variance_weights(block)[usize::from(positive)];
             let sums = if plan.has_sampling_weights() {
                 scores.power_sums(weights, sum(|i| weights[i]))
             } else {
                 sums
             };
-            if let (Some(loss), Some(error)) = (sums.moments_of(&loss), sums.moments_of(&error)) {
-                self.loss_spread.combine(loss);
-                self.error_spread.combine(error);
+            let of_terms = [&loss, &error, &scores.probability()].map(|term| sums.moments_of(term));
+            if let [Some(loss), Some(error), Some(probability)] = of_terms {
+                for (spread, moments) in self.spreads.iter_mut().zip([loss, error, probability]) {
+                    spread[usize::from(positive)].combine(moments);
+                }
             } else {
                 self.add_spreads_with_care(plan, block, positive);
             }
@@ -85,7 +87,7 @@ impl ProbabilitySums {
             _ => self.add_huge_losses(plan, weights, &losses),
         }
         self.squared_error += error;
-        if plan.critical_value.is_some() {
+        if plan.reference.is_some() {
             self.add_spreads(
                 plan.variance_weights(block)[usize::from(positive)],
                 positive,
@@ -98,12 +100,19 @@ impl ProbabilitySums {
 
     #[inline(always)]
     fn add_spreads(&mut self, weights: &Lane, positive: bool, losses: &Lane, probabilities: &Lane) {
-        self.loss_spread.add(
+        let [of_losses, of_errors, of_probabilities] =
+            self.spreads.each_mut().map(|spread| &mut spread[usize::from(positive)]);
+        of_losses.add(
             weights,
             #[inline(always)]
             |i| losses[i],
         );
-        self.error_spread.add(
+        of_probabilities.add(
+            weights,
+            #[inline(always)]
+            |i| probabilities[i],
+        );
+        of_errors.add(
             weights,
             #[inline(always)]
             |i| squared_error(probabilities[i], positive),
@@ -130,12 +139,6 @@ impl ProbabilitySums {
     pub(crate) fn calibration(&self) -> Option<&Calibration> {
         (!self.out_of_range).then_some(&self.bins)
     }
-}
-
-#[inline(always)]
-fn squared_error(probability: f64, positive: bool) -> f64 {
-    let error = f64::from(positive) - probability;
-    error * error
 }
 
 impl Fold for ProbabilitySums {
@@ -170,7 +173,7 @@ impl Fold for ProbabilitySums {
         self.squared_error += lower.squared_error.value();
         self.expected_positive += lower.expected_positive.value();
         self.bins.combine(&lower.bins);
-        self.loss_spread.combine(lower.loss_spread);
-        self.error_spread.combine(lower.error_spread);
+        let spreads = self.spreads.as_flattened_mut().iter_mut().zip(lower.spreads.as_flattened());
+        spreads.for_each(|(ours, &theirs)| ours.combine(theirs));
     }
 }

@@ -3,30 +3,72 @@
 //! Both sides of a threshold are summed. Taking one from the total would leave a weighted cell that
 //! should be 0 at 1e-16 of the total, and its undefined rates defined.
 
-use bineval_model::{ClassWeights, Point};
+use bineval_model::{Cells, ClassWeights, Point};
 
 use super::{Fold, Plan};
 use crate::Block;
+use crate::block::BlockSums;
+use crate::lanes::sum;
 use crate::sum::{ClassWeightSum, running_sums};
 
-/// The weight in each segment met so far. Segment `n` lies below `n` thresholds.
 #[derive(Default, serde::Serialize, serde::Deserialize)]
-pub(super) struct Segments(Vec<(usize, ClassWeightSum)>);
+pub(super) struct Thresholds {
+    weights: Segments,
+    /// Empty unless intervals need the squares of weights.
+    squares: Segments,
+}
 
-impl Fold for Segments {
+/// A sum for each segment met so far. Segment `n` lies below `n` thresholds.
+#[derive(Default, serde::Serialize, serde::Deserialize)]
+struct Segments(Vec<(usize, ClassWeightSum)>);
+
+impl Fold for Thresholds {
     #[inline(always)]
     fn add(&mut self, plan: &Plan, _: ClassWeights, block: &Block) {
         let segment = |score: f64| plan.cuts.partition_point(|&cut| cut > score);
+        let has_squares = plan.block_sums() == BlockSums::WeightsAndSquares;
+        let [negative, positive] = &block.squares;
         if segment(block.highest()) == segment(block.lowest()) {
-            return self.put(segment(block.highest()), block.total());
+            self.weights.put(segment(block.highest()), block.total());
+            if has_squares {
+                let squares = ClassWeights { positive: sum(|i| positive[i]), negative: sum(|i| negative[i]) };
+                self.squares.put(segment(block.highest()), squares);
+            }
+            return;
         }
         for (segment, stretch) in block.stretches(|i| segment(block.scores[i])) {
-            self.put(segment, block.sum_of(stretch));
+            if has_squares {
+                let [negative, positive] =
+                    [negative, positive].map(|squares| squares[stretch.clone()].iter().sum());
+                self.squares.put(segment, ClassWeights { positive, negative });
+            }
+            self.weights.put(segment, block.sum_of(stretch));
         }
     }
 
     fn combine(&mut self, _: &Plan, lower: Self) {
-        lower.0.into_iter().for_each(|(segment, class_weights)| self.put(segment, class_weights.value()));
+        for (ours, theirs) in [(&mut self.weights, lower.weights), (&mut self.squares, lower.squares)] {
+            theirs
+                .0
+                .into_iter()
+                .for_each(|(segment, class_weights)| ours.put(segment, class_weights.value()));
+        }
+    }
+}
+
+impl Thresholds {
+    /// A point for each threshold, in the order they were asked for.
+    pub(super) fn points(&self, plan: &Plan) -> Vec<Point> {
+        let sides = plan.settings.requested_thresholds().iter().zip(self.weights.sides(plan));
+        sides.map(|(&threshold, [flagged, passed])| plan.point(threshold, flagged, passed)).collect()
+    }
+
+    /// For each of those, what the rows of each cell count for in a variance.
+    pub(super) fn variance_weights(&self, plan: &Plan) -> impl Iterator<Item = Cells> {
+        let segments = if plan.has_sampling_weights() { &self.squares } else { &self.weights };
+        segments
+            .sides(plan)
+            .map(|[flagged, passed]| [flagged.positive, flagged.negative, passed.positive, passed.negative])
     }
 }
 
@@ -40,17 +82,16 @@ impl Segments {
         self.0[last].1 += class_weights;
     }
 
-    /// A point for each threshold, in the order they were asked for.
-    pub(super) fn points(&self, plan: &Plan) -> Vec<Point> {
+    /// For each requested threshold, the sums at or above it and below it.
+    fn sides(&self, plan: &Plan) -> impl Iterator<Item = [ClassWeights; 2]> {
         let class_weights = || self.0.iter().map(|(_, class_weights)| class_weights.value());
         let from_top = running_sums(class_weights());
         let from_bottom = running_sums(class_weights().rev());
-        let point = |&threshold: &f64| {
+        plan.settings.requested_thresholds().iter().map(move |&threshold| {
             let cut = plan.cut(threshold);
             let higher_cuts = plan.cuts.partition_point(|&other| other > cut);
             let flagged = self.0.partition_point(|&(segment, _)| segment <= higher_cuts);
-            plan.point(threshold, from_top[flagged], from_bottom[self.0.len() - flagged])
-        };
-        plan.settings.requested_thresholds().iter().map(point).collect()
+            [from_top[flagged], from_bottom[self.0.len() - flagged]]
+        })
     }
 }

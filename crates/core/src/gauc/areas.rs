@@ -22,6 +22,7 @@ impl GaucSums {
         sums: &mut [Self],
         rows: &mut [Record<F, X>],
         spare: &mut [Record<F, X>],
+        mut keep: impl FnMut(&[Record<F, X>], f64, f64),
     ) {
         sort_by_key(rows, spare, hash);
         let mut rest = rows;
@@ -31,12 +32,12 @@ impl GaucSums {
             let alike;
             (alike, rest) = rest.split_at_mut(len + others);
             if others == 0 {
-                Self::add_group(sums, alike, spare);
+                Self::add_group(sums, alike, spare, &mut keep);
             } else {
                 alike.sort_unstable_by_key(Record::group);
                 alike
                     .chunk_by_mut(|a, b| a.group() == b.group())
-                    .for_each(|group| Self::add_group(sums, group, spare));
+                    .for_each(|group| Self::add_group(sums, group, spare, &mut keep));
             }
         }
     }
@@ -46,6 +47,7 @@ impl GaucSums {
         sums: &mut [Self],
         rows: &mut [Record<F, X>],
         spare: &mut [Record<F, X>],
+        keep: &mut impl FnMut(&[Record<F, X>], f64, f64),
     ) {
         let sums = &mut sums[X::slice(rows[0].tag)];
         sums.has_null |= rows[0].extra.is_null();
@@ -55,6 +57,9 @@ impl GaucSums {
             false => weighted_area(rows, spare, total),
         });
         sums.add(total, auc);
+        if let Some(auc) = auc {
+            keep(rows, total.total(), auc);
+        }
     }
 }
 
@@ -141,7 +146,7 @@ mod tests {
         let mut rows =
             [row(first, false, 1), row(second, false, 3), row(first, true, 2), row(second, true, 4)];
         let (mut sums, mut spare) = ([GaucSums::default()], rows);
-        GaucSums::add_groups(&mut sums, &mut rows, &mut spare);
+        GaucSums::add_groups(&mut sums, &mut rows, &mut spare, |_, _, _| ());
         assert_eq!([sums[0].kept.value(), sums[0].weighted_auc.value() / super::super::LIFT], [4.0, 4.0]);
     }
 }

@@ -2,13 +2,15 @@
 
 mod areas;
 mod sift;
+mod spread;
 mod user;
 
 use std::sync::LazyLock;
 
 use bineval_model::parameter::GAUC;
 use bineval_model::{ClassWeights, Measurements, Metric};
-pub use user::{Owner, User};
+pub use spread::{Gauc, GaucSpread, KeptGroup};
+pub use user::{Owner, User, UserInCluster};
 
 use crate::shuffle::{Form, Record};
 use crate::{RowCounts, Sum};
@@ -41,16 +43,18 @@ impl GaucSums {
     }
 
     /// Adds whole groups to the `sums` of their slices. `rows` is overwritten, and `room` is grown as needed.
+    /// `keep` is shown the rows, the weight and the AUC of each group that has both classes.
     #[inline(always)]
     pub fn take<F: Form, X: Owner>(
         sums: &mut [Self],
         rows: &mut [Record<F, X>],
         room: &mut Vec<Record<F, X>>,
         whole: RowCounts,
+        keep: impl FnMut(&[Record<F, X>], f64, f64),
     ) {
         let left = Self::sift(sums, rows, whole);
         room.resize(room.len().max(left), bytemuck::Zeroable::zeroed());
-        Self::add_groups(sums, &mut rows[..left], room);
+        Self::add_groups(sums, &mut rows[..left], room, keep);
     }
 
     pub fn combine(&mut self, other: Self) {
@@ -60,17 +64,21 @@ impl GaucSums {
         self.has_null |= other.has_null;
     }
 
-    pub fn add_to(self, measurements: &mut Measurements) {
+    fn value(self) -> Option<f64> {
+        let kept = self.kept.value();
+        (kept > 0.0).then(|| (self.weighted_auc.value() / (kept * LIFT)).min(1.0))
+    }
+
+    fn add_to(self, measurements: &mut Measurements) {
         let kept = self.kept.value();
         let total = self.kept.value() + self.left_out.value();
-        let gauc = (kept > 0.0).then(|| (self.weighted_auc.value() / (kept * LIFT)).min(1.0));
         if self.has_null {
             measurements
                 .notes
                 .push(format!("Rows with no value for {GAUC} are in no group, and so lower its coverage."));
         }
         measurements.metrics.extend([
-            (Metric::Gauc, gauc.ok_or(NO_GROUP.as_str())),
+            (Metric::Gauc, self.value().ok_or(NO_GROUP.as_str())),
             (Metric::GaucCoverage, (total > 0.0).then(|| kept / total).ok_or(NO_GROUP.as_str())),
         ]);
     }

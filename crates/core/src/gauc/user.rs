@@ -5,7 +5,7 @@ use bytemuck::{Pod, Zeroable};
 use crate::WHOLE;
 use crate::shuffle::{Extra, Tag};
 
-/// A value of the column that GAUC groups by. Integers are exact, and text is a hash of 95 bits, which a
+/// A value of a column of users or of clusters. Integers are exact, and text is a hash of 95 bits, which a
 /// billion values share by chance about once in 10^11 runs.
 #[repr(C, packed)]
 #[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
@@ -65,6 +65,12 @@ impl User {
         Self { low: hash as u64, high: (hash >> 64) as u32 | 1 << 31 }
     }
 
+    /// Its bits, which no other has.
+    #[inline(always)]
+    pub fn bits(self) -> u128 {
+        u128::from(self.low) | u128::from(self.high) << 64
+    }
+
     /// What stands for this user in a [`Tag`], if one has room.
     #[inline(always)]
     #[expect(clippy::cast_possible_truncation, reason = "a small integer has 31 bits")]
@@ -76,7 +82,7 @@ impl User {
 impl Extra for User {
     #[inline(always)]
     fn group(self, tag: Tag) -> u128 {
-        u128::from(self.low) | u128::from(self.high) << 64 | u128::from(tag.number()) << 96
+        self.bits() | u128::from(tag.number()) << 96
     }
 }
 
@@ -85,6 +91,41 @@ pub trait Owner: Extra {
     fn slice(tag: Tag) -> usize;
 
     fn is_null(self) -> bool;
+
+    /// The independent unit that the row is in.
+    fn unit(self, tag: Tag) -> User;
+}
+
+/// For a run whose clusters are another column than its users.
+#[repr(C, packed)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct UserInCluster {
+    pub user: User,
+    pub cluster: User,
+}
+
+impl Extra for UserInCluster {
+    #[inline(always)]
+    fn group(self, tag: Tag) -> u128 {
+        self.user.group(tag)
+    }
+}
+
+impl Owner for UserInCluster {
+    #[inline(always)]
+    fn slice(tag: Tag) -> usize {
+        User::slice(tag)
+    }
+
+    #[inline(always)]
+    fn is_null(self) -> bool {
+        self.user.is_null()
+    }
+
+    #[inline(always)]
+    fn unit(self, _: Tag) -> User {
+        self.cluster
+    }
 }
 
 impl Owner for User {
@@ -96,6 +137,11 @@ impl Owner for User {
     #[inline(always)]
     fn is_null(self) -> bool {
         self == Self::NULL
+    }
+
+    #[inline(always)]
+    fn unit(self, _: Tag) -> User {
+        self
     }
 }
 
@@ -109,6 +155,11 @@ impl Owner for () {
     #[inline(always)]
     fn is_null(self) -> bool {
         false
+    }
+
+    #[inline(always)]
+    fn unit(self, tag: Tag) -> User {
+        User::of_number(tag.number())
     }
 }
 

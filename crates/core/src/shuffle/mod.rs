@@ -11,7 +11,7 @@ use std::sync::{Mutex, PoisonError};
 use bytemuck::Pod;
 pub(crate) use record::Row;
 pub use record::{Extra, Form, Record, Tag};
-pub use sort::order_by;
+pub use sort::{bring_together, order_by};
 
 use crate::memory::{MemoryPool, Spillable};
 use crate::{Error, lock};

@@ -177,7 +177,7 @@ pub trait Extra: Pod + Send + Sync {
 
 impl Extra for () {}
 
-/// Another model's score, or a placement.
+/// Another model's score.
 impl Extra for f64 {}
 
 impl<F: Form, X: Extra> Record<F, X> {

@@ -13,6 +13,21 @@ impl<F: Form, X: Extra> Record<F, X> {
     }
 }
 
+/// Puts the items of each `group` next to each other. `spare` is grown as needed, and overwritten.
+#[inline(always)]
+pub fn bring_together<T: Copy>(items: &mut [T], spare: &mut Vec<T>, group: impl Fn(&T) -> u128 + Copy) {
+    let Some(&first) = items.first() else { return };
+    spare.resize(spare.len().max(items.len()), first);
+    #[expect(clippy::cast_possible_truncation, reason = "both halves are used")]
+    let folded = move |item: &T| group(item) as u64 ^ ((group(item) >> 64) as u64).rotate_left(31);
+    radix_sort::sort_by_key(items, spare, move |item| folded(item).wrapping_mul(0xbf58_476d_1ce4_e5b9));
+    let shares_hash =
+        |pair: &[T]| (folded(&pair[0]) == folded(&pair[1])) & (group(&pair[0]) != group(&pair[1]));
+    if items.windows(2).fold(false, |any, pair| any | shares_hash(pair)) {
+        items.sort_unstable_by_key(group);
+    }
+}
+
 /// A counting sort into `ordered`, which is as long. `edges` start as zeros, one more than there are buckets,
 /// and become where each bucket starts and where the last one ends.
 #[inline(always)]

@@ -48,17 +48,18 @@ impl Stretches {
     }
 
     /// The indexes of its ranges.
-    pub fn ranges_of(&self, stretch: u32) -> Range<usize> {
-        self.firsts[stretch as usize]..self.firsts[stretch as usize + 1]
+    pub fn ranges_of(&self, stretch: usize) -> Range<usize> {
+        self.firsts[stretch]..self.firsts[stretch + 1]
     }
 
-    /// The score must be in the tally.
+    /// For a score that is not in the tally, it is any stretch.
     #[inline(always)]
     #[expect(clippy::cast_possible_truncation, reason = "there are far fewer than 2^32 stretches")]
     pub fn stretch_of(&self, score: f64) -> u32 {
         let page = key::page(score);
         match self.of_pages[usize::from(page)] {
-            SPLIT => self.lowest.partition_point(|&lowest| lowest > (page, key::wide(score))) as u32,
+            SPLIT => self.lowest[..self.count() - 1]
+                .partition_point(|&lowest| lowest > (page, key::wide(score))) as u32,
             stretch => stretch,
         }
     }

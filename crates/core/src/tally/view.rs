@@ -14,6 +14,13 @@ pub struct TallyView<'a> {
 }
 
 impl TallyView<'_> {
+    /// About how many distinct scores its positives can have.
+    pub fn most_positive_scores(&self) -> usize {
+        let positives = usize::try_from(self.row_counts.positives).unwrap_or(usize::MAX);
+        let of_range = |range: &ScoreRange| range.as_page().map_or(RANGE_ROWS, |range| range.most_scores());
+        positives.min(self.ranges.iter().map(of_range).sum())
+    }
+
     /// A part of a column is evaluated at the widths of the whole, since they decide how thresholds round.
     pub fn of_column(self, whole: RowCounts) -> Self {
         Self {

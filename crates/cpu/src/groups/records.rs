@@ -84,16 +84,14 @@ impl<X: Extra> Records<X> {
         }
     }
 
-    /// With `needs_wide`, float32 rows get a form that could hold float64.
     pub(crate) fn add(
         &self,
         batch: Batch,
-        needs_wide: bool,
         describe: impl Fn(usize, bool) -> Option<(Tag, X)>,
     ) -> Result<(), Error> {
         match (batch.weights, batch.scores) {
             (Some(_), _) => stage(&self.weighted, batch, describe),
-            (None, Scores::F32(_)) if !needs_wide => stage(&self.narrow, batch, describe),
+            (None, Scores::F32(_)) => stage(&self.narrow, batch, describe),
             (None, _) => stage(&self.wide, batch, describe),
         }
     }

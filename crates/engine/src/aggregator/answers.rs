@@ -1,10 +1,9 @@
 //! Every metric of each score and slice.
 
-use bineval_model::{Error, Evaluation, Measurements, Plots};
+use bineval_model::{Error, Evaluation};
 
 use super::{Aggregator, Subject};
 use crate::counter::CountsView;
-use crate::job::Job;
 
 /// In the order of a report.
 pub(crate) struct Results<T> {
@@ -17,23 +16,22 @@ impl Aggregator {
     pub(crate) fn evaluations(&mut self) -> Result<Results<Evaluation>, Error> {
         let setup = self.setup.clone();
         let evaluator = setup.evaluator();
-        let mut results = self.answers(&evaluator, |subject: Subject, counts: CountsView| {
+        let evaluate = |subject: Subject, counts: CountsView| {
             let wants_plots = setup.job.request.question.plots && subject.slice.is_whole();
-            let (measurements, plots) = counts.measure(&evaluator, wants_plots)?;
-            Ok(evaluation(&setup.job, &subject, measurements, plots))
-        })?;
+            let (mut measurements, plots) = counts.measure(&evaluator, wants_plots)?;
+            if let Some(gauc) = subject.gauc {
+                gauc.add_to(&mut measurements);
+            }
+            Ok(measurements.into_evaluation(
+                &setup.job.head.scores[subject.column],
+                subject.slice.clone(),
+                plots,
+            ))
+        };
+        let mut results = match setup.job.has_clusters() {
+            true => self.evaluations_by_cluster(&evaluator)?,
+            false => self.answers(&evaluator, evaluate)?,
+        };
         Ok(Results { passed: setup.job.evaluation_gates.judge(&mut results), results })
     }
-}
-
-pub(super) fn evaluation(
-    job: &Job,
-    subject: &Subject,
-    mut measurements: Measurements,
-    plots: Option<Plots>,
-) -> Evaluation {
-    if let Some(sums) = subject.gauc {
-        sums.add_to(&mut measurements);
-    }
-    measurements.into_evaluation(&job.head.scores[subject.column], subject.slice.clone(), plots)
 }

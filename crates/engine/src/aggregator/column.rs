@@ -1,21 +1,24 @@
-//! The counts of one score column: of the whole population, and its rows by slice and by user.
+//! The counts of one score column: of the whole population, and its rows by slice, by user and by cluster.
 
 use std::io::Write;
 
 use bineval_core::memory::Consumer;
 use bineval_core::state::Writer;
-use bineval_core::{Batch, GaucSums, KeyedRows, WHOLE};
-use bineval_cpu::{Evaluator, Users};
-use bineval_model::{Error, Slice};
+use bineval_core::tally::TallyView;
+use bineval_core::{Batch, Gauc, KeyedRows, WHOLE};
+use bineval_cpu::{Evaluator, KeptRows, Users};
+use bineval_model::{Error, Evaluation, Slice};
 
-use super::Setup;
 use super::slices::SliceStore;
+use super::{Setup, kept};
 use crate::counter::{Counter, Counts, CountsView, SavedSection, StateReader, new_counter};
+use crate::job::Job;
 
 pub(super) struct ScoreColumn {
     pub(super) whole: Box<dyn Counter>,
     slices: Option<SliceStore>,
     users: Option<Users>,
+    clustered: Option<KeptRows>,
 }
 
 /// What one result is about.
@@ -23,7 +26,7 @@ pub(crate) struct Subject<'a> {
     /// The index of the score.
     pub(crate) column: usize,
     pub(crate) slice: &'a Slice,
-    pub(crate) gauc: Option<GaucSums>,
+    pub(crate) gauc: Option<Gauc>,
 }
 
 /// Makes a result of the counts of one score and slice, on any thread.
@@ -33,21 +36,29 @@ impl<T, F: Fn(Subject, CountsView) -> Result<T, bineval_core::Error> + Sync> Ans
 
 impl ScoreColumn {
     pub(super) fn new(setup: &Setup) -> Result<Self, Error> {
+        let job = &setup.job;
+        // Clustered rows give the results of their slices, though not a state of them.
+        let needs_slices =
+            job.has_slices() && (!job.has_clusters() || job.request.columns.save_state.is_some());
         Ok(Self {
-            whole: new_counter(&setup.job, &setup.runtime)?,
-            slices: setup.job.has_slices().then(|| SliceStore::new(setup)).transpose()?,
-            users: setup.job.has_gauc().then(|| Users::new(&setup.workspace())),
+            whole: new_counter(job, &setup.runtime)?,
+            slices: needs_slices.then(|| SliceStore::new(setup)).transpose()?,
+            users: job.has_gauc().then(|| Users::new(&setup.workspace())),
+            clustered: job.has_clusters().then(|| KeptRows::new(1, job.head.weighted, &setup.workspace())),
         })
     }
 
     /// `batch` is this column's among those of `rows`.
-    pub(super) fn add(&self, batch: Batch, rows: KeyedRows) -> Result<(), Error> {
+    pub(super) fn add(&self, batch: Batch, rows: KeyedRows, job: &Job) -> Result<(), Error> {
         self.whole.add(batch)?;
         if let Some(slices) = &self.slices {
             rows.slicings.iter().try_for_each(|numbers| slices.add(batch, numbers))?;
         }
         if let Some(users) = &self.users {
-            users.add(batch, rows.users, rows.slicings)?;
+            users.add(batch, rows.users, job.clusters_beside_users(rows), rows.slicings)?;
+        }
+        if let Some(clustered) = &self.clustered {
+            clustered.add(&[batch], job.clusters_of(rows), rows.slicings)?;
         }
         Ok(())
     }
@@ -77,7 +88,7 @@ impl ScoreColumn {
 
     /// A large slice or user gets a tally of its own, for which the whole population's may have to spill.
     pub(super) fn make_room_for_groups(&mut self, setup: &Setup) -> Result<(), Error> {
-        if (self.slices.is_some() || self.users.is_some())
+        if (self.slices.is_some() || self.users.is_some() || self.clustered.is_some())
             && let Counts::Exact(tally) = self.whole.flush()?
         {
             let memory = &setup.runtime.memory;
@@ -98,12 +109,13 @@ impl ScoreColumn {
     ) -> Result<(), Error> {
         let row_counts = self.whole.flush()?.row_counts();
         let names = setup.slice_index.slices(&setup.job.head.slices);
-        let gauc =
-            self.users.take().map(|users| users.sums(evaluator, row_counts, names.len())).transpose()?;
+        let gauc_of =
+            |users| Users::gauc(vec![(users, row_counts)], names.len(), evaluator, None, &setup.workspace());
+        let gauc = self.users.take().map(gauc_of).transpose()?;
         let subject = |number: usize| Subject {
             column,
             slice: &names[number],
-            gauc: gauc.as_ref().map(|sums| sums[number]),
+            gauc: gauc.as_ref().map(|of_slices| of_slices[number].models[0]),
         };
         results.push(self.whole.flush()?.with_view(|counts| answer(subject(WHOLE as usize), counts))?);
         if let Some(slices) = &mut self.slices {
@@ -112,6 +124,23 @@ impl ScoreColumn {
                 slices.map(row_counts, |number, counts| answer(subject(number), counts).map(Box::new))?;
             results.extend(setup.in_order(boxed).map(|result| *result));
         }
+        Ok(())
+    }
+
+    /// The same for a job with clusters, which are counted only by the exact method.
+    pub(super) fn evaluate_by_cluster_into(
+        &mut self,
+        results: &mut Vec<Evaluation>,
+        column: usize,
+        evaluator: &Evaluator,
+        setup: &Setup,
+    ) -> Result<(), Error> {
+        let Some(rows) = self.clustered.take() else { return Ok(()) };
+        let users = Vec::from_iter(self.users.take());
+        let score = &setup.job.head.scores[column..=column];
+        let study = |view: &TallyView| kept::study(rows, users, score, Some(view), evaluator, setup);
+        let studied = self.whole.flush()?.with_view(|counts| counts.as_tally(study))?;
+        results.extend(studied.flat_map(|studied| studied.evaluations));
         Ok(())
     }
 

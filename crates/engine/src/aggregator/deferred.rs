@@ -8,7 +8,7 @@ use std::sync::Mutex;
 
 use bineval_core::memory::{MemoryPool, Spillable, SpillableBytes};
 use bineval_core::state::Reader;
-use bineval_core::{KeptBatch, KeyedRows, OwnedBatch, RowUsers, User, lock};
+use bineval_core::{KeptBatch, KeptUsers, KeyedRows, OwnedBatch, lock};
 use bineval_model::Error;
 use rayon::prelude::*;
 
@@ -18,17 +18,16 @@ use crate::counter::StateReader;
 
 #[derive(Default)]
 pub(super) struct DeferredRows {
-    batches: Mutex<Vec<KeptRows>>,
+    batches: Mutex<Vec<DeferredBatch>>,
     /// Each is a state of one score, with that score's index.
     states: Mutex<Vec<(usize, SpillableBytes)>>,
 }
 
-struct KeptRows {
+struct DeferredBatch {
     scores: KeptBatch,
     slicings: Vec<Spillable<u32>>,
-    /// At most one of these has any.
-    user_numbers: Spillable<u32>,
-    users: Spillable<User>,
+    users: KeptUsers,
+    clusters: KeptUsers,
 }
 
 impl DeferredRows {
@@ -37,11 +36,11 @@ impl DeferredRows {
             return Ok(());
         }
         let slicings = rows.slicings.iter().map(|numbers| Spillable::new(numbers.clone(), pool));
-        let kept = KeptRows {
+        let kept = DeferredBatch {
             scores: KeptBatch::new(rows.batches, pool)?,
             slicings: slicings.collect::<Result<_, _>>()?,
-            user_numbers: Spillable::new(rows.users.numbers.to_vec(), pool)?,
-            users: Spillable::new(rows.users.others.to_vec(), pool)?,
+            users: KeptUsers::new(rows.users, pool)?,
+            clusters: KeptUsers::new(rows.clusters, pool)?,
         };
         lock(&self.batches).push(kept);
         Ok(())
@@ -83,15 +82,20 @@ impl DeferredRows {
 
     pub(super) fn count(&self, column: usize, setup: &Setup) -> Result<ScoreColumn, Error> {
         let counted = ScoreColumn::new(setup)?;
-        let count_batch = |kept: &KeptRows| {
+        let count_batch = |kept: &DeferredBatch| {
             setup.cancellation.check()?;
             let slicings = kept.slicings.iter().map(|numbers| Ok(numbers.read()?.into_owned()));
             let slicings = slicings.collect::<Result<Vec<_>, Error>>()?;
-            let users = RowUsers { numbers: &kept.user_numbers.read()?, others: &kept.users.read()? };
-            counted.add(
-                kept.scores.read(column)?.batch(),
-                KeyedRows { batches: &[], slicings: &slicings, users },
-            )
+            let scores = kept.scores.read(column)?;
+            kept.users.read(|users| {
+                kept.clusters.read(|clusters| {
+                    counted.add(
+                        scores.batch(),
+                        KeyedRows { batches: &[], slicings: &slicings, users, clusters },
+                        &setup.job,
+                    )
+                })
+            })
         };
         let batches = &lock(&self.batches)[..];
         setup.runtime.run(|| batches.par_iter().try_for_each(count_batch))?;

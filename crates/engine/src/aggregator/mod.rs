@@ -5,6 +5,7 @@
 mod answers;
 mod column;
 mod deferred;
+mod kept;
 mod pairs;
 mod scores;
 mod setup;

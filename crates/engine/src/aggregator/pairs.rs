@@ -1,17 +1,18 @@
 //! The store of a comparison, which keeps the two scores of each row together.
 
-use bineval_core::{KeyedRows, WHOLE};
-use bineval_cpu::{Pairs, Users};
-use bineval_model::{Comparison, Error};
+use bineval_core::KeyedRows;
+use bineval_cpu::{KeptRows, Users};
+use bineval_model::{Comparison, Error, adjust_across_slices, comparison};
 
-use super::answers::{Results, evaluation};
-use super::{Aggregator, Setup, Store, Subject};
-use crate::counter::{StateReader, measure_tally};
+use super::answers::Results;
+use super::kept::{self, Studied};
+use super::{Aggregator, Setup, Store};
+use crate::counter::StateReader;
 use crate::job::Job;
 use crate::usage_error;
 
 pub(crate) struct PairStore {
-    pairs: Pairs,
+    rows: KeptRows,
     /// One for each model, if GAUC is wanted.
     users: Vec<Users>,
 }
@@ -24,14 +25,14 @@ impl Store for PairStore {
         } else {
             Vec::new()
         };
-        Ok(Self { pairs: Pairs::new(setup.job.head.weighted, &workspace), users })
+        Ok(Self { rows: KeptRows::new(2, setup.job.head.weighted, &workspace), users })
     }
 
-    fn add_rows(&self, rows: KeyedRows, _: &Setup) -> Result<(), Error> {
+    fn add_rows(&self, rows: KeyedRows, Setup { job, .. }: &Setup) -> Result<(), Error> {
         for (users, &batch) in self.users.iter().zip(rows.batches) {
-            users.add(batch, rows.users, rows.slicings)?;
+            users.add(batch, rows.users, job.clusters_beside_users(rows), rows.slicings)?;
         }
-        Ok(self.pairs.add(rows.batches[0], rows.batches[1].scores, rows.slicings)?)
+        Ok(self.rows.add(rows.batches, job.clusters_of(rows), rows.slicings)?)
     }
 
     fn check_takes_states(_: &Job) -> Result<(), Error> {
@@ -48,23 +49,17 @@ impl Store for PairStore {
 impl Aggregator<PairStore> {
     /// That of the whole population, and then of each slice in order.
     pub(crate) fn comparisons(self) -> Result<Results<Comparison>, Error> {
-        let Self { setup, store: PairStore { pairs, users }, .. } = self;
+        let Self { setup, store: PairStore { rows, users }, .. } = self;
         let job = &setup.job;
-        let evaluator = setup.evaluator();
-        let names = setup.slice_index.slices(&job.head.slices);
-        let numbered = setup.runtime.run(|| {
-            let models = users.into_iter().zip(pairs.model_row_counts());
-            let gauc = models.map(|(users, row_counts)| users.sums(&evaluator, row_counts, names.len()));
-            let gauc = gauc.collect::<Result<Vec<_>, _>>()?;
-            pairs.compare(&evaluator, &|of, plan, view| {
-                let wants_plots = job.request.question.plots && of.slice == WHOLE as usize;
-                let (measurements, plots) = measure_tally(&evaluator, plan, view, wants_plots)?;
-                let gauc = gauc.get(of.model).map(|sums| sums[of.slice]);
-                let subject = Subject { column: of.model, slice: &names[of.slice], gauc };
-                Ok(evaluation(job, &subject, measurements, plots))
-            })
-        })?;
-        let mut results: Vec<_> = setup.in_order(numbered).collect();
+        let studied = setup
+            .runtime
+            .run(|| kept::study(rows, users, &job.head.scores, None, &setup.evaluator(), &setup))?;
+        let compare = |Studied { evaluations, deltas }| {
+            let [baseline, candidate] = evaluations.try_into().ok()?;
+            Some(comparison(baseline, candidate, deltas))
+        };
+        let mut results: Vec<_> = studied.filter_map(compare).collect();
+        adjust_across_slices(&mut results);
         if results.is_empty() {
             return Err(bineval_core::Error::NoRows.into());
         }

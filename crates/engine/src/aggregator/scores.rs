@@ -4,10 +4,10 @@ use std::io::Write;
 
 use bineval_core::provenance::{Classes, Reading};
 use bineval_core::state::{Head, Writer};
-use bineval_core::{Batch, KeyedRows};
+use bineval_core::{Batch, KeyedRows, RowCounts};
 use bineval_cpu::{Evaluator, Isa};
-use bineval_model::parameter::GAUC;
-use bineval_model::{Error, Slice};
+use bineval_model::parameter::{CLUSTER, GAUC};
+use bineval_model::{Error, Evaluation, Slice};
 
 use super::column::{Answer, ScoreColumn, Subject};
 use super::deferred::DeferredRows;
@@ -38,16 +38,18 @@ impl Store for ScoreStore {
 
     fn add_rows(&self, rows: KeyedRows, setup: &Setup) -> Result<(), Error> {
         match &self.0 {
-            Layout::Counted(columns) => {
-                columns.iter().zip(rows.batches).try_for_each(|(column, &batch)| column.add(batch, rows))
-            }
+            Layout::Counted(columns) => columns
+                .iter()
+                .zip(rows.batches)
+                .try_for_each(|(column, &batch)| column.add(batch, rows, &setup.job)),
             Layout::Deferred(deferred) => deferred.add_rows(rows, &setup.runtime.memory),
         }
     }
 
     fn check_takes_states(job: &Job) -> Result<(), Error> {
-        if job.has_gauc() {
-            return Err(usage_error(format!("{GAUC} needs rows, and this is a saved state")));
+        if job.has_gauc() || job.has_clusters() {
+            let parameter = if job.has_gauc() { GAUC } else { CLUSTER };
+            return Err(usage_error(format!("{parameter} needs rows, and this is a saved state")));
         }
         Ok(())
     }
@@ -167,13 +169,28 @@ impl Aggregator {
                 && let Some(rows) = deferred.few_rows(column, setup)?
             {
                 let whole = Subject { column, slice: &Slice::default(), gauc: None };
-                results.push(bineval_cpu::with_sorted(rows.batch(), |view| {
-                    answer(whole, CountsView::Exact(view))
-                })?);
+                results.push(bineval_cpu::with_sorted(
+                    rows.batch(),
+                    RowCounts::like(rows.batch()),
+                    |view| answer(whole, CountsView::Exact(view)),
+                )?);
                 continue;
             }
             self.store.with_column(column, setup, |counted| {
                 setup.runtime.run(|| counted.answer_into(&mut results, column, evaluator, setup, &answer))
+            })?;
+        }
+        Ok(results)
+    }
+
+    /// The results of a job with clusters, in the order of a report. They can be had only once.
+    pub(super) fn evaluations_by_cluster(&mut self, evaluator: &Evaluator) -> Result<Vec<Evaluation>, Error> {
+        self.flush()?;
+        let setup = &self.setup;
+        let mut results = Vec::new();
+        for column in 0..setup.job.head.scores.len() {
+            self.store.with_column(column, setup, |counted| {
+                setup.runtime.run(|| counted.evaluate_by_cluster_into(&mut results, column, evaluator, setup))
             })?;
         }
         Ok(results)

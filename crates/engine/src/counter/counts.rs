@@ -3,7 +3,6 @@
 use std::io::Write;
 
 use bineval_core::binned::Histogram;
-use bineval_core::fold::Plan;
 use bineval_core::state::Writer;
 use bineval_core::tally::{Tally, TallyView};
 use bineval_core::{Error, RowCounts};
@@ -87,7 +86,7 @@ impl CountsView<'_> {
         wants_plots: bool,
     ) -> Result<(Measurements, Option<Plots>), Error> {
         match self {
-            Self::Exact(view) => measure_tally(evaluator, &evaluator.plan(view)?, view, wants_plots),
+            Self::Exact(view) => evaluator.measure_and_plot_if(wants_plots, &evaluator.plan(view)?, view),
             Self::Binned(histogram) => {
                 let plots = || self.as_tally(|view| evaluator.measure_and_plot(&evaluator.plan(view)?, view));
                 Ok((
@@ -97,16 +96,4 @@ impl CountsView<'_> {
             }
         }
     }
-}
-
-pub(crate) fn measure_tally(
-    evaluator: &Evaluator,
-    plan: &Plan,
-    view: &TallyView,
-    wants_plots: bool,
-) -> Result<(Measurements, Option<Plots>), Error> {
-    if !wants_plots {
-        return Ok((evaluator.measure(plan, view)?, None));
-    }
-    evaluator.measure_and_plot(plan, view).map(|(measurements, plots)| (measurements, Some(plots)))
 }

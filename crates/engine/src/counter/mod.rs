@@ -13,7 +13,7 @@ use bineval_cpu::{BinnedSlices, Isa};
 use bineval_model::{Cancellation, Error, Method};
 use rayon::ThreadPool;
 
-pub(crate) use self::counts::{Counts, CountsView, measure_tally};
+pub(crate) use self::counts::{Counts, CountsView};
 use crate::job::Job;
 use crate::runtime::Runtime;
 

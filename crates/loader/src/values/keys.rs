@@ -8,7 +8,7 @@ use std::borrow::Cow;
 use bineval_core::{RowUsers, User};
 
 use super::column::Plain;
-use super::{Cell, Column, RowFault, Survivors};
+use super::{Cell, Column, RowFault, RowMask, Survivors};
 use crate::error::Fault;
 
 #[derive(PartialEq, Eq, Hash)]
@@ -108,6 +108,19 @@ impl UserColumn {
             Self { numbers: Vec::new(), others: integers.map(User::of_signed).collect() }
         }
     }
+}
+
+/// For a column in which every row must have a value.
+pub(crate) fn mark_null_keys(column: &Column, mask: &mut RowMask) -> Result<(), RowFault> {
+    if matches!(column.plain, Plain::I32(_) | Plain::I64(_)) {
+        return Ok(());
+    }
+    for row in mask.rows.clone() {
+        if !mask.is_filtered(row) && Key::of(column, row)? == Key::Null {
+            mask.mark_missing(row, &column.cell(row)).map_err(|fault| (row, fault))?;
+        }
+    }
+    Ok(())
 }
 
 pub(crate) fn read_users(column: &Column, rows: &Survivors) -> Result<UserColumn, RowFault> {

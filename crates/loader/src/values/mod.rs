@@ -21,7 +21,7 @@ pub(crate) use bits::BITS;
 pub(crate) use cell::Cell;
 pub(crate) use column::Column;
 pub(crate) use dates::{parse_instant, parse_month, starts_with_date};
-pub(crate) use keys::{UserColumn, read_users};
+pub(crate) use keys::{UserColumn, mark_null_keys, read_users};
 pub(crate) use labels::LabelClassifier;
 pub(crate) use labels_seen::LabelsSeen;
 pub use labels_seen::requested_classes;

@@ -62,6 +62,7 @@ const COUNTS: [(&str, Figure); 3] = [
 pub enum ComparisonFigure {
     /// With an index of [`Delta::PARTS`].
     Delta(Metric, usize),
+    RateDelta(PointMetric, usize),
     Baseline(Figure),
     Candidate(Figure),
 }
@@ -85,10 +86,27 @@ fn figures_of_table<M: MetricTable>(
     let computed = M::ALL.iter().copied().filter(|&metric| is_computed(metric, request));
     let mut figures: Vec<_> = computed.map(|metric| (name_of(metric).to_owned(), value(metric))).collect();
     if request.question.confidence.is_some() {
-        for metric in M::with_intervals() {
+        for metric in M::with_intervals().filter(|&metric| is_computed(metric, request)) {
             for (part_name, part) in INTERVAL_PARTS {
                 figures.push((format!("{}.{part_name}", name_of(metric)), interval(metric, part)));
             }
+        }
+    }
+    figures
+}
+
+fn figures_of_deltas<M: MetricTable>(
+    request: &Request,
+    name_of: fn(M) -> &'static str,
+    figure: fn(M, usize) -> ComparisonFigure,
+) -> Vec<(String, ComparisonFigure)> {
+    let mut figures = Vec::new();
+    for metric in M::with_intervals().filter(|&metric| is_computed(metric, request)) {
+        let name = format!("delta.{}", name_of(metric));
+        figures.push((name.clone(), figure(metric, 0)));
+        // The whole population has no q, and every gate judges it.
+        for (index, part) in Delta::PARTS.into_iter().enumerate().filter(|&(_, part)| part != "q") {
+            figures.push((format!("{name}.{part}"), figure(metric, index)));
         }
     }
     figures
@@ -138,9 +156,6 @@ impl Judged for Evaluation {
                 let value = point()?.metric(metric).ok_or(UNDEFINED)?;
                 Ok(Observed { value, certainty: Certainty::Fraction(point()?, metric) })
             }
-            Figure::PointInterval(..) if point()?.weighted => {
-                Err("weighted rows have no such interval".to_owned())
-            }
             Figure::PointInterval(metric, part) => exact(point()?.interval(metric).map(part)),
             Figure::Cell(index) => exact(Some(point()?.cell_values()[index])),
             Figure::Count(count) => exact(Some(count(self) as f64)),
@@ -156,14 +171,8 @@ impl Judged for Comparison {
     type Figure = ComparisonFigure;
 
     fn figures(request: &Request) -> Vec<(String, ComparisonFigure)> {
-        let mut figures = Vec::new();
-        for metric in Metric::with_intervals() {
-            let name = format!("delta.{}", metric.name());
-            figures.push((name.clone(), ComparisonFigure::Delta(metric, 0)));
-            for (index, part) in Delta::PARTS.into_iter().enumerate() {
-                figures.push((format!("{name}.{part}"), ComparisonFigure::Delta(metric, index)));
-            }
-        }
+        let mut figures = figures_of_deltas(request, Metric::name, ComparisonFigure::Delta);
+        figures.extend(figures_of_deltas(request, PointMetric::name, ComparisonFigure::RateDelta));
         let of_model = Evaluation::figures(request);
         for (name, figure) in &of_model {
             figures.push((format!("baseline.{name}"), ComparisonFigure::Baseline(*figure)));
@@ -178,6 +187,9 @@ impl Judged for Comparison {
         match figure {
             ComparisonFigure::Delta(metric, part) => {
                 exact(self.delta(metric).and_then(|delta| delta.parts()[part]))
+            }
+            ComparisonFigure::RateDelta(metric, part) => {
+                exact(self.rate_delta(metric).and_then(|delta| delta.parts()[part]))
             }
             ComparisonFigure::Baseline(figure) => self.baseline.observe(figure),
             ComparisonFigure::Candidate(figure) => self.candidate.observe(figure),

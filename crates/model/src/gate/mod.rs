@@ -8,7 +8,7 @@ pub use self::figures::Judged;
 use self::figures::{Certainty, Observed};
 use crate::parameter::{BETA, CI, GAUC, MAX_FPR, METHOD_EXACT, REQUIRE};
 use crate::report::Judge;
-use crate::{Bounds, Condition, Error, ErrorKind, PendingVerdicts, Request, Verdict, quantity};
+use crate::{Bounds, Condition, Delta, Error, ErrorKind, PendingVerdicts, Request, Verdict, quantity};
 
 /// The gates of a request, for results of type `T`.
 #[derive(Clone)]
@@ -62,10 +62,14 @@ fn unknown_figure(name: &str, known: Vec<&str>) -> Error {
     let needs = format!(
         "An interval's end needs {CI}, fbeta needs {BETA}, partial_auc needs {MAX_FPR}, and gauc needs {GAUC}"
     );
-    Error::new(
-        ErrorKind::Usage,
-        format!("{REQUIRE}: there is no {name:?}; there are: {}. {needs}", known.join(", ")),
-    )
+    // Every metric with an interval has the same parts, so only those of ROC AUC are spelled out.
+    let is_part = |name: &str| name.rsplit_once('.').is_some_and(|(_, last)| Delta::PARTS.contains(&last));
+    let shown = Vec::from_iter(known.into_iter().filter(|&name| !is_part(name) || name.contains("roc_auc.")));
+    let message = format!(
+        "{REQUIRE}: there is no {name:?}; there are: {}. Other metrics with intervals have parts like those of roc_auc. {needs}",
+        shown.join(", ")
+    );
+    Error::new(ErrorKind::Usage, message)
 }
 
 impl<T: Judged> Judge<T> for Parsed<T> {

@@ -21,6 +21,8 @@ pub struct Evaluation {
     pub positives: u64,
     /// The number of negative rows.
     pub negatives: u64,
+    /// The number of clusters that have any weight, if intervals take those as the independent units.
+    pub clusters: Option<u64>,
     metrics: Vec<(Metric, Result<f64, Cow<'static, str>>)>,
     /// Empty with the exact method.
     pub(crate) bounds: Vec<(Metric, Option<Bounds>)>,
@@ -57,6 +59,7 @@ impl Plots {
 pub struct Measurements {
     pub positives: u64,
     pub negatives: u64,
+    pub clusters: Option<u64>,
     pub metrics: Vec<(Metric, Result<f64, &'static str>)>,
     /// The least and the most that a metric can be. Empty with the exact method.
     pub bounds: Vec<(Metric, Option<[f64; 2]>)>,
@@ -83,6 +86,7 @@ impl Measurements {
             rows: self.positives + self.negatives,
             positives: self.positives,
             negatives: self.negatives,
+            clusters: self.clusters,
             metrics: self
                 .metrics
                 .into_iter()
@@ -130,7 +134,7 @@ impl Evaluation {
         self.bounds.iter().find(|&&(bounded, _)| bounded == metric)?.1
     }
 
-    /// The confidence interval of ROC AUC, log loss or Brier score, if it was asked for and is defined.
+    /// The confidence interval of a metric that has one, if it was asked for and is defined.
     pub fn interval(&self, metric: Metric) -> Option<Interval> {
         self.intervals().find(|&(candidate, _)| candidate == metric)?.1
     }

@@ -1,8 +1,8 @@
-//! Confidence intervals.
+//! Confidence intervals, from a value, its standard error, and how many of those they reach: the critical value.
 
 use std::ops::RangeInclusive;
 
-/// A confidence interval. It takes rows as independent, so it is too narrow when users repeat.
+/// A confidence interval. It takes rows as independent, unless the report names a cluster.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Interval {
@@ -14,25 +14,37 @@ pub struct Interval {
     pub se: f64,
 }
 
-/// `z` standard errors to either side of `value`, as far as that is within `limits`.
-pub fn normal_interval(value: f64, se: f64, z: f64, limits: RangeInclusive<f64>) -> Interval {
-    Interval { low: (value - z * se).max(*limits.start()), high: (value + z * se).min(*limits.end()), se }
+/// The same distance to either side of `value`, as far as that is within `limits`.
+pub fn symmetric_interval(value: f64, se: f64, critical_value: f64, limits: RangeInclusive<f64>) -> Interval {
+    let reach = critical_value * se;
+    Interval { low: (value - reach).max(*limits.start()), high: (value + reach).min(*limits.end()), se }
+}
+
+/// For a ratio: symmetric in its logarithm.
+pub fn ratio_interval(value: f64, se: f64, critical_value: f64) -> Interval {
+    let factor = if value > 0.0 { (critical_value * se / value).exp() } else { 1.0 };
+    Interval { low: value / factor, high: (value * factor).min(f64::MAX), se }
+}
+
+/// For a value from 0 to 1: Wilson's interval, at the number of trials that would give a proportion this error.
+pub fn share_interval(value: f64, se: f64, critical_value: f64) -> Interval {
+    let trials = value * (1.0 - value) / se / se;
+    match trials > 0.0 && trials.is_finite() {
+        true => Interval::wilson(value, 1.0 - value, trials, critical_value, se),
+        false => symmetric_interval(value, se, critical_value, 0.0..=1.0),
+    }
 }
 
 impl Interval {
-    /// Wilson's score interval for the share of hits.
-    pub(super) fn wilson(hits: f64, misses: f64, z: f64) -> Option<Self> {
-        let trials = Some(hits + misses).filter(|&trials| trials > 0.0)?;
-        let squared = z * z;
-        let spread = hits * misses / trials;
-        let end = |sign: f64| {
-            (hits + squared / 2.0 + sign * z * (spread + squared / 4.0).sqrt()) / (trials + squared)
-        };
-        // Rounding must not leave a share of 0 or 1 outside its own interval.
-        Some(Self {
-            low: if hits == 0.0 { 0.0 } else { end(-1.0) },
-            high: if misses == 0.0 { 1.0 } else { end(1.0) },
-            se: spread.sqrt() / trials,
-        })
+    /// Wilson's score interval. `hits` and `misses` are shares that add up to 1.
+    pub(super) fn wilson(hits: f64, misses: f64, trials: f64, critical_value: f64, se: f64) -> Self {
+        let pull = critical_value * critical_value / trials;
+        let reach = (pull * hits * misses + pull * pull / 4.0).sqrt();
+        // Rounding must not leave a share outside its own interval.
+        Self {
+            low: ((hits + pull / 2.0 - reach) / (1.0 + pull)).max(0.0).min(hits),
+            high: ((hits + pull / 2.0 + reach) / (1.0 + pull)).min(1.0).max(hits),
+            se,
+        }
     }
 }

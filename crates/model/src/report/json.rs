@@ -34,7 +34,7 @@ impl Serialize for Point {
         for (metric, value) in self.metrics() {
             object.serialize_entry(metric.name(), &value)?;
         }
-        if self.critical_value.is_some() {
+        if self.spread.is_some() {
             let intervals = self.intervals().map(|(metric, interval)| (metric.name(), interval));
             object.serialize_entry("intervals", &Object(intervals.collect()))?;
         }
@@ -52,6 +52,9 @@ impl Serialize for Evaluation {
         object.serialize_entry("rows", &self.rows)?;
         object.serialize_entry("positives", &self.positives)?;
         object.serialize_entry("negatives", &self.negatives)?;
+        if let Some(clusters) = self.clusters {
+            object.serialize_entry("clusters", &clusters)?;
+        }
         object.serialize_entry("metrics", &Object(values.collect()))?;
         object.serialize_entry("undefined", &Object(reasons.collect()))?;
         object.serialize_entry("thresholds", &self.thresholds)?;
@@ -98,7 +101,8 @@ impl Serialize for Delta {
 
 impl Serialize for Comparison {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let deltas = self.deltas().map(|(metric, delta)| (metric.name(), delta));
+        let of_rates = self.rate_deltas().map(|(metric, delta)| (metric.name(), delta));
+        let deltas = self.deltas().map(|(metric, delta)| (metric.name(), delta)).chain(of_rates);
         let mut object = serializer.serialize_map(None)?;
         object.serialize_entry("slice", &self.slice)?;
         object.serialize_entry("baseline", &self.baseline)?;

@@ -1,5 +1,6 @@
 //! What a run gives back.
 
+mod cell_spread;
 mod choice;
 mod comparison;
 mod curve;
@@ -9,17 +10,20 @@ mod interval;
 mod json;
 mod number;
 mod point;
+mod rate_interval;
 mod slice;
 mod verdict;
 mod whole;
 
+pub use cell_spread::{CANCELLED, CellSpread, Cells};
 pub use choice::{Choice, Found};
-pub use comparison::{Comparison, Delta, comparison, delta};
+pub use comparison::{Comparison, Delta, Deltas, adjust_across_slices, comparison, delta};
 pub use curve::{Curve, StoredPoints, TracedCurve};
 pub use curve_point::{CurveKind, CurvePoint, RawPoint, curve_point, raw_point};
 pub use evaluation::{Best, Bounds, Evaluation, Measurements, Plots};
-pub use interval::{Interval, normal_interval};
+pub use interval::{Interval, ratio_interval, share_interval, symmetric_interval};
 pub use point::{ConfusionMatrix, Point};
+pub use rate_interval::{cells, rate_influence};
 pub use slice::{Slice, slice};
 pub(crate) use verdict::Judge;
 pub use verdict::{Gated, PendingVerdicts, Verdict};

@@ -1,6 +1,6 @@
 //! The confusion matrix at one threshold, and the one definition of each metric that follows from it.
 
-use super::Interval;
+use super::CellSpread;
 use crate::{ClassWeights, MetricTable, Need, PointMetric};
 
 /// The confusion matrix when rows with `score >= threshold` are predicted positive.
@@ -24,7 +24,7 @@ pub struct Point {
     pub(crate) beta: Option<f64>,
     pub(crate) weighted: bool,
     /// Set where the point has intervals.
-    pub(crate) critical_value: Option<f64>,
+    pub(crate) spread: Option<CellSpread>,
 }
 
 /// What a [`Point`] is made from, and taken apart into.
@@ -38,8 +38,8 @@ pub struct ConfusionMatrix {
     pub total: ClassWeights,
     pub beta: Option<f64>,
     pub weighted: bool,
-    /// How many standard errors an interval reaches, if the point is to have any.
-    pub critical_value: Option<f64>,
+    /// Set if the point is to have intervals.
+    pub spread: Option<CellSpread>,
 }
 
 impl ConfusionMatrix {
@@ -53,21 +53,21 @@ impl ConfusionMatrix {
             total: flagged + passed,
             beta: None,
             weighted: false,
-            critical_value: None,
+            spread: None,
         }
     }
 
     #[inline]
     pub fn of(point: &Point) -> Self {
-        let Point { threshold, total, beta, weighted, critical_value, .. } = *point;
+        let Point { threshold, total, beta, weighted, spread, .. } = *point;
         let flagged = ClassWeights { positive: point.true_positives, negative: point.false_positives };
         let passed = ClassWeights { positive: point.false_negatives, negative: point.true_negatives };
-        Self { threshold, flagged, passed, total, beta, weighted, critical_value }
+        Self { threshold, flagged, passed, total, beta, weighted, spread }
     }
 
     #[inline]
     pub fn point(self) -> Point {
-        let Self { threshold, flagged, passed, total, beta, weighted, critical_value } = self;
+        let Self { threshold, flagged, passed, total, beta, weighted, spread } = self;
         Point {
             threshold,
             true_positives: flagged.positive,
@@ -77,7 +77,7 @@ impl ConfusionMatrix {
             total,
             beta,
             weighted,
-            critical_value,
+            spread,
         }
     }
 }
@@ -126,24 +126,6 @@ impl Point {
         let is_wanted =
             |metric: &PointMetric| metric.traits().needs != Some(Need::Beta) || self.beta.is_some();
         PointMetric::ALL.iter().copied().filter(is_wanted).map(|metric| (metric, self.metric(metric)))
-    }
-
-    /// The Wilson interval of precision, recall or specificity, if it is defined. Only requested
-    /// thresholds have them, with a confidence level and without weights.
-    pub fn interval(&self, metric: PointMetric) -> Option<Interval> {
-        self.intervals().find(|&(candidate, _)| candidate == metric)?.1
-    }
-
-    /// Each metric that has an interval here, with that interval where it is defined.
-    pub fn intervals(&self) -> impl Iterator<Item = (PointMetric, Option<Interval>)> {
-        let trials = [
-            (PointMetric::Precision, self.true_positives, self.false_positives),
-            (PointMetric::Recall, self.true_positives, self.false_negatives),
-            (PointMetric::Specificity, self.true_negatives, self.false_positives),
-        ];
-        trials.into_iter().filter_map(|(metric, hits, misses)| {
-            Some((metric, Interval::wilson(hits, misses, self.critical_value?)))
-        })
     }
 
     pub(crate) const CELLS: [&str; 5] = ["tp", "fp", "fn", "tn", "predicted_positive"];

@@ -27,6 +27,8 @@ pub struct Report<T = Evaluation> {
     pub rows_dropped: u64,
     /// The level of the confidence intervals, if there are any.
     pub confidence: Option<f64>,
+    /// The column whose values the intervals take as independent. Without one, they take rows as independent.
+    pub cluster: Option<String>,
     /// Whether every gate holds, or every result has a threshold. It is `None` if nothing was required.
     pub passed: Option<bool>,
     /// Score by score, in the order they were named: the whole population, then each slice.
@@ -97,6 +99,7 @@ impl RunFacts {
             rows: self.rows,
             rows_dropped: self.rows_dropped,
             confidence: request.question.confidence,
+            cluster: request.cluster().map(str::to_owned),
             passed,
             results,
             warnings: self.warnings,
@@ -109,6 +112,7 @@ pub fn without_results<T>(report: &Report<T>) -> Report<T> {
     Report {
         run: report.run.clone(),
         adapter: report.adapter.clone(),
+        cluster: report.cluster.clone(),
         results: Vec::new(),
         warnings: Vec::new(),
         ..*report
@@ -137,6 +141,10 @@ impl<T: Serialize> Serialize for Report<T> {
         object.serialize_entry("rows_dropped", &self.rows_dropped)?;
         if let Some(level) = &self.confidence {
             object.serialize_entry("ci", level)?;
+            object.serialize_entry("unit", if self.cluster.is_some() { "cluster" } else { "row" })?;
+        }
+        if let Some(cluster) = &self.cluster {
+            object.serialize_entry("cluster", cluster)?;
         }
         if let Some(passed) = &self.passed {
             object.serialize_entry("passed", passed)?;

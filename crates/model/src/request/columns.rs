@@ -30,6 +30,9 @@ pub struct Columns {
     /// The column that says whose each row is.
     #[serde(deserialize_with = "values::optional")]
     pub gauc: Option<String>,
+    /// The column of the units that intervals take as independent.
+    #[serde(deserialize_with = "values::optional")]
+    pub cluster: Option<String>,
     pub no_header: bool,
     #[serde(deserialize_with = "values::separator")]
     pub separator: Option<u8>,
@@ -112,6 +115,13 @@ impl Files {
     /// Adds the mean of the ROC AUC of each group by this column, such as a user or a query.
     pub fn gauc(mut self, column: impl Into<String>) -> Self {
         self.columns.gauc = Some(column.into());
+        self
+    }
+
+    /// Makes intervals take the values of this column as independent, and not rows. Name the user, or whatever else
+    /// repeats. It implies a confidence level of 0.95, and the default is the column of [`Self::gauc`].
+    pub fn cluster(mut self, column: impl Into<String>) -> Self {
+        self.columns.cluster = Some(column.into());
         self
     }
 

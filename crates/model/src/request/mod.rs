@@ -37,6 +37,12 @@ impl Request {
         Self { columns: Columns::default(), question, resources }
     }
 
+    /// The column of the independent units, if there are intervals and those are not rows.
+    pub fn cluster(&self) -> Option<&str> {
+        let of_gauc = self.columns.gauc.as_deref().filter(|_| self.question.confidence.is_some());
+        self.columns.cluster.as_deref().or(of_gauc)
+    }
+
     pub fn of_files(files: &Files, options: &Options) -> (Self, Inputs) {
         (Self { columns: files.columns.clone(), ..Self::of_options(options) }, files.inputs.clone())
     }

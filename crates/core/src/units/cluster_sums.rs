@@ -1,0 +1,248 @@
+//! Sums the rows of each cluster, and then the squares of what follows from those sums.
+//!
+//! A cluster has a few *totals*: its weight in each class and cell, and its weighted sum of each term. Its influence on
+//! any metric, rate or difference is a [`Combination`] of those.
+
+use bineval_model::{CANCELLED, CellSpread};
+
+use super::{Model, RankedRows, RowBlock, cell_of};
+use crate::fold::influence::{TERMS, Term};
+use crate::fold::losses;
+use crate::lanes::{Lane, fill};
+use crate::sum::Sum;
+use crate::tuning::BLOCK;
+
+/// Clusters are closed this many at a time, in loops that vectorize.
+const WIDTH: usize = 8;
+type Clusters = [f64; WIDTH];
+/// One total of each cluster of a block. The room for the one that stays open also keeps lists out of each other's cache sets.
+type Totals = [Clusters; BLOCK / WIDTH + 1];
+
+/// Some totals, each with its index and its factor.
+pub(super) type Combination = Vec<(usize, f64)>;
+
+/// The index of each total. The weights of the two classes come first, and then a stretch for each model.
+#[derive(Clone, Copy)]
+pub(super) struct TotalIndex {
+    pub(super) thresholds: usize,
+}
+
+impl TotalIndex {
+    pub(super) fn class_weight(self, class: usize) -> usize {
+        class
+    }
+
+    fn start_of(self, model: usize) -> usize {
+        2 + model * (TERMS + 1 + 4 * self.thresholds)
+    }
+
+    /// Only placements are summed by class. For another term, `class` is 0.
+    pub(super) fn term(self, model: usize, term: Term, class: usize) -> usize {
+        self.start_of(model) + if term == Term::Placement { class } else { term as usize + 1 }
+    }
+
+    pub(super) fn cell(self, model: usize, threshold: usize, cell: usize) -> usize {
+        self.start_of(model) + TERMS + 1 + 4 * threshold + cell
+    }
+}
+
+/// What is wanted of each cluster.
+pub(super) struct Wanted {
+    pub(super) index: TotalIndex,
+    pub(super) models: usize,
+    pub(super) combinations: Vec<Combination>,
+    /// For each model and threshold: the index of its first cell, and the weight of each cell, or 1 if it has none.
+    pub(super) points: Vec<(usize, [f64; 4])>,
+}
+
+/// The totals of some rows of one cluster.
+#[derive(Default)]
+pub struct OpenCluster(Vec<Sum>);
+
+/// Over the clusters that have been closed.
+#[derive(Default)]
+pub struct ClusterSums {
+    /// Those with any negative weight, with any positive weight, and with any weight.
+    pub(super) counts: [u64; 3],
+    /// The squares of each combination, and then the products of each point's cells.
+    sums: Vec<Sum>,
+    /// The same for the latest clusters, whose plain sums are quicker.
+    recent: Vec<Clusters>,
+    totals: Vec<Totals>,
+    open: OpenCluster,
+}
+
+impl OpenCluster {
+    pub fn combine(&mut self, other: Self) {
+        self.0.resize(self.0.len().max(other.0.len()), Sum::default());
+        self.0.iter_mut().zip(other.0).for_each(|(ours, theirs)| *ours += theirs);
+    }
+}
+
+impl ClusterSums {
+    /// `ends` says of each row whether it is the last of its cluster.
+    #[inline(always)]
+    pub(super) fn add(&mut self, wanted: &Wanted, models: &[Model], rows: &[RankedRows], ends: &[bool]) {
+        self.make_room(wanted);
+        for (start, ends) in (0..).step_by(BLOCK).zip(ends.chunks(BLOCK)) {
+            let mut clusters = [0; BLOCK];
+            let mut closed = 0;
+            for (cluster, &is_last) in clusters.iter_mut().zip(ends) {
+                *cluster = closed;
+                closed += usize::from(is_last);
+            }
+            self.totals.iter_mut().for_each(|totals| totals[..=closed / WIDTH].fill([0.0; WIDTH]));
+            for (number, (model, rows)) in models.iter().zip(rows).enumerate() {
+                self.add_block(wanted.index, number, model, rows.block_at(start), &clusters);
+            }
+            for (totals, open) in self.totals.iter_mut().zip(&mut self.open.0) {
+                let totals = totals.as_flattened_mut();
+                if closed > 0 {
+                    totals[0] += std::mem::take(open).value();
+                }
+                *open += std::mem::take(&mut totals[closed]);
+            }
+            self.close(wanted, closed);
+        }
+        self.settle();
+    }
+
+    /// The rows since the last that ended a cluster.
+    pub fn take_open(&mut self) -> OpenCluster {
+        std::mem::take(&mut self.open)
+    }
+
+    /// Adds a whole cluster.
+    pub(super) fn add_cluster(&mut self, wanted: &Wanted, cluster: OpenCluster) {
+        self.make_room(wanted);
+        for (totals, total) in self.totals.iter_mut().zip(cluster.0) {
+            totals[0] = [0.0; WIDTH];
+            totals[0][0] = total.value();
+        }
+        self.close(wanted, 1);
+        self.settle();
+    }
+
+    pub fn combine(&mut self, other: Self) {
+        self.counts = [0, 1, 2].map(|kind| self.counts[kind] + other.counts[kind]);
+        self.sums.resize(self.sums.len().max(other.sums.len()), Sum::default());
+        self.sums.iter_mut().zip(other.sums).for_each(|(ours, theirs)| *ours += theirs);
+    }
+
+    pub(super) fn sum(&self, index: usize) -> f64 {
+        self.sums.get(index).map_or(0.0, |sum| sum.value())
+    }
+
+    fn make_room(&mut self, wanted: &Wanted) {
+        let totals = wanted.index.start_of(wanted.models);
+        let sums = wanted.combinations.len() + CellSpread::PAIRS.len() * wanted.points.len();
+        self.totals.resize(totals, [[0.0; WIDTH]; _]);
+        self.open.0.resize(totals, Sum::default());
+        self.sums.resize(sums, Sum::default());
+        self.recent.resize(sums, [0.0; WIDTH]);
+    }
+
+    fn settle(&mut self) {
+        self.sums
+            .iter_mut()
+            .zip(&mut self.recent)
+            .for_each(|(sum, recent)| *sum += std::mem::take(recent).iter().sum::<f64>());
+    }
+
+    /// `clusters` has the place of each row's cluster among the totals.
+    #[inline(always)]
+    fn add_block(
+        &mut self,
+        index: TotalIndex,
+        number: usize,
+        model: &Model,
+        rows: RankedRows,
+        clusters: &[usize; BLOCK],
+    ) {
+        let block = RowBlock::new(rows.batch);
+        let RowBlock { weights, scores, .. } = &block;
+        let settings = &model.plan.settings;
+        let probabilities = block.probabilities(&model.plan);
+        let is_positive = |i: usize| block.labels[i] == 1.0;
+        let [mut losses, mut errors]: [Lane; 2] = [[0.0; BLOCK]; 2];
+        match settings.logits {
+            true => fill(&mut losses, |i| weights[i] * losses::of_class(settings, scores[i], is_positive(i))),
+            false => fill(
+                &mut losses,
+                #[inline(always)]
+                |i| weights[i] * losses::of_probability(settings.eps, scores[i], is_positive(i)),
+            ),
+        }
+        fill(&mut errors, |i| weights[i] * losses::squared_error(probabilities[i], is_positive(i)));
+
+        let (classes, own) = self.totals.split_at_mut(index.start_of(number));
+        let Some((terms, cells)) = own.split_first_chunk_mut::<{ TERMS + 1 }>() else { return };
+        let mut cuts = model.cuts().zip(cells.as_chunks_mut::<4>().0);
+        let Some((first_cut, first_cells)) = cuts.next() else { return };
+        let add = |totals: &mut Totals, i: usize, value: f64| {
+            totals.as_flattened_mut()[clusters[i] % BLOCK] += value
+        };
+        // Neighbours mostly add to the same total, and wait for each other. One loop lets those waits overlap.
+        for (i, (&label, &[placement, precision])) in (0..BLOCK).zip(rows.batch.labels.iter().zip(rows.ranks))
+        {
+            let weight = weights[i];
+            if number == 0 {
+                add(&mut classes[index.class_weight(label.into())], i, weight);
+            }
+            add(&mut terms[usize::from(label)], i, weight * placement);
+            add(&mut terms[Term::Precision as usize + 1], i, weight * precision);
+            add(&mut terms[Term::Loss as usize + 1], i, losses[i]);
+            add(&mut terms[Term::SquaredError as usize + 1], i, errors[i]);
+            add(&mut terms[Term::Probability as usize + 1], i, weight * probabilities[i]);
+            add(&mut first_cells[cell_of(label, scores[i] >= first_cut)], i, weight);
+        }
+        for (cut, cells) in cuts {
+            for (i, &label) in (0..BLOCK).zip(rows.batch.labels) {
+                add(&mut cells[cell_of(label, scores[i] >= cut)], i, weights[i]);
+            }
+        }
+    }
+
+    /// Takes in the first `closed` clusters of the totals. Those just after them are zero, and add nothing.
+    #[inline(always)]
+    fn close(&mut self, wanted: &Wanted, closed: usize) {
+        let (of_combinations, of_points) = self.recent.split_at_mut(wanted.combinations.len());
+        for group in 0..closed.div_ceil(WIDTH) {
+            let total = |index: usize| &self.totals[index][group];
+            let classes = total(wanted.index.class_weight(0)).iter().zip(total(wanted.index.class_weight(1)));
+            for (&negative, &positive) in classes {
+                let has = [negative > 0.0, positive > 0.0, negative + positive > 0.0];
+                self.counts = [0, 1, 2].map(|kind| self.counts[kind] + u64::from(has[kind]));
+            }
+            for (squares, combination) in of_combinations.iter_mut().zip(&wanted.combinations) {
+                let [mut sums, mut sizes] = [[0.0; WIDTH]; 2];
+                for &(index, factor) in combination {
+                    for (cluster, total) in total(index).iter().enumerate() {
+                        sums[cluster] += factor * total;
+                        sizes[cluster] += (factor * total).abs();
+                    }
+                }
+                for cluster in 0..WIDTH {
+                    // An infinite sum stays, so that it leaves the interval undefined.
+                    let is_noise = sums[cluster].abs() < CANCELLED * sizes[cluster];
+                    squares[cluster] += if is_noise { 0.0 } else { sums[cluster] * sums[cluster] };
+                }
+            }
+            for (products, (first, weights)) in
+                of_points.chunks_mut(CellSpread::PAIRS.len()).zip(&wanted.points)
+            {
+                let mut shares = [[0.0; WIDTH]; 4];
+                for (cell, shares) in shares.iter_mut().enumerate() {
+                    shares
+                        .iter_mut()
+                        .zip(total(first + cell))
+                        .for_each(|(share, total)| *share = total / weights[cell]);
+                }
+                for (products, [a, b]) in products.iter_mut().zip(CellSpread::PAIRS) {
+                    (0..WIDTH)
+                        .for_each(|cluster| products[cluster] += shares[a][cluster] * shares[b][cluster]);
+                }
+            }
+        }
+    }
+}

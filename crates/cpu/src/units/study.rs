@@ -1,0 +1,299 @@
+//! The study of one slice's kept rows: each model's metrics, and then a second pass over the rows for their errors.
+
+use std::collections::HashMap;
+use std::sync::{Mutex, PoisonError};
+
+use bineval_core::fold::SampleSizes;
+use bineval_core::memory::Spillable;
+use bineval_core::shuffle::{Form, Record, Tag};
+use bineval_core::tally::{Stretches, TallyView};
+use bineval_core::units::{
+    ClusterErrors, ClusterSums, Model, OpenCluster, RankTable, RankedRows, Ranks, RowGaps,
+};
+use bineval_core::{Error, KeptBatch, OwnedBatch, RowCounts, User, WHOLE, Weighted, lock};
+use bineval_model::{Deltas, Measurements, Plots, References};
+use rayon::prelude::*;
+
+use super::KeptPiece;
+use super::chunks::{Chunk, Chunker};
+use super::ranking::{Queues, collect_ranks};
+use super::records::{Carried, Carrier, arrange, columns};
+use crate::scratch_pool::ScratchPool;
+use crate::tuning::{CACHED_CHUNK_ROWS, ONE_RANK_TABLE, SORTED_PAIRS, STORED_CHUNK_ROWS};
+use crate::{Evaluator, ExactCounter, Workspace, with_sorted};
+
+/// Without clusters there are two models, and the evaluator gives each its own intervals.
+pub struct Study<'a> {
+    pub evaluator: &'a Evaluator<'a>,
+    /// Set if the rows have clusters.
+    pub references: Option<&'a References>,
+    /// Those of the whole population.
+    pub wants_plots: bool,
+    pub workspace: &'a Workspace,
+}
+
+pub struct StudyOfSlice {
+    pub slice: usize,
+    pub models: Vec<(Measurements, Option<Plots>)>,
+    /// Empty for one model.
+    pub deltas: Deltas,
+}
+
+/// Takes the chunks of one slice with their ranks, from any thread.
+struct Summer<'a> {
+    study: &'a Study<'a>,
+    models: Vec<Model>,
+    cluster_errors: Option<ClusterErrors>,
+    row_gaps: ScratchPool<RowGaps>,
+    cluster_sums: ScratchPool<ClusterSums>,
+    large_clusters: Mutex<HashMap<usize, OpenCluster>>,
+}
+
+/// A chunk that waits for the ranks of its rows.
+struct StoredChunk {
+    scores: KeptBatch,
+    ends: Spillable<u8>,
+    large_cluster: Option<usize>,
+}
+
+impl Study<'_> {
+    pub(super) fn has_clusters(&self) -> bool {
+        self.references.is_some()
+    }
+
+    /// On the calling thread, by sorting. `kinds` say whether the rows have weights, and what widths each model's scores have.
+    pub(super) fn of_few<F: Form, X: Carrier>(
+        &self,
+        slice: usize,
+        rows: &mut [Record<F, X>],
+        kinds: &[RowCounts],
+    ) -> Result<StudyOfSlice, Error> {
+        let ends = if self.has_clusters() { arrange(rows, &mut Vec::new()) } else { Vec::new() };
+        self.of_chunk(slice, &Chunk { models: columns(rows, kinds), ends, large_cluster: None }, kinds)
+    }
+
+    fn of_chunk(&self, slice: usize, chunk: &Chunk, kinds: &[RowCounts]) -> Result<StudyOfSlice, Error> {
+        let mut measured = Vec::new();
+        let mut tables = Vec::new();
+        for (rows, &kind) in chunk.models.iter().zip(kinds) {
+            with_sorted(rows.batch(), kind, |view| {
+                let (model, plots) = self.measure(slice, view)?;
+                tables.push(self.evaluator.rank_table(&model.plan, view)?);
+                measured.push((model, plots));
+                Ok::<_, Error>(())
+            })?;
+        }
+        let (models, plots) = measured.into_iter().unzip();
+        let summer = Summer::new(self, models);
+        summer.add_by_tables(chunk, &tables);
+        Ok(summer.finish(slice, plots))
+    }
+
+    /// On all threads, unless the rows are few. `counted` is the one model's tally, if there is one already.
+    pub(super) fn of_pieces(
+        &self,
+        slice: usize,
+        pieces: Vec<KeptPiece>,
+        kinds: &[RowCounts],
+        counted: Option<&TallyView>,
+    ) -> Result<StudyOfSlice, Error> {
+        if pieces.iter().map(|piece| piece.scores.rows()).sum::<usize>() <= SORTED_PAIRS {
+            return self.of_few(slice, &mut as_records(&pieces, kinds.len())?, kinds);
+        }
+        let uncounted = (0..kinds.len()).filter(|_| counted.is_none());
+        let mut counters =
+            uncounted.map(|model| self.count(&pieces, model, kinds)).collect::<Result<Vec<_>, _>>()?;
+        let own_views = Vec::from_iter(
+            counters.iter_mut().zip(kinds).map(|(counter, &kind)| counter.tally().view().of_column(kind)),
+        );
+        let views = Vec::from_iter(counted.into_iter().chain(&own_views));
+        let (models, plots) = views.iter().map(|view| self.measure(slice, view)).collect::<Result<_, _>>()?;
+        let summer = Summer::new(self, models);
+
+        let most_entries = views.iter().map(|view| view.most_positive_scores()).max().unwrap_or(0);
+        let room_for_tables = (most_entries <= ONE_RANK_TABLE)
+            .then(|| {
+                self.workspace.pool.try_reserve_piece(most_entries * kinds.len() * RankTable::BYTES_PER_ENTRY)
+            })
+            .flatten();
+        if room_for_tables.is_some() || most_entries <= CACHED_CHUNK_ROWS {
+            let table = |(model, view): (&Model, _)| self.evaluator.rank_table(&model.plan, view);
+            let tables = summer.models.iter().zip(views).map(table).collect::<Result<Vec<_>, _>>()?;
+            self.for_each_chunk(pieces, CACHED_CHUNK_ROWS, kinds, &|chunk| {
+                summer.add_by_tables(&chunk, &tables);
+                Ok(())
+            })?;
+        } else {
+            self.add_by_stretches(&summer, pieces, &views, kinds)?;
+        }
+        Ok(summer.finish(slice, plots))
+    }
+
+    fn add_by_stretches(
+        &self,
+        summer: &Summer,
+        pieces: Vec<KeptPiece>,
+        views: &[&TallyView],
+        kinds: &[RowCounts],
+    ) -> Result<(), Error> {
+        let pool = &self.workspace.pool;
+        let stretches = Vec::from_iter(views.iter().map(|view| Stretches::new(&view.ranges)));
+        let stored = Mutex::new(Vec::new());
+        self.for_each_chunk(pieces, STORED_CHUNK_ROWS, kinds, &|Chunk { models, ends, large_cluster }| {
+            let batches = Vec::from_iter(models.iter().map(OwnedBatch::batch));
+            let ends = Spillable::new(ends.into_iter().map(u8::from).collect(), pool)?;
+            let chunk = StoredChunk { scores: KeptBatch::new(&batches, pool)?, ends, large_cluster };
+            lock(&stored).push(chunk);
+            Ok(())
+        })?;
+        let stored = stored.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let mut answered = Vec::new();
+        for (model, stretches) in stretches.iter().enumerate() {
+            let queue = |chunk: &StoredChunk| Queues::new(chunk.scores.read(model)?.batch(), stretches, pool);
+            let queues = stored.par_iter().map(queue).collect::<Result<Vec<_>, _>>()?;
+            let answers = self.evaluator.answer(
+                &queues,
+                stretches,
+                (&summer.models[model].plan, views[model]),
+                self.workspace,
+            )?;
+            answered.push((Vec::from_iter(queues.into_iter().map(Queues::into_edges)), answers));
+        }
+        stored.into_par_iter().enumerate().try_for_each(
+            |(number, StoredChunk { scores, ends, large_cluster })| {
+                self.workspace.cancellation.check()?;
+                let models =
+                    (0..kinds.len()).map(|model| scores.read(model)).collect::<Result<Vec<_>, _>>()?;
+                let ranks = models.iter().zip(&stretches).zip(&answered).map(
+                    |((rows, stretches), (edges, answers))| {
+                        collect_ranks(rows.batch(), number, &edges[number], stretches, answers)
+                    },
+                );
+                let ranks = ranks.collect::<Result<Vec<_>, _>>()?;
+                let ends = ends.read()?.iter().map(|&end| end == 1).collect();
+                summer.add(&Chunk { models, ends, large_cluster }, &ranks);
+                Ok(())
+            },
+        )
+    }
+
+    fn for_each_chunk(
+        &self,
+        pieces: Vec<KeptPiece>,
+        chunk_rows: usize,
+        kinds: &[RowCounts],
+        take: &(dyn Fn(Chunk) -> Result<(), Error> + Sync),
+    ) -> Result<(), Error> {
+        let chunker = Chunker { chunk_rows, kinds, isa: self.evaluator.isa, workspace: self.workspace, take };
+        if self.has_clusters() { chunker.by_cluster(pieces) } else { chunker.by_row(pieces) }
+    }
+
+    fn count(&self, pieces: &[KeptPiece], model: usize, kinds: &[RowCounts]) -> Result<ExactCounter, Error> {
+        let mut counter = ExactCounter::new(kinds[model].weighted, &self.workspace.pool, self.evaluator.isa);
+        pieces.par_iter().try_for_each(|piece| {
+            self.workspace.cancellation.check()?;
+            counter.count(piece.scores.read(model)?.batch())
+        })?;
+        // Its buffers are freed before the next counter makes its own.
+        counter.tally();
+        Ok(counter)
+    }
+
+    fn measure(&self, slice: usize, view: &TallyView) -> Result<(Model, Option<Plots>), Error> {
+        let plan = self.evaluator.plan(view)?;
+        let (measurements, plots) =
+            self.evaluator.measure_and_plot_if(self.wants_plots && slice == WHOLE as usize, &plan, view)?;
+        Ok((Model { sizes: SampleSizes::of(&plan, &view.ranges)?, plan, measurements }, plots))
+    }
+}
+
+/// In the one form that holds any row.
+fn as_records(pieces: &[KeptPiece], models: usize) -> Result<Vec<Record<Weighted, Carried>>, Error> {
+    let mut records = Vec::new();
+    for piece in pieces {
+        let (first, last) = (piece.scores.read(0)?, piece.scores.read(models - 1)?);
+        let (first, last) = (first.batch(), last.batch());
+        piece.clusters.read(|clusters| {
+            records.extend(first.labels.iter().enumerate().map(|(row, &label)| Record {
+                tag: Tag::new(0, label),
+                form: Weighted::new(first.scores.at(row), first.weights.map_or(1.0, |weights| weights[row])),
+                extra: Carried {
+                    last_score: last.scores.at(row),
+                    cluster: if clusters.is_empty() { User::NULL } else { clusters.at(row) },
+                },
+            }));
+            Ok::<_, Error>(())
+        })?;
+    }
+    Ok(records)
+}
+
+impl<'a> Summer<'a> {
+    fn new(study: &'a Study<'a>, models: Vec<Model>) -> Self {
+        Self {
+            cluster_errors: study.has_clusters().then(|| ClusterErrors::new(&models)),
+            row_gaps: ScratchPool::new(),
+            cluster_sums: ScratchPool::new(),
+            large_clusters: Mutex::default(),
+            study,
+            models,
+        }
+    }
+
+    fn add_by_tables(&self, chunk: &Chunk, tables: &[RankTable]) {
+        let mut ranks = vec![Vec::new(); tables.len()];
+        for ((rows, table), ranks) in chunk.models.iter().map(OwnedBatch::batch).zip(tables).zip(&mut ranks) {
+            self.study.evaluator.look_up(table, rows.labels, rows.scores, ranks);
+        }
+        self.add(chunk, &ranks);
+    }
+
+    fn add(&self, chunk: &Chunk, ranks: &[Vec<Ranks>]) {
+        let isa = self.study.evaluator.isa;
+        let models = &self.models;
+        let rows = Vec::from_iter(
+            chunk.models.iter().zip(ranks).map(|(rows, ranks)| RankedRows { batch: rows.batch(), ranks }),
+        );
+        let Some(errors) = &self.cluster_errors else {
+            // A chunk of its own keeps the running sums short.
+            let mut gaps = RowGaps::default();
+            isa.run(
+                #[inline(always)]
+                || gaps.add([&models[0], &models[1]], [rows[0], rows[1]]),
+            );
+            return self.row_gaps.with(|total| total.combine(gaps));
+        };
+        self.cluster_sums.with(|sums| {
+            isa.run(
+                #[inline(always)]
+                || errors.add(sums, models, &rows, &chunk.ends),
+            );
+            if let Some(cluster) = chunk.large_cluster {
+                lock(&self.large_clusters).entry(cluster).or_default().combine(sums.take_open());
+            }
+        });
+    }
+
+    fn finish(mut self, slice: usize, plots: Vec<Option<Plots>>) -> StudyOfSlice {
+        let deltas = match self.cluster_errors.zip(self.study.references) {
+            Some((errors, references)) => {
+                let mut sums = ClusterSums::default();
+                self.cluster_sums.take_all().into_iter().for_each(|of_thread| sums.combine(of_thread));
+                lock(&self.large_clusters)
+                    .drain()
+                    .for_each(|(_, cluster)| errors.add_cluster(&mut sums, cluster));
+                errors.finish(&sums, &mut self.models, references)
+            }
+            None => {
+                let mut gaps = RowGaps::default();
+                self.row_gaps.take_all().into_iter().for_each(|of_thread| gaps.combine(of_thread));
+                gaps.deltas([&self.models[0], &self.models[1]])
+            }
+        };
+        StudyOfSlice {
+            slice,
+            models: self.models.into_iter().map(|model| model.measurements).zip(plots).collect(),
+            deltas,
+        }
+    }
+}

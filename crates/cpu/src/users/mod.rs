@@ -1,0 +1,197 @@
+//! The rows of one score column by user, for GAUC.
+
+mod spread;
+
+use std::sync::Mutex;
+
+use bineval_core::shuffle::{Record, Tag};
+use bineval_core::{
+    Batch, Error, Gauc, GaucSpread, GaucSums, KeptGroup, Owner, RowCounts, RowUsers, User, UserInCluster,
+    WHOLE, lock,
+};
+use bineval_model::{Delta, References};
+
+use crate::groups::{GroupRows, Records, ShuffleWriter, for_each_part, for_each_piece, with_shuffle};
+use crate::{Evaluator, Workspace};
+
+pub struct GaucOfSlice {
+    pub models: Vec<Gauc>,
+    pub delta: Option<Delta>,
+}
+
+pub struct Users {
+    /// The whole population's rows, of the users that have a number.
+    numbered: Records<()>,
+    others: Records<User>,
+    /// Every row, if clusters are another column.
+    in_clusters: Records<UserInCluster>,
+}
+
+impl Users {
+    pub fn new(workspace: &Workspace) -> Self {
+        Self {
+            numbered: Records::new(workspace),
+            others: Records::new(workspace),
+            in_clusters: Records::new(workspace),
+        }
+    }
+
+    /// `slicings` has the slice of each row, for each slicing. `clusters` is empty unless those are another column.
+    pub fn add(
+        &self,
+        batch: Batch,
+        users: RowUsers,
+        clusters: RowUsers,
+        slicings: &[Vec<u32>],
+    ) -> Result<(), Error> {
+        if !clusters.is_empty() {
+            let describe = |number, row: usize, label| {
+                let user = users.at(row);
+                Some((tag(number, label, user), UserInCluster { user, cluster: clusters.at(row) }))
+            };
+            self.in_clusters.add(batch, |row, label| describe(WHOLE, row, label))?;
+            return slicings.iter().try_for_each(|numbers| {
+                self.in_clusters.add(batch, |row, label| describe(numbers[row], row, label))
+            });
+        }
+        let RowUsers { numbers, others } = users;
+        if numbers.is_empty() {
+            return self.add_any(batch, others, slicings);
+        }
+        self.numbered.add(batch, |row, label| Some((Tag::new(numbers[row], label), ())))?;
+        slicings.iter().try_for_each(|slices| {
+            let describe =
+                |row: usize, label| Some((Tag::new(slices[row], label), User::of_number(numbers[row])));
+            self.others.add(batch, describe)
+        })
+    }
+
+    fn add_any(&self, batch: Batch, users: &[User], slicings: &[Vec<u32>]) -> Result<(), Error> {
+        let describe = |number, row: usize, label| (tag(number, label, users[row]), users[row]);
+        let numbered = users.iter().filter(|user| user.number().is_some()).count();
+        if numbered > 0 {
+            self.numbered.add(batch, |row, label| Some((Tag::new(users[row].number()?, label), ())))?;
+        }
+        if numbered < users.len() {
+            self.others.add(batch, |row, label| {
+                users[row].number().is_none().then(|| describe(WHOLE, row, label))
+            })?;
+        }
+        slicings.iter().try_for_each(|numbers| {
+            self.others.add(batch, |row, label| Some(describe(numbers[row], row, label)))
+        })
+    }
+
+    /// The GAUC of one or two models, each with the row counts of its column, in each of `slices` slices by number.
+    /// With `references`, they have their errors.
+    pub fn gauc(
+        models: Vec<(Self, RowCounts)>,
+        slices: usize,
+        evaluator: &Evaluator,
+        references: Option<&References>,
+        workspace: &Workspace,
+    ) -> Result<Vec<GaucOfSlice>, Error> {
+        let kept = references.map(|_| ShuffleWriter::new(&workspace.pool));
+        let mut sums = vec![Vec::new(); slices];
+        for (model, (users, whole)) in models.into_iter().enumerate() {
+            let grouper = Grouper { model, whole, kept: kept.as_ref(), evaluator, workspace };
+            let mut of_model = vec![GaucSums::default(); slices];
+            grouper.add_groups(&mut of_model, users.numbered)?;
+            grouper.add_groups(&mut of_model, users.others)?;
+            grouper.add_groups(&mut of_model, users.in_clusters)?;
+            sums.iter_mut().zip(of_model).for_each(|(of_slice, sums)| of_slice.push(sums));
+        }
+        let spreads = kept.map(|kept| spread::of_slices(kept, &sums, workspace)).transpose()?;
+        let of_slice = |(slice, sums): (usize, Vec<GaucSums>)| {
+            let spread = spreads.as_ref().map(|spreads| spreads[slice]).zip(references);
+            let error = |model| spread.map(|(spread, references)| spread.error_of_model(model, references));
+            GaucOfSlice {
+                delta: spread
+                    .and_then(|(spread, references)| spread.delta(sums[..].try_into().ok()?, references)),
+                models: sums
+                    .into_iter()
+                    .enumerate()
+                    .map(|(model, sums)| Gauc { sums, error: error(model) })
+                    .collect(),
+            }
+        };
+        Ok(sums.into_iter().enumerate().map(of_slice).collect())
+    }
+}
+
+/// Rows of nobody's are all stored as one class, which leaves them out like any such group.
+#[inline(always)]
+fn tag(slice: u32, label: bool, user: User) -> Tag {
+    Tag::new(slice, label && user != User::NULL)
+}
+
+/// Finds the AUC of each group under one model.
+struct Grouper<'a> {
+    model: usize,
+    whole: RowCounts,
+    /// Where the groups with both classes go, if errors are wanted.
+    kept: Option<&'a ShuffleWriter<KeptGroup>>,
+    evaluator: &'a Evaluator<'a>,
+    workspace: &'a Workspace,
+}
+
+impl Grouper<'_> {
+    fn add_groups<X: Owner>(&self, sums: &mut [GaucSums], mut records: Records<X>) -> Result<(), Error> {
+        let Self { whole, evaluator, workspace, .. } = *self;
+        let slices = sums.len();
+        let of_threads = with_shuffle!(records, |shuffle| for_each_part(
+            shuffle.take_parts(),
+            workspace,
+            |sums: &mut Vec<_>, rows, room| {
+                sums.resize(slices, GaucSums::default());
+                let mut kept = Vec::new();
+                let keep = |rows: &[Record<_, X>], weight, auc| {
+                    if self.kept.is_some() {
+                        kept.push(self.kept_group(
+                            X::slice(rows[0].tag),
+                            GaucSpread::unit_of(rows),
+                            weight,
+                            auc,
+                        ));
+                    }
+                };
+                evaluator.isa.run(
+                    #[inline(always)]
+                    || GaucSums::take(sums, rows, room, whole, keep),
+                );
+                self.keep(kept)
+            },
+            |sums, part| {
+                sums.resize(slices, GaucSums::default());
+                let first = part.first()?;
+                let units = Mutex::new(Vec::new());
+                if self.kept.is_some() {
+                    for_each_piece(part.lend(), workspace, |rows| {
+                        let unit = GaucSpread::unit_of(rows);
+                        lock(&units).extend(unit);
+                        Ok(())
+                    })?;
+                }
+                let (class_weights, auc) =
+                    GroupRows::Many(part).with_tally(whole, workspace, |view| evaluator.roc_auc(view))?;
+                let slice = X::slice(first.tag);
+                sums[slice].has_null |= first.extra.is_null();
+                sums[slice].add(class_weights, auc);
+                let unit = lock(&units).drain(..).reduce(GaucSpread::common_unit);
+                self.keep(auc.map(|auc| self.kept_group(slice, unit, class_weights.total(), auc)))
+            }
+        ))?;
+        for theirs in of_threads {
+            sums.iter_mut().zip(theirs).for_each(|(ours, theirs)| ours.combine(theirs));
+        }
+        Ok(())
+    }
+
+    fn kept_group(&self, slice: usize, unit: Option<User>, weight: f64, auc: f64) -> KeptGroup {
+        GaucSpread::kept_group(slice, self.model, unit.unwrap_or(User::NULL), weight, auc)
+    }
+
+    fn keep(&self, groups: impl IntoIterator<Item = KeptGroup>) -> Result<(), Error> {
+        self.kept.map_or(Ok(()), |kept| kept.extend(groups.into_iter()))
+    }
+}

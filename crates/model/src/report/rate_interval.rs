@@ -1,0 +1,141 @@
+//! The intervals of the rates at one threshold. Each rate is a function of four cells, so all follow from their spread.
+
+use super::{CellSpread, Cells, Interval, Point};
+use crate::PointMetric;
+
+/// A rate that is `hits / (hits + misses)`, where each is a sum of cells times these factors.
+#[derive(Clone, Copy)]
+struct Share {
+    hits: Cells,
+    misses: Cells,
+}
+
+const TP: Cells = [1.0, 0.0, 0.0, 0.0];
+const FP: Cells = [0.0, 1.0, 0.0, 0.0];
+const FN: Cells = [0.0, 0.0, 1.0, 0.0];
+const TN: Cells = [0.0, 0.0, 0.0, 1.0];
+const RECALL: Share = Share { hits: TP, misses: FN };
+const SPECIFICITY: Share = Share { hits: TN, misses: FP };
+
+impl Point {
+    /// The confidence interval of a metric, if it is defined. Only requested thresholds have them, and only with a
+    /// confidence level.
+    pub fn interval(&self, metric: PointMetric) -> Option<Interval> {
+        self.spread.as_ref()?.interval(self, metric)
+    }
+
+    /// Each metric that has an interval here, with that interval where it is defined.
+    pub fn intervals(&self) -> impl Iterator<Item = (PointMetric, Option<Interval>)> {
+        self.metrics().filter(|_| self.spread.is_some()).map(|(metric, _)| (metric, self.interval(metric)))
+    }
+}
+
+impl CellSpread {
+    /// Kish's effective number of the units that a share is taken over.
+    fn effective_units(&self, point: &Point, share: Share) -> f64 {
+        let weights: Cells =
+            std::array::from_fn(|cell| (share.hits[cell] + share.misses[cell]) * cells(point)[cell]);
+        let total: f64 = weights.iter().sum();
+        self.sum_of_squares(weights.map(|weight| weight / total)).recip()
+    }
+
+    fn interval(&self, point: &Point, metric: PointMetric) -> Option<Interval> {
+        use PointMetric::*;
+        let value = point.metric(metric)?;
+        let share = share_of(point, metric);
+        if let Some(share) =
+            share.filter(|_| self.is_binomial && matches!(metric, Precision | Recall | Specificity))
+        {
+            let (hits, misses, trials) = share.of(point);
+            return Some(Interval::wilson(
+                hits,
+                misses,
+                trials,
+                self.critical_value,
+                (hits * misses / trials).sqrt(),
+            ));
+        }
+        let se = (self.correction * self.sum_of_squares(rate_influence(point, metric)?)).sqrt();
+        // A rate that can be negative is brought to the scale of a share, and back.
+        let least = if matches!(metric, Mcc | Youden) { -1.0 } else { 0.0 };
+        let width = 1.0 - least;
+        let (hits, misses, _) =
+            share.map_or(((value - least) / width, (1.0 - value) / width, 0.0), |share| share.of(point));
+        let units = |share| self.effective_units(point, share);
+        let trials = match hits * misses * (width / se).powi(2) {
+            trials if trials > 0.0 && trials.is_finite() => trials,
+            // Units that all agree show no spread, and yet a few of them prove little.
+            _ => share.map_or_else(|| units(RECALL).min(units(SPECIFICITY)), units),
+        };
+        let Interval { low, high, .. } = Interval::wilson(hits, misses, trials, self.critical_value, se);
+        let interval =
+            Interval { low: (least + width * low).min(value), high: (least + width * high).max(value), se };
+        (se.is_finite() && trials.is_finite()).then_some(interval)
+    }
+}
+
+pub fn cells(point: &Point) -> Cells {
+    [point.true_positives, point.false_positives, point.false_negatives, point.true_negatives]
+}
+
+/// For each cell, its weight times the derivative of a rate by that weight. A unit's influence on the rate is the sum
+/// of these, each times the unit's share of the cell.
+pub fn rate_influence(point: &Point, metric: PointMetric) -> Option<Cells> {
+    let value = point.metric(metric)?;
+    if let Some(share) = share_of(point, metric) {
+        return Some(share.influence(point));
+    }
+    if metric == PointMetric::Mcc {
+        let [tp, fp, fn_, tn] = cells(point);
+        // Each cell's share of its row of the matrix, and of its column.
+        let shares = [(tp, fn_, fp), (fp, tn, tp), (fn_, tp, tn), (tn, fp, fn_)]
+            .map(|(cell, in_row, in_column)| [cell / (cell + in_row), cell / (cell + in_column)]);
+        let root = |a: usize, b: usize| (shares[a][0] * shares[a][1] * shares[b][0] * shares[b][1]).sqrt();
+        let of_numerator = [root(0, 3), -root(1, 2), -root(1, 2), root(0, 3)];
+        return Some(std::array::from_fn(|cell| {
+            of_numerator[cell] - value * (shares[cell][0] + shares[cell][1]) / 2.0
+        }));
+    }
+    let scale = if metric == PointMetric::BalancedAccuracy { 0.5 } else { 1.0 };
+    let [recall, specificity] = [RECALL, SPECIFICITY].map(|share| share.influence(point));
+    Some(std::array::from_fn(|cell| scale * (recall[cell] + specificity[cell])))
+}
+
+/// `None` for MCC, and for the rates that add recall and specificity.
+fn share_of(point: &Point, metric: PointMetric) -> Option<Share> {
+    use PointMetric::*;
+    let f_beta = |squared: f64| Share {
+        hits: TP,
+        misses: [0.0, 1.0 / (1.0 + squared), 1.0 / (1.0 + squared.recip()), 0.0],
+    };
+    Some(match metric {
+        Accuracy => Share { hits: [1.0, 0.0, 0.0, 1.0], misses: [0.0, 1.0, 1.0, 0.0] },
+        Precision => Share { hits: TP, misses: FP },
+        Recall => RECALL,
+        Specificity => SPECIFICITY,
+        Fpr => Share { hits: FP, misses: TN },
+        Fnr => Share { hits: FN, misses: TP },
+        Npv => Share { hits: TN, misses: FN },
+        F1 => f_beta(1.0),
+        FBeta => f_beta(point.beta?.powi(2)),
+        BalancedAccuracy | Mcc | Youden => return None,
+    })
+}
+
+impl Share {
+    /// The shares of hits and of misses, and the weight of both.
+    fn of(self, point: &Point) -> (f64, f64, f64) {
+        let [hits, misses] = [self.hits, self.misses]
+            .map(|factors| factors.iter().zip(cells(point)).map(|(factor, cell)| factor * cell).sum::<f64>());
+        let total = hits + misses;
+        (hits / total, misses / total, total)
+    }
+
+    fn influence(self, point: &Point) -> Cells {
+        let (hits, misses, total) = self.of(point);
+        std::array::from_fn(|cell| {
+            let weight = cells(point)[cell];
+            self.hits[cell] * weight / total * misses - self.misses[cell] * weight / total * hits
+        })
+    }
+}
