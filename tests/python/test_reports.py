@@ -21,6 +21,10 @@ OPTIONS = [
     ({"logits": True, "max_fpr": 0.1, "eps": 1e-3}, "--logits --max-fpr 0.1 --eps 1e-3"),
     ({"by": ["channel", ("channel", "fraud")]}, "--by channel --by channel,fraud"),
     ({"gauc": "customer", "where": "channel=web"}, "--gauc customer --where channel=web"),
+    (
+        {"cluster": "customer", "by": "channel", "weight": "old"},
+        "--cluster customer --by channel --weight old",
+    ),
     ({"ci": 0.9, "positive": 0, "threads": 1, "memory": "1G"}, "--ci 0.9 --positive 0"),
     (
         {"weight": "old", "weight_kind": "frequency", "ci": 0.9},

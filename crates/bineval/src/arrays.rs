@@ -15,7 +15,8 @@ pub fn evaluate<S: Score>(labels: &[bool], scores: &[S], options: &Options) -> R
 
 /// Two models on the same rows: each one's metrics, and the paired differences with intervals.
 ///
-/// The level is 0.95 unless [`Options::confidence`] gives another.
+/// The level is 0.95 unless [`Options::confidence`] gives another. The intervals take rows as independent: where
+/// users repeat, use `compare_files` with `Files::cluster`.
 ///
 /// ```
 /// use bineval::{Metric, Options};

@@ -29,6 +29,24 @@ pub fn evaluate_files(files: &Files, options: &Options) -> Result<Report, Error>
 ///
 /// The level is 0.95 unless [`Options::confidence`] gives another. Saved states are refused, since
 /// they do not say which two scores belong to one row.
+///
+/// Where users repeat, name them with [`Files::cluster`], or the intervals are too narrow:
+///
+/// ```
+/// use bineval::{Files, Metric, Options, PointMetric};
+///
+/// # let folder = tempfile::tempdir()?;
+/// # let path = folder.path().join("predictions.csv");
+/// let rows = "user,clicked,old,new\na,0,0.1,0.1\na,1,0.35,0.6\nb,0,0.4,0.3\nb,1,0.8,0.8\n";
+/// std::fs::write(&path, rows)?;
+///
+/// let files = Files::new([path]).label("clicked").score("old").score("new").cluster("user");
+/// let whole = &bineval::compare_files(&files, &Options::new())?.results[0];
+/// assert_eq!(whole.baseline.clusters, Some(2));
+/// assert_eq!(whole.delta(Metric::RocAuc).map(|delta| delta.value), Some(0.25));
+/// assert_eq!(whole.rate_delta(PointMetric::Recall).map(|delta| delta.value), Some(0.5));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn compare_files(files: &Files, options: &Options) -> Result<Report<Comparison>, Error> {
     let (input, request, context) = prepare(files, options);
     Ok(inputs::compare(&input, request, &context)?.worded_for(Interface::Rust))

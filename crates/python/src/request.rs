@@ -83,6 +83,7 @@ impl Request {
         table.rows() * table.0.len() <= arrays::FEW_ROWS
             && columns.slicings.is_empty()
             && columns.gauc.is_none()
+            && columns.cluster.is_none()
             && columns.save_state.is_none()
     }
 }

@@ -1,11 +1,13 @@
 //! What each command prints in each format. The numbers themselves are tested against the oracle elsewhere.
 
 mod commands;
+mod differences;
 mod gates;
 mod run;
 mod sheets;
 mod tables;
 mod threads;
+mod unit;
 mod users_text;
 
 use std::collections::HashMap;

@@ -88,8 +88,9 @@ fn compare_has_the_differences_and_both_models() {
     let (rows, results) = both_formats(COMPARE, "--by device");
     assert_eq!((rows.len(), results.len()), (3, 3));
     for (row, result) in rows.iter().zip(&results) {
-        for metric in ["roc_auc", "log_loss", "brier"] {
-            assert_holds_all(row, &format!("delta.{metric}."), &result["delta"][metric]);
+        assert_eq!(result["delta"].as_object().unwrap().len(), 6 + 11);
+        for (metric, delta) in result["delta"].as_object().unwrap() {
+            assert_holds_all(row, &format!("delta.{metric}."), delta);
         }
         for model in ["baseline", "candidate"] {
             assert_holds(row, model, &result[model]["score"]);
@@ -97,6 +98,14 @@ fn compare_has_the_differences_and_both_models() {
         }
     }
     assert!(rows[0]["delta.log_loss"].starts_with("-0."), "a negative number is not text");
+}
+
+#[test]
+fn the_differences_of_rates_are_only_in_the_row_of_their_threshold() {
+    let (rows, results) = both_formats(COMPARE, "--threshold 0.5 --threshold 0.3");
+    assert_holds_all(&rows[0], "delta.recall.", &results[0]["delta"]["recall"]);
+    assert_eq!([&rows[1]["delta.recall"], &rows[1]["delta.recall.low"]], ["", ""]);
+    assert_holds_all(&rows[1], "delta.roc_auc.", &results[0]["delta"]["roc_auc"]);
 }
 
 #[test]

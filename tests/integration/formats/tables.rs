@@ -1,6 +1,6 @@
 //! What people read, on a terminal and as Markdown.
 
-use super::{COMPARE, CURVE, EVAL, THRESHOLD, assert_line_starts, on_rows};
+use super::{CURVE, EVAL, THRESHOLD, assert_line_starts, on_rows};
 use crate::command::{json, printed, run_on_text, squeezed};
 
 fn table(command: &str, flags: &str) -> String {
@@ -46,6 +46,17 @@ fn intervals_stand_beside_their_metrics() {
     for (title, value, interval) in [
         ("ROC AUC", &result["metrics"]["roc_auc"], &result["intervals"]["roc_auc"]),
         ("Log loss", &result["metrics"]["log_loss"], &result["intervals"]["log_loss"]),
+        (
+            "Average precision",
+            &result["metrics"]["average_precision"],
+            &result["intervals"]["average_precision"],
+        ),
+        (
+            "Calibration ratio",
+            &result["metrics"]["calibration_ratio"],
+            &result["intervals"]["calibration_ratio"],
+        ),
+        ("MCC", &point["mcc"], &point["intervals"]["mcc"]),
         ("Recall", &point["recall"], &point["intervals"]["recall"]),
     ] {
         let [value, low, high] =
@@ -55,26 +66,18 @@ fn intervals_stand_beside_their_metrics() {
 }
 
 #[test]
-fn compare_leads_with_the_differences() {
-    let text = table(COMPARE, "");
-    let lines = squeezed(&text);
-    assert_eq!(lines[3], "new minus old: 5 positive, 6 negative");
-    assert_eq!(lines[5], "Metric Difference 95% interval Better is Better model z p");
-    assert!(lines[6].starts_with("ROC AUC +0.200000 -0.0") && lines[6].contains("higher unclear"), "{text}");
-    assert_line_starts(&text, "Baseline: old");
-    assert_line_starts(&text, "Candidate: new");
-}
-
-#[test]
-fn the_better_model_follows_the_direction_of_each_metric() {
-    for (baseline, candidate, better) in
-        [("old", "new", "candidate"), ("new", "old", "baseline"), ("old", "old", "neither")]
-    {
-        let text =
-            table("compare - --label y --ci 0.5", &format!("--baseline {baseline} --candidate {candidate}"));
-        for (line, direction) in squeezed(&text)[6..].iter().zip(["higher", "lower", "lower"]) {
-            assert!(line.contains(&format!("{direction} {better}")), "{text}");
-        }
+fn with_many_thresholds_the_ends_of_intervals_stand_under_their_rates() {
+    let flags = "--ci 0.9 --threshold 0.3 --threshold 0.5 --threshold 0.7";
+    let point = &json(&on_rows(EVAL, &format!("{flags} --format json")))["results"][0]["thresholds"][1];
+    let lines = squeezed(&table(EVAL, flags));
+    let place = lines.iter().position(|line| line.starts_with("0.5 ")).unwrap();
+    for (line, end) in lines[place + 1..].iter().zip(["low", "high"]) {
+        let [first, last] =
+            ["accuracy", "youden"].map(|rate| point["intervals"][rate][end].as_f64().unwrap());
+        assert!(
+            line.starts_with(&format!("90% {end} {first:.6} ")) && line.ends_with(&format!(" {last:.6}")),
+            "{line}"
+        );
     }
 }
 

@@ -46,10 +46,10 @@ fn outputs(command: &[&str], format: &str) -> (String, String) {
 }
 
 const COMMANDS: [&[&str]; 4] = [
-    &["eval", "--score", SCORE, "--require", "roc_auc<0", "--require-each-slice"],
+    &["eval", "--score", SCORE, "--require", "roc_auc<0", "--require-each-slice", "--cluster", BY],
     &["curve", "pr", "--score", SCORE],
     &["threshold", "--score", SCORE, "--maximize", "f1", "--subject-to", "tp>99"],
-    &["compare", "--baseline", SCORE, "--candidate", "other"],
+    &["compare", "--baseline", SCORE, "--candidate", "other", "--cluster", SCORE],
 ];
 
 #[test]

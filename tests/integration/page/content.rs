@@ -3,8 +3,7 @@
 use serde_json::json;
 
 use super::browser::Browser;
-use super::{HOSTILE, HOSTILE_SHOWN, csv, draw, number, rows};
-use crate::command;
+use super::{HOSTILE, HOSTILE_SHOWN, csv, draw, rows};
 
 #[test]
 fn hostile_names_stay_text_and_nothing_refers_outside() {
@@ -15,41 +14,16 @@ fn hostile_names_stay_text_and_nothing_refers_outside() {
         return {
             references: attributes.filter((name) => /^on|src|href|^data$|action/.test(name)),
             styles: /url\(|@import/.test(texts("style").join()),
-            places: ["title", "h1", "#tabs", "#metrics thead", "#slices tbody", "#gates tbody"].map((place) => texts(place)[0]),
+            places: ["title", "h1", "#tabs", "#metrics thead", "#slices tbody", "#gates tbody", "header p"].map((place) => texts(place)[0]),
         };"##;
     for (command, flags) in [
         ("eval", "--by group --require roc_auc>0 --score old --score"),
         ("compare", "--by group --require candidate.roc_auc>0 --baseline old --candidate"),
     ] {
-        let answer = browser.ask(&draw(command, flags, &[HOSTILE], &input).0, script);
+        let answer = browser.ask(&draw(command, flags, &[HOSTILE, "--cluster", HOSTILE], &input).0, script);
         assert_eq!((&answer["references"], &answer["styles"]), (&json!([]), &json!(false)));
         for text in answer["places"].as_array().unwrap() {
             assert!(text.as_str().unwrap().contains(HOSTILE_SHOWN), "{text}");
-        }
-    }
-}
-
-#[test]
-fn the_comparison_leads_with_the_difference_and_its_interval() {
-    let Some(browser) = Browser::find() else { return };
-    let input = csv(&rows(3000), |index| (index % 2).to_string());
-    let (page, output) =
-        draw("compare", "--baseline old --candidate new --by group --format json", &[], &input);
-    let script = r##"
-        const read = (cell) => [cell.firstChild.textContent, ...cell.querySelector("small").textContent.split(" to ")];
-        return {
-            sections: find("section").slice(0, 2).map((section) => section.id),
-            verdicts: texts("#differences b"),
-            deltas: [find(".difference")[0], ...find("#slices td:nth-child(2)")].map(read),
-        };"##;
-    let answer = browser.ask(&page, script);
-    assert_eq!(answer["sections"], json!(["differences", "slices"]));
-    assert_eq!(answer["verdicts"], json!(vec!["The candidate is better."; 3]));
-    let report = command::json(&output);
-    for result in 0..3 {
-        for (index, key) in ["value", "low", "high"].into_iter().enumerate() {
-            let exact = report["results"][result]["delta"]["roc_auc"][key].as_f64().unwrap();
-            assert!((number(&answer["deltas"][result][index]) - exact).abs() < 1e-6, "{answer}");
         }
     }
 }
@@ -72,6 +46,7 @@ fn gates_intervals_bounds_and_notes_are_shown() {
             shown("/thresholds/0/intervals/specificity/high")
         ),
         "90% intervals".to_owned(),
+        "take rows as independent".to_owned(),
         "Nothing is predicted positive".to_owned(),
     ] {
         assert!(page.contains(&text), "{text}");

@@ -3,6 +3,7 @@
 mod browser;
 mod content;
 mod controls;
+mod differences;
 mod files;
 mod pictures;
 

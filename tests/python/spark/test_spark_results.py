@@ -116,6 +116,14 @@ def test_bad_input_is_a_value_error_in_the_loaders_words(spark, columns, keyword
     assert not spark.sparkContext._jsc.getPersistentRDDs()
 
 
+def test_clusters_of_rows_are_refused_by_name(spark, folder):
+    keywords = {"label": "label", "score": "wide", "cluster": "hour"}
+    with pytest.raises(TypeError, match="unexpected keyword 'cluster'"):
+        bineval.spark.evaluate(spark.range(1), **keywords)
+    with pytest.raises(bineval.UsageError, match="cluster=.*one machine"):
+        bineval.spark.evaluate_files(spark, folder, **keywords)
+
+
 def test_a_frame_without_partitions_has_no_rows(spark):
     with pytest.raises(ValueError, match="^there are no rows to evaluate"):
         bineval.spark.evaluate(spark.range(0), label="id", score="id")

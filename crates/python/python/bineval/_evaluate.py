@@ -17,6 +17,7 @@ def evaluate(
     *,
     by: Any = None,
     gauc: Any = None,
+    cluster: Any = None,
     data: Any = None,
     **options: Unpack[Reading],
 ) -> Report:
@@ -24,9 +25,17 @@ def evaluate(
 
     A column is an array of NumPy, pandas, polars or pyarrow, or a list. `y_score` and `by` may also be
     mappings from names to columns. With `data`, a data frame, columns are named as in `evaluate_files`.
+    `cluster` is the column of the units that intervals take as independent, such as users.
     """
     _options.check(options, Reading)
-    roles = {"label": y_true, "score": y_score, "weight": sample_weight, "by": by, "gauc": gauc}
+    roles = {
+        "label": y_true,
+        "score": y_score,
+        "weight": sample_weight,
+        "by": by,
+        "gauc": gauc,
+        "cluster": cluster,
+    }
     data, roles = _table_and_names(data, roles)
     return Report(_ask("evaluate", {**roles, **options}, data=data))
 
@@ -39,13 +48,21 @@ def compare(
     *,
     by: Any = None,
     gauc: Any = None,
+    cluster: Any = None,
     data: Any = None,
     **options: Unpack[Reading],
 ) -> ComparisonReport:
     """Two models on the same rows in memory: paired differences with intervals. Columns are as in `evaluate`."""
     _options.check(options, Reading)
     scores = [baseline, candidate] if data is not None else {"baseline": baseline, "candidate": candidate}
-    roles = {"label": y_true, "score": scores, "weight": sample_weight, "by": by, "gauc": gauc}
+    roles = {
+        "label": y_true,
+        "score": scores,
+        "weight": sample_weight,
+        "by": by,
+        "gauc": gauc,
+        "cluster": cluster,
+    }
     data, roles = _table_and_names(data, roles)
     return ComparisonReport(_ask("compare", {**roles, **options}, data=data))
 

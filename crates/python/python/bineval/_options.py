@@ -55,6 +55,7 @@ class ReadingFiles(Reading, total=False):
     weight: str | None
     by: Slicings | None
     gauc: str | None
+    cluster: str | None
     no_header: bool
     separator: str | None
     ignore_table_log: bool

@@ -54,6 +54,7 @@ class Result:
         self.rows: int = fields["rows"]
         self.positives: int = fields["positives"]
         self.negatives: int = fields["negatives"]
+        self.clusters: int | None = fields.get("clusters")
         self.metrics: dict[str, float | None] = _numbers(fields["metrics"])
         self.undefined: dict[str, str] = fields["undefined"]
         self.thresholds: list[Figures] = [_numbers(point) for point in fields["thresholds"]]
@@ -92,6 +93,7 @@ class Comparison:
         self.slice: dict[str, str | None] = fields["slice"]
         self.baseline = Result(fields["baseline"], answer, places)
         self.candidate = Result(fields["candidate"], answer, places)
+        self.clusters: int | None = self.baseline.clusters
         self.delta: dict[str, dict[str, float | None] | None] = _numbers(fields["delta"])
         self.gates: list[Figures] = _gates(fields)
 
@@ -109,6 +111,9 @@ class _Head:
         self.method: str = fields["method"]
         self.rows: int = fields["rows"]
         self.rows_dropped: int = fields["rows_dropped"]
+        self.ci: float | None = fields.get("ci")
+        self.unit: Literal["row", "cluster"] | None = fields.get("unit")
+        self.cluster: str | None = fields.get("cluster")
         self.passed: bool | None = fields.get("passed")
 
     def to_dict(self) -> dict[str, Any]:

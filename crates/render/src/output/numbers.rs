@@ -51,7 +51,16 @@ pub fn interval(interval: Interval, show: fn(f64) -> String) -> String {
 
 /// The heading of a column of intervals, such as `95% interval`.
 pub fn interval_heading(level: f64) -> String {
-    format!("{}% interval", format!("{:.10}", 100.0 * level).trim_end_matches('0').trim_end_matches('.'))
+    format!("{} interval", percent(level))
+}
+
+pub fn percent(share: f64) -> String {
+    format!("{}%", without_last_bits(100.0 * share))
+}
+
+/// For a number that follows from a typed one: 1 - 0.95 is `0.05`, not `0.050000000000000044`.
+pub fn without_last_bits(number: f64) -> String {
+    format!("{number:.12}").trim_end_matches('0').trim_end_matches('.').to_owned()
 }
 
 /// A p-value underflows to 0 at a z of about 38, but it is never 0.

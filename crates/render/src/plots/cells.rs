@@ -4,7 +4,8 @@ use bineval_model::{Delta, Evaluation, Interval, Metric, Verdict};
 use serde::Serialize;
 
 use crate::output::numbers;
-use crate::views::{gates, is_higher_better};
+use crate::views::better::BetterModel;
+use crate::views::gates;
 
 #[derive(Default, Serialize)]
 pub(super) struct PageCell {
@@ -58,7 +59,7 @@ impl PageCell {
     }
 
     /// The whisker shows differences from `-reach` to `reach`.
-    pub(super) fn delta(metric: Metric, delta: Option<Delta>, reach: f64) -> Self {
+    pub(super) fn delta(delta: Option<Delta>, better: Option<BetterModel>, reach: f64) -> Self {
         let mut cell = Self::number(delta.as_ref().map(|delta| delta.value));
         let Some(delta) = delta else { return cell };
         cell.text = numbers::difference(delta.value);
@@ -67,8 +68,13 @@ impl PageCell {
             return cell;
         };
         cell.details.push(numbers::interval(interval, numbers::difference));
-        let is_better = (delta.value > 0.0) == is_higher_better(metric);
-        cell.tone = (low > 0.0 || high < 0.0).then_some(if is_better { "good" } else { "bad" });
+        let (tone, word) = match better {
+            Some(BetterModel::Candidate) => (Some("good"), ", better"),
+            Some(BetterModel::Baseline) => (Some("bad"), ", worse"),
+            _ => (None, ""),
+        };
+        cell.tone = tone;
+        cell.details.extend(delta.q.map(|q| format!("q {}{word}", numbers::p_value(q))));
         let percent = |value: f64| format!("{:.1}", 50.0 + 50.0 * (value / reach).clamp(-1.0, 1.0));
         cell.whisker = Some([low, delta.value, high].map(percent));
         cell

@@ -7,6 +7,7 @@ mod axis;
 mod cells;
 mod chart;
 mod curves;
+mod differences;
 mod figures;
 mod page;
 mod scores;

@@ -6,15 +6,16 @@ use minijinja::value::Serde;
 use minijinja::{Environment, UndefinedBehavior, context};
 use serde::Serialize;
 
-use super::cells::{self, PageCell};
+use super::cells::PageCell;
 use super::chart::{PALETTE, Pen};
+use super::differences::Differences;
 use super::figures::{Figure, Overlays, Plotted};
 use super::slices::{SliceTable, Sliced};
 use super::slider::Panel;
 use super::words;
 use crate::output::numbers::{self, counted};
 use crate::views::gates::Outcome;
-use crate::views::{is_higher_better, run};
+use crate::views::{run, unit};
 
 const MOST_BYTES: usize = 2_000_000;
 const MOST_SLICE_ROWS: usize = 2000;
@@ -28,7 +29,7 @@ struct Page {
     outcome: Option<Outcome>,
     /// Each gate, what it judged, and its verdict.
     gates: Vec<(String, String, PageCell)>,
-    differences: Vec<Difference>,
+    differences: Option<Differences>,
     notes: Vec<String>,
     figures: Vec<Figure>,
     panels: Vec<Panel>,
@@ -37,42 +38,19 @@ struct Page {
     metrics: Vec<(String, &'static str, Vec<PageCell>)>,
 }
 
-#[derive(Serialize)]
-struct Difference {
-    title: String,
-    cell: PageCell,
-    /// Each model's own value, and the test of the difference.
-    remarks: Vec<String>,
-}
-
 pub fn eval_page(report: &Report) -> Result<String> {
-    Page::new(report)?.render(&report.results)
+    Page::new(report)?.render(report)
 }
 
 pub fn compare_page(report: &Report<Comparison>) -> Result<String> {
     let whole = report.results.first().context("there is nothing to compare")?;
     let [baseline, candidate] = [&whole.baseline, &whole.candidate].map(|result| words::name(&result.score));
-    let difference = |(metric, _)| {
-        let delta = || whole.delta(metric);
-        let [before, after] =
-            [&whole.baseline, &whole.candidate].map(|result| numbers::metric(result.metric(metric)));
-        let test = delta().and_then(|delta| delta.z.zip(delta.p));
-        let test = test.map(|(z, p)| format!("z = {z:.2}, p-value {}", numbers::p_value(p)));
-        Difference {
-            title: format!(
-                "{metric} ({} is better)",
-                if is_higher_better(metric) { "higher" } else { "lower" }
-            ),
-            cell: PageCell::delta(metric, delta(), cells::reach(delta().into_iter())),
-            remarks: [format!("Baseline {before}, candidate {after}")].into_iter().chain(test).collect(),
-        }
-    };
     let page = Page {
         title: format!("Candidate {candidate} against baseline {baseline}"),
-        differences: whole.deltas().map(difference).collect(),
+        differences: report.confidence.map(|level| Differences::new(whole, level)),
         ..Page::new(report)?
     };
-    page.render(&report.results)
+    page.render(report)
 }
 
 impl Page {
@@ -115,7 +93,7 @@ impl Page {
                 ..outcome
             }),
             gates: gates(&report.results),
-            differences: Vec::new(),
+            differences: None,
             notes,
             figures: overlays.figures()?,
             panels: plotted
@@ -127,8 +105,8 @@ impl Page {
         })
     }
 
-    /// With as many of the slices among `results` as fit.
-    fn render<T: Sliced>(&self, results: &[T]) -> Result<String> {
+    /// With as many of the report's slices as fit.
+    fn render<T: Sliced>(&self, report: &Report<T>) -> Result<String> {
         let mut environment = Environment::new();
         environment.set_undefined_behavior(UndefinedBehavior::Strict);
         // The name's ending turns escaping on.
@@ -137,7 +115,7 @@ impl Page {
         loop {
             let html = template.render(context! {
                 page => Serde(self),
-                slices => Serde(SliceTable::new(results, most_rows)),
+                slices => Serde(SliceTable::new(&report.results, report.confidence.unwrap_or_default(), most_rows)),
                 version => env!("CARGO_PKG_VERSION"),
                 style => include_str!("page.css"),
                 script => include_str!("page.js"),
@@ -166,11 +144,9 @@ fn summary<T>(report: &Report<T>, first: &Evaluation) -> Vec<String> {
                 .to_owned(),
         );
     }
-    sentences.extend(report.confidence.map(|level| {
-        let intervals = numbers::interval_heading(level);
-        let caution = "They take rows as independent, so they are too narrow when users repeat.";
-        format!("Ranges are {intervals}s. {caution}")
-    }));
+    sentences
+        .extend(report.confidence.map(|level| format!("Ranges are {}s.", numbers::interval_heading(level))));
+    sentences.extend(unit::sentence(report, first).map(|unit| words::shortened(&unit, LONGEST_NOTE)));
     sentences
 }
 

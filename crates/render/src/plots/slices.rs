@@ -9,11 +9,18 @@ use serde::Serialize;
 use super::cells::{self, PageCell};
 use super::words;
 use crate::output::numbers;
+use crate::views::better::{self, BetterModel};
 use crate::views::gates::Named;
 
 const METRICS: [Metric; 8] = {
     use Metric::*;
     [Prevalence, RocAuc, PartialAuc, Gauc, AveragePrecision, LogLoss, Brier, CalibrationRatio]
+};
+
+/// A difference takes a wide column, so the others are left to CSV and JSON.
+const DELTAS: [Metric; 5] = {
+    use Metric::*;
+    [RocAuc, Gauc, AveragePrecision, LogLoss, Brier]
 };
 
 /// Each cell takes about a kilobyte while the page is made, so a table with many gates has fewer rows.
@@ -30,7 +37,11 @@ pub(super) struct SliceTable {
 pub(super) trait Sliced: Named {
     fn evaluations(&self) -> Vec<&Evaluation>;
     /// The headings and cells that come between the slice's name and its gates.
-    fn columns(shown: &[&Self]) -> Vec<(String, Vec<PageCell>)>;
+    fn columns(shown: &[&Self], level: f64) -> Vec<(String, Vec<PageCell>)>;
+    /// What those leave unsaid.
+    fn legend(_level: f64) -> Option<String> {
+        None
+    }
 }
 
 impl Sliced for Evaluation {
@@ -38,13 +49,12 @@ impl Sliced for Evaluation {
         vec![self]
     }
 
-    fn columns(shown: &[&Self]) -> Vec<(String, Vec<PageCell>)> {
+    fn columns(shown: &[&Self], _level: f64) -> Vec<(String, Vec<PageCell>)> {
         let mut columns = Vec::new();
         if shown.iter().any(|result| result.score != shown[0].score) {
             columns.push(column("Score", shown, |result| PageCell::words(words::name(&result.score))));
         }
-        columns.push(column("Rows", shown, |result| PageCell::count(result.rows)));
-        columns.push(column("Positives", shown, |result| PageCell::count(result.positives)));
+        columns.extend(sizes(shown));
         for metric in METRICS {
             if shown[0].metrics().any(|(computed, _)| computed == metric) {
                 columns.push(column(metric, shown, |result| PageCell::metric(result, metric)));
@@ -68,21 +78,39 @@ impl Sliced for Comparison {
         vec![&self.baseline, &self.candidate]
     }
 
-    fn columns(shown: &[&Self]) -> Vec<(String, Vec<PageCell>)> {
-        let deltas = shown[0].deltas().map(|(metric, _)| {
+    fn columns(shown: &[&Self], level: f64) -> Vec<(String, Vec<PageCell>)> {
+        let is_compared = |metric: &Metric| shown[0].deltas().any(|(compared, _)| compared == *metric);
+        let deltas = DELTAS.into_iter().filter(is_compared).map(|metric| {
             let reach = cells::reach(shown.iter().filter_map(|result| result.delta(metric)));
             column(format!("{metric}: difference"), shown, |result| {
-                PageCell::delta(metric, result.delta(metric), reach)
+                let delta = result.delta(metric);
+                let better = delta.and_then(|delta| BetterModel::of(metric, delta, &result.slice, level));
+                PageCell::delta(delta, better, reach)
             })
         });
         let rest = [
-            column("Rows", shown, |result| PageCell::count(result.baseline.rows)),
-            column("Positives", shown, |result| PageCell::count(result.baseline.positives)),
             column("Baseline ROC AUC", shown, |result| PageCell::metric(&result.baseline, Metric::RocAuc)),
             column("Candidate ROC AUC", shown, |result| PageCell::metric(&result.candidate, Metric::RocAuc)),
         ];
-        deltas.chain(rest).collect()
+        deltas.chain(sizes(shown)).chain(rest).collect()
     }
+
+    fn legend(level: f64) -> Option<String> {
+        Some(better::rule_for_slices(level))
+    }
+}
+
+fn sizes<T: Sliced>(shown: &[&T]) -> impl Iterator<Item = (String, Vec<PageCell>)> {
+    let size = |title, count: fn(&Evaluation) -> Option<u64>| {
+        let cells = shown.iter().map(|result| count(result.evaluations()[0]).map(PageCell::count));
+        Some((String::from(title), cells.collect::<Option<_>>()?))
+    };
+    let sizes = [
+        size("Rows", |result| Some(result.rows)),
+        size("Clusters", |result| result.clusters),
+        size("Positives", |result| Some(result.positives)),
+    ];
+    sizes.into_iter().flatten()
 }
 
 fn column<T>(title: impl ToString, shown: &[&T], cell: impl Fn(&T) -> PageCell) -> (String, Vec<PageCell>) {
@@ -90,8 +118,8 @@ fn column<T>(title: impl ToString, shown: &[&T], cell: impl Fn(&T) -> PageCell) 
 }
 
 impl SliceTable {
-    /// Has at most `most_rows`, or one slice for every score if that is more.
-    pub(super) fn new<T: Sliced>(results: &[T], most_rows: usize) -> Self {
+    /// Has at most `most_rows`, or one slice for every score if that is more. Only comparisons use the `level`.
+    pub(super) fn new<T: Sliced>(results: &[T], level: f64, most_rows: usize) -> Self {
         // Each score has the same slices in the same order, after its whole population.
         let scores: Vec<_> = results.split(|result| result.slice().is_whole()).skip(1).collect();
         let total = scores.first().map_or(0, |slices| slices.len());
@@ -107,7 +135,8 @@ impl SliceTable {
         indices.truncate((most_rows / scores.len()).max(1));
         indices.sort_unstable();
 
-        let mut table = Self::of(&indices.iter().flat_map(|&index| of_slice(index)).collect::<Vec<_>>());
+        let mut table =
+            Self::of(&indices.iter().flat_map(|&index| of_slice(index)).collect::<Vec<_>>(), level);
         if indices.len() < total {
             let [shown, total] = [indices.len(), total].map(|slices| numbers::count(slices as u64));
             let rule =
@@ -120,11 +149,11 @@ impl SliceTable {
         table
     }
 
-    fn of<T: Sliced>(shown: &[&T]) -> Self {
+    fn of<T: Sliced>(shown: &[&T], level: f64) -> Self {
         let mut columns = vec![column("Slice", shown, |result| {
             PageCell::words(words::name(&words::slice(result.slice())))
         })];
-        columns.extend(T::columns(shown));
+        columns.extend(T::columns(shown, level));
         for (index, verdict) in shown[0].verdicts().iter().enumerate() {
             columns.push(column(words::name(&verdict.gate), shown, |result| {
                 result.verdict(index).map(|verdict| PageCell::verdict(&verdict)).unwrap_or_default()
@@ -135,6 +164,7 @@ impl SliceTable {
             table.columns.push(title);
             table.rows.iter_mut().zip(cells).for_each(|(row, cell)| row.push(cell));
         }
+        table.remarks.extend(T::legend(level));
         let metrics = shown.iter().flat_map(|result| result.evaluations()).flat_map(Evaluation::metrics);
         let reasons: BTreeSet<_> = metrics.filter_map(|(_, value)| value.err()).collect();
         table.remarks.extend(reasons.into_iter().map(|reason| format!("Undefined where {reason}.")));

@@ -23,7 +23,7 @@ pub struct Choices {
 
 impl Printable for Choices {
     fn blocks(&self) -> Vec<Block<'_>> {
-        let mut blocks = vec![super::summary(&self.report, BINNED)];
+        let mut blocks = vec![super::summary(&self.report, None, BINNED)];
         for (whole, parts) in slices::by_score(&self.report.results, |choice| &choice.slice) {
             blocks.push(Block::Title(format!("{}: {}", whole.score, self.goal)));
             blocks.extend(whole.point.iter().flat_map(|point| points::in_full(point, None)));

@@ -1,22 +1,31 @@
 //! The report of `compare`. Differences and their intervals come first: on many rows every p is small.
 
+use std::fmt::Display;
 use std::io::Write;
 
-use bineval_model::{Comparison, Delta, Gated, Metric, Report};
+use bineval_model::{Comparison, Delta, Gated, Metric, MetricTable, Report, Slice};
 
+use super::better::{self, BetterModel};
 use super::gates::Named;
-use super::{gates, is_higher_better, records, result, slices};
+use super::{gates, records, result, slices, unit};
 use crate::output::{Block, Cell, Printable, Record, Table, numbers, write_json_report};
 
 impl Printable for Report<Comparison> {
     fn blocks(&self) -> Vec<Block<'_>> {
         let mut blocks = gates::opening(&self.results);
-        blocks.push(super::summary(self, ""));
-        let heading = self.confidence.map(numbers::interval_heading).unwrap_or_default();
+        let unit = self.results.first().and_then(|whole| unit::sentence(self, &whole.baseline));
+        blocks.push(super::summary(self, unit, ""));
+        let level = self.confidence.unwrap_or_default();
         for (whole, parts) in slices::by_score(&self.results, |result| &result.slice) {
-            blocks.push(result::title(&whole.name(), &whole.baseline));
-            blocks.extend([differences(whole, &heading), gates::table(whole, parts)]);
-            blocks.extend(slice_tables(whole, parts, &heading));
+            let at_threshold =
+                format!("At threshold {}", numbers::exact(whole.baseline.thresholds[0].threshold));
+            blocks.extend([
+                result::title(&whole.name(), &whole.baseline),
+                differences("Metric", whole.deltas(), &whole.slice, level),
+                differences(&at_threshold, whole.rate_deltas(), &whole.slice, level),
+                gates::table(whole, parts),
+            ]);
+            blocks.extend(slice_tables(whole, parts, level));
             for (role, model) in [("Baseline", &whole.baseline), ("Candidate", &whole.candidate)] {
                 blocks.push(Block::Title(format!("{role}: {}", model.score)));
                 blocks.extend(result::blocks(model, self.confidence));
@@ -30,7 +39,7 @@ impl Printable for Report<Comparison> {
     }
 
     fn sheet(&self) -> Table<'_> {
-        Table::of_records(|| self.results.iter().flat_map(sheet_rows))
+        Table::of_records(|| self.results.iter().flat_map(|result| sheet_rows(self, result)))
     }
 
     fn asides(&self) -> Vec<String> {
@@ -42,80 +51,82 @@ impl Printable for Report<Comparison> {
     }
 }
 
-fn differences(result: &Comparison, interval_heading: &str) -> Block<'static> {
-    Block::Table(Table::of_lines(result.deltas().map(|(metric, delta)| {
-        let direction = if is_higher_better(metric) { "higher" } else { "lower" };
-        let z = delta.as_ref().and_then(|delta| delta.z);
+fn differences<M: MetricTable + Display>(
+    heading: &str,
+    deltas: impl Iterator<Item = (M, Option<Delta>)>,
+    slice: &Slice,
+    level: f64,
+) -> Block<'static> {
+    Block::Table(Table::of_lines(deltas.map(|(metric, delta)| {
+        let z = delta.and_then(|delta| delta.z);
         Record::new()
-            .with("Metric", Cell::text(metric))
-            .and(difference("Difference", interval_heading, delta.as_ref()))
-            .with("Better is", Cell::text(direction))
-            .with("Better model", Cell::text(better_model(metric, delta.as_ref())))
+            .with(heading, Cell::text(metric))
+            .and(difference("Difference", delta, level))
+            .with("Better is", Cell::text(better::direction(metric).unwrap_or_default()))
+            .with("Better model", better_model(metric, delta, slice, level))
             .with("z", z.map_or(Cell::Blank, |z| Cell::Figure(format!("{z:.2}"))))
-            .with("p", p_value(delta.as_ref()))
+            .with("p", p_value(delta.and_then(|delta| delta.p)))
     })))
 }
 
-fn difference(heading: &str, interval_heading: &str, delta: Option<&Delta>) -> Record {
+fn difference(heading: impl ToString, delta: Option<Delta>, level: f64) -> Record {
     let figure = |text: Option<String>| text.map_or(Cell::Metric(None), Cell::Figure);
     let interval =
-        |delta: &Delta| figure(delta.interval.map(|ends| numbers::interval(ends, numbers::difference)));
+        |delta: Delta| figure(delta.interval.map(|ends| numbers::interval(ends, numbers::difference)));
     Record::new()
         .with(heading, figure(delta.map(|delta| numbers::difference(delta.value))))
-        .with(interval_heading, delta.map_or(Cell::Blank, interval))
+        .with(numbers::interval_heading(level), delta.map_or(Cell::Blank, interval))
 }
 
-fn p_value(delta: Option<&Delta>) -> Cell {
-    delta.and_then(|delta| delta.p).map(numbers::p_value).map_or(Cell::Blank, Cell::Figure)
+fn p_value(p: Option<f64>) -> Cell {
+    p.map(numbers::p_value).map_or(Cell::Blank, Cell::Figure)
 }
 
-/// A model is named only if the whole interval is on its side.
-fn better_model(metric: Metric, delta: Option<&Delta>) -> &'static str {
-    let Some(interval) = delta.and_then(|delta| delta.interval) else { return "" };
-    match (interval.low > 0.0, interval.high < 0.0) {
-        (false, false) if interval.low == interval.high => "neither",
-        (false, false) => "unclear",
-        (is_higher, _) if is_higher == is_higher_better(metric) => "candidate",
-        _ => "baseline",
-    }
+fn better_model(metric: impl MetricTable, delta: Option<Delta>, slice: &Slice, level: f64) -> Cell {
+    let better = delta.and_then(|delta| BetterModel::of(metric, delta, slice, level));
+    Cell::text(better.map_or("", BetterModel::word))
 }
 
-fn slice_tables<'a>(whole: &Comparison, parts: &'a [Comparison], interval_heading: &str) -> Vec<Block<'a>> {
-    let interval_heading = interval_heading.to_owned();
+fn slice_tables<'a>(whole: &Comparison, parts: &'a [Comparison], level: f64) -> Vec<Block<'a>> {
     let has_log_loss = parts.iter().any(|part| part.delta(Metric::LogLoss).is_some());
     let shown: Vec<_> = [Metric::RocAuc].into_iter().chain(has_log_loss.then_some(Metric::LogLoss)).collect();
     let has_remarks = parts.iter().any(|part| result::why_no_auc(&part.baseline).is_some());
     let line = move |part: &Comparison| {
         let differences = shown.iter().map(|&metric| {
             let delta = part.delta(metric);
-            difference(&metric.to_string(), &interval_heading, delta.as_ref())
-                .with("Better", Cell::text(better_model(metric, delta.as_ref())))
+            difference(metric, delta, level)
+                .with("q", p_value(delta.and_then(|delta| delta.q)))
+                .with("Better", better_model(metric, delta, &part.slice, level))
         });
         slices::sizes(&part.baseline)
             .and(differences.collect())
             .and(gates::columns(&part.verdicts()))
             .and(slices::remark(has_remarks, result::why_no_auc(&part.baseline)))
     };
-    slices::tables(&whole.name(), "the difference in each", parts, |part| &part.slice, line)
+    let mut blocks = slices::tables(&whole.name(), "the difference in each", parts, |part| &part.slice, line);
+    blocks.extend((!parts.is_empty()).then(|| Block::Lines(vec![better::rule_for_slices(level)])));
+    blocks
 }
 
-fn sheet_rows(result: &Comparison) -> impl Iterator<Item = Record> {
+fn sheet_rows<'a>(
+    report: &Report<Comparison>,
+    result: &'a Comparison,
+) -> impl Iterator<Item = Record> + use<'a> {
     let baseline = &result.baseline;
     let candidate = &result.candidate;
-    let deltas = result.deltas().map(|(metric, delta)| {
-        let (value, interval, z, p) = delta
-            .map_or((None, None, None, None), |delta| (Some(delta.value), delta.interval, delta.z, delta.p));
-        let test = Record::new().with("z", Cell::Metric(z)).with("p", Cell::Metric(p));
-        records::estimate(metric.name(), value, Some(interval)).and(test.under(metric.name()))
-    });
     let shared = Record::new()
         .with("baseline", Cell::text(&baseline.score))
         .with("candidate", Cell::text(&candidate.score))
         .and(records::slice(&result.slice))
         .and(records::counts(baseline))
-        .and(Record::from_iter(deltas).under("delta"));
+        .and(unit::record(report, baseline))
+        .and(result.deltas().map(|(metric, delta)| records::delta(metric.name(), delta)).collect());
+    // They are of the first threshold, so only its row takes them.
+    let mut of_rates: Record =
+        result.rate_deltas().map(|(metric, delta)| records::delta(metric.name(), delta)).collect();
     baseline.thresholds.iter().zip(&candidate.thresholds).map(move |(old, new)| {
         (shared.clone())
+            .and(std::mem::take(&mut of_rates))
             .and(records::evaluation(baseline, old).under("baseline"))
             .and(records::evaluation(candidate, new).under("candidate"))
             .and(records::gates(&result.verdicts()))

@@ -19,7 +19,7 @@ impl Printable for Report<Curve> {
                 Block::Lines(notes(&curve.notes).collect()),
             ]
         });
-        [super::summary(self, BINNED)].into_iter().chain(curves).collect()
+        [super::summary(self, None, BINNED)].into_iter().chain(curves).collect()
     }
 
     fn sheet(&self) -> Table<'_> {

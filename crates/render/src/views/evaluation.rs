@@ -4,7 +4,7 @@ use std::io::Write;
 
 use bineval_model::{Evaluation, Gated, Metric, PointMetric, Report};
 
-use super::{entry_of, gates, interval_column, records, result, slices};
+use super::{entry_of, gates, interval_column, records, result, slices, unit};
 use crate::output::{Block, Cell, Printable, Record, Table, numbers, write_json_report};
 
 const BINNED: &str = "~ marks an estimate, and so are the best thresholds. Confusion counts are exact.";
@@ -22,7 +22,8 @@ const OF_A_SLICE: [(Metric, &str); 6] = [
 impl Printable for Report {
     fn blocks(&self) -> Vec<Block<'_>> {
         let mut blocks = gates::opening(&self.results);
-        blocks.push(super::summary(self, BINNED));
+        let unit = self.results.first().and_then(|whole| unit::sentence(self, whole));
+        blocks.push(super::summary(self, unit, BINNED));
         for (whole, parts) in slices::by_score(&self.results, |result| &result.slice) {
             blocks.push(result::title(&whole.score, whole));
             blocks.extend(result::blocks(whole, self.confidence));
@@ -44,6 +45,7 @@ impl Printable for Report {
                         .with("score", Cell::text(&result.score))
                         .and(records::slice(&result.slice))
                         .and(records::counts(result))
+                        .and(unit::record(self, result))
                         .and(records::evaluation(result, point))
                         .and(records::gates(&result.verdicts()))
                 })

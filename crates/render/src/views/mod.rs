@@ -1,5 +1,6 @@
 //! What each kind of report shows: blocks for people, and one flat sheet for CSV.
 
+pub(crate) mod better;
 mod choices;
 mod comparison;
 mod curves;
@@ -10,20 +11,22 @@ mod records;
 mod result;
 pub(crate) mod run;
 mod slices;
+pub(crate) mod unit;
 
-use bineval_model::{Better, Interval, Method, Metric, MetricTable, Report};
+use bineval_model::{Interval, Method, Report};
 
 pub use self::choices::Choices;
 use crate::output::numbers::{self, counted};
 use crate::output::{Block, Cell, Record};
 
-/// What was read. `caveat` says what the binned method means for this report.
-fn summary<T>(report: &Report<T>, caveat: &str) -> Block<'static> {
+/// What was read, and the `unit` of any intervals. `caveat` says what the binned method means for this report.
+fn summary<T>(report: &Report<T>, unit: Option<String>, caveat: &str) -> Block<'static> {
     let read = numbers::rows_from_files(report.rows, report.files);
     let adapter = report.adapter.as_ref().map(|adapter| format!("counted on {adapter}"));
     let facts: Vec<_> = [read].into_iter().chain(dropped(report)).chain(adapter).collect();
     let caveat = (report.method == Method::Binned).then(|| format!("Binned method: {caveat}"));
-    Block::Lines([facts.join("; ")].into_iter().chain(run::description(&report.run)).chain(caveat).collect())
+    let lines = [Some(facts.join("; ")), run::description(&report.run), unit, caveat];
+    Block::Lines(lines.into_iter().flatten().collect())
 }
 
 fn dropped<T>(report: &Report<T>) -> Option<String> {
@@ -60,8 +63,4 @@ fn interval_column(level: Option<f64>, interval: Option<Option<Interval>>) -> Re
 
 fn entry_of<K: PartialEq, V>(key: K, mut entries: impl Iterator<Item = (K, V)>) -> Option<V> {
     entries.find(|(candidate, _)| *candidate == key).map(|(_, value)| value)
-}
-
-pub(crate) fn is_higher_better(metric: Metric) -> bool {
-    metric.traits().better == Better::Higher
 }

@@ -1,6 +1,6 @@
 //! The confusion matrix at a threshold and its metrics, for people.
 
-use bineval_model::{Point, PointMetric};
+use bineval_model::{Interval, Point, PointMetric};
 
 use super::{entry_of, interval_column};
 use crate::output::{Block, Cell, Record, Table, numbers, row};
@@ -26,16 +26,23 @@ pub(super) fn in_full(point: &Point, level: Option<f64>) -> [Block<'static>; 2] 
     ]
 }
 
-/// The cells and every metric, on one line.
-pub(super) fn in_line(point: &Point, level: Option<f64>) -> Record {
-    let metrics = point.metrics().map(|(metric, value)| {
-        let interval = entry_of(metric, point.intervals());
-        Record::new().with(metric, Cell::Metric(value)).and(interval_column(interval.and(level), interval))
-    });
-    Record::new()
-        .with("Threshold", Cell::Exact(point.threshold))
-        .with_all(["TP", "FP", "FN", "TN"].into_iter().zip(cells(point)))
-        .and(metrics.collect())
+/// The cells and every metric on one line. The ends of intervals go under it, since beside it they would treble its width.
+pub(super) fn in_lines(point: &Point, level: Option<f64>) -> Vec<Record> {
+    let line = |first: Cell, cells: [Cell; 4], value: &dyn Fn(PointMetric) -> Option<f64>| {
+        Record::new()
+            .with("Threshold", first)
+            .with_all(["TP", "FP", "FN", "TN"].into_iter().zip(cells))
+            .with_all(point.metrics().map(|(metric, _)| (metric, Cell::Metric(value(metric)))))
+    };
+    let mut lines = vec![line(Cell::Exact(point.threshold), cells(point), &|metric| point.metric(metric))];
+    if let Some(level) = level.map(numbers::percent) {
+        let ends = |name: &str, end: fn(Interval) -> f64| {
+            let value = |metric| point.interval(metric).map(end);
+            line(Cell::Figure(format!("{level} {name}")), [const { Cell::Blank }; 4], &value)
+        };
+        lines.extend([ends("low", |interval| interval.low), ends("high", |interval| interval.high)]);
+    }
+    lines
 }
 
 pub(super) fn cells(point: &Point) -> [Cell; 4] {

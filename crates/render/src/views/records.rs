@@ -1,6 +1,6 @@
 //! The parts of results as columns of CSV. Their names are a promise to users, and follow those of gates.
 
-use bineval_model::{Evaluation, Interval, Point, Slice, Verdict};
+use bineval_model::{Delta, Evaluation, Interval, Point, Slice, Verdict};
 
 use super::points::{self, IN_BRIEF};
 use super::{entry_of, result};
@@ -21,12 +21,19 @@ pub(super) fn counts(result: &Evaluation) -> Record {
 }
 
 /// The outer `None` is a metric that has no intervals.
-pub(super) fn estimate(name: &str, value: Option<f64>, interval: Option<Option<Interval>>) -> Record {
+fn estimate(name: &str, value: Option<f64>, interval: Option<Option<Interval>>) -> Record {
     let ends = interval.into_iter().flat_map(|interval| {
         let values = interval.map_or([None; 3], |found| [found.low, found.high, found.se].map(Some));
         ["low", "high", "se"].into_iter().zip(values.map(Cell::Metric))
     });
     Record::new().with(name, Cell::Metric(value)).and(Record::new().with_all(ends).under(name))
+}
+
+pub(super) fn delta(name: &str, delta: Option<Delta>) -> Record {
+    let tests = delta.map_or([None; 3], |delta| [delta.z, delta.p, delta.q]);
+    estimate(name, delta.map(|delta| delta.value), Some(delta.and_then(|delta| delta.interval)))
+        .and(Record::new().with_all(["z", "p", "q"].into_iter().zip(tests.map(Cell::Metric))).under(name))
+        .under("delta")
 }
 
 pub(super) fn point(point: &Point) -> Record {

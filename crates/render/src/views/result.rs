@@ -6,7 +6,7 @@ use super::points::{self, IN_BRIEF};
 use super::{entry_of, interval_column, notes};
 use crate::output::{Block, Cell, Record, Table, numbers, row};
 
-/// With more thresholds than this, each gets only a line.
+/// With more thresholds than this, they share one table.
 const MOST_IN_FULL: usize = 2;
 
 pub(super) fn title(name: &str, result: &Evaluation) -> Block<'static> {
@@ -20,7 +20,7 @@ pub(super) fn blocks(result: &Evaluation, level: Option<f64>) -> Vec<Block<'stat
     if result.thresholds.len() <= MOST_IN_FULL {
         blocks.extend(result.thresholds.iter().flat_map(|point| points::in_full(point, level)));
     } else {
-        let lines = result.thresholds.iter().map(|point| points::in_line(point, level));
+        let lines = result.thresholds.iter().flat_map(|point| points::in_lines(point, level));
         blocks.push(Block::Table(Table::of_lines(lines)));
     }
     let reasons = reasons(result).into_iter().map(|reason| format!("Undefined: {reason}."));

@@ -59,5 +59,8 @@ pub(super) fn remark(is_needed: bool, text: Option<&str>) -> Record {
 }
 
 pub(super) fn sizes(result: &Evaluation) -> Record {
-    Record::new().with("Rows", Cell::Count(result.rows)).with("Positives", Cell::Count(result.positives))
+    Record::new()
+        .with("Rows", Cell::Count(result.rows))
+        .with_all(result.clusters.map(|clusters| ("Clusters", Cell::Count(clusters))))
+        .with("Positives", Cell::Count(result.positives))
 }
