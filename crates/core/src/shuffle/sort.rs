@@ -6,6 +6,13 @@ use super::{Extra, Form, Record};
 use crate::radix_sort;
 
 impl<F: Form, X: Extra> Record<F, X> {
+    /// Puts the rows of each number next to each other. `spare` is grown as needed, and overwritten.
+    pub fn bring_numbers_together(rows: &mut [Self], spare: &mut Vec<Self>) {
+        spare.resize(spare.len().max(rows.len()), bytemuck::Zeroable::zeroed());
+        // The rows of a part share their lowest byte. With that on top, two passes tell the rest apart.
+        radix_sort::sort_by_key(rows, spare, |row| row.tag.number().rotate_right(8).into());
+    }
+
     /// Orders rows by ascending score, and returns those that have weight.
     pub(crate) fn sort(rows: &mut [Self]) -> &[Self] {
         radix_sort::sort_by_key(rows, &mut bytemuck::zeroed_vec(rows.len()), |row| row.form.order());

@@ -3,6 +3,8 @@
 //! A negative row's ranks change only at the scores of positives, so only those have an entry. Where positives are
 //! rare, that keeps the table small, and most rows fall in a sparse part of it that stays in cache.
 
+use prefetch_index::prefetch_index;
+
 use super::Ranks;
 use crate::block::BlockSums;
 use crate::fold::Plan;
@@ -14,7 +16,10 @@ use crate::{Error, Scores, key};
 
 /// The index has at most this many sections, each of which has buckets for as many entries as it holds.
 const MOST_SECTIONS: usize = 1 << 12;
+/// The entries from the first of its bucket that a key is compared with at once.
+const SCANNED: usize = 3;
 
+#[repr(C)]
 #[derive(Clone, Copy)]
 struct Entry {
     key: u64,
@@ -31,7 +36,7 @@ pub struct RangeRanks {
 }
 
 pub struct RankTable {
-    /// Descending, and then one that is below every key.
+    /// Descending, and then some that are below every key.
     entries: Vec<Entry>,
     of_positives: Vec<Ranks>,
     /// The sum of its steps' slopes for each class, which the terms of any higher scores lack.
@@ -95,7 +100,7 @@ impl RankTable {
     pub fn new(plan: &Plan, ranges: Vec<RangeRanks>, end: usize) -> Self {
         let count = ranges.iter().map(|range| range.entries.len()).sum::<usize>();
         let last = Entry { key: 0, of_negatives: [plan.above[end].positive * plan.rate.positive, 0.0] };
-        let mut entries = vec![last; count + 1];
+        let mut entries = vec![last; count + SCANNED];
         let mut of_positives = vec![[0.0; 2]; count + 1];
         let mut places = entries[..count].iter_mut().zip(&mut of_positives).rev();
         let mut slopes = [Sum::default(); 2];
@@ -142,25 +147,34 @@ impl RankTable {
         let (entries, firsts) = (&self.entries[..], &self.index.firsts[..]);
         let mut places = [0; BLOCK];
         let places = &mut places[..keys.len()];
-        places.iter_mut().zip(keys).for_each(|(place, &key)| *place = self.index.bucket(key));
-        places.iter_mut().for_each(|place| *place = firsts[*place] as usize);
-        // Most buckets have at most two entries, which take no branch to pass.
-        for _ in 0..2 {
-            places
-                .iter_mut()
-                .zip(keys)
-                .for_each(|(place, &key)| *place += usize::from(entries[*place].key > key));
+        for (place, &key) in places.iter_mut().zip(keys) {
+            *place = self.index.bucket(key);
+            prefetch_index(firsts, *place);
+        }
+        for place in places.iter_mut() {
+            *place = firsts[*place] as usize;
+            prefetch_index(entries, *place);
+            prefetch_index(entries, *place + 2);
         }
         let start = ranks.len();
+        ranks.resize(start + keys.len(), [0.0; 2]);
         let mut others = [0; BLOCK];
         let mut count = 0;
-        ranks.extend((0..).zip(places.iter()).zip(keys.iter().zip(labels)).map(
-            |((row, &place), (&key, &label))| {
-                others[count % BLOCK] = row;
-                count += usize::from(label | (entries[place].key >= key));
-                entries[place].of_negatives
-            },
-        ));
+        let rows = places.iter_mut().zip(keys).zip(labels).zip(&mut ranks[start..]);
+        for (row, (((place, &key), &label), ranks)) in rows.enumerate() {
+            // Few keys have more than three entries above them in their bucket, and those take no branch to pass.
+            *place += entries[*place..*place + SCANNED]
+                .iter()
+                .map(|entry| usize::from(entry.key > key))
+                .sum::<usize>();
+            let entry = &entries[*place];
+            *ranks = entry.of_negatives;
+            others[count % BLOCK] = row;
+            count += usize::from(label | (entry.key >= key));
+        }
+        for &row in &others[..count] {
+            prefetch_index(&self.of_positives, places[row] * usize::from(labels[row]));
+        }
         // Positives, ties, and rows in full buckets.
         for &row in &others[..count] {
             let (key, mut place) = (keys[row], places[row]);
@@ -171,8 +185,7 @@ impl RankTable {
             let [higher, precision] = entries[place].of_negatives;
             let through = entries[place + usize::from(entries[place].key == key)].of_negatives[0];
             let of_negative = [0.5 * (higher + through), precision];
-            ranks[start + row] =
-                std::hint::select_unpredictable(labels[row], self.of_positives[place], of_negative);
+            ranks[start + row] = if labels[row] { self.of_positives[place] } else { of_negative };
         }
     }
 }
@@ -190,7 +203,7 @@ impl KeyIndex {
             let own;
             (own, rest) =
                 rest.split_at(rest.partition_point(|entry| (highest - entry.key) >> section_bits <= section));
-            let bucket_bits = (2 * own.len()).next_power_of_two().ilog2().min(section_bits);
+            let bucket_bits = own.len().div_ceil(2).next_power_of_two().ilog2().min(section_bits);
             index.sections.push((buckets, section_bits - bucket_bits));
             buckets += 1 << bucket_bits;
         }

@@ -3,12 +3,12 @@
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-use bineval_core::shuffle::{Form, Record, Tag};
-use bineval_core::{Batch, Error, OwnedBatch, RowCounts, RowUsers, User};
+use bineval_core::shuffle::{Form, Record};
+use bineval_core::{Error, KeptBatch, OwnedBatch, RowCounts, User, lock};
 use rayon::prelude::*;
 
-use super::KeptPiece;
-use super::records::{ByCluster, Carried, Carrier, arrange, columns};
+use super::records::{Carrier, arrange, columns};
+use super::store::{ClusterStore, Store};
 use crate::groups::{Records, for_each_part, for_each_piece, with_shuffle};
 use crate::{Isa, Workspace};
 
@@ -32,19 +32,29 @@ pub(super) struct Chunker<'a> {
 }
 
 impl Chunker<'_> {
+    pub(super) fn cut_all(&self, store: Store) -> Result<(), Error> {
+        let ClusterStore { numbered, numbered_pairs, others, .. } = match store {
+            Store::Rows(pieces) => return self.join(std::mem::take(&mut lock(&pieces))),
+            Store::Clusters(store) => *store,
+        };
+        let large_clusters = AtomicUsize::new(0);
+        self.cut_shuffle(numbered, &large_clusters)?;
+        self.cut_shuffle(numbered_pairs, &large_clusters)?;
+        self.cut_shuffle(others, &large_clusters)
+    }
+
     /// Joins pieces as they are, as long as their scores are of the same widths.
-    pub(super) fn by_row(&self, pieces: Vec<KeptPiece>) -> Result<(), Error> {
+    fn join(&self, pieces: Vec<KeptBatch>) -> Result<(), Error> {
         let models = 0..self.kinds.len();
-        let widths =
-            |piece: &KeptPiece| Vec::from_iter(models.clone().map(|model| piece.scores.is_wide(model)));
-        let mut runs: Vec<Vec<KeptPiece>> = Vec::new();
+        let widths = |piece: &KeptBatch| Vec::from_iter(models.clone().map(|model| piece.is_wide(model)));
+        let mut runs: Vec<Vec<KeptBatch>> = Vec::new();
         let mut rows = 0;
         for piece in pieces {
-            rows += piece.scores.rows();
+            rows += piece.rows();
             match runs.last_mut().filter(|run| rows <= self.chunk_rows && widths(&run[0]) == widths(&piece)) {
                 Some(run) => run.push(piece),
                 None => {
-                    rows = piece.scores.rows();
+                    rows = piece.rows();
                     runs.push(vec![piece]);
                 }
             }
@@ -53,51 +63,12 @@ impl Chunker<'_> {
             self.workspace.cancellation.check()?;
             let joined = |model| {
                 let mut joined = OwnedBatch::default();
-                run.iter().try_for_each(|piece| piece.scores.append_to(&mut joined, model)).map(|()| joined)
+                run.iter().try_for_each(|piece| piece.append_to(&mut joined, model)).map(|()| joined)
             };
             let models = models.clone().map(joined).collect::<Result<_, _>>()?;
             drop(run);
             (self.take)(Chunk { models, ends: Vec::new(), large_cluster: None })
         })
-    }
-
-    pub(super) fn by_cluster(&self, pieces: Vec<KeptPiece>) -> Result<(), Error> {
-        match self.kinds.len() {
-            1 => self.shuffle_by_cluster(pieces, |_, _| ()),
-            _ => self.shuffle_by_cluster(pieces, |last: &Batch, row| last.scores.at(row)),
-        }
-    }
-
-    /// A row whose cluster has a number keeps that in its tag, and carries only what `carry` gives.
-    fn shuffle_by_cluster<X: Carrier>(
-        &self,
-        pieces: Vec<KeptPiece>,
-        carry: impl Fn(&Batch, usize) -> X + Sync,
-    ) -> Result<(), Error> {
-        let numbered = Records::<X>::new(self.workspace);
-        let others = Records::<ByCluster>::new(self.workspace);
-        pieces.into_par_iter().try_for_each(|piece| {
-            self.workspace.cancellation.check()?;
-            let models =
-                (0..self.kinds.len()).map(|model| piece.scores.read(model)).collect::<Result<Vec<_>, _>>()?;
-            let (first, last) = (models[0].batch(), models[models.len() - 1].batch());
-            piece.clusters.read(|RowUsers { numbers, others: clusters }| {
-                if clusters.is_empty() {
-                    return numbered
-                        .add(first, |row, label| Some((Tag::new(numbers[row], label), carry(&last, row))));
-                }
-                numbered.add(first, |row, label| {
-                    Some((Tag::new(clusters[row].number()?, label), carry(&last, row)))
-                })?;
-                others.add(first, |row, label| {
-                    let carried = Carried { last_score: last.scores.at(row), cluster: clusters[row] };
-                    clusters[row].number().is_none().then_some((Tag::new(0, label), ByCluster(carried)))
-                })
-            })
-        })?;
-        let large_clusters = AtomicUsize::new(0);
-        self.cut_shuffle(numbered, &large_clusters)?;
-        self.cut_shuffle(others, &large_clusters)
     }
 
     fn cut_shuffle<X: Carrier>(

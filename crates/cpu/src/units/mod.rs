@@ -3,38 +3,40 @@
 mod chunks;
 mod ranking;
 mod records;
+mod store;
 mod study;
+mod summer;
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
-use bineval_core::shuffle::{Form, Record, Tag};
+use bineval_core::shuffle::Tag;
 use bineval_core::tally::TallyView;
-use bineval_core::{Batch, Error, KeptBatch, KeptUsers, OwnedBatch, RowCounts, RowUsers, WHOLE, lock};
+use bineval_core::{Batch, Error, OwnedBatch, RowCounts, RowUsers, WHOLE, lock};
 
 use self::records::{Carried, Carrier, columns};
+use self::store::Store;
 pub use self::study::{Study, StudyOfSlice};
 use crate::Workspace;
 use crate::groups::{GroupRows, Records, for_each_group, with_shuffle};
 
 pub struct KeptRows {
-    /// The whole population is one group, so its rows need no shuffle to be gathered.
-    whole: Mutex<Vec<KeptPiece>>,
+    whole: Store,
     slices: Records<f64>,
     clustered_slices: Records<Carried>,
     model_row_counts: Mutex<Vec<RowCounts>>,
     workspace: Workspace,
 }
 
-/// Some rows of one slice.
-struct KeptPiece {
-    scores: KeptBatch,
-    clusters: KeptUsers,
-}
-
 impl KeptRows {
-    pub fn new(models: usize, weighted: bool, workspace: &Workspace) -> Self {
+    /// One model's rows have clusters, and the caller counts them too.
+    pub fn new(models: usize, has_clusters: bool, weighted: bool, workspace: &Workspace) -> Self {
+        let counted_models = if models == 1 { 0 } else { models };
         Self {
-            whole: Mutex::default(),
+            whole: if has_clusters {
+                Store::by_cluster(counted_models, weighted, workspace)
+            } else {
+                Store::by_row()
+            },
             slices: Records::new(workspace),
             clustered_slices: Records::new(workspace),
             model_row_counts: Mutex::new(vec![RowCounts::empty(weighted); models]),
@@ -49,8 +51,7 @@ impl KeptRows {
             .iter_mut()
             .zip(counted)
             .for_each(|(row_counts, counted)| row_counts.add(counted));
-        let piece = KeptPiece::new(batches, clusters, &self.workspace)?;
-        lock(&self.whole).push(piece);
+        self.whole.add(batches, clusters, &self.workspace)?;
         let last = batches[batches.len() - 1].scores;
         slicings.iter().try_for_each(|numbers| {
             let tag = |row: usize, label| Tag::new(numbers[row], label);
@@ -66,42 +67,16 @@ impl KeptRows {
         lock(&self.model_row_counts).clone()
     }
 
-    /// Each slice, in no order. Without rows there are none. `whole` is the one model's tally, if that is counted already.
+    /// Each slice, in no order. Without rows there are none. `whole` is the one model's tally, and `None` for two.
     pub fn study(self, study: &Study, whole: Option<&TallyView>) -> Result<Vec<StudyOfSlice>, Error> {
         let kinds = self.model_row_counts();
         if kinds[0].rows() == 0 {
             return Ok(Vec::new());
         }
-        let pieces = self.whole.into_inner().unwrap_or_else(PoisonError::into_inner);
-        let mut results = vec![study.of_pieces(WHOLE as usize, pieces, &kinds, whole)?];
+        let mut results = vec![study.of_store(WHOLE as usize, self.whole, &kinds, whole)?];
         results.extend(study_slices(self.slices, study, &kinds)?);
         results.extend(study_slices(self.clustered_slices, study, &kinds)?);
         Ok(results)
-    }
-}
-
-impl KeptPiece {
-    fn new(batches: &[Batch], clusters: RowUsers, workspace: &Workspace) -> Result<Self, Error> {
-        Ok(Self {
-            scores: KeptBatch::new(batches, &workspace.pool)?,
-            clusters: KeptUsers::new(clusters, &workspace.pool)?,
-        })
-    }
-
-    fn of_records<F: Form, X: Carrier>(
-        rows: &[Record<F, X>],
-        kinds: &[RowCounts],
-        study: &Study,
-    ) -> Result<Self, Error> {
-        let models = columns(rows, kinds);
-        let others = Vec::from_iter(
-            rows.iter().filter(|_| study.has_clusters()).map(|row| row.extra.cluster(row.tag)),
-        );
-        Self::new(
-            &Vec::from_iter(models.iter().map(OwnedBatch::batch)),
-            RowUsers { numbers: &[], others: &others },
-            study.workspace,
-        )
     }
 }
 
@@ -111,22 +86,26 @@ fn study_slices<X: Carrier>(
     study: &Study,
     kinds: &[RowCounts],
 ) -> Result<impl Iterator<Item = StudyOfSlice>, Error> {
+    let workspace = study.workspace;
     let of_threads = with_shuffle!(records, |shuffle| for_each_group(
         shuffle.take_parts(),
-        study.workspace,
+        workspace,
         |results: &mut Vec<_>, rows| {
             let slice = rows.first()?.tag.number() as usize;
-            results.push(match rows {
-                GroupRows::Few(rows) => study.of_few(slice, rows, kinds)?,
-                many => {
-                    let pieces = Mutex::new(Vec::new());
-                    many.for_each_piece(study.workspace, |rows| {
-                        KeptPiece::of_records(rows, kinds, study).map(|piece| lock(&pieces).push(piece))
-                    })?;
-                    study.of_pieces(slice, std::mem::take(&mut lock(&pieces)), kinds, None)?
-                }
-            });
-            Ok(())
+            if let GroupRows::Few(rows) = rows {
+                return study.of_few(slice, rows, kinds).map(|result| results.push(result));
+            }
+            let store = match study.has_clusters() {
+                true => Store::by_cluster(kinds.len(), kinds[0].weighted, workspace),
+                false => Store::by_row(),
+            };
+            rows.for_each_piece(workspace, |rows| {
+                let models = columns(rows, kinds);
+                let others = Vec::from_iter(rows.iter().map(|row| row.extra.cluster(row.tag)));
+                let batches = Vec::from_iter(models.iter().map(OwnedBatch::batch));
+                store.add(&batches, RowUsers { numbers: &[], others: &others }, workspace)
+            })?;
+            study.of_store(slice, store, kinds, None).map(|result| results.push(result))
         }
     ))?;
     Ok(of_threads.into_iter().flatten())

@@ -5,6 +5,9 @@ use bineval_core::{OwnedBatch, RowCounts, User};
 use bytemuck::{Pod, Zeroable};
 
 pub(super) trait Carrier: Extra {
+    /// Whether the tag says which cluster a row is in.
+    const IS_IN_TAG: bool = false;
+
     /// Only for a row of two models.
     fn last_score(self) -> f64;
 
@@ -59,6 +62,8 @@ impl Carrier for ByCluster {
 
 /// If there are clusters, the tag has the number of the row's.
 impl Carrier for f64 {
+    const IS_IN_TAG: bool = true;
+
     #[inline(always)]
     fn last_score(self) -> f64 {
         self
@@ -72,6 +77,8 @@ impl Carrier for f64 {
 
 /// The same for one model.
 impl Carrier for () {
+    const IS_IN_TAG: bool = true;
+
     fn last_score(self) -> f64 {
         unreachable!("a row of two models carries a score")
     }
@@ -104,7 +111,10 @@ pub(super) fn arrange<F: Form, X: Carrier>(
     spare: &mut Vec<Record<F, X>>,
 ) -> Vec<bool> {
     let cluster = |row: &Record<F, X>| row.extra.cluster(row.tag).bits();
-    bring_together(rows, spare, cluster);
+    match X::IS_IN_TAG {
+        true => Record::bring_numbers_together(rows, spare),
+        false => bring_together(rows, spare, cluster),
+    }
     // A row of nobody's is a cluster of its own.
     let is_last = |pair: &[Record<F, X>]| {
         (cluster(&pair[0]) != cluster(&pair[1])) | (cluster(&pair[0]) == User::NULL.bits())

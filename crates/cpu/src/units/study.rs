@@ -1,24 +1,21 @@
 //! The study of one slice's kept rows: each model's metrics, and then a second pass over the rows for their errors.
 
-use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
 
 use bineval_core::fold::SampleSizes;
 use bineval_core::memory::Spillable;
 use bineval_core::shuffle::{Form, Record, Tag};
 use bineval_core::tally::{Stretches, TallyView};
-use bineval_core::units::{
-    ClusterErrors, ClusterSums, Model, OpenCluster, RankTable, RankedRows, Ranks, RowGaps,
-};
-use bineval_core::{Error, KeptBatch, OwnedBatch, RowCounts, User, WHOLE, Weighted, lock};
+use bineval_core::units::{Model, RankTable};
+use bineval_core::{Error, KeptBatch, OwnedBatch, RowCounts, WHOLE, Weighted, lock};
 use bineval_model::{Deltas, Measurements, Plots, References};
 use rayon::prelude::*;
 
-use super::KeptPiece;
 use super::chunks::{Chunk, Chunker};
 use super::ranking::{Queues, collect_ranks};
-use super::records::{Carried, Carrier, arrange, columns};
-use crate::scratch_pool::ScratchPool;
+use super::records::{Carrier, arrange, columns};
+use super::store::Store;
+use super::summer::Summer;
 use crate::tuning::{CACHED_CHUNK_ROWS, ONE_RANK_TABLE, SORTED_PAIRS, STORED_CHUNK_ROWS};
 use crate::{Evaluator, ExactCounter, Workspace, with_sorted};
 
@@ -39,21 +36,22 @@ pub struct StudyOfSlice {
     pub deltas: Deltas,
 }
 
-/// Takes the chunks of one slice with their ranks, from any thread.
-struct Summer<'a> {
-    study: &'a Study<'a>,
-    models: Vec<Model>,
-    cluster_errors: Option<ClusterErrors>,
-    row_gaps: ScratchPool<RowGaps>,
-    cluster_sums: ScratchPool<ClusterSums>,
-    large_clusters: Mutex<HashMap<usize, OpenCluster>>,
-}
-
 /// A chunk that waits for the ranks of its rows.
 struct StoredChunk {
     scores: KeptBatch,
     ends: Spillable<u8>,
     large_cluster: Option<usize>,
+}
+
+impl StudyOfSlice {
+    fn new(slice: usize, summer: Summer, plots: Vec<Option<Plots>>) -> Self {
+        let (models, deltas) = summer.finish();
+        Self {
+            slice,
+            models: models.into_iter().map(|model| model.measurements).zip(plots).collect(),
+            deltas,
+        }
+    }
 }
 
 impl Study<'_> {
@@ -84,31 +82,35 @@ impl Study<'_> {
             })?;
         }
         let (models, plots) = measured.into_iter().unzip();
-        let summer = Summer::new(self, models);
+        let summer = Summer::new(self.evaluator, self.references, models);
         summer.add_by_tables(chunk, &tables);
-        Ok(summer.finish(slice, plots))
+        Ok(StudyOfSlice::new(slice, summer, plots))
     }
 
     /// On all threads, unless the rows are few. `counted` is the one model's tally, if there is one already.
-    pub(super) fn of_pieces(
+    pub(super) fn of_store(
         &self,
         slice: usize,
-        pieces: Vec<KeptPiece>,
+        mut store: Store,
         kinds: &[RowCounts],
         counted: Option<&TallyView>,
     ) -> Result<StudyOfSlice, Error> {
-        if pieces.iter().map(|piece| piece.scores.rows()).sum::<usize>() <= SORTED_PAIRS {
-            return self.of_few(slice, &mut as_records(&pieces, kinds.len())?, kinds);
-        }
-        let uncounted = (0..kinds.len()).filter(|_| counted.is_none());
-        let mut counters =
-            uncounted.map(|model| self.count(&pieces, model, kinds)).collect::<Result<Vec<_>, _>>()?;
+        let mut counters = match &mut store {
+            Store::Clusters(store) => std::mem::take(&mut store.counters),
+            Store::Rows(pieces) => {
+                let pieces = pieces.get_mut().unwrap_or_else(PoisonError::into_inner);
+                if pieces.iter().map(KeptBatch::rows).sum::<usize>() <= SORTED_PAIRS {
+                    return self.of_few(slice, &mut as_pairs(pieces)?, kinds);
+                }
+                (0..kinds.len()).map(|model| self.count(pieces, model, kinds)).collect::<Result<_, _>>()?
+            }
+        };
         let own_views = Vec::from_iter(
             counters.iter_mut().zip(kinds).map(|(counter, &kind)| counter.tally().view().of_column(kind)),
         );
         let views = Vec::from_iter(counted.into_iter().chain(&own_views));
         let (models, plots) = views.iter().map(|view| self.measure(slice, view)).collect::<Result<_, _>>()?;
-        let summer = Summer::new(self, models);
+        let summer = Summer::new(self.evaluator, self.references, models);
 
         let most_entries = views.iter().map(|view| view.most_positive_scores()).max().unwrap_or(0);
         let room_for_tables = (most_entries <= ONE_RANK_TABLE)
@@ -119,27 +121,27 @@ impl Study<'_> {
         if room_for_tables.is_some() || most_entries <= CACHED_CHUNK_ROWS {
             let table = |(model, view): (&Model, _)| self.evaluator.rank_table(&model.plan, view);
             let tables = summer.models.iter().zip(views).map(table).collect::<Result<Vec<_>, _>>()?;
-            self.for_each_chunk(pieces, CACHED_CHUNK_ROWS, kinds, &|chunk| {
+            self.for_each_chunk(store, CACHED_CHUNK_ROWS, kinds, &|chunk| {
                 summer.add_by_tables(&chunk, &tables);
                 Ok(())
             })?;
         } else {
-            self.add_by_stretches(&summer, pieces, &views, kinds)?;
+            self.add_by_stretches(&summer, store, &views, kinds)?;
         }
-        Ok(summer.finish(slice, plots))
+        Ok(StudyOfSlice::new(slice, summer, plots))
     }
 
     fn add_by_stretches(
         &self,
         summer: &Summer,
-        pieces: Vec<KeptPiece>,
+        store: Store,
         views: &[&TallyView],
         kinds: &[RowCounts],
     ) -> Result<(), Error> {
         let pool = &self.workspace.pool;
         let stretches = Vec::from_iter(views.iter().map(|view| Stretches::new(&view.ranges)));
         let stored = Mutex::new(Vec::new());
-        self.for_each_chunk(pieces, STORED_CHUNK_ROWS, kinds, &|Chunk { models, ends, large_cluster }| {
+        self.for_each_chunk(store, STORED_CHUNK_ROWS, kinds, &|Chunk { models, ends, large_cluster }| {
             let batches = Vec::from_iter(models.iter().map(OwnedBatch::batch));
             let ends = Spillable::new(ends.into_iter().map(u8::from).collect(), pool)?;
             let chunk = StoredChunk { scores: KeptBatch::new(&batches, pool)?, ends, large_cluster };
@@ -179,20 +181,19 @@ impl Study<'_> {
 
     fn for_each_chunk(
         &self,
-        pieces: Vec<KeptPiece>,
+        store: Store,
         chunk_rows: usize,
         kinds: &[RowCounts],
         take: &(dyn Fn(Chunk) -> Result<(), Error> + Sync),
     ) -> Result<(), Error> {
-        let chunker = Chunker { chunk_rows, kinds, isa: self.evaluator.isa, workspace: self.workspace, take };
-        if self.has_clusters() { chunker.by_cluster(pieces) } else { chunker.by_row(pieces) }
+        Chunker { chunk_rows, kinds, isa: self.evaluator.isa, workspace: self.workspace, take }.cut_all(store)
     }
 
-    fn count(&self, pieces: &[KeptPiece], model: usize, kinds: &[RowCounts]) -> Result<ExactCounter, Error> {
+    fn count(&self, pieces: &[KeptBatch], model: usize, kinds: &[RowCounts]) -> Result<ExactCounter, Error> {
         let mut counter = ExactCounter::new(kinds[model].weighted, &self.workspace.pool, self.evaluator.isa);
         pieces.par_iter().try_for_each(|piece| {
             self.workspace.cancellation.check()?;
-            counter.count(piece.scores.read(model)?.batch())
+            counter.count(piece.read(model)?.batch())
         })?;
         // Its buffers are freed before the next counter makes its own.
         counter.tally();
@@ -207,93 +208,17 @@ impl Study<'_> {
     }
 }
 
-/// In the one form that holds any row.
-fn as_records(pieces: &[KeptPiece], models: usize) -> Result<Vec<Record<Weighted, Carried>>, Error> {
-    let mut records = Vec::new();
+/// In the one form that holds any row of two models.
+fn as_pairs(pieces: &[KeptBatch]) -> Result<Vec<Record<Weighted, f64>>, Error> {
+    let mut pairs = Vec::new();
     for piece in pieces {
-        let (first, last) = (piece.scores.read(0)?, piece.scores.read(models - 1)?);
+        let (first, last) = (piece.read(0)?, piece.read(1)?);
         let (first, last) = (first.batch(), last.batch());
-        piece.clusters.read(|clusters| {
-            records.extend(first.labels.iter().enumerate().map(|(row, &label)| Record {
-                tag: Tag::new(0, label),
-                form: Weighted::new(first.scores.at(row), first.weights.map_or(1.0, |weights| weights[row])),
-                extra: Carried {
-                    last_score: last.scores.at(row),
-                    cluster: if clusters.is_empty() { User::NULL } else { clusters.at(row) },
-                },
-            }));
-            Ok::<_, Error>(())
-        })?;
+        pairs.extend(first.labels.iter().enumerate().map(|(row, &label)| Record {
+            tag: Tag::new(0, label),
+            form: Weighted::new(first.scores.at(row), first.weights.map_or(1.0, |weights| weights[row])),
+            extra: last.scores.at(row),
+        }));
     }
-    Ok(records)
-}
-
-impl<'a> Summer<'a> {
-    fn new(study: &'a Study<'a>, models: Vec<Model>) -> Self {
-        Self {
-            cluster_errors: study.has_clusters().then(|| ClusterErrors::new(&models)),
-            row_gaps: ScratchPool::new(),
-            cluster_sums: ScratchPool::new(),
-            large_clusters: Mutex::default(),
-            study,
-            models,
-        }
-    }
-
-    fn add_by_tables(&self, chunk: &Chunk, tables: &[RankTable]) {
-        let mut ranks = vec![Vec::new(); tables.len()];
-        for ((rows, table), ranks) in chunk.models.iter().map(OwnedBatch::batch).zip(tables).zip(&mut ranks) {
-            self.study.evaluator.look_up(table, rows.labels, rows.scores, ranks);
-        }
-        self.add(chunk, &ranks);
-    }
-
-    fn add(&self, chunk: &Chunk, ranks: &[Vec<Ranks>]) {
-        let isa = self.study.evaluator.isa;
-        let models = &self.models;
-        let rows = Vec::from_iter(
-            chunk.models.iter().zip(ranks).map(|(rows, ranks)| RankedRows { batch: rows.batch(), ranks }),
-        );
-        let Some(errors) = &self.cluster_errors else {
-            // A chunk of its own keeps the running sums short.
-            let mut gaps = RowGaps::default();
-            isa.run(
-                #[inline(always)]
-                || gaps.add([&models[0], &models[1]], [rows[0], rows[1]]),
-            );
-            return self.row_gaps.with(|total| total.combine(gaps));
-        };
-        self.cluster_sums.with(|sums| {
-            isa.run(
-                #[inline(always)]
-                || errors.add(sums, models, &rows, &chunk.ends),
-            );
-            if let Some(cluster) = chunk.large_cluster {
-                lock(&self.large_clusters).entry(cluster).or_default().combine(sums.take_open());
-            }
-        });
-    }
-
-    fn finish(mut self, slice: usize, plots: Vec<Option<Plots>>) -> StudyOfSlice {
-        let deltas = match self.cluster_errors.zip(self.study.references) {
-            Some((errors, references)) => {
-                let mut sums = ClusterSums::default();
-                self.cluster_sums.take_all().into_iter().for_each(|of_thread| sums.combine(of_thread));
-                lock(&self.large_clusters)
-                    .drain()
-                    .for_each(|(_, cluster)| errors.add_cluster(&mut sums, cluster));
-                errors.finish(&sums, &mut self.models, references)
-            }
-            None => {
-                let mut gaps = RowGaps::default();
-                self.row_gaps.take_all().into_iter().for_each(|of_thread| gaps.combine(of_thread));
-                gaps.deltas([&self.models[0], &self.models[1]])
-            }
-        };
-        StudyOfSlice {
-            slice,
-            models: self.models.into_iter().map(|model| model.measurements).zip(plots).collect(),
-            deltas,
-        }
-    }
+    Ok(pairs)
 }

@@ -44,7 +44,9 @@ impl ScoreColumn {
             whole: new_counter(job, &setup.runtime)?,
             slices: needs_slices.then(|| SliceStore::new(setup)).transpose()?,
             users: job.has_gauc().then(|| Users::new(&setup.workspace())),
-            clustered: job.has_clusters().then(|| KeptRows::new(1, job.head.weighted, &setup.workspace())),
+            clustered: job
+                .has_clusters()
+                .then(|| KeptRows::new(1, true, job.head.weighted, &setup.workspace())),
         })
     }
 

@@ -25,7 +25,10 @@ impl Store for PairStore {
         } else {
             Vec::new()
         };
-        Ok(Self { rows: KeptRows::new(2, setup.job.head.weighted, &workspace), users })
+        Ok(Self {
+            rows: KeptRows::new(2, setup.job.has_clusters(), setup.job.head.weighted, &workspace),
+            users,
+        })
     }
 
     fn add_rows(&self, rows: KeyedRows, Setup { job, .. }: &Setup) -> Result<(), Error> {
