@@ -234,8 +234,11 @@ fn scores_are_close_enough_for_a_series_or_not() {
                     let rows = rows.clone().weighted(weights, 1);
                     // A slice is one block, where a tally would cut these scores into pages.
                     let settings = Settings { eps: 1e-300, ..with_intervals() };
-                    let found =
-                        bineval_cpu::with_sorted(rows.batch(), |view| measure(view, &settings, Isa::best()));
+                    let found = bineval_cpu::with_sorted(
+                        rows.batch(),
+                        bineval_core::RowCounts::like(rows.batch()),
+                        |view| measure(view, &settings, Isa::best()),
+                    );
                     assert_matches(
                         &found,
                         &expected(&[rows], &settings),

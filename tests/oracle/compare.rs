@@ -19,6 +19,15 @@ impl Expected {
             }
         }
         compare(&expected, found)?;
+        if let Some(intervals) = &self.of_metrics {
+            intervals.compare(&found["metrics"], &found["intervals"])?;
+        }
+        for (intervals, point) in self.of_rates.iter().zip(found["thresholds"].as_array().unwrap()) {
+            intervals.compare(point, &point["intervals"])?;
+        }
+        if found.get("clusters") != expected.get("clusters") {
+            return Err(format!("there are {} clusters where none were named", found["clusters"]));
+        }
 
         let (auc, found_auc) = (&expected["metrics"]["roc_auc"], &found["metrics"]["roc_auc"]);
         if !self.weighted && auc != found_auc {

@@ -53,6 +53,11 @@ impl Curve {
         Confusion { tp: 0.0, fp: 0.0, fn_: self.positive, tn: self.negative }
     }
 
+    pub(crate) fn confusion_at(&self, threshold: f64) -> Confusion {
+        let flagged = &self.levels[..self.levels.partition_point(|level| level.score >= threshold)];
+        flagged.last().map_or(self.flagging_nothing(), |level| level.confusion)
+    }
+
     fn has_both_classes(&self) -> bool {
         self.positive > 0.0 && self.negative > 0.0
     }

@@ -1,13 +1,9 @@
-//! Rows divided by the values of other columns: slices, and the groups of GAUC.
+//! Rows divided by the values of other columns.
 
 use std::cmp::Ordering;
 use std::collections::HashMap;
 
 use serde_json::{Value, json};
-
-use crate::curve::Curve;
-use crate::sum::{ratio, sum};
-use crate::{Expected, Row};
 
 /// A value for each row, as text or null.
 pub struct Column {
@@ -54,24 +50,5 @@ fn order(a: Option<&str>, b: Option<&str>, numeric: bool) -> Ordering {
         _ if !numeric => a.cmp(b),
         (Ok(a), Ok(b)) => a.cmp(&b),
         _ => a.parse::<f64>().unwrap().total_cmp(&b.parse().unwrap()),
-    }
-}
-
-impl Expected {
-    /// Adds GAUC and its coverage. A row whose id is null belongs to no group.
-    pub fn add_gauc(&mut self, rows: &[Row], ids: &[Option<String>]) {
-        let mut groups: HashMap<&str, Vec<Row>> = HashMap::new();
-        for (row, id) in rows.iter().zip(ids).filter(|(row, _)| row.mass() > 0.0) {
-            if let Some(id) = id {
-                groups.entry(id).or_default().push(*row);
-            }
-        }
-        let auc_and_weight =
-            |rows: &Vec<Row>| Some((Curve::new(rows).area(1.0)?, sum(rows.iter().map(Row::mass))));
-        let kept: Vec<(f64, f64)> = groups.values().filter_map(auc_and_weight).collect();
-        let kept_weight = sum(kept.iter().map(|&(_, weight)| weight));
-        let metrics = &mut self.result["metrics"];
-        metrics["gauc"] = json!(ratio(sum(kept.iter().map(|(auc, weight)| auc * weight)), kept_weight));
-        metrics["gauc_coverage"] = json!(ratio(kept_weight, sum(rows.iter().map(Row::mass))));
     }
 }

@@ -1,119 +1,96 @@
-//! Confidence intervals, from each row's own part in a metric.
+//! Which figures of a result have confidence intervals, and of what form.
 
-use std::f64::consts::SQRT_2;
+use serde_json::Value;
 
-use serde_json::{Value, json};
-
-use crate::curve::Curve;
+use crate::ends::{Form, Interval};
+use crate::influence::Model;
 use crate::point::Confusion;
-use crate::sum::sum;
-use crate::{Row, Settings, probability};
+use crate::student::Distribution;
+use crate::units::{StandardError, Units};
+use crate::{RATES, Row, float};
 
-pub(crate) const ESTIMATED: [&str; 3] = ["roc_auc", "log_loss", "brier"];
+pub(crate) const METRICS: [(&str, Form); 7] = [
+    ("roc_auc", Form::Clipped),
+    ("average_precision", Form::Share),
+    ("log_loss", Form::Symmetric),
+    ("normalized_entropy", Form::Logarithmic),
+    ("brier", Form::Symmetric),
+    ("calibration_ratio", Form::Logarithmic),
+    ("gauc", Form::Share),
+];
 
-/// Every row must have some weight.
-pub(crate) fn of_metrics(
-    rows: &[Row],
-    curve: &Curve,
-    metrics: &Value,
-    level: f64,
-    settings: &Settings,
-) -> Value {
-    let interval = |metric: &str| {
-        let value = metrics[metric].as_f64()?;
-        let se = standard_error(metric, rows, &parts(metric, rows, curve, settings), settings.frequency)?;
-        let ends = normal_ends(value, se, level);
-        let [low, high] = if metric == "roc_auc" { ends.map(|end| end.clamp(0.0, 1.0)) } else { ends };
-        Some(json!({"low": low, "high": high, "se": se}))
-    };
-    ESTIMATED.map(|metric| (metric, interval(metric))).into_iter().collect()
-}
+/// Each name, with its interval where that is defined.
+pub(crate) struct Intervals(Vec<(&'static str, Option<Interval>)>);
 
-/// What each row adds to a metric. For ROC AUC it is the weight of the other class that the row is
-/// ranked rightly against, a tie as half. Over that class's total, this is DeLong's placement.
-pub(crate) fn parts(metric: &str, rows: &[Row], curve: &Curve, settings: &Settings) -> Vec<f64> {
-    let part = |row: &Row| match metric {
-        "log_loss" => probability::loss(row, settings),
-        "brier" => probability::squared_error(row, settings),
-        _ => {
-            let level = &curve.levels[curve.levels.partition_point(|level| level.score > row.score)];
-            match row.label {
-                true => level.confusion.tn + level.negative / 2.0,
-                false => level.confusion.tp - level.positive / 2.0,
-            }
-        }
-    };
-    rows.iter().map(part).collect()
-}
-
-pub(crate) fn standard_error(metric: &str, rows: &[Row], parts: &[f64], frequency: bool) -> Option<f64> {
-    let all: Vec<(Row, f64)> = rows.iter().copied().zip(parts.iter().copied()).collect();
-    let (positives, negatives): (Vec<_>, Vec<_>) = all.iter().partition(|(row, _)| row.label);
-    if size(&positives, frequency) < 2.0 || size(&negatives, frequency) < 2.0 {
-        return None;
+impl Intervals {
+    pub(crate) fn of_metrics(model: Model, units: &Units, metrics: &Value) -> Self {
+        let interval = |metric, form| {
+            let influence = model.influence_on_metric(metric, metrics[metric].as_f64()?);
+            Some(Interval { error: units.error(metric, &influence, None)?, form })
+        };
+        let wanted = METRICS.into_iter().filter(|(metric, _)| metrics.get(metric).is_some());
+        Self(wanted.map(|(metric, form)| (metric, interval(metric, form))).collect())
     }
-    if !frequency && [&positives, &negatives].iter().any(|class| !(1e-130..=1e130).contains(&weight(class))) {
-        return None;
+
+    /// `point` has the rates, and `cut` is its threshold as the scores meet it.
+    pub(crate) fn of_rates(model: Model, units: &Units, point: &Value, cut: f64) -> Self {
+        let (cells, beta) = (model.curve.confusion_at(cut), model.settings.beta);
+        let are_trials = units.clusters().is_none() && model.rows.iter().all(|row| row.weight.is_none());
+        let kish = |rate| {
+            let trials = |cells: Confusion| cells.outcomes(rate, beta).unwrap().iter().sum::<f64>();
+            let of_one = [false, true]
+                .map(|label| [false, true].map(|flagged| trials(Confusion::of_one(label, flagged))));
+            let all = trials(cells);
+            units.effective_number(|row: &Row| {
+                row.mass() * of_one[usize::from(row.label)][usize::from(row.score >= cut)] / all
+            })
+        };
+        let interval = |rate| {
+            let value = point[rate].as_f64()?;
+            let outcomes = cells.outcomes(rate, beta);
+            let shares = outcomes.map(|[hits, misses]| [hits, misses].map(|part| part / (hits + misses)));
+            let error = if are_trials && ["precision", "recall", "specificity"].contains(&rate) {
+                let ([hits, misses], trials) = (shares?, outcomes?.iter().sum::<f64>());
+                let se = (hits * misses / trials).sqrt();
+                StandardError {
+                    se,
+                    gross: se,
+                    distribution: Distribution::new(None, model.settings.confidence?),
+                }
+            } else {
+                units.error(rate, &model.influence_on_rate(rate, value, cut), None)?
+            };
+            let least = if ["mcc", "youden"].contains(&rate) { -1.0 } else { 0.0 };
+            let kish = if shares.is_some() { kish(rate) } else { kish("recall").min(kish("specificity")) };
+            Some(Interval { error, form: Form::Rate { least, shares, kish } })
+        };
+        Self(
+            RATES
+                .into_iter()
+                .filter(|rate| point.get(rate).is_some())
+                .map(|rate| (rate, interval(rate)))
+                .collect(),
+        )
     }
-    let of_class = |own: &[(Row, f64)], other: &[(Row, f64)]| {
-        let other = weight(other);
-        let placements: Vec<_> = own.iter().map(|&(row, part)| (row, part / other)).collect();
-        variance_of_mean(&placements, frequency)
-    };
-    let variance = match metric {
-        "roc_auc" => of_class(&positives, &negatives) + of_class(&negatives, &positives),
-        _ => variance_of_mean(&all, frequency),
-    };
-    Some(variance.sqrt())
+
+    /// `values` are the engine's figures, which `found` are the intervals of.
+    pub(crate) fn compare(&self, values: &Value, found: &Value) -> Result<(), String> {
+        compare_names(self.0.iter().map(|&(name, _)| name), found)?;
+        self.0.iter().try_for_each(|(name, expected)| {
+            let outcome = match expected.zip(float(&values[name])) {
+                Some((expected, value)) => expected.compare(value, value.abs(), &found[name]),
+                None => crate::compare(&Value::Null, &found[name]),
+            };
+            outcome.map_err(|fault| format!("the interval of {name}: {fault}"))
+        })
+    }
 }
 
-fn weight(sample: &[(Row, f64)]) -> f64 {
-    sum(sample.iter().map(|(row, _)| row.mass()))
-}
-
-fn size(sample: &[(Row, f64)], frequency: bool) -> f64 {
-    if frequency { weight(sample) } else { sum(sample.iter().map(|(row, _)| row.copies as f64)) }
-}
-
-fn variance_of_mean(sample: &[(Row, f64)], frequency: bool) -> f64 {
-    let (total, n) = (weight(sample), size(sample, frequency));
-    // Values are measured from the heaviest row's, so that equal ones have no variance at all.
-    let origin = sample.iter().max_by(|a, b| a.0.mass().total_cmp(&b.0.mass())).unwrap().1;
-    let mean = sum(sample.iter().map(|(row, value)| row.mass() / total * (value - origin)));
-    let squares = sample.iter().map(|(row, value)| {
-        let repeats = if frequency { row.mass() } else { row.copies as f64 };
-        (row.mass() / total * (value - origin - mean)).powi(2) / repeats
-    });
-    n / (n - 1.0) * sum(squares)
-}
-
-/// Wilson's interval: the two shares from which the observed one is just z standard errors away.
-pub(crate) fn of_point(confusion: Confusion, level: f64) -> Value {
-    let z = critical_value(level);
-    let wilson = |hits: f64, misses: f64| {
-        let n = hits + misses;
-        let root = z * (z * z + 4.0 * hits * misses / n).sqrt();
-        let [low, high] = [-root, root].map(|root| (2.0 * hits + z * z + root) / (2.0 * (n + z * z)));
-        (n > 0.0).then(|| json!({"low": low, "high": high}))
-    };
-    let Confusion { tp, fp, fn_, tn } = confusion;
-    json!({"precision": wilson(tp, fp), "recall": wilson(tp, fn_), "specificity": wilson(tn, fp)})
-}
-
-pub(crate) fn normal_ends(value: f64, se: f64, level: f64) -> [f64; 2] {
-    let reach = critical_value(level) * se;
-    [value - reach, value + reach]
-}
-
-pub(crate) fn two_sided_p(z: f64) -> f64 {
-    libm::erfc(z.abs() / SQRT_2)
-}
-
-/// By bisection.
-fn critical_value(level: f64) -> f64 {
-    let halve = |[low, high]: [f64; 2], _| {
-        let middle = low.midpoint(high);
-        if two_sided_p(middle) > 1.0 - level { [middle, high] } else { [low, middle] }
-    };
-    (0..64).fold([0.0, 16.0], halve)[0]
+pub(crate) fn compare_names<'a>(
+    expected: impl Iterator<Item = &'a str>,
+    found: &'a Value,
+) -> Result<(), String> {
+    let expected = std::collections::BTreeSet::from_iter(expected);
+    let found = found.as_object().into_iter().flatten().map(|(name, _)| name.as_str()).collect();
+    if expected == found { Ok(()) } else { Err(format!("there are {found:?}, not {expected:?}")) }
 }

@@ -1,28 +1,38 @@
 //! The slow, obvious definition of every metric. It shares no code with the engine.
 //!
 //! [`evaluate`] gives the answer in the shape of one JSON result, and [`Expected::compare`] holds an
-//! engine's result against it. Threshold searches, curves and GAUC start from that answer too.
+//! engine's result against it. Threshold searches, curves and comparisons start from that answer too.
 
 mod compare;
 mod curve;
+mod ends;
 mod fraction;
+mod gauc;
 mod groups;
+mod ids;
+mod influence;
 mod intervals;
 mod paired;
 mod point;
 mod probability;
 mod search;
+mod student;
 mod sum;
 mod trace;
+mod units;
 
 pub use compare::compare;
 use curve::{Curve, Objective};
 pub use groups::{Column, Slice, slices};
-pub use paired::{Paired, pair};
+pub use ids::Ids;
+use influence::Model;
+use intervals::Intervals;
+pub use paired::{Paired, compare_adjusted, pair};
 use point::Confusion;
 pub use search::{CELLS, Condition, Goal, OPERATORS, RATES};
 use serde_json::{Value, json};
 use sum::{ratio, sum};
+use units::Units;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Row {
@@ -77,24 +87,75 @@ impl Default for Settings {
     }
 }
 
+impl Settings {
+    fn thresholds(&self) -> Vec<f64> {
+        let default = if self.logits { 0.0 } else { 0.5 };
+        if self.thresholds.is_empty() { vec![default] } else { self.thresholds.clone() }
+    }
+
+    /// A threshold as the scores meet it.
+    #[expect(clippy::cast_possible_truncation, reason = "rounding is the purpose")]
+    fn cut(&self, threshold: f64) -> f64 {
+        if self.float32 { f64::from(threshold as f32) } else { threshold }
+    }
+}
+
 pub struct Expected {
-    /// One result as JSON, without names, notes or reasons, whose wording is free.
+    /// One result as JSON, without its intervals, and without names, notes or reasons, whose wording is free.
     pub result: Value,
     /// The rows that were clipped on the wrong side, which a note must count.
     pub sure_and_wrong: u64,
+    of_metrics: Option<Intervals>,
+    /// For each threshold, if there are intervals.
+    of_rates: Vec<Intervals>,
+    /// Those that have some weight, and the cluster of each.
+    rows: Vec<Row>,
+    clusters: Option<Vec<usize>>,
+    groups: Option<Vec<gauc::Group>>,
     curve: Curve,
     settings: Settings,
     weighted: bool,
 }
 
-fn with_weight(rows: &[Row]) -> Vec<Row> {
-    rows.iter().copied().filter(|row| row.mass() > 0.0).collect()
+impl Expected {
+    fn model(&self) -> Model<'_> {
+        Model {
+            rows: &self.rows,
+            curve: &self.curve,
+            groups: self.groups.as_deref(),
+            settings: &self.settings,
+        }
+    }
+
+    fn with_intervals(mut self, level: f64) -> Self {
+        let (model, thresholds) = (self.model(), self.settings.thresholds());
+        let units = Units::new(model, self.clusters.as_deref(), level);
+        let of_metrics = Intervals::of_metrics(model, &units, &self.result["metrics"]);
+        let of_point = |(index, threshold)| {
+            Intervals::of_rates(
+                model,
+                &units,
+                &self.result["thresholds"][index],
+                self.settings.cut(threshold),
+            )
+        };
+        let of_rates = thresholds.into_iter().enumerate().map(of_point).collect();
+        if let Some(clusters) = units.clusters() {
+            self.result["clusters"] = json!(clusters);
+        }
+        Self { of_metrics: Some(of_metrics), of_rates, ..self }
+    }
 }
 
 pub fn evaluate(rows: &[Row], settings: &Settings) -> Expected {
+    evaluate_with_ids(rows, &Ids::default(), settings)
+}
+
+pub fn evaluate_with_ids(rows: &[Row], ids: &Ids, settings: &Settings) -> Expected {
     let count = |label| rows.iter().filter(|row| row.label == label).map(|row| row.copies).sum::<u64>();
     let weighted = rows.iter().any(|row| row.weight.is_some());
-    let with_weight = with_weight(rows);
+    let places = Vec::from_iter((0..rows.len()).filter(|&row| rows[row].mass() > 0.0));
+    let (with_weight, ids) = (Vec::from_iter(places.iter().map(|&row| rows[row])), ids.pick(&places));
     let curve = Curve::new(&with_weight);
 
     let auc = if weighted { curve.area(1.0) } else { curve.auc_of_counts() };
@@ -110,36 +171,40 @@ pub fn evaluate(rows: &[Row], settings: &Settings) -> Expected {
         metrics["partial_auc_standardized"] =
             json!(area.map(|area| (1.0 + (area - by_chance) / (limit - by_chance)) / 2.0));
     }
+    let groups = ids.groups.map(|ids| gauc::kept_groups(&with_weight, &ids));
+    if let Some(groups) = &groups {
+        metrics["gauc"] = json!(gauc::mean_auc(groups));
+        metrics["gauc_coverage"] = json!(ratio(gauc::weight(groups), curve.positive + curve.negative));
+    }
 
-    let default = [if settings.logits { 0.0 } else { 0.5 }];
-    let thresholds = if settings.thresholds.is_empty() { &default[..] } else { &settings.thresholds };
-    let point = |&threshold: &f64| {
-        #[expect(clippy::cast_possible_truncation, reason = "rounding is the purpose")]
-        let cut = if settings.float32 { f64::from(threshold as f32) } else { threshold };
-        let confusion = Confusion::at(&with_weight, cut);
-        let mut point = confusion.to_json(threshold, settings.beta, weighted);
-        if let (Some(level), false) = (settings.confidence, weighted) {
-            point["intervals"] = intervals::of_point(confusion, level);
-        }
-        point
+    let point = |threshold| {
+        Confusion::at(&with_weight, settings.cut(threshold)).to_json(threshold, settings.beta, weighted)
     };
     let mut result = json!({
         "rows": count(true) + count(false),
         "positives": count(true),
         "negatives": count(false),
         "metrics": metrics,
-        "thresholds": thresholds.iter().map(point).collect::<Vec<_>>(),
+        "thresholds": settings.thresholds().into_iter().map(point).collect::<Vec<_>>(),
     });
     for objective in Objective::ALL {
         let best = curve.best(objective, weighted);
         result["best"][objective.name()] =
             json!(best.map(|level| level.confusion.to_json(level.score, settings.beta, weighted)));
     }
-    if let Some(level) = settings.confidence {
-        result["intervals"] = intervals::of_metrics(&with_weight, &curve, &metrics, level, settings);
-    }
-    let sure_and_wrong = probability::sure_and_wrong(&with_weight, settings);
-    Expected { result, sure_and_wrong, curve, settings: settings.clone(), weighted }
+    let expected = Expected {
+        result,
+        sure_and_wrong: probability::sure_and_wrong(&with_weight, settings),
+        of_metrics: None,
+        of_rates: Vec::new(),
+        rows: with_weight,
+        clusters: ids.clusters,
+        groups,
+        curve,
+        settings: settings.clone(),
+        weighted,
+    };
+    settings.confidence.into_iter().fold(expected, Expected::with_intervals)
 }
 
 /// ROC AUC from every pair of a positive and a negative, in quadratic time.

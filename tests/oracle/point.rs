@@ -24,6 +24,37 @@ impl Confusion {
         Self { tp: cell(true, true), fp: cell(false, true), fn_: cell(true, false), tn: cell(false, false) }
     }
 
+    /// Of one row of weight 1.
+    pub(crate) fn of_one(label: bool, flagged: bool) -> Self {
+        let cell = |own_label, own_flag| f64::from(label == own_label && flagged == own_flag);
+        Self { tp: cell(true, true), fp: cell(false, true), fn_: cell(true, false), tn: cell(false, false) }
+    }
+
+    /// Each cell over the total, so that products of huge or tiny weights stay in range.
+    pub(crate) fn shares(self) -> Self {
+        let cells = [self.tp, self.fp, self.fn_, self.tn];
+        let [tp, fp, fn_, tn] = cells.map(|cell| ratio(cell, sum(cells)).unwrap_or(0.0));
+        Self { tp, fp, fn_, tn }
+    }
+
+    /// The hits and the misses of a rate that is the proportion of hits.
+    pub(crate) fn outcomes(self, rate: &str, beta: Option<f64>) -> Option<[f64; 2]> {
+        let Self { tp, fp, fn_, tn } = self;
+        let of_f = |squared: f64| [(1.0 + squared) * tp, squared * fn_ + fp];
+        Some(match rate {
+            "accuracy" => [tp + tn, fp + fn_],
+            "precision" => [tp, fp],
+            "recall" => [tp, fn_],
+            "specificity" => [tn, fp],
+            "fpr" => [fp, tn],
+            "fnr" => [fn_, tp],
+            "npv" => [tn, fn_],
+            "f1" => of_f(1.0),
+            "fbeta" => of_f(beta?.powi(2)),
+            _ => return None,
+        })
+    }
+
     pub(crate) fn precision(self) -> Option<f64> {
         ratio(self.tp, self.tp + self.fp)
     }
@@ -46,9 +77,7 @@ impl Confusion {
     }
 
     fn mcc(self) -> Option<f64> {
-        // As shares of the total, so that products of huge or tiny weights stay in range.
-        let cells = [self.tp, self.fp, self.fn_, self.tn];
-        let [tp, fp, fn_, tn] = cells.map(|cell| ratio(cell, sum(cells)).unwrap_or(0.0));
+        let Self { tp, fp, fn_, tn } = self.shares();
         ratio(tp * tn - fp * fn_, [tp + fp, tp + fn_, tn + fp, tn + fn_].map(f64::sqrt).iter().product())
     }
 

@@ -58,7 +58,7 @@ pub(crate) fn loss(row: &Row, settings: &Settings) -> f64 {
     unclipped.clamp(-(-settings.eps).ln_1p(), -settings.eps.ln())
 }
 
-fn entropy(positive: f64, negative: f64) -> f64 {
+pub(crate) fn entropy(positive: f64, negative: f64) -> f64 {
     // -ln(own / total) is ln(1 + other / own), which keeps its digits at any imbalance.
     let term =
         |own: f64, other: f64| if own > 0.0 { own / (own + other) * (other / own).ln_1p() } else { 0.0 };

@@ -126,7 +126,7 @@ pub fn assert_every_isa_matches(batches: &[Rows], settings: &Settings, case: &st
 
 fn counts_and_rates(point: &Value) -> Value {
     let mut point = point.clone();
-    point.as_object_mut().unwrap().retain(|key, _| key != "fbeta" && key != "intervals");
+    point.as_object_mut().unwrap().retain(|key, _| key != "fbeta");
     point
 }
 

@@ -44,6 +44,7 @@ fn what_the_gpu_cannot_do_is_refused_with_the_flag_that_works() {
         ("--method exact --by a", "--by"),
         ("--ci 0.9", "--ci"),
         ("--gauc user", "--gauc"),
+        ("--cluster user", "--cluster"),
     ] {
         let line = format!("eval none.csv --label y --score s --backend gpu {flags}");
         assert_refused(&run(&line), &[named, "--backend cpu"]);

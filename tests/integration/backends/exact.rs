@@ -1,14 +1,16 @@
 //! The exact method by the real shaders, on whichever adapter there is.
 
-use bineval::{Method, Options};
+use bineval::{Backend, Method, Options};
 use bineval_gpu::Tuning;
 use bineval_oracle::Settings;
 use bineval_synthetic::Dtype;
 use bineval_tests::check::{assert_matches, everything, expected, options};
 use bineval_tests::data::Rows;
+use bineval_tests::shapes::Shape;
 use bineval_tests::strategies::Recipe;
 
 use super::{cramped, device, devices, evaluate, for_each_case};
+use crate::dumps::{Dump, Format, Kind, Table};
 
 #[test]
 fn reports_with_intervals_match_the_oracle_however_few_tables_fit() {
@@ -20,6 +22,16 @@ fn reports_with_intervals_match_the_oracle_however_few_tables_fit() {
             assert_matches(&found, &expected(&[rows], &settings), "gpu exact");
         });
     }
+}
+
+#[test]
+fn clusters_give_the_intervals_of_the_oracle() {
+    let Some(_) = device(Tuning::default()) else { return };
+    let recipe = Recipe { shape: Shape::Skewed, rows: 20_000, float32: true, weights: None, seed: 1 };
+    let table = Table::of_two_models(recipe, true).with_random_ids("user", Kind::Text, 300);
+    let dump = Dump::new(table, &[Format::Parquet; 2]).cluster("user");
+    let on_gpu = options(&everything()).backend(Backend::Gpu).method(Method::Exact);
+    dump.expected(&everything()).assert_evaluated(&dump.files(), &on_gpu);
 }
 
 #[test]

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use bineval::{Interval, Options, WeightKind};
 use bineval_oracle::Settings;
-use bineval_tests::check::{accumulate, expected};
+use bineval_tests::check::expected;
 use bineval_tests::data::Rows;
 use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
@@ -21,6 +21,8 @@ use crate::dumps::Table;
 const POPULATION: usize = 100_000;
 /// A true coverage of 95% is then measured with a standard error of half a point.
 const TRIALS: u64 = 2000;
+/// Enough to tell a misuse from that.
+const FEW_TRIALS: u64 = 300;
 const NOMINAL: Range<f64> = 0.93..0.97;
 const TOO_NARROW: Range<f64> = 0.0..0.9;
 
@@ -54,6 +56,7 @@ fn downsampled(population: &Table, chance: fn(f64) -> f64, random: &mut Random) 
 /// The share of samples in which each interval of the baseline, and of the difference, holds its truth.
 fn coverages(
     kind: WeightKind,
+    trials: u64,
     sample: impl Fn(&Table, &mut Random) -> Table + Sync,
 ) -> BTreeMap<String, f64> {
     let population = population();
@@ -62,13 +65,12 @@ fn coverages(
     let options = Options::new().confidence(0.95).weight_kind(kind);
     let trial = |seed| {
         let sample = sample(&population, &mut Random::seed_from_u64(seed));
-        let alone = accumulate(&sample.models[..1], &options).report().unwrap();
         let paired = compare_in_memory(&sample.models[0], &sample.models[1], &options);
         let holds = |interval: Option<Interval>, truth| {
             interval.is_some_and(|ends| (ends.low..=ends.high).contains(&truth))
         };
         let mut covered = Vec::new();
-        for (metric, interval) in alone.intervals() {
+        for (metric, interval) in paired.baseline.intervals() {
             let [before, after] =
                 [&baseline, &candidate].map(|truth| truth["metrics"][metric.name()].as_f64().unwrap());
             covered.push((metric.name().to_owned(), holds(interval, before)));
@@ -77,39 +79,47 @@ fn coverages(
                 holds(paired.delta(metric).unwrap().interval, after - before),
             ));
         }
-        for (metric, interval) in alone.thresholds[0].intervals() {
+        for (metric, interval) in paired.baseline.thresholds[0].intervals() {
+            let [before, after] =
+                [&baseline, &candidate].map(|truth| truth["thresholds"][0][metric.name()].as_f64().unwrap());
+            covered.push((metric.name().to_owned(), holds(interval, before)));
             covered.push((
-                metric.name().to_owned(),
-                holds(interval, baseline["thresholds"][0][metric.name()].as_f64().unwrap()),
+                format!("delta.{}", metric.name()),
+                holds(paired.rate_delta(metric).unwrap().interval, after - before),
             ));
         }
         covered
     };
     let mut shares = BTreeMap::new();
-    for (name, covered) in (0..TRIALS).into_par_iter().flat_map_iter(trial).collect::<Vec<_>>() {
-        *shares.entry(name).or_default() += f64::from(covered) / TRIALS as f64;
+    for (name, covered) in (0..trials).into_par_iter().flat_map_iter(trial).collect::<Vec<_>>() {
+        *shares.entry(name).or_default() += f64::from(covered) / trials as f64;
     }
     shares
 }
 
 #[track_caller]
-fn assert_within(design: &str, shares: &BTreeMap<String, f64>, intervals: usize, range: Range<f64>) {
+fn assert_within(design: &str, shares: &BTreeMap<String, f64>, range: Range<f64>) {
     println!("{design}: {shares:.4?}");
-    assert_eq!(shares.len(), intervals);
+    assert!(!shares.is_empty());
     assert!(shares.values().all(|share| range.contains(share)), "{design}: not all are in {range:?}");
 }
 
 #[test]
 fn plain_and_paired() {
-    let shares = coverages(WeightKind::Sampling, |population, random| draw(population, 2000, random));
-    assert_within("plain", &shares, 9, NOMINAL);
+    let shares = coverages(WeightKind::Sampling, TRIALS, |population, random| draw(population, 2000, random));
+    assert_eq!(shares.len(), 34, "six metrics and eleven rates, and their differences");
+    assert_within("plain", &shares, NOMINAL);
 }
 
 #[test]
 fn with_a_tenth_of_the_negatives() {
-    let shares =
-        coverages(WeightKind::Sampling, |population, random| downsampled(population, |_| 0.1, random));
-    assert_within("a tenth of the negatives", &shares, 6, NOMINAL);
+    let mut shares = coverages(WeightKind::Sampling, TRIALS, |population, random| {
+        downsampled(population, |_| 0.1, random)
+    });
+    // A few heavy negatives among the highest scores sway average precision, and many samples have none.
+    let short = shares.extract_if(.., |name, _| name.ends_with("average_precision")).collect();
+    assert_within("a tenth of the negatives", &shares, NOMINAL);
+    assert_within("a tenth of the negatives, short of the level", &short, 0.91..NOMINAL.end);
 }
 
 /// Equal weights within a class cancel out of DeLong's variance. These do not.
@@ -117,15 +127,19 @@ fn with_a_tenth_of_the_negatives() {
 fn with_fewer_of_the_easy_negatives() {
     let chance = |score: f64| score.clamp(0.05, 1.0);
     let shares =
-        coverages(WeightKind::Sampling, |population, random| downsampled(population, chance, random));
-    assert_within("fewer of the easy negatives", &shares, 6, NOMINAL);
+        coverages(WeightKind::Sampling, TRIALS, |population, random| downsampled(population, chance, random));
+    assert_within("fewer of the easy negatives", &shares, NOMINAL);
 }
 
 #[test]
 fn sampling_weights_that_are_taken_for_frequencies_give_too_narrow_intervals() {
-    let shares =
-        coverages(WeightKind::Frequency, |population, random| downsampled(population, |_| 0.1, random));
-    assert_within("taken for frequencies", &shares, 6, TOO_NARROW);
+    let mut shares = coverages(WeightKind::Frequency, FEW_TRIALS, |population, random| {
+        downsampled(population, |_| 0.1, random)
+    });
+    // These hang mostly on the positives, whose weights are 1.
+    let of_positives = ["recall", "fnr", "npv", "f1", "youden", "balanced_accuracy"];
+    shares.retain(|name, _| !of_positives.contains(&name.trim_start_matches("delta.")));
+    assert_within("taken for frequencies", &shares, TOO_NARROW);
 }
 
 #[test]
@@ -133,5 +147,9 @@ fn rows_that_repeat_give_too_narrow_intervals() {
     let four_times = |population: &Table, random: &mut Random| {
         draw(population, 500, random).pick((0..2000).map(|row| row / 4))
     };
-    assert_within("each row four times", &coverages(WeightKind::Sampling, four_times), 9, TOO_NARROW);
+    assert_within(
+        "each row four times",
+        &coverages(WeightKind::Sampling, FEW_TRIALS, four_times),
+        TOO_NARROW,
+    );
 }

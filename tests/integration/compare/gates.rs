@@ -23,8 +23,8 @@ fn figures(result: &Value) -> Vec<(String, f64)> {
     let metrics = result["metrics"].as_object().unwrap().iter().map(|(name, value)| (name.clone(), value));
     let of_point = RATES.into_iter().chain(CELLS).map(|name| (name.to_owned(), &point[name]));
     let intervals = [result, point].into_iter().flat_map(|owner| owner["intervals"].as_object().unwrap());
-    let ends =
-        intervals.flat_map(|(name, ends)| ["low", "high"].map(|end| (format!("{name}.{end}"), &ends[end])));
+    let ends = intervals
+        .flat_map(|(name, ends)| ["low", "high", "se"].map(|end| (format!("{name}.{end}"), &ends[end])));
     metrics.chain(of_point).chain(ends).map(|(name, value)| (name, value.as_f64().unwrap())).collect()
 }
 
@@ -70,10 +70,28 @@ fn every_figure_of_a_comparison_can_be_gated() {
     for (name, delta) in result["delta"].as_object().unwrap() {
         all.push((format!("delta.{name}"), delta["value"].as_f64().unwrap()));
         all.extend(
-            ["low", "high", "p"].map(|key| (format!("delta.{name}.{key}"), delta[key].as_f64().unwrap())),
+            ["low", "high", "se", "z", "p"]
+                .map(|key| (format!("delta.{name}.{key}"), delta[key].as_f64().unwrap())),
         );
     }
     assert_judged(&all, options, |options| first(options).gates);
+}
+
+#[test]
+fn a_gate_that_rows_would_pass_fails_when_they_are_a_few_users() {
+    let table = two_models()
+        .table
+        .pick((0..4000).map(|row| row % 40))
+        .with_key("copy", Kind::Text, |row| Some(row % 40));
+    let dump = Dump::new(table, &[Format::Parquet]);
+    for name in ["roc_auc", "average_precision", "calibration_ratio", "f1"] {
+        let options = Options::new().confidence(0.95).require(format!("{name}>0"));
+        let value = evaluate_files(&dump.files(), &options).unwrap().results[0].gates[0].value.unwrap();
+        let options = options.require(format!("{name}.low>{}", 0.9 * value));
+        let passed = [dump.files(), dump.files().cluster("copy")]
+            .map(|files| evaluate_files(&files, &options).unwrap().results[0].gates[1].passed);
+        assert_eq!(passed, [true, false], "{name}");
+    }
 }
 
 #[test]
@@ -173,12 +191,13 @@ fn a_gate_that_means_nothing_is_refused_before_any_read() {
         ("roc_auc>=NaN", ["roc_auc", "NaN"]),
         ("roc_auc.low>0.5", ["roc_auc.low", "`confidence`"]),
         ("gauc>0.5", ["gauc", "`gauc`"]),
+        ("average_precision.low>0.5", ["average_precision.low", "`confidence`"]),
         ("fbeta>0.5", ["fbeta", "`beta`"]),
         ("partial_auc>0", ["partial_auc", "`max_fpr`"]),
     ] {
         assert_error(evaluate_files(&files, &Options::new().require(gate)), &words);
     }
-    for gate in ["roc_auc>0.5", "delta.ks>0"] {
+    for gate in ["roc_auc>0.5", "delta.ks>0", "delta.gauc.low>0", "delta.fbeta>0", "delta.roc_auc.q<0.05"] {
         assert_error(compare_files(&files, &Options::new().require(gate)), &["delta.roc_auc", "candidate"]);
     }
 }

@@ -80,6 +80,35 @@ fn frequency_weights() {
 }
 
 #[test]
+fn one_cluster_that_holds_most_of_the_rows() {
+    let table = Table::of_two_models(recipe(Shape::Skewed, 1_200_000, true, None), true);
+    let user = |row| Some(if row % 8 == 0 { row / 8 % 40_000 } else { 7 });
+    assert_compared(&dump(table.with_key("user", Kind::Integer, user)).cluster("user"), false);
+}
+
+#[test]
+fn one_group_of_weighted_ties_that_holds_most_of_a_slice_and_many_rows_without_one() {
+    let table = Table::of_two_models(recipe(Shape::Ties(8), 500_000, false, Some(Weights::Ordinary)), false)
+        .with_key("user", Kind::Text, |row| {
+            (row % 11 != 0).then_some(if row % 5 == 0 { row / 5 % 500 } else { 7 })
+        })
+        .with_key("a", Kind::Boolean, |row| Some((row % 13 == 0).into()));
+    assert_compared(&dump(table).gauc("user").by(&["a"]), false);
+}
+
+#[test]
+fn one_model_with_many_groups_in_one_cluster_that_holds_most_of_the_rows() {
+    let table = Table::new(recipe(Shape::Ties(1000), 1_100_000, true, None).make())
+        .with_key("query", Kind::HugeInteger, |row| Some(row % 50_000))
+        .with_key("user", Kind::Integer, |row| Some(if row % 5 == 0 { row % 1000 } else { 7 }));
+    let dump = dump(table).gauc("query").cluster("user");
+    let expected = dump.expected(&Settings::default());
+    for options in in_memory_and_spilled(&Options::new()) {
+        expected.assert_evaluated(&dump.files(), &options);
+    }
+}
+
+#[test]
 fn the_same_order_differs_by_nothing() {
     for (rows, weights) in [(1_300_000, None), (700_000, Some(Weights::Ordinary))] {
         let rows = recipe(Shape::Uniform, rows, true, weights).make();

@@ -1,10 +1,14 @@
 //! Intervals, paired comparisons and gates, against the oracle and against simulated truth.
 
+mod cluster_column;
+mod clusters;
 mod coverage;
+mod evidence;
 mod gates;
 mod intervals;
 mod large;
 mod paired;
+mod simulated_users;
 
 use bineval::{Comparison, Options};
 use bineval_oracle::Settings;

@@ -1,7 +1,7 @@
 //! The oracle's answer for each result of a report on a dump.
 
 use bineval::{Files, Options, Report, compare_files, evaluate_files};
-use bineval_oracle::{Expected, Paired, Settings, Slice};
+use bineval_oracle::{Expected, Ids, Paired, Settings, Slice};
 use bineval_tests::check::{assert_bounded, options};
 use serde_json::{Value, json};
 
@@ -41,22 +41,23 @@ impl Answers<Expected> {
 impl Answers<Paired> {
     #[track_caller]
     pub(crate) fn assert_compared(&self, files: &Files, options: &Options) {
-        self.assert_each(&json!(compare_files(files, options).unwrap()), Paired::compare);
+        let report = json!(compare_files(files, options).unwrap());
+        self.assert_each(&report, Paired::compare);
+        assert_eq!(bineval_oracle::compare_adjusted(report["results"].as_array().unwrap()), Ok(()));
     }
 }
 
 impl Dump {
     pub(crate) fn expected(&self, settings: &Settings) -> Answers<Expected> {
-        let ids = self.gauc.map(|column| self.table.key(column).column().values);
-        let (slices, mut answers) = (self.slices(), Vec::new());
+        let confidence = settings.confidence.or(self.cluster.map(|_| 0.95));
+        let settings = Settings { confidence, ..settings.clone() };
+        let (ids, slices, mut answers) = (self.ids(), self.slices(), Vec::new());
         for (index, model) in self.table.models.iter().enumerate() {
             let all = model.for_oracle();
             for slice in &slices {
-                let rows = slice.pick(&all);
-                let mut expected = bineval_oracle::evaluate(&rows, &self.settings_of(index, settings));
-                if let Some(ids) = &ids {
-                    expected.add_gauc(&rows, &slice.pick(ids));
-                }
+                let (rows, ids) = (slice.pick(&all), ids.pick(&slice.rows));
+                let expected =
+                    bineval_oracle::evaluate_with_ids(&rows, &ids, &self.settings_of(index, &settings));
                 answers.push((Some(SCORES[index]), slice.name.clone(), expected));
             }
         }
@@ -67,15 +68,11 @@ impl Dump {
         let settings = Settings { confidence: settings.confidence.or(Some(0.95)), ..settings.clone() };
         let settings = [0, 1].map(|index| self.settings_of(index, &settings));
         let models = [0, 1].map(|index| self.table.models[index].for_oracle());
-        let ids = self.gauc.map(|column| self.table.key(column).column().values);
+        let ids = self.ids();
         let answer = |slice: Slice| {
             let rows = models.each_ref().map(|rows| slice.pick(rows));
-            let mut paired = bineval_oracle::pair([0, 1].map(|index| (&rows[index][..], &settings[index])));
-            if let Some(ids) = &ids {
-                paired.baseline.add_gauc(&rows[0], &slice.pick(ids));
-                paired.candidate.add_gauc(&rows[1], &slice.pick(ids));
-            }
-            (None, slice.name, paired)
+            let models = [0, 1].map(|index| (&rows[index][..], &settings[index]));
+            (None, slice.name, bineval_oracle::pair(models, &ids.pick(&slice.rows)))
         };
         Answers(self.slices().into_iter().map(answer).collect())
     }
@@ -88,6 +85,11 @@ impl Dump {
     #[track_caller]
     pub(crate) fn assert_compared(&self, settings: &Settings) {
         self.expected_pairs(settings).assert_compared(&self.files(), &options(settings));
+    }
+
+    fn ids(&self) -> Ids {
+        let [groups, clusters] = [self.gauc, self.cluster].map(|name| Some(self.table.key(name?).column()));
+        Ids::new(groups.as_ref(), clusters.as_ref())
     }
 
     fn settings_of(&self, model: usize, settings: &Settings) -> Settings {

@@ -24,6 +24,7 @@ pub(crate) struct Dump {
     float32: Vec<bool>,
     slicings: Vec<Vec<&'static str>>,
     gauc: Option<&'static str>,
+    cluster: Option<&'static str>,
 }
 
 impl Dump {
@@ -65,7 +66,7 @@ impl Dump {
             path
         };
         let parts = parts.into_iter().map(write).collect();
-        Self { table, parts, folder, float32, slicings: Vec::new(), gauc: None }
+        Self { table, parts, folder, float32, slicings: Vec::new(), gauc: None, cluster: None }
     }
 
     pub(crate) fn by(mut self, columns: &[&'static str]) -> Self {
@@ -77,17 +78,22 @@ impl Dump {
         Self { gauc: Some(column), ..self }
     }
 
+    pub(crate) fn cluster(self, column: &'static str) -> Self {
+        Self { cluster: Some(column), ..self }
+    }
+
     pub(crate) fn files(&self) -> Files {
         self.reading(&self.parts)
     }
 
-    /// This dump's columns, slicings and groups, from other inputs.
+    /// This dump's columns, slicings, groups and clusters, from other inputs.
     pub(crate) fn reading(&self, inputs: &[PathBuf]) -> Files {
         let files = Files::new(inputs).label("y");
         let files = SCORES.into_iter().take(self.table.models.len()).fold(files, Files::score);
         let files = if self.table.models[0].weights.is_some() { files.weight("w") } else { files };
         let files = self.slicings.iter().fold(files, |files, columns| files.by(columns.iter().copied()));
-        self.gauc.into_iter().fold(files, Files::gauc)
+        let files = self.gauc.into_iter().fold(files, Files::gauc);
+        self.cluster.into_iter().fold(files, Files::cluster)
     }
 
     /// Saves each file as a state of its own.

@@ -110,6 +110,13 @@ impl Table {
         })
     }
 
+    /// The same without nulls, as a cluster must be.
+    pub(crate) fn with_random_ids(self, name: &'static str, kind: Kind, distinct: u32) -> Self {
+        let mut table = self.with_random_key(name, kind, distinct);
+        table.keys.last_mut().unwrap().codes.iter_mut().for_each(|code| *code = code.or(Some(0)));
+        table
+    }
+
     pub(crate) fn len(&self) -> usize {
         self.models[0].len()
     }
