@@ -32,7 +32,8 @@ fn a_curve_stops_at_the_next_ranges() {
     let settings = Default::default();
     let evaluator = Evaluator::new(&settings, Isa::best(), cancellation.clone());
     let mut points = 0;
-    let traced = evaluator.trace(&counter.tally().view(), CurveKind::Roc, None, |stretch| {
+    let view = counter.tally().view();
+    let traced = evaluator.trace(&evaluator.plan(&view).unwrap(), &view, CurveKind::Roc, None, |stretch| {
         points += stretch.len();
         if points > 100 {
             cancellation.cancel();

@@ -37,6 +37,8 @@ pub fn core_settings(settings: &Settings) -> bineval_model::Settings {
         logits,
         confidence,
         frequency_weights: frequency,
+        has_default_threshold: settings.thresholds.is_empty(),
+        ..Default::default()
     }
 }
 

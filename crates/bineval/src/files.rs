@@ -25,9 +25,10 @@ pub fn evaluate_files(files: &Files, options: &Options) -> Result<Report, Error>
     Ok(inputs::evaluate(&input, request, &context)?.worded_for(Interface::Rust))
 }
 
-/// Compares the two scores of `files`, the baseline and then the candidate, from one read.
+/// Compares the first score of `files`, the baseline, with each of the others, from one read. With [`Files::against`]
+/// or [`Files::against_filter`], it compares each score on two samples instead.
 ///
-/// The level is 0.95 unless [`Options::confidence`] gives another. Saved states are refused, since
+/// The level is 0.95 unless [`Options::confidence`] gives another. Saved states serve only as samples, since
 /// they do not say which two scores belong to one row.
 ///
 /// Where users repeat, name them with [`Files::cluster`], or the intervals are too narrow:

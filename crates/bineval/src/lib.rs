@@ -34,8 +34,9 @@ mod score;
 pub use accumulator::Accumulator;
 pub use arrays::{compare, confusion, evaluate, roc_auc};
 pub use bineval_model::{
-    Backend, Best, Bounds, Comparison, CurveKind, CurvePoint, Delta, Error, ErrorKind, Evaluation, Interval,
-    Method, Metric, Options, Point, PointMetric, Slice, Verdict, WeightKind,
+    Backend, Best, Bounds, Comparison, CurveKind, CurvePoint, Delta, EceBinning, Error, ErrorKind,
+    Evaluation, GaucWeight, Interval, Method, Metric, Options, Point, PointMetric, Slice, Verdict,
+    WeightKind,
 };
 #[cfg(feature = "loader")]
 pub use bineval_model::{Choice, Curve, Files, Goal, Progress, Report, Run};

@@ -1,7 +1,7 @@
 //! The values that flags choose among, with their help.
 
 use bineval_model::request::Missing;
-use bineval_model::{Backend, CurveKind, Method, WeightKind};
+use bineval_model::{Backend, CurveKind, EceBinning, GaucWeight, Method, WeightKind};
 use bineval_render::output::Format;
 use bineval_synthetic::{Dtype, Shape};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
@@ -41,7 +41,7 @@ pub(crate) const CURVE_KINDS: Choices<CurveKind> = &[
     ("pr", CurveKind::Pr, "Precision against recall"),
     ("det", CurveKind::Det, "False negative rate against false positive rate"),
     ("gains", CurveKind::Gains, "Recall and lift against the share of rows flagged"),
-    ("calibration", CurveKind::Calibration, "Observed against predicted rate, in 20 bins of equal weight"),
+    ("calibration", CurveKind::Calibration, "Observed against predicted rate, in the bins of ECE"),
 ];
 
 pub(crate) const MISSING: Choices<Missing> = &[
@@ -53,6 +53,12 @@ pub(crate) const WEIGHT_KINDS: Choices<WeightKind> = &[
     ("sampling", WeightKind::Sampling, "A row stands for others that were not sampled"),
     ("frequency", WeightKind::Frequency, "A row was seen this many times"),
 ];
+
+pub(crate) const ECE_BINNINGS: Choices<EceBinning> =
+    &[("weight", EceBinning::Weight, ""), ("width", EceBinning::Width, "")];
+
+pub(crate) const GAUC_WEIGHTS: Choices<GaucWeight> =
+    &[("weight", GaucWeight::Weight, ""), ("equal", GaucWeight::Equal, "")];
 
 pub(crate) const BACKENDS: Choices<Backend> = &[("cpu", Backend::Cpu, ""), ("gpu", Backend::Gpu, "")];
 

@@ -1,10 +1,12 @@
 //! `bineval compare`.
 
+use std::path::PathBuf;
+
 use anyhow::Result;
 use bineval_engine::inputs;
 use bineval_model::Request;
 use bineval_render::compare_page;
-use clap::Args;
+use clap::{ArgGroup, Args};
 
 use crate::flags::{Input, Metrics, Outputs, Resources};
 use crate::progress::Bar;
@@ -16,20 +18,31 @@ const EXAMPLES: &str = "Examples:
   bineval compare holdout.parquet --label y --baseline old --candidate new \\
       --require 'delta.roc_auc.low>0' --require 'candidate.log_loss<0.3' --format markdown";
 
-/// Two models on the same rows: paired differences with intervals
+/// Models on the same rows, or one model on two samples: differences with intervals
 #[derive(Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, group = ArgGroup::new("samples").multiple(true))]
 #[command(mut_arg("ci", |flag| flag.help("The level of the confidence intervals [default: 0.95]")))]
 #[command(mut_arg("require", |flag| {
     flag.help("Exit with status 1 unless this holds, as in 'delta.roc_auc.low>0'; repeats")
 }))]
 pub(crate) struct Compare {
     /// The scores of the model to beat
-    #[arg(long, value_name = "COL", help_heading = "Input")]
-    baseline: String,
-    /// The scores of the new model; a difference is candidate minus baseline
-    #[arg(long, value_name = "COL", help_heading = "Input")]
-    candidate: String,
+    #[arg(long, value_name = "COL", help_heading = "Models", required_unless_present = "samples")]
+    #[arg(conflicts_with_all = ["samples", "score"])]
+    baseline: Option<String>,
+    /// The scores of a new model; a difference is candidate minus baseline; repeats
+    #[arg(long, value_name = "COL", help_heading = "Models", required_unless_present = "samples")]
+    #[arg(conflicts_with_all = ["samples", "score"])]
+    candidate: Vec<String>,
+    /// The scores of the one model; repeats
+    #[arg(long, value_name = "COL", help_heading = "Two samples")]
+    score: Vec<String>,
+    /// The inputs of the baseline's sample; repeats
+    #[arg(long, value_name = "INPUT", group = "samples", help_heading = "Two samples")]
+    against: Vec<PathBuf>,
+    /// Takes the place of --where for the baseline's sample, which alone is of the same inputs; repeats as AND
+    #[arg(long, value_name = "CONDITION", group = "samples", help_heading = "Two samples")]
+    against_where: Vec<String>,
     #[command(flatten)]
     input: Input,
     #[command(flatten)]
@@ -46,7 +59,9 @@ impl Compare {
         let input = self.input.fill(&mut request);
         self.metrics.fill(&mut request);
         self.resources.fill(&mut request);
-        request.columns.scores = vec![self.baseline, self.candidate];
+        request.columns.scores = self.baseline.into_iter().chain(self.candidate).chain(self.score).collect();
+        request.columns.against = self.against;
+        request.columns.against_filters = self.against_where;
         request.question.plots = self.outputs.html.is_some();
 
         let page = steps::begin_picture(self.outputs.html.as_deref(), &input, &request)?;

@@ -97,6 +97,21 @@ impl OwnedBatch {
         owned
     }
 
+    /// The same rows in the opposite order of scores.
+    pub fn negated(batch: Batch) -> Self {
+        let mut owned = Self {
+            labels: batch.labels.to_vec(),
+            weights: batch.weights.map(<[f64]>::to_vec),
+            ..Self::default()
+        };
+        // Taken from zero, so that no score becomes -0.
+        match batch.scores {
+            Scores::F32(scores) => owned.narrow_scores.extend(scores.iter().map(|score| 0.0 - score)),
+            Scores::F64(scores) => owned.wide_scores.extend(scores.iter().map(|score| 0.0 - score)),
+        }
+        owned
+    }
+
     pub fn batch(&self) -> Batch<'_> {
         let scores = if self.wide_scores.is_empty() {
             Scores::F32(&self.narrow_scores)

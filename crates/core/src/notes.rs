@@ -1,24 +1,27 @@
 //! Warnings about numbers that are right but easy to misread.
 
-use bineval_model::parameter::{EPS, POSITIVE, THRESHOLD};
+use bineval_model::parameter::{EPS, LOWER_IS_POSITIVE, POSITIVE, THRESHOLD};
 use bineval_model::{ConfusionMatrix, Measurements, Metric, Point, PointMetric, Settings};
 
 /// `clipped` rows had a score within the clip of the wrong label.
 pub(crate) fn write_notes(measurements: &mut Measurements, settings: &Settings, clipped: u64) {
     let is_clipped = !settings.logits && measurements.metric(Metric::LogLoss).is_some();
-    let notes = notes(measurements, if is_clipped { clipped } else { 0 }, settings.eps);
+    let notes = notes(measurements, if is_clipped { clipped } else { 0 }, settings);
     measurements.notes.extend(notes);
 }
 
-fn notes(measurements: &Measurements, clipped: u64, eps: f64) -> Vec<String> {
+fn notes(measurements: &Measurements, clipped: u64, settings: &Settings) -> Vec<String> {
     let mut notes = Vec::new();
     // With weights, an area of exactly one half may round to just below it.
     if measurements.metric(Metric::RocAuc).is_some_and(|auc| auc < 0.5 - 1e-12) {
         notes.push(format!(
-            "ROC AUC is under 0.5: negatives outscore positives. Are the labels swapped? See {POSITIVE}."
+            "ROC AUC is under 0.5: negatives outscore positives. If the labels are swapped, see {POSITIVE}, and if the scores are, {LOWER_IS_POSITIVE}."
         ));
     }
-    let points = &measurements.thresholds;
+    // The default threshold says nothing of scores on another scale, or to a reader who chose other points.
+    let is_unasked = settings.has_default_threshold
+        && (measurements.metric(Metric::LogLoss).is_none() || !measurements.at_is_met.is_empty());
+    let points = if is_unasked { &[] } else { measurements.requested_points() };
     if let (Some(place), Some(prevalence)) =
         (place(points, is_no_better_than_majority), measurements.metric(Metric::Prevalence))
     {
@@ -30,15 +33,16 @@ fn notes(measurements: &Measurements, clipped: u64, eps: f64) -> Vec<String> {
         ));
     }
     if let Some(place) = place(points, |point| ConfusionMatrix::of(point).flagged.total() == 0.0) {
+        let wider = if settings.is_negated { "higher" } else { "lower" };
         notes.push(format!(
-            "Nothing is predicted positive {place}, so precision is undefined there. Try a lower {THRESHOLD}."
+            "Nothing is predicted positive {place}, so precision is undefined there. Try a {wider} {THRESHOLD}."
         ));
     }
     if clipped > 0 {
         let rows = if clipped == 1 { "1 row was".to_owned() } else { format!("{clipped} rows were") };
         notes.push(format!(
             "{rows} sure and wrong, and clipped to a loss of {:.2}: log loss depends on {EPS}.",
-            -eps.ln()
+            -settings.eps.ln()
         ));
     }
     notes

@@ -26,8 +26,13 @@ impl<'a> Evaluator<'a> {
     }
 
     pub fn plan(&self, view: &TallyView) -> Result<Plan, Error> {
+        self.plan_under(self.settings, view)
+    }
+
+    /// For a score whose thresholds or direction are its own.
+    pub fn plan_under(&self, settings: &Settings, view: &TallyView) -> Result<Plan, Error> {
         let class_weights = self.map_ranges(&view.ranges, |_, range| range.class_weights())?;
-        Plan::new(self.settings, view.row_counts, &class_weights)
+        Plan::new(settings, view.row_counts, &class_weights)
     }
 
     pub fn measure(&self, plan: &Plan, view: &TallyView) -> Result<Measurements, Error> {
@@ -84,7 +89,8 @@ impl<'a> Evaluator<'a> {
 
     pub(crate) fn folds_at_once<F>(&self) -> usize {
         // A fold has up to two sums for each class between any two thresholds.
-        let fold_bytes = size_of::<F>() + 80 * self.settings.thresholds.len();
+        let Settings { thresholds, at, .. } = self.settings;
+        let fold_bytes = size_of::<F>() + 80 * (thresholds.len() + at.len());
         (WAITING_FOLD_BYTES / fold_bytes).max(256)
     }
 

@@ -37,7 +37,7 @@ impl Slices {
         self.records.grouped.extend(records.iter().copied())
     }
 
-    /// What `work` makes of each slice's number and tally, in no order. `whole` is the column's census.
+    /// What `work` makes of each slice's number and tally, in no order. `whole` has the column's row counts.
     pub fn map<T: Send>(
         &mut self,
         whole: RowCounts,

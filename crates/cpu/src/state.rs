@@ -42,7 +42,7 @@ impl Evaluator<'_> {
     }
 }
 
-/// Adds the section that `census` came from to `tally`.
+/// Adds the section that `row_counts` came from to `tally`.
 pub fn load_section(
     reader: &mut Reader<impl Read>,
     row_counts: RowCounts,

@@ -1,7 +1,7 @@
 //! Curves and the search for a threshold, over the ranges of a tally in parallel.
 
 use bineval_core::Error;
-use bineval_core::fold::{AllMetrics, Fold, NOT_PROBABILITIES, Plan, ProbabilitySums};
+use bineval_core::fold::{AllMetrics, Fold, Plan, ProbabilitySums};
 use bineval_core::sweep::{self, Search, Steps, ThinnedCurve, Thinning};
 use bineval_core::tally::{ScoreRange, TallyView};
 use bineval_model::{
@@ -17,47 +17,51 @@ const PLOTTED_POINTS: usize = 1000;
 const FEW_POINTS: usize = 1 << 17;
 
 impl Evaluator<'_> {
-    pub fn find(&self, view: &TallyView, target: &Target) -> Result<Found, Error> {
-        let plan = self.plan(view)?;
-        let run = |search: Search| {
-            let leaders = self.map_ranges(&view.ranges, |index, range| {
-                Ok(search.best(self.points(
-                    &plan,
-                    index,
-                    range,
-                    |before, after| search.wants(before, after),
-                    None,
-                )?))
-            })?;
-            let candidates =
-                search.first_candidate(&view.ranges)?.into_iter().chain(leaders.into_iter().flatten());
-            Ok::<_, Error>(search.best(candidates))
-        };
-        if let Some(point) = run(Search::for_best(&plan, target))? {
-            return Ok(Found::Best { point, cost: target.cost(&point) });
+    pub fn find(&self, plan: &Plan, view: &TallyView, target: &Target) -> Result<Found, Error> {
+        if let Some(point) = self.search(plan, view, &Search::for_best(plan, target))? {
+            return Ok(Found::Best(point));
         }
-        let nearest = run(Search::for_nearest(&plan, target))?;
+        let nearest = self.search(plan, view, &Search::for_nearest(plan, target))?;
         Ok(Found::Infeasible { nearest, reason: target.explain_failure(nearest.as_ref()) })
+    }
+
+    pub(crate) fn search(
+        &self,
+        plan: &Plan,
+        view: &TallyView,
+        search: &Search,
+    ) -> Result<Option<Point>, Error> {
+        let leaders = self.map_ranges(&view.ranges, |index, range| {
+            Ok(search.best(self.points(
+                plan,
+                index,
+                range,
+                |before, after| search.wants(before, after),
+                None,
+            )?))
+        })?;
+        Ok(search
+            .best(search.first_candidate(&view.ranges)?.into_iter().chain(leaders.into_iter().flatten())))
     }
 
     /// Gives `take` at most `most` points, a bounded number at a time. It returns a note if points or rates are undefined.
     pub fn trace(
         &self,
+        plan: &Plan,
         view: &TallyView,
         kind: CurveKind,
         most: Option<usize>,
         mut take: impl FnMut(Vec<RawPoint>) -> Result<(), Error>,
     ) -> Result<Option<String>, Error> {
-        let plan = self.plan(view)?;
         if kind == CurveKind::Calibration {
-            let sums = self.fold::<ProbabilitySums>(&plan, &view.ranges)?;
-            return match sweep::calibration_points(&sums, most.unwrap_or(usize::MAX)) {
+            let sums = self.fold::<ProbabilitySums>(plan, &view.ranges)?;
+            return match sweep::calibration_points(&sums, plan, most.unwrap_or(usize::MAX)) {
                 Some(points) => take(points).map(|()| None),
-                None => Ok(Some(format!("There is no curve: {}.", *NOT_PROBABILITIES))),
+                None => Ok(Some(format!("There is no curve: {}.", plan.not_probabilities()))),
             };
         }
         let raw = |points: Vec<Point>| points.iter().map(|point| raw_point(kind, point)).collect();
-        self.for_each_stretch(&plan, view, most, kind != CurveKind::Pr, raw, take)?;
+        self.for_each_stretch(plan, view, most, kind != CurveKind::Pr, raw, take)?;
         Ok((!plan.total.has_both_classes())
             .then(|| format!("The rows are of one class: {}.", plan.missing_class())))
     }
@@ -84,7 +88,7 @@ impl Evaluator<'_> {
             Ok(())
         })?;
         points.extend(curve.and_then(ThinnedCurve::finish));
-        let bins = sweep::calibration_points(metrics.probability(), usize::MAX).unwrap_or_default();
+        let bins = sweep::calibration_points(metrics.probability(), plan, usize::MAX).unwrap_or_default();
         let calibration = bins.into_iter().map(|bin| curve_point(CurveKind::Calibration, bin)).collect();
         Ok((metrics.measurements(plan, &view.ranges)?, Plots { points, calibration }))
     }

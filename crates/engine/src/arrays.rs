@@ -62,8 +62,7 @@ pub(crate) fn with_exact_tally<T: Send>(
 ) -> Result<T, Error> {
     // A loop over folds or trials makes many such calls, each too short to repay a job and its runtime.
     if batch.labels.len() <= FEW_ROWS {
-        let settings = Settings::of(&question);
-        settings.validate()?;
+        let settings = Settings::checked(&question)?;
         batch.check_lengths()?;
         batch.check_values(0)?;
         check(batch)?;

@@ -3,8 +3,8 @@
 use std::fmt;
 
 use bineval_model::parameter::{
-    BACKEND_CPU, BY, CI, CLUSTER, GAUC, HTML, METHOD_BINNED, METHOD_EXACT, Parameter, REQUIRE, SAVE_STATE,
-    WEIGHT,
+    AGAINST, AT, BACKEND_CPU, BY, CI, CLUSTER, GAUC, HTML, METHOD_BINNED, METHOD_EXACT, Parameter, REQUIRE,
+    SAVE_STATE, SORT, TOP, WEIGHT,
 };
 use bineval_model::{Backend, Error, Method, Request};
 
@@ -14,12 +14,26 @@ use crate::usage_error;
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Purpose {
     Metrics,
+    /// Of models on the same rows.
     Comparison,
+    /// Of one model on two samples.
+    #[cfg(feature = "loader")]
+    Samples,
     /// Curves, and the search for a threshold.
     #[cfg(feature = "loader")]
     Sweep,
     #[cfg(feature = "loader")]
-    MetricsOnCluster,
+    MetricsOnSpark,
+}
+
+impl Purpose {
+    pub(crate) fn is_comparison(self) -> bool {
+        #[cfg(feature = "loader")]
+        if self == Self::Samples {
+            return true;
+        }
+        self == Self::Comparison
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -32,6 +46,9 @@ enum Feature {
     Intervals,
     Weights,
     Gates,
+    OperatingPoints,
+    Sorting,
+    SecondSample,
     SavedState,
     Plots,
     GpuOrBins,
@@ -54,18 +71,24 @@ enum Remedy {
 const LIMITS: &[Limit] = {
     use Feature::*;
     &[
+        Limit {
+            subject: "an evaluation",
+            applies: |_, purpose| !purpose.is_comparison(),
+            lacks: &[SecondSample],
+            remedy: Remedy::Do("use compare"),
+        },
         #[cfg(feature = "loader")]
         Limit {
-            subject: "a cluster",
-            applies: |_, purpose| purpose == Purpose::MetricsOnCluster,
-            lacks: &[GpuOrBins, Gauc, Clusters, SavedState, Plots],
+            subject: "Spark",
+            applies: |_, purpose| purpose == Purpose::MetricsOnSpark,
+            lacks: &[GpuOrBins, Gauc, Clusters, OperatingPoints, SavedState, Plots],
             remedy: Remedy::Do("evaluate on one machine"),
         },
         #[cfg(feature = "loader")]
         Limit {
             subject: "a curve or a search for a threshold",
             applies: |_, purpose| purpose == Purpose::Sweep,
-            lacks: &[Gates, Gauc, Clusters, Intervals],
+            lacks: &[Gates, Gauc, Clusters, Intervals, OperatingPoints, Sorting],
             remedy: Remedy::Do("that is only for eval and compare"),
         },
         Limit {
@@ -92,18 +115,18 @@ const LIMITS: &[Limit] = {
         Limit {
             subject: "the GPU's binned method",
             applies: |request, _| is_on_gpu_by(request, Method::Binned),
-            lacks: &[Clusters, Intervals],
+            lacks: &[SecondSample, Clusters, Intervals, OperatingPoints],
             remedy: Remedy::PassEither(METHOD_EXACT, BACKEND_CPU),
         },
         Limit {
             subject: "the binned method",
             applies: |request, _| request.resources.chosen_method() == Method::Binned,
-            lacks: &[Comparison, Gauc, Clusters, Intervals],
+            lacks: &[Comparison, SecondSample, Gauc, Clusters, Intervals, OperatingPoints],
             remedy: Remedy::Pass(METHOD_EXACT),
         },
         Limit {
             subject: "compare",
-            applies: |_, purpose| purpose == Purpose::Comparison,
+            applies: |_, purpose| purpose.is_comparison(),
             lacks: &[SavedState],
             remedy: Remedy::Do("use eval"),
         },
@@ -124,7 +147,10 @@ pub(crate) fn check(request: &Request, purpose: Purpose, weighted: bool) -> Resu
         Feature::Clusters => columns.cluster.is_some(),
         Feature::Intervals => question.confidence.is_some(),
         Feature::Weights => weighted,
-        Feature::Gates => !question.gates.is_empty(),
+        Feature::Gates => question.all_gates().next().is_some(),
+        Feature::OperatingPoints => !question.at.is_empty(),
+        Feature::Sorting => question.sort.is_some() || question.top.is_some(),
+        Feature::SecondSample => columns.has_two_samples(),
         Feature::SavedState => columns.save_state.is_some(),
         Feature::Plots => question.plots,
         Feature::GpuOrBins => !resources.is_exact_cpu(),
@@ -149,6 +175,9 @@ impl fmt::Display for Feature {
             Self::Intervals => CI.fmt(formatter),
             Self::Weights => WEIGHT.fmt(formatter),
             Self::Gates => REQUIRE.fmt(formatter),
+            Self::OperatingPoints => AT.fmt(formatter),
+            Self::Sorting => write!(formatter, "{SORT} or {TOP}"),
+            Self::SecondSample => AGAINST.fmt(formatter),
             Self::SavedState => SAVE_STATE.fmt(formatter),
             Self::Plots => write!(formatter, "curves or {HTML}"),
             Self::GpuOrBins => formatter.write_str("the GPU backend or the binned method"),

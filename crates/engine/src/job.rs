@@ -2,65 +2,67 @@
 
 use bineval_core::state::Head;
 use bineval_core::{KeyedRows, RowUsers};
-use bineval_model::parameter::{ADAPTER, BACKEND_GPU, BY, THREADS};
-use bineval_model::{Backend, Comparison, Error, Evaluation, Gates, Request, Settings};
+use bineval_cpu::ScoreSettings;
+use bineval_model::parameter::{ADAPTER, BACKEND_GPU, BY, LOWER_IS_POSITIVE, THREADS};
+use bineval_model::{
+    Backend, Comparison, Error, Evaluation, Method, Request, Review, Settings, unknown_name,
+};
 
 use crate::capabilities::{self, Purpose};
 use crate::usage_error;
 
 const MOST_THREADS: usize = 4096;
 /// For comparisons and clusters, which always have intervals.
-const DEFAULT_LEVEL: f64 = 0.95;
+pub(crate) const DEFAULT_LEVEL: f64 = 0.95;
 
 #[derive(Clone)]
 pub(crate) struct Job {
     pub(crate) request: Request,
     pub(crate) purpose: Purpose,
+    /// For a score whose higher values are the positive ones.
     pub(crate) settings: Settings,
     /// What is counted, as a saved state says it.
     pub(crate) head: Head,
-    /// The request's gates are in the one of these that suits the purpose.
-    pub(crate) evaluation_gates: Gates<Evaluation>,
-    pub(crate) comparison_gates: Gates<Comparison>,
 }
 
 impl Job {
     /// For the scores that the request names, with weights if `weighted`.
     pub(crate) fn check(mut request: Request, purpose: Purpose, weighted: bool) -> Result<Self, Error> {
-        let is_comparison = purpose == Purpose::Comparison;
+        let is_comparison = purpose.is_comparison();
         if is_comparison || request.columns.cluster.is_some() {
             request.question.confidence.get_or_insert(DEFAULT_LEVEL);
         }
-        if is_comparison && request.columns.scores.len() != 2 {
-            return Err(usage_error("compare takes two scores: the baseline, then the candidate"));
+        if purpose == Purpose::Comparison && request.columns.scores.len() < 2 {
+            return Err(usage_error("compare takes two scores or more: the baseline, then each candidate"));
         }
-        let mut settings = Settings::of(&request.question);
-        settings.validate()?;
+        request.question.expand_deciles();
+        let mut settings = Settings::checked(&request.question)?;
+        settings.allows_rounding = request.resources.chosen_method() == Method::Exact;
         if request.cluster().is_some() {
-            // Folds give intervals only with rows as the units.
+            // Folds give intervals only with rows as the units, and only those depend on the kind of weights.
             settings.confidence = None;
+            settings.frequency_weights = false;
         }
         capabilities::check(&request, purpose, weighted)?;
         check_resources(&request)?;
+        check_negated_scores(&request)?;
         #[cfg(feature = "loader")]
         bineval_loader::check(&request.columns)?;
 
         let method = request.resources.chosen_method();
         let mut head = Head::new(request.columns.scores.clone(), method, weighted, &settings);
         head.slices.clone_from(&request.columns.slicings);
+        head.lower_is_positive.clone_from(&request.question.lower_is_positive);
         if !head.has_distinct_slicings() {
             return Err(usage_error(format!(
                 "each {BY} must name columns, each once, and differ from the others"
             )));
         }
-        Ok(Self {
-            evaluation_gates: if is_comparison { Gates::none() } else { Gates::parse(&request)? },
-            comparison_gates: if is_comparison { Gates::parse(&request)? } else { Gates::none() },
-            request,
-            purpose,
-            settings,
-            head,
-        })
+        match is_comparison {
+            true => drop(Review::<Comparison>::parse(&request)?),
+            false => drop(Review::<Evaluation>::parse(&request)?),
+        }
+        Ok(Self { request, purpose, settings, head })
     }
 
     /// The job of `request`, with what that leaves unsaid taken from a saved state.
@@ -74,11 +76,36 @@ impl Job {
         if columns.scores.is_empty() {
             columns.scores.clone_from(&state.scores);
         }
-        if columns.slicings.is_empty() {
+        for score in state.lower_is_positive.iter().filter(|&score| columns.scores.contains(score)) {
+            if !question.lower_is_positive.contains(score) {
+                question.lower_is_positive.push(score.clone());
+            }
+        }
+        if columns.slicings.is_empty() && !columns.no_slices {
             columns.slicings.clone_from(&state.slices);
         }
         let weighted = columns.weight.is_some() || state.weighted;
         Self::check(request, purpose, weighted)
+    }
+
+    /// Those of the score with this index.
+    pub(crate) fn settings_of(&self, column: usize) -> Settings {
+        if self.is_negated(column) { self.settings.negated() } else { self.settings.clone() }
+    }
+
+    pub(crate) fn score_settings(&self, column: usize) -> ScoreSettings {
+        ScoreSettings::new(self.settings_of(column))
+    }
+
+    /// Whether the score with this index is negated before it is counted, so that higher is positive.
+    pub(crate) fn is_negated(&self, column: usize) -> bool {
+        self.head.is_negated(&self.head.scores[column])
+    }
+
+    /// How many results a slice has. Each candidate is paired with the baseline anew.
+    pub(crate) fn models(&self) -> usize {
+        let scores = self.head.scores.len();
+        if self.purpose == Purpose::Comparison { 2 * (scores - 1) } else { scores }
     }
 
     pub(crate) fn has_slices(&self) -> bool {
@@ -103,6 +130,15 @@ impl Job {
     pub(crate) fn has_gauc(&self) -> bool {
         self.request.columns.gauc.is_some()
     }
+}
+
+/// With no scores named, a saved state will name them.
+pub(crate) fn check_negated_scores(Request { columns, question, .. }: &Request) -> Result<(), Error> {
+    let is_unknown = |name: &&String| !columns.scores.is_empty() && !columns.scores.contains(name);
+    question.lower_is_positive.iter().find(is_unknown).map_or(Ok(()), |name| {
+        let problem = unknown_name(name, columns.scores.iter().map(String::as_str));
+        Err(usage_error(format!("{LOWER_IS_POSITIVE} takes one of the scores: {problem}")))
+    })
 }
 
 fn check_resources(Request { resources, .. }: &Request) -> Result<(), Error> {

@@ -148,7 +148,7 @@ pub(crate) fn counts_scores_in_turn(job: &Job, memory: &MemoryPool) -> bool {
 }
 
 fn scores_at_once(job: &Job, memory: &MemoryPool) -> usize {
-    if counts_scores_in_turn(job, memory) { 1 } else { job.head.scores.len().max(1) }
+    if counts_scores_in_turn(job, memory) { 1 } else { job.models().max(1) }
 }
 
 fn buffer_bytes(job: &Job, memory: &MemoryPool) -> usize {

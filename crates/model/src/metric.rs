@@ -22,6 +22,7 @@ pub enum Better {
 pub enum Need {
     MaxFpr,
     Beta,
+    Costs,
     /// A column of users or queries.
     Groups,
 }
@@ -101,6 +102,8 @@ metrics! {
         AveragePrecision = "average_precision", "Average precision", Traits { has_interval: true, ..HIGHER };
         /// The largest gap between the true and false positive rates (Kolmogorov-Smirnov).
         Ks = "ks", "KS", HIGHER;
+        /// The false positive rate where the ROC curve, drawn with straight lines, has an equal false negative rate.
+        Eer = "eer", "Equal error rate", LOWER;
         /// The mean negative log-likelihood, in nats.
         LogLoss = "log_loss", "Log loss", Traits { has_interval: true, ..LOWER };
         /// Log loss over that of always predicting the prevalence.
@@ -109,7 +112,7 @@ metrics! {
         Brier = "brier", "Brier score", Traits { has_interval: true, ..LOWER };
         /// Predicted positives over observed positives.
         CalibrationRatio = "calibration_ratio", "Calibration ratio", Traits { has_interval: true, ..NEITHER };
-        /// Expected calibration error over 20 bins of equal weight.
+        /// Expected calibration error over bins: by default 20, of equal weight.
         Ece = "ece", "Calibration error (ECE)", LOWER;
         /// The positive share of the weight.
         Prevalence = "prevalence", "Prevalence", NEITHER;
@@ -147,5 +150,15 @@ metrics! {
         Mcc = "mcc", "MCC", HIGHER_RATE;
         /// Recall less the false positive rate.
         Youden = "youden", "Youden's J", HIGHER_RATE;
+        /// (TP + FP) / all, the share that is flagged.
+        Share = "share", "Share flagged", Traits { has_interval: true, ..NEITHER };
+        /// Precision over prevalence.
+        Lift = "lift", "Lift", HIGHER_RATE;
+        /// Recall over the false positive rate: the positive likelihood ratio.
+        LrPositive = "lr_positive", "LR+", HIGHER_RATE;
+        /// The false negative rate over specificity: the negative likelihood ratio.
+        LrNegative = "lr_negative", "LR-", LOWER_RATE;
+        /// The cost of all the false positives and false negatives.
+        Cost = "cost", "Cost", Traits { needs: Some(Need::Costs), ..LOWER_RATE };
     }
 }

@@ -12,16 +12,23 @@ const MARK: char = '\0';
 pub struct Parameter<'a>(pub &'a str);
 
 pub const ADAPTER: Parameter = Parameter("adapter");
+pub const AGAINST: Parameter = Parameter("against");
+pub const AGAINST_WHERE: Parameter = Parameter("against_where");
+pub const AT: Parameter = Parameter("at");
 pub const BETA: Parameter = Parameter("beta");
 pub const BY: Parameter = Parameter("by");
 pub const CI: Parameter = Parameter("ci");
 pub const CLUSTER: Parameter = Parameter("cluster");
 pub const COST_FN: Parameter = Parameter("cost_fn");
 pub const COST_FP: Parameter = Parameter("cost_fp");
+pub const ECE_BINNING: Parameter = Parameter("ece_binning");
+pub const ECE_BINS: Parameter = Parameter("ece_bins");
 pub const EPS: Parameter = Parameter("eps");
 pub const GAUC: Parameter = Parameter("gauc");
+pub const GAUC_WEIGHT: Parameter = Parameter("gauc_weight");
 pub const HTML: Parameter = Parameter("html");
 pub const LABEL: Parameter = Parameter("label");
+pub const LOWER_IS_POSITIVE: Parameter = Parameter("lower_is_positive");
 pub const MAXIMIZE: Parameter = Parameter("maximize");
 pub const MAX_FPR: Parameter = Parameter("max_fpr");
 pub const MAX_SLICES: Parameter = Parameter("max_slices");
@@ -30,13 +37,17 @@ pub const MINIMIZE: Parameter = Parameter("minimize");
 pub const POINTS: Parameter = Parameter("points");
 pub const POSITIVE: Parameter = Parameter("positive");
 pub const REQUIRE: Parameter = Parameter("require");
+pub const REQUIRE_SLICES: Parameter = Parameter("require_slices");
 pub const SAVE_STATE: Parameter = Parameter("save_state");
 pub const SCORE: Parameter = Parameter("score");
 pub const SEPARATOR: Parameter = Parameter("separator");
+pub const SORT: Parameter = Parameter("sort");
 pub const SPILL_DIR: Parameter = Parameter("spill_dir");
 pub const SUBJECT_TO: Parameter = Parameter("subject_to");
 pub const THREADS: Parameter = Parameter("threads");
 pub const THRESHOLD: Parameter = Parameter("threshold");
+pub const TITLE: Parameter = Parameter("title");
+pub const TOP: Parameter = Parameter("top");
 pub const WEIGHT: Parameter = Parameter("weight");
 pub const WEIGHT_KIND: Parameter = Parameter("weight_kind");
 pub const WHERE: Parameter = Parameter("where");
@@ -44,6 +55,7 @@ pub const WHERE: Parameter = Parameter("where");
 pub const ALLOW_REPEATS: Parameter = Parameter("allow_repeats=true");
 pub const IGNORE_TABLE_LOG: Parameter = Parameter("ignore_table_log=true");
 pub const LOGITS: Parameter = Parameter("logits=true");
+pub const NO_SLICES: Parameter = Parameter("no_slices=true");
 pub const ONE_VS_REST: Parameter = Parameter("one_vs_rest=true");
 
 pub const BACKEND_CPU: Parameter = Parameter("backend=cpu");
@@ -109,6 +121,7 @@ fn in_rust(name: &str, value: &str) -> String {
         ("ci", _) => "confidence".to_owned(),
         ("points", _) => "most_points".to_owned(),
         ("where", _) => "filter".to_owned(),
+        ("against_where", _) => "against_filter".to_owned(),
         ("missing", "drop") => "drop_missing(true)".to_owned(),
         (_, "") => name.to_owned(),
         (_, "true") => format!("{name}(true)"),

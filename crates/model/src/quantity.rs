@@ -3,6 +3,7 @@
 use dashu_ratio::{RBig, Relaxed};
 
 use crate::condition::Condition;
+use crate::names::{canonical, unknown_name};
 use crate::parameter::{BETA, COST_FN, COST_FP, Parameter};
 use crate::{Error, ErrorKind, MetricTable, Point, PointMetric};
 
@@ -14,7 +15,6 @@ pub enum Quantity {
     Metric(PointMetric),
     /// An index into `Point::CELLS`.
     Cell(usize),
-    Cost,
 }
 
 /// A number from the user. As a fraction it is the simplest that rounds to it, so 0.1 is a tenth.
@@ -40,6 +40,12 @@ pub struct Parameters {
     pub costs: Option<[Given; 2]>,
 }
 
+impl Parameters {
+    pub(crate) fn new(beta: Option<f64>, costs: Option<[f64; 2]>) -> Self {
+        Self { beta: beta.map(Given::new), costs: costs.map(|costs| costs.map(Given::new)) }
+    }
+}
+
 /// Far more than the rounding error of a quantity near `value`.
 #[inline]
 pub fn margin(value: f64) -> f64 {
@@ -48,7 +54,7 @@ pub fn margin(value: f64) -> f64 {
 
 /// Whether a metric of this point meets the condition, as it would a constraint.
 pub(crate) fn meets(metric: PointMetric, condition: &Condition, point: &Point) -> bool {
-    let parameters = Parameters { beta: point.beta.map(Given::new), costs: None };
+    let parameters = Parameters::new(point.beta, point.costs);
     Quantity::Metric(metric).meets(condition, point, &parameters)
 }
 
@@ -56,38 +62,31 @@ impl Quantity {
     pub fn parse(parameter: Parameter, name: &str, parameters: &Parameters) -> Result<Self, Error> {
         let metrics = PointMetric::ALL.iter().map(|&metric| (metric.name(), Self::Metric(metric)));
         let cells = Point::CELLS.into_iter().enumerate().map(|(index, name)| (name, Self::Cell(index)));
-        let all: Vec<_> = metrics.chain(cells).chain([("cost", Self::Cost)]).collect();
-        let problem = match all.iter().find(|&&(known, _)| known == name.trim()) {
-            Some((_, Self::Cost)) if parameters.costs.is_none() => {
+        let all: Vec<_> = metrics.chain(cells).collect();
+        let problem = match all.iter().find(|&&(known, _)| known == canonical(name)) {
+            Some((_, Self::Metric(PointMetric::Cost))) if parameters.costs.is_none() => {
                 format!("cost needs {COST_FP} and {COST_FN}")
             }
             Some((_, Self::Metric(PointMetric::FBeta))) if parameters.beta.is_none() => {
                 format!("fbeta needs {BETA}")
             }
             Some(&(_, quantity)) => return Ok(quantity),
-            None => {
-                let names: Vec<_> = all.iter().map(|&(name, _)| name).collect();
-                format!("there is no {name:?}; there are: {}", names.join(", "))
-            }
+            None => unknown_name(name, all.iter().map(|&(name, _)| name)),
         };
         Err(Error::new(ErrorKind::Usage, format!("{parameter}: {problem}")))
     }
 
     /// NaN where it is undefined. It is monotone in each cell of the matrix.
     #[inline]
-    pub fn value(self, point: &Point, parameters: &Parameters) -> f64 {
-        match (self, &parameters.costs) {
-            (Self::Metric(metric), _) => point.metric(metric).unwrap_or(f64::NAN),
-            (Self::Cell(index), _) => point.cell_values()[index],
-            (Self::Cost, Some([of_fp, of_fn])) => {
-                of_fp.value * point.false_positives + of_fn.value * point.false_negatives
-            }
-            (Self::Cost, None) => f64::NAN,
+    pub fn value(self, point: &Point) -> f64 {
+        match self {
+            Self::Metric(metric) => point.metric(metric).unwrap_or(f64::NAN),
+            Self::Cell(index) => point.cell_values()[index],
         }
     }
 
     pub fn meets(self, condition: &Condition, point: &Point, parameters: &Parameters) -> bool {
-        let value = self.value(point, parameters);
+        let value = self.value(point);
         let limit = condition.limit;
         // A printed value that is fed back as the limit is equal to it, whatever its fraction.
         let is_close = value != limit && (value - limit).abs() <= margin(value);
@@ -110,7 +109,7 @@ impl Quantity {
         let share = |part: u64, rest: u64| Relaxed::from_parts(part.into(), (part + rest).into());
         Some(match self {
             Self::Cell(index) => whole(cells[index] as u64),
-            Self::Cost => {
+            Self::Metric(Cost) => {
                 let [of_fp, of_fn] = parameters.costs.as_ref()?;
                 &of_fp.fraction * whole(fp) + &of_fn.fraction * whole(fn_)
             }
@@ -133,6 +132,10 @@ impl Quantity {
                 self.exact_scale(&(whole(tp) * whole(tn) - whole(fp) * whole(fn_))) / margins
             }
             Self::Metric(Youden) => share(tp, fn_) - share(fp, tn),
+            Self::Metric(Share) => share(tp + fp, fn_ + tn),
+            Self::Metric(Lift) => share(tp, fp) / share(tp + fn_, fp + tn),
+            Self::Metric(LrPositive) => share(tp, fn_) / share(fp, tn),
+            Self::Metric(LrNegative) => share(fn_, tp) / share(tn, fp),
         })
     }
 

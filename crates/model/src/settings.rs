@@ -1,17 +1,35 @@
 //! The question of a request with its defaults filled in, as the folds read it.
 
-use crate::parameter::{BETA, CI, EPS, MAX_FPR, Parameter, THRESHOLD};
+use crate::parameter::{BETA, CI, COST_FN, COST_FP, ECE_BINS, EPS, MAX_FPR, Parameter, THRESHOLD};
 use crate::request::Question;
-use crate::{Error, ErrorKind, WeightKind};
+use crate::{EceBinning, Error, ErrorKind, GaucWeight, Target, WeightKind};
+
+const DEFAULT_ECE_BINS: usize = 20;
+const MOST_ECE_BINS: usize = 1000;
 
 #[derive(Clone, Debug)]
 pub struct Settings {
-    /// Empty means the middle of the score's scale.
+    /// Empty means the middle of the score's scale. Those of operating points come last, once they are chosen.
     pub thresholds: Vec<f64>,
+    /// Nobody asked for a threshold.
+    pub has_default_threshold: bool,
+    /// The conditions of operating points that are yet to be chosen.
+    pub at: Vec<String>,
+    /// For each operating point that has been chosen, whether any score meets its condition.
+    pub at_is_met: Vec<bool>,
+    /// Scores were negated before they were counted, and so are `thresholds`.
+    pub is_negated: bool,
     pub beta: Option<f64>,
+    /// Of a false positive, and of a false negative.
+    pub costs: Option<[f64; 2]>,
     pub max_fpr: Option<f64>,
     pub eps: f64,
     pub logits: bool,
+    /// Scores that rounding left just outside [0, 1] are still probabilities. Bins cannot tell those from others.
+    pub allows_rounding: bool,
+    pub ece_bins: usize,
+    pub ece_binning: EceBinning,
+    pub gauc_weight: GaucWeight,
     /// The level of confidence intervals, if any are wanted.
     pub confidence: Option<f64>,
     /// A weight is a number of rows, not the inverse of a row's chance of being sampled.
@@ -28,13 +46,30 @@ impl Settings {
     pub fn of(question: &Question) -> Self {
         Self {
             thresholds: question.thresholds.clone(),
+            has_default_threshold: question.thresholds.is_empty(),
+            at: question.at.clone(),
+            at_is_met: Vec::new(),
+            is_negated: false,
             beta: question.beta,
+            costs: question.cost_fp.zip(question.cost_fn).map(Into::into),
             max_fpr: question.max_fpr,
             eps: question.eps.unwrap_or(f64::EPSILON),
             logits: question.logits,
+            allows_rounding: true,
+            ece_bins: question.ece_bins.unwrap_or(DEFAULT_ECE_BINS),
+            ece_binning: question.ece_binning.unwrap_or_default(),
+            gauc_weight: question.gauc_weight.unwrap_or_default(),
             confidence: question.confidence,
             frequency_weights: question.weight_kind == Some(WeightKind::Frequency),
         }
+    }
+
+    pub fn checked(question: &Question) -> Result<Self, Error> {
+        if question.cost_fp.is_some() != question.cost_fn.is_some() {
+            return Err(Error::new(ErrorKind::Usage, format!("a cost needs both {COST_FP} and {COST_FN}")));
+        }
+        let settings = Self::of(question);
+        settings.validate().map(|()| settings)
     }
 
     pub fn validate(&self) -> Result<(), Error> {
@@ -50,10 +85,45 @@ impl Settings {
         if let Some(level) = self.confidence {
             require(CI, level, level > 0.0 && level < 1.0, "above 0 and below 1, such as 0.95")?;
         }
+        for (parameter, cost) in [COST_FP, COST_FN].into_iter().zip(self.costs.into_iter().flatten()) {
+            require(parameter, cost, (0.0..=1e15).contains(&cost), "from 0 to 1e15")?;
+        }
+        let is_in_range = (1..=MOST_ECE_BINS).contains(&self.ece_bins);
+        require(ECE_BINS, self.ece_bins as f64, is_in_range, &format!("from 1 to {MOST_ECE_BINS}"))?;
+        self.operating_targets().try_for_each(|target| target.map(drop))?;
         require(EPS, self.eps, (1e-300..0.5).contains(&self.eps), "at least 1e-300 and below 0.5")
     }
 
-    /// The thresholds as they were asked for, or the default.
+    /// One for each operating point that is yet to be chosen.
+    pub fn operating_targets(&self) -> impl Iterator<Item = Result<Target, Error>> {
+        self.at.iter().map(|condition| Target::of_operating_point(condition, self))
+    }
+
+    /// For a score whose lower values are the positive ones.
+    pub fn negated(&self) -> Self {
+        let thresholds = self.requested_thresholds().iter().map(|threshold| 0.0 - threshold).collect();
+        Self { thresholds, is_negated: true, ..self.clone() }
+    }
+
+    /// Takes a threshold from the scale that was counted to the score's own, or back.
+    #[inline(always)]
+    pub fn flipped(&self, threshold: f64) -> f64 {
+        if self.is_negated { 0.0 - threshold } else { threshold }
+    }
+
+    /// `chosen` has the threshold of each operating point that is met, on the score's own scale.
+    pub fn with_operating_points(&self, chosen: &[Option<f64>]) -> Self {
+        // One that is not met keeps its place, so that two models have as many thresholds.
+        let added = chosen.iter().map(|threshold| self.flipped(threshold.unwrap_or(f64::INFINITY)));
+        Self {
+            thresholds: self.requested_thresholds().iter().copied().chain(added).collect(),
+            at: Vec::new(),
+            at_is_met: chosen.iter().map(Option::is_some).collect(),
+            ..self.clone()
+        }
+    }
+
+    /// The thresholds that points are wanted at, with the default filled in.
     pub fn requested_thresholds(&self) -> &[f64] {
         match (self.thresholds.is_empty(), self.logits) {
             (false, _) => &self.thresholds,
@@ -63,7 +133,7 @@ impl Settings {
     }
 }
 
-pub(crate) fn require(parameter: Parameter, value: f64, holds: bool, expected: &str) -> Result<(), Error> {
+fn require(parameter: Parameter, value: f64, holds: bool, expected: &str) -> Result<(), Error> {
     if holds {
         return Ok(());
     }

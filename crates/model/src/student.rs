@@ -51,6 +51,11 @@ impl Reference {
         Some(Self { degrees_of_freedom, critical_value: f64::from_bits(high) })
     }
 
+    /// The number of units that Student's t was made for.
+    pub fn units(self) -> f64 {
+        self.degrees_of_freedom + 1.0
+    }
+
     pub fn two_sided_p(self, statistic: f64) -> f64 {
         match self.degrees_of_freedom {
             f64::INFINITY => normal::two_sided_p(statistic),

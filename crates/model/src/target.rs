@@ -2,10 +2,15 @@
 
 use std::cmp::Ordering;
 
-use crate::parameter::{COST_FN, COST_FP, MAXIMIZE, MINIMIZE, SUBJECT_TO};
-use crate::quantity::{Given, Parameters, Quantity, margin};
-use crate::settings::require;
-use crate::{Condition, Error, ErrorKind, Goal, Point, Settings};
+use crate::names::canonical;
+use crate::parameter::{AT, MAXIMIZE, MINIMIZE, Parameter, SUBJECT_TO};
+use crate::quantity::{Parameters, Quantity, margin};
+use crate::{Condition, Error, Goal, Point, Settings};
+
+/// Flagging more rows raises these, so a floor on one is best met by flagging as few as will do.
+const RISING: [&str; 7] = ["recall", "tp", "npv", "fpr", "fp", "share", "predicted_positive"];
+/// The same for a ceiling on these, which flagging more rows lowers.
+const FALLING: [&str; 5] = ["fnr", "fn", "lr_negative", "specificity", "tn"];
 
 pub struct Target {
     pub objective: Quantity,
@@ -22,25 +27,31 @@ pub struct Constraint {
 }
 
 impl Target {
+    /// The goal's costs are in `settings` already.
     pub fn new(goal: &Goal, settings: &Settings) -> Result<Self, Error> {
-        let cost = |parameter, value: f64| {
-            require(parameter, value, (0.0..=1e15).contains(&value), "from 0 to 1e15")
-                .map(|()| Given::new(value))
+        Self::parse(goal, SUBJECT_TO, settings)
+    }
+
+    /// Of the thresholds that meet the condition, the one that flags most, or least where more would always do.
+    pub fn of_operating_point(condition: &str, settings: &Settings) -> Result<Self, Error> {
+        let Condition { name, holds, .. } = Condition::parse(AT, condition)?;
+        let minimize = match (holds(Ordering::Less), holds(Ordering::Greater)) {
+            (false, true) => RISING.contains(&canonical(&name).as_str()),
+            (true, false) => FALLING.contains(&canonical(&name).as_str()),
+            _ => false,
         };
-        let costs = match (goal.cost_fp, goal.cost_fn) {
-            (Some(of_fp), Some(of_fn)) => Some([cost(COST_FP, of_fp)?, cost(COST_FN, of_fn)?]),
-            (None, None) => None,
-            _ => {
-                return Err(Error::new(
-                    ErrorKind::Usage,
-                    format!("give both {COST_FP} and {COST_FN}, or neither"),
-                ));
-            }
-        };
-        let parameters = Parameters { beta: settings.beta.map(Given::new), costs };
+        Self::parse(
+            &Goal { minimize, ..Goal::maximize("predicted_positive") }.subject_to(condition),
+            AT,
+            settings,
+        )
+    }
+
+    fn parse(goal: &Goal, of_constraints: Parameter, settings: &Settings) -> Result<Self, Error> {
+        let parameters = Parameters::new(settings.beta, settings.costs);
         let constraint = |text: &String| {
-            let condition = Condition::parse(SUBJECT_TO, text)?;
-            let quantity = Quantity::parse(SUBJECT_TO, &condition.name, &parameters)?;
+            let condition = Condition::parse(of_constraints, text)?;
+            let quantity = Quantity::parse(of_constraints, &condition.name, &parameters)?;
             Ok(Constraint { quantity, condition })
         };
         let (parameter, sign) = if goal.minimize { (MINIMIZE, -1.0) } else { (MAXIMIZE, 1.0) };
@@ -53,23 +64,14 @@ impl Target {
         })
     }
 
-    pub fn cost(&self, point: &Point) -> Option<f64> {
-        self.parameters.costs.as_ref().map(|_| self.value(Quantity::Cost, point))
-    }
-
-    #[inline]
-    pub fn value(&self, quantity: Quantity, point: &Point) -> f64 {
-        quantity.value(point, &self.parameters)
-    }
-
     pub fn meets(&self, Constraint { quantity, condition }: &Constraint, point: &Point) -> bool {
         quantity.meets(condition, point, &self.parameters)
     }
 
     /// How the objective at `point` compares with that at `other`. Both must be defined.
     pub fn compare(&self, point: &Point, other: &Point) -> Ordering {
-        let ours = self.value(self.objective, point);
-        let theirs = self.value(self.objective, other);
+        let ours = self.objective.value(point);
+        let theirs = self.objective.value(other);
         let exact = |point| self.objective.exact(point, &self.parameters);
         let fractions =
             ((ours - theirs).abs() <= margin(ours)).then(|| exact(point).zip(exact(other))).flatten();
@@ -85,7 +87,7 @@ impl Target {
             return format!("There is no threshold with a defined {}.", names.join(" and "));
         };
         let reached = self.constraints.iter().map(|Constraint { quantity, condition }| {
-            format!("{} is {} (asked: {})", condition.name, self.value(*quantity, point), condition.text)
+            format!("{} is {} (asked: {})", condition.name, quantity.value(point), condition.text)
         });
         format!(
             "No threshold meets the constraints. The nearest is {:?}, where {}.",

@@ -65,6 +65,12 @@ pub(crate) struct Input {
     /// Also report each slice by this column; a,b crosses two columns; repeats
     #[arg(long, value_name = "COL[,COL]", value_parser = values::parse_slicing, help_heading = "Slices")]
     by: Vec<Slicing>,
+    /// Leave out slices with fewer rows
+    #[arg(long, value_name = "N", value_parser = values::parse_count, help_heading = "Slices")]
+    min_rows: Option<u64>,
+    /// Leave out the slices of saved states
+    #[arg(long, help_heading = "Slices")]
+    no_slices: bool,
     /// More slices than this are an error [default: 100000]
     #[arg(long, value_name = "N", value_parser = values::parse_small_count, help_heading = "Slices")]
     max_slices: Option<usize>,
@@ -85,6 +91,8 @@ impl Input {
         columns.ignore_table_log = self.ignore_table_log;
         columns.slicings = self.by;
         columns.max_slices = self.max_slices;
+        columns.no_slices = self.no_slices;
+        request.question.min_rows = self.min_rows;
         bineval_engine::inputs::Input::Paths(self.inputs)
     }
 }

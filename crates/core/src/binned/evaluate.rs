@@ -34,7 +34,8 @@ impl Histogram {
 
         // The foot of a bin is the threshold that flags all of it.
         for point in measurements.best.iter_mut().flatten() {
-            point.threshold = *span(self.grid.bins.of_wide(point.threshold)).start();
+            let bin = self.grid.bins.of_wide(settings.flipped(point.threshold));
+            point.threshold = settings.flipped(*span(bin).start());
         }
         let bounds = bounds(&plan, descending().map(|(index, weights)| (span(index), weights)));
         let where_defined = |(metric, ends)| (metric, measurements.metric(metric).map(|_| ends));
@@ -80,7 +81,7 @@ impl Histogram {
         let point = |&threshold: &f64| {
             let higher_cuts = self.grid.cuts().partition_point(|&cut| cut > plan.cut(threshold));
             if self.grid.cuts().get(higher_cuts) != Some(&plan.cut(threshold)) {
-                return Err(Error::UnsavedThreshold(threshold));
+                return Err(Error::UnsavedThreshold(plan.settings.flipped(threshold)));
             }
             Ok(plan.point(
                 threshold,

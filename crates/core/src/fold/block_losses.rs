@@ -9,7 +9,7 @@ use super::losses;
 use crate::Block;
 use crate::lanes::{Lane, fill, lane};
 
-/// For the rows of one class. The scores are logits, or lie in [0, 1].
+/// For the rows of one class. The scores are logits or probabilities.
 #[inline(always)]
 pub(super) fn fill_losses(terms: &mut Lane, block: &Block, settings: &Settings, positive: bool) {
     if settings.logits {

@@ -1,34 +1,40 @@
-//! Expected calibration error, over bins of equal weight that never split a distinct score.
+//! Expected calibration error, over bins that never split a distinct probability.
 
-use bineval_model::{ClassWeights, RawPoint};
+use bineval_model::{ClassWeights, EceBinning, RawPoint, Settings};
 
+use super::Plan;
 use crate::Block;
 use crate::lanes::Lane;
 use crate::sum::{ClassWeightSum, Sum};
 
-const BINS: usize = 20;
 /// Keeps a score that lies exactly on an edge from changing bins with the order of summation.
 const EDGE_NUDGE: f64 = 1e-9;
 
+/// The bins met so far, from the highest down, each with its place.
+///
+/// Scores that are clipped to 0 tie with 0, and no block knows their whole weight. So they wait in place 0, those at 1
+/// wait in the place after the last bin, and bin `n` has the place `n + 1`.
 #[derive(Default, serde::Serialize, serde::Deserialize)]
-pub(crate) struct Calibration([Bin; BINS]);
+pub(crate) struct Calibration(Vec<(usize, Bin)>);
 
 #[derive(Clone, Copy, Default, serde::Serialize, serde::Deserialize)]
 struct Bin {
     observed: ClassWeightSum,
     /// The positive weight that the scores predict.
     expected: Sum,
-    lowest: Option<f64>,
+    lowest: f64,
 }
 
-impl Bin {
-    /// Takes scores lower than those that it has.
-    #[inline(always)]
-    fn add(&mut self, observed: ClassWeights, expected: f64, lowest: Option<f64>) {
-        self.observed += observed;
-        self.expected += expected;
-        self.lowest = lowest.or(self.lowest);
-    }
+/// `middle` is the share of the weight below the middle of the rows with this probability.
+#[inline(always)]
+#[expect(clippy::cast_possible_truncation, reason = "a bin is the whole part")]
+fn bin_of(settings: &Settings, probability: f64, middle: f64) -> usize {
+    let bins = settings.ece_bins as f64;
+    let position = match settings.ece_binning {
+        EceBinning::Width => bins * probability,
+        _ => bins * middle + EDGE_NUDGE,
+    };
+    (position as usize).min(settings.ece_bins - 1)
 }
 
 impl Calibration {
@@ -36,45 +42,73 @@ impl Calibration {
     #[inline(always)]
     pub(super) fn add(
         &mut self,
-        total: ClassWeights,
+        plan: &Plan,
         above: ClassWeights,
         block: &Block,
         probabilities: &Lane,
         expected: f64,
     ) {
-        #[expect(clippy::cast_possible_truncation, reason = "a bin is the whole part")]
-        let bin = |i: usize| {
-            let below = total.total() - (above + block.through(i)).total();
-            let middle = (below + 0.5 * block.at(i).total()) / total.total();
-            ((BINS as f64 * middle + EDGE_NUDGE) as usize).min(BINS - 1)
+        let (settings, total) = (&plan.settings, plan.total.total());
+        let place = |i: usize| match block.scores[i] {
+            ..=0.0 if !settings.logits => 0,
+            1.0.. if !settings.logits => settings.ece_bins + 1,
+            _ => {
+                let below = total - (above + block.through(i)).total();
+                1 + bin_of(settings, probabilities[i], (below + 0.5 * block.at(i).total()) / total)
+            }
         };
-        if bin(0) == bin(block.len - 1) {
-            self.0[bin(0)].add(block.total(), expected, Some(block.lowest()));
-            return;
+        if place(0) == place(block.len - 1) {
+            return self.put(place(0), block.total(), expected, block.lowest());
         }
-        for (bin, stretch) in block.stretches(bin) {
+        for (place, stretch) in block.stretches(place) {
             let expected = stretch.clone().map(|i| block.at(i).total() * probabilities[i]).sum();
             let lowest = block.scores[stretch.end - 1];
-            self.0[bin].add(block.sum_of(stretch), expected, Some(lowest));
+            self.put(place, block.sum_of(stretch), expected, lowest);
         }
+    }
+
+    /// Takes scores lower than those that it has.
+    #[inline(always)]
+    fn put(&mut self, place: usize, observed: ClassWeights, expected: f64, lowest: f64) {
+        if self.0.last().is_none_or(|&(last, _)| place < last) {
+            self.0.push((place, Bin::default()));
+        }
+        let last = self.0.len() - 1;
+        let (_, bin) = &mut self.0[last];
+        bin.observed += observed;
+        bin.expected += expected;
+        bin.lowest = lowest;
     }
 
     pub(super) fn combine(&mut self, lower: &Self) {
-        for (ours, theirs) in self.0.iter_mut().zip(lower.0) {
-            ours.add(theirs.observed.value(), theirs.expected.value(), theirs.lowest);
+        for &(place, bin) in &lower.0 {
+            self.put(place, bin.observed.value(), bin.expected.value(), bin.lowest);
         }
     }
 
-    pub(super) fn sum_of_gaps(&self) -> f64 {
-        self.0.iter().map(|bin| (bin.observed.value().positive - bin.expected.value()).abs()).sum()
+    /// Those that have weight, highest first, with the scores at 0 and 1 in their own.
+    fn bins(&self, plan: &Plan) -> impl Iterator<Item = Bin> {
+        let mut settled = Self::default();
+        for &(place, Bin { observed, expected, lowest }) in &self.0 {
+            let half = 0.5 * observed.value().total() / plan.total.total();
+            let bin = match place {
+                0 => bin_of(&plan.settings, 0.0, half),
+                _ if place > plan.settings.ece_bins => bin_of(&plan.settings, 1.0, 1.0 - half),
+                _ => place - 1,
+            };
+            settled.put(bin, observed.value(), expected.value(), lowest);
+        }
+        settled.0.into_iter().map(|(_, bin)| bin)
     }
 
-    /// The bins that have weight, highest first.
-    pub(crate) fn points(&self) -> impl Iterator<Item = RawPoint> {
-        self.0.iter().rev().filter_map(|bin| {
-            let observed = bin.observed.value().positive;
-            let weight = bin.observed.value().total();
-            Some([bin.lowest?, (bin.expected.value() / weight).min(1.0), observed / weight, weight])
+    pub(super) fn sum_of_gaps(&self, plan: &Plan) -> f64 {
+        self.bins(plan).map(|bin| (bin.observed.value().positive - bin.expected.value()).abs()).sum()
+    }
+
+    pub(crate) fn points(&self, plan: &Plan) -> impl Iterator<Item = RawPoint> {
+        self.bins(plan).map(|Bin { observed, expected, lowest }| {
+            let weight = observed.value().total();
+            [lowest, (expected.value() / weight).min(1.0), observed.value().positive / weight, weight]
         })
     }
 }

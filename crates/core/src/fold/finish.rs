@@ -20,7 +20,10 @@ const MIXED_WIDTHS: &str = "Some parts hold float32 scores and some float64, so 
 const NO_WEIGHT: &str = "every row has weight zero";
 const NO_POSITIVES: &str = "there are no positive rows with any weight";
 const NO_NEGATIVES: &str = "there are no negative rows with any weight";
-pub static NOT_PROBABILITIES: LazyLock<String> =
+const CLIPPED: &str = "Some scores lie just outside [0, 1], as rounding leaves them, and are clipped for the probability metrics.";
+const NEGATED: &str =
+    "lower scores are the positive ones, so they are not probabilities of the positive class";
+static NOT_PROBABILITIES: LazyLock<String> =
     LazyLock::new(|| format!("scores lie outside [0, 1]; pass {LOGITS} if they are logits"));
 
 impl Plan {
@@ -28,6 +31,7 @@ impl Plan {
         self.matrix(threshold, flagged, passed).point()
     }
 
+    /// `threshold` is on the scale that was counted, and the matrix has it on the score's own.
     #[inline(always)]
     pub(crate) fn matrix(
         &self,
@@ -35,12 +39,22 @@ impl Plan {
         flagged: ClassWeights,
         passed: ClassWeights,
     ) -> ConfusionMatrix {
-        let plain = ConfusionMatrix::new(threshold, flagged, passed);
-        ConfusionMatrix { beta: self.settings.beta, weighted: self.row_counts.weighted, ..plain }
+        let plain = ConfusionMatrix::new(self.settings.flipped(threshold), flagged, passed);
+        ConfusionMatrix {
+            beta: self.settings.beta,
+            costs: self.settings.costs,
+            weighted: self.row_counts.weighted,
+            ..plain
+        }
     }
 
     pub fn missing_class(&self) -> &'static str {
         if self.total.positive > 0.0 { NO_NEGATIVES } else { NO_POSITIVES }
+    }
+
+    /// Why there are no probability metrics, where some score is no probability.
+    pub fn not_probabilities(&self) -> &'static str {
+        if self.settings.is_negated { NEGATED } else { &NOT_PROBABILITIES }
     }
 
     /// The highest probability that is clipped up, and the lowest that is clipped down.
@@ -53,7 +67,8 @@ impl Plan {
     /// The rows whose score is clipped, and at the wrong end for their label.
     pub(crate) fn sure_and_wrong(&self, ranges: &[ScoreRange]) -> Result<u64, Error> {
         let (too_low, too_high) = self.clipped_scores();
-        Ok(rows_between(ranges, true, 0.0, too_low)? + rows_between(ranges, false, too_high, 1.0)?)
+        Ok(rows_between(ranges, true, f64::NEG_INFINITY, too_low)?
+            + rows_between(ranges, false, too_high, f64::INFINITY)?)
     }
 }
 
@@ -94,7 +109,7 @@ impl AllMetrics {
             errors,
             probabilities,
         ]);
-        set_intervals(measurements, |metric, measurements| {
+        set_intervals(measurements, sizes.of_classes[1], |metric, measurements| {
             Some((spreads.standard_error(Influence::of(metric, plan, measurements)?, sizes)?, reference))
         });
         measurements.notes.extend(sizes.problem().map(str::to_owned));
@@ -115,18 +130,21 @@ impl AllMetrics {
         };
         let wanted = Metric::ALL.iter().copied().filter(is_wanted);
         let objectives = [Objective::F1, Objective::Youden, Objective::TopLeft];
+        let notes = [
+            (counts.has_narrow_scores && counts.has_wide_scores).then_some(MIXED_WIDTHS),
+            (self.probability.is_clipped && !self.probability.out_of_range).then_some(CLIPPED),
+        ];
         Measurements {
             positives: counts.positives,
             negatives: counts.negatives,
             clusters: None,
             metrics: wanted.map(|metric| (metric, self.value(plan, metric))).collect(),
             thresholds,
+            at_is_met: plan.settings.at_is_met.clone(),
             bounds: Vec::new(),
             intervals: Vec::new(),
             best: objectives.map(|objective| self.best.point(plan, objective)),
-            notes: Vec::from_iter(
-                (counts.has_narrow_scores && counts.has_wide_scores).then(|| MIXED_WIDTHS.to_owned()),
-            ),
+            notes: notes.into_iter().flatten().map(str::to_owned).collect(),
         }
     }
 
@@ -137,11 +155,8 @@ impl AllMetrics {
         }
         let both_classes = if total.has_both_classes() { Ok(()) } else { Err(plan.missing_class()) };
         let positive: Value = if total.positive > 0.0 { Ok(total.positive) } else { Err(NO_POSITIVES) };
-        let sums = if self.probability.out_of_range {
-            Err(NOT_PROBABILITIES.as_str())
-        } else {
-            Ok(&self.probability)
-        };
+        let sums =
+            if self.probability.out_of_range { Err(plan.not_probabilities()) } else { Ok(&self.probability) };
         let max_fpr = plan.settings.max_fpr.unwrap_or(1.0);
         let mean_tpr = both_classes.map(|()| self.partial_area.0.value().min(1.0));
         let youden = |objective| self.best.point(plan, objective)?.metric(PointMetric::Youden);
@@ -159,13 +174,16 @@ impl AllMetrics {
                     .ok_or(plan.missing_class())?;
                 most.abs().max(least.abs())
             }
+            Metric::Eer => {
+                both_classes.ok().and(self.equal_error_rate.0).ok_or(plan.missing_class())?.min(1.0)
+            }
             Metric::LogLoss => sums?.mean_log_loss(total.total()),
             Metric::NormalizedEntropy => {
                 self.value(plan, Metric::LogLoss)? / both_classes.map(|()| entropy(total))?
             }
             Metric::Brier => sums?.squared_error.value() / total.total(),
             Metric::CalibrationRatio => sums?.expected_positive.value() / positive?,
-            Metric::Ece => sums?.bins.sum_of_gaps() / total.total(),
+            Metric::Ece => sums?.bins.sum_of_gaps(plan) / total.total(),
             Metric::Prevalence => total.positive / total.total(),
             _ => return Err("a tally alone does not give it"),
         })

@@ -80,9 +80,11 @@ pub(crate) fn influenced_metrics() -> impl Iterator<Item = Metric> {
     Metric::with_intervals().filter(|metric| metric.traits().needs.is_none())
 }
 
-/// Gives each metric the interval that follows from its standard error, if it has one.
+/// Gives each metric the interval that follows from its standard error, if it has one. `positive_units` is the
+/// number of independent units that have a positive.
 pub(crate) fn set_intervals(
     measurements: &mut Measurements,
+    positive_units: f64,
     error: impl Fn(Metric, &Measurements) -> Option<(f64, Reference)>,
 ) {
     let interval = |metric| -> Option<Interval> {
@@ -91,7 +93,7 @@ pub(crate) fn set_intervals(
             error(metric, measurements).filter(|(se, _)| se.is_finite())?;
         Some(match metric {
             Metric::RocAuc => symmetric_interval(value, se, critical_value, 0.0..=1.0),
-            Metric::AveragePrecision => share_interval(value, se, critical_value),
+            Metric::AveragePrecision => share_interval(value, se, critical_value, positive_units),
             Metric::NormalizedEntropy | Metric::CalibrationRatio => ratio_interval(value, se, critical_value),
             _ => symmetric_interval(value, se, critical_value, f64::NEG_INFINITY..=f64::INFINITY),
         })

@@ -21,7 +21,6 @@ mod spread;
 mod thresholds;
 
 use bineval_model::ClassWeights;
-pub use finish::NOT_PROBABILITIES;
 pub use plan::Plan;
 pub use probability::ProbabilitySums;
 pub use ranking::RocArea;
@@ -88,6 +87,7 @@ pub struct AllMetrics {
     roc_area: RocArea,
     partial_area: ranking::PartialArea,
     precision: ranking::PrecisionSum,
+    equal_error_rate: ranking::EqualErrorRate,
     probability: ProbabilitySums,
     rank_spreads: spread::RankSpreads,
     thresholds: thresholds::Thresholds,
@@ -106,6 +106,7 @@ impl Fold for AllMetrics {
         self.roc_area.add(plan, above, block);
         self.partial_area.add(plan, above, block);
         self.precision.add(plan, above, block);
+        self.equal_error_rate.add(plan, above, block);
         self.probability.add(plan, above, block);
         self.rank_spreads.add(plan, above, block);
         self.thresholds.add(plan, above, block);
@@ -116,6 +117,7 @@ impl Fold for AllMetrics {
         self.roc_area.combine(plan, lower.roc_area);
         self.partial_area.combine(plan, lower.partial_area);
         self.precision.combine(plan, lower.precision);
+        self.equal_error_rate.combine(plan, lower.equal_error_rate);
         self.probability.combine(plan, lower.probability);
         self.rank_spreads.combine(plan, lower.rank_spreads);
         self.thresholds.combine(plan, lower.thresholds);

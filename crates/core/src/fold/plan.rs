@@ -13,8 +13,11 @@ use crate::{Block, Error, RowCounts, key};
 /// Within this span, a class's weight can be inverted and multiplied by a loss without overflow.
 const CLASS_WEIGHT_SPAN: std::ops::RangeInclusive<f64> = 1e-290..=1e290;
 
+/// Rounding may leave a probability this far outside [0, 1].
+const ROUNDING_SLACK: f64 = 1e-4;
+
 pub struct Plan {
-    pub(crate) settings: Settings,
+    pub settings: Settings,
     pub(crate) row_counts: RowCounts,
     pub total: ClassWeights,
     /// What one unit of weight adds to its class's rate.
@@ -75,6 +78,11 @@ impl Plan {
         Ok(plan)
     }
 
+    /// The plan of the same rows for other settings.
+    pub fn under(&self, settings: &Settings) -> Result<Self, Error> {
+        Self::new(settings, self.row_counts, &self.within)
+    }
+
     /// The plan for one range alone, which is now cut into `parts`. The totals stay as they are, to the bit.
     pub fn narrowed(mut self, range: usize, parts: &[ClassWeights]) -> Self {
         let above = self.above[range];
@@ -119,6 +127,14 @@ impl Plan {
         } else {
             [&block.negative, &block.positive]
         }
+    }
+
+    /// Whether scores from `lowest` to `highest` can be read as probabilities.
+    #[inline(always)]
+    pub(super) fn are_probabilities(&self, lowest: f64, highest: f64) -> bool {
+        let slack = if self.settings.allows_rounding { ROUNDING_SLACK } else { 0.0 };
+        let are_in_range = || lowest >= self.cut(-slack) && highest <= self.cut(1.0 + slack);
+        !self.settings.is_negated && (self.settings.logits || are_in_range())
     }
 
     /// Float32 0.7 is less than float64 0.7, yet a user who asks for 0.7 means to include it.

@@ -37,7 +37,7 @@ pub(super) struct PowerSums {
 }
 
 impl<'a> CloseScores<'a> {
-    /// The class has weight in the block, whose scores lie in [0, 1].
+    /// The class has weight in the block, whose scores are probabilities.
     #[inline(always)]
     pub(super) fn of(block: &'a Block, positive: bool, eps: f64) -> Option<Self> {
         let pivot = block.scores[block.weights(positive).iter().position(|&weight| weight > 0.0)?];

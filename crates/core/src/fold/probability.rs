@@ -22,6 +22,8 @@ const PLAIN_WEIGHT_SPAN: std::ops::RangeInclusive<f64> = 1e-30..=1e30;
 pub struct ProbabilitySums {
     /// Some score is no probability, so the sums mean nothing.
     pub(super) out_of_range: bool,
+    /// Some score is just outside [0, 1].
+    pub(super) is_clipped: bool,
     log_loss: Sum,
     /// What blocks whose loss is too large for `log_loss` add to the mean. Only huge logits make any.
     mean_of_huge_losses: Sum,
@@ -144,14 +146,17 @@ impl ProbabilitySums {
 impl Fold for ProbabilitySums {
     #[inline(always)]
     fn add(&mut self, plan: &Plan, above: ClassWeights, block: &Block) {
-        if !plan.settings.logits && (block.lowest() < 0.0 || block.highest() > 1.0) {
+        if !plan.are_probabilities(block.lowest(), block.highest()) {
             self.out_of_range = true;
             return;
         }
-        let mut from_logits = None;
-        let probabilities = match plan.settings.logits {
-            true => from_logits.insert(probabilities_of_logits(block, &plan.settings)),
-            false => &block.scores,
+        let is_clipped = !plan.settings.logits && (block.lowest() < 0.0 || block.highest() > 1.0);
+        self.is_clipped |= is_clipped;
+        let mut converted = None;
+        let probabilities = match (plan.settings.logits, is_clipped) {
+            (true, _) => converted.insert(probabilities_of_logits(block, &plan.settings)),
+            (_, true) => converted.insert(block.scores.map(|score| score.clamp(0.0, 1.0))),
+            _ => &block.scores,
         };
         let mut expected = 0.0;
         for positive in [false, true] {
@@ -163,11 +168,12 @@ impl Fold for ProbabilitySums {
             }
         }
         self.expected_positive += expected;
-        self.bins.add(plan.total, above, block, probabilities, expected);
+        self.bins.add(plan, above, block, probabilities, expected);
     }
 
     fn combine(&mut self, _: &Plan, lower: Self) {
         self.out_of_range |= lower.out_of_range;
+        self.is_clipped |= lower.is_clipped;
         self.log_loss += lower.log_loss.value();
         self.mean_of_huge_losses += lower.mean_of_huge_losses.value();
         self.squared_error += lower.squared_error.value();

@@ -1,4 +1,4 @@
-//! Areas under the ROC and precision-recall curves.
+//! What follows from the ROC and precision-recall curves: their areas, and the equal error rate.
 
 use bineval_model::ClassWeights;
 
@@ -135,5 +135,32 @@ impl Fold for PrecisionSum {
 
     fn combine(&mut self, _: &Plan, lower: Self) {
         self.0 += lower.0.value();
+    }
+}
+
+/// The false positive rate where it first reaches the false negative rate, along straight lines between points.
+#[derive(Default, serde::Serialize, serde::Deserialize)]
+pub(super) struct EqualErrorRate(pub(super) Option<f64>);
+
+impl Fold for EqualErrorRate {
+    #[inline(always)]
+    fn add(&mut self, plan: &Plan, above: ClassWeights, block: &Block) {
+        if self.0.is_some() {
+            return;
+        }
+        // Dividing, so that a rate of all the rows is exactly 1.
+        let fpr = |flagged: ClassWeights| flagged.negative / plan.total.negative;
+        let lead = |flagged: ClassWeights| 1.0 - flagged.positive / plan.total.positive - fpr(flagged);
+        if lead(above + block.total()) <= 0.0 {
+            let step = (0..block.len).take_while(|&i| lead(above + block.through(i)) > 0.0).count();
+            let before = if step == 0 { above } else { above + block.through(step - 1) };
+            let after = above + block.through(step);
+            let share = if lead(before) > 0.0 { lead(before) / (lead(before) - lead(after)) } else { 0.0 };
+            self.0 = Some(fpr(before) + share * (fpr(after) - fpr(before)));
+        }
+    }
+
+    fn combine(&mut self, _: &Plan, lower: Self) {
+        self.0 = self.0.or(lower.0);
     }
 }

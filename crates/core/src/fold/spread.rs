@@ -72,7 +72,7 @@ impl RankSpreads {
 #[derive(Clone, Copy)]
 pub struct SampleSizes {
     /// Negative first.
-    of_classes: [f64; 2],
+    pub(super) of_classes: [f64; 2],
     has_usable_weights: bool,
 }
 
@@ -106,6 +106,10 @@ impl SampleSizes {
             .then_some("Intervals are undefined: a class has fewer than two rows.")
     }
 
+    pub(crate) fn has_class_spread(self) -> [bool; 2] {
+        self.of_classes.map(|size| size >= 2.0)
+    }
+
     pub(crate) fn rows(self) -> f64 {
         self.of_classes[0] + self.of_classes[1]
     }
@@ -132,6 +136,7 @@ impl SampleSizes {
             products,
             correction: self.correction(self.rows()),
             critical_value,
+            has_class_spread: self.has_class_spread(),
             is_binomial: !weighted,
         }
     }

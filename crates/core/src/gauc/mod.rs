@@ -1,4 +1,4 @@
-//! GAUC: the mean of each group's own ROC AUC, weighted by the group's weight.
+//! GAUC: the mean of each group's own ROC AUC, weighted by the group's weight or with each counted once.
 
 mod areas;
 mod sift;
@@ -8,7 +8,7 @@ mod user;
 use std::sync::LazyLock;
 
 use bineval_model::parameter::GAUC;
-use bineval_model::{ClassWeights, Measurements, Metric};
+use bineval_model::{ClassWeights, GaucWeight, Measurements, Metric};
 pub use spread::{Gauc, GaucSpread, KeptGroup};
 pub use user::{Owner, User, UserInCluster};
 
@@ -23,20 +23,29 @@ const LIFT: f64 = (1u64 << 53) as f64;
 /// Sums over the groups of one slice.
 #[derive(Clone, Copy, Default)]
 pub struct GaucSums {
+    weighting: GaucWeight,
     weighted_auc: Sum,
-    /// Of the groups that have both classes.
+    /// The weight of the groups that have both classes, their number, and the plain sum of their AUCs.
     kept: Sum,
+    kept_groups: u64,
+    auc: Sum,
     left_out: Sum,
     /// Some rows have no value in the column.
     pub has_null: bool,
 }
 
 impl GaucSums {
+    pub fn new(weighting: GaucWeight) -> Self {
+        Self { weighting, ..Self::default() }
+    }
+
     pub fn add(&mut self, class_weights: ClassWeights, auc: Option<f64>) {
         match auc {
             Some(auc) => {
                 self.weighted_auc += class_weights.total() * LIFT * auc;
                 self.kept += class_weights.total();
+                self.kept_groups += 1;
+                self.auc += auc;
             }
             None => self.left_out += class_weights.total(),
         }
@@ -60,13 +69,27 @@ impl GaucSums {
     pub fn combine(&mut self, other: Self) {
         self.weighted_auc += other.weighted_auc;
         self.kept += other.kept;
+        self.kept_groups += other.kept_groups;
+        self.auc += other.auc;
         self.left_out += other.left_out;
         self.has_null |= other.has_null;
     }
 
     fn value(self) -> Option<f64> {
         let kept = self.kept.value();
-        (kept > 0.0).then(|| (self.weighted_auc.value() / (kept * LIFT)).min(1.0))
+        let mean = match self.weighting {
+            GaucWeight::Equal => self.auc.value() / self.kept_groups as f64,
+            _ => self.weighted_auc.value() / (kept * LIFT),
+        };
+        (kept > 0.0).then_some(mean.min(1.0))
+    }
+
+    /// What a kept group of this weight counts for in the mean.
+    fn share_of(self, weight: f64) -> f64 {
+        match self.weighting {
+            GaucWeight::Equal => (self.kept_groups as f64).recip(),
+            _ => weight / self.kept.value(),
+        }
     }
 
     fn add_to(self, measurements: &mut Measurements) {

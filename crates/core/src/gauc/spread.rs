@@ -54,13 +54,13 @@ impl GaucSpread {
         if first == second { first } else { User::NULL }
     }
 
-    /// The share of the kept weight that some groups of a slice have, and their influence on each model's GAUC.
+    /// The share of the mean that some groups of a slice have, and their influence on each model's GAUC.
     /// `models` has the sums of that slice.
     pub fn influences(groups: &[KeptGroup], models: &[GaucSums]) -> [Sum; 3] {
         let mut sums = [Sum::default(); 3];
         for &Record { tag, form: Weighted { key, weight }, .. } in groups {
             let model = usize::from(tag.is_positive());
-            let share = weight / models[model].kept.value();
+            let share = models[model].share_of(weight);
             sums[0] += share / models.len() as f64;
             sums[1 + model] += share * (f64::from_bits(key) - models[model].value().unwrap_or_default());
         }
@@ -109,9 +109,9 @@ impl Gauc {
         self.sums.add_to(measurements);
         let Some(error) = self.error else { return };
         let value = self.sums.value();
-        let interval = value
-            .zip(error.ok())
-            .map(|(value, (se, reference))| share_interval(value, se, reference.critical_value));
+        let interval = value.zip(error.ok()).map(|(value, (se, reference))| {
+            share_interval(value, se, reference.critical_value, reference.units())
+        });
         measurements.intervals.push((Metric::Gauc, interval));
         let reason = match error {
             Err(NoError::SpanningGroup) => format!("a {GAUC} group has rows in more than one {CLUSTER}"),

@@ -12,7 +12,7 @@ mod slices;
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{Read, Write};
 
-use bineval_model::parameter::{BY, LOGITS, METHOD_BINNED, METHOD_EXACT, WEIGHT};
+use bineval_model::parameter::{BY, LOGITS, LOWER_IS_POSITIVE, METHOD_BINNED, METHOD_EXACT, WEIGHT};
 use bineval_model::{Method, Settings, Slice};
 use serde::{Deserialize, Serialize};
 
@@ -37,6 +37,9 @@ pub struct Head {
     /// The columns of each slicing.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub slices: Vec<Vec<String>>,
+    /// The scores that were negated before they were counted. Thresholds above are on their own scale.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub lower_is_positive: Vec<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -63,6 +66,7 @@ impl Head {
             thresholds,
             rows_dropped: 0,
             slices: Vec::new(),
+            lower_is_positive: Vec::new(),
         }
     }
 
@@ -72,6 +76,10 @@ impl Head {
             .filter_map(|text| text.parse().ok())
             .filter(|threshold: &f64| !threshold.is_nan())
             .collect()
+    }
+
+    pub fn is_negated(&self, score: &str) -> bool {
+        self.lower_is_positive.iter().any(|name| name == score)
     }
 
     /// Neither the order of slicings nor that of their columns changes what was counted.
@@ -87,13 +95,17 @@ impl Head {
 
     /// Names the first thing that keeps a state from being merged into a run like this one.
     pub fn check_merge(&self, state: &Self) -> Result<(), Error> {
-        let descriptions: [fn(&Self) -> String; 5] = [
+        let descriptions: [fn(&Self) -> String; 6] = [
             |head| {
                 let mut names = head.scores.clone();
                 names.sort();
                 format!("the scores {names:?}")
             },
             |head| if head.logits { format!("logits ({LOGITS})") } else { "probabilities".to_owned() },
+            |head| match BTreeSet::from_iter(head.scores.iter().filter(|score| head.is_negated(score))) {
+                negated if negated.is_empty() => format!("counts without {LOWER_IS_POSITIVE}"),
+                negated => format!("counts with {LOWER_IS_POSITIVE} for {:?}", Vec::from_iter(negated)),
+            },
             |head| {
                 if head.weighted { format!("weighted rows ({WEIGHT})") } else { "unweighted rows".to_owned() }
             },
@@ -173,6 +185,8 @@ pub struct Reader<R> {
     pub head: Head,
     /// `None` in version 1.
     pub provenance: Option<Provenance>,
+    /// Whether the blocks that are read next have their scores negated.
+    pub negates: bool,
     /// The positives and the negatives, which every score has.
     rows_of_class: (u64, u64),
     /// One that was read ahead: the first, or one found in the search for more slices.
@@ -193,7 +207,7 @@ impl<R: Read> Reader<R> {
         let provenance = provenance::read(&mut frames)?;
         let first: SectionHead = frames.read_json(FrameTag::Section)?;
         let rows_of_class = (first.positives, first.negatives);
-        Ok(Self { frames, head, provenance, rows_of_class, next_section: Some(first) })
+        Ok(Self { frames, head, provenance, negates: false, rows_of_class, next_section: Some(first) })
     }
 
     pub fn has_rows(&self) -> bool {
@@ -231,14 +245,15 @@ impl<R: Read> Reader<R> {
         })
     }
 
-    /// The blocks of the section that `census` came from. An error ends them.
+    /// The blocks of the section that `row_counts` came from. An error ends them.
     pub fn blocks(&mut self, row_counts: RowCounts) -> impl Iterator<Item = Result<ScoreBlock, Error>> {
         let (mut rows, mut lowest, mut is_done) = ([0u64; 2], None, false);
         let mut next = move || {
             let Some(bytes) = self.frames.read_if(FrameTag::Scores)? else {
                 return row_counts.check_rows(rows).map(|()| None);
             };
-            let block = ScoreBlock::from_bytes(bytes, row_counts.weighted)?;
+            let mut block = ScoreBlock::from_bytes(bytes, row_counts.weighted)?;
+            block.negates = self.negates;
             if lowest.replace(block.lowest).is_some_and(|lowest| lowest <= block.highest) {
                 return Err(corrupt("its blocks are out of order"));
             }

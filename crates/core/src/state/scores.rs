@@ -15,6 +15,8 @@ pub struct ScoreBlock {
     entries_start: usize,
     weighted: bool,
     is_narrow: bool,
+    /// Whether it decodes to the negatives of its scores.
+    pub(super) negates: bool,
     pub(crate) highest: f64,
     pub(crate) lowest: f64,
     /// Negative, then positive.
@@ -66,6 +68,7 @@ impl ScoreBlock {
             bytes,
             weighted,
             is_narrow: width == 4,
+            negates: false,
             highest,
             lowest,
             rows,
@@ -106,6 +109,10 @@ impl ScoreBlock {
         let ends = scores.first().zip(scores.last()).map(|(first, last)| (first.score, last.score));
         if !cursor.0.is_empty() || unseen_rows != [0, 0] || ends != Some((self.highest, self.lowest)) {
             return Err(malformed());
+        }
+        if self.negates {
+            scores.reverse();
+            scores.iter_mut().for_each(|distinct| distinct.score = 0.0 - distinct.score);
         }
         Ok(scores)
     }

@@ -115,8 +115,8 @@ impl Plan {
 }
 
 /// At most `most` of the bins, highest first and with both ends, or `None` unless scores are probabilities.
-pub fn calibration_points(sums: &ProbabilitySums, most: usize) -> Option<Vec<RawPoint>> {
-    let bins: Vec<_> = sums.calibration()?.points().collect();
+pub fn calibration_points(sums: &ProbabilitySums, plan: &Plan, most: usize) -> Option<Vec<RawPoint>> {
+    let bins: Vec<_> = sums.calibration()?.points(plan).collect();
     Some(match bins.len() {
         len if len <= most => bins,
         len => (0..most).map(|index| bins[index * (len - 1) / (most - 1)]).collect(),

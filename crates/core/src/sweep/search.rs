@@ -4,7 +4,7 @@
 //! the box of confusion matrices around it cannot hold the answer.
 
 use bineval_model::quantity::{Quantity, margin};
-use bineval_model::{ClassWeights, Constraint, Point, Target};
+use bineval_model::{ClassWeights, Constraint, Point, PointMetric, Target};
 
 use crate::Error;
 use crate::fold::Plan;
@@ -45,11 +45,11 @@ impl<'a> Search<'a> {
 
     /// Higher is better. It is NaN where anything that matters is undefined.
     fn merit(&self, point: &Point) -> f64 {
-        let objective = self.target.sign * self.target.value(self.target.objective, point);
+        let objective = self.target.sign * self.target.objective.value(point);
         if !self.is_for_nearest || objective.is_nan() {
             return objective;
         }
-        let shortfall = |constraint: &Constraint| match self.target.value(constraint.quantity, point) {
+        let shortfall = |constraint: &Constraint| match constraint.quantity.value(point) {
             value if value.is_nan() => value,
             value => shortfall(constraint, value, value),
         };
@@ -58,7 +58,7 @@ impl<'a> Search<'a> {
 
     /// The least and the most of a quantity within these corners, widened by its rounding error.
     fn span(&self, quantity: Quantity, corners: &[Point]) -> (f64, f64) {
-        let values = corners.iter().map(|corner| self.target.value(quantity, corner));
+        let values = corners.iter().map(|corner| quantity.value(corner));
         values.fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), value| match value.is_finite() {
             true => (low.min(value - margin(value)), high.max(value + margin(value))),
             false => (f64::NEG_INFINITY, f64::INFINITY),
@@ -105,7 +105,8 @@ impl<'a> Search<'a> {
     /// Flagging nothing, if it is a candidate: only for cost, and only where a threshold can do it.
     pub fn first_candidate(&self, ranges: &[ScoreRange]) -> Result<Option<Point>, Error> {
         let infinite = |positive| rows_between(ranges, positive, f64::INFINITY, f64::INFINITY);
-        let is_candidate = self.target.objective == Quantity::Cost && infinite(false)? + infinite(true)? == 0;
+        let is_candidate = self.target.objective == Quantity::Metric(PointMetric::Cost)
+            && infinite(false)? + infinite(true)? == 0;
         Ok(is_candidate.then(|| self.plan.flag_nothing()))
     }
 

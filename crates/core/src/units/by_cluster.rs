@@ -1,6 +1,8 @@
 //! Standard errors with clusters as the units, of one model or of two and their differences.
 
-use bineval_model::{CellSpread, ConfusionMatrix, Deltas, Metric, PointMetric, References, cells};
+use bineval_model::{
+    CellSpread, ConfusionMatrix, Deltas, Metric, PointMetric, References, can_show_spread, cells,
+};
 
 use super::cluster_sums::{Combination, TotalIndex, Wanted};
 use super::{ClusterSums, Model, OpenCluster, RankedRows, deltas};
@@ -8,7 +10,7 @@ use crate::fold::influence::{Influence, influenced_metrics, set_intervals};
 
 const ONE_CLUSTER: &str = "Intervals are undefined: there are fewer than two clusters.";
 const CLASS_IN_ONE_CLUSTER: &str =
-    "The interval of ROC AUC is undefined: a class is in fewer than two clusters.";
+    "Some intervals are undefined, as that of ROC AUC: a class is in fewer than two clusters.";
 
 /// What a standard error is of.
 #[derive(Clone, Copy, PartialEq)]
@@ -16,7 +18,8 @@ enum Estimate {
     /// With the index of the model.
     Metric(Metric, usize),
     MetricDelta(Metric),
-    RateDelta(PointMetric),
+    /// With the index of the threshold.
+    RateDelta(usize, PointMetric),
 }
 
 /// Knows what to sum over the clusters of one slice, and what follows from those sums.
@@ -27,8 +30,9 @@ pub struct ClusterErrors {
 }
 
 impl ClusterErrors {
-    pub fn new(models: &[Model]) -> Self {
-        let index = TotalIndex { thresholds: models[0].measurements.thresholds.len() };
+    /// Models that do not share their weights are of two samples: each gives the other's rows no weight.
+    pub fn new(models: &[Model], shares_weights: bool) -> Self {
+        let index = TotalIndex { thresholds: models[0].measurements.thresholds.len(), shares_weights };
         let mut points = Vec::new();
         for (number, model) in models.iter().enumerate() {
             for (threshold, point) in model.measurements.thresholds.iter().enumerate() {
@@ -59,12 +63,18 @@ impl ClusterErrors {
             }
         }
         if let [baseline, candidate] = models {
-            for (rate, _) in baseline.measurements.thresholds[0].metrics() {
-                let of_model = |number, model: &Model| {
-                    Some(Vec::from_iter((index.cell(number, 0, 0)..).zip(model.rate_slopes(rate)?)))
-                };
-                let both = of_model(0, baseline).zip(of_model(1, candidate));
-                errors.want(Estimate::RateDelta(rate), both.map(|(from, to)| difference(&from, &to)));
+            for threshold in baseline.measurements.compared_points() {
+                for (rate, _) in baseline.measurements.thresholds[threshold].metrics() {
+                    let of_model = |number, model: &Model| {
+                        let slopes = model.rate_slopes(threshold, rate)?;
+                        Some(Vec::from_iter((index.cell(number, threshold, 0)..).zip(slopes)))
+                    };
+                    let both = of_model(0, baseline).zip(of_model(1, candidate));
+                    errors.want(
+                        Estimate::RateDelta(threshold, rate),
+                        both.map(|(from, to)| difference(&from, &to)),
+                    );
+                }
             }
         }
         errors
@@ -93,6 +103,7 @@ impl ClusterErrors {
         let sizes = models[0].sizes;
         let [with_negatives, with_positives, clusters] = sums.counts;
         let reference = references.of_units(clusters);
+        let has_class_spread = [with_negatives >= 2, with_positives >= 2];
         let correction = |units: u64| sizes.correction(units as f64);
         let error = |estimate: Estimate| {
             let (_, combinations) = self.estimates.iter().find(|(known, _)| *known == estimate)?;
@@ -106,21 +117,32 @@ impl ClusterErrors {
                 }
                 _ => return None,
             };
-            let is_defined = matches!(estimate, Estimate::RateDelta(_)) || sizes.problem().is_none();
+            let is_defined = match estimate {
+                Estimate::RateDelta(_, rate) => can_show_spread(rate, has_class_spread),
+                // It is a mean over the positives, so it takes no spread from those of one cluster.
+                Estimate::Metric(Metric::AveragePrecision, _)
+                | Estimate::MetricDelta(Metric::AveragePrecision) => {
+                    has_class_spread[1] && sizes.problem().is_none()
+                }
+                _ => sizes.problem().is_none(),
+            };
             Some((variance.sqrt(), reference.filter(|_| is_defined)?))
         };
         let problem = (clusters < 2).then_some(ONE_CLUSTER).or(sizes.problem());
-        let problem = problem.or((with_negatives.min(with_positives) < 2).then_some(CLASS_IN_ONE_CLUSTER));
+        let problem = problem.or(has_class_spread.contains(&false).then_some(CLASS_IN_ONE_CLUSTER));
         let mut products = (self.wanted.combinations.len()..).map(|index| sums.sum(index));
         for (number, Model { measurements, .. }) in models.iter_mut().enumerate() {
             measurements.clusters = Some(clusters);
             measurements.notes.extend(problem.map(str::to_owned));
-            set_intervals(measurements, |metric, _| error(Estimate::Metric(metric, number)));
+            set_intervals(measurements, with_positives as f64, |metric, _| {
+                error(Estimate::Metric(metric, number))
+            });
             for point in &mut measurements.thresholds {
                 let spread = CellSpread {
                     products: std::array::from_fn(|_| products.next().unwrap_or_default()),
                     correction: correction(clusters),
                     critical_value: reference.map_or(f64::INFINITY, |reference| reference.critical_value),
+                    has_class_spread,
                     is_binomial: false,
                 };
                 *point = ConfusionMatrix { spread: Some(spread), ..ConfusionMatrix::of(point) }.point();
@@ -130,7 +152,7 @@ impl ClusterErrors {
         deltas(
             [baseline, candidate],
             |metric| error(Estimate::MetricDelta(metric)),
-            |rate| error(Estimate::RateDelta(rate)),
+            |threshold, rate| error(Estimate::RateDelta(threshold, rate)),
         )
     }
 }
@@ -139,7 +161,7 @@ impl ClusterErrors {
 fn combinations(influence: Influence, index: TotalIndex, model: usize) -> Vec<Combination> {
     let Influence { term, centers, scales, .. } = influence;
     let of_term = |class: usize| (index.term(model, term, class), scales[class].recip());
-    let of_center = |class: usize| (index.class_weight(class), -centers[class] / scales[class]);
+    let of_center = |class: usize| (index.class_weight(model, class), -centers[class] / scales[class]);
     if !influence.is_by_class() {
         return vec![vec![of_term(0), of_center(0), of_center(1)]];
     }

@@ -1,7 +1,7 @@
 //! Two models with rows as the units. Only the gaps between their terms matter, and those keep their precision
 //! however alike the models are.
 
-use bineval_model::{CANCELLED, Deltas, Metric, PointMetric};
+use bineval_model::{CANCELLED, Deltas, Metric, PointMetric, can_show_spread};
 
 use super::{Model, RankedRows, RowBlock, cell_of, deltas};
 use crate::fold::influence::{Influence, Term};
@@ -14,13 +14,15 @@ use crate::tuning::BLOCK;
 #[derive(Default)]
 pub struct RowGaps {
     spreads: Spreads,
-    /// What rows count for in a variance, by their cell under the baseline and then under the candidate.
-    cells: [[Sum; 4]; 4],
+    /// At each compared threshold: what rows count for in a variance, by their cell under the baseline and then
+    /// under the candidate.
+    cells: Vec<[[Sum; 4]; 4]>,
 }
 
 impl RowGaps {
     #[inline(always)]
     pub fn add(&mut self, models: [&Model; 2], rows: [RankedRows; 2]) {
+        self.cells.resize(models[0].measurements.thresholds.len(), Default::default());
         for start in (0..rows[0].ranks.len()).step_by(BLOCK) {
             self.add_block(models, [rows[0].block_at(start), rows[1].block_at(start)]);
         }
@@ -52,16 +54,23 @@ impl RowGaps {
         fill(&mut gaps, |i| to[i] - from[i]);
         self.add_gaps(Term::Probability, &weights, &gaps);
 
-        let [from, to] = models.map(|model| model.cuts().next().unwrap_or_default());
+        for threshold in models[0].measurements.compared_points() {
+            let cuts = models.map(|model| model.cuts().nth(threshold).unwrap_or_default());
+            self.add_cells(threshold, cuts, [&baseline.scores, &candidate.scores], &weights);
+        }
+    }
+
+    /// `cuts` and `scores` are each model's, and `weights` each class's.
+    #[inline(always)]
+    fn add_cells(&mut self, threshold: usize, cuts: [f64; 2], scores: [&Lane; 2], weights: &[Lane; 2]) {
         for [was_flagged, is_flagged] in [[false, false], [false, true], [true, false], [true, true]] {
             let is_here = lane(|i| {
                 f64::from(
-                    ((baseline.scores[i] >= from) == was_flagged)
-                        & ((candidate.scores[i] >= to) == is_flagged),
+                    ((scores[0][i] >= cuts[0]) == was_flagged) & ((scores[1][i] >= cuts[1]) == is_flagged),
                 )
             });
-            for (label, weights) in [false, true].into_iter().zip(&weights) {
-                self.cells[cell_of(label, was_flagged)][cell_of(label, is_flagged)] +=
+            for (label, weights) in [false, true].into_iter().zip(weights) {
+                self.cells[threshold][cell_of(label, was_flagged)][cell_of(label, is_flagged)] +=
                     sum(|i| weights[i] * is_here[i]);
             }
         }
@@ -81,11 +90,9 @@ impl RowGaps {
     pub fn combine(&mut self, other: Self) {
         let spreads = self.spreads.0.as_flattened_mut().iter_mut().zip(other.spreads.0.as_flattened());
         spreads.for_each(|(ours, &theirs)| ours.combine(theirs));
-        self.cells
-            .as_flattened_mut()
-            .iter_mut()
-            .zip(other.cells.as_flattened())
-            .for_each(|(ours, &theirs)| *ours += theirs);
+        self.cells.resize(self.cells.len().max(other.cells.len()), Default::default());
+        let cells = self.cells.iter_mut().flatten().flatten().zip(other.cells.iter().flatten().flatten());
+        cells.for_each(|(ours, &theirs)| *ours += theirs);
     }
 
     pub fn deltas(&self, models: [&Model; 2]) -> Deltas {
@@ -95,17 +102,19 @@ impl RowGaps {
                 models.map(|model| Influence::of(metric, &model.plan, &model.measurements));
             self.spreads.standard_error(candidate?.less(baseline?), *sizes).zip(plan.reference)
         };
-        let of_rate = |rate: PointMetric| {
-            let (from, to) = (models[0].rate_slopes(rate)?, models[1].rate_slopes(rate)?);
+        let of_rate = |threshold: usize, rate: PointMetric| {
+            let (from, to) =
+                (models[0].rate_slopes(threshold, rate)?, models[1].rate_slopes(threshold, rate)?);
             let mut squares = 0.0;
-            for (cells, from) in self.cells.iter().zip(from) {
+            for (cells, from) in self.cells[threshold].iter().zip(from) {
                 for (weight, to) in
                     cells.iter().map(|sum| sum.value()).zip(to).filter(|&(weight, _)| weight > 0.0)
                 {
                     squares += (weight.sqrt() * gap_above_noise(from, to, from.abs())).powi(2);
                 }
             }
-            Some(((sizes.correction(sizes.rows()) * squares).sqrt(), plan.reference?))
+            let reference = plan.reference.filter(|_| can_show_spread(rate, sizes.has_class_spread()))?;
+            Some(((sizes.correction(sizes.rows()) * squares).sqrt(), reference))
         };
         deltas(models, of_metric, of_rate)
     }

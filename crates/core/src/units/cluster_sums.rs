@@ -18,22 +18,27 @@ type Clusters = [f64; WIDTH];
 /// One total of each cluster of a block. The room for the one that stays open also keeps lists out of each other's cache sets.
 type Totals = [Clusters; BLOCK / WIDTH + 1];
 
+/// The weight of each class, under each of two models.
+const CLASS_TOTALS: usize = 4;
+
 /// Some totals, each with its index and its factor.
 pub(super) type Combination = Vec<(usize, f64)>;
 
-/// The index of each total. The weights of the two classes come first, and then a stretch for each model.
+/// The index of each total. The weights of the classes come first, and then a stretch for each model.
 #[derive(Clone, Copy)]
 pub(super) struct TotalIndex {
     pub(super) thresholds: usize,
+    /// The second model takes the first's weights of classes, and leaves its own at zero.
+    pub(super) shares_weights: bool,
 }
 
 impl TotalIndex {
-    pub(super) fn class_weight(self, class: usize) -> usize {
-        class
+    pub(super) fn class_weight(self, model: usize, class: usize) -> usize {
+        if self.shares_weights { class } else { 2 * model + class }
     }
 
     fn start_of(self, model: usize) -> usize {
-        2 + model * (TERMS + 1 + 4 * self.thresholds)
+        CLASS_TOTALS + model * (TERMS + 1 + 4 * self.thresholds)
     }
 
     /// Only placements are summed by class. For another term, `class` is 0.
@@ -186,8 +191,8 @@ impl ClusterSums {
         for (i, (&label, &[placement, precision])) in (0..BLOCK).zip(rows.batch.labels.iter().zip(rows.ranks))
         {
             let weight = weights[i];
-            if number == 0 {
-                add(&mut classes[index.class_weight(label.into())], i, weight);
+            if number == 0 || !index.shares_weights {
+                add(&mut classes[index.class_weight(number, label.into())], i, weight);
             }
             add(&mut terms[usize::from(label)], i, weight * placement);
             add(&mut terms[Term::Precision as usize + 1], i, weight * precision);
@@ -209,8 +214,9 @@ impl ClusterSums {
         let (of_combinations, of_points) = self.recent.split_at_mut(wanted.combinations.len());
         for group in 0..closed.div_ceil(WIDTH) {
             let total = |index: usize| &self.totals[index][group];
-            let classes = total(wanted.index.class_weight(0)).iter().zip(total(wanted.index.class_weight(1)));
-            for (&negative, &positive) in classes {
+            for cluster in 0..WIDTH {
+                let weight = |model, class| total(wanted.index.class_weight(model, class))[cluster];
+                let (negative, positive) = (weight(0, 0) + weight(1, 0), weight(0, 1) + weight(1, 1));
                 let has = [negative > 0.0, positive > 0.0, negative + positive > 0.0];
                 self.counts = [0, 1, 2].map(|kind| self.counts[kind] + u64::from(has[kind]));
             }

@@ -79,29 +79,35 @@ impl RowBlock {
     #[inline(always)]
     fn probabilities(&self, plan: &Plan) -> Lane {
         let mut probabilities = self.scores;
-        if plan.settings.logits {
-            fill(&mut probabilities, |i| losses::probability(&plan.settings, self.scores[i]));
+        match plan.settings.logits {
+            true => fill(&mut probabilities, |i| losses::probability(&plan.settings, self.scores[i])),
+            false => fill(&mut probabilities, |i| self.scores[i].clamp(0.0, 1.0)),
         }
         probabilities
     }
 }
 
-/// The differences between two models, from functions that give the standard error of each.
+/// The differences between two models, from functions that give the standard error of each. A rate comes with the
+/// index of its threshold.
 fn deltas(
     [baseline, candidate]: [&Model; 2],
     of_metric: impl Fn(Metric) -> Option<(f64, Reference)>,
-    of_rate: impl Fn(PointMetric) -> Option<(f64, Reference)>,
+    of_rate: impl Fn(usize, PointMetric) -> Option<(f64, Reference)>,
 ) -> Deltas {
     let [baseline, candidate] = [&baseline.measurements, &candidate.measurements];
     let metric_delta = |metric| {
         bineval_model::delta([baseline.metric(metric)?, candidate.metric(metric)?], of_metric(metric))
     };
-    let [baseline, candidate] = [&baseline.thresholds[0], &candidate.thresholds[0]];
-    let rate_delta =
-        |rate| bineval_model::delta([baseline.metric(rate)?, candidate.metric(rate)?], of_rate(rate));
+    let of_point = |threshold: usize| {
+        let rate_delta = |rate| {
+            let [from, to] = [baseline, candidate].map(|model| model.point(threshold)?.metric(rate));
+            bineval_model::rate_delta([from?, to?], of_rate(threshold, rate))
+        };
+        baseline.thresholds[threshold].metrics().map(|(rate, _)| (rate, rate_delta(rate))).collect()
+    };
     Deltas {
         of_metrics: influenced_metrics().map(|metric| (metric, metric_delta(metric))).collect(),
-        of_rates: baseline.metrics().map(|(rate, _)| (rate, rate_delta(rate))).collect(),
+        of_points: baseline.compared_points().map(of_point).collect(),
     }
 }
 
@@ -111,9 +117,9 @@ impl Model {
         self.plan.settings.requested_thresholds().iter().map(|&threshold| self.plan.cut(threshold))
     }
 
-    /// The derivative of a rate at the first threshold by the weight of each cell. It is 0 for a cell with no rows.
-    fn rate_slopes(&self, rate: PointMetric) -> Option<bineval_model::Cells> {
-        let point = &self.measurements.thresholds[0];
+    /// The derivative of a rate at one threshold by the weight of each cell. It is 0 for a cell with no rows.
+    fn rate_slopes(&self, threshold: usize, rate: PointMetric) -> Option<bineval_model::Cells> {
+        let point = &self.measurements.thresholds[threshold];
         let (influence, weights) = (bineval_model::rate_influence(point, rate)?, bineval_model::cells(point));
         Some(std::array::from_fn(
             |cell| if weights[cell] > 0.0 { influence[cell] / weights[cell] } else { 0.0 },

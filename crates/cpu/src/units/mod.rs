@@ -3,6 +3,7 @@
 mod chunks;
 mod ranking;
 mod records;
+mod samples;
 mod store;
 mod study;
 mod summer;
@@ -14,6 +15,7 @@ use bineval_core::tally::TallyView;
 use bineval_core::{Batch, Error, OwnedBatch, RowCounts, RowUsers, WHOLE, lock};
 
 use self::records::{Carried, Carrier, columns};
+pub use self::samples::SampleRows;
 use self::store::Store;
 pub use self::study::{Study, StudyOfSlice};
 use crate::Workspace;
@@ -33,7 +35,7 @@ impl KeptRows {
         let counted_models = if models == 1 { 0 } else { models };
         Self {
             whole: if has_clusters {
-                Store::by_cluster(counted_models, weighted, workspace)
+                Store::by_cluster(counted_models, weighted, false, workspace)
             } else {
                 Store::by_row()
             },
@@ -42,6 +44,11 @@ impl KeptRows {
             model_row_counts: Mutex::new(vec![RowCounts::empty(weighted); models]),
             workspace: workspace.clone(),
         }
+    }
+
+    /// For the clustered [`SampleRows`] of two samples.
+    pub fn of_samples(workspace: &Workspace) -> Self {
+        Self { whole: Store::by_cluster(2, true, true, workspace), ..Self::new(2, false, true, workspace) }
     }
 
     /// There is a batch for each model. `slicings` has the slice of each row, for each slicing.
@@ -96,7 +103,7 @@ fn study_slices<X: Carrier>(
                 return study.of_few(slice, rows, kinds).map(|result| results.push(result));
             }
             let store = match study.has_clusters() {
-                true => Store::by_cluster(kinds.len(), kinds[0].weighted, workspace),
+                true => Store::by_cluster(kinds.len(), kinds[0].weighted, study.has_samples, workspace),
                 false => Store::by_row(),
             };
             rows.for_each_piece(workspace, |rows| {

@@ -3,9 +3,10 @@
 use std::sync::Mutex;
 
 use bineval_core::shuffle::Tag;
-use bineval_core::{Batch, Error, KeptBatch, RowUsers, lock};
+use bineval_core::{Batch, Error, KeptBatch, OwnedBatch, RowUsers, lock};
 
 use super::records::{ByCluster, Carried, Carrier};
+use super::samples;
 use crate::groups::Records;
 use crate::{ExactCounter, Isa, Workspace};
 
@@ -22,6 +23,7 @@ pub(super) struct ClusterStore {
     pub(super) others: Records<ByCluster>,
     /// One for each model, or none if the caller counts the rows.
     pub(super) counters: Vec<ExactCounter>,
+    has_samples: bool,
 }
 
 impl Store {
@@ -30,7 +32,12 @@ impl Store {
     }
 
     /// It counts the rows of `counted_models` too.
-    pub(super) fn by_cluster(counted_models: usize, weighted: bool, workspace: &Workspace) -> Self {
+    pub(super) fn by_cluster(
+        counted_models: usize,
+        weighted: bool,
+        has_samples: bool,
+        workspace: &Workspace,
+    ) -> Self {
         Self::Clusters(Box::new(ClusterStore {
             numbered: Records::new(workspace),
             numbered_pairs: Records::new(workspace),
@@ -38,6 +45,7 @@ impl Store {
             counters: (0..counted_models)
                 .map(|_| ExactCounter::new(weighted, &workspace.pool, Isa::best()))
                 .collect(),
+            has_samples,
         }))
     }
 
@@ -56,8 +64,15 @@ impl Store {
 }
 
 impl ClusterStore {
+    fn count<'a>(&self, models: impl Iterator<Item = Batch<'a>>) -> Result<(), Error> {
+        self.counters.iter().zip(models).try_for_each(|(counter, batch)| counter.count(batch))
+    }
+
     fn add(&self, batches: &[Batch], clusters: RowUsers) -> Result<(), Error> {
-        self.counters.iter().zip(batches).try_for_each(|(counter, &batch)| counter.count(batch))?;
+        match self.has_samples {
+            true => self.count(samples::split(batches).iter().map(OwnedBatch::batch)),
+            false => self.count(batches.iter().copied()),
+        }?;
         let (first, last) = (batches[0], batches[batches.len() - 1].scores);
         match batches.len() {
             1 => add_numbered(&self.numbered, first, clusters, |_| ()),

@@ -14,14 +14,19 @@ use rayon::prelude::*;
 use super::chunks::{Chunk, Chunker};
 use super::ranking::{Queues, collect_ranks};
 use super::records::{Carrier, arrange, columns};
+use super::samples;
 use super::store::Store;
 use super::summer::Summer;
 use crate::tuning::{CACHED_CHUNK_ROWS, ONE_RANK_TABLE, SORTED_PAIRS, STORED_CHUNK_ROWS};
-use crate::{Evaluator, ExactCounter, Workspace, with_sorted};
+use crate::{Evaluator, ExactCounter, ScoreSettings, Workspace, with_sorted};
 
 /// Without clusters there are two models, and the evaluator gives each its own intervals.
 pub struct Study<'a> {
     pub evaluator: &'a Evaluator<'a>,
+    /// One for each model.
+    pub settings: &'a [ScoreSettings],
+    /// The rows are those of [`super::KeptRows::of_samples`].
+    pub has_samples: bool,
     /// Set if the rows have clusters.
     pub references: Option<&'a References>,
     /// Those of the whole population.
@@ -67,22 +72,30 @@ impl Study<'_> {
         kinds: &[RowCounts],
     ) -> Result<StudyOfSlice, Error> {
         let ends = if self.has_clusters() { arrange(rows, &mut Vec::new()) } else { Vec::new() };
-        self.of_chunk(slice, &Chunk { models: columns(rows, kinds), ends, large_cluster: None }, kinds)
+        let chunk = Chunk { models: columns(rows, kinds), ends, large_cluster: None };
+        self.of_chunk(slice, &self.by_model(chunk), kinds)
+    }
+
+    fn by_model(&self, chunk: Chunk) -> Chunk {
+        if !self.has_samples {
+            return chunk;
+        }
+        Chunk { models: samples::split(&Vec::from_iter(chunk.models.iter().map(OwnedBatch::batch))), ..chunk }
     }
 
     fn of_chunk(&self, slice: usize, chunk: &Chunk, kinds: &[RowCounts]) -> Result<StudyOfSlice, Error> {
         let mut measured = Vec::new();
         let mut tables = Vec::new();
-        for (rows, &kind) in chunk.models.iter().zip(kinds) {
+        for ((rows, &kind), settings) in chunk.models.iter().zip(kinds).zip(self.settings) {
             with_sorted(rows.batch(), kind, |view| {
-                let (model, plots) = self.measure(slice, view)?;
+                let (model, plots) = self.measure(slice, view, settings)?;
                 tables.push(self.evaluator.rank_table(&model.plan, view)?);
                 measured.push((model, plots));
                 Ok::<_, Error>(())
             })?;
         }
         let (models, plots) = measured.into_iter().unzip();
-        let summer = Summer::new(self.evaluator, self.references, models);
+        let summer = Summer::new(self.evaluator, self.references, models, self.has_samples);
         summer.add_by_tables(chunk, &tables);
         Ok(StudyOfSlice::new(slice, summer, plots))
     }
@@ -109,8 +122,10 @@ impl Study<'_> {
             counters.iter_mut().zip(kinds).map(|(counter, &kind)| counter.tally().view().of_column(kind)),
         );
         let views = Vec::from_iter(counted.into_iter().chain(&own_views));
-        let (models, plots) = views.iter().map(|view| self.measure(slice, view)).collect::<Result<_, _>>()?;
-        let summer = Summer::new(self.evaluator, self.references, models);
+        let measured =
+            views.iter().zip(self.settings).map(|(view, settings)| self.measure(slice, view, settings));
+        let (models, plots) = measured.collect::<Result<_, _>>()?;
+        let summer = Summer::new(self.evaluator, self.references, models, self.has_samples);
 
         let most_entries = views.iter().map(|view| view.most_positive_scores()).max().unwrap_or(0);
         let room_for_tables = (most_entries <= ONE_RANK_TABLE)
@@ -186,6 +201,7 @@ impl Study<'_> {
         kinds: &[RowCounts],
         take: &(dyn Fn(Chunk) -> Result<(), Error> + Sync),
     ) -> Result<(), Error> {
+        let take = &|chunk| take(self.by_model(chunk));
         Chunker { chunk_rows, kinds, isa: self.evaluator.isa, workspace: self.workspace, take }.cut_all(store)
     }
 
@@ -200,8 +216,13 @@ impl Study<'_> {
         Ok(counter)
     }
 
-    fn measure(&self, slice: usize, view: &TallyView) -> Result<(Model, Option<Plots>), Error> {
-        let plan = self.evaluator.plan(view)?;
+    fn measure(
+        &self,
+        slice: usize,
+        view: &TallyView,
+        settings: &ScoreSettings,
+    ) -> Result<(Model, Option<Plots>), Error> {
+        let plan = settings.plan(self.evaluator, view)?;
         let (measurements, plots) =
             self.evaluator.measure_and_plot_if(self.wants_plots && slice == WHOLE as usize, &plan, view)?;
         Ok((Model { sizes: SampleSizes::of(&plan, &view.ranges)?, plan, measurements }, plots))

@@ -29,9 +29,10 @@ impl<'a> Summer<'a> {
         evaluator: &'a Evaluator<'a>,
         references: Option<&'a References>,
         models: Vec<Model>,
+        has_samples: bool,
     ) -> Self {
         Self {
-            cluster_errors: references.map(|_| ClusterErrors::new(&models)),
+            cluster_errors: references.map(|_| ClusterErrors::new(&models, !has_samples)),
             row_gaps: ScratchPool::new(),
             cluster_sums: ScratchPool::new(),
             large_clusters: Mutex::default(),

@@ -95,7 +95,7 @@ impl Users {
         let mut sums = vec![Vec::new(); slices];
         for (model, (users, whole)) in models.into_iter().enumerate() {
             let grouper = Grouper { model, whole, kept: kept.as_ref(), evaluator, workspace };
-            let mut of_model = vec![GaucSums::default(); slices];
+            let mut of_model = vec![GaucSums::new(evaluator.settings.gauc_weight); slices];
             grouper.add_groups(&mut of_model, users.numbered)?;
             grouper.add_groups(&mut of_model, users.others)?;
             grouper.add_groups(&mut of_model, users.in_clusters)?;

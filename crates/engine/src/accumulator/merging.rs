@@ -5,7 +5,8 @@ use std::fmt::Debug;
 
 use bineval_core::provenance::Classes;
 use bineval_model::parameter::{
-    ALLOW_REPEATS, BETA, CI, EPS, MAX_FPR, Parameter, REQUIRE, THRESHOLD, WEIGHT_KIND,
+    ALLOW_REPEATS, AT, BETA, CI, COST_FN, COST_FP, ECE_BINNING, ECE_BINS, EPS, MAX_FPR, Parameter, REQUIRE,
+    THRESHOLD, TITLE, WEIGHT_KIND,
 };
 use bineval_model::request::Question;
 use bineval_model::{Error, Request};
@@ -63,6 +64,7 @@ impl Accumulator {
         // How rows are counted can be taken over only while there are none.
         if self.rows() == 0 && other.rows() == 0 {
             request.question.logits |= other.request.question.logits;
+            request.question.lower_is_positive.extend_from_slice(&other.request.question.lower_is_positive);
             request.resources.method = request.resources.method.or(other.request.resources.method);
         }
         Ok(request)
@@ -107,20 +109,41 @@ fn merged_question(ours: &Question, theirs: &Question) -> Result<Question, Error
         Some(gates).filter(|gates| !gates.is_empty())
     };
     agreed(REQUIRE, gate_set(&ours.gates), gate_set(&theirs.gates))?;
-    let thresholds = |question: &Question| Some(question.thresholds.clone()).filter(|list| !list.is_empty());
     Ok(Question {
         gates: if ours.gates.is_empty() { &theirs.gates } else { &ours.gates }.clone(),
         allow_repeats: ours.allow_repeats || theirs.allow_repeats,
-        thresholds: agreed(THRESHOLD, thresholds(ours), thresholds(theirs))?.unwrap_or_default(),
+        thresholds: agreed_list(THRESHOLD, &ours.thresholds, &theirs.thresholds)?,
+        at: agreed_list(AT, &ours.at, &theirs.at)?,
+        cost_fp: agreed(COST_FP, ours.cost_fp, theirs.cost_fp)?,
+        cost_fn: agreed(COST_FN, ours.cost_fn, theirs.cost_fn)?,
+        ece_bins: agreed(ECE_BINS, ours.ece_bins, theirs.ece_bins)?,
+        ece_binning: agreed(ECE_BINNING, ours.ece_binning, theirs.ece_binning)?,
+        title: agreed(TITLE, ours.title.clone(), theirs.title.clone())?,
         beta: agreed(BETA, ours.beta, theirs.beta)?,
         max_fpr: agreed(MAX_FPR, ours.max_fpr, theirs.max_fpr)?,
         confidence: agreed(CI, ours.confidence, theirs.confidence)?,
         eps: agreed(EPS, ours.eps, theirs.eps)?,
         weight_kind: agreed(WEIGHT_KIND, ours.weight_kind, theirs.weight_kind)?,
         logits: ours.logits,
-        require_each_slice: ours.require_each_slice,
+        lower_is_positive: ours.lower_is_positive.clone(),
         plots: ours.plots,
+        // An accumulator has no groups or slices for these to apply to.
+        gauc_weight: ours.gauc_weight,
+        require_each_slice: ours.require_each_slice,
+        slice_gates: ours.slice_gates.clone(),
+        min_rows: ours.min_rows,
+        sort: ours.sort.clone(),
+        top: ours.top,
     })
+}
+
+fn agreed_list<T: Clone + PartialEq + Debug>(
+    parameter: Parameter,
+    ours: &[T],
+    theirs: &[T],
+) -> Result<Vec<T>, Error> {
+    let [ours, theirs] = [ours, theirs].map(|list| Some(list).filter(|list| !list.is_empty()));
+    Ok(agreed(parameter, ours, theirs)?.unwrap_or_default().to_vec())
 }
 
 /// The value that either side has set.

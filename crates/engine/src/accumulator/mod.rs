@@ -15,9 +15,9 @@ use bineval_cpu::Isa;
 use bineval_model::parameter::POSITIVE;
 use bineval_model::{Backend, Cancellation, Error, ErrorKind, Report, Request, RunFacts, Unworded};
 
-use crate::aggregator::{Aggregator, Origin, Results, Setup};
+use crate::aggregator::{Aggregator, Origin, Setup};
 use crate::capabilities::Purpose;
-use crate::job::Job;
+use crate::job::{Job, check_negated_scores};
 use crate::{RunContext, usage_error};
 
 pub struct Accumulator {
@@ -35,13 +35,14 @@ pub struct Accumulator {
     has_merged_spilled_rows: bool,
     #[cfg(feature = "loader")]
     state_files: state_files::StateFiles,
-    /// The spill file has failed, and some rows may be uncounted.
+    /// The spill file has failed, so that some rows may be uncounted, or the name is not one that the request allows.
     failure: Option<Error>,
 }
 
 impl Accumulator {
     pub fn new(request: Request) -> Result<Self, Error> {
-        let job = Job::check(with_score(&request, "score"), Purpose::Metrics, false)?;
+        let name = request.question.lower_is_positive.first().map_or("score", String::as_str);
+        let job = Job::check(with_score(&request, name)?, Purpose::Metrics, false)?;
         Self::empty(request, job)
     }
 
@@ -77,8 +78,14 @@ impl Accumulator {
         &self.head().scores[0]
     }
 
+    /// A name that the request does not agree with makes every later call fail.
     pub fn rename(&mut self, score: String) {
+        if let Err(error) = with_score(&self.request, &score) {
+            self.failure = Some(error);
+        }
         let mut job = Job::clone(&self.aggregator.setup.job);
+        job.head.lower_is_positive = Vec::from_iter(job.is_negated(0).then(|| score.clone()));
+        job.request.question.lower_is_positive.clone_from(&job.head.lower_is_positive);
         job.head.scores = vec![score];
         self.aggregator.setup = self.aggregator.setup.with_job(job);
         self.is_named = true;
@@ -98,7 +105,7 @@ impl Accumulator {
     }
 
     pub fn report(&mut self, cancellation: &Cancellation) -> Result<Unworded<Report>, Error> {
-        let Results { results, passed } = self.read_counts(cancellation, Aggregator::evaluations)?;
+        let results = self.read_counts(cancellation, Aggregator::evaluations)?;
         let setup = &self.aggregator.setup;
         let warning = |label| format!("{POSITIVE} {label:?} never occurs, so every row read is negative");
         let facts = RunFacts {
@@ -106,10 +113,11 @@ impl Accumulator {
             adapter: setup.runtime.adapter().map(|(name, _)| name.to_owned()),
             rows: self.rows(),
             rows_dropped: self.rows_dropped,
+            weighted: self.head().weighted,
             warnings: Vec::from_iter(self.classes.absent_positive().map(warning)),
             ..RunFacts::default()
         };
-        Ok(facts.into_report(&setup.job.request, results, passed))
+        Ok(facts.into_report(&setup.job.request, results))
     }
 
     pub fn save(&mut self, output: impl Write, cancellation: &Cancellation) -> Result<(), Error> {
@@ -219,15 +227,21 @@ impl Accumulator {
 }
 
 /// The request's question and resources for one score. Its columns only say how tables are read.
-fn with_score(request: &Request, score: &str) -> Request {
+fn with_score(request: &Request, score: &str) -> Result<Request, Error> {
     let mut request = Request { columns: Default::default(), ..request.clone() };
     request.columns.scores = vec![score.to_owned()];
-    request
+    // One request may serve the accumulators of several scores.
+    if request.question.lower_is_positive.iter().any(|name| name == score) {
+        request.question.lower_is_positive = vec![score.to_owned()];
+    }
+    check_negated_scores(&request).map(|()| request)
 }
 
 /// The job of `request` for rows like those that `counted` describes, without their slices.
 fn job_like(request: &Request, counted: &Head, score: &str) -> Result<Job, Error> {
     let mut counted = counted.clone();
     counted.slices.clear();
-    Job::for_state(with_score(request, score), Purpose::Metrics, &counted)
+    counted.lower_is_positive =
+        Vec::from_iter(counted.is_negated(&counted.scores[0]).then(|| score.to_owned()));
+    Job::for_state(with_score(request, score)?, Purpose::Metrics, &counted)
 }

@@ -1,37 +1,31 @@
 //! Every metric of each score and slice.
 
-use bineval_model::{Error, Evaluation};
+use bineval_model::{Error, Evaluation, Results, Review};
 
 use super::{Aggregator, Subject};
 use crate::counter::CountsView;
 
-/// In the order of a report.
-pub(crate) struct Results<T> {
-    pub(crate) results: Vec<T>,
-    /// Whether every gate or constraint holds, if there are any.
-    pub(crate) passed: Option<bool>,
-}
-
 impl Aggregator {
+    /// Judged, sorted and cut as the request says.
     pub(crate) fn evaluations(&mut self) -> Result<Results<Evaluation>, Error> {
+        Review::parse(&self.setup.job.request)?.apply(self.all_evaluations()?)
+    }
+
+    /// For each score: the whole population, and then every slice in order.
+    pub(crate) fn all_evaluations(&mut self) -> Result<Vec<Evaluation>, Error> {
         let setup = self.setup.clone();
-        let evaluator = setup.evaluator();
-        let evaluate = |subject: Subject, counts: CountsView| {
-            let wants_plots = setup.job.request.question.plots && subject.slice.is_whole();
-            let (mut measurements, plots) = counts.measure(&evaluator, wants_plots)?;
-            if let Some(gauc) = subject.gauc {
+        let (job, evaluator) = (&setup.job, setup.evaluator());
+        if job.has_clusters() {
+            return self.evaluations_by_cluster(&evaluator);
+        }
+        let settings = Vec::from_iter((0..job.head.scores.len()).map(|column| job.score_settings(column)));
+        self.answers(&evaluator, |Subject { column, slice, gauc }: Subject, counts: CountsView| {
+            let wants_plots = job.request.question.plots && slice.is_whole();
+            let (mut measurements, plots) = counts.measure(&evaluator, &settings[column], wants_plots)?;
+            if let Some(gauc) = gauc {
                 gauc.add_to(&mut measurements);
             }
-            Ok(measurements.into_evaluation(
-                &setup.job.head.scores[subject.column],
-                subject.slice.clone(),
-                plots,
-            ))
-        };
-        let mut results = match setup.job.has_clusters() {
-            true => self.evaluations_by_cluster(&evaluator)?,
-            false => self.answers(&evaluator, evaluate)?,
-        };
-        Ok(Results { passed: setup.job.evaluation_gates.judge(&mut results), results })
+            Ok(measurements.into_evaluation(&job.head.scores[column], slice.clone(), plots))
+        })
     }
 }

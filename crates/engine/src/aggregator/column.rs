@@ -9,8 +9,9 @@ use bineval_core::{Batch, Gauc, KeyedRows, WHOLE};
 use bineval_cpu::{Evaluator, KeptRows, Users};
 use bineval_model::{Error, Evaluation, Slice};
 
+use super::Setup;
+use super::kept::Models;
 use super::slices::SliceStore;
-use super::{Setup, kept};
 use crate::counter::{Counter, Counts, CountsView, SavedSection, StateReader, new_counter};
 use crate::job::Job;
 
@@ -35,14 +36,15 @@ pub(crate) trait Answer<T>: Fn(Subject, CountsView) -> Result<T, bineval_core::E
 impl<T, F: Fn(Subject, CountsView) -> Result<T, bineval_core::Error> + Sync> Answer<T> for F {}
 
 impl ScoreColumn {
-    pub(super) fn new(setup: &Setup) -> Result<Self, Error> {
+    pub(super) fn new(column: usize, setup: &Setup) -> Result<Self, Error> {
         let job = &setup.job;
+        let settings = job.settings_of(column);
         // Clustered rows give the results of their slices, though not a state of them.
         let needs_slices =
             job.has_slices() && (!job.has_clusters() || job.request.columns.save_state.is_some());
         Ok(Self {
-            whole: new_counter(job, &setup.runtime)?,
-            slices: needs_slices.then(|| SliceStore::new(setup)).transpose()?,
+            whole: new_counter(job, &settings, &setup.runtime)?,
+            slices: needs_slices.then(|| SliceStore::new(&settings, setup)).transpose()?,
             users: job.has_gauc().then(|| Users::new(&setup.workspace())),
             clustered: job
                 .has_clusters()
@@ -72,6 +74,7 @@ impl ScoreColumn {
         score: &str,
         setup: &Setup,
     ) -> Result<u64, Error> {
+        reader.negates = setup.job.head.is_negated(score) && !reader.head.is_negated(score);
         let row_counts = reader.start_section(score)?;
         let thread_pool = setup.runtime.thread_pool.as_ref();
         self.whole.add_saved(SavedSection {
@@ -139,8 +142,8 @@ impl ScoreColumn {
     ) -> Result<(), Error> {
         let Some(rows) = self.clustered.take() else { return Ok(()) };
         let users = Vec::from_iter(self.users.take());
-        let score = &setup.job.head.scores[column..=column];
-        let study = |view: &TallyView| kept::study(rows, users, score, Some(view), evaluator, setup);
+        let models = Models::of_columns(rows, users, &[column], &setup.job);
+        let study = |view: &TallyView| models.study(Some(view), evaluator, setup);
         let studied = self.whole.flush()?.with_view(|counts| counts.as_tally(study))?;
         results.extend(studied.flat_map(|studied| studied.evaluations));
         Ok(())

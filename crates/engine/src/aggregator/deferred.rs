@@ -81,7 +81,7 @@ impl DeferredRows {
     }
 
     pub(super) fn count(&self, column: usize, setup: &Setup) -> Result<ScoreColumn, Error> {
-        let counted = ScoreColumn::new(setup)?;
+        let counted = ScoreColumn::new(column, setup)?;
         let count_batch = |kept: &DeferredBatch| {
             setup.cancellation.check()?;
             let slicings = kept.slicings.iter().map(|numbers| Ok(numbers.read()?.into_owned()));

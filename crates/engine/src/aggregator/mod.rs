@@ -5,6 +5,8 @@
 mod answers;
 mod column;
 mod deferred;
+#[cfg(feature = "loader")]
+mod joint;
 mod kept;
 mod pairs;
 mod scores;
@@ -17,11 +19,12 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use bineval_core::memory::{Consumer, Reservation};
-use bineval_core::{Batch, KeyedRows};
-use bineval_model::Error;
+use bineval_core::{Batch, KeyedRows, OwnedBatch};
+use bineval_model::{Error, Method};
 
-pub(crate) use self::answers::Results;
 pub(crate) use self::column::Subject;
+#[cfg(feature = "loader")]
+pub(crate) use self::joint::JointRows;
 pub(crate) use self::pairs::PairStore;
 pub(crate) use self::scores::{Origin, ScoreStore};
 pub(crate) use self::setup::Setup;
@@ -74,7 +77,29 @@ impl<S: Store> Aggregator<S> {
 
     /// Takes valid rows on the calling thread.
     pub(crate) fn add_rows(&self, rows: KeyedRows) -> Result<(), Error> {
+        let job = &self.setup.job;
+        if job.head.lower_is_positive.is_empty() {
+            return self.add_oriented_rows(rows);
+        }
+        let columns = rows.batches.iter().enumerate();
+        let negated =
+            columns.map(|(column, &batch)| job.is_negated(column).then(|| OwnedBatch::negated(batch)));
+        let negated = Vec::from_iter(negated);
+        let batches = negated
+            .iter()
+            .zip(rows.batches)
+            .map(|(own, &batch)| own.as_ref().map_or(batch, OwnedBatch::batch));
+        self.add_oriented_rows(KeyedRows { batches: &Vec::from_iter(batches), ..rows })
+    }
+
+    /// Takes rows whose higher scores are the positive ones.
+    fn add_oriented_rows(&self, rows: KeyedRows) -> Result<(), Error> {
         self.store.add_rows(rows, &self.setup)?;
+        #[cfg(feature = "loader")]
+        if let Some((sample, joint)) = &self.setup.joint_rows {
+            let mut columns = joint.iter().enumerate();
+            columns.try_for_each(|(column, joint)| joint.add(*sample, rows, column, &self.setup.job))?;
+        }
         self.note_rows(rows.count() as u64);
         Ok(())
     }
@@ -95,7 +120,12 @@ impl<S: Store> Aggregator<S> {
 
     /// Takes a state that has rows, to its end. After an error the counts are useless.
     pub(crate) fn add_state(&self, mut reader: StateReader) -> Result<(), Error> {
-        self.setup.job.head.check_merge(&reader.head)?;
+        let mut offered = reader.head.clone();
+        if offered.method == Method::Exact {
+            // Exact scores can be negated as they are read.
+            offered.lower_is_positive.extend_from_slice(&self.setup.job.head.lower_is_positive);
+        }
+        self.setup.job.head.check_merge(&offered)?;
         let rows = self.store.add_state(&mut reader, &self.setup)?;
         reader.finish()?;
         self.note_rows(rows);
@@ -106,8 +136,9 @@ impl<S: Store> Aggregator<S> {
         self.rows.fetch_add(rows, Relaxed);
         let job = &self.setup.job;
         if job.has_slices() {
-            let bytes_per_result = RESULT_BYTES + THRESHOLD_BYTES * job.settings.thresholds.len();
-            self.results.grow_to(self.setup.slice_index.count() * job.head.scores.len() * bytes_per_result);
+            let bytes_per_result =
+                RESULT_BYTES + THRESHOLD_BYTES * (job.settings.thresholds.len() + job.settings.at.len());
+            self.results.grow_to(self.setup.slice_index.count() * job.models() * bytes_per_result);
         }
     }
 }

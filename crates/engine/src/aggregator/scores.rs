@@ -32,7 +32,7 @@ impl Store for ScoreStore {
         if can_be_sorted || counts_scores_in_turn(job, &setup.runtime.memory) {
             return Ok(Self(Layout::Deferred(DeferredRows::default())));
         }
-        let columns = job.head.scores.iter().map(|_| ScoreColumn::new(setup));
+        let columns = (0..job.head.scores.len()).map(|column| ScoreColumn::new(column, setup));
         Ok(Self(Layout::Counted(columns.collect::<Result<_, _>>()?)))
     }
 
@@ -108,7 +108,7 @@ impl Aggregator {
         check: impl Fn(Batch) -> Result<(), bineval_core::Error> + Sync,
     ) -> Result<(), Error> {
         batch.check_lengths()?;
-        let Layout::Counted(columns) = &self.store.0 else {
+        let (Layout::Counted(columns), false) = (&self.store.0, self.setup.job.is_negated(0)) else {
             bineval_cpu::check_stripe(batch, 0, Isa::best())?;
             check(batch)?;
             return self.add_arrays(&[batch]);

@@ -3,7 +3,7 @@
 use bineval_core::binned::Bins;
 use bineval_core::{Batch, RowCounts};
 use bineval_cpu::{BinnedSlices, Isa, Slices};
-use bineval_model::{Error, Method};
+use bineval_model::{Error, Method, Settings};
 
 use super::Setup;
 use crate::counter::{CountsView, SliceCounter, StateReader, new_slice_counter};
@@ -14,11 +14,11 @@ pub(super) enum SliceStore {
 }
 
 impl SliceStore {
-    pub(super) fn new(setup: &Setup) -> Result<Self, Error> {
+    pub(super) fn new(settings: &Settings, setup: &Setup) -> Result<Self, Error> {
         if setup.job.head.method != Method::Binned {
             return Ok(Self::Exact(Slices::new(&setup.workspace()).into()));
         }
-        let slices = BinnedSlices::new(&setup.job.settings, &setup.workspace(), Isa::best());
+        let slices = BinnedSlices::new(settings, &setup.workspace(), Isa::best());
         let counter = new_slice_counter(&slices, &setup.runtime)?;
         Ok(Self::Binned(slices.into(), counter))
     }

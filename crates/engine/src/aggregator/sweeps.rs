@@ -5,9 +5,14 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
 use bineval_core::memory::Spillable;
-use bineval_model::{Choice, Curve, CurveKind, Error, RawPoint, StoredPoints, Target, TracedCurve};
+use bineval_cpu::Evaluator;
+use bineval_model::{
+    Choice, Curve, CurveKind, Error, RawPoint, Results, Slice, StoredPoints, Target, TracedCurve,
+    hide_small_slices,
+};
 
-use super::{Aggregator, Results, Subject};
+use super::column::Answer;
+use super::{Aggregator, Subject};
 use crate::counter::CountsView;
 
 /// Later points go to disk even where there is room, since reading them back costs little beside printing them.
@@ -29,16 +34,19 @@ impl Aggregator {
     pub(crate) fn choices(&mut self, target: &Target) -> Result<Results<Choice>, Error> {
         let setup = self.setup.clone();
         let evaluator = setup.evaluator();
-        let results = self.answers(&evaluator, |subject: Subject, counts: CountsView| {
-            let found = counts.as_tally(|view| evaluator.find(view, target))?;
+        let choose = |subject: Subject, counts: CountsView| {
+            let settings = setup.job.settings_of(subject.column);
+            let found = counts
+                .as_tally(|view| evaluator.find(&evaluator.plan_under(&settings, view)?, view, target))?;
             let is_approximate = matches!(counts, CountsView::Binned(_));
             Ok(found.into_choice(
                 &setup.job.head.scores[subject.column],
                 subject.slice.clone(),
                 is_approximate,
             ))
-        })?;
-        Ok(Results { passed: Some(results.iter().all(|choice| choice.point.is_some())), results })
+        };
+        let found = self.of_large_slices(&evaluator, choose, |choice| &choice.slice)?;
+        Ok(Results { passed: Some(found.results.iter().all(|choice| choice.point.is_some())), ..found })
     }
 
     pub(crate) fn curves(
@@ -53,7 +61,8 @@ impl Aggregator {
             ..RESIDENT_POINT_BYTES => Spillable::new(points, &setup.runtime.memory),
             _ => Spillable::on_disk(&points, &setup.runtime.memory),
         };
-        let results = self.answers(&evaluator, |subject: Subject, counts: CountsView| {
+        let trace = |subject: Subject, counts: CountsView| {
+            let settings = setup.job.settings_of(subject.column);
             let mut pieces = Vec::new();
             let keep = |points: Vec<RawPoint>| {
                 if !points.is_empty() {
@@ -61,11 +70,29 @@ impl Aggregator {
                 }
                 Ok(())
             };
-            let note = counts.as_tally(|view| evaluator.trace(view, kind, most_points, keep))?;
+            let note = counts.as_tally(|view| {
+                evaluator.trace(&evaluator.plan_under(&settings, view)?, view, kind, most_points, keep)
+            })?;
             let is_approximate = matches!(counts, CountsView::Binned(_));
             let traced = TracedCurve { kind, is_approximate, note, points: Arc::new(Points(pieces)) };
             Ok(traced.into_curve(&setup.job.head.scores[subject.column], subject.slice.clone()))
-        })?;
-        Ok(Results { results, passed: None })
+        };
+        self.of_large_slices(&evaluator, trace, |curve| &curve.slice)
+    }
+
+    /// Leaves out the slices that have fewer rows than the request wants.
+    fn of_large_slices<T: Send>(
+        &mut self,
+        evaluator: &Evaluator,
+        answer: impl Answer<T>,
+        slice_of: fn(&T) -> &Slice,
+    ) -> Result<Results<T>, Error> {
+        let with_rows = |subject: Subject, counts: CountsView| Ok((counts.rows(), answer(subject, counts)?));
+        let mut results = self.answers(evaluator, with_rows)?;
+        let min_rows = self.setup.job.request.question.min_rows;
+        let slices_hidden =
+            hide_small_slices(&mut results, min_rows, |(rows, result)| (slice_of(result), *rows));
+        let results = results.into_iter().map(|(_, result)| result).collect();
+        Ok(Results { results, past_top: Vec::new(), slices_hidden, passed: None })
     }
 }

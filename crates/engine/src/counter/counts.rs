@@ -6,7 +6,7 @@ use bineval_core::binned::Histogram;
 use bineval_core::state::Writer;
 use bineval_core::tally::{Tally, TallyView};
 use bineval_core::{Error, RowCounts};
-use bineval_cpu::Evaluator;
+use bineval_cpu::{Evaluator, ScoreSettings};
 use bineval_model::{Measurements, Plots, Slice};
 use rayon::ThreadPool;
 
@@ -47,6 +47,14 @@ impl Counts<'_> {
 }
 
 impl CountsView<'_> {
+    #[cfg(feature = "loader")]
+    pub(crate) fn rows(&self) -> u64 {
+        match self {
+            Self::Exact(view) => view.row_counts.rows(),
+            Self::Binned(histogram) => histogram.row_counts().rows(),
+        }
+    }
+
     /// A histogram stands in with each row at the foot of its bin.
     pub(crate) fn as_tally<R>(&self, work: impl FnOnce(&TallyView) -> R) -> R {
         match self {
@@ -83,14 +91,19 @@ impl CountsView<'_> {
     pub(crate) fn measure(
         &self,
         evaluator: &Evaluator,
+        settings: &ScoreSettings,
         wants_plots: bool,
     ) -> Result<(Measurements, Option<Plots>), Error> {
         match self {
-            Self::Exact(view) => evaluator.measure_and_plot_if(wants_plots, &evaluator.plan(view)?, view),
+            Self::Exact(view) => {
+                evaluator.measure_and_plot_if(wants_plots, &settings.plan(evaluator, view)?, view)
+            }
             Self::Binned(histogram) => {
-                let plots = || self.as_tally(|view| evaluator.measure_and_plot(&evaluator.plan(view)?, view));
+                let plots = || {
+                    self.as_tally(|view| evaluator.measure_and_plot(&settings.plan(evaluator, view)?, view))
+                };
                 Ok((
-                    histogram.measurements(evaluator.settings)?,
+                    histogram.measurements(&settings.asked)?,
                     wants_plots.then(plots).transpose()?.map(|(_, plots)| plots),
                 ))
             }

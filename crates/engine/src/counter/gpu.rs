@@ -7,10 +7,9 @@ use bineval_core::memory::MemoryPool;
 use bineval_core::{Batch, RowCounts, lock};
 use bineval_cpu::{BinnedSlices, Isa};
 use bineval_gpu::{Device, Host, TakeCounts};
-use bineval_model::Error;
+use bineval_model::{Error, Settings};
 
 use super::{Counter, Counts, SavedSection, SliceCounter};
-use crate::job::Job;
 
 pub(super) struct ExactOnGpu {
     device: bineval_gpu::ExactCounter,
@@ -48,11 +47,16 @@ impl Counter for ExactOnGpu {
 }
 
 impl BinnedOnGpu {
-    pub(super) fn new(device: Arc<Device>, job: &Job, memory: &MemoryPool) -> Result<Self, Error> {
-        let grid = Grid::new(&job.settings, Bins::FINE);
+    pub(super) fn new(
+        device: Arc<Device>,
+        settings: &Settings,
+        weighted: bool,
+        memory: &MemoryPool,
+    ) -> Result<Self, Error> {
+        let grid = Grid::new(settings, Bins::FINE);
         Ok(Self {
             device: bineval_gpu::BinnedCounter::new(device, &grid, memory)?,
-            host: Mutex::new(Histogram::new(grid, RowCounts::empty(job.head.weighted))),
+            host: Mutex::new(Histogram::new(grid, RowCounts::empty(weighted))),
         })
     }
 }

@@ -10,7 +10,7 @@ use std::io::Read;
 use bineval_core::state::Reader;
 use bineval_core::{Batch, RowCounts};
 use bineval_cpu::{BinnedSlices, Isa};
-use bineval_model::{Cancellation, Error, Method};
+use bineval_model::{Cancellation, Error, Method, Settings};
 use rayon::ThreadPool;
 
 pub(crate) use self::counts::{Counts, CountsView};
@@ -54,17 +54,22 @@ pub(crate) struct SavedSection<'a, 'input> {
     pub(crate) cancellation: &'a Cancellation,
 }
 
-pub(crate) fn new_counter(job: &Job, runtime: &Runtime) -> Result<Box<dyn Counter>, Error> {
+/// `settings` are those of its score.
+pub(crate) fn new_counter(
+    job: &Job,
+    settings: &Settings,
+    runtime: &Runtime,
+) -> Result<Box<dyn Counter>, Error> {
     let is_binned = job.head.method == Method::Binned;
     #[cfg(feature = "gpu")]
     if let Some(device) = runtime.device.clone() {
         return Ok(match is_binned {
-            true => Box::new(gpu::BinnedOnGpu::new(device, job, &runtime.memory)?),
+            true => Box::new(gpu::BinnedOnGpu::new(device, settings, job.head.weighted, &runtime.memory)?),
             false => Box::new(gpu::ExactOnGpu::new(device, &runtime.memory)),
         });
     }
     Ok(match is_binned {
-        true => Box::new(bineval_cpu::BinnedCounter::new(&job.settings, job.head.weighted, Isa::best())),
+        true => Box::new(bineval_cpu::BinnedCounter::new(settings, job.head.weighted, Isa::best())),
         false => Box::new(bineval_cpu::ExactCounter::new(job.head.weighted, &runtime.memory, Isa::best())),
     })
 }

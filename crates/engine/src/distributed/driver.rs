@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use bineval_core::distributed::{Partial, Section, Totals};
 use bineval_core::{RowCounts, SliceIndex};
 use bineval_loader::ReadOptions;
-use bineval_model::{Error, Report, RunFacts, Slice, Unworded};
+use bineval_model::{Error, Report, Review, RunFacts, Slice, Unworded};
 
 use super::layout::{Layout, Stretches};
 use super::reduce::Folded;
@@ -47,8 +47,8 @@ impl ClusterJob {
         let summary: Summary = read(summary)?;
         let totals = totals.iter().map(|totals| read(totals.as_ref())).collect::<Result<Vec<Totals>, _>>()?;
         let mut sections = BTreeMap::new();
-        for SectionOfReport { section, row_counts, .. } in self.sections_of_report(&summary)? {
-            sections.insert(section, Stretches { row_counts, reducers: Vec::new() });
+        for SectionOfReport { column, section, row_counts, .. } in self.sections_of_report(&summary)? {
+            sections.insert(section, Stretches { column, row_counts, reducers: Vec::new() });
         }
         let mut checksum = 0u64;
         for (reducer, totals) in totals.iter().enumerate() {
@@ -74,7 +74,7 @@ impl ClusterJob {
         let Some(mut folded) = folded.collect::<Result<Option<Vec<_>>, _>>()? else { return Ok(None) };
         let mut results = Vec::new();
         for SectionOfReport { score, slice, section, .. } in self.sections_of_report(&summary)? {
-            let (plan, reducers) = layout.plan(&self.job.settings, section)?;
+            let (plan, reducers) = layout.plan(&self.job, section)?;
             let mut whole = Partial::default();
             for &reducer in reducers {
                 let partial = folded.get_mut(reducer).and_then(|partials| partials.remove(&section));
@@ -90,10 +90,10 @@ impl ClusterJob {
             files: summary.read.files,
             rows: summary.wholes.first().map_or(0, RowCounts::rows),
             rows_dropped: summary.read.rows_dropped,
+            weighted: self.job.head.weighted,
             warnings: summary.read.warnings,
         };
-        let passed = self.job.evaluation_gates.judge(&mut results);
-        Ok(Some(facts.into_report(&self.job.request, results, passed)))
+        Ok(Some(facts.into_report(&self.job.request, Review::parse(&self.job.request)?.apply(results)?)))
     }
 
     /// In the order of a report.
@@ -117,6 +117,7 @@ impl ClusterJob {
                 });
                 let section = Section::new(column, &slices[number])?;
                 sections_of_report.push(SectionOfReport {
+                    column,
                     score,
                     slice: slices[number].clone(),
                     section,
@@ -129,6 +130,7 @@ impl ClusterJob {
 }
 
 struct SectionOfReport<'a> {
+    column: usize,
     score: &'a str,
     slice: Slice,
     section: Section,

@@ -5,8 +5,10 @@ use std::collections::BTreeMap;
 use bineval_core::RowCounts;
 use bineval_core::distributed::{Section, Totals};
 use bineval_core::fold::Plan;
-use bineval_model::{ClassWeights, Settings};
+use bineval_model::ClassWeights;
 use serde::{Deserialize, Serialize};
+
+use crate::job::Job;
 
 /// What every reducer is told.
 #[derive(Serialize, Deserialize)]
@@ -18,6 +20,8 @@ pub(super) struct Layout {
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Stretches {
+    /// The index of its score.
+    pub(super) column: usize,
     pub(super) row_counts: RowCounts,
     /// Those that have some of the section, from its highest scores down.
     pub(super) reducers: Vec<usize>,
@@ -25,14 +29,10 @@ pub(super) struct Stretches {
 
 impl Layout {
     /// The plan whose ranges are a section's stretches, and the reducer of each.
-    pub(super) fn plan(
-        &self,
-        settings: &Settings,
-        section: Section,
-    ) -> Result<(Plan, &[usize]), bineval_core::Error> {
-        let Stretches { row_counts, reducers } = &self.sections[&section];
+    pub(super) fn plan(&self, job: &Job, section: Section) -> Result<(Plan, &[usize]), bineval_core::Error> {
+        let Stretches { column, row_counts, reducers } = &self.sections[&section];
         let class_weights: Vec<ClassWeights> =
             reducers.iter().map(|&reducer| self.totals[reducer].0[&section].class_weights()).collect();
-        Ok((Plan::new(settings, *row_counts, &class_weights)?, reducers))
+        Ok((Plan::new(&job.settings_of(*column), *row_counts, &class_weights)?, reducers))
     }
 }

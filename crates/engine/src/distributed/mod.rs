@@ -43,7 +43,7 @@ pub struct ClusterJob {
 
 impl ClusterJob {
     pub fn new(request: Request, paths: Vec<PathBuf>) -> Result<Self, Error> {
-        let job = inputs::check(request, Purpose::MetricsOnCluster)?;
+        let job = inputs::check(request, Purpose::MetricsOnSpark)?;
         if !job.request.columns.are_named() {
             return Err(usage_error(format!("name the columns to use with {LABEL} and {SCORE}")));
         }

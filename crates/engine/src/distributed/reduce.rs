@@ -40,7 +40,7 @@ impl ClusterJob {
         let expected = layout.totals.get(reducer).ok_or_else(|| usage_error("there is no such reducer"))?;
         let evaluator = setup.evaluator();
         let fold = |section, view: &TallyView| {
-            let (plan, reducers) = layout.plan(&self.job.settings, section)?;
+            let (plan, reducers) = layout.plan(&self.job, section)?;
             let class_weights =
                 view.ranges.iter().map(ScoreRange::class_weights).collect::<Result<Vec<_>, _>>()?;
             let plan = plan.narrowed(reducers.partition_point(|&other| other < reducer), &class_weights);

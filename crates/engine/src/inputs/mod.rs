@@ -1,6 +1,7 @@
 //! The four questions about files, saved states or a table: check, read, answer, save.
 
 mod read;
+mod samples;
 mod sink;
 
 pub use bineval_loader::{Input, MemoryTable, columns_among};
@@ -26,16 +27,20 @@ pub fn compare(
     request: Request,
     context: &RunContext,
 ) -> Result<Unworded<Report<Comparison>>, Error> {
+    if request.columns.has_two_samples() {
+        return samples::compare(input, check(request, Purpose::Samples)?, context);
+    }
     let (aggregator, read) = read::<PairStore>(input, check(request, Purpose::Comparison)?, context)?;
     Ok(read.report(aggregator.comparisons()?))
 }
 
 pub fn find_thresholds(
     input: &Input,
-    request: Request,
+    mut request: Request,
     goal: &Goal,
     context: &RunContext,
 ) -> Result<Unworded<Report<Choice>>, Error> {
+    request.question.take_costs(goal);
     let job = check(request, Purpose::Sweep)?;
     let target = Target::new(goal, &job.settings)?;
     let (mut aggregator, read) = read::<ScoreStore>(input, job, context)?;

@@ -6,19 +6,20 @@ use bineval_core::provenance::Provenance;
 use bineval_loader::Input;
 use bineval_model::parameter::{BACKEND_CPU, WHERE};
 use bineval_model::request::Columns;
-use bineval_model::{Error, ErrorKind, Report, RunFacts, Unworded};
+use bineval_model::{Error, ErrorKind, Report, Results, RunFacts, Unworded};
 
 use super::sink::AggregatorSink;
 use crate::RunContext;
-use crate::aggregator::{Aggregator, Origin, Results, Setup, Store};
+use crate::aggregator::{Aggregator, Origin, Setup, Store};
 use crate::job::Job;
 use crate::outputs::StateFile;
 
 /// What a read found beside its counts.
 pub(super) struct FinishedRead {
-    setup: Setup,
-    facts: RunFacts,
-    provenance: Provenance,
+    pub(super) setup: Setup,
+    pub(super) facts: RunFacts,
+    pub(super) provenance: Provenance,
+    pub(super) has_states: bool,
     state_file: Option<StateFile>,
 }
 
@@ -28,7 +29,14 @@ pub(super) fn read<S: Store>(
     job: Job,
     context: &RunContext,
 ) -> Result<(Aggregator<S>, FinishedRead), Error> {
-    let mut setup = Setup::new(job, context)?;
+    read_with(input, Setup::new(job, context)?, context)
+}
+
+pub(super) fn read_with<S: Store>(
+    input: &Input,
+    mut setup: Setup,
+    context: &RunContext,
+) -> Result<(Aggregator<S>, FinishedRead), Error> {
     if let Input::Table(table) = input {
         setup = setup.for_rows_in_memory(table.rows());
     }
@@ -40,6 +48,7 @@ pub(super) fn read<S: Store>(
     let (mut summary, provenance) = setup.runtime.run(|| bineval_loader::load(input, &options, &sink))?;
     summary.warnings.extend(sink.warnings());
     let rows_dropped = summary.rows_dropped + sink.rows_dropped_by_states();
+    let has_states = sink.has_read_states();
     let aggregator = sink.into_aggregator().filter(|aggregator| aggregator.rows() > 0);
     let aggregator = aggregator.ok_or_else(|| no_rows(input.paths(), columns, summary.rows_dropped))?;
     let facts = RunFacts {
@@ -49,9 +58,10 @@ pub(super) fn read<S: Store>(
         files: summary.files,
         rows: aggregator.rows(),
         rows_dropped,
+        weighted: aggregator.setup.job.head.weighted,
         warnings: summary.warnings,
     };
-    let read = FinishedRead { setup: aggregator.setup.clone(), facts, provenance, state_file };
+    let read = FinishedRead { setup: aggregator.setup.clone(), facts, provenance, has_states, state_file };
     Ok((aggregator, read))
 }
 
@@ -70,13 +80,13 @@ impl FinishedRead {
         Ok(self.report(results))
     }
 
-    pub(super) fn report<T>(mut self, Results { results, passed }: Results<T>) -> Unworded<Report<T>> {
+    pub(super) fn report<T>(mut self, results: Results<T>) -> Unworded<Report<T>> {
         let runtime = &self.setup.runtime;
         if let Some((name, true)) = runtime.adapter() {
             self.facts.warnings.push(format!("the adapter {name} is software, so {BACKEND_CPU} is faster"));
         }
         self.facts.warnings.extend(runtime.memory_warning());
-        self.facts.into_report(&self.setup.job.request, results, passed)
+        self.facts.into_report(&self.setup.job.request, results)
     }
 }
 

@@ -24,6 +24,7 @@ pub(crate) struct AggregatorSink<S> {
     on_progress: Option<OnProgress>,
     rows_dropped_by_states: AtomicU64,
     has_read_rows: AtomicBool,
+    has_read_states: AtomicBool,
     /// One that a binned state has, and the job has not.
     lost_threshold: OnceLock<f64>,
 }
@@ -41,6 +42,7 @@ impl<S: Store> AggregatorSink<S> {
             on_progress,
             rows_dropped_by_states: AtomicU64::new(0),
             has_read_rows: AtomicBool::new(false),
+            has_read_states: AtomicBool::new(false),
             lost_threshold: OnceLock::new(),
         })
     }
@@ -57,6 +59,10 @@ impl<S: Store> AggregatorSink<S> {
             ));
         }
         warnings
+    }
+
+    pub(super) fn has_read_states(&self) -> bool {
+        self.has_read_states.load(Relaxed)
     }
 
     pub(crate) fn rows_dropped_by_states(&self) -> u64 {
@@ -102,6 +108,7 @@ impl<S: Store> Sink for AggregatorSink<S> {
     fn take_state(&self, input: &mut dyn Read, share: Option<f64>) -> Result<Option<Provenance>, Error> {
         S::check_takes_states(&self.setup.job)?;
         let mut reader = Reader::new(input)?;
+        self.has_read_states.store(true, Relaxed);
         let provenance = reader.provenance.take();
         self.rows_dropped_by_states.fetch_add(reader.head.rows_dropped, Relaxed);
         if !reader.has_rows() {

@@ -19,7 +19,8 @@ impl PictureFile {
     /// For a run of `request` on `inputs`.
     pub fn begin(path: &Path, inputs: &[PathBuf], request: &Request) -> Result<Self, Error> {
         let state = request.columns.save_state.as_deref();
-        check(path, inputs, state).map_err(|error| unwritten(path, error))?;
+        check(path, &[inputs, &request.columns.against].concat(), state)
+            .map_err(|error| unwritten(path, error))?;
         Ok(Self { path: path.to_owned(), is_state_saved: state.is_some() })
     }
 

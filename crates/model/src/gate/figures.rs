@@ -2,9 +2,11 @@
 
 use std::panic::RefUnwindSafe;
 
+use crate::report::adjust_across_slices;
+use crate::request::Question;
 use crate::{
     Bounds, Comparison, Delta, Evaluation, Gated, Interval, Metric, MetricTable, Need, PendingVerdicts,
-    Point, PointMetric, Request,
+    Point, PointMetric,
 };
 
 const UNDEFINED: &str = "it is undefined";
@@ -13,17 +15,31 @@ const UNDEFINED: &str = "it is undefined";
 pub trait Judged: Gated + 'static {
     type Figure: Copy + Send + Sync + RefUnwindSafe;
 
-    /// Those that the results of `request` have, each with its name.
-    fn figures(request: &Request) -> Vec<(String, Self::Figure)>;
+    /// Each with its name.
+    fn figures(scope: Scope) -> Vec<(String, Self::Figure)>;
 
     /// The error says why the figure has no value.
     fn observe(&self, figure: Self::Figure) -> Result<Observed<'_>, String>;
 
     fn set_pending_verdicts(&mut self, pending: PendingVerdicts<Self>);
+
+    /// What a least number of rows is held against.
+    fn size(&self) -> u64;
+
+    /// Adds the figures that depend on which other slices are reported.
+    fn relate(_: &mut [Self]) {}
+}
+
+/// What decides which figures a result has.
+#[derive(Clone, Copy)]
+pub struct Scope<'a> {
+    pub(crate) question: &'a Question,
+    pub(crate) has_groups: bool,
+    pub(crate) is_slice: bool,
 }
 
 pub struct Observed<'a> {
-    pub(super) value: f64,
+    pub(crate) value: f64,
     pub(super) certainty: Certainty<'a>,
 }
 
@@ -35,16 +51,23 @@ pub(super) enum Certainty<'a> {
     Estimate,
 }
 
-/// Figures of a point are those of the first threshold.
 #[derive(Clone, Copy)]
 pub enum Figure {
     Metric(Metric),
     MetricInterval(Metric, IntervalPart),
-    PointMetric(PointMetric),
-    PointInterval(PointMetric, IntervalPart),
-    /// An index of [`Point::CELLS`].
-    Cell(usize),
+    PointMetric(Place, PointMetric),
+    PointInterval(Place, PointMetric, IntervalPart),
+    /// With an index of [`Point::CELLS`].
+    Cell(Place, usize),
+    Threshold(Place),
     Count(fn(&Evaluation) -> u64),
+}
+
+/// Which of a result's points a figure is of.
+#[derive(Clone, Copy)]
+pub enum Place {
+    FirstThreshold,
+    OperatingPoint(usize),
 }
 
 type IntervalPart = fn(Interval) -> f64;
@@ -62,54 +85,63 @@ const COUNTS: [(&str, Figure); 3] = [
 pub enum ComparisonFigure {
     /// With an index of [`Delta::PARTS`].
     Delta(Metric, usize),
-    RateDelta(PointMetric, usize),
+    RateDelta(Place, PointMetric, usize),
     Baseline(Figure),
     Candidate(Figure),
 }
 
-fn is_computed(metric: impl MetricTable, request: &Request) -> bool {
-    match metric.traits().needs {
-        None => true,
-        Some(Need::MaxFpr) => request.question.max_fpr.is_some(),
-        Some(Need::Beta) => request.question.beta.is_some(),
-        Some(Need::Groups) => request.columns.gauc.is_some(),
+impl Scope<'_> {
+    fn has(self, metric: impl MetricTable) -> bool {
+        match metric.traits().needs {
+            None => true,
+            Some(Need::MaxFpr) => self.question.max_fpr.is_some(),
+            Some(Need::Beta) => self.question.beta.is_some(),
+            Some(Need::Costs) => self.question.cost_fp.is_some(),
+            Some(Need::Groups) => self.has_groups,
+        }
     }
-}
 
-/// The figures of one table: its metrics, then the parts of their intervals.
-fn figures_of_table<M: MetricTable>(
-    request: &Request,
-    name_of: fn(M) -> &'static str,
-    value: fn(M) -> Figure,
-    interval: fn(M, IntervalPart) -> Figure,
-) -> Vec<(String, Figure)> {
-    let computed = M::ALL.iter().copied().filter(|&metric| is_computed(metric, request));
-    let mut figures: Vec<_> = computed.map(|metric| (name_of(metric).to_owned(), value(metric))).collect();
-    if request.question.confidence.is_some() {
-        for metric in M::with_intervals().filter(|&metric| is_computed(metric, request)) {
-            for (part_name, part) in INTERVAL_PARTS {
-                figures.push((format!("{}.{part_name}", name_of(metric)), interval(metric, part)));
+    /// Each with what the names of its figures start with.
+    fn places(self) -> impl Iterator<Item = (String, Place)> {
+        let at =
+            (0..self.question.at.len()).map(|index| (format!("at.{index}."), Place::OperatingPoint(index)));
+        [(String::new(), Place::FirstThreshold)].into_iter().chain(at)
+    }
+
+    /// The figures of one table: its metrics, then the parts of their intervals.
+    fn figures_of_table<M: MetricTable>(
+        self,
+        name_of: impl Fn(M) -> String,
+        value: impl Fn(M) -> Figure,
+        interval: impl Fn(M, IntervalPart) -> Figure,
+    ) -> Vec<(String, Figure)> {
+        let computed = M::ALL.iter().copied().filter(|&metric| self.has(metric));
+        let mut figures: Vec<_> = computed.map(|metric| (name_of(metric), value(metric))).collect();
+        if self.question.confidence.is_some() {
+            for metric in M::with_intervals().filter(|&metric| self.has(metric)) {
+                for (part_name, part) in INTERVAL_PARTS {
+                    figures.push((format!("{}.{part_name}", name_of(metric)), interval(metric, part)));
+                }
             }
         }
+        figures
     }
-    figures
-}
 
-fn figures_of_deltas<M: MetricTable>(
-    request: &Request,
-    name_of: fn(M) -> &'static str,
-    figure: fn(M, usize) -> ComparisonFigure,
-) -> Vec<(String, ComparisonFigure)> {
-    let mut figures = Vec::new();
-    for metric in M::with_intervals().filter(|&metric| is_computed(metric, request)) {
-        let name = format!("delta.{}", name_of(metric));
-        figures.push((name.clone(), figure(metric, 0)));
-        // The whole population has no q, and every gate judges it.
-        for (index, part) in Delta::PARTS.into_iter().enumerate().filter(|&(_, part)| part != "q") {
-            figures.push((format!("{name}.{part}"), figure(metric, index)));
+    fn figures_of_deltas<M: MetricTable>(
+        self,
+        name_of: impl Fn(M) -> String,
+        figure: impl Fn(M, usize) -> ComparisonFigure,
+    ) -> Vec<(String, ComparisonFigure)> {
+        let mut figures = Vec::new();
+        for metric in M::with_intervals().filter(|&metric| self.has(metric)) {
+            let name = format!("delta.{}", name_of(metric));
+            figures.push((name.clone(), figure(metric, 0)));
+            let parts =
+                Delta::PARTS.into_iter().enumerate().filter(|&(_, part)| self.is_slice || part != "q");
+            figures.extend(parts.map(|(index, part)| (format!("{name}.{part}"), figure(metric, index))));
         }
+        figures
     }
-    figures
 }
 
 fn exact(value: Option<f64>) -> Result<Observed<'static>, String> {
@@ -130,21 +162,38 @@ fn certainty(evaluation: &Evaluation, metric: Metric) -> Certainty<'static> {
 impl Judged for Evaluation {
     type Figure = Figure;
 
-    fn figures(request: &Request) -> Vec<(String, Figure)> {
-        let mut figures = figures_of_table(request, Metric::name, Figure::Metric, Figure::MetricInterval);
-        figures.extend(figures_of_table(
-            request,
-            PointMetric::name,
-            Figure::PointMetric,
-            Figure::PointInterval,
-        ));
-        let cells = Point::CELLS.into_iter().enumerate().map(|(index, name)| (name, Figure::Cell(index)));
-        figures.extend(cells.chain(COUNTS).map(|(name, figure)| (name.to_owned(), figure)));
+    fn figures(scope: Scope) -> Vec<(String, Figure)> {
+        let mut figures = scope.figures_of_table(
+            |metric: Metric| metric.name().to_owned(),
+            Figure::Metric,
+            Figure::MetricInterval,
+        );
+        figures.extend(COUNTS.map(|(name, figure)| (name.to_owned(), figure)));
+        for (start, place) in scope.places() {
+            figures.extend(scope.figures_of_table(
+                |rate: PointMetric| format!("{start}{}", rate.name()),
+                |rate| Figure::PointMetric(place, rate),
+                |rate, part| Figure::PointInterval(place, rate, part),
+            ));
+            let cells = Point::CELLS.into_iter().enumerate();
+            figures.extend(cells.map(|(index, name)| (format!("{start}{name}"), Figure::Cell(place, index))));
+            if let Place::OperatingPoint(_) = place {
+                figures.push((format!("{start}threshold"), Figure::Threshold(place)));
+            }
+        }
         figures
     }
 
     fn observe(&self, figure: Figure) -> Result<Observed<'_>, String> {
-        let point = || self.thresholds.first().ok_or(UNDEFINED);
+        if self.is_absent() && !matches!(figure, Figure::Count(_)) {
+            return Err(format!("{UNDEFINED}: this sample has no rows in the slice"));
+        }
+        let point = |place| match place {
+            Place::FirstThreshold => Ok(&self.thresholds[0]),
+            Place::OperatingPoint(index) => self.at[index]
+                .as_ref()
+                .ok_or_else(|| format!("{UNDEFINED}: no score meets the condition of that point")),
+        };
         match figure {
             Figure::Metric(metric) => {
                 let (_, value) = self.metrics().find(|&(computed, _)| computed == metric).ok_or(UNDEFINED)?;
@@ -152,12 +201,13 @@ impl Judged for Evaluation {
                 Ok(Observed { value, certainty: certainty(self, metric) })
             }
             Figure::MetricInterval(metric, part) => exact(self.interval(metric).map(part)),
-            Figure::PointMetric(metric) => {
-                let value = point()?.metric(metric).ok_or(UNDEFINED)?;
-                Ok(Observed { value, certainty: Certainty::Fraction(point()?, metric) })
+            Figure::PointMetric(place, metric) => {
+                let value = point(place)?.metric(metric).ok_or(UNDEFINED)?;
+                Ok(Observed { value, certainty: Certainty::Fraction(point(place)?, metric) })
             }
-            Figure::PointInterval(metric, part) => exact(point()?.interval(metric).map(part)),
-            Figure::Cell(index) => exact(Some(point()?.cell_values()[index])),
+            Figure::PointInterval(place, metric, part) => exact(point(place)?.interval(metric).map(part)),
+            Figure::Cell(place, index) => exact(Some(point(place)?.cell_values()[index])),
+            Figure::Threshold(place) => exact(Some(point(place)?.threshold)),
             Figure::Count(count) => exact(Some(count(self) as f64)),
         }
     }
@@ -165,15 +215,25 @@ impl Judged for Evaluation {
     fn set_pending_verdicts(&mut self, pending: PendingVerdicts<Self>) {
         self.pending = pending;
     }
+
+    fn size(&self) -> u64 {
+        self.rows
+    }
 }
 
 impl Judged for Comparison {
     type Figure = ComparisonFigure;
 
-    fn figures(request: &Request) -> Vec<(String, ComparisonFigure)> {
-        let mut figures = figures_of_deltas(request, Metric::name, ComparisonFigure::Delta);
-        figures.extend(figures_of_deltas(request, PointMetric::name, ComparisonFigure::RateDelta));
-        let of_model = Evaluation::figures(request);
+    fn figures(scope: Scope) -> Vec<(String, ComparisonFigure)> {
+        let mut figures =
+            scope.figures_of_deltas(|metric: Metric| metric.name().to_owned(), ComparisonFigure::Delta);
+        for (start, place) in scope.places() {
+            figures.extend(scope.figures_of_deltas(
+                |rate: PointMetric| format!("{start}{}", rate.name()),
+                |rate, part| ComparisonFigure::RateDelta(place, rate, part),
+            ));
+        }
+        let of_model = Evaluation::figures(scope);
         for (name, figure) in &of_model {
             figures.push((format!("baseline.{name}"), ComparisonFigure::Baseline(*figure)));
         }
@@ -188,8 +248,12 @@ impl Judged for Comparison {
             ComparisonFigure::Delta(metric, part) => {
                 exact(self.delta(metric).and_then(|delta| delta.parts()[part]))
             }
-            ComparisonFigure::RateDelta(metric, part) => {
-                exact(self.rate_delta(metric).and_then(|delta| delta.parts()[part]))
+            ComparisonFigure::RateDelta(place, metric, part) => {
+                let delta = match place {
+                    Place::FirstThreshold => self.rate_delta(metric),
+                    Place::OperatingPoint(index) => self.delta_at(index, metric),
+                };
+                exact(delta.and_then(|delta| delta.parts()[part]))
             }
             ComparisonFigure::Baseline(figure) => self.baseline.observe(figure),
             ComparisonFigure::Candidate(figure) => self.candidate.observe(figure),
@@ -198,5 +262,14 @@ impl Judged for Comparison {
 
     fn set_pending_verdicts(&mut self, pending: PendingVerdicts<Self>) {
         self.pending = pending;
+    }
+
+    /// Of two samples, the smaller decides how little a difference can show.
+    fn size(&self) -> u64 {
+        self.baseline.rows.min(self.candidate.rows)
+    }
+
+    fn relate(results: &mut [Self]) {
+        adjust_across_slices(results);
     }
 }

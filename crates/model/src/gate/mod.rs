@@ -1,84 +1,77 @@
 //! Gates: conditions on a result, by the names of its figures.
 
 mod figures;
+mod lookup;
 
+use std::ops::Range;
 use std::sync::Arc;
 
 pub use self::figures::Judged;
+pub(crate) use self::figures::Scope;
 use self::figures::{Certainty, Observed};
-use crate::parameter::{BETA, CI, GAUC, MAX_FPR, METHOD_EXACT, REQUIRE};
+pub(crate) use self::lookup::Catalog;
+use crate::parameter::{METHOD_EXACT, REQUIRE, REQUIRE_SLICES};
 use crate::report::Judge;
-use crate::{Bounds, Condition, Delta, Error, ErrorKind, PendingVerdicts, Request, Verdict, quantity};
+use crate::{Bounds, Condition, Error, PendingVerdicts, Verdict, quantity};
 
 /// The gates of a request, for results of type `T`.
 #[derive(Clone)]
-pub struct Gates<T: Judged> {
-    parsed: Arc<Parsed<T>>,
-    judge_slices: bool,
+pub(crate) struct Gates<T: Judged> {
+    of_whole: Arc<Parsed<T>>,
+    of_slices: Arc<Parsed<T>>,
 }
 
-struct Parsed<T: Judged>(Vec<(Condition, T::Figure)>);
+/// Those that judge one kind of result.
+struct Parsed<T: Judged> {
+    all: Vec<(Condition, T::Figure)>,
+    indexes: Range<usize>,
+}
 
 impl<T: Judged> Gates<T> {
-    pub fn none() -> Self {
-        Self { parsed: Arc::new(Parsed(Vec::new())), judge_slices: false }
-    }
-
-    pub fn parse(request: &Request) -> Result<Self, Error> {
-        let question = &request.question;
-        if question.gates.is_empty() {
-            return Ok(Self::none());
-        }
-        let figures = T::figures(request);
-        let parse = |text: &String| {
-            let gate = Condition::parse(REQUIRE, text)?;
-            match figures.iter().find(|(name, _)| *name == gate.name) {
-                Some(&(_, figure)) => Ok((gate, figure)),
-                None => {
-                    Err(unknown_figure(&gate.name, figures.iter().map(|(name, _)| name.as_str()).collect()))
-                }
+    /// `scope` is that of the whole population.
+    pub(crate) fn parse(scope: Scope) -> Result<Self, Error> {
+        let question = scope.question;
+        let mut all = Vec::new();
+        let lists = [(REQUIRE, &question.gates, false), (REQUIRE_SLICES, &question.slice_gates, true)];
+        for (parameter, texts, is_slice) in lists.into_iter().filter(|(_, texts, _)| !texts.is_empty()) {
+            let catalog = Catalog::<T>::new(Scope { is_slice, ..scope });
+            for text in texts {
+                let gate = Condition::parse(parameter, text)?;
+                let figure = catalog.find(parameter, &gate.name)?;
+                all.push((gate, figure));
             }
-        };
-        let parsed = question.gates.iter().map(parse).collect::<Result<_, Error>>()?;
-        Ok(Self { parsed: Arc::new(Parsed(parsed)), judge_slices: question.require_each_slice })
+        }
+        let first_of_slices = if question.require_each_slice { 0 } else { question.gates.len() };
+        Ok(Self {
+            of_whole: Arc::new(Parsed { indexes: 0..question.gates.len(), all: all.clone() }),
+            of_slices: Arc::new(Parsed { indexes: first_of_slices..all.len(), all }),
+        })
     }
 
     /// Gives the gates to each result that they judge, and returns whether all hold, if there are any.
-    pub fn judge(&self, results: &mut [T]) -> Option<bool> {
-        if self.parsed.0.is_empty() {
+    pub(crate) fn judge(&self, results: &mut [T]) -> Option<bool> {
+        if self.of_whole.all.is_empty() {
             return None;
         }
         let mut all_hold = true;
-        for result in results.iter_mut().filter(|result| self.judge_slices || result.slice().is_whole()) {
-            all_hold =
-                all_hold && (0..self.parsed.0.len()).all(|gate| self.parsed.verdict(gate, result).passed);
-            result.set_pending_verdicts(PendingVerdicts::of(self.parsed.clone()));
+        for result in results {
+            let gates = if result.slice().is_whole() { &self.of_whole } else { &self.of_slices };
+            if !gates.indexes.is_empty() {
+                all_hold = all_hold && gates.indexes().all(|gate| gates.verdict(gate, result).passed);
+                result.set_pending_verdicts(PendingVerdicts::of(gates.clone()));
+            }
         }
         Some(all_hold)
     }
 }
 
-fn unknown_figure(name: &str, known: Vec<&str>) -> Error {
-    let needs = format!(
-        "An interval's end needs {CI}, fbeta needs {BETA}, partial_auc needs {MAX_FPR}, and gauc needs {GAUC}"
-    );
-    // Every metric with an interval has the same parts, so only those of ROC AUC are spelled out.
-    let is_part = |name: &str| name.rsplit_once('.').is_some_and(|(_, last)| Delta::PARTS.contains(&last));
-    let shown = Vec::from_iter(known.into_iter().filter(|&name| !is_part(name) || name.contains("roc_auc.")));
-    let message = format!(
-        "{REQUIRE}: there is no {name:?}; there are: {}. Other metrics with intervals have parts like those of roc_auc. {needs}",
-        shown.join(", ")
-    );
-    Error::new(ErrorKind::Usage, message)
-}
-
 impl<T: Judged> Judge<T> for Parsed<T> {
-    fn gate_count(&self) -> usize {
-        self.0.len()
+    fn indexes(&self) -> Range<usize> {
+        self.indexes.clone()
     }
 
-    fn verdict(&self, gate: usize, result: &T) -> Verdict {
-        let (gate, figure) = &self.0[gate];
+    fn verdict(&self, index: usize, result: &T) -> Verdict {
+        let (gate, figure) = &self.all[index];
         let (value, passed, reason) = match result.observe(*figure) {
             Ok(observed) => {
                 let (passed, reason) = outcome(gate, &observed);
@@ -86,7 +79,7 @@ impl<T: Judged> Judge<T> for Parsed<T> {
             }
             Err(reason) => (None, false, Some(reason)),
         };
-        Verdict { gate: gate.text.clone(), value, passed, reason, limit: gate.limit }
+        Verdict { gate: gate.text.clone(), value, passed, reason, limit: gate.limit, index }
     }
 }
 

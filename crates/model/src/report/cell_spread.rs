@@ -14,6 +14,8 @@ pub struct CellSpread {
     /// n / (n - 1) for n units. It is infinite where there can be no intervals.
     pub correction: f64,
     pub critical_value: f64,
+    /// For each class, negative first: whether it is in two units or more, and so can show its own spread.
+    pub has_class_spread: [bool; 2],
     /// The units are rows without weights, so precision, recall and specificity are binomial.
     pub is_binomial: bool,
 }

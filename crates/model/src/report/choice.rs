@@ -2,9 +2,8 @@
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
-use super::number::Number;
 use super::{Point, Slice, Worded};
-use crate::Interface;
+use crate::{Interface, PointMetric};
 
 /// The threshold that was found for one score and slice.
 #[derive(Clone, Debug, PartialEq)]
@@ -28,10 +27,7 @@ pub struct Choice {
 
 /// What a [`Choice`] is made from.
 pub enum Found {
-    Best {
-        point: Point,
-        cost: Option<f64>,
-    },
+    Best(Point),
     /// No threshold meets the constraints.
     Infeasible {
         nearest: Option<Point>,
@@ -52,7 +48,9 @@ impl Found {
             notes: Vec::new(),
         };
         match self {
-            Self::Best { point, cost } => Choice { point: Some(point), cost, ..empty },
+            Self::Best(point) => {
+                Choice { point: Some(point), cost: point.metric(PointMetric::Cost), ..empty }
+            }
             Self::Infeasible { nearest, reason } => Choice { nearest, notes: vec![reason], ..empty },
         }
     }
@@ -64,23 +62,12 @@ impl Worded for Choice {
     }
 }
 
-#[derive(serde::Serialize)]
-struct CostedPoint<'a> {
-    #[serde(flatten)]
-    point: &'a Point,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    cost: Option<Number>,
-}
-
 impl Serialize for Choice {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut object = serializer.serialize_map(None)?;
         object.serialize_entry("score", &self.score)?;
         object.serialize_entry("slice", &self.slice)?;
-        object.serialize_entry(
-            "point",
-            &self.point.as_ref().map(|point| CostedPoint { point, cost: self.cost.map(Number) }),
-        )?;
+        object.serialize_entry("point", &self.point)?;
         if self.point.is_none() {
             object.serialize_entry("nearest", &self.nearest)?;
         }

@@ -1,31 +1,23 @@
-//! The results for two models on the same rows.
+//! The results for two models on the same rows, or for one model on two samples.
 
 use super::verdict::{Gated, PendingVerdicts};
-use super::{Evaluation, Interval, Slice, Verdict, Worded, symmetric_interval};
-use crate::{Interface, Metric, PointMetric, Reference};
+use super::{Delta, Deltas, Evaluation, Slice, Verdict, Worded};
+use crate::{Interface, Metric, PointMetric};
 
-/// Two models' results on the same rows, and the paired differences between them.
+/// Two results for one slice, and the differences between them.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Comparison {
     /// The rows that were compared.
     pub slice: Slice,
-    /// The model to beat.
+    /// The model to beat, or the sample that the other is set against. That may be [absent](Evaluation::is_absent).
     pub baseline: Evaluation,
-    /// The model on trial.
+    /// The model on trial, or the other sample.
     pub candidate: Evaluation,
     /// One for each gate that judges this slice.
     pub gates: Vec<Verdict>,
     pub(crate) pending: PendingVerdicts<Self>,
-    deltas: Deltas,
-}
-
-/// Each metric that was compared, with its difference where that is defined.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Deltas {
-    pub of_metrics: Vec<(Metric, Option<Delta>)>,
-    /// At the first threshold.
-    pub of_rates: Vec<(PointMetric, Option<Delta>)>,
+    pub(super) deltas: Deltas,
 }
 
 /// The comparison of two results of one slice.
@@ -34,34 +26,18 @@ pub fn comparison(baseline: Evaluation, candidate: Evaluation, deltas: Deltas) -
     Comparison { slice, baseline, candidate, gates: Vec::new(), pending: PendingVerdicts::none(), deltas }
 }
 
-/// From the baseline's value and the candidate's, and the standard error of their difference if it has one.
-pub fn delta([baseline, candidate]: [f64; 2], error: Option<(f64, Reference)>) -> Option<Delta> {
-    let gap = Some(candidate - baseline).filter(|gap| !gap.is_nan())?;
-    let error = error.filter(|(se, _)| se.is_finite() && gap.is_finite());
-    // Where no unit tells the models apart, what is left is the rounding of two sums in different orders.
-    let is_same =
-        error.is_some_and(|(se, _)| se == 0.0) && gap.abs() <= 1e-12 * baseline.abs().max(candidate.abs());
-    let value = if is_same { 0.0 } else { gap };
-    let everywhere = f64::NEG_INFINITY..=f64::INFINITY;
-    let tested = error.filter(|&(se, _)| se > 0.0).map(|(se, reference)| (value / se, reference));
-    Some(Delta {
-        value,
-        interval: error
-            .map(|(se, reference)| symmetric_interval(value, se, reference.critical_value, everywhere)),
-        z: tested.map(|(z, _)| z),
-        p: tested.map(|(z, reference)| reference.two_sided_p(z)),
-        q: None,
-    })
+/// The comparison of a slice that one of two samples lacks.
+pub fn one_sided_comparison(result: Evaluation, is_baseline: bool) -> Comparison {
+    let absent = result.absent_like();
+    let deltas = Deltas::undefined_like(&result);
+    if is_baseline { comparison(result, absent, deltas) } else { comparison(absent, result, deltas) }
 }
 
 /// Gives each slice's deltas their `q`, by Benjamini and Hochberg's method, one metric at a time.
-pub fn adjust_across_slices(comparisons: &mut [Comparison]) {
+pub(crate) fn adjust_across_slices(comparisons: &mut [Comparison]) {
     let mut by_metric: Vec<Vec<&mut Delta>> = Vec::new();
-    for Comparison { deltas, .. } in comparisons.iter_mut().filter(|comparison| !comparison.slice.is_whole())
-    {
-        let of_metrics = deltas.of_metrics.iter_mut().map(|(_, delta)| delta);
-        for (index, delta) in of_metrics.chain(deltas.of_rates.iter_mut().map(|(_, delta)| delta)).enumerate()
-        {
+    for comparison in comparisons.iter_mut().filter(|comparison| !comparison.slice.is_whole()) {
+        for (index, delta) in comparison.deltas.all_mut().enumerate() {
             by_metric.resize_with(by_metric.len().max(index + 1), Vec::new);
             by_metric[index].extend(delta.as_mut().filter(|delta| delta.p.is_some()));
         }
@@ -76,22 +52,6 @@ pub fn adjust_across_slices(comparisons: &mut [Comparison]) {
             delta.q = Some(least);
         }
     }
-}
-
-/// The candidate's metric less the baseline's.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Delta {
-    /// The difference itself.
-    pub value: f64,
-    /// From the differences within each row or cluster. It is `None` if there are too few of those.
-    pub interval: Option<Interval>,
-    /// The difference in standard errors, unless the standard error is 0.
-    pub z: Option<f64>,
-    /// The two-sided p-value of `z`.
-    pub p: Option<f64>,
-    /// Only in a slice: `p`, adjusted for all the slices that have one for this metric (Benjamini and Hochberg).
-    pub q: Option<f64>,
 }
 
 impl Comparison {
@@ -112,17 +72,17 @@ impl Comparison {
 
     /// Each rate at the first threshold, with its difference where that is defined.
     pub fn rate_deltas(&self) -> impl Iterator<Item = (PointMetric, Option<Delta>)> {
-        self.deltas.of_rates.iter().copied()
+        self.deltas.of_points[0].iter().copied()
     }
-}
 
-impl Delta {
-    pub(crate) const PARTS: [&str; 7] = ["value", "low", "high", "se", "z", "p", "q"];
+    /// The difference in a rate at the operating point with this index, where each model has its own threshold.
+    pub fn delta_at(&self, index: usize, metric: PointMetric) -> Option<Delta> {
+        self.deltas_at(index).find(|&(candidate, _)| candidate == metric)?.1
+    }
 
-    pub(crate) fn parts(&self) -> [Option<f64>; 7] {
-        let [low, high, se] =
-            self.interval.map_or([None; 3], |Interval { low, high, se }| [low, high, se].map(Some));
-        [Some(self.value), low, high, se, self.z, self.p, self.q]
+    /// Each rate at the operating point with this index, with its difference where that is defined.
+    pub fn deltas_at(&self, index: usize) -> impl Iterator<Item = (PointMetric, Option<Delta>)> {
+        self.deltas.of_points[1..].get(index).into_iter().flatten().copied()
     }
 }
 

@@ -55,7 +55,7 @@ impl TracedCurve {
 }
 
 impl Curve {
-    /// The points, with thresholds descending. An item is an error only if spilled points cannot be read back.
+    /// The points, from flagging least to flagging most. An item is an error only if spilled points cannot be read back.
     pub fn points(&self) -> impl Iterator<Item = Result<CurvePoint, Error>> {
         (0..self.stored.piece_count()).flat_map(|index| {
             let (points, error) = match self.stored.read_piece(index) {

@@ -18,7 +18,7 @@ pub enum CurveKind {
     Det,
     /// Recall against the share of the weight that is flagged, and their ratio, which is the lift.
     Gains,
-    /// The observed against the predicted share of positives, in the 20 bins of ECE.
+    /// The observed against the predicted share of positives, in the bins of ECE.
     Calibration,
 }
 

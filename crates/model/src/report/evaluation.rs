@@ -31,6 +31,8 @@ pub struct Evaluation {
     plots: Option<Box<Plots>>,
     /// One point for each threshold, in the order they were asked for.
     pub thresholds: Vec<Point>,
+    /// One for each [operating point](crate::Options::at), or `None` where no score meets its condition.
+    pub at: Vec<Option<Point>>,
     /// The best of the observed scores as thresholds.
     pub best: Best,
     /// Sentences for people about numbers that may mislead. Their wording is not stable.
@@ -65,7 +67,10 @@ pub struct Measurements {
     pub bounds: Vec<(Metric, Option<[f64; 2]>)>,
     /// Empty without a confidence level.
     pub intervals: Vec<(Metric, Option<Interval>)>,
+    /// Those of operating points come last.
     pub thresholds: Vec<Point>,
+    /// For each of those, whether it meets its condition.
+    pub at_is_met: Vec<bool>,
     /// By F1, by Youden's J, and by the distance to the top left corner.
     pub best: [Option<Point>; 3],
     pub notes: Vec<String>,
@@ -76,7 +81,25 @@ impl Measurements {
         self.metrics.iter().find(|&&(candidate, _)| candidate == metric)?.1.ok()
     }
 
-    pub fn into_evaluation(self, score: &str, slice: Slice, plots: Option<Plots>) -> Evaluation {
+    /// The points at the thresholds that were asked for by their value.
+    pub fn requested_points(&self) -> &[Point] {
+        &self.thresholds[..self.thresholds.len() - self.at_is_met.len()]
+    }
+
+    /// One of `thresholds`, unless it stands for an operating point that no score meets.
+    pub fn point(&self, index: usize) -> Option<&Point> {
+        let operating_point = index.checked_sub(self.requested_points().len());
+        operating_point.is_none_or(|point| self.at_is_met[point]).then(|| &self.thresholds[index])
+    }
+
+    /// The place among `thresholds` of each point that two models are compared at: the first, then each operating point.
+    pub fn compared_points(&self) -> impl Iterator<Item = usize> + use<> {
+        std::iter::once(0).chain(self.requested_points().len()..self.thresholds.len())
+    }
+
+    pub fn into_evaluation(mut self, score: &str, slice: Slice, plots: Option<Plots>) -> Evaluation {
+        let at = self.thresholds.split_off(self.requested_points().len());
+        self.thresholds.shrink_to_fit();
         let [f1, youden, top_left] = self.best;
         let bounds =
             |(metric, ends): (_, Option<[f64; 2]>)| (metric, ends.map(|[low, high]| Bounds { low, high }));
@@ -96,6 +119,7 @@ impl Measurements {
             intervals: self.intervals,
             plots: plots.map(Box::new),
             thresholds: self.thresholds,
+            at: at.into_iter().zip(self.at_is_met).map(|(point, is_met)| is_met.then_some(point)).collect(),
             best: Best { f1, youden, top_left },
             notes: self.notes,
             gates: Vec::new(),
@@ -106,7 +130,7 @@ impl Measurements {
 
 /// The best threshold by each of three objectives, or `None` where the objective is undefined.
 ///
-/// The candidates are the observed scores. Of equally good ones, the highest is chosen.
+/// The candidates are the observed scores. Of equally good ones, that which flags least is chosen.
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Best {
@@ -129,6 +153,34 @@ pub struct Bounds {
 }
 
 impl Evaluation {
+    /// Stands for a slice that only the other of two samples has.
+    pub(super) fn absent_like(&self) -> Self {
+        let reason = || Err(Cow::from("this sample has no rows in the slice"));
+        Self {
+            score: self.score.clone(),
+            slice: self.slice.clone(),
+            rows: 0,
+            positives: 0,
+            negatives: 0,
+            clusters: self.clusters.map(|_| 0),
+            metrics: self.metrics.iter().map(|&(metric, _)| (metric, reason())).collect(),
+            bounds: Vec::new(),
+            intervals: self.intervals.iter().map(|&(metric, _)| (metric, None)).collect(),
+            plots: None,
+            thresholds: Vec::new(),
+            at: vec![None; self.at.len()],
+            best: Best { f1: None, youden: None, top_left: None },
+            notes: Vec::new(),
+            gates: Vec::new(),
+            pending: PendingVerdicts::none(),
+        }
+    }
+
+    /// Whether this is a slice that its sample lacks, in a comparison of two. It has no rows, values or thresholds.
+    pub fn is_absent(&self) -> bool {
+        self.rows == 0
+    }
+
     /// With the binned method, the bounds on ROC AUC, average precision or log loss, if it is defined.
     pub fn bounds(&self, metric: Metric) -> Option<Bounds> {
         self.bounds.iter().find(|&&(bounded, _)| bounded == metric)?.1

@@ -27,12 +27,10 @@ pub fn ratio_interval(value: f64, se: f64, critical_value: f64) -> Interval {
 }
 
 /// For a value from 0 to 1: Wilson's interval, at the number of trials that would give a proportion this error.
-pub fn share_interval(value: f64, se: f64, critical_value: f64) -> Interval {
-    let trials = value * (1.0 - value) / se / se;
-    match trials > 0.0 && trials.is_finite() {
-        true => Interval::wilson(value, 1.0 - value, trials, critical_value, se),
-        false => symmetric_interval(value, se, critical_value, 0.0..=1.0),
-    }
+/// Where there is no such number, as for a value of 1, it is the number of `units` that the value is a mean over.
+pub fn share_interval(value: f64, se: f64, critical_value: f64, units: f64) -> Interval {
+    let trials = Some(value * (1.0 - value) / se / se).filter(|trials| *trials > 0.0 && trials.is_finite());
+    Interval::wilson(value, 1.0 - value, trials.unwrap_or(units), critical_value, se)
 }
 
 impl Interval {

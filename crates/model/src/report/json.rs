@@ -32,7 +32,7 @@ impl Serialize for Point {
             }
         }
         for (metric, value) in self.metrics() {
-            object.serialize_entry(metric.name(), &value)?;
+            object.serialize_entry(metric.name(), &value.map(Number))?;
         }
         if self.spread.is_some() {
             let intervals = self.intervals().map(|(metric, interval)| (metric.name(), interval));
@@ -58,6 +58,9 @@ impl Serialize for Evaluation {
         object.serialize_entry("metrics", &Object(values.collect()))?;
         object.serialize_entry("undefined", &Object(reasons.collect()))?;
         object.serialize_entry("thresholds", &self.thresholds)?;
+        if !self.at.is_empty() {
+            object.serialize_entry("at", &self.at)?;
+        }
         object.serialize_entry("best", &self.best)?;
         if !self.intervals.is_empty() {
             let intervals = self.intervals().map(|(metric, interval)| (metric.name(), interval));
@@ -99,15 +102,36 @@ impl Serialize for Delta {
     }
 }
 
+/// The differences of a comparison that has both sides.
+struct DeltasOf<'a>(&'a Comparison);
+
+impl Serialize for DeltasOf<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self(comparison) = self;
+        let mut object = serializer.serialize_map(None)?;
+        comparison.deltas().try_for_each(|(metric, delta)| object.serialize_entry(metric.name(), &delta))?;
+        comparison.rate_deltas().try_for_each(|(rate, delta)| object.serialize_entry(rate.name(), &delta))?;
+        let points = comparison.baseline.at.iter().zip(&comparison.candidate.at);
+        let at = Vec::from_iter(points.enumerate().map(|(index, (baseline, candidate))| {
+            let deltas = comparison.deltas_at(index).map(|(rate, delta)| (rate.name(), delta));
+            baseline.and(*candidate).map(|_| Object(deltas.collect()))
+        }));
+        if !at.is_empty() {
+            object.serialize_entry("at", &at)?;
+        }
+        object.end()
+    }
+}
+
 impl Serialize for Comparison {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let of_rates = self.rate_deltas().map(|(metric, delta)| (metric.name(), delta));
-        let deltas = self.deltas().map(|(metric, delta)| (metric.name(), delta)).chain(of_rates);
+        let [baseline, candidate] =
+            [&self.baseline, &self.candidate].map(|side| Some(side).filter(|side| !side.is_absent()));
         let mut object = serializer.serialize_map(None)?;
         object.serialize_entry("slice", &self.slice)?;
-        object.serialize_entry("baseline", &self.baseline)?;
-        object.serialize_entry("candidate", &self.candidate)?;
-        object.serialize_entry("delta", &Object(deltas.collect()))?;
+        object.serialize_entry("baseline", &baseline)?;
+        object.serialize_entry("candidate", &candidate)?;
+        object.serialize_entry("delta", &baseline.and(candidate).map(|_| DeltasOf(self)))?;
         let verdicts = self.verdicts();
         if !verdicts.is_empty() {
             object.serialize_entry("gates", &verdicts)?;

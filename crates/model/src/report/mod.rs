@@ -5,6 +5,7 @@ mod choice;
 mod comparison;
 mod curve;
 mod curve_point;
+mod delta;
 mod evaluation;
 mod interval;
 mod json;
@@ -17,17 +18,19 @@ mod whole;
 
 pub use cell_spread::{CANCELLED, CellSpread, Cells};
 pub use choice::{Choice, Found};
-pub use comparison::{Comparison, Delta, Deltas, adjust_across_slices, comparison, delta};
+pub(crate) use comparison::adjust_across_slices;
+pub use comparison::{Comparison, comparison, one_sided_comparison};
 pub use curve::{Curve, StoredPoints, TracedCurve};
 pub use curve_point::{CurveKind, CurvePoint, RawPoint, curve_point, raw_point};
+pub use delta::{Delta, Deltas, delta, rate_delta};
 pub use evaluation::{Best, Bounds, Evaluation, Measurements, Plots};
 pub use interval::{Interval, ratio_interval, share_interval, symmetric_interval};
 pub use point::{ConfusionMatrix, Point};
-pub use rate_interval::{cells, rate_influence};
+pub use rate_interval::{can_show_spread, cells, rate_influence};
 pub use slice::{Slice, slice};
 pub(crate) use verdict::Judge;
 pub use verdict::{Gated, PendingVerdicts, Verdict};
-pub use whole::{Report, Run, RunFacts, without_results};
+pub use whole::{Report, Results, Run, RunFacts, question_of, without_results};
 
 use crate::Interface;
 

@@ -3,7 +3,8 @@
 use super::CellSpread;
 use crate::{ClassWeights, MetricTable, Need, PointMetric};
 
-/// The confusion matrix when rows with `score >= threshold` are predicted positive.
+/// The confusion matrix when rows with `score >= threshold` are predicted positive, or with `score <= threshold`
+/// where [lower is positive](crate::Options::lower_is_positive).
 ///
 /// The cells are sums of weights. Without weights they are exact row counts.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -22,6 +23,7 @@ pub struct Point {
     /// The weight of each class, which rates are taken over. Along a curve it is the same to the bit.
     pub(crate) total: ClassWeights,
     pub(crate) beta: Option<f64>,
+    pub(crate) costs: Option<[f64; 2]>,
     pub(crate) weighted: bool,
     /// Set where the point has intervals.
     pub(crate) spread: Option<CellSpread>,
@@ -37,6 +39,8 @@ pub struct ConfusionMatrix {
     /// Their sum, which along a curve must not change with its rounding.
     pub total: ClassWeights,
     pub beta: Option<f64>,
+    /// Of a false positive, and of a false negative.
+    pub costs: Option<[f64; 2]>,
     pub weighted: bool,
     /// Set if the point is to have intervals.
     pub spread: Option<CellSpread>,
@@ -52,6 +56,7 @@ impl ConfusionMatrix {
             passed,
             total: flagged + passed,
             beta: None,
+            costs: None,
             weighted: false,
             spread: None,
         }
@@ -59,15 +64,15 @@ impl ConfusionMatrix {
 
     #[inline]
     pub fn of(point: &Point) -> Self {
-        let Point { threshold, total, beta, weighted, spread, .. } = *point;
+        let Point { threshold, total, beta, costs, weighted, spread, .. } = *point;
         let flagged = ClassWeights { positive: point.true_positives, negative: point.false_positives };
         let passed = ClassWeights { positive: point.false_negatives, negative: point.true_negatives };
-        Self { threshold, flagged, passed, total, beta, weighted, spread }
+        Self { threshold, flagged, passed, total, beta, costs, weighted, spread }
     }
 
     #[inline]
     pub fn point(self) -> Point {
-        let Self { threshold, flagged, passed, total, beta, weighted, spread } = self;
+        let Self { threshold, flagged, passed, total, beta, costs, weighted, spread } = self;
         Point {
             threshold,
             true_positives: flagged.positive,
@@ -76,6 +81,7 @@ impl ConfusionMatrix {
             true_negatives: passed.negative,
             total,
             beta,
+            costs,
             weighted,
             spread,
         }
@@ -118,13 +124,21 @@ impl Point {
                 Some(right.sqrt() - wrong.sqrt())
             }
             Youden => Some(recall()? - fpr()?),
+            Share => share(tp + fp, fn_ + tn),
+            Lift => ratio(share(tp, fp)?, share(self.total.positive, self.total.negative)?),
+            LrPositive => ratio(recall()?, fpr()?),
+            LrNegative => ratio(rate(fn_, self.total.positive)?, specificity()?),
+            Cost => self.costs.map(|[of_fp, of_fn]| of_fp * fp + of_fn * fn_),
         }
     }
 
     /// Each metric that was asked for, with its value where it is defined.
     pub fn metrics(&self) -> impl Iterator<Item = (PointMetric, Option<f64>)> {
-        let is_wanted =
-            |metric: &PointMetric| metric.traits().needs != Some(Need::Beta) || self.beta.is_some();
+        let is_wanted = |metric: &PointMetric| match metric.traits().needs {
+            Some(Need::Beta) => self.beta.is_some(),
+            Some(Need::Costs) => self.costs.is_some(),
+            _ => true,
+        };
         PointMetric::ALL.iter().copied().filter(is_wanted).map(|metric| (metric, self.metric(metric)))
     }
 
@@ -154,4 +168,10 @@ fn share(part: f64, rest: f64) -> Option<f64> {
 #[inline]
 fn rate(part: f64, whole: f64) -> Option<f64> {
     (whole > 0.0).then(|| part / whole)
+}
+
+/// Of two rates. Weights that differ enough would make it overflow.
+#[inline]
+fn ratio(numerator: f64, denominator: f64) -> Option<f64> {
+    Some(numerator / denominator).filter(|ratio| ratio.is_finite())
 }

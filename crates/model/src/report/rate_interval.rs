@@ -1,11 +1,11 @@
 //! The intervals of the rates at one threshold. Each rate is a function of four cells, so all follow from their spread.
 
-use super::{CellSpread, Cells, Interval, Point};
+use super::{CellSpread, Cells, Interval, Point, ratio_interval};
 use crate::PointMetric;
 
 /// A rate that is `hits / (hits + misses)`, where each is a sum of cells times these factors.
 #[derive(Clone, Copy)]
-struct Share {
+struct Proportion {
     hits: Cells,
     misses: Cells,
 }
@@ -14,8 +14,12 @@ const TP: Cells = [1.0, 0.0, 0.0, 0.0];
 const FP: Cells = [0.0, 1.0, 0.0, 0.0];
 const FN: Cells = [0.0, 0.0, 1.0, 0.0];
 const TN: Cells = [0.0, 0.0, 0.0, 1.0];
-const RECALL: Share = Share { hits: TP, misses: FN };
-const SPECIFICITY: Share = Share { hits: TN, misses: FP };
+const RECALL: Proportion = Proportion { hits: TP, misses: FN };
+const SPECIFICITY: Proportion = Proportion { hits: TN, misses: FP };
+const FPR: Proportion = Proportion { hits: FP, misses: TN };
+const FNR: Proportion = Proportion { hits: FN, misses: TP };
+const PRECISION: Proportion = Proportion { hits: TP, misses: FP };
+const PREVALENCE: Proportion = Proportion { hits: [1.0, 0.0, 1.0, 0.0], misses: [0.0, 1.0, 0.0, 1.0] };
 
 impl Point {
     /// The confidence interval of a metric, if it is defined. Only requested thresholds have them, and only with a
@@ -32,7 +36,7 @@ impl Point {
 
 impl CellSpread {
     /// Kish's effective number of the units that a share is taken over.
-    fn effective_units(&self, point: &Point, share: Share) -> f64 {
+    fn effective_units(&self, point: &Point, share: Proportion) -> f64 {
         let weights: Cells =
             std::array::from_fn(|cell| (share.hits[cell] + share.misses[cell]) * cells(point)[cell]);
         let total: f64 = weights.iter().sum();
@@ -42,7 +46,7 @@ impl CellSpread {
     fn interval(&self, point: &Point, metric: PointMetric) -> Option<Interval> {
         use PointMetric::*;
         let value = point.metric(metric)?;
-        let share = share_of(point, metric);
+        let share = proportion_of(point, metric);
         if let Some(share) =
             share.filter(|_| self.is_binomial && matches!(metric, Precision | Recall | Specificity))
         {
@@ -55,7 +59,15 @@ impl CellSpread {
                 (hits * misses / trials).sqrt(),
             ));
         }
+        // A proportion that shows no spread is given the width of its few units, below.
+        if share.is_none() && !can_show_spread(metric, self.has_class_spread) {
+            return None;
+        }
         let se = (self.correction * self.sum_of_squares(rate_influence(point, metric)?)).sqrt();
+        if matches!(metric, Lift | LrPositive | LrNegative | Cost) {
+            // These have no upper limit, so where the units show no spread, nothing says how far they could move.
+            return (se > 0.0 && se.is_finite()).then(|| ratio_interval(value, se, self.critical_value));
+        }
         // A rate that can be negative is brought to the scale of a share, and back.
         let least = if matches!(metric, Mcc | Youden) { -1.0 } else { 0.0 };
         let width = 1.0 - least;
@@ -74,6 +86,17 @@ impl CellSpread {
     }
 }
 
+/// A rate that divides by the weight of a class takes no spread from a class that is all in one unit.
+pub fn can_show_spread(metric: PointMetric, [of_negatives, of_positives]: [bool; 2]) -> bool {
+    use PointMetric::*;
+    match metric {
+        Recall | Fnr | Lift => of_positives,
+        Specificity | Fpr => of_negatives,
+        BalancedAccuracy | Mcc | Youden | LrPositive | LrNegative => of_negatives && of_positives,
+        Accuracy | Precision | Npv | F1 | FBeta | Share | Cost => true,
+    }
+}
+
 pub fn cells(point: &Point) -> Cells {
     [point.true_positives, point.false_positives, point.false_negatives, point.true_negatives]
 }
@@ -82,8 +105,16 @@ pub fn cells(point: &Point) -> Cells {
 /// of these, each times the unit's share of the cell.
 pub fn rate_influence(point: &Point, metric: PointMetric) -> Option<Cells> {
     let value = point.metric(metric)?;
-    if let Some(share) = share_of(point, metric) {
+    if let Some(share) = proportion_of(point, metric) {
         return Some(share.influence(point));
+    }
+    if let Some([numerator, denominator]) = ratio_of(metric) {
+        let (above, below) = (numerator.influence(point), denominator.influence(point));
+        let (divisor, ..) = denominator.of(point);
+        return Some(std::array::from_fn(|cell| (above[cell] - value * below[cell]) / divisor));
+    }
+    if let (PointMetric::Cost, Some([of_fp, of_fn])) = (metric, point.costs) {
+        return Some([0.0, of_fp * point.false_positives, of_fn * point.false_negatives, 0.0]);
     }
     if metric == PointMetric::Mcc {
         let [tp, fp, fn_, tn] = cells(point);
@@ -101,28 +132,39 @@ pub fn rate_influence(point: &Point, metric: PointMetric) -> Option<Cells> {
     Some(std::array::from_fn(|cell| scale * (recall[cell] + specificity[cell])))
 }
 
-/// `None` for MCC, and for the rates that add recall and specificity.
-fn share_of(point: &Point, metric: PointMetric) -> Option<Share> {
+/// The numerator and the denominator, of a metric that divides one proportion by another.
+fn ratio_of(metric: PointMetric) -> Option<[Proportion; 2]> {
+    match metric {
+        PointMetric::Lift => Some([PRECISION, PREVALENCE]),
+        PointMetric::LrPositive => Some([RECALL, FPR]),
+        PointMetric::LrNegative => Some([FNR, SPECIFICITY]),
+        _ => None,
+    }
+}
+
+/// `None` for a metric that is no proportion.
+fn proportion_of(point: &Point, metric: PointMetric) -> Option<Proportion> {
     use PointMetric::*;
-    let f_beta = |squared: f64| Share {
+    let f_beta = |squared: f64| Proportion {
         hits: TP,
         misses: [0.0, 1.0 / (1.0 + squared), 1.0 / (1.0 + squared.recip()), 0.0],
     };
     Some(match metric {
-        Accuracy => Share { hits: [1.0, 0.0, 0.0, 1.0], misses: [0.0, 1.0, 1.0, 0.0] },
-        Precision => Share { hits: TP, misses: FP },
+        Accuracy => Proportion { hits: [1.0, 0.0, 0.0, 1.0], misses: [0.0, 1.0, 1.0, 0.0] },
+        Precision => PRECISION,
         Recall => RECALL,
         Specificity => SPECIFICITY,
-        Fpr => Share { hits: FP, misses: TN },
-        Fnr => Share { hits: FN, misses: TP },
-        Npv => Share { hits: TN, misses: FN },
+        Fpr => FPR,
+        Fnr => FNR,
+        Npv => Proportion { hits: TN, misses: FN },
         F1 => f_beta(1.0),
         FBeta => f_beta(point.beta?.powi(2)),
-        BalancedAccuracy | Mcc | Youden => return None,
+        Share => Proportion { hits: [1.0, 1.0, 0.0, 0.0], misses: [0.0, 0.0, 1.0, 1.0] },
+        BalancedAccuracy | Mcc | Youden | Lift | LrPositive | LrNegative | Cost => return None,
     })
 }
 
-impl Share {
+impl Proportion {
     /// The shares of hits and of misses, and the weight of both.
     fn of(self, point: &Point) -> (f64, f64, f64) {
         let [hits, misses] = [self.hits, self.misses]

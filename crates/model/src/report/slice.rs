@@ -17,6 +17,11 @@ impl Slice {
         self.0.is_empty()
     }
 
+    /// Whether both are of the same columns.
+    pub(crate) fn is_in_slicing_of(&self, other: &Self) -> bool {
+        self.values().map(|(column, _)| column).eq(other.values().map(|(column, _)| column))
+    }
+
     /// Each column with its value as text, or `None` for null.
     pub fn values(&self) -> impl Iterator<Item = (&str, Option<&str>)> {
         self.0.iter().map(|(column, value)| (column.as_str(), value.as_deref()))

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::fmt;
+use std::ops::Range;
 use std::panic::RefUnwindSafe;
 use std::sync::Arc;
 
@@ -21,6 +22,8 @@ pub struct Verdict {
     /// Why it fails, where its value does not show that. The wording is not stable.
     pub reason: Option<String>,
     pub(crate) limit: f64,
+    /// Its gate's place among all those of the request.
+    pub(crate) index: usize,
 }
 
 impl Verdict {
@@ -33,7 +36,8 @@ impl Verdict {
 
 /// Gates that can judge a result of type `T`.
 pub(crate) trait Judge<T>: Send + Sync + RefUnwindSafe {
-    fn gate_count(&self) -> usize;
+    /// Those that it has of the request's gates.
+    fn indexes(&self) -> Range<usize>;
 
     fn verdict(&self, gate: usize, result: &T) -> Verdict;
 }
@@ -57,11 +61,15 @@ impl<T> PendingVerdicts<T> {
     }
 
     pub(super) fn judge(&self, result: &T) -> impl Iterator<Item = Verdict> {
-        (0..).map_while(move |gate| self.verdict(gate, result))
+        self.indexes().filter_map(move |gate| self.verdict(gate, result))
+    }
+
+    fn indexes(&self) -> Range<usize> {
+        self.0.as_ref().map_or(0..0, |(gates, _)| gates.indexes())
     }
 
     fn verdict(&self, gate: usize, result: &T) -> Option<Verdict> {
-        let (gates, interface) = self.0.as_ref().filter(|(gates, _)| gate < gates.gate_count())?;
+        let (gates, interface) = self.0.as_ref().filter(|(gates, _)| gates.indexes().contains(&gate))?;
         let mut verdict = gates.verdict(gate, result);
         interface.spell_each(verdict.reason.as_mut_slice());
         Some(verdict)
@@ -85,7 +93,7 @@ impl<T> PartialEq for PendingVerdicts<T> {
 
 impl<T> fmt::Debug for PendingVerdicts<T> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.as_ref().map_or(0, |(gates, _)| gates.gate_count()).fmt(formatter)
+        self.indexes().fmt(formatter)
     }
 }
 
@@ -97,9 +105,9 @@ pub trait Gated: Sized {
 
     fn pending_verdicts(&self) -> &PendingVerdicts<Self>;
 
-    /// `None` unless the gate with this index judges this result.
+    /// `None` unless this result is judged by the gate with this index in `Question::all_gates`.
     fn verdict(&self, gate: usize) -> Option<Cow<'_, Verdict>> {
-        let stored = self.stored_verdicts().get(gate).map(Cow::Borrowed);
+        let stored = self.stored_verdicts().iter().find(|verdict| verdict.index == gate).map(Cow::Borrowed);
         stored.or_else(|| self.pending_verdicts().verdict(gate, self).map(Cow::Owned))
     }
 

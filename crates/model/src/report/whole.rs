@@ -3,6 +3,7 @@
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use super::{Evaluation, Unworded, Worded};
+use crate::request::Question;
 use crate::{Backend, Interface, Method, Request};
 
 const JSON_SCHEMA: u32 = 1;
@@ -25,6 +26,10 @@ pub struct Report<T = Evaluation> {
     pub rows: u64,
     /// The number of rows left out for a missing value.
     pub rows_dropped: u64,
+    /// Whether rows have weights, so that the cells of a point are sums of those and not numbers of rows.
+    pub weighted: bool,
+    /// The number of slices left out for having too few rows, if a least number was given.
+    pub slices_hidden: Option<u64>,
     /// The level of the confidence intervals, if there are any.
     pub confidence: Option<f64>,
     /// The column whose values the intervals take as independent. Without one, they take rows as independent.
@@ -33,8 +38,25 @@ pub struct Report<T = Evaluation> {
     pub passed: Option<bool>,
     /// Score by score, in the order they were named: the whole population, then each slice.
     pub results: Vec<T>,
+    /// The slices that [`top`](crate::Options::top) left out, which gates judge too. They are not serialized.
+    pub past_top: Vec<T>,
     /// Sentences for people about likely mistakes in the request. They are not serialized.
     pub warnings: Vec<String>,
+    question: Question,
+}
+
+/// What was asked, for outputs whose columns follow that.
+pub fn question_of<T>(report: &Report<T>) -> &Question {
+    &report.question
+}
+
+/// What a run found, in the order of a report.
+pub struct Results<T> {
+    pub results: Vec<T>,
+    pub past_top: Vec<T>,
+    pub slices_hidden: Option<u64>,
+    /// Whether every gate or constraint holds, if there are any.
+    pub passed: Option<bool>,
 }
 
 /// What was read. A part that does not apply is `None` or empty, and null in JSON.
@@ -55,6 +77,28 @@ pub struct Run {
     /// The conditions that rows were kept by.
     #[serde(rename = "where", serialize_with = "null_if_empty")]
     pub filters: Vec<String>,
+    /// The inputs of the baseline, in a comparison of two samples. Like the parts below, JSON has it only if it applies.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub against: Vec<String>,
+    /// The conditions that the baseline's rows were kept by, in a comparison of two samples.
+    #[serde(rename = "against_where", skip_serializing_if = "Vec::is_empty")]
+    pub against_filters: Vec<String>,
+    /// The scores that predict a positive at or below a threshold.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub lower_is_positive: Vec<String>,
+    /// The condition of each operating point.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub at: Vec<String>,
+    /// What the report is of, in its user's words.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
+}
+
+impl Run {
+    /// Whether it compares two samples, and not models on the same rows.
+    pub fn has_two_samples(&self) -> bool {
+        !self.against.is_empty() || !self.against_filters.is_empty()
+    }
 }
 
 fn null_if_empty<S: Serializer>(list: &[String], serializer: S) -> Result<S::Ok, S::Error> {
@@ -71,6 +115,7 @@ pub struct RunFacts {
     pub files: u64,
     pub rows: u64,
     pub rows_dropped: u64,
+    pub weighted: bool,
     pub warnings: Vec<String>,
 }
 
@@ -78,10 +123,13 @@ impl RunFacts {
     pub fn into_report<T>(
         self,
         request: &Request,
-        results: Vec<T>,
-        passed: Option<bool>,
+        Results { results, past_top, slices_hidden, passed }: Results<T>,
     ) -> Unworded<Report<T>> {
-        let columns = &request.columns;
+        let Request { columns, question, .. } = request;
+        let against_filters = match columns.against_filters.is_empty() && !columns.against.is_empty() {
+            true => &columns.filters,
+            false => &columns.against_filters,
+        };
         let run = Run {
             version: env!("CARGO_PKG_VERSION"),
             inputs: self.inputs,
@@ -89,6 +137,11 @@ impl RunFacts {
             positive: self.positive.map(|canonical| columns.positive.clone().unwrap_or(canonical)),
             weight: columns.weight.clone(),
             filters: columns.filters.clone(),
+            against: columns.against.iter().map(|path| path.to_string_lossy().into_owned()).collect(),
+            against_filters: against_filters.clone(),
+            lower_is_positive: question.lower_is_positive.clone(),
+            at: question.at.clone(),
+            title: question.title.clone(),
         };
         Unworded::new(Report {
             run,
@@ -98,11 +151,15 @@ impl RunFacts {
             files: self.files,
             rows: self.rows,
             rows_dropped: self.rows_dropped,
-            confidence: request.question.confidence,
+            weighted: self.weighted,
+            slices_hidden,
+            confidence: question.confidence,
             cluster: request.cluster().map(str::to_owned),
             passed,
             results,
+            past_top,
             warnings: self.warnings,
+            question: question.clone(),
         })
     }
 }
@@ -114,6 +171,8 @@ pub fn without_results<T>(report: &Report<T>) -> Report<T> {
         adapter: report.adapter.clone(),
         cluster: report.cluster.clone(),
         results: Vec::new(),
+        past_top: Vec::new(),
+        question: report.question.clone(),
         warnings: Vec::new(),
         ..*report
     }
@@ -122,7 +181,7 @@ pub fn without_results<T>(report: &Report<T>) -> Report<T> {
 impl<T: Worded> Worded for Report<T> {
     fn word_for(&mut self, interface: Interface) {
         interface.spell_each(&mut self.warnings);
-        self.results.iter_mut().for_each(|result| result.word_for(interface));
+        self.results.iter_mut().chain(&mut self.past_top).for_each(|result| result.word_for(interface));
     }
 }
 
@@ -139,6 +198,10 @@ impl<T: Serialize> Serialize for Report<T> {
         object.serialize_entry("files", &self.files)?;
         object.serialize_entry("rows", &self.rows)?;
         object.serialize_entry("rows_dropped", &self.rows_dropped)?;
+        object.serialize_entry("cells", if self.weighted { "weight" } else { "rows" })?;
+        if let Some(hidden) = &self.slices_hidden {
+            object.serialize_entry("slices_hidden", hidden)?;
+        }
         if let Some(level) = &self.confidence {
             object.serialize_entry("ci", level)?;
             object.serialize_entry("unit", if self.cluster.is_some() { "cluster" } else { "row" })?;

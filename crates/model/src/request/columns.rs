@@ -22,9 +22,17 @@ pub struct Columns {
     /// A row must meet them all.
     #[serde(rename = "where", deserialize_with = "values::list")]
     pub filters: Vec<String>,
+    /// The inputs of the baseline, in a comparison of two samples.
+    #[serde(deserialize_with = "values::paths")]
+    pub against: Vec<PathBuf>,
+    /// They take the place of `filters` there.
+    #[serde(rename = "against_where", deserialize_with = "values::list")]
+    pub against_filters: Vec<String>,
     /// The columns of each slicing.
     #[serde(rename = "by", deserialize_with = "values::slicings")]
     pub slicings: Vec<Vec<String>>,
+    /// The slices of saved states are left out.
+    pub no_slices: bool,
     #[serde(deserialize_with = "values::optional")]
     pub max_slices: Option<usize>,
     /// The column that says whose each row is.
@@ -54,6 +62,11 @@ impl Columns {
     /// Whether data files can be read. Saved states need no columns.
     pub fn are_named(&self) -> bool {
         self.label.is_some() && !self.scores.is_empty()
+    }
+
+    /// Whether a comparison is of two samples, and not of models on the same rows.
+    pub fn has_two_samples(&self) -> bool {
+        !self.against.is_empty() || !self.against_filters.is_empty()
     }
 }
 
@@ -100,9 +113,28 @@ impl Files {
         self
     }
 
+    /// Makes a comparison one of two samples, and adds an input of the baseline's.
+    pub fn against(mut self, input: impl Into<PathBuf>) -> Self {
+        self.columns.against.push(input.into());
+        self
+    }
+
+    /// Adds a condition that takes the place of [`Self::filter`]'s for the baseline's sample. Without
+    /// [`Self::against`], that sample is of the same inputs.
+    pub fn against_filter(mut self, condition: impl Into<String>) -> Self {
+        self.columns.against_filters.push(condition.into());
+        self
+    }
+
     /// Adds a slicing: a result for each combination of values in these columns.
     pub fn by(mut self, columns: impl IntoIterator<Item = impl Into<String>>) -> Self {
         self.columns.slicings.push(columns.into_iter().map(Into::into).collect());
+        self
+    }
+
+    /// Whether the slices of saved states are left out.
+    pub fn no_slices(mut self, no_slices: bool) -> Self {
+        self.columns.no_slices = no_slices;
         self
     }
 

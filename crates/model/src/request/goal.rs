@@ -51,3 +51,11 @@ impl Goal {
         self
     }
 }
+
+impl super::Question {
+    /// A goal's costs are those of every point.
+    pub fn take_costs(&mut self, goal: &Goal) {
+        self.cost_fp = goal.cost_fp.or(self.cost_fp);
+        self.cost_fn = goal.cost_fn.or(self.cost_fn);
+    }
+}

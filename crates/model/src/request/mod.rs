@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::columns::{Columns, Missing};
 pub use self::goal::Goal;
-pub use self::question::{Question, WeightKind};
+pub use self::question::{EceBinning, GaucWeight, Question, WeightKind};
 pub use self::resources::{Backend, Method, Resources};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

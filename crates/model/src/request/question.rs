@@ -4,11 +4,18 @@ use serde::{Deserialize, Serialize};
 
 use super::{Options, values};
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Question {
     #[serde(rename = "threshold", deserialize_with = "values::list")]
     pub thresholds: Vec<f64>,
+    /// The condition of each operating point.
+    #[serde(deserialize_with = "values::list")]
+    pub at: Vec<String>,
+    #[serde(deserialize_with = "values::optional")]
+    pub cost_fp: Option<f64>,
+    #[serde(deserialize_with = "values::optional")]
+    pub cost_fn: Option<f64>,
     #[serde(deserialize_with = "values::optional")]
     pub beta: Option<f64>,
     #[serde(deserialize_with = "values::optional")]
@@ -16,12 +23,29 @@ pub struct Question {
     #[serde(deserialize_with = "values::optional")]
     pub eps: Option<f64>,
     pub logits: bool,
+    /// The names of scores.
+    #[serde(deserialize_with = "values::list")]
+    pub lower_is_positive: Vec<String>,
+    #[serde(deserialize_with = "values::optional")]
+    pub ece_bins: Option<usize>,
+    pub ece_binning: Option<EceBinning>,
+    pub gauc_weight: Option<GaucWeight>,
     #[serde(rename = "ci", deserialize_with = "values::optional")]
     pub confidence: Option<f64>,
     pub weight_kind: Option<WeightKind>,
     #[serde(rename = "require", deserialize_with = "values::list")]
     pub gates: Vec<String>,
     pub require_each_slice: bool,
+    #[serde(rename = "require_slices", deserialize_with = "values::list")]
+    pub slice_gates: Vec<String>,
+    #[serde(deserialize_with = "values::optional")]
+    pub min_rows: Option<u64>,
+    #[serde(deserialize_with = "values::optional")]
+    pub sort: Option<String>,
+    #[serde(deserialize_with = "values::optional")]
+    pub top: Option<usize>,
+    #[serde(deserialize_with = "values::optional")]
+    pub title: Option<String>,
     pub allow_repeats: bool,
     /// Whether results of whole populations keep the points that pictures are drawn from.
     #[serde(rename = "curves")]
@@ -40,12 +64,72 @@ pub enum WeightKind {
     Frequency,
 }
 
+/// How scores are put in the bins of ECE and of the calibration curve.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum EceBinning {
+    /// Each bin has about as much weight as the others.
+    #[default]
+    Weight,
+    /// Each bin spans as much of [0, 1] as the others.
+    Width,
+}
+
+/// What a group counts for in GAUC.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum GaucWeight {
+    /// The weight of its rows.
+    #[default]
+    Weight,
+    /// One, whatever its size.
+    Equal,
+}
+
+impl Question {
+    /// Writes the operating point `deciles` out as the ten that it stands for.
+    pub fn expand_deciles(&mut self) {
+        let deciles = || (1..=10).map(|tenths| format!("share>={}", f64::from(tenths) / 10.0)).collect();
+        let expand =
+            |condition: String| if condition.trim() == "deciles" { deciles() } else { vec![condition] };
+        self.at = self.at.drain(..).flat_map(expand).collect();
+    }
+
+    /// Every gate, at its [index](crate::Gated::verdict): those of the whole population, then those of slices alone.
+    pub fn all_gates(&self) -> impl Iterator<Item = &String> {
+        self.gates.iter().chain(&self.slice_gates)
+    }
+}
+
 impl Options {
     /// Adds a threshold, on the score's own scale. With none, 0.5 is used, or 0 for logits.
     ///
     /// When all scores are `f32`, it is rounded to `f32` before they are compared with it.
     pub fn threshold(mut self, threshold: f64) -> Self {
         self.question.thresholds.push(threshold);
+        self
+    }
+
+    /// Adds an operating point such as `fpr <= 0.01`, which results have in [`at`](crate::Evaluation::at).
+    ///
+    /// Its threshold is chosen on the whole population, for each score, and then applied to every slice.
+    /// `deciles` stands for the ten points from `share>=0.1` to `share>=1`.
+    pub fn at(mut self, condition: impl Into<String>) -> Self {
+        self.question.at.push(condition.into());
+        self
+    }
+
+    /// The cost of a false positive. With [`Self::cost_fn`], it adds the cost to each point.
+    pub fn cost_fp(mut self, cost: f64) -> Self {
+        self.question.cost_fp = Some(cost);
+        self
+    }
+
+    /// The cost of a false negative.
+    pub fn cost_fn(mut self, cost: f64) -> Self {
+        self.question.cost_fn = Some(cost);
         self
     }
 
@@ -73,7 +157,33 @@ impl Options {
         self
     }
 
-    /// Adds confidence intervals at this level, such as 0.95. They need the exact method on the CPU.
+    /// Makes this score predict a positive at or below a threshold, as a p-value or a distance does.
+    ///
+    /// Arrays are named `score`, or in a comparison `baseline` and `candidate`.
+    pub fn lower_is_positive(mut self, score: impl Into<String>) -> Self {
+        self.question.lower_is_positive.push(score.into());
+        self
+    }
+
+    /// The number of bins of ECE and of the calibration curve. The default is 20.
+    pub fn ece_bins(mut self, bins: usize) -> Self {
+        self.question.ece_bins = Some(bins);
+        self
+    }
+
+    /// How scores are put in those bins. The default is [`EceBinning::Weight`].
+    pub fn ece_binning(mut self, binning: EceBinning) -> Self {
+        self.question.ece_binning = Some(binning);
+        self
+    }
+
+    /// What a group counts for in GAUC. The default is [`GaucWeight::Weight`].
+    pub fn gauc_weight(mut self, weight: GaucWeight) -> Self {
+        self.question.gauc_weight = Some(weight);
+        self
+    }
+
+    /// Adds confidence intervals at this level, such as 0.95. They need the exact method.
     pub fn confidence(mut self, level: f64) -> Self {
         self.question.confidence = Some(level);
         self
@@ -94,6 +204,36 @@ impl Options {
     /// Whether gates judge each slice too, and not only the whole population.
     pub fn require_each_slice(mut self, each_slice: bool) -> Self {
         self.question.require_each_slice = each_slice;
+        self
+    }
+
+    /// Adds a gate that judges each slice, and not the whole population.
+    pub fn require_slices(mut self, gate: impl Into<String>) -> Self {
+        self.question.slice_gates.push(gate.into());
+        self
+    }
+
+    /// Slices with fewer rows are neither reported nor judged.
+    pub fn min_rows(mut self, rows: u64) -> Self {
+        self.question.min_rows = Some(rows);
+        self
+    }
+
+    /// Orders the slices of each slicing by any name that a gate takes: ascending, or descending as in `log_loss:desc`.
+    pub fn sort(mut self, name: impl Into<String>) -> Self {
+        self.question.sort = Some(name.into());
+        self
+    }
+
+    /// Keeps the first slices of each slicing. Gates still judge them all.
+    pub fn top(mut self, slices: usize) -> Self {
+        self.question.top = Some(slices);
+        self
+    }
+
+    /// What the report is of, in your words.
+    pub fn title(mut self, title: impl Into<String>) -> Self {
+        self.question.title = Some(title.into());
         self
     }
 

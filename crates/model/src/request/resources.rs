@@ -30,7 +30,7 @@ pub enum Backend {
     #[default]
     Cpu,
     /// A Vulkan, Metal or DX12 adapter (feature `gpu`). Its exact method takes only `f32` scores, and no
-    /// weights or slices.
+    /// weights or slices. Its binned method takes all of those.
     Gpu,
 }
 

@@ -65,6 +65,12 @@ impl FromText for f64 {
     }
 }
 
+impl FromText for u64 {
+    fn from_text(text: &str) -> Result<Self, String> {
+        parse_count(text)
+    }
+}
+
 impl FromText for usize {
     fn from_text(text: &str) -> Result<Self, String> {
         parse_small_count(text)
@@ -142,17 +148,28 @@ pub(super) fn slicings<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec
 }
 
 /// A path that is not Unicode comes in serde's form for an `OsString`.
-pub(super) fn path<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<PathBuf>, D::Error> {
-    #[derive(Deserialize)]
-    #[serde(untagged, expecting = "expected a path")]
-    enum AnyPath {
-        Unicode(PathBuf),
-        Other(OsString),
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected a path")]
+enum AnyPath {
+    Unicode(PathBuf),
+    Other(OsString),
+}
+
+impl From<AnyPath> for PathBuf {
+    fn from(path: AnyPath) -> Self {
+        match path {
+            AnyPath::Unicode(path) => path,
+            AnyPath::Other(path) => path.into(),
+        }
     }
-    Ok(Option::deserialize(deserializer)?.map(|path| match path {
-        AnyPath::Unicode(path) => path,
-        AnyPath::Other(path) => path.into(),
-    }))
+}
+
+pub(super) fn path<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<PathBuf>, D::Error> {
+    Ok(Option::<AnyPath>::deserialize(deserializer)?.map(PathBuf::from))
+}
+
+pub(super) fn paths<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<PathBuf>, D::Error> {
+    Ok(OneOrMany::<AnyPath>::deserialize(deserializer)?.into_vec().into_iter().map(PathBuf::from).collect())
 }
 
 #[cfg(test)]

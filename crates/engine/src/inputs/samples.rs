@@ -1,0 +1,164 @@
+//! One model on two samples. Each is read and evaluated by itself, and no row may be in both.
+
+use std::collections::HashMap;
+use std::io::Read;
+use std::sync::Arc;
+
+use bineval_core::provenance::{Ledger, Provenance};
+use bineval_core::{KeyedRows, SliceIndex};
+use bineval_loader::{Input, Sink};
+use bineval_model::parameter::{AGAINST, AGAINST_WHERE, WHERE};
+use bineval_model::{
+    Comparison, Deltas, Error, Evaluation, Reference, Report, Review, Slice, Unworded, comparison,
+    one_sided_comparison,
+};
+
+use super::read::{FinishedRead, read_with};
+use crate::aggregator::{JointRows, ScoreStore, Setup};
+use crate::job::{DEFAULT_LEVEL, Job};
+use crate::{RunContext, usage_error};
+
+const BASELINE: usize = 0;
+const CANDIDATE: usize = 1;
+
+/// The results of one score on one sample.
+type BySlice = HashMap<Slice, Evaluation>;
+
+/// `input` has the candidate's sample.
+pub(super) fn compare(
+    input: &Input,
+    job: Job,
+    context: &RunContext,
+) -> Result<Unworded<Report<Comparison>>, Error> {
+    let own_paths = Input::Paths(job.request.columns.against.clone());
+    let shares_input = own_paths.paths().is_empty();
+    let against = if shares_input { input } else { &own_paths };
+    if [input, against].iter().all(|input| input.paths().iter().any(|path| path == "-")) {
+        return Err(usage_error("standard input can be read only once, so it cannot hold both samples"));
+    }
+    let setup = Setup::new(job, context)?;
+    let joint_scores = if setup.job.has_clusters() { setup.job.head.scores.len() } else { 0 };
+    let joint = Arc::new(Vec::from_iter((0..joint_scores).map(|_| JointRows::new(&setup))));
+    let evaluate = |input, setup: &Setup, sample| {
+        let setup = Setup { joint_rows: Some((sample, joint.clone())), ..setup.clone() };
+        let (mut aggregator, mut read) = read_with::<ScoreStore>(input, setup, context)?;
+        read.setup.joint_rows = None;
+        Ok::<_, Error>((by_score(aggregator.all_evaluations()?), read))
+    };
+
+    let (candidates, mut read) = evaluate(input, &setup, CANDIDATE)?;
+    let in_baseline = |error: Error| error.context(if shares_input { AGAINST_WHERE } else { AGAINST });
+    let of_baseline = setup.with_job(baseline_job(&read.setup.job)?);
+    let (baselines, baseline_read) = evaluate(against, &of_baseline, BASELINE).map_err(in_baseline)?;
+    read.setup
+        .job
+        .head
+        .check_merge(&baseline_read.setup.job.head)
+        .map_err(Error::from)
+        .map_err(in_baseline)?;
+    read.provenance.classes.check_merge(&baseline_read.provenance.classes)?;
+    check_apart(input, [&baseline_read, &read])?;
+
+    let mut joint = Arc::into_inner(joint).unwrap_or_default().into_iter();
+    let mut results = Vec::new();
+    for (column, samples) in baselines.into_iter().zip(candidates).enumerate() {
+        results.extend(compare_score(column, samples.into(), joint.next(), &read.setup)?);
+    }
+    let results = Review::parse(&read.setup.job.request)?.apply(results)?;
+    let (ours, theirs) = (&mut read.facts, baseline_read.facts);
+    ours.rows += theirs.rows;
+    ours.rows_dropped += theirs.rows_dropped;
+    ours.files = if shares_input { ours.files.max(theirs.files) } else { ours.files + theirs.files };
+    ours.warnings.extend(theirs.warnings);
+    ours.warnings.dedup();
+    Ok(read.report(results))
+}
+
+/// What the candidate's states settled holds for the baseline too.
+fn baseline_job(candidate: &Job) -> Result<Job, Error> {
+    let mut request = candidate.request.clone();
+    let columns = &mut request.columns;
+    if !columns.against_filters.is_empty() {
+        columns.filters.clone_from(&columns.against_filters);
+    }
+    columns.no_slices = columns.slicings.is_empty();
+    Job::check(request, candidate.purpose, candidate.head.weighted)
+}
+
+fn by_score(results: Vec<Evaluation>) -> Vec<BySlice> {
+    let mut scores: Vec<BySlice> = Vec::new();
+    for result in results {
+        if result.slice.is_whole() {
+            scores.push(BySlice::new());
+        }
+        scores.last_mut().map(|slices| slices.insert(result.slice.clone(), result));
+    }
+    scores
+}
+
+/// In the order of a report.
+fn compare_score(
+    column: usize,
+    [mut baseline, mut candidate]: [BySlice; 2],
+    joint: Option<JointRows>,
+    setup: &Setup,
+) -> Result<Vec<Comparison>, Error> {
+    let wholes = [&baseline, &candidate].map(|sample| &sample[&Slice::default()]);
+    let mut joint = joint.map(|joint| joint.deltas(column, wholes, setup)).transpose()?.unwrap_or_default();
+    let reference = Reference::normal(setup.job.request.question.confidence.unwrap_or(DEFAULT_LEVEL));
+    let slices = setup.slice_index.slices(&setup.job.head.slices);
+    let compare = |slice: &Slice| match (baseline.remove(slice), candidate.remove(slice)) {
+        (Some(baseline), Some(candidate)) => {
+            let mut deltas = Deltas::of_samples([&baseline, &candidate], reference);
+            if let Some(joint) = joint.remove(slice) {
+                deltas.take_errors(joint);
+            }
+            Some(comparison(baseline, candidate, deltas))
+        }
+        (Some(baseline), None) => Some(one_sided_comparison(baseline, true)),
+        (None, candidate) => Some(one_sided_comparison(candidate?, false)),
+    };
+    Ok(setup.slice_index.order().into_iter().map(|number| &slices[number]).filter_map(compare).collect())
+}
+
+/// Conditions mostly show that they exclude each other. Where they do not, the rows themselves are asked.
+fn check_apart(input: &Input, [baseline, candidate]: [&FinishedRead; 2]) -> Result<(), Error> {
+    let mut ledger = Ledger::default();
+    ledger.add(0, &baseline.provenance.readings);
+    let Setup { job, runtime, cancellation, .. } = &candidate.setup;
+    let shares_table = matches!(input, Input::Table(_)) && job.request.columns.against.is_empty();
+    if !shares_table && ledger.overlapping_input(&candidate.provenance.readings).is_none() {
+        return Ok(());
+    }
+    if baseline.has_states || candidate.has_states {
+        return Err(usage_error(
+            "the two samples may share rows: they are of the same data, under conditions that do not exclude each other",
+        ));
+    }
+    let mut options = runtime.read_options(job, cancellation);
+    options.columns.filters.extend_from_slice(&baseline.setup.job.request.columns.filters);
+    options.columns.slicings.clear();
+    runtime.run(|| bineval_loader::load(input, &options, &NoRowExpected(SliceIndex::new(None)))).map(drop)
+}
+
+/// Takes the rows that meet the conditions of both samples.
+struct NoRowExpected(SliceIndex);
+
+impl Sink for NoRowExpected {
+    fn slice_index(&self) -> &SliceIndex {
+        &self.0
+    }
+
+    fn take_rows(&self, rows: KeyedRows, _: Option<f64>) -> Result<(), Error> {
+        match rows.count() {
+            0 => Ok(()),
+            _ => Err(usage_error(format!(
+                "some rows are in both samples: give {WHERE} and {AGAINST_WHERE} conditions that exclude each other"
+            ))),
+        }
+    }
+
+    fn take_state(&self, _: &mut dyn Read, _: Option<f64>) -> Result<Option<Provenance>, Error> {
+        Err(usage_error("an input has turned into a saved state"))
+    }
+}
