@@ -73,6 +73,19 @@ def weighted_bins(path: Path, rows: int, count: int) -> None:
     measure(f"weighted bins of {count} scores", 150, "eval", path, *flags)
 
 
+def clusters(path: Path, rows: int) -> None:
+    """A tenth of the rows are one user's, and every other row has a user of its own."""
+    users = np.where(RANDOM.random(rows) < 0.1, 0, RANDOM.permutation(rows))
+    write(path, rows, score=RANDOM.random(rows, dtype=np.float32), user=users)
+    measure(f"{len(np.unique(users)):,} clusters", 500, "eval", path, "--score", "score", "--cluster", "user")
+
+
+def compared_slices(path: Path, rows: int, slices: int) -> None:
+    write(path, rows, old=RANDOM.random(rows), new=RANDOM.random(rows), key=np.arange(rows) % slices)
+    flags = ["--baseline", "old", "--candidate", "new", "--by", "key"]
+    measure(f"a comparison in {slices:,} slices", 500, "compare", path, *flags)
+
+
 if __name__ == "__main__":
     with command_line(__doc__, 5_000_000) as (rows, folder):
         path = folder / "rows.parquet"
@@ -81,3 +94,5 @@ if __name__ == "__main__":
         whole_curve(path, rows)
         gated_slices(path, 2 * rows // 5, slices=rows // 100, gates=100)
         weighted_bins(path, rows, count=8)
+        compared_slices(path, rows, slices=rows // 250)
+        clusters(path, 23 * rows)

@@ -1,10 +1,11 @@
-"""Times thresholds, curves and the HTML page against the plain report, and GAUC against DuckDB."""
+"""Times thresholds, curves and the HTML page against the plain report, GAUC against DuckDB, and derived slices."""
 
 from pathlib import Path
 from typing import Any
 
 import duckdb
 import numpy as np
+import polars as pl
 from dumps import ROWS_PER_USER, write_dump
 from harness import (
     BINEVAL,
@@ -109,6 +110,29 @@ def thresholds(path: Path, plain: Run) -> None:
     show_against("threshold for recall, subject to precision", done, plain)
 
 
+def operating_points(path: Path, plain: Run) -> None:
+    done = evaluate(path, "--at", "fpr<=0.001", "--at", "fpr<=0.01", "--at", "recall>=0.9", repeats=5)
+    for point in results(done)[0]["at"]:
+        require_true_point(path, point, {"tp": "tp", "fp": "fp"})
+    show_against("--at, three points", done, plain)
+
+
+def derived_slices(path: Path) -> None:
+    """Against a column that holds the same slices already."""
+    rows = pl.read_parquet(path, columns=["label", "score", "campaign", "weight"])
+    # The campaigns are spread evenly, so these times are too, over about a year.
+    time = (pl.col("campaign").cast(pl.Int64) * 601_234_567).cast(pl.Datetime("us"))
+    band = (pl.col("weight") >= 1).cast(pl.Int32) + (pl.col("weight") >= 2).cast(pl.Int32)
+    rows.with_columns(time=time, week=time.dt.truncate("1w").dt.date(), band=band).write_parquet(
+        path, compression="snappy"
+    )
+    for derived, ready in (("week(time)", "week"), ("bins(weight,1,2)", "band")):
+        done, plain = (evaluate(path, "--by", slicing, repeats=5) for slicing in (derived, ready))
+        aucs = [[result["metrics"]["roc_auc"] for result in results(run)] for run in (done, plain)]
+        require(aucs[0] == aucs[1], f"{derived} has other slices")
+        show_against(f"--by {derived}, against a ready-made column", done, plain)
+
+
 def curve(path: Path, plain: Run) -> None:
     done = command("curve", "roc", path, *COLUMNS)
     points = results(done)[0]["points"]
@@ -128,6 +152,7 @@ def page(path: Path, plain: Run) -> None:
 if __name__ == "__main__":
     with command_line(__doc__, 100_000_000) as (rows, folder):
         path = write_dump(folder / "rows.parquet", rows, "ctr")
-        for benchmark in (thresholds, curve, page, gauc):
+        for benchmark in (thresholds, operating_points, curve, page, gauc):
             # Timed anew for each, since the machine's speed drifts.
             benchmark(path, evaluate(path, repeats=5))
+        derived_slices(path)

@@ -31,6 +31,7 @@ from numpy_auc import NUMPY_RUNS, time_numpy_at_its_fastest
 
 REPEATS = 4
 EVAL = ("eval", *COLUMNS)
+COMPARE = ("compare", "--label", "label", "--baseline", "noisy", "--candidate", "score")
 JOBS = {
     "the full report": EVAL,
     "--ci": (*EVAL, "--ci", "0.95"),
@@ -40,7 +41,9 @@ JOBS = {
     "--by, 200 slices": (*EVAL, "--by", "site"),
     "--by, 50,000 slices": (*EVAL, "--by", "campaign"),
     "--gauc, ten rows a user": (*EVAL, "--gauc", "user"),
-    "compare": ("compare", "--label", "label", "--baseline", "noisy", "--candidate", "score"),
+    "--cluster, ten rows a user": (*EVAL, "--cluster", "user"),
+    "compare": COMPARE,
+    "compare --cluster": (*COMPARE, "--cluster", "user"),
 }
 USUAL_SHAPES = ("balanced", "ctr")
 OTHER_SHAPES = ("fraud", "saturated", "ties")
@@ -92,6 +95,11 @@ def check(path: Path, job: tuple[str, ...], results: Any, plain_auc: float) -> N
         )
         coverage = by_polars((pl.col("rows") * pl.col("classes")).sum() / whole["rows"], users)
         require_close("GAUC's coverage", whole["metrics"]["gauc_coverage"], coverage)
+    elif flag == "--cluster":
+        errors = (pl.col("score").cast(pl.Float64) - pl.col("label")) ** 2
+        users = table.with_columns(gap=errors - errors.mean()).group_by(value).agg(pl.col("gap").sum())
+        se = math.sqrt(by_polars(pl.col("gap").var() * pl.len(), users)) / whole["rows"]
+        require_close("the error of Brier by user", whole["intervals"]["brier"]["se"], se, 1e-6)
     elif flag == "--candidate":
         errors = [(pl.col(model).cast(pl.Float64) - pl.col("label")) ** 2 for model in ("noisy", "score")]
         se = by_polars((errors[1] - errors[0]).std()) / math.sqrt(whole["rows"])

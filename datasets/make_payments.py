@@ -2,6 +2,7 @@
 
 import math
 import random
+from datetime import datetime, timedelta
 from pathlib import Path
 
 ROWS = 5000
@@ -10,6 +11,8 @@ CUSTOMERS = 400
 CHANNELS = {"store": (0.45, -6.0), "web": (0.35, -5.0), "app": (0.2, -5.0)}
 # About the log of the ratio of the classes, which training on balanced classes adds to each logit.
 BALANCING = 3.5
+START = datetime.fromisoformat("2026-02-02")
+DAYS = 28
 
 
 def probability(logit: float) -> float:
@@ -27,14 +30,21 @@ def payment(draw: random.Random, risks: list[float]) -> str:
     # Rounded here, so that printing keeps the same ties in the last two columns.
     new = round(known + signal + draw.gauss(0, 0.3), 2)
     scores = ",".join(f"{probability(logit):.5g}" for logit in (old, new, new + BALANCING))
-    return f"{customer},{channel},{fraud:d},{scores}\n"
+    return f"{customer},{channel},{fraud:d},{scores}"
+
+
+def time_and_amount(draw: random.Random) -> str:
+    time = START + timedelta(minutes=draw.randrange(DAYS * 24 * 60))
+    return f"{time},{draw.lognormvariate(3.5, 1):.2f}"
 
 
 def main() -> None:
     draw = random.Random(0)
     risks = [draw.gauss(0, 0.7) for _ in range(CUSTOMERS)]
-    rows = "".join(payment(draw, risks) for _ in range(ROWS))
-    Path(__file__).with_name("payments.csv").write_text("customer,channel,fraud,old,new,balanced\n" + rows)
+    payments = [payment(draw, risks) for _ in range(ROWS)]
+    rows = "".join(f"{scored},{time_and_amount(draw)}\n" for scored in payments)
+    header = "customer,channel,fraud,old,new,balanced,time,amount\n"
+    Path(__file__).with_name("payments.csv").write_text(header + rows)
 
 
 if __name__ == "__main__":

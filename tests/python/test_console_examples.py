@@ -1,6 +1,6 @@
 """Every `console` block of the docs runs, and prints what it shows.
 
-A block runs in a folder of its own, which holds `datasets/`. A line that starts with `$ ` is a command for bash, and
+A block runs in a folder of its own, which holds `datasets/` and `examples/`. A line that starts with `$ ` is a command for bash, and
 a backslash continues it. Its PATH has only `bineval` and `mkdir`.
 
 - A command must exit with 0, unless the next is `echo $?`, which shows the status.
@@ -60,7 +60,8 @@ def check(binary, tmp_path):
     (programs / "bineval").symlink_to(binary.resolve(strict=True))
     (programs / "mkdir").symlink_to(shutil.which("mkdir"))
     # A copy, so that no example can write to the repository.
-    shutil.copytree(ROOT / "datasets", folder / "datasets")
+    for name in ("datasets", "examples"):
+        shutil.copytree(ROOT / name, folder / name)
 
     def run(command, last_status):
         line = [shutil.which("bash"), "-o", "pipefail", "-c", f"(exit {last_status}); {command}"]

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use anyhow::Result;
-use clap::{Args, CommandFactory};
+use clap::Args;
 use clap_complete::Shell;
 
 const EXAMPLES: &str = "Examples:
@@ -22,7 +22,7 @@ impl Completions {
     pub(crate) fn run(self) -> Result<()> {
         // The generator panics if its output is a closed pipe.
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut crate::Cli::command(), "bineval", &mut script);
+        clap_complete::generate(self.shell, &mut crate::program(), "bineval", &mut script);
         Ok(io::stdout().write_all(&script)?)
     }
 }

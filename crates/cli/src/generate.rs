@@ -13,7 +13,14 @@ use rayon::prelude::*;
 use crate::choices::{DTYPES, SHAPES, one_of};
 use crate::progress::Bar;
 
-const EXAMPLES: &str = "Examples:
+const EXAMPLES: &str = "Shapes:
+  ctr        Click-through rates: logits of mean -4 and deviation 1.2
+  balanced   Logits of mean 0 and deviation 2.5
+  fraud      0.1% positive: logits of mean -8 and deviation 1.5
+  saturated  Many scores at or near 0 and 1: logits of mean 0 and deviation 8
+  ties       Seven distinct scores
+
+Examples:
   bineval generate clicks.parquet --rows 1e9
   bineval generate - --rows 1e6 --shape fraud | bineval eval - --label label --score score";
 

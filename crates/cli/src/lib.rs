@@ -6,10 +6,12 @@ mod bench;
 mod choices;
 mod compare;
 mod completions;
+mod config;
 mod curve;
 mod eval;
 mod flags;
 mod generate;
+mod help;
 mod printing;
 mod progress;
 mod steps;
@@ -19,7 +21,7 @@ use std::ffi::OsString;
 use std::io::{self, Write};
 
 use bineval_model::Interface;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 const DONE: u8 = 0;
 const FAILED: u8 = 1;
@@ -49,15 +51,33 @@ enum Command {
     Completions(completions::Completions),
 }
 
+/// Every command and flag.
+fn program() -> clap::Command {
+    let with_inputs = ["eval", "curve", "threshold", "compare"];
+    Cli::command().mut_subcommands(|command| match with_inputs.contains(&command.get_name()) {
+        true => help::group_flags(command.arg(config::flag())),
+        false => command,
+    })
+}
+
 /// Runs one command line, and returns its exit status.
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
-    let cli = match Cli::try_parse_from(arguments) {
-        Ok(cli) => cli,
-        Err(usage) => {
-            let _ = usage.print();
-            return if usage.use_stderr() { ERROR } else { DONE };
+    let mut program = program();
+    let arguments = match config::expand(&program, Vec::from_iter(arguments)) {
+        Ok(arguments) => arguments,
+        Err(error) => {
+            tell("error", &message(&error));
+            return ERROR;
         }
     };
+    let cli =
+        match program.try_get_matches_from_mut(arguments).and_then(|given| Cli::from_arg_matches(&given)) {
+            Ok(cli) => cli,
+            Err(usage) => {
+                let _ = usage.print();
+                return if usage.use_stderr() { ERROR } else { DONE };
+            }
+        };
     prepare_process();
     let outcome = match cli.command {
         Command::Eval(eval) => eval.run(),

@@ -46,7 +46,8 @@ pub fn check(columns: &Columns) -> Result<(), bineval_model::Error> {
 
 /// The places among `names` of the columns that would be read, so that a caller need convert no others.
 pub fn columns_among(columns: &Columns, names: &[String]) -> Result<Vec<usize>, bineval_model::Error> {
-    let wanted = wanted(columns, &parse_filters(columns)?);
+    let of_both_samples = [&columns.filters[..], &columns.against_filters].concat();
+    let wanted = wanted(columns, &parse_filters(&Columns { filters: of_both_samples, ..columns.clone() })?);
     Ok(Binding::new(&wanted, names, &Part::default())?.fields)
 }
 

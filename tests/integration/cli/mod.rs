@@ -1,5 +1,6 @@
 //! The binary as people and scripts meet it: what it writes, what it prints and how it exits.
 
+mod config;
 mod eval;
 mod generate;
 #[cfg(target_os = "linux")]

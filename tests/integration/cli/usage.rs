@@ -37,3 +37,14 @@ fn every_command_has_examples_and_completions() {
         assert!(scripts.iter().all(|script| script.contains(command)), "{command}");
     }
 }
+
+#[test]
+fn help_has_each_flag_under_a_job_and_stays_short() {
+    for command in ["eval", "curve", "threshold", "compare"] {
+        let output = run_on_text(&format!("{command} --help"), "");
+        let help = printed(&output, 0);
+        let ungrouped = help.split("\n\n").find(|section| section.starts_with("Options:")).unwrap();
+        assert_eq!(ungrouped.matches(" --").count(), 1, "{ungrouped}");
+        assert!(help.lines().count() <= 100, "{help}");
+    }
+}

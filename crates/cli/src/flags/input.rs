@@ -9,13 +9,12 @@ use clap::Args;
 use crate::choices::{MISSING, one_of};
 
 #[derive(Args)]
-#[command(next_help_heading = "Input")]
 pub(crate) struct Scores {
-    /// The column of scores, or an element of one, as in 'proba[1]'; repeats
+    /// The column of scores, or an element such as 'proba[1]'; repeats
     #[arg(long, value_name = "COL")]
     score: Vec<String>,
-    /// Save the counts, to be merged with others by naming the file as an input
-    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    /// Save the counts, to merge later by naming the file as an input
+    #[arg(long, value_name = "FILE")]
     save_state: Option<PathBuf>,
 }
 
@@ -30,7 +29,6 @@ impl Scores {
 type Slicing = Vec<String>;
 
 #[derive(Args)]
-#[command(next_help_heading = "Input")]
 pub(crate) struct Input {
     /// Files, folders, globs, saved states, or - for standard input
     #[arg(required = true, value_name = "INPUT")]
@@ -47,10 +45,10 @@ pub(crate) struct Input {
     /// Count every class but the positive one as negative
     #[arg(long, requires = "positive")]
     one_vs_rest: bool,
-    /// What to do with a missing label, score or weight
-    #[arg(long, value_parser = one_of(MISSING), default_value = "error")]
+    /// Stop at a missing label, score or weight, or leave its row out
+    #[arg(long, hide_possible_values = true, value_name = "error|drop", hide_default_value = true, value_parser = one_of(MISSING), default_value = "error")]
     missing: Missing,
-    /// Keep rows that meet 'COL OP VALUE' (= != < <= > >=), 'COL [not] in A,B' or 'COL is [not] null'; repeats as AND
+    /// Keep rows such as 'age>=18', 'city in A,B' or 'city is null'; repeats
     #[arg(long = "where", value_name = "CONDITION")]
     filters: Vec<String>,
     /// Delimited text has no header: name columns by position, from 1
@@ -59,20 +57,20 @@ pub(crate) struct Input {
     /// The separator of delimited text, where the header cannot show it
     #[arg(long, value_name = "C", value_parser = values::parse_separator)]
     separator: Option<u8>,
-    /// Read the files of a Delta, Iceberg, Hudi or Spark streaming table as they lie, replaced ones too
+    /// Read a table's files as they lie, even those that its log replaced
     #[arg(long)]
     ignore_table_log: bool,
-    /// Also report each slice by this column; a,b crosses two columns; repeats
-    #[arg(long, value_name = "COL[,COL]", value_parser = values::parse_slicing, help_heading = "Slices")]
+    /// Slice by a column, a cross a,b, 'week(ts)' or 'bins(x,10,100)'; repeats
+    #[arg(long, value_name = "COL[,COL]", value_parser = values::parse_slicing)]
     by: Vec<Slicing>,
     /// Leave out slices with fewer rows
-    #[arg(long, value_name = "N", value_parser = values::parse_count, help_heading = "Slices")]
+    #[arg(long, value_name = "N", value_parser = values::parse_count)]
     min_rows: Option<u64>,
     /// Leave out the slices of saved states
-    #[arg(long, help_heading = "Slices")]
+    #[arg(long)]
     no_slices: bool,
     /// More slices than this are an error [default: 100000]
-    #[arg(long, value_name = "N", value_parser = values::parse_small_count, help_heading = "Slices")]
+    #[arg(long, value_name = "N", value_parser = values::parse_small_count)]
     max_slices: Option<usize>,
 }
 

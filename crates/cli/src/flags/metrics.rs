@@ -8,38 +8,37 @@ use crate::choices::{ECE_BINNINGS, GAUC_WEIGHTS, WEIGHT_KINDS, one_of};
 
 /// The flags that every command with inputs takes.
 #[derive(Args)]
-#[command(next_help_heading = "Metrics")]
 pub(crate) struct Points {
-    /// Predict positive at or above this score; repeats [default: 0.5, or 0 with --logits]
+    /// Flag rows from this score on; repeats [default: 0.5, or logit 0]
     #[arg(long, value_name = "T", allow_hyphen_values = true)]
     threshold: Vec<f64>,
     /// Scores are logits, not probabilities
     #[arg(long)]
     logits: bool,
-    /// This score predicts positive at or below a threshold, as a p-value or a distance does; repeats
+    /// Low values of this score are positive, as of a p-value; repeats
     #[arg(long, value_name = "COL")]
     lower_is_positive: Vec<String>,
-    /// The number of bins of ECE and of the calibration curve [default: 20]
+    /// The bins of ECE and of the calibration curve [default: 20]
     #[arg(long, value_name = "N", value_parser = values::parse_small_count)]
     ece_bins: Option<usize>,
-    /// Whether those bins are of equal weight or of equal width [default: weight]
-    #[arg(long, value_name = "KIND", value_parser = one_of(ECE_BINNINGS))]
+    /// What those bins have an equal amount of [default: weight]
+    #[arg(long, value_name = "weight|width", hide_possible_values = true, value_parser = one_of(ECE_BINNINGS))]
     ece_binning: Option<EceBinning>,
     /// What the report is of, in your words
-    #[arg(long, value_name = "TEXT", help_heading = "Output")]
+    #[arg(long, value_name = "TEXT")]
     title: Option<String>,
     /// Add F-beta
     #[arg(long, value_name = "B", allow_negative_numbers = true)]
     beta: Option<f64>,
-    /// Count rows twice where inputs or states repeat them, instead of refusing
-    #[arg(long, help_heading = "Input")]
+    /// Count rows twice where inputs repeat them, instead of refusing
+    #[arg(long)]
     allow_repeats: bool,
 }
 
 impl Points {
     /// For the commands that go through every threshold, and so report none of these.
     pub(crate) const THRESHOLD_FOR_STATE: &str =
-        "With --method binned, keep exact counts at this threshold in the saved state; repeats";
+        "Keep exact counts at this threshold in a binned state; repeats";
 
     pub(crate) fn fill(self, request: &mut Request) {
         let question = &mut request.question;
@@ -56,12 +55,11 @@ impl Points {
 
 /// The flags of the commands that report every metric.
 #[derive(Args)]
-#[command(next_help_heading = "Metrics")]
 pub(crate) struct Metrics {
     #[command(flatten)]
     points: Points,
-    /// Add an operating point, such as 'fpr<=0.01' or deciles, whose threshold is chosen on the whole population; repeats
-    #[arg(long, value_name = "M OP NUMBER")]
+    /// Find an operating point such as 'fpr<=0.01', or deciles; repeats
+    #[arg(long, value_name = "CONDITION")]
     at: Vec<String>,
     /// The cost of a false positive
     #[arg(long, value_name = "X", allow_negative_numbers = true)]
@@ -75,35 +73,35 @@ pub(crate) struct Metrics {
     /// Log loss clips probabilities to [E, 1 - E] [default: 2^-52]
     #[arg(long, value_name = "E", allow_negative_numbers = true)]
     eps: Option<f64>,
-    /// Add the mean of the ROC AUC of each group by this column, such as a user or a query
+    /// Add the mean ROC AUC within groups, such as users or queries
     #[arg(long, value_name = "COL")]
     gauc: Option<String>,
     /// Whether a group counts by its weight, or once [default: weight]
-    #[arg(long, value_name = "KIND", value_parser = one_of(GAUC_WEIGHTS))]
+    #[arg(long, value_name = "weight|equal", hide_possible_values = true, value_parser = one_of(GAUC_WEIGHTS))]
     gauc_weight: Option<GaucWeight>,
     /// Add confidence intervals at this level, such as 0.95
     #[arg(long, value_name = "LEVEL", allow_negative_numbers = true)]
     ci: Option<f64>,
-    /// Intervals take this column's values as independent, and not rows: name the user if users repeat. It implies --ci 0.95
+    /// The independent unit, such as a user who repeats; implies --ci 0.95
     #[arg(long, value_name = "COL")]
     cluster: Option<String>,
-    /// What a weight means; only intervals depend on it [default: sampling]
-    #[arg(long, value_name = "KIND", value_parser = one_of(WEIGHT_KINDS))]
+    /// What a weight is: sampling (the default) or frequency
+    #[arg(long, value_name = "KIND", hide_possible_values = true, value_parser = one_of(WEIGHT_KINDS))]
     weight_kind: Option<WeightKind>,
-    /// Exit with status 1 unless this holds, as in 'roc_auc>=0.8' or 'log_loss.high<0.3'; repeats
-    #[arg(long, value_name = "NAME OP NUMBER", help_heading = "Gates")]
+    /// Exit with status 1 unless, say, 'roc_auc.low>=0.8'; repeats
+    #[arg(long, value_name = "GATE")]
     require: Vec<String>,
-    /// Every gate must hold on each slice too
-    #[arg(long, requires = "require", help_heading = "Gates")]
+    /// Every --require must hold on each slice too
+    #[arg(long, requires = "require")]
     require_each_slice: bool,
     /// A gate for each slice, and not for the whole population; repeats
-    #[arg(long, value_name = "NAME OP NUMBER", help_heading = "Gates")]
+    #[arg(long, value_name = "GATE")]
     require_slices: Vec<String>,
-    /// Order the slices by any name that a gate takes, as in roc_auc or log_loss:desc
-    #[arg(long, value_name = "NAME", help_heading = "Slices")]
+    /// Order slices by a figure, such as roc_auc or log_loss:desc
+    #[arg(long, value_name = "NAME")]
     sort: Option<String>,
-    /// Show only the first slices of each slicing; gates still judge them all
-    #[arg(long, value_name = "N", value_parser = values::parse_small_count, help_heading = "Slices")]
+    /// Show the first N of each slicing; gates still judge them all
+    #[arg(long, value_name = "N", value_parser = values::parse_small_count)]
     top: Option<usize>,
 }
 

@@ -9,21 +9,20 @@ use clap::Args;
 use crate::choices::{BACKENDS, METHODS, one_of};
 
 #[derive(Args)]
-#[command(next_help_heading = "Resources")]
 pub(crate) struct Resources {
     /// Where rows are counted
     #[arg(long, value_parser = one_of(BACKENDS), default_value = "cpu")]
     backend: Backend,
-    /// How finely scores are told apart [default: exact on the CPU, binned on the GPU]
-    #[arg(long, value_parser = one_of(METHODS))]
+    /// exact, or binned in fixed memory [default: exact, but binned on a GPU]
+    #[arg(long, hide_possible_values = true, value_parser = one_of(METHODS))]
     method: Option<Method>,
-    /// The GPU to use: part of its name, or its number in `bineval bench` [default: a discrete one]
+    /// The GPU: part of its name, or its number in `bineval bench`
     #[arg(long, value_name = "NAME")]
     adapter: Option<String>,
     /// The most threads to use [default and limit: one for each core]
     #[arg(long, value_name = "N", value_parser = values::parse_small_count)]
     threads: Option<usize>,
-    /// Past this much memory, such as 512M or 4G, spill to disk [default: half of what is allowed]
+    /// Spill to disk past this, such as 4G [default: half of what is allowed]
     #[arg(long, value_name = "SIZE", value_parser = values::parse_bytes)]
     memory: Option<u64>,
     /// Where to spill [default: a temporary folder on disk]

@@ -12,7 +12,17 @@ from bineval._report import Report
 # The engine finds the other conflicts. For these it cannot tell a default from a value that was given.
 _CHECKED_HERE = ("one_vs_rest", "missing", "logits", "allow_repeats")
 # These belong to one accumulator, or are in its state already.
-_NOT_TAKEN_OVER = ("logits", "method", "curves", "backend", "adapter", "threads", "memory", "spill_dir")
+_NOT_TAKEN_OVER = (
+    "logits",
+    "lower_is_positive",
+    "method",
+    "curves",
+    "backend",
+    "adapter",
+    "threads",
+    "memory",
+    "spill_dir",
+)
 
 
 class Accumulator:

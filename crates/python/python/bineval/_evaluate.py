@@ -42,19 +42,33 @@ def evaluate(
 
 def compare(
     y_true: Any,
-    baseline: Any,
-    candidate: Any,
+    baseline: Any = None,
+    candidate: Any = None,
     sample_weight: Any = None,
     *,
+    score: Any = None,
     by: Any = None,
     gauc: Any = None,
     cluster: Any = None,
     data: Any = None,
     **options: Unpack[Reading],
 ) -> ComparisonReport:
-    """Two models on the same rows in memory: paired differences with intervals. Columns are as in `evaluate`."""
+    """Models on the same rows in memory: paired differences with intervals. Columns are as in `evaluate`.
+
+    `candidate` may be a mapping from names to columns, or with `data` a list of names. For one model on two
+    samples, give `score` and `against_where` or `against`, in place of `baseline` and `candidate`.
+    """
     _options.check(options, Reading)
-    scores = [baseline, candidate] if data is not None else {"baseline": baseline, "candidate": candidate}
+    _check_models(baseline, candidate, score, options)
+    if score is not None:
+        scores = score
+    elif data is not None:
+        scores = [baseline, *_options.listed(candidate)]
+    else:
+        candidates = candidate if isinstance(candidate, Mapping) else {"candidate": candidate}
+        if "baseline" in candidates:
+            raise UsageError("a candidate cannot be called 'baseline'")
+        scores = {"baseline": baseline, **candidates}
     roles = {
         "label": y_true,
         "score": scores,
@@ -72,26 +86,44 @@ def evaluate_files(
     *,
     label: str | None = None,
     score: str | Iterable[str] | None = None,
+    config: FilePath | None = None,
     **options: Unpack[ReadingFiles],
 ) -> Report:
     """Every metric, from one streaming read of files, folders, globs and saved states, as `bineval eval`."""
     _options.check(options, ReadingFiles)
-    return Report(_ask("evaluate", {"label": label, "score": score, **options}, _options.paths(inputs)))
+    keywords = _options.with_config(config, {"label": label, "score": score, **options})
+    return Report(_ask("evaluate", keywords, _options.paths(inputs)))
 
 
 def compare_files(
     inputs: FilePath | Iterable[FilePath],
     *,
-    label: str,
-    baseline: str,
-    candidate: str,
+    label: str | None = None,
+    baseline: str | None = None,
+    candidate: str | Iterable[str] | None = None,
+    score: str | Iterable[str] | None = None,
+    config: FilePath | None = None,
     **options: Unpack[ReadingFiles],
 ) -> ComparisonReport:
-    """Two models, from one streaming read of files, folders and globs, as `bineval compare`."""
+    """As `bineval compare`: each `candidate` against `baseline`, or `score` on two samples.
+
+    The baseline's sample is named by `against`, `against_where` or both.
+    """
     _options.check(options, ReadingFiles)
-    return ComparisonReport(
-        _ask("compare", {"label": label, "score": [baseline, candidate], **options}, _options.paths(inputs))
-    )
+    models = {"baseline": baseline, "candidate": candidate, "score": score}
+    keywords = _options.with_config(config, {"label": label, **models, **options})
+    baseline, candidate, score = (keywords.pop(name, None) for name in models)
+    _check_models(baseline, candidate, score, keywords)
+    keywords["score"] = score if baseline is None else [baseline, *_options.listed(candidate)]
+    return ComparisonReport(_ask("compare", keywords, _options.paths(inputs)))
+
+
+def _check_models(baseline: Any, candidate: Any, score: Any, options: Mapping[str, Any]) -> None:
+    has_two_samples = any(options.get(name) for name in ("against", "against_where"))
+    if has_two_samples and (baseline is not None or candidate is not None):
+        raise UsageError("two samples are compared by score=, not by baseline= and candidate=")
+    if not has_two_samples and (baseline is None or candidate is None or score is not None):
+        raise UsageError("give baseline= and candidate=, or else score= with against= or against_where=")
 
 
 def _table_and_names(data: Any, roles: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
@@ -127,7 +159,8 @@ def tabulated(roles: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]
 
 def _ask(question: str, keywords: dict[str, Any], paths: list[str] | None = None, data: Any = None) -> Answer:
     html = keywords.pop("html", None)
+    outputs = _options.listed(keywords.pop("output", None))
     request = _options.request(keywords)
-    answer: Answer = getattr(request, question)(paths or _columns.gather(request, data), html)
+    answer: Answer = getattr(request, question)(paths or _columns.gather(request, data), html, outputs)
     _options.warn(answer.warnings(), stacklevel=3)
     return answer

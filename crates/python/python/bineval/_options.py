@@ -2,6 +2,7 @@
 
 import json
 import os
+import tomllib
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, TypeAlias, TypedDict
@@ -9,7 +10,7 @@ from typing import Any, Literal, TypeAlias, TypedDict
 import numpy as np
 
 from bineval import _native
-from bineval._errors import UsageError
+from bineval._errors import NotFoundError, UsageError
 
 FilePath: TypeAlias = str | os.PathLike[str]
 Slicings: TypeAlias = str | Sequence[str | Sequence[str]]
@@ -22,13 +23,20 @@ class Counting(TypedDict, total=False):
     one_vs_rest: bool
     missing: Literal["error", "drop"]
     threshold: float | Iterable[float] | None
+    at: str | Iterable[str] | None
+    cost_fp: float | None
+    cost_fn: float | None
     logits: bool
+    lower_is_positive: str | Iterable[str] | None
+    ece_bins: int | None
+    ece_binning: Literal["weight", "width"] | None
     beta: float | None
     max_fpr: float | None
     eps: float | None
     ci: float | None
     weight_kind: Literal["sampling", "frequency"]
     require: str | Iterable[str] | None
+    title: str | None
     allow_repeats: bool
     curves: bool
     backend: Literal["cpu", "gpu"]
@@ -44,9 +52,17 @@ class Reading(Counting, total=False):
 
     where: str | Iterable[str] | None
     max_slices: int | None
+    min_rows: int | None
+    sort: str | None
+    top: int | None
+    gauc_weight: Literal["weight", "equal"] | None
     require_each_slice: bool
+    require_slices: str | Iterable[str] | None
+    against: FilePath | Iterable[FilePath] | None
+    against_where: str | Iterable[str] | None
     save_state: FilePath | None
     html: FilePath | None
+    output: FilePath | Iterable[FilePath] | None
 
 
 class ReadingFiles(Reading, total=False):
@@ -56,6 +72,7 @@ class ReadingFiles(Reading, total=False):
     by: Slicings | None
     gauc: str | None
     cluster: str | None
+    no_slices: bool
     no_header: bool
     separator: str | None
     ignore_table_log: bool
@@ -76,6 +93,34 @@ def check(keywords: Mapping[str, object], hinted: Any) -> None:
         raise TypeError(f"unexpected keyword {name!r}; there are: {', '.join(sorted(known))}")
 
 
+def with_config(path: FilePath | None, keywords: Mapping[str, Any]) -> dict[str, Any]:
+    """Adds the flags in a TOML file to the keywords that were given. Those win, but the gates of both apply."""
+    given = {name: value for name, value in keywords.items() if value is not None}
+    if path is None:
+        return given
+    try:
+        with open(path, encoding="utf-8-sig") as file:
+            flags = tomllib.loads(file.read())
+    except FileNotFoundError as error:
+        raise NotFoundError(f"{path}: there is no such file") from error
+    except ValueError as error:
+        raise UsageError(f"{path}: {error}") from None
+    # The file may serve the command too, whose printing has no keyword.
+    flags.pop("format", None)
+    names = {name.replace("_", "-"): name for name in ReadingFiles.__optional_keys__ | keywords.keys()}
+    for flag in flags.keys() - names.keys():
+        raise UsageError(f"{path}: there is no flag {flag!r} here")
+    of_file = {names[flag]: value for flag, value in flags.items()}
+    for gates in {"require", "require_slices"} & of_file.keys() & given.keys():
+        given[gates] = listed(of_file[gates]) + listed(given[gates])
+    return of_file | given
+
+
+def listed(value: Any) -> list[Any]:
+    """The values of a keyword that repeats."""
+    return [] if value is None else list(value) if _is_several(value) else [value]
+
+
 def request(keywords: Mapping[str, object]) -> _native.Request:
     """For one machine, where curves are kept unless that is turned off."""
     return _native.Request(json.dumps({"curves": True} | plain(keywords)))
@@ -87,10 +132,10 @@ def plain(keywords: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def paths(inputs: FilePath | Iterable[FilePath]) -> list[str]:
-    listed = [inputs] if isinstance(inputs, str | os.PathLike) else list(inputs)
-    if not listed:
+    named = [os.fspath(path) for path in listed(inputs)]
+    if not named:
         raise UsageError("there are no inputs")
-    return [os.fspath(path) for path in listed]
+    return named
 
 
 def warn(messages: Iterable[str], stacklevel: int) -> None:

@@ -38,6 +38,7 @@ class Result:
         partial_auc_standardized: float | None
         average_precision: float | None
         ks: float | None
+        eer: float | None
         log_loss: float | None
         normalized_entropy: float | None
         brier: float | None
@@ -57,7 +58,8 @@ class Result:
         self.clusters: int | None = fields.get("clusters")
         self.metrics: dict[str, float | None] = _numbers(fields["metrics"])
         self.undefined: dict[str, str] = fields["undefined"]
-        self.thresholds: list[Figures] = [_numbers(point) for point in fields["thresholds"]]
+        self.thresholds: list[Figures] = _numbers(fields["thresholds"])
+        self.at: list[Figures | None] = _numbers(fields.get("at", []))
         self.best: dict[str, Figures | None] = _numbers(fields["best"])
         self.intervals: dict[str, dict[str, float] | None] = _numbers(fields.get("intervals", {}))
         self.bounds: dict[str, dict[str, float] | None] = _numbers(fields.get("bounds", {}))
@@ -87,14 +89,17 @@ for _name in _native.METRICS:
 
 
 class Comparison:
-    """Two models on the whole population or on one slice. A delta is the candidate less the baseline."""
+    """Two models on the whole population or on one slice. A delta is the candidate less the baseline.
+
+    Of two samples, one that lacks the slice is None, and then `delta` is empty.
+    """
 
     def __init__(self, fields: Figures, answer: Answer, places: Iterator[int]) -> None:
         self.slice: dict[str, str | None] = fields["slice"]
-        self.baseline = Result(fields["baseline"], answer, places)
-        self.candidate = Result(fields["candidate"], answer, places)
-        self.clusters: int | None = self.baseline.clusters
-        self.delta: dict[str, dict[str, float | None] | None] = _numbers(fields["delta"])
+        self.baseline: Result | None = fields["baseline"] and Result(fields["baseline"], answer, places)
+        self.candidate: Result | None = fields["candidate"] and Result(fields["candidate"], answer, places)
+        self.clusters: int | None = self.candidate.clusters if self.candidate else None
+        self.delta: Figures = _numbers(fields["delta"] or {})
         self.gates: list[Figures] = _gates(fields)
 
     def __repr__(self) -> str:
@@ -111,6 +116,8 @@ class _Head:
         self.method: str = fields["method"]
         self.rows: int = fields["rows"]
         self.rows_dropped: int = fields["rows_dropped"]
+        self.cells: Literal["rows", "weight"] = fields["cells"]
+        self.slices_hidden: int | None = fields.get("slices_hidden")
         self.ci: float | None = fields.get("ci")
         self.unit: Literal["row", "cluster"] | None = fields.get("unit")
         self.cluster: str | None = fields.get("cluster")
@@ -151,7 +158,12 @@ class ComparisonReport(_Head, Comparison):
     """The comparisons of one run. Its own figures are those of the first, on all the rows.
 
     Its `gates` are that comparison's, followed by every failure among the others, with its `slice`.
+    Where there are several candidates or scores, such a failure has its candidate's name as `score`.
     """
+
+    # The whole population has both.
+    baseline: Result
+    candidate: Result
 
     def __init__(self, answer: Answer) -> None:
         fields = json.loads(answer.json())
@@ -159,18 +171,25 @@ class ComparisonReport(_Head, Comparison):
         self.results = [Comparison(result, answer, places) for result in fields["results"]]
         vars(self).update(vars(self.results[0]))
         _Head.__init__(self, answer, fields)
+        has_several = any(not result.slice for result in self.results[1:])
         self.gates = self.gates + [
-            gate | {"slice": result.slice}
+            gate | {"slice": result.slice} | ({"score": _score_of(result)} if has_several else {})
             for result in self.results[1:]
             for gate in result.gates
             if not gate["passed"]
         ]
 
 
+def _score_of(comparison: Comparison) -> str:
+    return next(side.score for side in (comparison.candidate, comparison.baseline) if side)
+
+
 def _numbers(figures: Any) -> Any:
     """JSON has infinities as text, and there is no other text among figures."""
     if isinstance(figures, dict):
         return {name: _numbers(value) for name, value in figures.items()}
+    if isinstance(figures, list):
+        return [_numbers(value) for value in figures]
     return float(figures) if isinstance(figures, str) else figures
 
 

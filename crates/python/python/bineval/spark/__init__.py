@@ -70,8 +70,10 @@ def _ask(
     question: Callable[[Driver], Answer],
 ) -> Report:
     keywords = dict(keywords)
+    if keywords.pop("output", None) is not None:
+        raise UsageError("Spark cannot do output=: save report.to_dict() instead")
     if keywords.pop("html", None) is not None:
-        # A page is drawn from curves, and the engine says why a cluster has none.
+        # A page is drawn from curves, and the engine says why Spark has none.
         keywords["curves"] = True
     answer = question(Driver(spark.sparkContext, _options.plain(keywords), inputs, reducers))
     _options.warn(answer.warnings(), stacklevel=3)
