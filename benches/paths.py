@@ -96,8 +96,8 @@ def check(path: Path, job: tuple[str, ...], results: Any, plain_auc: float) -> N
         coverage = by_polars((pl.col("rows") * pl.col("classes")).sum() / whole["rows"], users)
         require_close("GAUC's coverage", whole["metrics"]["gauc_coverage"], coverage)
     elif flag == "--cluster":
-        errors = (pl.col("score").cast(pl.Float64) - pl.col("label")) ** 2
-        users = table.with_columns(gap=errors - errors.mean()).group_by(value).agg(pl.col("gap").sum())
+        error = (pl.col("score").cast(pl.Float64) - pl.col("label")) ** 2
+        users = table.with_columns(gap=error - error.mean()).group_by(value).agg(pl.col("gap").sum())
         se = math.sqrt(by_polars(pl.col("gap").var() * pl.len(), users)) / whole["rows"]
         require_close("the error of Brier by user", whole["intervals"]["brier"]["se"], se, 1e-6)
     elif flag == "--candidate":

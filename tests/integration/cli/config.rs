@@ -59,7 +59,10 @@ fn a_faulty_file_is_refused_by_name() {
         ("[require]\nroc_auc = 0.8", "require"),
         ("beta = 2\nrequire = [", "line 2"),
     ] {
-        assert_refused(&run_with(config, "eval - --label y --score a --config flags.toml"), &["flags.toml", word]);
+        assert_refused(
+            &run_with(config, "eval - --label y --score a --config flags.toml"),
+            &["flags.toml", word],
+        );
     }
     assert_refused(&run_with("", "eval - --config absent.toml"), &["absent.toml"]);
 }

@@ -17,9 +17,10 @@ use crate::{Error, Scores, key};
 /// The index has at most this many sections, each of which has buckets for as many entries as it holds.
 const MOST_SECTIONS: usize = 1 << 12;
 /// The entries from the first of its bucket that a key is compared with at once.
-const SCANNED: usize = 3;
+const SCANNED: usize = 8;
+/// At most so many fall in a bucket on average, so that few hold more than are scanned.
+const BUCKET_ENTRIES: usize = 5;
 
-#[repr(C)]
 #[derive(Clone, Copy)]
 struct Entry {
     key: u64,
@@ -36,8 +37,9 @@ pub struct RangeRanks {
 }
 
 pub struct RankTable {
-    /// Descending, and then some that are below every key.
-    entries: Vec<Entry>,
+    /// Descending, and then one that is below every key.
+    keys: Vec<u64>,
+    of_negatives: Vec<Ranks>,
     of_positives: Vec<Ranks>,
     /// The sum of its steps' slopes for each class, which the terms of any higher scores lack.
     pub slopes: [f64; 2],
@@ -53,6 +55,10 @@ struct KeyIndex {
     sections: Vec<(u32, u32)>,
     /// For each bucket, the first entry that is in it or below it.
     firsts: Vec<u32>,
+    /// The leading bits of each entry's distance, and then [`SCANNED`] that are beyond every key. They stay in cache
+    /// where the entries do not, so most rows fetch one line from memory, which takes a third off a lookup.
+    short_distances: Vec<u32>,
+    dropped_bits: u32,
 }
 
 impl RangeRanks {
@@ -94,30 +100,31 @@ impl RangeRanks {
 
 impl RankTable {
     /// With all that it takes to make one.
-    pub const BYTES_PER_ENTRY: usize = 112;
+    pub const BYTES_PER_ENTRY: usize = 116;
 
     /// `ranges` are neighbours, and `end` is the index in the plan of the one after them.
     pub fn new(plan: &Plan, ranges: Vec<RangeRanks>, end: usize) -> Self {
         let count = ranges.iter().map(|range| range.entries.len()).sum::<usize>();
-        let last = Entry { key: 0, of_negatives: [plan.above[end].positive * plan.rate.positive, 0.0] };
-        let mut entries = vec![last; count + SCANNED];
+        let mut keys = vec![0; count + 1];
+        let mut of_negatives = vec![[plan.above[end].positive * plan.rate.positive, 0.0]; count + 1];
         let mut of_positives = vec![[0.0; 2]; count + 1];
-        let mut places = entries[..count].iter_mut().zip(&mut of_positives).rev();
+        let mut place = count;
         let mut slopes = [Sum::default(); 2];
         for range in ranges.into_iter().rev() {
-            let own = range.entries.into_iter().zip(range.positives).rev();
-            for ((Entry { key, of_negatives }, [placement, precision, slope]), (entry, of_positive)) in
-                own.zip(&mut places)
+            for (entry, [placement, precision, slope]) in range.entries.into_iter().zip(range.positives).rev()
             {
-                slopes[0] += of_negatives[1];
+                place -= 1;
+                slopes[0] += entry.of_negatives[1];
                 slopes[1] += slope;
-                *entry = Entry { key, of_negatives: [of_negatives[0], slopes[0].value()] };
-                *of_positive = [placement, precision + slopes[1].value()];
+                keys[place] = entry.key;
+                of_negatives[place] = [entry.of_negatives[0], slopes[0].value()];
+                of_positives[place] = [placement, precision + slopes[1].value()];
             }
         }
         Self {
-            index: KeyIndex::new(&entries[..count]),
-            entries,
+            index: KeyIndex::new(&keys[..count]),
+            keys,
+            of_negatives,
             of_positives,
             slopes: slopes.map(Sum::value),
         }
@@ -144,7 +151,7 @@ impl RankTable {
     /// There is a loop for each step, so that the cache misses of many rows overlap.
     #[inline(always)]
     fn look_up_block(&self, labels: &[bool], keys: &[u64], ranks: &mut Vec<Ranks>) {
-        let (entries, firsts) = (&self.entries[..], &self.index.firsts[..]);
+        let (firsts, distances) = (&self.index.firsts[..], &self.index.short_distances[..]);
         let mut places = [0; BLOCK];
         let places = &mut places[..keys.len()];
         for (place, &key) in places.iter_mut().zip(keys) {
@@ -153,37 +160,34 @@ impl RankTable {
         }
         for place in places.iter_mut() {
             *place = firsts[*place] as usize;
-            prefetch_index(entries, *place);
-            prefetch_index(entries, *place + 2);
+            prefetch_index(distances, *place);
+            prefetch_index(distances, *place + SCANNED);
         }
-        let start = ranks.len();
-        ranks.resize(start + keys.len(), [0.0; 2]);
         let mut others = [0; BLOCK];
         let mut count = 0;
-        let rows = places.iter_mut().zip(keys).zip(labels).zip(&mut ranks[start..]);
-        for (row, (((place, &key), &label), ranks)) in rows.enumerate() {
-            // Few keys have more than three entries above them in their bucket, and those take no branch to pass.
-            *place += entries[*place..*place + SCANNED]
-                .iter()
-                .map(|entry| usize::from(entry.key > key))
-                .sum::<usize>();
-            let entry = &entries[*place];
-            *ranks = entry.of_negatives;
+        for (row, ((place, &key), &label)) in places.iter_mut().zip(keys).zip(labels).enumerate() {
+            let own = self.index.short_distance(key);
+            let scanned = &distances[*place..*place + SCANNED];
+            *place += scanned.iter().map(|&distance| u32::from(distance < own)).sum::<u32>() as usize;
+            prefetch_index(&self.of_negatives, *place);
             others[count % BLOCK] = row;
-            count += usize::from(label | (entry.key >= key));
+            count += usize::from(label | (distances[*place] <= own));
         }
         for &row in &others[..count] {
+            prefetch_index(&self.keys, places[row]);
             prefetch_index(&self.of_positives, places[row] * usize::from(labels[row]));
         }
-        // Positives, ties, and rows in full buckets.
+        let start = ranks.len();
+        ranks.extend(places.iter().map(|&place| self.of_negatives[place]));
+        // Positives, ties and near ties, and rows in full buckets.
         for &row in &others[..count] {
             let (key, mut place) = (keys[row], places[row]);
-            if entries[place].key > key {
-                place += entries[place..firsts[self.index.bucket(key) + 1] as usize]
-                    .partition_point(|entry| entry.key > key);
+            if self.keys[place] > key {
+                let rest_of_bucket = &self.keys[place..firsts[self.index.bucket(key) + 1] as usize];
+                place += rest_of_bucket.partition_point(|&other| other > key);
             }
-            let [higher, precision] = entries[place].of_negatives;
-            let through = entries[place + usize::from(entries[place].key == key)].of_negatives[0];
+            let [higher, precision] = self.of_negatives[place];
+            let through = self.of_negatives[place + usize::from(self.keys[place] == key)][0];
             let of_negative = [0.5 * (higher + through), precision];
             ranks[start + row] = if labels[row] { self.of_positives[place] } else { of_negative };
         }
@@ -192,36 +196,59 @@ impl RankTable {
 
 impl KeyIndex {
     #[expect(clippy::cast_possible_truncation, reason = "a table has far fewer than 2^30 entries")]
-    fn new(entries: &[Entry]) -> Self {
-        let highest = entries.first().map_or(0, |entry| entry.key);
-        let span = highest - entries.last().map_or(0, |entry| entry.key);
-        let most_sections = (entries.len() / 8).clamp(2, MOST_SECTIONS);
-        let section_bits = (u64::BITS - span.leading_zeros()).saturating_sub(most_sections.ilog2());
-        let mut index = Self { highest, span, section_bits, sections: Vec::new(), firsts: Vec::new() };
-        let (mut rest, mut buckets) = (entries, 0);
+    fn new(keys: &[u64]) -> Self {
+        let highest = keys.first().copied().unwrap_or(0);
+        let span = highest - keys.last().copied().unwrap_or(0);
+        let span_bits = u64::BITS - span.leading_zeros();
+        let most_sections = (keys.len() / 8).clamp(2, MOST_SECTIONS);
+        let section_bits = span_bits.saturating_sub(most_sections.ilog2());
+        let mut index = Self {
+            highest,
+            span,
+            section_bits,
+            sections: Vec::new(),
+            firsts: Vec::new(),
+            short_distances: Vec::new(),
+            dropped_bits: span_bits.saturating_sub(u32::BITS - 1),
+        };
+        let (mut rest, mut buckets) = (keys, 0);
         for section in 0..=span >> section_bits {
             let own;
             (own, rest) =
-                rest.split_at(rest.partition_point(|entry| (highest - entry.key) >> section_bits <= section));
-            let bucket_bits = own.len().div_ceil(2).next_power_of_two().ilog2().min(section_bits);
+                rest.split_at(rest.partition_point(|key| (highest - key) >> section_bits <= section));
+            let bucket_bits =
+                own.len().div_ceil(BUCKET_ENTRIES).next_power_of_two().ilog2().min(section_bits);
             index.sections.push((buckets, section_bits - bucket_bits));
             buckets += 1 << bucket_bits;
         }
         let mut firsts = vec![0; buckets as usize + 1];
-        (1..).zip(entries).for_each(|(end, entry)| firsts[index.bucket(entry.key) + 1] = end);
+        (1..).zip(keys).for_each(|(end, &key)| firsts[index.bucket(key) + 1] = end);
         let mut first = 0;
         for place in &mut firsts {
             first = first.max(*place);
             *place = first;
         }
-        Self { firsts, ..index }
+        let short_distances =
+            keys.iter().map(|&key| index.short_distance(key)).chain([u32::MAX; SCANNED]).collect();
+        Self { firsts, short_distances, ..index }
     }
 
-    /// A key beyond either end is in the bucket at that end.
+    /// A key beyond either end counts as that end.
+    #[inline(always)]
+    fn distance(&self, key: u64) -> u64 {
+        self.highest.saturating_sub(key).min(self.span)
+    }
+
+    #[inline(always)]
+    #[expect(clippy::cast_possible_truncation, reason = "31 bits are left")]
+    fn short_distance(&self, key: u64) -> u32 {
+        (self.distance(key) >> self.dropped_bits) as u32
+    }
+
     #[inline(always)]
     #[expect(clippy::cast_possible_truncation, reason = "sections and buckets are indexes")]
     fn bucket(&self, key: u64) -> usize {
-        let distance = self.highest.saturating_sub(key).min(self.span);
+        let distance = self.distance(key);
         let (first, shift) = self.sections[(distance >> self.section_bits) as usize];
         first as usize + ((distance & ((1 << self.section_bits) - 1)) >> shift) as usize
     }

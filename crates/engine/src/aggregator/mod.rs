@@ -36,7 +36,11 @@ pub(crate) const FEW_ROWS: usize = 1 << 16;
 
 /// What one result takes with a single threshold, with its slice's name, as measured.
 const RESULT_BYTES: usize = 2300;
+/// The same where rows are kept, whose results pass through two lists, and have differences in a comparison.
+const KEPT_RESULT_BYTES: usize = 6000;
 const THRESHOLD_BYTES: usize = size_of::<bineval_model::Point>();
+/// With its half of the differences at an operating point.
+const KEPT_POINT_BYTES: usize = 1500;
 
 pub(crate) struct Aggregator<S = ScoreStore> {
     pub(crate) setup: Setup,
@@ -136,8 +140,12 @@ impl<S: Store> Aggregator<S> {
         self.rows.fetch_add(rows, Relaxed);
         let job = &self.setup.job;
         if job.has_slices() {
-            let bytes_per_result =
-                RESULT_BYTES + THRESHOLD_BYTES * (job.settings.thresholds.len() + job.settings.at.len());
+            let keeps_rows = job.has_clusters() || job.purpose.is_comparison();
+            let points = job.settings.thresholds.len() + job.settings.at.len();
+            let bytes_per_result = match keeps_rows {
+                true => KEPT_RESULT_BYTES + KEPT_POINT_BYTES * points,
+                false => RESULT_BYTES + THRESHOLD_BYTES * points,
+            };
             self.results.grow_to(self.setup.slice_index.count() * job.models() * bytes_per_result);
         }
     }
