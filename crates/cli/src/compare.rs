@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use bineval_engine::inputs;
 use bineval_model::Request;
-use bineval_render::compare_page;
+use bineval_outputs::OutputFiles;
 use clap::{ArgGroup, Args};
 
 use crate::flags::{Input, Metrics, Outputs, Resources};
@@ -62,12 +62,10 @@ impl Compare {
         request.columns.scores = self.baseline.into_iter().chain(self.candidate).chain(self.score).collect();
         request.columns.against = self.against;
         request.columns.against_filters = self.against_where;
-        request.question.plots = self.outputs.html.is_some();
 
-        let page = steps::begin_picture(self.outputs.html.as_deref(), &input, &request)?;
+        let Outputs { format, html, output } = self.outputs;
+        let files = OutputFiles::begin(&output, html.as_deref(), input.paths(), &mut request)?;
         let report = inputs::compare(&input, request.clone(), &Bar::context())?;
-        let report = steps::receive(report);
-        steps::draw(page, &report, compare_page)?;
-        steps::conclude(report, self.outputs.format, &request)
+        steps::conclude(steps::receive(report), files, format, &request)
     }
 }

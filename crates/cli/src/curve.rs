@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use bineval_engine::inputs;
 use bineval_model::request::values;
 use bineval_model::{CurveKind, Request};
-use bineval_render::curve_svg;
+use bineval_outputs::OutputFiles;
 use bineval_render::output::Format;
 use clap::Args;
 
@@ -43,6 +43,9 @@ pub(crate) struct Curve {
     /// Also draw the curves
     #[arg(long, value_name = "FILE.svg", help_heading = "Output")]
     plot: Option<PathBuf>,
+    /// Also write the curves to a .json, .csv, .md or .svg file; repeats
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    output: Vec<PathBuf>,
     #[command(flatten)]
     resources: Resources,
 }
@@ -74,11 +77,9 @@ impl Curve {
         self.metrics.fill(&mut request);
         self.resources.fill(&mut request);
 
-        let plot = steps::begin_picture(self.plot.as_deref(), &input, &request)?;
+        let files = OutputFiles::begin(&self.output, self.plot.as_deref(), input.paths(), &mut request)?;
         let report =
             inputs::trace_curves(&input, request.clone(), self.kind, self.points.0, &Bar::context())?;
-        let report = steps::receive(report);
-        steps::draw(plot, &report, curve_svg)?;
-        steps::conclude(report, self.format, &request)
+        steps::conclude(steps::receive(report), files, self.format, &request)
     }
 }

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use bineval_engine::inputs;
 use bineval_model::Request;
-use bineval_render::eval_page;
+use bineval_outputs::OutputFiles;
 use clap::Args;
 
 use crate::flags::{Input, Metrics, Outputs, Resources, Scores};
@@ -41,12 +41,10 @@ impl Eval {
         self.scores.fill(&mut request);
         self.metrics.fill(&mut request);
         self.resources.fill(&mut request);
-        request.question.plots = self.outputs.html.is_some();
 
-        let page = steps::begin_picture(self.outputs.html.as_deref(), &input, &request)?;
+        let Outputs { format, html, output } = self.outputs;
+        let files = OutputFiles::begin(&output, html.as_deref(), input.paths(), &mut request)?;
         let report = inputs::evaluate(&input, request.clone(), &Bar::context())?;
-        let report = steps::receive(report);
-        steps::draw(page, &report, eval_page)?;
-        steps::conclude(report, self.outputs.format, &request)
+        steps::conclude(steps::receive(report), files, format, &request)
     }
 }

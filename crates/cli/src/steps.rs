@@ -1,14 +1,13 @@
-//! How each command with inputs ends: its warnings, its picture, and its report with the exit status.
+//! How each command with inputs ends: its warnings, its files, and its report with the exit status.
 
 use std::fmt;
 use std::mem::ManuallyDrop;
-use std::path::Path;
 
 use anyhow::{Context, Result};
-use bineval_engine::PictureFile;
-use bineval_engine::inputs::Input;
-use bineval_model::{Error, ErrorKind, Interface, Report, Request, Unworded, Worded};
-use bineval_render::output::{Format, Printable};
+use bineval_model::{Interface, Report, Request, Unworded, Worded};
+use bineval_outputs::OutputFiles;
+use bineval_render::files::Savable;
+use bineval_render::output::Format;
 
 use crate::printing;
 
@@ -24,14 +23,6 @@ impl fmt::Display for Failure {
 
 impl std::error::Error for Failure {}
 
-pub(crate) fn begin_picture(
-    path: Option<&Path>,
-    input: &Input,
-    request: &Request,
-) -> Result<Option<PictureFile>> {
-    Ok(path.map(|path| PictureFile::begin(path, input.paths(), request)).transpose()?)
-}
-
 /// Puts a report in the shell's terms, and prints its warnings.
 pub(crate) fn receive<T: Worded>(report: Unworded<Report<T>>) -> Report<T> {
     let report = report.worded_for(Interface::Shell);
@@ -39,13 +30,12 @@ pub(crate) fn receive<T: Worded>(report: Unworded<Report<T>>) -> Report<T> {
     report
 }
 
-/// It comes before the report is printed, since an error must leave standard output empty.
-pub(crate) fn draw<T>(file: Option<PictureFile>, report: &T, draw: fn(&T) -> Result<String>) -> Result<()> {
-    let Some(file) = file else { return Ok(()) };
-    Ok(file.finish(draw(report).map_err(|error| Error::new(ErrorKind::Data, crate::message(&error))))?)
-}
-
-pub(crate) fn conclude(report: impl Printable, format: Format, request: &Request) -> Result<()> {
+pub(crate) fn conclude<R: Savable>(
+    report: R,
+    files: OutputFiles<R>,
+    format: Format,
+    request: &Request,
+) -> Result<()> {
     // The process ends next, and one thread would take 50 ms to free the results of 50,000 slices.
     let report = &*ManuallyDrop::new(report);
     let saved = match request.columns.save_state {
@@ -53,7 +43,10 @@ pub(crate) fn conclude(report: impl Printable, format: Format, request: &Request
         None => "",
     };
     let threads = request.resources.threads.or_else(bineval_cpu::threads_from_environment);
-    printing::print(report, format, bineval_cpu::useful_threads(threads.unwrap_or(usize::MAX)))
+    let threads = bineval_cpu::useful_threads(threads.unwrap_or(usize::MAX));
+    // Files come first, since an error must leave standard output empty.
+    files.finish(report, threads)?;
+    printing::print(report, format, threads)
         .with_context(|| format!("{saved}the report cannot be printed"))?;
     report.failure().map_or(Ok(()), |what| Err(Failure(what).into()))
 }

@@ -1,8 +1,11 @@
 //! `bineval threshold`.
 
+use std::path::PathBuf;
+
 use anyhow::{Result, bail};
 use bineval_engine::inputs;
 use bineval_model::{Goal, Request};
+use bineval_outputs::OutputFiles;
 use bineval_render::Choices;
 use bineval_render::output::Format;
 use clap::{ArgGroup, Args};
@@ -49,6 +52,9 @@ pub(crate) struct Threshold {
     metrics: Points,
     #[arg(long, value_parser = one_of(FORMATS), default_value = "table", help_heading = "Output")]
     format: Format,
+    /// Also write the report to a .json, .csv, .md, .xml (JUnit) or .metrics.json file; repeats
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    output: Vec<PathBuf>,
     #[command(flatten)]
     resources: Resources,
 }
@@ -62,8 +68,14 @@ impl Threshold {
         self.metrics.fill(&mut request);
         self.resources.fill(&mut request);
 
+        let files = OutputFiles::begin(&self.output, None, input.paths(), &mut request)?;
         let report = inputs::find_thresholds(&input, request.clone(), &goal, &Bar::context())?;
-        steps::conclude(Choices { report: steps::receive(report), goal: in_words }, self.format, &request)
+        steps::conclude(
+            Choices { report: steps::receive(report), goal: in_words },
+            files,
+            self.format,
+            &request,
+        )
     }
 
     /// For the library, and in words.

@@ -27,8 +27,6 @@ mod runtime;
 pub mod scikit_learn;
 
 pub use accumulator::Accumulator;
-#[cfg(feature = "loader")]
-pub use outputs::PictureFile;
 pub use runtime::RunContext;
 
 fn usage_error(message: impl std::fmt::Display) -> bineval_model::Error {

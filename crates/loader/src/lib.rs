@@ -29,6 +29,7 @@ mod values;
 mod version;
 
 pub use atomic_file::AtomicFile;
+pub use discover::files_of;
 pub use load::{Input, check, columns_among, load};
 pub use options::ReadOptions;
 pub use parquet::write::ParquetWriter;

@@ -21,8 +21,6 @@ pub(crate) trait Answerable: Worded + Clone + serde::Serialize + Send + Sync + '
     fn evaluations(&self) -> Vec<&Evaluation>;
 
     fn write(report: &Report<Self>, format: Format) -> Result<String, String>;
-
-    fn page(report: &Report<Self>) -> Result<String, String>;
 }
 
 impl Answerable for Evaluation {
@@ -33,10 +31,6 @@ impl Answerable for Evaluation {
     fn write(report: &Report, format: Format) -> Result<String, String> {
         written(report, format)
     }
-
-    fn page(report: &Report) -> Result<String, String> {
-        bineval_render::eval_page(report).map_err(|error| format!("{error:#}"))
-    }
 }
 
 impl Answerable for Comparison {
@@ -46,10 +40,6 @@ impl Answerable for Comparison {
 
     fn write(report: &Report<Self>, format: Format) -> Result<String, String> {
         written(report, format)
-    }
-
-    fn page(report: &Report<Self>) -> Result<String, String> {
-        bineval_render::compare_page(report).map_err(|error| format!("{error:#}"))
     }
 }
 
@@ -63,14 +53,19 @@ fn written(report: &impl Printable, format: Format) -> Result<String, String> {
 trait AnyReport: Send + Sync {
     fn json(&self, interface: Interface) -> serde_json::Result<String>;
     fn write(&self, format: Format) -> Result<String, String>;
-    fn page(&self) -> Result<String, String>;
     fn warnings(&self) -> Vec<String>;
     fn plots(&self) -> Vec<&Plots>;
 }
 
-struct KeptReport<T> {
-    in_python_terms: Report<T>,
+pub(crate) struct KeptReport<T> {
+    pub(crate) in_python_terms: Report<T>,
     unworded: Unworded<Report<T>>,
+}
+
+impl<T: Answerable> KeptReport<T> {
+    pub(crate) fn new(unworded: Unworded<Report<T>>) -> Self {
+        Self { in_python_terms: unworded.clone().worded_for(Interface::Python), unworded }
+    }
 }
 
 impl<T: Answerable> AnyReport for KeptReport<T> {
@@ -85,10 +80,6 @@ impl<T: Answerable> AnyReport for KeptReport<T> {
         T::write(&self.in_python_terms, format)
     }
 
-    fn page(&self) -> Result<String, String> {
-        T::page(&self.in_python_terms)
-    }
-
     fn warnings(&self) -> Vec<String> {
         self.in_python_terms.warnings.clone()
     }
@@ -98,16 +89,15 @@ impl<T: Answerable> AnyReport for KeptReport<T> {
     }
 }
 
+impl<T: Answerable> From<KeptReport<T>> for Answer {
+    fn from(report: KeptReport<T>) -> Self {
+        Self(Box::new(report))
+    }
+}
+
 impl Answer {
     pub(crate) fn new<T: Answerable>(unworded: Unworded<Report<T>>) -> Self {
-        Self(Box::new(KeptReport {
-            in_python_terms: unworded.clone().worded_for(Interface::Python),
-            unworded,
-        }))
-    }
-
-    pub(crate) fn page(&self) -> Result<String, String> {
-        self.0.page()
+        KeptReport::new(unworded).into()
     }
 }
 

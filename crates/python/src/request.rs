@@ -3,13 +3,15 @@
 use std::path::PathBuf;
 
 use bineval_engine::inputs::{self, Input, MemoryTable};
-use bineval_engine::{PictureFile, RunContext, arrays};
+use bineval_engine::{RunContext, arrays};
 use bineval_model::parameter::Parameter;
-use bineval_model::{Error, ErrorKind, Report, Unworded};
+use bineval_model::{Error, Report, Unworded};
+use bineval_outputs::OutputFiles;
+use bineval_render::files::Savable;
 use pyo3::prelude::*;
 use serde_json::{Map, Value};
 
-use crate::answer::{Answer, Answerable};
+use crate::answer::{Answer, Answerable, KeptReport};
 use crate::columns::Column;
 use crate::errors::{raised, usage_error};
 use crate::work::{self, Wait};
@@ -40,12 +42,24 @@ impl Request {
         inputs::columns_among(&self.0.columns, &names).map_err(raised)
     }
 
-    fn evaluate(&self, py: Python, source: Source, html: Option<PathBuf>) -> PyResult<Answer> {
-        self.ask(py, source.into(), html, inputs::evaluate)
+    fn evaluate(
+        &self,
+        py: Python,
+        source: Source,
+        html: Option<PathBuf>,
+        output: Vec<PathBuf>,
+    ) -> PyResult<Answer> {
+        self.ask(py, source.into(), html, output, inputs::evaluate)
     }
 
-    fn compare(&self, py: Python, source: Source, html: Option<PathBuf>) -> PyResult<Answer> {
-        self.ask(py, source.into(), html, inputs::compare)
+    fn compare(
+        &self,
+        py: Python,
+        source: Source,
+        html: Option<PathBuf>,
+        output: Vec<PathBuf>,
+    ) -> PyResult<Answer> {
+        self.ask(py, source.into(), html, output, inputs::compare)
     }
 }
 
@@ -57,22 +71,25 @@ impl Request {
         py: Python,
         input: Input,
         html: Option<PathBuf>,
+        output: Vec<PathBuf>,
         question: Question<T>,
-    ) -> PyResult<Answer> {
+    ) -> PyResult<Answer>
+    where
+        Report<T>: Savable,
+    {
         let wait = match &input {
-            Input::Table(table) if html.is_none() && self.is_quick(table) => Wait::Blocking,
+            Input::Table(table) if html.is_none() && output.is_empty() && self.is_quick(table) => {
+                Wait::Blocking
+            }
             Input::Table(_) => Wait::UntilStopped,
             Input::Paths(_) => Wait::UnlessOnAPipe,
         };
         let mut request = self.0.clone();
-        request.question.plots |= html.is_some();
         let answer = move |context: &RunContext| {
-            let page = html.map(|path| PictureFile::begin(&path, input.paths(), &request)).transpose()?;
-            let answer = Answer::new(question(&input, request, context)?);
-            if let Some(page) = page {
-                page.finish(answer.page().map_err(|error| Error::new(ErrorKind::Data, error)))?;
-            }
-            Ok(answer)
+            let files = OutputFiles::begin(&output, html.as_deref(), input.paths(), &mut request)?;
+            let report = KeptReport::new(question(&input, request, context)?);
+            files.finish(&report.in_python_terms, 1)?;
+            Ok(Answer::from(report))
         };
         work::run_in_pool(py, wait, answer)
     }

@@ -15,4 +15,7 @@ pub(crate) struct Outputs {
     /// Also write one self-contained page, with plots
     #[arg(long, value_name = "FILE")]
     pub(crate) html: Option<PathBuf>,
+    /// Also write the report to a .json, .csv, .md, .html, .xml (JUnit) or .metrics.json file; repeats
+    #[arg(long, value_name = "FILE")]
+    pub(crate) output: Vec<PathBuf>,
 }

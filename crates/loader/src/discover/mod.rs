@@ -40,6 +40,11 @@ pub(crate) fn discover(inputs: &[PathBuf], ignore_table_log: bool) -> Result<Vec
     Ok(parts)
 }
 
+/// The files that one input stands for, unless they cannot be listed.
+pub fn files_of(input: &Path) -> Option<Vec<PathBuf>> {
+    walk::expand(input).ok()
+}
+
 #[derive(PartialEq, Eq, Hash)]
 enum Identity<'a> {
     Inode(FileVersion),

@@ -12,6 +12,7 @@ pub enum Cell {
     /// Numbers that are already written out for people, such as an interval.
     Figure(String),
     Count(u64),
+    Flag(bool),
     /// A number of rows, or a sum of weights.
     Weight(f64),
     /// A number that is never rounded, such as a threshold.
@@ -35,6 +36,7 @@ impl Cell {
             Self::Blank => "".into(),
             Self::Text(text) | Self::Figure(text) => printable(text),
             Self::Count(count) => numbers::count(*count).into(),
+            Self::Flag(flag) => flag.to_string().into(),
             Self::Weight(weight) => numbers::weight(*weight).into(),
             Self::Exact(number) => numbers::exact(*number).into(),
             Self::Metric(value) => numbers::metric(*value).into(),

@@ -35,6 +35,7 @@ fn push(cell: &Cell, record: &mut ByteRecord) {
         Cell::Blank | Cell::Metric(None) => record.push_field(b""),
         Cell::Text(ref text) | Cell::Figure(ref text) => record.push_field(inert(text).as_bytes()),
         Cell::Count(count) => record.push_field(itoa::Buffer::new().format(count).as_bytes()),
+        Cell::Flag(flag) => record.push_field(flag.to_string().as_bytes()),
         Cell::Weight(weight) => {
             push(&numbers::whole(weight).map_or(Cell::Exact(weight), Cell::Count), record)
         }

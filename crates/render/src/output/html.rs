@@ -17,6 +17,10 @@ pub(super) fn write(blocks: &[Block], output: &mut impl Write) -> Result<()> {
                 lines.iter().try_for_each(|line| writeln!(output, "<p>{}</p>", escaped(line)))?
             }
             Block::Table(table) | Block::List(table) => write_table(table, output)?,
+            Block::Listing(listing) => {
+                writeln!(output, "<h4>{}</h4>", escaped(&listing.title))?;
+                write_table(&listing.table(), output)?
+            }
             Block::Pair(left, right) => {
                 [left, right].iter().try_for_each(|table| write_table(table, output))?
             }

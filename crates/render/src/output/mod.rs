@@ -6,6 +6,7 @@ mod cell;
 mod csv;
 mod html;
 mod json;
+mod listing;
 mod markdown;
 pub mod numbers;
 mod record;
@@ -19,8 +20,9 @@ use anyhow::Result;
 
 pub use self::cell::{Cell, row};
 pub(crate) use self::json::write_report as write_json_report;
+pub use self::listing::Listing;
 pub use self::record::{Columns, Record};
-pub use self::table::{Block, Table};
+pub use self::table::Table;
 pub use self::text::{printable, shortened};
 
 /// The capacity of a pipe on Linux.
@@ -34,6 +36,18 @@ pub enum Format {
     Markdown,
     /// A fragment of HTML.
     Notebook,
+}
+
+/// A paragraph of a report for people. One without lines or rows is left out.
+pub enum Block<'a> {
+    Title(String),
+    Lines(Vec<String>),
+    Table(Table<'a>),
+    /// Two short tables, side by side where there is room.
+    Pair(Table<'a>, Table<'a>),
+    /// A short list of named values, in two halves where there is room.
+    List(Table<'a>),
+    Listing(Listing<'a>),
 }
 
 /// A result that can be printed in every format.

@@ -45,6 +45,15 @@ pub fn difference(value: f64) -> String {
     }
 }
 
+/// A change as a share of what it is from, in percent and with its sign.
+pub fn relative(share: f64) -> String {
+    match 100.0 * share {
+        0.0 => "0%".to_owned(),
+        percent if (0.01..1e6).contains(&percent.abs()) => format!("{percent:+.2}%"),
+        percent => format!("{percent:+.1e}%"),
+    }
+}
+
 pub fn interval(interval: Interval, show: fn(f64) -> String) -> String {
     format!("{} to {}", show(interval.low), show(interval.high))
 }

@@ -48,6 +48,15 @@ impl Record {
     }
 }
 
+impl IntoIterator for Record {
+    type Item = (String, Cell);
+    type IntoIter = std::vec::IntoIter<Self::Item>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.0.into_iter()
+    }
+}
+
 impl FromIterator<Record> for Record {
     fn from_iter<I: IntoIterator<Item = Record>>(parts: I) -> Self {
         parts.into_iter().fold(Self::new(), Self::and)

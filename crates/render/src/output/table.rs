@@ -37,14 +37,6 @@ impl<'a> Table<'a> {
         Self::new(headings, lines.map(Record::into_cells))
     }
 
-    /// Like [`Self::of_lines`], for lines that are too many to keep.
-    pub fn of_each<T>(items: &'a [T], line: impl Fn(&T) -> Record + 'a) -> Self {
-        let first = items.first().map(&line).unwrap_or_default();
-        Self::streamed(first.names(), move |visit| {
-            items.iter().try_for_each(|item| visit(&line(item).into_cells()))
-        })
-    }
-
     /// With a column for each name that any record has.
     pub fn of_records<I: Iterator<Item = Record>>(records: impl Fn() -> I + 'a) -> Self {
         let columns = Columns::of(records());
@@ -56,15 +48,4 @@ impl<'a> Table<'a> {
     pub(super) fn for_each_row(&self, mut visit: impl FnMut(&[Cell]) -> Result<()>) -> Result<()> {
         (self.rows)(&mut visit)
     }
-}
-
-/// A paragraph of a report for people. One without lines or rows is left out.
-pub enum Block<'a> {
-    Title(String),
-    Lines(Vec<String>),
-    Table(Table<'a>),
-    /// Two short tables, side by side where there is room.
-    Pair(Table<'a>, Table<'a>),
-    /// A short list of named values, in two halves where there is room.
-    List(Table<'a>),
 }

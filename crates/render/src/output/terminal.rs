@@ -29,6 +29,11 @@ pub(super) fn write(blocks: &[Block], output: &mut impl Write) -> Result<()> {
 fn for_each_line(block: &Block, put: &mut dyn FnMut(&str) -> Result<()>) -> Result<()> {
     let lines = match block {
         Block::Table(table) => return lay_out(table, put),
+        Block::Listing(listing) => {
+            put(&printable(&listing.title))?;
+            put("")?;
+            return lay_out(&listing.table(), put);
+        }
         Block::Title(title) => vec![title.clone()],
         Block::Lines(lines) => lines.clone(),
         Block::Pair(left, right) => {

@@ -28,19 +28,27 @@ pub fn printable(text: &str) -> Cow<'_, str> {
 
 /// Cuts out the middle, since long values such as addresses often differ only at one end.
 pub fn shortened(text: &str) -> String {
-    const WIDEST: usize = 41;
-    fn end(characters: impl Iterator<Item = char>) -> Vec<char> {
+    shortened_to(text, 41)
+}
+
+pub(super) fn shortened_to(text: &str, widest: usize) -> String {
+    fn end(characters: impl Iterator<Item = char>, widest: usize) -> Vec<char> {
         let mut width = 0;
         let fits = |character: &char| {
             width += character.width().unwrap_or(0).max(1);
-            width <= WIDEST / 2
+            width <= widest / 2
         };
         characters.take_while(fits).collect()
     }
 
     let text = printable(text);
-    if text.width() <= WIDEST {
+    // Marks that combine have no width, however many there are.
+    if text.width() <= widest && text.chars().count() <= 2 * widest {
         return text.into_owned();
     }
-    end(text.chars()).into_iter().chain(['…']).chain(end(text.chars().rev()).into_iter().rev()).collect()
+    end(text.chars(), widest)
+        .into_iter()
+        .chain(['…'])
+        .chain(end(text.chars().rev(), widest).into_iter().rev())
+        .collect()
 }

@@ -84,7 +84,7 @@ impl Page {
             title: words::name(&scores.join(", ")),
             summary: summary(report, first),
             run: run::description(&report.run).map(|run| words::shortened(&run, LONGEST_NOTE)),
-            outcome: Outcome::of(&report.results).map(|outcome| Outcome {
+            outcome: Outcome::of(report).map(|outcome| Outcome {
                 failures: outcome
                     .failures
                     .iter()

@@ -21,7 +21,8 @@ impl BetterModel {
         let interval = delta.interval?;
         // Among many slices, some intervals leave out zero by chance alone.
         let is_clear = match slice.is_whole() {
-            true => interval.low > 0.0 || interval.high < 0.0,
+            // Without a p the standard error is 0, and an interval of no width proves nothing.
+            true => delta.p.is_some() && (interval.low > 0.0 || interval.high < 0.0),
             false => delta.q.is_some_and(|q| q < 1.0 - level),
         };
         Some(match is_clear {

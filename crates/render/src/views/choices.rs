@@ -6,8 +6,9 @@ use bineval_model::{Choice, Point, PointMetric, Report};
 use serde::Serialize;
 
 use super::points::{self, IN_BRIEF};
-use super::{notes, records, slices};
-use crate::output::{Block, Cell, Printable, Record, Table, numbers, write_json_report};
+use super::slices::OfScore;
+use super::{asked, notes, records, run, slices};
+use crate::output::{Block, Cell, Printable, Record, Table, shortened, write_json_report};
 
 const BINNED: &str =
     "a threshold is the best of the edges of the bins, so a better one may lie inside a bin.";
@@ -23,13 +24,27 @@ pub struct Choices {
 
 impl Printable for Choices {
     fn blocks(&self) -> Vec<Block<'_>> {
-        let mut blocks = vec![super::summary(&self.report, None, BINNED)];
-        for (whole, parts) in slices::by_score(&self.report.results, |choice| &choice.slice) {
-            blocks.push(Block::Title(format!("{}: {}", whole.score, self.goal)));
-            blocks.extend(whole.point.iter().flat_map(|point| points::in_full(point, None)));
-            let cost = whole.cost.map(|cost| format!("Cost: {}", numbers::weight(cost)));
-            blocks.push(Block::Lines(cost.into_iter().chain(notes(&whole.notes)).collect()));
-            blocks.extend(self.slice_tables(whole, parts));
+        let mut blocks = Vec::from_iter(run::title(&self.report.run));
+        blocks.push(run::summary(&self.report, run::limit(&self.report, &self.goal), BINNED));
+        let scores = slices::by_score(&self.report, |choice| &choice.slice);
+        if let [OfScore { whole, .. }] = scores[..] {
+            blocks.push(Block::Title(format!("{}: {}", shortened(&whole.score), self.goal)));
+            blocks.extend(
+                whole.point.iter().flat_map(|point| points::in_full(&points::heading(point), point, None)),
+            );
+            blocks.push(Block::Lines(notes(&whole.notes).collect()));
+        } else {
+            let line = self.line(scores.iter().any(|score| score.whole.point.is_none()));
+            let named = |whole: &Choice| {
+                Record::new().with("Score", Cell::Text(shortened(&whole.score))).and(line(whole))
+            };
+            blocks.push(Block::Title(format!("For each score: {}", self.goal)));
+            blocks.push(Block::Table(Table::of_lines(scores.iter().map(|score| named(score.whole)))));
+        }
+        for score in &scores {
+            let line = self.line(score.parts.iter().any(is_unmet));
+            let legend = ["each with a threshold of its own".to_owned()];
+            blocks.extend(score.tables(&shortened(&score.whole.score), &legend, line, is_unmet));
         }
         blocks
     }
@@ -39,15 +54,15 @@ impl Printable for Choices {
     }
 
     fn sheet(&self) -> Table<'_> {
-        Table::of_records(|| self.report.results.iter().map(sheet_row))
+        Table::of_records(|| self.report.results.iter().map(|choice| sheet_row(&self.report, choice)))
     }
 
     fn asides(&self) -> Vec<String> {
-        super::dropped(&self.report).into_iter().collect()
+        run::asides(&self.report).into_iter().chain(run::limit(&self.report, &self.goal)).collect()
     }
 
     fn failure(&self) -> Option<String> {
-        let unmet = self.report.results.iter().filter(|choice| choice.point.is_none());
+        let unmet = self.report.results.iter().filter(|choice| is_unmet(choice));
         let failures = unmet.map(|choice| {
             let notes = choice.notes.join(" ");
             format!("{}: {}", slices::subject(&choice.score, &choice.slice), notes.trim_end_matches('.'))
@@ -57,33 +72,34 @@ impl Printable for Choices {
 }
 
 impl Choices {
-    fn slice_tables<'a>(&self, whole: &Choice, parts: &'a [Choice]) -> Vec<Block<'a>> {
-        let metrics = self.metrics_of_a_slice();
-        let has_costs = parts.iter().any(|part| part.cost.is_some());
-        let has_remarks = parts.iter().any(|part| part.point.is_none());
-        let line = move |part: &Choice| {
-            let cells = part.point.as_ref().map_or([const { Cell::Blank }; 4], points::cells);
-            let remark = part.point.is_none().then(|| part.notes.join(" "));
-            points::in_brief(part.point.as_ref(), &metrics)
-                .with_all(["TP", "FP", "FN", "TN"].into_iter().zip(cells))
-                .with_all(has_costs.then(|| ("Cost", part.cost.map_or(Cell::Blank, Cell::Weight))))
+    /// Makes the line of a slice, or of one of several scores.
+    fn line(&self, has_remarks: bool) -> impl Fn(&Choice) -> Record + use<> {
+        let metrics = self.metrics_in_a_line();
+        move |choice| {
+            let remark = is_unmet(choice).then(|| choice.notes.join(" "));
+            points::in_brief(choice.point.as_ref(), &metrics)
+                .and(points::counts(choice.point.as_ref()))
                 .and(slices::remark(has_remarks, remark.as_deref()))
-        };
-        slices::tables(&whole.score, "each with a threshold of its own", parts, |part| &part.slice, line)
+        }
     }
 
-    /// The usual few, and those that the goal names.
-    fn metrics_of_a_slice(&self) -> Vec<PointMetric> {
-        let words = || self.goal.split(|character: char| !character.is_alphanumeric() && character != '_');
+    /// The usual few, those that the goal names, and any cost.
+    fn metrics_in_a_line(&self) -> Vec<PointMetric> {
         let any_point = self.report.results.iter().find_map(|choice| choice.point.as_ref());
+        let is_named =
+            |metric: PointMetric| metric == PointMetric::Cost || asked::mentions(&self.goal, metric.name());
         let named = (any_point.into_iter().flat_map(Point::metrics).map(|(metric, _)| metric))
-            .filter(|metric| !IN_BRIEF.contains(metric) && words().any(|word| word == metric.name()));
+            .filter(|&metric| !IN_BRIEF.contains(&metric) && is_named(metric));
         IN_BRIEF.into_iter().chain(named).collect()
     }
 }
 
+fn is_unmet(choice: &Choice) -> bool {
+    choice.point.is_none()
+}
+
 /// The nearest point is kept out of the chosen one's columns, where a script would take it for feasible.
-fn sheet_row(choice: &Choice) -> Record {
+fn sheet_row(report: &Report<Choice>, choice: &Choice) -> Record {
     let point = match (&choice.point, &choice.nearest) {
         (Some(point), _) => records::point(point),
         (None, Some(nearest)) => records::point(nearest).blanked(),
@@ -93,8 +109,9 @@ fn sheet_row(choice: &Choice) -> Record {
         .with("score", Cell::text(&choice.score))
         .and(records::slice(&choice.slice))
         .and(point)
-        .with_all(choice.cost.map(|cost| ("cost", Cell::Weight(cost))))
         .with("nearest.threshold", points::threshold(choice.nearest.as_ref()))
         .with_all(choice.is_approximate.then(|| ("approximate", Cell::text("point"))))
         .with("notes", records::joined(&choice.notes, " "))
+        .and(records::direction(&report.run, &choice.score))
+        .and(records::cells(report))
 }

@@ -1,36 +1,39 @@
-//! The report of `compare`. Differences and their intervals come first: on many rows every p is small.
+//! The report of `compare`: the differences on the whole population, each side in full, and a line for each slice.
 
-use std::fmt::Display;
 use std::io::Write;
 
-use bineval_model::{Comparison, Delta, Gated, Metric, MetricTable, Report, Slice};
+use bineval_model::{Comparison, Evaluation, Gated, Report, question_of};
 
-use super::better::{self, BetterModel};
+use super::asked::Asked;
+use super::differences::Differences;
 use super::gates::Named;
-use super::{gates, records, result, slices, unit};
-use crate::output::{Block, Cell, Printable, Record, Table, numbers, write_json_report};
+use super::slices::OfScore;
+use super::wholes::Wholes;
+use super::{better, gates, records, result, run, slices, unit};
+use crate::output::{Block, Cell, Printable, Record, Table, write_json_report};
 
 impl Printable for Report<Comparison> {
     fn blocks(&self) -> Vec<Block<'_>> {
-        let mut blocks = gates::opening(&self.results);
-        let unit = self.results.first().and_then(|whole| unit::sentence(self, &whole.baseline));
-        blocks.push(super::summary(self, unit, ""));
-        let level = self.confidence.unwrap_or_default();
-        for (whole, parts) in slices::by_score(&self.results, |result| &result.slice) {
-            let at_threshold =
-                format!("At threshold {}", numbers::exact(whole.baseline.thresholds[0].threshold));
-            blocks.extend([
-                result::title(&whole.name(), &whole.baseline),
-                differences("Metric", whole.deltas(), &whole.slice, level),
-                differences(&at_threshold, whole.rate_deltas(), &whole.slice, level),
-                gates::table(whole, parts),
-            ]);
-            blocks.extend(slice_tables(whole, parts, level));
-            for (role, model) in [("Baseline", &whole.baseline), ("Candidate", &whole.candidate)] {
-                blocks.push(Block::Title(format!("{role}: {}", model.score)));
-                blocks.extend(result::blocks(model, self.confidence));
-            }
+        let scores = slices::by_score(self, Comparison::slice);
+        let Some(first) = scores.first().map(|score| score.whole) else { return Vec::new() };
+        let differences = Differences(self);
+        let mut blocks = gates::opening(self);
+        blocks.push(run::summary(self, unit::of_comparison(self, first), ""));
+        blocks.push(Block::Lines(roles(self, &scores)));
+        blocks.extend(differences.ranking(&scores));
+        blocks.push(gates::table(self, &scores));
+        for OfScore { whole, .. } in &scores {
+            blocks.push(Block::Title(match self.run.has_two_samples() {
+                true => whole.name(),
+                false => format!("{}: {}", whole.name(), result::classes(&whole.baseline)),
+            }));
+            blocks.extend(differences.of_whole(whole));
         }
+        blocks.push(Block::Title("Side by side".to_owned()));
+        blocks.extend(sides(self, &scores).blocks());
+        blocks.extend(scores.iter().flat_map(|score| differences.of_slices(score)));
+        let rule = better::rule_for_slices(self.confidence.unwrap_or_default());
+        blocks.extend((self.results.len() > scores.len()).then(|| Block::Lines(vec![rule])));
         blocks
     }
 
@@ -43,92 +46,74 @@ impl Printable for Report<Comparison> {
     }
 
     fn asides(&self) -> Vec<String> {
-        super::dropped(self).into_iter().collect()
+        run::asides(self)
     }
 
     fn failure(&self) -> Option<String> {
-        super::failure(self, gates::failures(&self.results))
+        super::failure(self, gates::failures(self))
     }
 }
 
-fn differences<M: MetricTable + Display>(
-    heading: &str,
-    deltas: impl Iterator<Item = (M, Option<Delta>)>,
-    slice: &Slice,
-    level: f64,
-) -> Block<'static> {
-    Block::Table(Table::of_lines(deltas.map(|(metric, delta)| {
-        let z = delta.and_then(|delta| delta.z);
-        Record::new()
-            .with(heading, Cell::text(metric))
-            .and(difference("Difference", delta, level))
-            .with("Better is", Cell::text(better::direction(metric).unwrap_or_default()))
-            .with("Better model", better_model(metric, delta, slice, level))
-            .with("z", z.map_or(Cell::Blank, |z| Cell::Figure(format!("{z:.2}"))))
-            .with("p", p_value(delta.and_then(|delta| delta.p)))
-    })))
+/// Which side is the baseline. There is at least one score.
+fn roles(report: &Report<Comparison>, scores: &[OfScore<Comparison>]) -> Vec<String> {
+    let Comparison { baseline, candidate, .. } = scores[0].whole;
+    match run::samples(&report.run) {
+        Some([of_baseline, of_candidate]) => vec![
+            format!("Baseline: {of_baseline}; {}", result::classes(baseline)),
+            format!("Candidate: {of_candidate}; {}", result::classes(candidate)),
+        ],
+        None => {
+            let names = scores.iter().map(|score| result::short_name(&score.whole.candidate));
+            let role = if scores.len() == 1 { "candidate" } else { "candidates" };
+            let names = super::first_few(names, 6).join(", ");
+            vec![format!("Baseline: {}; {role}: {names}", result::short_name(baseline))]
+        }
+    }
 }
 
-fn difference(heading: impl ToString, delta: Option<Delta>, level: f64) -> Record {
-    let figure = |text: Option<String>| text.map_or(Cell::Metric(None), Cell::Figure);
-    let interval =
-        |delta: Delta| figure(delta.interval.map(|ends| numbers::interval(ends, numbers::difference)));
-    Record::new()
-        .with(heading, figure(delta.map(|delta| numbers::difference(delta.value))))
-        .with(numbers::interval_heading(level), delta.map_or(Cell::Blank, interval))
-}
-
-fn p_value(p: Option<f64>) -> Cell {
-    p.map(numbers::p_value).map_or(Cell::Blank, Cell::Figure)
-}
-
-fn better_model(metric: impl MetricTable, delta: Option<Delta>, slice: &Slice, level: f64) -> Cell {
-    let better = delta.and_then(|delta| BetterModel::of(metric, delta, slice, level));
-    Cell::text(better.map_or("", BetterModel::word))
-}
-
-fn slice_tables<'a>(whole: &Comparison, parts: &'a [Comparison], level: f64) -> Vec<Block<'a>> {
-    let has_log_loss = parts.iter().any(|part| part.delta(Metric::LogLoss).is_some());
-    let shown: Vec<_> = [Metric::RocAuc].into_iter().chain(has_log_loss.then_some(Metric::LogLoss)).collect();
-    let has_remarks = parts.iter().any(|part| result::why_no_auc(&part.baseline).is_some());
-    let line = move |part: &Comparison| {
-        let differences = shown.iter().map(|&metric| {
-            let delta = part.delta(metric);
-            difference(metric, delta, level)
-                .with("q", p_value(delta.and_then(|delta| delta.q)))
-                .with("Better", better_model(metric, delta, &part.slice, level))
-        });
-        slices::sizes(&part.baseline)
-            .and(differences.collect())
-            .and(gates::columns(&part.verdicts()))
-            .and(slices::remark(has_remarks, result::why_no_auc(&part.baseline)))
+/// Each model once, or each score on both samples.
+fn sides<'a>(report: &'a Report<Comparison>, scores: &[OfScore<'a, Comparison>]) -> Wholes<'a> {
+    let has_two_samples = report.run.has_two_samples();
+    let mut wholes = Wholes { names: Vec::new(), results: Vec::new(), asked: Asked(question_of(report)) };
+    let mut add = |side: &'a Evaluation, role: &str| {
+        wholes.names.push(result::short_name(side) + role);
+        wholes.results.push(side);
     };
-    let mut blocks = slices::tables(&whole.name(), "the difference in each", parts, |part| &part.slice, line);
-    blocks.extend((!parts.is_empty()).then(|| Block::Lines(vec![better::rule_for_slices(level)])));
-    blocks
+    for (place, score) in scores.iter().enumerate() {
+        if place == 0 || has_two_samples {
+            add(&score.whole.baseline, " (baseline)");
+        }
+        add(&score.whole.candidate, if has_two_samples { " (candidate)" } else { "" });
+    }
+    wholes
 }
 
-fn sheet_rows<'a>(
-    report: &Report<Comparison>,
-    result: &'a Comparison,
-) -> impl Iterator<Item = Record> + use<'a> {
-    let baseline = &result.baseline;
-    let candidate = &result.candidate;
+fn sheet_rows<'a>(report: &'a Report<Comparison>, result: &'a Comparison) -> impl Iterator<Item = Record> {
+    let sides = [("baseline", &result.baseline), ("candidate", &result.candidate)];
+    let has_two_samples = report.run.has_two_samples();
     let shared = Record::new()
-        .with("baseline", Cell::text(&baseline.score))
-        .with("candidate", Cell::text(&candidate.score))
+        .with_all(sides.map(|(role, side)| (role, Cell::text(&side.score))))
         .and(records::slice(&result.slice))
-        .and(records::counts(baseline))
-        .and(unit::record(report, baseline))
-        .and(result.deltas().map(|(metric, delta)| records::delta(metric.name(), delta)).collect());
+        .and(if has_two_samples { Record::new() } else { records::counts(&result.baseline) })
+        .and(unit::record(report, result.baseline.clusters.filter(|_| !has_two_samples)))
+        .and(records::deltas(result.deltas()));
     // They are of the first threshold, so only its row takes them.
-    let mut of_rates: Record =
-        result.rate_deltas().map(|(metric, delta)| records::delta(metric.name(), delta)).collect();
-    baseline.thresholds.iter().zip(&candidate.thresholds).map(move |(old, new)| {
+    let mut of_rates = records::deltas(result.rate_deltas());
+    let thresholds = result.baseline.thresholds.len().max(result.candidate.thresholds.len());
+    (0..thresholds).map(move |index| {
+        let of_side = |(role, side): (&str, &Evaluation)| {
+            let clusters = side.clusters.map(|clusters| ("clusters", Cell::Count(clusters)));
+            let counts = has_two_samples.then(|| records::counts(side).with_all(clusters));
+            let figures =
+                side.thresholds.get(index).map(|point| records::evaluation(&report.run, side, point));
+            let direction = records::direction(&report.run, &side.score);
+            Record::from_iter([counts, figures, Some(direction)].into_iter().flatten()).under(role)
+        };
         (shared.clone())
             .and(std::mem::take(&mut of_rates))
-            .and(records::evaluation(baseline, old).under("baseline"))
-            .and(records::evaluation(candidate, new).under("candidate"))
-            .and(records::gates(&result.verdicts()))
+            .and(records::deltas_at(result))
+            .and(sides.into_iter().map(of_side).collect())
+            .and(records::gates(report, result))
+            .and(records::cells(report))
     })
 }

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use bineval_model::{Curve, Method, Report};
 
-use super::{first_few, notes, records, slices};
+use super::{first_few, notes, records, run, slices};
 use crate::output::{Block, Cell, Columns, Printable, Record, Table};
 
 const BINNED: &str = "the points are taken from bins of scores, so the curve is approximate.";
@@ -19,7 +19,7 @@ impl Printable for Report<Curve> {
                 Block::Lines(notes(&curve.notes).collect()),
             ]
         });
-        [super::summary(self, None, BINNED)].into_iter().chain(curves).collect()
+        run::title(&self.run).into_iter().chain([run::summary(self, None, BINNED)]).chain(curves).collect()
     }
 
     fn sheet(&self) -> Table<'_> {
@@ -40,7 +40,7 @@ impl Printable for Report<Curve> {
         let notes = self.results.iter().flat_map(|curve| {
             curve.notes.iter().map(|note| format!("{}: {note}", slices::subject(&curve.score, &curve.slice)))
         });
-        super::dropped(self).into_iter().chain(caveat).chain(first_few(notes, 10)).collect()
+        run::asides(self).into_iter().chain(caveat).chain(first_few(notes, 10)).collect()
     }
 }
 

@@ -1,35 +1,30 @@
-//! The report of `eval`: for each score, the whole population in full and a line for each slice.
+//! The report of `eval`: the whole population under every score, and then a line for each slice.
 
 use std::io::Write;
 
-use bineval_model::{Evaluation, Gated, Metric, PointMetric, Report};
+use bineval_model::{Evaluation, Gated, Metric, MetricTable, PointMetric, Report, question_of};
 
-use super::{entry_of, gates, interval_column, records, result, slices, unit};
+use super::asked::Asked;
+use super::slices::{OfScore, Order};
+use super::wholes::Wholes;
+use super::{entry_of, gates, interval_column, points, records, result, run, slices, unit};
 use crate::output::{Block, Cell, Printable, Record, Table, numbers, write_json_report};
 
 const BINNED: &str = "~ marks an estimate, and so are the best thresholds. Confusion counts are exact.";
 
-/// The metrics on a slice's line, with headings no wider than they have to be.
-const OF_A_SLICE: [(Metric, &str); 6] = [
-    (Metric::RocAuc, "ROC AUC"),
-    (Metric::Gauc, "GAUC"),
-    (Metric::GaucCoverage, "Coverage"),
-    (Metric::AveragePrecision, "Avg prec."),
-    (Metric::LogLoss, "Log loss"),
-    (Metric::CalibrationRatio, "Cal. ratio"),
-];
-
 impl Printable for Report {
     fn blocks(&self) -> Vec<Block<'_>> {
-        let mut blocks = gates::opening(&self.results);
-        let unit = self.results.first().and_then(|whole| unit::sentence(self, whole));
-        blocks.push(super::summary(self, unit, BINNED));
-        for (whole, parts) in slices::by_score(&self.results, |result| &result.slice) {
-            blocks.push(result::title(&whole.score, whole));
-            blocks.extend(result::blocks(whole, self.confidence));
-            blocks.push(gates::table(whole, parts));
-            blocks.extend(slice_tables(whole, parts, self.confidence));
-        }
+        let scores = slices::by_score(self, Evaluation::slice);
+        let results = Vec::from_iter(scores.iter().map(|score| score.whole));
+        let Some(first) = results.first() else { return Vec::new() };
+        let mut blocks = gates::opening(self);
+        blocks.push(run::summary(self, unit::sentence(self, first), BINNED));
+        let names = Vec::from_iter(results.iter().map(|whole| result::short_name(whole)));
+        let all_names = super::first_few(names.iter().cloned(), 6).join(", ");
+        blocks.push(Block::Title(format!("{all_names}: {}", result::classes(first))));
+        blocks.push(gates::table(self, &scores));
+        blocks.extend(Wholes { names, results, asked: Asked(question_of(self)) }.blocks());
+        blocks.extend(scores.iter().flat_map(|score| slice_tables(self, score)));
         blocks
     }
 
@@ -45,51 +40,72 @@ impl Printable for Report {
                         .with("score", Cell::text(&result.score))
                         .and(records::slice(&result.slice))
                         .and(records::counts(result))
-                        .and(unit::record(self, result))
-                        .and(records::evaluation(result, point))
-                        .and(records::gates(&result.verdicts()))
+                        .and(unit::record(self, result.clusters))
+                        .and(records::evaluation(&self.run, result, point))
+                        .and(records::gates(self, result))
+                        .and(records::direction(&self.run, &result.score))
+                        .and(records::cells(self))
                 })
             })
         })
     }
 
     fn asides(&self) -> Vec<String> {
-        super::dropped(self).into_iter().collect()
+        run::asides(self)
     }
 
     fn failure(&self) -> Option<String> {
-        super::failure(self, gates::failures(&self.results))
+        super::failure(self, gates::failures(self))
     }
 }
 
-fn slice_tables<'a>(whole: &Evaluation, parts: &'a [Evaluation], level: Option<f64>) -> Vec<Block<'a>> {
-    let is_shown =
-        |metric| metric == Metric::RocAuc || parts.iter().any(|part| part.metric(metric).is_some());
-    let shown: Vec<_> = OF_A_SLICE.into_iter().filter(|&(metric, _)| is_shown(metric)).collect();
-    let is_binned = whole.is_approximate(Metric::Gini);
-    let has_remarks = parts.iter().any(|part| result::why_no_auc(part).is_some());
+fn slice_tables<'a>(report: &'a Report, score: &OfScore<'a, Evaluation>) -> Vec<Block<'a>> {
+    let (whole, level, asked) = (score.whole, report.confidence, Asked(question_of(report)));
+    let order = Order::of(report);
+    let rates_at = asked.rates_of_slices();
+    let mut rates = Vec::new();
+    if asked.wants_thresholds(&[whole]) {
+        rates.extend([PointMetric::Precision, PointMetric::Recall]);
+        rates.extend(asked.0.cost_fp.map(|_| PointMetric::Cost));
+    }
+    let threshold = numbers::exact(whole.thresholds[0].threshold);
+    let of_rates = (!rates.is_empty()).then(|| format!("precision and recall at threshold {threshold}"));
+    let legend = Vec::from_iter([order.legend(), asked.legend(), of_rates].into_iter().flatten());
+
+    let mut metrics = result::metrics_in_a_line(&[whole]);
+    // Operating points need the width.
+    metrics.retain(|(metric, _)| {
+        rates_at.is_empty() || ![Metric::AveragePrecision, Metric::LogLoss].contains(metric)
+    });
+    let key = Metric::ALL.iter().copied().find(|metric| order.name() == Some(metric.name()));
+    let is_new = |key: &Metric| metrics.iter().all(|(metric, _)| metric != key);
+    if let Some(key) = key.filter(is_new) {
+        metrics.insert(0, (key, key.name()));
+    }
+    let heading_at = |&(index, rate): &(usize, PointMetric)| format!("at.{index}.{}", rate.name());
+    let order = order.without_column_if(|name| {
+        key.is_some()
+            || ["rows", "positives"].contains(&name)
+            || rates_at.iter().any(|at| heading_at(at) == name)
+    });
+
+    let has_remarks = score.parts.iter().any(|part| result::why_no_auc(part).is_some());
     let line = move |part: &Evaluation| {
-        let metrics = shown.iter().map(|&(metric, heading)| {
-            let level = level.filter(|_| metric == Metric::RocAuc);
-            let bounds = (is_binned && metric == Metric::RocAuc).then(|| {
-                let ends = part.bounds(metric).map(|bounds| numbers::bounds(bounds).map(Cell::Figure));
-                ["at least", "at most"].into_iter().zip(ends.unwrap_or([Cell::Blank, Cell::Blank]))
-            });
-            let interval = part.metric(metric).and(entry_of(metric, part.intervals()));
+        let at = rates_at.iter().map(|at @ &(index, rate)| {
+            let point = part.at[index].as_ref();
+            let level = level.filter(|_| rate == PointMetric::Recall && part.at.len() == 1);
+            let interval = point.and_then(|point| entry_of(rate, point.intervals()));
             Record::new()
-                .with(heading, result::metric_cell(part, metric))
-                .with_all(bounds.into_iter().flatten())
+                .with(heading_at(at), points::metric_cell(point, rate))
                 .and(interval_column(level, interval))
         });
-        let rates = [PointMetric::Precision, PointMetric::Recall]
-            .map(|metric| (metric, Cell::Metric(part.thresholds[0].metric(metric))));
         slices::sizes(part)
-            .and(metrics.collect())
-            .with_all(rates)
+            .and(order.column(part))
+            .and(result::in_a_line(part, &metrics, level))
+            .and(at.collect())
+            .with_all(rates.iter().map(|&rate| (rate, points::metric_cell(part.thresholds.first(), rate))))
             .and(gates::columns(&part.verdicts()))
             .and(slices::remark(has_remarks, result::why_no_auc(part)))
     };
-    let legend =
-        format!("precision and recall at threshold {}", numbers::exact(whole.thresholds[0].threshold));
-    slices::tables(&whole.score, &legend, parts, |part| &part.slice, line)
+    score.tables(&result::short_name(whole), &legend, line, gates::has_failed)
 }

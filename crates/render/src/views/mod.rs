@@ -1,38 +1,25 @@
 //! What each kind of report shows: blocks for people, and one flat sheet for CSV.
 
+mod asked;
 pub(crate) mod better;
 mod choices;
 mod comparison;
 mod curves;
+mod differences;
 mod evaluation;
 pub(crate) mod gates;
 mod points;
-mod records;
+pub(crate) mod records;
 mod result;
 pub(crate) mod run;
-mod slices;
+pub(crate) mod slices;
 pub(crate) mod unit;
+mod wholes;
 
-use bineval_model::{Interval, Method, Report};
+use bineval_model::{Interval, Report};
 
 pub use self::choices::Choices;
-use crate::output::numbers::{self, counted};
-use crate::output::{Block, Cell, Record};
-
-/// What was read, and the `unit` of any intervals. `caveat` says what the binned method means for this report.
-fn summary<T>(report: &Report<T>, unit: Option<String>, caveat: &str) -> Block<'static> {
-    let read = numbers::rows_from_files(report.rows, report.files);
-    let adapter = report.adapter.as_ref().map(|adapter| format!("counted on {adapter}"));
-    let facts: Vec<_> = [read].into_iter().chain(dropped(report)).chain(adapter).collect();
-    let caveat = (report.method == Method::Binned).then(|| format!("Binned method: {caveat}"));
-    let lines = [Some(facts.join("; ")), run::description(&report.run), unit, caveat];
-    Block::Lines(lines.into_iter().flatten().collect())
-}
-
-fn dropped<T>(report: &Report<T>) -> Option<String> {
-    (report.rows_dropped > 0)
-        .then(|| format!("{} dropped for missing values", counted(report.rows_dropped, "row")))
-}
+use crate::output::{Cell, Record, numbers};
 
 fn notes(notes: &[String]) -> impl Iterator<Item = String> {
     notes.iter().map(|note| format!("Note: {note}"))

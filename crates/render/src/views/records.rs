@@ -1,6 +1,9 @@
 //! The parts of results as columns of CSV. Their names are a promise to users, and follow those of gates.
 
-use bineval_model::{Delta, Evaluation, Interval, Point, Slice, Verdict};
+use bineval_model::{
+    Comparison, Delta, Evaluation, Gated, Interval, Metric, Point, PointMetric, Report, Run, Slice,
+    question_of,
+};
 
 use super::points::{self, IN_BRIEF};
 use super::{entry_of, result};
@@ -15,31 +18,59 @@ pub(super) fn slice(slice: &Slice) -> Record {
         .and(Record::new().with_all(values).under("slice"))
 }
 
-pub(super) fn counts(result: &Evaluation) -> Record {
+pub(crate) fn counts(result: &Evaluation) -> Record {
     let counts = [("rows", result.rows), ("positives", result.positives), ("negatives", result.negatives)];
     Record::new().with_all(counts.map(|(name, count)| (name, Cell::Count(count))))
 }
 
 /// The outer `None` is a metric that has no intervals.
-fn estimate(name: &str, value: Option<f64>, interval: Option<Option<Interval>>) -> Record {
+fn estimate(name: &str, value: Cell, interval: Option<Option<Interval>>) -> Record {
     let ends = interval.into_iter().flat_map(|interval| {
         let values = interval.map_or([None; 3], |found| [found.low, found.high, found.se].map(Some));
         ["low", "high", "se"].into_iter().zip(values.map(Cell::Metric))
     });
-    Record::new().with(name, Cell::Metric(value)).and(Record::new().with_all(ends).under(name))
+    Record::new().with(name, value).and(Record::new().with_all(ends).under(name))
 }
 
-pub(super) fn delta(name: &str, delta: Option<Delta>) -> Record {
-    let tests = delta.map_or([None; 3], |delta| [delta.z, delta.p, delta.q]);
-    estimate(name, delta.map(|delta| delta.value), Some(delta.and_then(|delta| delta.interval)))
-        .and(Record::new().with_all(["z", "p", "q"].into_iter().zip(tests.map(Cell::Metric))).under(name))
-        .under("delta")
+/// A metric of either table.
+pub(crate) trait Keyed {
+    fn key(self) -> &'static str;
 }
 
-pub(super) fn point(point: &Point) -> Record {
-    let metrics = point
-        .metrics()
-        .map(|(metric, value)| estimate(metric.name(), value, entry_of(metric, point.intervals())));
+impl Keyed for Metric {
+    fn key(self) -> &'static str {
+        self.name()
+    }
+}
+
+impl Keyed for PointMetric {
+    fn key(self) -> &'static str {
+        self.name()
+    }
+}
+
+fn delta((metric, delta): (impl Keyed, Option<Delta>)) -> Record {
+    let name = metric.key();
+    let parts = delta.map_or([None; 4], |delta| [delta.z, delta.p, delta.q, delta.relative]);
+    let parts = ["z", "p", "q", "relative"].into_iter().zip(parts.map(Cell::Metric));
+    estimate(name, Cell::Metric(delta.map(|delta| delta.value)), Some(delta.and_then(|delta| delta.interval)))
+        .and(Record::new().with_all(parts).under(name))
+}
+
+pub(crate) fn deltas(deltas: impl Iterator<Item = (impl Keyed, Option<Delta>)>) -> Record {
+    Record::from_iter(deltas.map(delta)).under("delta")
+}
+
+pub(crate) fn deltas_at(result: &Comparison) -> Record {
+    let of_point =
+        |index| Record::from_iter(result.deltas_at(index).map(delta)).under(&format!("delta.at.{index}"));
+    (0..result.baseline.at.len()).map(of_point).collect()
+}
+
+pub(crate) fn point(point: &Point) -> Record {
+    let metrics = point.metrics().map(|(metric, value)| {
+        estimate(metric.name(), points::cell(metric, value), entry_of(metric, point.intervals()))
+    });
     Record::new()
         .with("threshold", Cell::Exact(point.threshold))
         .with_all(["tp", "fp", "fn", "tn"].into_iter().zip(points::cells(point)))
@@ -48,12 +79,12 @@ pub(super) fn point(point: &Point) -> Record {
 }
 
 /// Everything about a result but its names, counts and gates, at one of its thresholds.
-pub(super) fn evaluation(result: &Evaluation, at: &Point) -> Record {
+pub(crate) fn evaluation(run: &Run, result: &Evaluation, at: &Point) -> Record {
     let metrics = result.metrics().map(|(metric, value)| {
         let bounds = result.bounds(metric).into_iter().flat_map(|bounds| {
             [("at_least", Cell::Exact(bounds.low)), ("at_most", Cell::Exact(bounds.high))]
         });
-        estimate(metric.name(), value.ok(), entry_of(metric, result.intervals()))
+        estimate(metric.name(), Cell::Metric(value.ok()), entry_of(metric, result.intervals()))
             .and(Record::new().with_all(bounds).under(metric.name()))
     });
     let estimates: Vec<_> = (result.metrics().map(|(metric, _)| metric))
@@ -65,6 +96,29 @@ pub(super) fn evaluation(result: &Evaluation, at: &Point) -> Record {
         .with_all((!estimates.is_empty()).then(|| ("approximate", Cell::Text(estimates.join(" ") + " best"))))
         .with("undefined", joined(&result::reasons(result), ". "))
         .with("notes", joined(&result.notes, " "))
+        .and(operating_points(run, result, at))
+}
+
+/// One that no score meets has the columns of `model`, all empty.
+fn operating_points(run: &Run, result: &Evaluation, model: &Point) -> Record {
+    Record::from_iter(run.at.iter().zip(&result.at).enumerate().map(|(index, (condition, found))| {
+        let name = format!("at.{index}");
+        let figures = found.as_ref().map_or_else(|| point(model).blanked(), point);
+        Record::new().with(&name, Cell::text(condition)).and(figures.under(&name))
+    }))
+}
+
+/// What the cells of points count.
+pub(super) fn cells<T>(report: &Report<T>) -> Record {
+    Record::new()
+        .with("cells", Cell::text(if report.weighted { "weight" } else { "rows" }))
+        .with_all(report.run.weight.as_ref().map(|column| ("weight", Cell::text(column))))
+}
+
+/// There only if some score of the run is read the other way.
+pub(super) fn direction(run: &Run, score: &str) -> Record {
+    let is_lower = Cell::Flag(run.lower_is_positive.iter().any(|name| name == score));
+    Record::new().with_all((!run.lower_is_positive.is_empty()).then_some(("lower_is_positive", is_lower)))
 }
 
 fn best(result: &Evaluation) -> Record {
@@ -77,14 +131,19 @@ fn best(result: &Evaluation) -> Record {
     }))
 }
 
-pub(super) fn gates(verdicts: &[Verdict]) -> Record {
-    Record::from_iter(verdicts.iter().zip(1..).map(|(verdict, number)| {
-        let name = format!("gate{number}");
+/// A gate has the same number in every row. Its columns are empty where it does not judge.
+pub(crate) fn gates<T: Gated>(report: &Report<T>, result: &T) -> Record {
+    Record::from_iter(question_of(report).all_gates().enumerate().map(|(index, _)| {
+        let name = format!("gate{}", index + 1);
+        let verdict = result.verdict(index);
+        let verdict = verdict.as_deref();
         let details = Record::new()
-            .with("value", Cell::Metric(verdict.value))
-            .with("passed", Cell::text(verdict.passed))
-            .with("reason", Cell::optional_text(verdict.reason.as_ref()));
-        Record::new().with(&name, Cell::text(&verdict.gate)).and(details.under(&name))
+            .with("value", Cell::Metric(verdict.and_then(|verdict| verdict.value)))
+            .with("passed", verdict.map_or(Cell::Blank, |verdict| Cell::Flag(verdict.passed)))
+            .with("reason", Cell::optional_text(verdict.and_then(|verdict| verdict.reason.as_ref())));
+        Record::new()
+            .with(&name, Cell::optional_text(verdict.map(|verdict| &verdict.gate)))
+            .and(details.under(&name))
     }))
 }
 

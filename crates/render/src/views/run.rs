@@ -1,25 +1,120 @@
 //! What a report is of, in words.
 
-use bineval_model::Run;
+use bineval_model::{Method, Report, Run, question_of};
 
-use super::first_few;
+use super::{asked, first_few};
+use crate::output::numbers::{self, counted};
+use crate::output::{Block, shortened};
 
 /// A shell's glob may have become thousands of inputs. JSON has them all.
 const INPUTS_SHOWN: usize = 5;
 
 /// One sentence, such as `Inputs: a.csv; label: y; where: age>=18`, unless there is nothing to say.
 pub(crate) fn description(run: &Run) -> Option<String> {
-    let inputs =
-        run.inputs.iter().map(|input| if input == "-" { "standard input".to_owned() } else { input.clone() });
     let parts = [
-        ("inputs", first_few(inputs, INPUTS_SHOWN).join(", ")),
+        ("inputs", listed(&run.inputs)),
         ("label", run.label.clone().unwrap_or_default()),
         ("positive", run.positive.clone().unwrap_or_default()),
         ("weight", run.weight.clone().unwrap_or_default()),
         ("where", run.filters.join(" and ")),
+        ("against", listed(&run.against)),
+        ("against where", run.against_filters.join(" and ")),
     ];
     let parts = parts.iter().filter(|(_, value)| !value.is_empty());
     let mut sentence = parts.map(|(name, value)| format!("{name}: {value}")).collect::<Vec<_>>().join("; ");
     sentence.get_mut(..1)?.make_ascii_uppercase();
     Some(format!("{sentence}; bineval {}", run.version))
+}
+
+fn listed(inputs: &[String]) -> String {
+    let name = |input: &String| if input == "-" { "standard input".to_owned() } else { input.clone() };
+    first_few(inputs.iter().map(name), INPUTS_SHOWN).join(", ")
+}
+
+/// The rows of the baseline and those of the candidate, where they are two samples.
+pub(super) fn samples(run: &Run) -> Option<[String; 2]> {
+    let sample = |inputs: &[String], filters: &[String]| {
+        let rows = if inputs.is_empty() { "the rows".to_owned() } else { listed(inputs) };
+        if filters.is_empty() { rows } else { format!("{rows} where {}", filters.join(" and ")) }
+    };
+    let against = if run.against.is_empty() { &run.inputs } else { &run.against };
+    run.has_two_samples().then(|| [sample(against, &run.against_filters), sample(&run.inputs, &run.filters)])
+}
+
+/// The [`facts`], and the `unit` of any intervals. `caveat` says what the binned method means for this report.
+pub(super) fn summary<T>(report: &Report<T>, unit: Option<String>, caveat: &str) -> Block<'static> {
+    let caveat = (report.method == Method::Binned).then(|| format!("Binned method: {caveat}"));
+    Block::Lines(facts(report).into_iter().chain(unit).chain(caveat).collect())
+}
+
+pub(super) fn title(run: &Run) -> Option<Block<'static>> {
+    run.title.clone().map(Block::Title)
+}
+
+/// What was read, how its numbers are to be taken, and which slices are not listed.
+pub(crate) fn facts<T>(report: &Report<T>) -> Vec<String> {
+    let cells = match report.weighted {
+        true => format!("cells are sums of {}, not numbers of rows", weight(&report.run)),
+        false => "cells count rows".to_owned(),
+    };
+    let read = numbers::rows_from_files(report.rows, report.files);
+    let adapter = report.adapter.as_ref().map(|adapter| format!("counted on {adapter}"));
+    let read = Vec::from_iter([Some(read), dropped(report), adapter, Some(cells)].into_iter().flatten());
+    let question = question_of(report);
+    let limits =
+        first_few(question.at.iter().chain(question.all_gates()).filter_map(|text| limit(report, text)), 3);
+    let sentences = [Some(read.join("; ")), description(&report.run), direction(&report.run)];
+    sentences.into_iter().flatten().chain(limits).chain(unlisted(report)).collect()
+}
+
+/// A state does not keep the name of its weights.
+fn weight(run: &Run) -> String {
+    run.weight
+        .as_deref()
+        .map_or_else(|| "the saved weights".to_owned(), |column| format!("the weight {}", shortened(column)))
+}
+
+/// A limit on a cell reads as a number of rows, which with weights it is not.
+pub(super) fn limit<T>(report: &Report<T>, text: &str) -> Option<String> {
+    (report.weighted && asked::mentions_a_cell(text))
+        .then(|| format!("In \"{text}\", a cell is a sum of {}, not a number of rows.", weight(&report.run)))
+}
+
+fn direction(run: &Run) -> Option<String> {
+    let scores =
+        first_few(run.lower_is_positive.iter().map(|score| shortened(score)), INPUTS_SHOWN).join(", ");
+    (!run.lower_is_positive.is_empty()).then(|| {
+        format!("Lower is positive for {scores}: a row is predicted positive at or below a threshold.")
+    })
+}
+
+fn dropped<T>(report: &Report<T>) -> Option<String> {
+    (report.rows_dropped > 0)
+        .then(|| format!("{} dropped for missing values", counted(report.rows_dropped, "row")))
+}
+
+fn unlisted<T>(report: &Report<T>) -> impl Iterator<Item = String> {
+    let question = question_of(report);
+    let hidden =
+        report.slices_hidden.filter(|&hidden| hidden > 0).zip(question.min_rows).map(|(hidden, rows)| {
+            format!(
+                "Hidden, and not judged: {} with fewer than {}.",
+                counted(hidden, "slice"),
+                counted(rows, "row")
+            )
+        });
+    let cut = question.top.filter(|_| !report.past_top.is_empty()).map(|top| {
+        let judged = if report.passed.is_some() { ", but judged" } else { "" };
+        let results = counted(report.past_top.len() as u64, "result");
+        format!(
+            "Not listed{judged}: {results} past the first {} of each slicing.",
+            counted(top as u64, "slice")
+        )
+    });
+    hidden.into_iter().chain(cut)
+}
+
+/// What CSV has no place for.
+pub(super) fn asides<T>(report: &Report<T>) -> Vec<String> {
+    dropped(report).into_iter().chain(unlisted(report)).collect()
 }

@@ -1,6 +1,6 @@
 //! What a report's intervals take as independent: rows, or the clusters of a column.
 
-use bineval_model::{Evaluation, Report};
+use bineval_model::{Comparison, Evaluation, Report};
 
 use crate::output::numbers::counted;
 use crate::output::{Cell, Record};
@@ -19,11 +19,19 @@ pub(crate) fn sentence<T>(report: &Report<T>, whole: &Evaluation) -> Option<Stri
     })
 }
 
+/// Two samples each have their own number of clusters, and may share some.
+pub(super) fn of_comparison(report: &Report<Comparison>, whole: &Comparison) -> Option<String> {
+    match report.cluster.as_ref().filter(|_| report.run.has_two_samples()) {
+        Some(column) => Some(format!("Intervals take the clusters of the column {column} as independent.")),
+        None => sentence(report, &whole.baseline),
+    }
+}
+
 /// The columns of CSV, which are named as the keys of JSON are.
-pub(super) fn record<T>(report: &Report<T>, result: &Evaluation) -> Record {
+pub(super) fn record<T>(report: &Report<T>, clusters: Option<u64>) -> Record {
     let unit = if report.cluster.is_some() { "cluster" } else { "row" };
     Record::new()
         .with_all(report.confidence.map(|_| ("unit", Cell::text(unit))))
         .with_all(report.cluster.as_ref().map(|column| ("cluster", Cell::text(column))))
-        .with_all(result.clusters.map(|clusters| ("clusters", Cell::Count(clusters))))
+        .with_all(clusters.map(|clusters| ("clusters", Cell::Count(clusters))))
 }

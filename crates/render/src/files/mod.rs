@@ -1,0 +1,92 @@
+//! A report as a file, in the format that the ending of its name stands for.
+
+mod format;
+mod junit;
+mod metrics;
+mod unique;
+
+use std::io::Write;
+
+use anyhow::{Result, bail};
+use bineval_model::{Comparison, Curve, Report};
+
+pub use self::format::FileFormat;
+use self::format::FileFormat::{Csv, Html, Json, Junit, Markdown, Metrics, Svg};
+use crate::output::{self, Format, Printable};
+use crate::plots::{compare_page, curve_svg, eval_page};
+use crate::views::Choices;
+
+/// A kind of report that can be written to files.
+pub trait Savable: Printable {
+    const FORMATS: &[FileFormat];
+
+    /// In one of those formats that is never printed.
+    fn write_unprinted(&self, format: FileFormat, output: &mut impl Write) -> Result<()>;
+}
+
+pub fn write(
+    report: &impl Savable,
+    format: FileFormat,
+    threads: usize,
+    output: &mut impl Write,
+) -> Result<()> {
+    match format {
+        Json => output::write(report, Format::Json, threads, output),
+        Csv => output::write(report, Format::Csv, threads, output),
+        Markdown => output::write(report, Format::Markdown, threads, output),
+        Html | Svg | Junit | Metrics => report.write_unprinted(format, output),
+    }
+}
+
+impl Savable for Report {
+    const FORMATS: &[FileFormat] = &[Json, Csv, Markdown, Html, Junit, Metrics];
+
+    fn write_unprinted(&self, format: FileFormat, output: &mut impl Write) -> Result<()> {
+        match format {
+            Html => Ok(output.write_all(eval_page(self)?.as_bytes())?),
+            Junit => junit::write_gates(self, output),
+            Metrics => metrics::write(self, output),
+            _ => lacks(format),
+        }
+    }
+}
+
+impl Savable for Report<Comparison> {
+    const FORMATS: &[FileFormat] = &[Json, Csv, Markdown, Html, Junit, Metrics];
+
+    fn write_unprinted(&self, format: FileFormat, output: &mut impl Write) -> Result<()> {
+        match format {
+            Html => Ok(output.write_all(compare_page(self)?.as_bytes())?),
+            Junit => junit::write_gates(self, output),
+            Metrics => metrics::write(self, output),
+            _ => lacks(format),
+        }
+    }
+}
+
+impl Savable for Choices {
+    const FORMATS: &[FileFormat] = &[Json, Csv, Markdown, Junit, Metrics];
+
+    fn write_unprinted(&self, format: FileFormat, output: &mut impl Write) -> Result<()> {
+        match format {
+            Junit => junit::write_choices(self, output),
+            Metrics => metrics::write(&self.report, output),
+            _ => lacks(format),
+        }
+    }
+}
+
+impl Savable for Report<Curve> {
+    const FORMATS: &[FileFormat] = &[Json, Csv, Markdown, Svg];
+
+    fn write_unprinted(&self, format: FileFormat, output: &mut impl Write) -> Result<()> {
+        match format {
+            Svg => Ok(output.write_all(curve_svg(self)?.as_bytes())?),
+            _ => lacks(format),
+        }
+    }
+}
+
+fn lacks(format: FileFormat) -> Result<()> {
+    bail!("this kind of report has no {} form", format.ending())
+}
