@@ -79,7 +79,7 @@ fn mistakes_are_usage_errors_that_name_the_way_out() {
         ("curve lift -", "", "gains"),
         (THRESHOLD, "", "--maximize"),
         (THRESHOLD, "--maximize f1 --minimize fpr", "--minimize"),
-        (THRESHOLD, "--maximize luck", "recall"),
+        (THRESHOLD, "--maximize recal", "recall"),
         (THRESHOLD, "--minimize cost", "--cost-fp"),
         ("compare - --label y --baseline old", "", "--candidate"),
         (COMPARE, "--method binned", "binned"),

@@ -2,11 +2,15 @@
 
 mod commands;
 mod differences;
+mod files;
 mod gates;
+mod long_markdown;
+mod questions;
 mod run;
 mod sheets;
 mod tables;
 mod threads;
+mod trackers;
 mod unit;
 mod users_text;
 
@@ -45,6 +49,12 @@ fn assert_line_starts(text: &str, start: &str) {
         squeezed(text).iter().any(|line| line.starts_with(start)),
         "no line starts {start:?} in:\n{text}"
     );
+}
+
+#[track_caller]
+fn line_of(text: &str, start: &str) -> String {
+    let line = squeezed(text).into_iter().find(|line| line.starts_with(start));
+    line.unwrap_or_else(|| panic!("no line starts {start:?} in:\n{text}"))
 }
 
 type Row = HashMap<String, String>;

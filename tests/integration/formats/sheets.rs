@@ -65,6 +65,28 @@ fn eval_has_a_row_for_each_result_and_threshold() {
 }
 
 #[test]
+fn operating_points_have_their_conditions_costs_and_differences() {
+    let flags = "--at fpr<=0.2 --at precision>2 --cost-fp 1 --cost-fn 2.5 --ci 0.9 --by device";
+    let (rows, results) = both_formats(EVAL, flags);
+    for (row, result) in rows.iter().zip(&results) {
+        assert_holds_all(row, "at.0.", &result["at"][0]);
+        assert_eq!([&row["at.0"], &row["at.1"], &row["at.1.recall"]], ["fpr<=0.2", "precision>2", ""]);
+    }
+    let (rows, results) = both_formats(COMPARE, flags);
+    for (row, result) in rows.iter().zip(&results) {
+        assert_holds_all(row, "delta.at.0.recall.", &result["delta"]["at"][0]["recall"]);
+        assert_holds_all(row, "candidate.at.0.", &result["candidate"]["at"][0]);
+    }
+}
+
+#[test]
+fn a_gate_keeps_its_number_where_others_do_not_judge() {
+    let (rows, _) = both_formats(EVAL, "--by device --require rows>10 --require-slices rows>1");
+    assert_eq!(column(&rows, "gate1.value"), ["11.0", "", ""]);
+    assert_eq!(column(&rows, "gate2.value"), ["", "5.0", "6.0"]);
+}
+
+#[test]
 fn the_slicing_tells_null_from_the_whole() {
     let output = on_rows(EVAL, "--by country --by device --format csv");
     let text = printed(&output, 0);
@@ -88,9 +110,12 @@ fn compare_has_the_differences_and_both_models() {
     let (rows, results) = both_formats(COMPARE, "--by device");
     assert_eq!((rows.len(), results.len()), (3, 3));
     for (row, result) in rows.iter().zip(&results) {
-        assert_eq!(result["delta"].as_object().unwrap().len(), 6 + 11);
+        assert_eq!(result["delta"].as_object().unwrap().len(), 6 + 15);
         for (metric, delta) in result["delta"].as_object().unwrap() {
-            assert_holds_all(row, &format!("delta.{metric}."), delta);
+            match delta {
+                Value::Null => assert_holds(row, &format!("delta.{metric}"), delta),
+                _ => assert_holds_all(row, &format!("delta.{metric}."), delta),
+            }
         }
         for model in ["baseline", "candidate"] {
             assert_holds(row, model, &result[model]["score"]);

@@ -73,7 +73,7 @@ fn with_many_thresholds_the_ends_of_intervals_stand_under_their_rates() {
     let place = lines.iter().position(|line| line.starts_with("0.5 ")).unwrap();
     for (line, end) in lines[place + 1..].iter().zip(["low", "high"]) {
         let [first, last] =
-            ["accuracy", "youden"].map(|rate| point["intervals"][rate][end].as_f64().unwrap());
+            ["accuracy", "lr_negative"].map(|rate| point["intervals"][rate][end].as_f64().unwrap());
         assert!(
             line.starts_with(&format!("90% {end} {first:.6} ")) && line.ends_with(&format!(" {last:.6}")),
             "{line}"
@@ -88,7 +88,8 @@ fn threshold_names_its_goal_and_shows_it_for_each_slice() {
     assert_line_starts(&text, "At threshold 0.2 ");
     assert_line_starts(&text, "device Threshold Precision Recall FPR F1 Accuracy TP FP FN TN");
     assert_line_starts(&text, "desk 0.4 1.000000 1.000000 0.000000 1.000000 1.000000 2 0 0 3");
-    assert_line_starts(&table(THRESHOLD, "--minimize cost --cost-fp 1 --cost-fn 5"), "Cost: 3");
+    let text = table(THRESHOLD, "--minimize cost --cost-fp 1 --cost-fn 5");
+    assert!(squeezed(&text).iter().any(|line| line.ends_with("Cost 3")), "{text}");
 }
 
 #[test]

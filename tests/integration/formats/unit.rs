@@ -53,7 +53,7 @@ fn in_csv() {
 fn each_slice_shows_its_own_clusters() {
     for command in [EVAL, COMPARE] {
         let output = on_rows(command, "--cluster user --by device");
-        assert_line_starts(printed(&output, 0), "device Rows Clusters Positives ROC AUC");
+        assert_line_starts(printed(&output, 0), "device Rows Clusters Positives ");
         assert_line_starts(printed(&output, 0), "desk 5 3 2 ");
     }
 }

@@ -20,10 +20,10 @@ impl FileFormat {
     /// Enough for all of any Markdown.
     pub const BYTES_TO_RECOGNIZE: u64 = 1 << 16;
 
-    /// By the ending, in any letter case. DVC's usual name, `metrics.json`, has no dot before that ending.
+    /// By the ending, in any letter case.
     pub fn of(path: &Path) -> Option<Self> {
-        let name = format!(".{}", path.file_name()?.to_string_lossy().to_ascii_lowercase());
-        let has_ending = |format: &Self| name.ends_with(format.ending()) && path.extension().is_some();
+        let name = path.file_name()?.to_string_lossy().to_ascii_lowercase();
+        let has_ending = |format: &Self| name.ends_with(format.ending());
         [Self::Metrics, Self::Json, Self::Csv, Self::Markdown, Self::Html, Self::Svg, Self::Junit]
             .into_iter()
             .find(has_ending)
@@ -81,6 +81,7 @@ fn is_markdown_report(text: &str) -> bool {
         line.is_empty()
             || line.starts_with("### ")
             || line.starts_with("and ")
+            || line.starts_with("Left out for length")
             || line.contains(": the value is ")
             || line.contains("; cells ")
     };

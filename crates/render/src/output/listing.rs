@@ -14,7 +14,7 @@ pub struct Listing<'a> {
 impl Listing<'_> {
     /// With every line, in order.
     pub(super) fn table(&self) -> Table<'_> {
-        let first = (self.len > 0).then(|| (self.line)(0)).unwrap_or_default();
+        let first = if self.len > 0 { (self.line)(0) } else { Record::new() };
         Table::streamed(first.names(), |visit| {
             (0..self.len).try_for_each(|place| visit(&(self.line)(place).into_cells()))
         })

@@ -87,7 +87,7 @@ impl<'a> Asked<'a> {
     }
 
     /// For the line of a slice, the operating points and their metrics. The more points, the fewer metrics.
-    pub(super) fn rates_of_slices(self) -> Vec<(usize, PointMetric)> {
+    pub(super) fn rates_of_slices(self, whole: &Evaluation) -> Vec<(usize, PointMetric)> {
         use PointMetric::*;
         const MOST_POINTS: usize = 10;
         let usual: &[_] = match self.0.at.len() {
@@ -97,7 +97,11 @@ impl<'a> Asked<'a> {
         };
         let cost = (self.0.cost_fp.is_some() && usual.len() > 1).then_some(Cost);
         let of_point = |index| usual.iter().copied().chain(cost).map(move |metric| (index, metric));
-        (0..self.0.at.len().min(MOST_POINTS)).flat_map(of_point).collect()
+        (0..whole.at.len())
+            .filter(|&index| whole.at[index].is_some())
+            .take(MOST_POINTS)
+            .flat_map(of_point)
+            .collect()
     }
 
     pub(super) fn is_deciles(self) -> bool {
@@ -110,7 +114,10 @@ impl<'a> Asked<'a> {
     pub(super) fn legend(self) -> Option<String> {
         let points =
             self.0.at.iter().enumerate().map(|(index, condition)| format!("at.{index} is {condition}"));
-        let points = super::first_few(points, 3).join(", ");
+        let points = match self.is_deciles() {
+            true => "at.0 to at.9 are the deciles".to_owned(),
+            false => super::first_few(points, 3).join(", "),
+        };
         (!points.is_empty()).then(|| format!("{points}, at the whole population's threshold"))
     }
 }

@@ -51,7 +51,7 @@ impl<'a> Differences<'a> {
                 .with("Rank", Cell::Count(rank as u64))
                 .with_all(self.0.passed.map(|_| ("Gates", Cell::text(gates::word(!has_failed)))))
                 .and(of_metric(Metric::RocAuc))
-                .and(has_log_loss.then(|| of_metric(Metric::LogLoss)).unwrap_or_default())
+                .and(if has_log_loss { of_metric(Metric::LogLoss) } else { Record::new() })
         };
         let baseline = result::short_name(&scores[0].whole.baseline);
         let title =
@@ -62,9 +62,11 @@ impl<'a> Differences<'a> {
     pub(super) fn of_whole(&self, whole: &Comparison) -> Vec<Block<'static>> {
         use PointMetric::*;
         let sides = [&whole.baseline, &whole.candidate];
-        let shown = result::metrics_shown(&sides, self.asked());
-        let of_metrics =
-            whole.deltas().filter(|(metric, _)| shown.contains(metric)).map(|(metric, delta)| {
+        let shown = sides.map(|side| result::metrics_shown(&[side], self.asked()));
+        let of_metrics = whole
+            .deltas()
+            .filter(|(metric, _)| shown.iter().all(|of_side| of_side.contains(metric)))
+            .map(|(metric, delta)| {
                 self.line(
                     "Metric",
                     metric,
@@ -121,7 +123,7 @@ impl<'a> Differences<'a> {
         let (level, asked, has_two_samples) = (self.level(), self.asked(), self.0.run.has_two_samples());
         let has_entropy = score.whole.delta(Metric::NormalizedEntropy).is_some();
         let metrics = [(Metric::RocAuc, "ROC AUC"), (Metric::NormalizedEntropy, "Norm. entropy")];
-        let rates_at = asked.rates_of_slices();
+        let rates_at = asked.rates_of_slices(&score.whole.candidate);
         let order = Order::of(self.0);
         let legend = [Some("the difference in each".to_owned()), order.legend(), asked.legend()];
         let heading_at = |&(index, rate): &(usize, PointMetric)| format!("delta.at.{index}.{}", rate.name());

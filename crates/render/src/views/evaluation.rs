@@ -62,7 +62,7 @@ impl Printable for Report {
 fn slice_tables<'a>(report: &'a Report, score: &OfScore<'a, Evaluation>) -> Vec<Block<'a>> {
     let (whole, level, asked) = (score.whole, report.confidence, Asked(question_of(report)));
     let order = Order::of(report);
-    let rates_at = asked.rates_of_slices();
+    let rates_at = asked.rates_of_slices(whole);
     let mut rates = Vec::new();
     if asked.wants_thresholds(&[whole]) {
         rates.extend([PointMetric::Precision, PointMetric::Recall]);

@@ -124,7 +124,10 @@ pub(super) fn word(passed: bool) -> &'static str {
 }
 
 fn with_reason(text: &str, verdict: &Verdict) -> String {
-    verdict.reason.as_ref().map_or_else(|| text.to_owned(), |reason| format!("{text} ({reason})"))
+    // The value is shown beside it, and says as much.
+    let reason = verdict.reason.as_deref().filter(|&reason| reason != "it is undefined");
+    let reason = reason.map(|reason| reason.trim_start_matches("it is undefined: "));
+    reason.map_or_else(|| text.to_owned(), |reason| format!("{text} ({reason})"))
 }
 
 /// A line for each gate and score, with the value of the whole population.
