@@ -44,14 +44,14 @@ pub(super) fn samples(run: &Run) -> Option<[String; 2]> {
 /// The [`facts`], and the `unit` of any intervals. `caveat` says what the binned method means for this report.
 pub(super) fn summary<T>(report: &Report<T>, unit: Option<String>, caveat: &str) -> Block<'static> {
     let caveat = (report.method == Method::Binned).then(|| format!("Binned method: {caveat}"));
-    Block::Lines(facts(report).into_iter().chain(unit).chain(caveat).collect())
+    Block::Lines(facts(report).into_iter().chain(past_top(report)).chain(unit).chain(caveat).collect())
 }
 
 pub(super) fn title(run: &Run) -> Option<Block<'static>> {
     run.title.clone().map(Block::Title)
 }
 
-/// What was read, how its numbers are to be taken, and which slices are not listed.
+/// What was read, how its numbers are to be taken, and how many slices are hidden.
 pub(crate) fn facts<T>(report: &Report<T>) -> Vec<String> {
     let cells = match report.weighted {
         true => format!("cells are sums of {}, not numbers of rows", weight(&report.run)),
@@ -64,7 +64,7 @@ pub(crate) fn facts<T>(report: &Report<T>) -> Vec<String> {
     let limits =
         first_few(question.at.iter().chain(question.all_gates()).filter_map(|text| limit(report, text)), 3);
     let sentences = [Some(read.join("; ")), description(&report.run), direction(&report.run)];
-    sentences.into_iter().flatten().chain(limits).chain(unlisted(report)).collect()
+    sentences.into_iter().flatten().chain(limits).chain(hidden(report)).collect()
 }
 
 /// A state does not keep the name of its weights.
@@ -93,28 +93,20 @@ fn dropped<T>(report: &Report<T>) -> Option<String> {
         .then(|| format!("{} dropped for missing values", counted(report.rows_dropped, "row")))
 }
 
-fn unlisted<T>(report: &Report<T>) -> impl Iterator<Item = String> {
-    let question = question_of(report);
-    let hidden =
-        report.slices_hidden.filter(|&hidden| hidden > 0).zip(question.min_rows).map(|(hidden, rows)| {
-            format!(
-                "Hidden, and not judged: {} with fewer than {}.",
-                counted(hidden, "slice"),
-                counted(rows, "row")
-            )
-        });
-    let cut = question.top.filter(|_| !report.past_top.is_empty()).map(|top| {
-        let judged = if report.passed.is_some() { ", but judged" } else { "" };
-        let results = counted(report.past_top.len() as u64, "result");
-        format!(
-            "Not listed{judged}: {results} past the first {} of each slicing.",
-            counted(top as u64, "slice")
-        )
-    });
-    hidden.into_iter().chain(cut)
+fn hidden<T>(report: &Report<T>) -> Option<String> {
+    let slices = counted(report.slices_hidden.filter(|&hidden| hidden > 0)?, "slice");
+    let rows = counted(question_of(report).min_rows?, "row");
+    Some(format!("Hidden, and not judged: {slices} with fewer than {rows}."))
+}
+
+fn past_top<T>(report: &Report<T>) -> Option<String> {
+    let top = counted(question_of(report).top.filter(|_| !report.past_top.is_empty())? as u64, "slice");
+    let judged = if report.passed.is_some() { ", but judged" } else { "" };
+    let results = counted(report.past_top.len() as u64, "result");
+    Some(format!("Not listed{judged}: {results} past the first {top} of each slicing."))
 }
 
 /// What CSV has no place for.
 pub(super) fn asides<T>(report: &Report<T>) -> Vec<String> {
-    dropped(report).into_iter().chain(unlisted(report)).collect()
+    [dropped(report), hidden(report), past_top(report)].into_iter().flatten().collect()
 }
