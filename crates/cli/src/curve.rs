@@ -1,13 +1,14 @@
 //! `bineval curve`.
 
-use std::path::PathBuf;
+use std::io::{self, IsTerminal, Write};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use bineval_engine::inputs;
 use bineval_model::request::values;
-use bineval_model::{CurveKind, Request};
+use bineval_model::{CurveKind, Report, Request};
 use bineval_render::curve_svg;
-use bineval_render::output::Format;
+use bineval_render::output::{Format, Printable, numbers, printable};
 use clap::Args;
 
 use crate::choices::{CURVE_KINDS, FORMATS, one_of};
@@ -18,12 +19,16 @@ use crate::steps;
 const EXAMPLES: &str = "Examples:
   bineval curve roc predictions.parquet --label y --score s > roc.csv
   bineval curve pr predictions.parquet --label y --score old --score new --points all
+  bineval curve roc markers.csv --label ill --score ferritin --at 'sensitivity>=0.9' --plot roc.svg
   bineval curve calibration predictions.parquet --label y --score s --by country --format table";
+
+const THRESHOLD: &str =
+    "Mark this cut-off on the plot. With --method binned, a saved state keeps exact counts at it; repeats";
 
 /// The points of a ROC, precision-recall, DET, gains or calibration curve
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
-#[command(mut_arg("threshold", |flag| flag.help(Points::THRESHOLD_FOR_STATE)))]
+#[command(mut_arg("threshold", |flag| flag.help(THRESHOLD)))]
 #[command(mut_arg("beta", |flag| flag.hide(true)))]
 pub(crate) struct Curve {
     #[arg(value_parser = one_of(CURVE_KINDS))]
@@ -34,12 +39,16 @@ pub(crate) struct Curve {
     input: Input,
     #[command(flatten)]
     metrics: Points,
+    /// Mark an operating point on the plot, such as 'fpr<=0.01'; repeats
+    #[arg(long, value_name = "M OP NUMBER", requires = "plot", help_heading = "Metrics")]
+    at: Vec<String>,
     /// At most this many points of each curve, all of them true ones
     #[arg(long, value_name = "N|all", default_value = "1000", help_heading = "Output")]
     #[arg(value_parser = parse_most_points)]
     points: MostPoints,
-    #[arg(long, value_parser = one_of(FORMATS), default_value = "csv", help_heading = "Output")]
-    format: Format,
+    /// [default: csv, but with --plot a terminal gets no points]
+    #[arg(long, value_parser = one_of(FORMATS), help_heading = "Output")]
+    format: Option<Format>,
     /// Also draw the curves
     #[arg(long, value_name = "FILE.svg", help_heading = "Output")]
     plot: Option<PathBuf>,
@@ -68,17 +77,37 @@ impl Curve {
             extension.is_none_or(|extension| extension.eq_ignore_ascii_case("svg")),
             "--plot writes SVG, so name a .svg file"
         );
+        ensure!(
+            self.at.is_empty() || self.kind != CurveKind::Calibration,
+            "a calibration curve has no thresholds for --at to mark"
+        );
         let mut request = Request::default();
         let input = self.input.fill(&mut request);
         self.scores.fill(&mut request);
         self.metrics.fill(&mut request);
         self.resources.fill(&mut request);
+        request.question.at = self.at;
+        request.question.plots = self.plot.is_some();
 
         let plot = steps::begin_picture(self.plot.as_deref(), &input, &request)?;
         let report =
             inputs::trace_curves(&input, request.clone(), self.kind, self.points.0, &Bar::context())?;
         let report = steps::receive(report);
         steps::draw(plot, &report, curve_svg)?;
-        steps::conclude(report, self.format, &request)
+        match (&self.plot, self.format) {
+            (Some(path), None) if io::stdout().is_terminal() => announce(&report, path),
+            (_, format) => steps::conclude(report, format.unwrap_or(Format::Csv), &request),
+        }
     }
+}
+
+/// One line in place of the points, which would flood the terminal of someone who asked for a picture.
+fn announce(report: &Report<bineval_model::Curve>, plot: &Path) -> Result<()> {
+    report.asides().iter().for_each(|aside| crate::tell("note", aside));
+    Ok(writeln!(
+        io::stdout(),
+        "Drew {} from {}. For its points, redirect the output or pass --format csv.",
+        printable(&plot.to_string_lossy()),
+        numbers::counted(report.rows, "row"),
+    )?)
 }

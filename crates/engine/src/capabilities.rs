@@ -88,8 +88,15 @@ const LIMITS: &[Limit] = {
         Limit {
             subject: "a curve or a search for a threshold",
             applies: |_, purpose| purpose == Purpose::Sweep,
-            lacks: &[Gates, Gauc, Clusters, Intervals, OperatingPoints, Sorting],
+            lacks: &[Gates, Gauc, Clusters, Intervals, Sorting],
             remedy: Remedy::Do("that is only for eval and compare"),
+        },
+        #[cfg(feature = "loader")]
+        Limit {
+            subject: "a curve or a search for a threshold",
+            applies: |request, purpose| purpose == Purpose::Sweep && !request.question.plots,
+            lacks: &[OperatingPoints],
+            remedy: Remedy::Do("that is only for eval and compare, and for the plot of a curve"),
         },
         Limit {
             subject: "the GPU backend",

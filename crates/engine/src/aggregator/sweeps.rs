@@ -61,8 +61,10 @@ impl Aggregator {
             ..RESIDENT_POINT_BYTES => Spillable::new(points, &setup.runtime.memory),
             _ => Spillable::on_disk(&points, &setup.runtime.memory),
         };
-        let trace = |subject: Subject, counts: CountsView| {
-            let settings = setup.job.settings_of(subject.column);
+        let job = &setup.job;
+        let settings = Vec::from_iter((0..job.head.scores.len()).map(|column| job.score_settings(column)));
+        let trace = |Subject { column, slice, .. }: Subject, counts: CountsView| {
+            let (score, settings) = (&job.head.scores[column], &settings[column]);
             let mut pieces = Vec::new();
             let keep = |points: Vec<RawPoint>| {
                 if !points.is_empty() {
@@ -71,11 +73,17 @@ impl Aggregator {
                 Ok(())
             };
             let note = counts.as_tally(|view| {
-                evaluator.trace(&evaluator.plan_under(&settings, view)?, view, kind, most_points, keep)
+                evaluator.trace(&evaluator.plan_under(&settings.asked, view)?, view, kind, most_points, keep)
             })?;
+            // A picture's areas and cut-offs are exact, which they would not be if it took them from thinned points.
+            let measured = job.request.question.plots.then(|| counts.measure(&evaluator, settings, false));
+            let evaluation = measured
+                .transpose()?
+                .map(|(measurements, _)| measurements.into_evaluation(score, slice.clone(), None));
             let is_approximate = matches!(counts, CountsView::Binned(_));
-            let traced = TracedCurve { kind, is_approximate, note, points: Arc::new(Points(pieces)) };
-            Ok(traced.into_curve(&setup.job.head.scores[subject.column], subject.slice.clone()))
+            let points = Arc::new(Points(pieces));
+            Ok(TracedCurve { kind, is_approximate, note, points, evaluation }
+                .into_curve(score, slice.clone()))
         };
         self.of_large_slices(&evaluator, trace, |curve| &curve.slice)
     }

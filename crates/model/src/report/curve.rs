@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::ser::{Error as _, Serialize, SerializeMap, SerializeSeq, Serializer};
 
-use super::{CurveKind, CurvePoint, RawPoint, Slice, Worded, curve_point};
+use super::{CurveKind, CurvePoint, Evaluation, RawPoint, Slice, Worded, curve_point};
 use crate::{Error, Interface};
 
 /// The curve of one score and slice.
@@ -23,6 +23,12 @@ pub struct Curve {
     /// Sentences for people. Their wording is not stable.
     pub notes: Vec<String>,
     stored: Arc<dyn StoredPoints>,
+    evaluation: Option<Box<Evaluation>>,
+}
+
+/// The metrics and cut-offs of a curve's rows, which it has only if it was traced for a picture.
+pub fn evaluation_of(curve: &Curve) -> Option<&Evaluation> {
+    curve.evaluation.as_deref()
 }
 
 /// The points of a curve, in pieces that each fit in memory.
@@ -38,11 +44,12 @@ pub struct TracedCurve {
     pub is_approximate: bool,
     pub note: Option<String>,
     pub points: Arc<dyn StoredPoints>,
+    pub evaluation: Option<Evaluation>,
 }
 
 impl TracedCurve {
     pub fn into_curve(self, score: &str, slice: Slice) -> Curve {
-        let Self { kind, is_approximate, note, points } = self;
+        let Self { kind, is_approximate, note, points, evaluation } = self;
         Curve {
             score: score.to_owned(),
             slice,
@@ -50,6 +57,7 @@ impl TracedCurve {
             is_approximate,
             notes: Vec::from_iter(note),
             stored: points,
+            evaluation: evaluation.map(Box::new),
         }
     }
 }

@@ -20,7 +20,7 @@ pub use cell_spread::{CANCELLED, CellSpread, Cells};
 pub use choice::{Choice, Found};
 pub(crate) use comparison::adjust_across_slices;
 pub use comparison::{Comparison, comparison, one_sided_comparison};
-pub use curve::{Curve, StoredPoints, TracedCurve};
+pub use curve::{Curve, StoredPoints, TracedCurve, evaluation_of};
 pub use curve_point::{CurveKind, CurvePoint, RawPoint, curve_point, raw_point};
 pub use delta::{Delta, Deltas, delta, rate_delta};
 pub use evaluation::{Best, Bounds, Evaluation, Measurements, Plots};

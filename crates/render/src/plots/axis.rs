@@ -7,7 +7,9 @@ use plotters::coord::ranged1d::{KeyPointHint, NoDefaultFormatting, Ranged, Value
 /// The share of an axis that is set aside at an end for values beyond its range.
 const GUTTER: f64 = 0.07;
 /// The share of an axis that a character of a label takes.
-const CHARACTER: f64 = 0.019;
+const CHARACTER: f64 = 0.022;
+/// The share of an axis that a label may reach past its end.
+const OVERHANG: f64 = 0.05;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Scale {
@@ -38,6 +40,8 @@ pub(super) struct Axis {
     high: f64,
     /// The labels of the gutters below and above the range.
     gutters: [Option<String>; 2],
+    /// Values with their labels, to take the place of round numbers.
+    labels: Option<Vec<(f64, String)>>,
 }
 
 impl Axis {
@@ -48,11 +52,18 @@ impl Axis {
             Scale::Logit => format!("{title} (logit scale)"),
             Scale::Probit => format!("{title} (probit scale)"),
         };
-        Self { title, scale, low, high, gutters: [None, None] }
+        Self { title, scale, low, high, gutters: [None, None], labels: None }
     }
 
     pub(super) fn unit(title: &str) -> Self {
         Self::new(title, Scale::Linear, 0.0, 1.0)
+    }
+
+    /// Spans `labels`, which ascend, and shows as many of them as fit.
+    pub(super) fn labelled(title: &str, labels: Vec<(f64, String)>) -> Self {
+        let [low, high] = [labels.first(), labels.last()].map(|end| end.map_or(0.0, |&(value, _)| value));
+        let margin = ((high - low) * 0.03).max(1.0);
+        Self { labels: Some(labels), ..Self::new(title, Scale::Linear, low - margin, high + margin) }
     }
 
     /// Sets room aside for those of `values` that are out of range. Without it they lie on the edge.
@@ -94,13 +105,15 @@ impl Axis {
         let ends = [f64::NEG_INFINITY, f64::INFINITY].map(|end| self.position(end));
         let gutters = ends.into_iter().zip(&self.gutters).filter_map(|(at, name)| Some((at, name.clone()?)));
         let mut ticks: Vec<_> = gutters.collect();
-        for value in self.round_values() {
+        let round = || self.round_values().into_iter().map(|value| (value, label(value))).collect();
+        for (value, text) in self.labels.clone().unwrap_or_else(round) {
             let at = self.position(value);
-            let text = label(value);
+            let is_within =
+                self.labels.is_none() || at + CHARACTER * text.len() as f64 / 2.0 <= 1.0 + OVERHANG;
             let is_clear = |(other, name): &(f64, String)| {
                 (at - other).abs() > CHARACTER * ((text.len() + name.len()) as f64 / 2.0 + 1.5)
             };
-            if ticks.iter().all(is_clear) {
+            if is_within && ticks.iter().all(is_clear) {
                 ticks.push((at, text));
             }
         }

@@ -1,11 +1,38 @@
 //! Values as the page's tables show them.
 
-use bineval_model::{Delta, Evaluation, Interval, Metric, Verdict};
+use bineval_model::{Delta, Evaluation, Interval, Metric, Point, PointMetric, Verdict};
 use serde::Serialize;
 
 use crate::output::numbers;
 use crate::views::better::BetterModel;
 use crate::views::gates;
+
+#[derive(Default, Serialize)]
+pub(super) struct PageTable {
+    pub(super) columns: Vec<String>,
+    pub(super) rows: Vec<Vec<PageCell>>,
+    /// Sentences under it.
+    pub(super) remarks: Vec<String>,
+}
+
+/// A heading, and a cell for each row.
+pub(super) type Column = (String, Vec<PageCell>);
+
+impl PageTable {
+    pub(super) fn of_columns(columns: Vec<Column>) -> Self {
+        let mut table = Self::default();
+        for (title, cells) in columns {
+            table.columns.push(title);
+            table.rows.resize_with(cells.len(), Vec::new);
+            table.rows.iter_mut().zip(cells).for_each(|(row, cell)| row.push(cell));
+        }
+        table
+    }
+}
+
+pub(super) fn column<T>(title: impl ToString, results: &[&T], cell: impl Fn(&T) -> PageCell) -> Column {
+    (title.to_string(), results.iter().map(|result| cell(result)).collect())
+}
 
 #[derive(Default, Serialize)]
 pub(super) struct PageCell {
@@ -14,7 +41,7 @@ pub(super) struct PageCell {
     pub(super) details: Vec<String>,
     /// The number to sort by, as JavaScript reads it.
     pub(super) key: Option<String>,
-    /// A class of the style sheet.
+    /// Classes of the style sheet.
     pub(super) tone: Option<&'static str>,
     /// The low end, the value and the high end of a difference, in percent. Zero is at 50.
     pub(super) whisker: Option<[String; 3]>,
@@ -23,6 +50,11 @@ pub(super) struct PageCell {
 impl PageCell {
     pub(super) fn words(text: String) -> Self {
         Self { text, tone: Some("words"), ..Self::default() }
+    }
+
+    /// A number that is already written out.
+    pub(super) fn figure(text: String) -> Self {
+        Self { text, ..Self::default() }
     }
 
     pub(super) fn count(count: u64) -> Self {
@@ -51,9 +83,23 @@ impl PageCell {
         cell
     }
 
+    /// Undefined where there is no point.
+    pub(super) fn rate(point: Option<&Point>, metric: PointMetric) -> Self {
+        let value = point.and_then(|point| point.metric(metric));
+        let interval = point.and_then(|point| point.interval(metric));
+        let mut cell = Self::number(value);
+        if let Some(cost) = value.filter(|_| metric == PointMetric::Cost) {
+            cell.text = numbers::weight(cost);
+            cell.details.extend(interval.map(|interval| numbers::interval(interval, numbers::weight)));
+        } else {
+            cell.details.extend(interval.map(range));
+        }
+        cell
+    }
+
     pub(super) fn verdict(verdict: &Verdict) -> Self {
         let value = Self::number(verdict.value);
-        let (word, tone) = if verdict.passed { ("passed", "good") } else { ("FAILED", "bad") };
+        let (word, tone) = if verdict.passed { ("passed", "long good") } else { ("FAILED", "long bad") };
         let details = verdict.reason.iter().cloned().collect();
         Self { text: format!("{} {word}", gates::value(verdict)), details, tone: Some(tone), ..value }
     }
@@ -93,6 +139,6 @@ pub(super) fn reach(deltas: impl Iterator<Item = Delta>) -> f64 {
         .unwrap_or(1.0)
 }
 
-pub(super) fn range(interval: Interval) -> String {
+fn range(interval: Interval) -> String {
     numbers::interval(interval, |end| numbers::metric(Some(end)))
 }

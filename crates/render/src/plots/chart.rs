@@ -25,7 +25,7 @@ const INK: RGBColor = RGBColor(0x3b, 0x45, 0x52);
 const GRID: RGBColor = RGBColor(0xe9, 0xec, 0xf0);
 
 /// The room around the axes: above, to the right, below and to the left.
-pub(super) const MARGINS: [i32; 4] = [10, 18, 44, 60];
+pub(super) const MARGINS: [i32; 4] = [10, 18, 44, 62];
 
 pub(super) type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
 
@@ -41,6 +41,11 @@ pub(super) enum Stroke {
     Guide,
     Dots,
     Rings,
+    Squares,
+    /// Each two spots are the ends of an interval.
+    Whiskers,
+    /// The spots go round a faint area.
+    Band,
     /// Each two spots are the opposite corners of a bar.
     Bars,
 }
@@ -65,8 +70,11 @@ impl Pen {
     }
 
     pub(super) fn css_colour(self) -> String {
-        let RGBColor(red, green, blue) = self.colour;
-        format!("#{red:02x}{green:02x}{blue:02x}")
+        match self.colour {
+            // Black would vanish in the dark theme.
+            RGBColor(0, 0, 0) => "var(--ink)".to_owned(),
+            RGBColor(red, green, blue) => format!("#{red:02x}{green:02x}{blue:02x}"),
+        }
     }
 
     /// Draws through `points`, which are in the units of the zoomed `area`.
@@ -82,6 +90,15 @@ impl Pen {
             Stroke::Rings => {
                 points.into_iter().try_for_each(|at| area.draw(&Circle::new(at, 7 * ZOOM, style(4))))
             }
+            Stroke::Squares => points.into_iter().try_for_each(|(x, y)| {
+                let corners = [(x - 4 * ZOOM, y - 4 * ZOOM), (x + 4 * ZOOM, y + 4 * ZOOM)];
+                area.draw(&Rectangle::new(corners, self.colour.filled()))?;
+                area.draw(&Rectangle::new(corners, INK.stroke_width(ZOOM.unsigned_abs())))
+            }),
+            Stroke::Whiskers => {
+                points.chunks_exact(2).try_for_each(|ends| area.draw(&PathElement::new(ends, style(2))))
+            }
+            Stroke::Band => area.draw(&Polygon::new(points, self.colour.mix(0.2))),
             Stroke::Bars => points.chunks_exact(2).try_for_each(|corners| {
                 area.draw(&Rectangle::new([corners[0], corners[1]], self.colour.mix(0.55).filled()))
             }),
@@ -94,12 +111,14 @@ pub(super) struct Chart {
     pub(super) x: Axis,
     pub(super) y: Axis,
     pub(super) marks: Vec<(Pen, Vec<Spot>)>,
+    /// Short texts, each beside its spot.
+    pub(super) tags: Vec<(Spot, String)>,
     pub(super) legend: Vec<(Pen, String)>,
 }
 
 impl Chart {
     pub(super) fn new(x: Axis, y: Axis) -> Self {
-        Self { x, y, marks: Vec::new(), legend: Vec::new() }
+        Self { x, y, marks: Vec::new(), tags: Vec::new(), legend: Vec::new() }
     }
 
     pub(super) fn spot(&self, (x, y): (f64, f64)) -> Spot {
@@ -112,6 +131,11 @@ impl Chart {
         let mut spots = Vec::new();
         values.into_iter().for_each(|value| push_thinned(&mut spots, self.spot(value), is_near));
         self.marks.push((pen, spots));
+    }
+
+    /// Adds a mark at every one of `values`.
+    pub(super) fn mark(&mut self, pen: Pen, values: impl IntoIterator<Item = (f64, f64)>) {
+        self.marks.push((pen, values.into_iter().map(|value| self.spot(value)).collect()));
     }
 
     pub(super) fn name(&mut self, pen: Pen, name: impl Into<String>) {
@@ -140,6 +164,10 @@ impl Chart {
         for (pen, spots) in &self.marks {
             let points = spots.iter().map(|spot| chart.backend_coord(spot));
             pen.draw(area, points.map(|(x, y)| (x - left, y - top)).collect())?;
+        }
+        for (spot, text) in &self.tags {
+            let (x, y) = chart.backend_coord(spot);
+            area.draw_text(text, &font(11.5), (x - left + 6 * ZOOM, y - top + 6 * ZOOM))?;
         }
         Ok(())
     }

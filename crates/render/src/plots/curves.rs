@@ -7,15 +7,16 @@ use super::chart::{Chart, Pen, Stroke};
 
 /// A line with no more points than this shows each as a dot, since nothing between them was observed.
 pub(super) const FEW_POINTS: usize = 32;
-/// Under this prevalence, a precision curve would lie on the floor of a linear axis.
-const RARE: f64 = 0.02;
+/// Under this prevalence, a precision curve would lie on the floor of a linear axis, and the useful part of a ROC
+/// curve on its wall.
+pub(super) const RARE: f64 = 0.02;
 /// A log axis spans no more than this ratio.
 const WIDEST_RATIO: f64 = 1e7;
 
 pub(super) struct Line {
     pub(super) name: String,
     pub(super) pen: Pen,
-    /// Thresholds descend. Points with an undefined coordinate are left out.
+    /// From flagging least to flagging most. Points with an undefined coordinate are left out.
     pub(super) points: Vec<(f64, f64)>,
 }
 
@@ -49,6 +50,30 @@ pub(super) fn chart(kind: CurveKind, lines: &[Line]) -> Chart {
         CurveKind::Det => detection_error(lines),
         _ => calibration(lines),
     }
+}
+
+/// For rare positives, where only low false positive rates are of use.
+pub(super) fn logarithmic_roc(lines: &[Line]) -> Chart {
+    let rates = || values(lines).map(|(rate, _)| rate);
+    let low = least_positive(rates()).clamp(WIDEST_RATIO.recip(), 0.01);
+    let x = Axis::new("False positive rate", Scale::Log, low, 1.0).with_gutters(rates());
+    let mut chart = Chart::new(x, Axis::unit("True positive rate"));
+    chart.plot(Pen::GUIDE, bent(&[(low, low), (1.0, 1.0)], low));
+    lines.iter().for_each(|line| add(&mut chart, line, bent(&line.points, low)));
+    chart.name(Pen::GUIDE, "Chance");
+    chart
+}
+
+/// Adds points along each long straight stretch of `path`, which a log axis from `low` shows as a curve.
+fn bent(path: &[(f64, f64)], low: f64) -> Vec<(f64, f64)> {
+    const STEP: f64 = 1.15;
+    let stretches = path.windows(2).flat_map(|ends| {
+        let ((from_x, from_y), (to_x, to_y)) = (ends[0], ends[1]);
+        let between = std::iter::successors(Some((from_x * STEP).max(low)), |x| Some(x * STEP));
+        let on_line = move |x| (x, from_y + (to_y - from_y) * (x - from_x) / (to_x - from_x));
+        between.take_while(move |&x| x < to_x).map(on_line).chain([ends[1]])
+    });
+    path.first().copied().into_iter().chain(stretches).collect()
 }
 
 pub(super) fn lift(lines: &[Line]) -> Chart {

@@ -1,18 +1,32 @@
-//! The head of a comparison's page: a card for each metric's difference, and a table of those of the rates.
+//! The head of a comparison's page. For each candidate: a card for each metric's difference, and tables of rates.
 
-use bineval_model::{Comparison, Delta, Metric, MetricTable, PointMetric};
+use bineval_model::{Comparison, Delta, Metric, MetricTable, PointMetric, question_of};
 use serde::Serialize;
 
-use super::cells::{self, PageCell};
+use super::cells::{self, PageCell, PageTable};
+use super::cut_offs::{self, CutOff, Place};
+use super::outline::{Outline, Series, is_probability, needs_probabilities};
+use super::words;
 use crate::output::numbers;
 use crate::views::better::{self, BetterModel};
 
+const MOST_CANDIDATES: usize = 12;
+/// Of all candidates together.
+const MOST_RATE_TABLES: usize = 24;
+
 #[derive(Serialize)]
 pub(super) struct Differences {
+    candidates: Vec<Candidate>,
+    remark: Option<String>,
+}
+
+#[derive(Serialize)]
+struct Candidate {
+    title: String,
     metrics: Vec<Difference>,
-    /// The one that the rates are taken at.
-    threshold: String,
-    rates: Vec<Difference>,
+    /// Each with the name of its cut-off.
+    rates: Vec<(String, PageTable)>,
+    remark: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -22,29 +36,76 @@ struct Difference {
     verdict: Option<&'static str>,
     baseline: String,
     candidate: String,
+    /// Such as `+1.20%`, of the baseline's value.
+    relative: Option<String>,
     test: Option<String>,
 }
 
 impl Differences {
-    pub(super) fn new(whole: &Comparison, level: f64) -> Self {
+    pub(super) fn new(outline: &Outline<Comparison>) -> Self {
+        let shown = &outline.series[..outline.series.len().min(MOST_CANDIDATES)];
+        let candidate = |series| Candidate::new(series, outline, MOST_RATE_TABLES / shown.len());
+        Self {
+            candidates: shown.iter().map(candidate).collect(),
+            remark: words::only_first(shown.len(), outline.series.len(), "comparisons are shown"),
+        }
+    }
+}
+
+impl Candidate {
+    fn new(series: &Series<Comparison>, outline: &Outline<Comparison>, most_tables: usize) -> Self {
+        let (report, whole) = (outline.report, series.whole);
+        let level = report.confidence.unwrap_or_default();
         let models = [&whole.baseline, &whole.candidate];
+        let are_probabilities = models.into_iter().all(is_probability);
         let of_metric = |(metric, delta): (Metric, _)| {
             Difference::new(metric, delta, models.map(|model| model.metric(metric)), whole, level)
         };
-        let of_rate = |(metric, delta): (PointMetric, _)| {
-            Difference::new(
-                metric,
-                delta,
-                models.map(|model| model.thresholds[0].metric(metric)),
-                whole,
-                level,
-            )
-        };
-        Self {
-            metrics: whole.deltas().map(of_metric).collect(),
-            threshold: numbers::exact(whole.baseline.thresholds[0].threshold),
-            rates: whole.rate_deltas().map(of_rate).collect(),
+        let deltas = whole.deltas().filter(|&(metric, _)| are_probabilities || !needs_probabilities(metric));
+
+        // Of the thresholds, only the first has differences.
+        let mut compared = cut_offs::asked(report);
+        compared.retain(|cut_off| !matches!(cut_off.place, Place::Threshold(1..)));
+        if are_probabilities && question_of(report).thresholds.is_empty() {
+            compared.push(cut_offs::first_threshold(report));
         }
+        let table = |cut_off: &CutOff| (cut_off.name.clone(), rates(whole, cut_off, level));
+        Self {
+            title: match report.run.has_two_samples() {
+                true => format!("{}: the candidate sample minus the baseline sample", series.name),
+                false => {
+                    format!("Candidate {} minus baseline {}", series.name, words::name(&whole.baseline.score))
+                }
+            },
+            metrics: deltas.map(of_metric).collect(),
+            rates: compared.iter().take(most_tables).map(table).collect(),
+            remark: words::only_first(most_tables, compared.len(), "points have a table of rates"),
+        }
+    }
+}
+
+fn rates(whole: &Comparison, cut_off: &CutOff, level: f64) -> PageTable {
+    let deltas: Vec<_> = match cut_off.place {
+        Place::Threshold(_) => whole.rate_deltas().collect(),
+        Place::OperatingPoint(index) => whole.deltas_at(index).collect(),
+    };
+    let points = [&whole.baseline, &whole.candidate].map(|model| cut_off.point(model));
+    let row = |(metric, delta): (PointMetric, _)| {
+        let values = points.map(|point| point?.metric(metric));
+        let rate = Difference::new(metric, delta, values, whole, level);
+        let verdict = PageCell::words(rate.verdict.unwrap_or_default().to_owned());
+        vec![
+            PageCell::words(rate.title),
+            PageCell::figure(rate.baseline),
+            PageCell::figure(rate.candidate),
+            rate.cell,
+            PageCell { details: Vec::from_iter(rate.test), ..verdict },
+        ]
+    };
+    PageTable {
+        columns: ["Rate", "Baseline", "Candidate", "Difference", "Verdict"].map(String::from).into(),
+        rows: deltas.into_iter().map(row).collect(),
+        remarks: Vec::new(),
     }
 }
 
@@ -72,6 +133,7 @@ impl Difference {
             }),
             baseline,
             candidate,
+            relative: delta.and_then(|delta| delta.relative).map(|share| format!("{:+.2}%", 100.0 * share)),
             test: test.map(|(z, p)| format!("z = {z:.2}, p-value {}", numbers::p_value(p))),
         }
     }

@@ -15,7 +15,7 @@ const TAIL: f64 = 0.001;
 /// With more than this share of the rows in a twentieth of a linear axis, another scale is tried.
 const CROWDED: f64 = 0.3;
 
-/// The rows from one threshold up to the next, as shares of the negatives and of the positives.
+/// The rows that one threshold flags and the one before it does not, as shares of the negatives and of the positives.
 #[derive(Clone, Copy)]
 struct Span {
     score: f64,
@@ -27,10 +27,11 @@ pub(super) struct Scores<'a> {
     /// Ascending.
     spans: Vec<Span>,
     axis: Axis,
+    is_lower_positive: bool,
 }
 
 impl<'a> Scores<'a> {
-    pub(super) fn new(points: &'a [Point]) -> Self {
+    pub(super) fn new(points: &'a [Point], is_lower_positive: bool) -> Self {
         let rates = |point: &Point| {
             [PointMetric::Fpr, PointMetric::Recall].map(|rate| point.metric(rate).unwrap_or(0.0))
         };
@@ -39,8 +40,11 @@ impl<'a> Scores<'a> {
             let after = rates(&pair[1]);
             Span { score: pair[1].threshold, shares: [after[0] - before[0], after[1] - before[1]] }
         };
-        let spans: Vec<_> = points.windows(2).rev().map(span).collect();
-        Self { points, axis: choose_axis(&spans), spans }
+        let mut spans: Vec<_> = points.windows(2).map(span).collect();
+        if !is_lower_positive {
+            spans.reverse();
+        }
+        Self { points, axis: choose_axis(&spans), spans, is_lower_positive }
     }
 
     pub(super) fn distribution(&self, pen: Pen) -> Chart {
@@ -81,11 +85,17 @@ impl<'a> Scores<'a> {
 
     /// Bars differ in width, so it is a bar's area that shows its share.
     fn bars(&self) -> Vec<([f64; 2], [f64; 2])> {
-        let at = |span: &Span| self.axis.position(span.score);
+        // Where lower is positive, a span reaches down from its score, so the bars are laid out in a mirror.
+        let mirror = if self.is_lower_positive { -1.0 } else { 1.0 };
+        let at = |span: &Span| mirror * self.axis.position(span.score);
+        let mut all = self.spans.clone();
+        if self.is_lower_positive {
+            all.reverse();
+        }
         let mut bars = Vec::new();
         let is_same_part =
             |a: &Span, b: &Span| at(a) == at(b) || self.axis.holds(a.score) && self.axis.holds(b.score);
-        for mut rest in self.spans.chunk_by(is_same_part) {
+        for mut rest in all.chunk_by(is_same_part) {
             let end = at(&rest[rest.len() - 1]);
             if end - at(&rest[0]) < BAR {
                 bars.push(self.spike(rest));
@@ -95,7 +105,8 @@ impl<'a> Scores<'a> {
                 let next = rest.iter().position(|span| at(span) >= left + BAR && at(span) <= end - BAR / 2.0);
                 let (spans, after) = rest.split_at(next.unwrap_or(rest.len()));
                 let right = after.first().map_or(end, at);
-                bars.push(([left, right], total(spans).map(|share| share * BAR / (right - left))));
+                let edges = if self.is_lower_positive { [-right, -left] } else { [left, right] };
+                bars.push((edges, total(spans).map(|share| share * BAR / (right - left))));
                 rest = after;
             }
         }
@@ -113,7 +124,7 @@ impl<'a> Scores<'a> {
             let pen = Pen::nth(index);
             chart.name(pen, format!("{metric}{}", if values.is_empty() { ": undefined" } else { "" }));
             if is_discrete(&self.spans) {
-                // A threshold between two scores flags the same rows as the higher one.
+                // A threshold between two scores flags the same rows as the one that flags less.
                 let steps = values.windows(2).flat_map(|pair| [pair[0], (pair[1].0, pair[0].1), pair[1]]);
                 chart.plot(pen, steps);
                 chart.plot(pen.with(Stroke::Dots), values);

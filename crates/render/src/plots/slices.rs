@@ -1,173 +1,185 @@
-//! The table of slices, of which only the most telling are shown when there are too many.
+//! The table of slices, failures first. Only the most telling are shown when there are too many.
 
-use std::cmp::Reverse;
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap, HashSet};
 
-use bineval_model::{Comparison, Evaluation, Metric, PointMetric};
-use serde::Serialize;
+use bineval_model::{Judged, Slice, SortKey, question_of};
 
-use super::cells::{self, PageCell};
+use super::cells::{Column, PageCell, PageTable, column};
+use super::gates::fails;
+use super::outline::{self, Outline};
+use super::slice_columns::Tabled;
 use super::words;
-use crate::output::numbers;
-use crate::views::better::{self, BetterModel};
-use crate::views::gates::Named;
+use crate::output::numbers::{count, counted};
 
-const METRICS: [Metric; 8] = {
-    use Metric::*;
-    [Prevalence, RocAuc, PartialAuc, Gauc, AveragePrecision, LogLoss, Brier, CalibrationRatio]
-};
+/// The column of verdicts speaks for all gates.
+const MOST_GATE_COLUMNS: usize = 12;
 
-/// A difference takes a wide column, so the others are left to CSV and JSON.
-const DELTAS: [Metric; 5] = {
-    use Metric::*;
-    [RocAuc, Gauc, AveragePrecision, LogLoss, Brier]
-};
-
-/// Each cell takes about a kilobyte while the page is made, so a table with many gates has fewer rows.
-const MOST_GATE_CELLS: usize = 20_000;
-
-#[derive(Default, Serialize)]
-pub(super) struct SliceTable {
-    columns: Vec<String>,
-    rows: Vec<Vec<PageCell>>,
-    remarks: Vec<String>,
+/// The results of one slice, each with the index of its series.
+struct Entry<'a, T> {
+    slice: &'a Slice,
+    results: Vec<(usize, &'a T)>,
+    /// Its place in the report.
+    order: usize,
+    /// The lower, the more it deserves a place.
+    rank: u64,
+    passes: bool,
 }
 
-/// A result that may be of a slice.
-pub(super) trait Sliced: Named {
-    fn evaluations(&self) -> Vec<&Evaluation>;
-    /// The headings and cells that come between the slice's name and its gates.
-    fn columns(shown: &[&Self], level: f64) -> Vec<(String, Vec<PageCell>)>;
-    /// What those leave unsaid.
-    fn legend(_level: f64) -> Option<String> {
-        None
-    }
+pub(super) struct Slices<'a, T> {
+    outline: &'a Outline<'a, T>,
+    /// The most telling come first.
+    entries: Vec<Entry<'a, T>>,
+    /// What the report itself leaves out.
+    omissions: Vec<String>,
 }
 
-impl Sliced for Evaluation {
-    fn evaluations(&self) -> Vec<&Evaluation> {
-        vec![self]
-    }
-
-    fn columns(shown: &[&Self], _level: f64) -> Vec<(String, Vec<PageCell>)> {
-        let mut columns = Vec::new();
-        if shown.iter().any(|result| result.score != shown[0].score) {
-            columns.push(column("Score", shown, |result| PageCell::words(words::name(&result.score))));
-        }
-        columns.extend(sizes(shown));
-        for metric in METRICS {
-            if shown[0].metrics().any(|(computed, _)| computed == metric) {
-                columns.push(column(metric, shown, |result| PageCell::metric(result, metric)));
+impl<'a, T: Tabled + Judged> Slices<'a, T> {
+    pub(super) fn new(outline: &'a Outline<'a, T>) -> Self {
+        let is_sorted = question_of(outline.report).sort.is_some();
+        let mut entries: Vec<Entry<T>> = Vec::new();
+        // Sorting gives each series an order of its own, and a top of its own.
+        let mut orders = HashMap::new();
+        for (index, series) in outline.series.iter().enumerate() {
+            let slicings = series.slices.chunk_by(|a, b| keys(a.slice()).eq(keys(b.slice())));
+            for (place, result) in slicings.flat_map(|slicing| (0..).zip(slicing)) {
+                let slice = result.slice();
+                let order = *orders.entry(slice).or_insert(entries.len());
+                if order == entries.len() {
+                    let rows: u64 = result.sides().iter().map(|side| side.rows).sum();
+                    let rank = if is_sorted { place } else { u64::MAX - rows };
+                    entries.push(Entry { slice, results: Vec::new(), order, rank, passes: true });
+                }
+                entries[order].results.push((index, result));
+                entries[order].passes &= !fails(result);
             }
         }
-        let Some(first) = shown[0].thresholds.first() else { return columns };
-        for metric in [PointMetric::Precision, PointMetric::Recall] {
-            let title = format!("{metric} at {}", numbers::exact(first.threshold));
-            columns.push(column(title, shown, |result| {
-                let point = &result.thresholds[0];
-                let details = point.interval(metric).map(cells::range).into_iter().collect();
-                PageCell { details, ..PageCell::number(point.metric(metric)) }
-            }));
+        entries.sort_by_key(|entry| (entry.passes, entry.rank));
+        Self { outline, entries, omissions: omissions(outline) }
+    }
+
+    pub(super) fn table(&self, most_rows: usize) -> PageTable {
+        let most_slices = (most_rows / self.outline.series.len()).max(1);
+        let mut entries = Vec::from_iter(self.entries.iter().take(most_slices));
+        entries.sort_by_key(|entry| (entry.passes, entry.order));
+        let names = Vec::from_iter(entries.iter().map(|entry| words::slice(entry.slice)));
+        let names = words::distinct(names.iter().map(String::as_str), words::LONGEST_NAME);
+        let is_sorted = question_of(self.outline.report).sort.is_some();
+        let mut lines = Vec::new();
+        for (entry, name) in entries.iter().zip(names) {
+            // Unless it is sorted, the report has slices in the order of their values, which their text may not have.
+            let key = (!is_sorted).then(|| entry.order.to_string());
+            let name = || PageCell { key: key.clone(), ..PageCell::words(name.clone()) };
+            lines.extend(entry.results.iter().map(|&(series, result)| (name(), series, result)));
         }
-        columns
-    }
-}
+        lines.sort_by_cached_key(|&(_, _, result)| !fails(result));
 
-impl Sliced for Comparison {
-    fn evaluations(&self) -> Vec<&Evaluation> {
-        vec![&self.baseline, &self.candidate]
-    }
-
-    fn columns(shown: &[&Self], level: f64) -> Vec<(String, Vec<PageCell>)> {
-        let is_compared = |metric: &Metric| shown[0].deltas().any(|(compared, _)| compared == *metric);
-        let deltas = DELTAS.into_iter().filter(is_compared).map(|metric| {
-            let reach = cells::reach(shown.iter().filter_map(|result| result.delta(metric)));
-            column(format!("{metric}: difference"), shown, |result| {
-                let delta = result.delta(metric);
-                let better = delta.and_then(|delta| BetterModel::of(metric, delta, &result.slice, level));
-                PageCell::delta(delta, better, reach)
-            })
-        });
-        let rest = [
-            column("Baseline ROC AUC", shown, |result| PageCell::metric(&result.baseline, Metric::RocAuc)),
-            column("Candidate ROC AUC", shown, |result| PageCell::metric(&result.candidate, Metric::RocAuc)),
-        ];
-        deltas.chain(sizes(shown)).chain(rest).collect()
-    }
-
-    fn legend(level: f64) -> Option<String> {
-        Some(better::rule_for_slices(level))
-    }
-}
-
-fn sizes<T: Sliced>(shown: &[&T]) -> impl Iterator<Item = (String, Vec<PageCell>)> {
-    let size = |title, count: fn(&Evaluation) -> Option<u64>| {
-        let cells = shown.iter().map(|result| count(result.evaluations()[0]).map(PageCell::count));
-        Some((String::from(title), cells.collect::<Option<_>>()?))
-    };
-    let sizes = [
-        size("Rows", |result| Some(result.rows)),
-        size("Clusters", |result| result.clusters),
-        size("Positives", |result| Some(result.positives)),
-    ];
-    sizes.into_iter().flatten()
-}
-
-fn column<T>(title: impl ToString, shown: &[&T], cell: impl Fn(&T) -> PageCell) -> (String, Vec<PageCell>) {
-    (title.to_string(), shown.iter().map(|result| cell(result)).collect())
-}
-
-impl SliceTable {
-    /// Has at most `most_rows`, or one slice for every score if that is more. Only comparisons use the `level`.
-    pub(super) fn new<T: Sliced>(results: &[T], level: f64, most_rows: usize) -> Self {
-        // Each score has the same slices in the same order, after its whole population.
-        let scores: Vec<_> = results.split(|result| result.slice().is_whole()).skip(1).collect();
-        let total = scores.first().map_or(0, |slices| slices.len());
-        if total == 0 {
-            return Self::default();
-        }
-        let of_slice = |index: usize| scores.iter().filter_map(move |slices| slices.get(index));
-        let passes = |index| of_slice(index).flat_map(T::verdicts).all(|verdict| verdict.passed);
-        let mut indices: Vec<_> = (0..total).collect();
-        indices.sort_by_cached_key(|&index| (passes(index), Reverse(scores[0][index].evaluations()[0].rows)));
-        let has_failure = !passes(indices[0]);
-        let most_rows = most_rows.min(MOST_GATE_CELLS / scores[0][0].verdicts().len().max(1));
-        indices.truncate((most_rows / scores.len()).max(1));
-        indices.sort_unstable();
-
-        let mut table =
-            Self::of(&indices.iter().flat_map(|&index| of_slice(index)).collect::<Vec<_>>(), level);
-        if indices.len() < total {
-            let [shown, total] = [indices.len(), total].map(|slices| numbers::count(slices as u64));
-            let rule =
-                if has_failure { "the largest that fail a gate, then the largest" } else { "the largest" };
-            table.remarks.insert(
-                0,
-                format!("Only {shown} of {total} slices are shown: {rule}. The report as CSV or JSON lists them all."),
-            );
-        }
+        let mut remarks = Vec::from_iter(self.cut(entries.len()));
+        remarks.extend(words::only_first(most_rows, lines.len(), "results of that slice are shown"));
+        remarks.extend(self.omissions.iter().cloned());
+        lines.truncate(most_rows);
+        let mut table = if lines.is_empty() { PageTable::default() } else { self.table_of(lines) };
+        table.remarks.splice(..0, remarks);
         table
     }
 
-    fn of<T: Sliced>(shown: &[&T], level: f64) -> Self {
-        let mut columns = vec![column("Slice", shown, |result| {
-            PageCell::words(words::name(&words::slice(result.slice())))
-        })];
-        columns.extend(T::columns(shown, level));
-        for (index, verdict) in shown[0].verdicts().iter().enumerate() {
-            columns.push(column(words::name(&verdict.gate), shown, |result| {
-                result.verdict(index).map(|verdict| PageCell::verdict(&verdict)).unwrap_or_default()
-            }));
+    fn cut(&self, shown: usize) -> Option<String> {
+        let left_out = self.entries.get(shown..).filter(|rest| !rest.is_empty())?;
+        let is_sorted = question_of(self.outline.report).sort.is_some();
+        let rule = if is_sorted { "the first of each slicing" } else { "the largest" };
+        let failures = match left_out.iter().filter(|entry| !entry.passes).count() {
+            _ if self.entries[0].passes => String::new(),
+            0 => ", after all that fail a gate".to_owned(),
+            failing => format!(" that fail a gate, as do {} more", count(failing as u64)),
+        };
+        let [shown, total] = [shown, self.entries.len()].map(|slices| count(slices as u64));
+        Some(format!(
+            "Only {shown} of {total} slices are shown: {rule}{failures}. The report as CSV or JSON lists them all."
+        ))
+    }
+
+    fn table_of(&self, lines: Vec<(PageCell, usize, &T)>) -> PageTable {
+        let outline = self.outline;
+        let shown = Vec::from_iter(lines.iter().map(|&(_, _, result)| result));
+        let (names, series): (Vec<_>, Vec<_>) = lines
+            .into_iter()
+            .map(|(name, series, _)| (name, PageCell::words(outline.series[series].name.clone())))
+            .unzip();
+        let (gates, gates_cut) = gate_columns(&shown, outline);
+
+        let mut columns = Vec::from_iter((!gates.is_empty()).then(|| column("Verdict", &shown, verdict)));
+        columns.push(("Slice".to_owned(), names));
+        if outline.series.len() > 1 {
+            let title = if outline.report.run.has_two_samples() { "Score" } else { T::SERIES };
+            columns.push((title.to_owned(), series));
         }
-        let mut table = Self { rows: shown.iter().map(|_| Vec::new()).collect(), ..Self::default() };
-        for (title, cells) in columns {
-            table.columns.push(title);
-            table.rows.iter_mut().zip(cells).for_each(|(row, cell)| row.push(cell));
+        columns.extend(gates);
+        columns.extend(SortKey::<T>::of(question_of(outline.report)).map(|key| {
+            let title = format!("Sorted by {}", words::name(&key.name));
+            column(title, &shown, |result| PageCell::number(key.value(result)))
+        }));
+        columns.extend(T::columns(&shown, outline));
+
+        let mut table = PageTable::of_columns(columns);
+        table.remarks.extend(gates_cut.into_iter().chain(T::legend(outline)));
+        let mut reasons = BTreeSet::new();
+        for side in shown.iter().flat_map(|result| result.sides()) {
+            let metrics = side.metrics().map(|(metric, _)| metric).filter(|&metric| outline.shows(metric));
+            reasons.extend(metrics.filter_map(|metric| outline::reason(side, metric)));
         }
-        table.remarks.extend(T::legend(level));
-        let metrics = shown.iter().flat_map(|result| result.evaluations()).flat_map(Evaluation::metrics);
-        let reasons: BTreeSet<_> = metrics.filter_map(|(_, value)| value.err()).collect();
         table.remarks.extend(reasons.into_iter().map(|reason| format!("Undefined where {reason}.")));
         table
     }
+}
+
+fn keys(slice: &Slice) -> impl Iterator<Item = &str> {
+    slice.values().map(|(key, _)| key)
+}
+
+/// Those of the gates that judge slices, failed ones first, and a remark if some get none.
+fn gate_columns<T: Tabled>(shown: &[&T], outline: &Outline<T>) -> (Vec<Column>, Option<String>) {
+    let names = question_of(outline.report).all_gates().map(String::as_str);
+    let names = words::distinct(names, words::LONGEST_NAME);
+    let mut gates = Vec::from_iter((0..names.len()).filter(|&gate| shown[0].verdict(gate).is_some()));
+    gates.sort_by_cached_key(|&gate| {
+        shown.iter().filter_map(|result| result.verdict(gate)).all(|verdict| verdict.passed)
+    });
+    let columns = gates.iter().take(MOST_GATE_COLUMNS).map(|&gate| {
+        column(&names[gate], shown, |result| {
+            result.verdict(gate).map(|verdict| PageCell::verdict(&verdict)).unwrap_or_default()
+        })
+    });
+    let cut = words::only_first(MOST_GATE_COLUMNS, gates.len(), "gates have a column, failed ones first");
+    (columns.collect(), cut)
+}
+
+/// It sorts those that fail the most gates first.
+fn verdict<T: Tabled>(result: &T) -> PageCell {
+    let failed = result.verdicts().iter().filter(|verdict| !verdict.passed).count();
+    let (text, tone) = if failed == 0 { ("passed", "verdict good") } else { ("FAILED", "verdict bad") };
+    PageCell { key: Some(format!("-{failed}")), tone: Some(tone), ..PageCell::figure(text.to_owned()) }
+}
+
+fn omissions<T: Tabled>(outline: &Outline<T>) -> Vec<String> {
+    let report = outline.report;
+    let question = question_of(report);
+    let hidden = report.slices_hidden.filter(|&hidden| hidden > 0).zip(question.min_rows);
+    let hidden = hidden.map(|(hidden, least)| {
+        format!(
+            "Hidden, and not judged: {} of fewer than {}.",
+            counted(hidden, "slice"),
+            counted(least, "row")
+        )
+    });
+    let past_top = question.top.filter(|_| !report.past_top.is_empty()).map(|top| {
+        let all: HashSet<_> = report.past_top.iter().map(T::slice).collect();
+        let failing: HashSet<_> =
+            report.past_top.iter().filter(|result| fails(*result)).map(T::slice).collect();
+        let scope = if outline.series.len() > 1 { ", for one score or more" } else { "" };
+        let failures = match failing.len() {
+            0 => String::new(),
+            failing => format!(", of which {} FAILED a gate", count(failing as u64)),
+        };
+        format!("Past the top {top} of a slicing{scope}: {}{failures}.", counted(all.len() as u64, "slice"))
+    });
+    hidden.into_iter().chain(past_top).collect()
 }

@@ -1,69 +1,211 @@
-//! The picture of curves: a title, the charts and a legend.
+//! The picture of curves: a title, the charts with their cut-offs marked, and a legend under them.
 
 use anyhow::{Context, Result};
-use bineval_model::{Curve, CurveKind, CurvePoint, Report};
+use bineval_model::{Curve, CurveKind, CurvePoint, Metric, Report, curve_point, evaluation_of, raw_point};
 use plotters::style::text_anchor::{HPos, Pos, VPos};
+use unicode_width::UnicodeWidthStr;
 
-use super::chart::{self, Area, PALETTE, Pen, ZOOM, font, push_thinned};
+use super::cells::PageCell;
+use super::chart::{self, Area, Chart, MARGINS, PALETTE, Pen, Stroke, ZOOM, font, push_thinned};
 use super::curves::{self, Line, coordinates};
-use super::words::{self, shortened};
-use crate::output::numbers::{count, counted};
+use super::cut_offs::{self, CutOff, Place};
+use super::words::{self, LONGEST_IN_LEGEND};
+use crate::output::numbers::{self, count, counted};
 
 /// Each colour once solid and once dashed.
 const MOST_LINES: usize = 2 * PALETTE.len();
-const LONGEST_NAME: usize = 48;
+/// Of all the curves together. Each takes a row of the legend.
+const MOST_CUT_OFFS: usize = 70;
 
 const PADDING: i32 = 16;
-const HEADING_HEIGHT: i32 = 60;
-const CHART_SIZE: (i32, i32) = (500, 470);
-const LEGEND_ROW: i32 = 22;
+const CHART_SIZE: (i32, i32) = (500, 474);
+const ROW: i32 = 20;
+const SWATCH: i32 = 30;
+/// The sizes of text, in pixels.
+const TITLE: f64 = 17.0;
+const REMARK: f64 = 12.0;
+const LEGEND: f64 = 12.5;
 
 pub fn curve_svg(report: &Report<Curve>) -> Result<String> {
     let kind = report.results.first().context("there is no curve to plot")?.kind;
     let curves = chosen(&report.results);
     let points = curves.iter().map(|curve| thinned(curve)).collect::<Result<Vec<_>>>()?;
-    let has_one_score = report.results.iter().all(|curve| curve.score == curves[0].score);
+    let names = names(&curves, report.results.iter().all(|curve| curve.score == curves[0].score));
     let lines = |column| -> Vec<Line> {
-        let line = |(index, (curve, points)): (usize, (&&Curve, &Vec<CurvePoint>))| Line {
-            name: name(curve, has_one_score),
+        let line = |index: usize| Line {
+            name: with_area(&names[index], curves[index]),
             pen: Pen::nth(index),
-            points: points.iter().filter_map(|point| coordinates(point, column)).collect(),
+            points: points[index].iter().filter_map(|point| coordinates(point, column)).collect(),
         };
-        curves.iter().zip(&points).enumerate().map(line).collect()
+        (0..curves.len()).map(line).collect()
     };
     let mut charts = vec![curves::chart(kind, &lines(1))];
     charts.extend((kind == CurveKind::Gains).then(|| curves::lift(&lines(2))));
 
-    let mut remarks = vec![counted(report.rows, "row")];
-    if curves.len() < report.results.len() {
-        remarks.push(format!(
-            "only {} of {} curves are drawn",
-            curves.len(),
-            count(report.results.len() as u64)
-        ));
+    let asked = if kind == CurveKind::Calibration { Vec::new() } else { cut_offs::asked(report) };
+    let marked = &asked[..asked.len().min(MOST_CUT_OFFS / curves.len())];
+    let mut legend = Vec::new();
+    for (index, entry) in std::mem::take(&mut charts[0].legend).into_iter().enumerate() {
+        let pen = entry.0.with(Stroke::Squares);
+        legend.push(entry);
+        // The guide's entry follows those of the curves.
+        let Some(curve) = curves.get(index) else { continue };
+        let sign = cut_offs::sign(report.run.lower_is_positive.contains(&curve.score));
+        for (cut_off, number) in marked.iter().zip(1..) {
+            let tag = (marked.len() > 1).then_some(number);
+            legend.push((pen, mark(&mut charts, curve, cut_off, pen, sign, tag)));
+        }
     }
-    remarks.extend(curves.iter().any(|curve| curve.is_approximate).then(|| "binned method".to_owned()));
-    remarks.extend((kind == CurveKind::Det).then(|| "rates of 0 and 1 lie off these axes".to_owned()));
 
-    let legend = &charts[0].legend;
-    let legend_left = PADDING + CHART_SIZE.0 * i32::try_from(charts.len())?;
-    // No font is at hand to measure text by. Characters outside ASCII may be twice as wide.
-    let text_width = |name: &str| name.chars().map(|letter| if letter.is_ascii() { 8 } else { 13 }).sum();
-    let legend_width = 40 + legend.iter().map(|(_, name)| text_width(name)).max().unwrap_or(0);
-    chart::picture(legend_left + legend_width + PADDING, HEADING_HEIGHT + CHART_SIZE.1 + PADDING, |area| {
-        write(area, curves::title(kind), 18.0, (PADDING, 24))?;
-        write(area, &remarks.join("; "), 12.0, (PADDING, 46))?;
+    let mut remarks = remarks(report, &curves);
+    if marked.len() < asked.len() {
+        remarks.push(format!("only {} of {} cut-offs are marked", marked.len(), count(asked.len() as u64)));
+    }
+    let title = report.run.title.as_deref().filter(|title| !title.trim().is_empty());
+    remarks.splice(..0, title.map(|_| curves::title(kind).to_owned()));
+    draw(
+        &words::shortened(title.unwrap_or(curves::title(kind)), words::LONGEST_NOTE),
+        &remarks,
+        &charts,
+        &legend,
+    )
+}
+
+fn remarks(report: &Report<Curve>, drawn: &[&Curve]) -> Vec<String> {
+    let all = report.results.len();
+    let weight = report.run.weight.as_deref().map(|column| words::shortened(column, LONGEST_IN_LEGEND));
+    let remarks = [
+        Some(counted(report.rows, "row")),
+        report
+            .weighted
+            .then(|| weight.map_or("weighted".to_owned(), |column| format!("weighted by {column}"))),
+        (drawn.len() < all)
+            .then(|| format!("only {} of {} curves are drawn", drawn.len(), count(all as u64))),
+        report
+            .slices_hidden
+            .filter(|&hidden| hidden > 0)
+            .map(|hidden| counted(hidden, "small slice") + " hidden"),
+        drawn
+            .iter()
+            .any(|curve| curve.is_approximate)
+            .then(|| "binned method: ~ marks an estimate".to_owned()),
+        (drawn[0].kind == CurveKind::Det).then(|| "rates of 0 and 1 lie off these axes".to_owned()),
+    ];
+    remarks.into_iter().flatten().collect()
+}
+
+fn with_area(name: &str, curve: &Curve) -> String {
+    let summary = match curve.kind {
+        CurveKind::Roc => Metric::RocAuc,
+        CurveKind::Pr => Metric::AveragePrecision,
+        CurveKind::Det => Metric::Eer,
+        CurveKind::Calibration => Metric::Ece,
+        _ => return name.to_owned(),
+    };
+    match evaluation_of(curve).filter(|result| result.metric(summary).is_some()) {
+        Some(result) => format!("{name}: {summary} {}", PageCell::metric(result, summary).text),
+        None => name.to_owned(),
+    }
+}
+
+/// Marks a cut-off on each chart that can show it, and returns its text for the legend.
+fn mark(
+    charts: &mut [Chart],
+    curve: &Curve,
+    cut_off: &CutOff,
+    pen: Pen,
+    sign: &str,
+    tag: Option<u32>,
+) -> String {
+    let number = tag.map(|tag| format!("{tag}. ")).unwrap_or_default();
+    let Some(point) = evaluation_of(curve).and_then(|result| cut_off.point(result)) else {
+        return format!("{number}No score meets {}", cut_off.name);
+    };
+    let on_curve = curve_point(curve.kind, raw_point(curve.kind, point));
+    let mut is_marked = false;
+    for (chart, column) in charts.iter_mut().zip(1..) {
+        let is_visible =
+            |&(x, y): &(f64, f64)| curve.kind != CurveKind::Det || chart.x.holds(x) && chart.y.holds(y);
+        let Some(values) = coordinates(&on_curve, column).filter(is_visible) else { continue };
+        chart.mark(pen, [values]);
+        let spot = chart.spot(values);
+        chart.tags.extend(tag.map(|tag| (spot, tag.to_string())));
+        is_marked = true;
+    }
+    let condition = match cut_off.place {
+        Place::Threshold(_) => String::new(),
+        Place::OperatingPoint(_) => format!(" for {}", cut_off.name),
+    };
+    let values = on_curve.values().map(|(name, value)| format!("{name} {}", numbers::metric(value)));
+    format!(
+        "{number}Cut-off {sign} {}{condition}: {}{}",
+        numbers::exact(point.threshold),
+        Vec::from_iter(values).join(", "),
+        if is_marked { "" } else { " (off these axes)" },
+    )
+}
+
+fn draw(title: &str, remarks: &[String], charts: &[Chart], legend: &[(Pen, String)]) -> Result<String> {
+    let legend_left = PADDING + MARGINS[3];
+    let widest = legend.iter().map(|(_, name)| text_width(name, LEGEND)).max().unwrap_or(0);
+    let width =
+        (PADDING + CHART_SIZE.0 * i32::try_from(charts.len())?).max(legend_left + SWATCH + 8 + widest);
+    let title = wrapped(title.split(' '), " ", TITLE, width - PADDING);
+    let remarks = wrapped(remarks.iter().map(String::as_str), "; ", REMARK, width - PADDING);
+    let heading = Vec::from_iter(title.into_iter().chain(remarks));
+    let chart_top = PADDING + ROW * i32::try_from(heading.len())? + 4;
+    let legend_top = chart_top + CHART_SIZE.1;
+    chart::picture(width + PADDING, legend_top + ROW * i32::try_from(legend.len())? + PADDING, |area| {
+        for ((text, pixels), row) in heading.iter().zip(0..) {
+            write(area, text, *pixels, (PADDING, PADDING + ROW * row + ROW / 2))?;
+        }
         for (chart, index) in charts.iter().zip(0..) {
-            let corner = zoomed((PADDING + index * CHART_SIZE.0, HEADING_HEIGHT));
+            let corner = zoomed((PADDING + index * CHART_SIZE.0, chart_top));
             chart.draw(&area.clone().shrink(corner, zoomed(CHART_SIZE)))?;
         }
         for ((pen, name), row) in legend.iter().zip(1..) {
-            let y = HEADING_HEIGHT + row * LEGEND_ROW;
-            pen.draw(area, vec![zoomed((legend_left, y)), zoomed((legend_left + 30, y))])?;
-            write(area, name, 12.5, (legend_left + 38, y))?;
+            let y = legend_top + row * ROW;
+            let swatch = if pen.stroke == Stroke::Squares { &[SWATCH / 2][..] } else { &[0, SWATCH] };
+            pen.draw(area, swatch.iter().map(|x| zoomed((legend_left + x, y))).collect())?;
+            write(area, name, LEGEND, (legend_left + SWATCH + 8, y))?;
         }
         Ok(())
     })
+}
+
+/// No font is at hand to measure text by, so this errs on the wide side.
+#[expect(clippy::cast_possible_truncation, reason = "texts are shortened")]
+fn text_width(text: &str, pixels: f64) -> i32 {
+    let broad =
+        text.chars().filter(|letter| letter.is_uppercase() || matches!(letter, 'm' | 'w' | '…')).count();
+    ((text.width() as f64 * 0.6 + broad as f64 * 0.35) * pixels) as i32
+}
+
+/// Lines that fit `width`, each with its size. A part is broken only if it is too long for any line.
+fn wrapped<'a>(
+    parts: impl Iterator<Item = &'a str>,
+    joint: &str,
+    pixels: f64,
+    width: i32,
+) -> Vec<(String, f64)> {
+    let fits = |text: &str| text_width(text, pixels) <= width;
+    let mut lines = Vec::new();
+    let mut line = String::new();
+    for part in parts {
+        if !line.is_empty() {
+            line += joint;
+            if !fits(&format!("{line}{part}")) {
+                lines.push(std::mem::take(&mut line));
+            }
+        }
+        for letter in part.chars() {
+            if !fits(&format!("{line}{letter}")) {
+                lines.push(std::mem::take(&mut line));
+            }
+            line.push(letter);
+        }
+    }
+    lines.into_iter().chain([line]).map(|line| (line, pixels)).collect()
 }
 
 /// Whole populations, then as many slices as there are pens left, in the order of the report.
@@ -75,15 +217,17 @@ fn chosen(curves: &[Curve]) -> Vec<&Curve> {
     wholes.into_iter().chain(by_slice).take(MOST_LINES).collect()
 }
 
-fn name(curve: &Curve, has_one_score: bool) -> String {
-    match (curve.slice.is_whole(), has_one_score) {
-        (true, _) => shortened(&curve.score, LONGEST_NAME),
-        (false, true) => shortened(&words::slice(&curve.slice), LONGEST_NAME),
-        (false, false) => {
-            let slice = shortened(&words::slice(&curve.slice), LONGEST_NAME * 2 / 3);
-            format!("{}: {slice}", shortened(&curve.score, LONGEST_NAME / 3))
-        }
-    }
+fn names(curves: &[&Curve], has_one_score: bool) -> Vec<String> {
+    let scores = |most| words::distinct(curves.iter().map(|curve| curve.score.as_str()), most);
+    let slices = Vec::from_iter(curves.iter().map(|curve| words::slice(&curve.slice)));
+    let slices = words::distinct(slices.iter().map(String::as_str), LONGEST_IN_LEGEND);
+    let (alone, beside_slice) = (scores(LONGEST_IN_LEGEND), scores(LONGEST_IN_LEGEND / 2));
+    let name = |index: usize| match (curves[index].slice.is_whole(), has_one_score) {
+        (true, _) => alone[index].clone(),
+        (false, true) => slices[index].clone(),
+        (false, false) => format!("{}: {}", beside_slice[index], slices[index]),
+    };
+    (0..curves.len()).map(name).collect()
 }
 
 /// Streams a curve of any length into enough points for any axis: finer steps near 0 and 1.
