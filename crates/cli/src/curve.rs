@@ -40,7 +40,7 @@ pub(crate) struct Curve {
     #[command(flatten)]
     metrics: Points,
     /// Mark an operating point on the plot, such as 'fpr<=0.01'; repeats
-    #[arg(long, value_name = "M OP NUMBER", requires = "plot", help_heading = "Metrics")]
+    #[arg(long, value_name = "M OP NUMBER", help_heading = "Metrics")]
     at: Vec<String>,
     /// At most this many points of each curve, all of them true ones
     #[arg(long, value_name = "N|all", default_value = "1000", help_heading = "Output")]

@@ -1,10 +1,13 @@
-//! Runs a script in a copy of a page, in headless Chromium.
+//! Runs a script in copies of a page, in headless Chromium or Firefox.
+//!
+//! The copies are frames of one document. So one start of a browser shows them all, each at its own width, and the
+//! script runs once they have loaded, with nothing to wait for.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 /// Goes before the page's own script, to hear its errors.
 const PRELUDE: &str = r#"<script>
@@ -12,55 +15,137 @@ window.errors = [];
 addEventListener("error", (event) => errors.push(event.message));
 window.find = (selector) => [...document.querySelectorAll(selector)];
 window.texts = (selector) => find(selector).map((element) => element.textContent.trim());
+window.type = (selector, value) => Object.assign(find(selector)[0], { value }).dispatchEvent(new Event("input"));
 </script>"#;
 
-/// Leaves only JSON in the document, with nothing in it that a dump would escape.
-const REPORT: &str = r#"<script>
-const escapeJson = (letter) => "\\u" + letter.charCodeAt(0).toString(16).padStart(4, "0");
-const report = JSON.stringify({ errors, answer: window.answer }).replace(/[^ -~]|[<>&]/g, escapeJson);
-document.documentElement.replaceChildren(Object.assign(document.createElement("pre"), { textContent: report }));
-</script>"#;
+/// Gives the answers as JSON with nothing in it that a dump would escape: in the document, and to Firefox's `dump`.
+const HOST: &str = r#"
+const frames = views.map(({ html, width, scheme }) => {
+    const frame = Object.assign(document.createElement("iframe"), { srcdoc: html });
+    frame.style.cssText = `display: block; border: 0; width: ${width}px; height: 800px; color-scheme: ${scheme}`;
+    return document.body.appendChild(frame);
+});
+addEventListener("load", () => {
+    const reports = frames.map(({ contentWindow: { errors, answer } }) => {
+        try {
+            return { errors, answer: answer() };
+        } catch (error) {
+            return { errors: [...errors, String(error)] };
+        }
+    });
+    const escapeJson = (letter) => "\\u" + letter.charCodeAt(0).toString(16).padStart(4, "0");
+    const report = JSON.stringify(reports).replace(/[^ -~]|[<>&]/g, escapeJson);
+    window.dump?.(`<pre>${report}</pre>\n`);
+    document.documentElement.replaceChildren(Object.assign(document.createElement("pre"), { textContent: report }));
+});"#;
 
-pub(super) struct Browser(PathBuf);
+const FIREFOX_PREFERENCES: &str = r#"
+user_pref("browser.dom.window.dump.enabled", true);
+user_pref("network.dns.disabled", true);
+user_pref("network.captive-portal-service.enabled", false);
+user_pref("network.connectivity-service.enabled", false);
+user_pref("dom.max_script_run_time", 0);
+"#;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Medium {
+    Light,
+    Dark,
+    Paper,
+}
+
+/// How a page is looked at, with its width in pixels.
+pub(super) type View = (Medium, u32);
+
+pub(super) const DESKTOP: View = (Medium::Light, 1280);
+
+#[derive(Debug)]
+pub(super) enum Browser {
+    Chromium(PathBuf),
+    Firefox(PathBuf),
+}
 
 impl Browser {
-    /// `None` skips the test.
+    /// Chromium. `None` skips the test.
     pub(super) fn find() -> Option<Self> {
-        let path = env::var_os("PATH").unwrap_or_default();
-        let names = ["chromium", "chromium-browser", "google-chrome"];
-        let mut on_path = env::split_paths(&path).flat_map(|folder| names.map(|name| folder.join(name)));
-        let program =
-            env::var_os("CHROMIUM").map(PathBuf::from).or_else(|| on_path.find(|path| path.is_file()));
-        if program.is_none() {
-            crate::skip("there is no Chromium on PATH, and CHROMIUM is not set");
-        }
-        program.map(Self)
+        program("CHROMIUM", &["chromium", "chromium-browser", "google-chrome"]).map(Self::Chromium)
+    }
+
+    /// Chromium and Firefox, as far as they are there.
+    pub(super) fn both() -> impl Iterator<Item = Self> {
+        Self::find().into_iter().chain(program("FIREFOX", &["firefox-esr", "firefox"]).map(Self::Firefox))
     }
 
     /// What the function body `script` returns once `page` has run. Any script error fails the test.
     #[track_caller]
     pub(super) fn ask(&self, page: &str, script: &str) -> Value {
+        self.ask_each(&[(page, DESKTOP)], script).remove(0)
+    }
+
+    #[track_caller]
+    pub(super) fn ask_each(&self, views: &[(&str, View)], script: &str) -> Vec<Value> {
+        let frame = |&(page, (medium, width)): &(&str, View)| {
+            let mut page = page.replacen("<head>", &format!("<head>{PRELUDE}"), 1);
+            if medium == Medium::Paper {
+                page = page.replace("@media screen", "@media speech").replace("@media print", "@media all");
+            }
+            let html = format!("{page}<script>window.answer = () => {{ {script} }};</script>");
+            json!({ "html": html, "width": width, "scheme": if medium == Medium::Dark { "dark" } else { "light" } })
+        };
+        let views = Value::from_iter(views.iter().map(frame)).to_string().replace('<', "\\u003c");
         let folder = tempfile::tempdir().unwrap();
-        let copy = folder.path().join("page.html");
-        let page = page.replacen("<head>", &format!("<head>{PRELUDE}"), 1);
-        fs::write(&copy, format!("{page}<script>window.answer = (() => {{ {script} }})();</script>{REPORT}"))
-            .unwrap();
-        let output = Command::new(&self.0)
-            .args(["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"])
-            .args(["--disable-background-networking", "--disable-component-update", "--dump-dom"])
-            .args(is_owned_by_root(&copy).then_some("--no-sandbox"))
-            .arg(format!("--user-data-dir={}", folder.path().join("profile").display()))
-            .arg(&copy)
-            .output()
-            .unwrap();
+        let host = folder.path().join("host.html");
+        let text =
+            format!("<!doctype html><meta charset=utf-8><body><script>const views = {views};{HOST}</script>");
+        fs::write(&host, text).unwrap();
+
+        let output = self.command(folder.path()).arg(&host).output().unwrap();
         let dump = String::from_utf8_lossy(&output.stdout);
         let json = dump.split_once("<pre>").and_then(|(_, rest)| rest.split_once("</pre>"));
-        let (json, _) =
-            json.unwrap_or_else(|| panic!("no answer: {}", String::from_utf8_lossy(&output.stderr)));
-        let mut report: Value = serde_json::from_str(json).unwrap();
-        assert_eq!(report["errors"], serde_json::json!([]));
-        report["answer"].take()
+        let (json, _) = json.unwrap_or_else(|| {
+            panic!("no answer from {self:?}: {}", String::from_utf8_lossy(&output.stderr))
+        });
+        let mut reports: Vec<Value> = serde_json::from_str(json).unwrap();
+        reports.iter().for_each(|report| assert_eq!(report["errors"], json!([]), "{self:?}"));
+        reports.iter_mut().map(|report| report["answer"].take()).collect()
     }
+
+    /// It opens a file with no network, and ends once that has loaded. All that it writes is in `folder`.
+    fn command(&self, folder: &Path) -> Command {
+        let (Self::Chromium(program) | Self::Firefox(program)) = self;
+        let mut command = Command::new(program);
+        let profile = folder.join("profile");
+        match self {
+            Self::Chromium(_) => command
+                .args(["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"])
+                .args(["--disable-background-networking", "--disable-component-update", "--dump-dom"])
+                .arg("--host-resolver-rules=MAP * ~NOTFOUND")
+                .args(is_owned_by_root(folder).then_some("--no-sandbox"))
+                .arg(format!("--user-data-dir={}", profile.display())),
+            Self::Firefox(_) => {
+                fs::create_dir(&profile).unwrap();
+                fs::write(profile.join("user.js"), FIREFOX_PREFERENCES).unwrap();
+                command
+                    .env("HOME", folder)
+                    .args(["--headless", "--no-remote", "--offline", "--profile"])
+                    .arg(profile);
+                // Asking for a picture is what makes it end.
+                command.arg("--screenshot").arg(folder.join("unused.png"))
+            }
+        };
+        command
+    }
+}
+
+fn program(variable: &str, names: &[&str]) -> Option<PathBuf> {
+    let path = env::var_os("PATH").unwrap_or_default();
+    let mut on_path =
+        env::split_paths(&path).flat_map(|folder| names.iter().map(move |name| folder.join(name)));
+    let program = env::var_os(variable).map(PathBuf::from).or_else(|| on_path.find(|path| path.is_file()));
+    if program.is_none() {
+        crate::skip(&format!("there is no {} on PATH, and {variable} is not set", names[0]));
+    }
+    program
 }
 
 /// Chromium refuses to run as root with its sandbox. Everyone else keeps it.

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::browser::Browser;
-use super::{HOSTILE, HOSTILE_SHOWN, csv, draw, rows};
+use super::{HOSTILE, HOSTILE_SHOWN, between, csv, draw, rows, section};
 
 #[test]
 fn hostile_names_stay_text_and_nothing_refers_outside() {
@@ -14,13 +14,22 @@ fn hostile_names_stay_text_and_nothing_refers_outside() {
         return {
             references: attributes.filter((name) => /^on|src|href|^data$|action/.test(name)),
             styles: /url\(|@import/.test(texts("style").join()),
-            places: ["title", "h1", "#tabs", "#metrics thead", "#slices tbody", "#gates tbody", "header p"].map((place) => texts(place)[0]),
+            places: ["title", "h1", "#subject", "#points tbody", "#tabs", "#metrics thead", "#slices tbody", "#gates tbody", "header p"].map((place) => texts(place)[0]),
         };"##;
     for (command, flags) in [
         ("eval", "--by group --require roc_auc>0 --score old --score"),
         ("compare", "--by group --require candidate.roc_auc>0 --baseline old --candidate"),
     ] {
-        let answer = browser.ask(&draw(command, flags, &[HOSTILE, "--cluster", HOSTILE], &input).0, script);
+        let answer = browser.ask(
+            &draw(
+                command,
+                flags,
+                &[HOSTILE, "--cluster", HOSTILE, "--title", HOSTILE, "--at", "fpr<=0.5"],
+                &input,
+            )
+            .0,
+            script,
+        );
         assert_eq!((&answer["references"], &answer["styles"]), (&json!([]), &json!(false)));
         for text in answer["places"].as_array().unwrap() {
             assert!(text.as_str().unwrap().contains(HOSTILE_SHOWN), "{text}");
@@ -53,14 +62,19 @@ fn gates_intervals_bounds_and_notes_are_shown() {
     }
     let (binned, _) = draw("eval", "--score new --method binned", &[], &input);
     assert_eq!(binned.matches("<small>certainly 0.").count(), 3);
+    for legend in ["new: ROC AUC ~0.", "new: Average precision ~0.", "(ECE) ~0."] {
+        assert!(binned.contains(legend) && !page.contains(legend), "{legend}");
+    }
 }
 
 #[test]
 fn every_metric_has_its_meaning() {
     let input = csv(&rows(100), |index| (index % 5).to_string());
-    let (page, _) = draw("eval", "--score new --beta 2 --max-fpr 0.1 --gauc group", &[], &input);
-    assert_eq!(page.matches(r#"class="meaning">"#).count(), 14 + 12);
-    assert!(!page.contains(r#"class="meaning"><"#));
+    let (page, _) =
+        draw("eval", "--score new --beta 2 --max-fpr 0.1 --gauc group --cost-fp 1 --cost-fn 1", &[], &input);
+    assert_eq!(page.matches(r#"class="meaning">"#).count(), 17);
+    assert_eq!(section(&page, "metrics").matches(".</small></td><td").count(), 15);
+    assert!(!page.contains(r#"class="meaning"><"#) && !page.contains("<small></small>"));
 }
 
 #[test]
@@ -87,4 +101,70 @@ fn a_small_slice_that_fails_a_gate_is_shown_before_larger_ones() {
     let flags = "--score s --by g --require accuracy>0.5 --require-each-slice";
     let (page, _) = draw("eval", flags, &[], &format!("y,s,g\n{passing}1,0.1,9999\n"));
     assert!(page.contains("g=9999") && !page.contains("g=2099") && page.contains("1 of 2,101 slices FAILED"));
+}
+
+#[test]
+fn a_thousand_slices_are_all_shown_within_two_megabytes() {
+    let input = csv(&rows(20_000), |index| (index % 1000).to_string());
+    for (command, flags) in [
+        ("eval", "--score new --ci 0.95 --at fpr<=0.1 --require-slices roc_auc>0.7"),
+        ("compare", "--baseline old --candidate new --require-slices delta.roc_auc>0"),
+    ] {
+        let (page, _) = draw(command, &format!("{flags} --by group"), &[], &input);
+        assert!(page.len() < 2_000_000, "{command}: {} bytes", page.len());
+        assert_eq!(section(&page, "slices").matches(">group=").count(), 1000, "{command}");
+    }
+}
+
+#[test]
+fn any_number_of_scores_gates_and_points_is_cut_and_counted() {
+    let names = Vec::from_iter((0..40).map(|index| format!("{}{index}", "'".repeat(200))));
+    let line = |(index, row): (usize, &super::Row)| {
+        format!("{},{}{}\n", row.label, index % 3, format!(",{}", row.scores[1]).repeat(names.len()))
+    };
+    let input =
+        format!("y,g,{}\n", names.join(",")) + &rows(60).iter().enumerate().map(line).collect::<String>();
+    let each = |index| {
+        format!("--threshold 0.{index} --require-slices accuracy>1.{index} --candidate {}", names[index])
+    };
+    let flags = format!("--by g --baseline {} {}", names[0], Vec::from_iter((1..40).map(each)).join(" "));
+    let flags = flags.replace("accuracy", "candidate.accuracy");
+    let (page, _) = draw("compare", &flags, &[], &input);
+    assert!(page.len() < 2_000_000, "{} bytes", page.len());
+    for text in [
+        "12 of 39 comparisons",
+        "100 of 1,521 verdicts",
+        "30 of 40 scores",
+        "12 of 39 gates",
+        "of 1,560 points",
+    ] {
+        assert!(page.contains(text), "{text}");
+    }
+}
+
+#[test]
+fn long_names_that_differ_anywhere_look_different() {
+    let long = "x".repeat(200);
+    let values = [format!("{long}a"), format!("{long}b"), format!("{long}1{long}"), format!("{long}2{long}")];
+    let input = csv(&rows(200), |index| values[index % 4].clone());
+    let (page, _) = draw("eval", "--score new --by group", &[], &input);
+    let (svg, _) = draw("curve roc", "--score new --by group", &[], &input);
+    for (text, end) in [(between(&page, "<h2>Slices", "</table>"), '<'), (&svg, ':')] {
+        let names = text.split("group=").skip(1).map(|rest| rest.split(end).next());
+        assert_eq!(names.collect::<std::collections::HashSet<_>>().len(), 4);
+        assert!(text.contains(&format!("xa{end}")));
+    }
+}
+
+#[test]
+fn a_risk_score_gets_no_default_threshold_and_no_advice_about_logits() {
+    let input = "y,s,g\n1,900,a\n0,100,a\n1,400,b\n0,500,b\n";
+    for (command, flags) in [("eval", "--score s"), ("compare", "--baseline s --candidate s")] {
+        let (page, _) = draw(command, &format!("{flags} --by g"), &[], input);
+        for text in ["threshold 0.5", "logit", "Log loss", "<h3>Calibration"] {
+            assert!(!page.contains(text), "{command}: {text}");
+        }
+        let (asked, _) = draw(command, &format!("{flags} --threshold 0.5"), &[], input);
+        assert!(section(&asked, "points").contains("threshold 0.5"));
+    }
 }

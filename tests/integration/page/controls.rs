@@ -9,7 +9,7 @@ use super::{csv, draw, number, rows};
 const SLIDE: &str = r##"
     return find("#tabs button").map((tab) => {
         tab.click();
-        const slider = document.querySelector(".panel:not([hidden]) input");
+        const slider = document.querySelector(".panel:not([hidden]) [type=range]");
         const read = () => texts(".panel:not([hidden]) :is(output, .matrix b)");
         const seen = [read()];
         for (let stop = 0; stop <= slider.max; stop++) {
@@ -58,6 +58,24 @@ fn the_slider_tells_flagging_infinite_scores_from_flagging_nothing() {
 }
 
 #[test]
+fn where_lower_is_positive_the_slider_flags_at_or_below() {
+    let Some(browser) = Browser::find() else { return };
+    let (page, _) =
+        draw("eval", "--score s --lower-is-positive s --threshold 2", &[], "y,s\n1,-inf\n1,2\n0,3\n");
+    let stops = json!([
+        ["2.0", "2", "0", "0", "1"],
+        ["-inf", "0", "2", "0", "1"],
+        ["-inf", "1", "1", "0", "1"],
+        ["2.0", "2", "0", "0", "1"],
+        ["3.0", "2", "0", "1", "0"],
+    ]);
+    assert_eq!(browser.ask(&page, SLIDE)[0], stops);
+    for text in ["</code> ≤ <output", "to the left of the upright line", "Lower is positive for s"] {
+        assert!(page.contains(text), "{text}");
+    }
+}
+
+#[test]
 fn the_best_threshold_puts_the_dot_in_the_ring_of_the_roc_curve() {
     let Some(browser) = Browser::find() else { return };
     let input = csv(&rows(2000), |_| "a".to_owned());
@@ -69,7 +87,7 @@ fn the_best_threshold_puts_the_dot_in_the_ring_of_the_roc_curve() {
         };
         const gap = () => Math.hypot(...centre(".roc.dot").map((at, axis) => at - centre("#curves circle")[axis]));
         const before = gap();
-        find(".controls button").find((button) => button.textContent.includes("Youden")).click();
+        find(".shortcuts button").find((button) => button.textContent.includes("Youden")).click();
         return [before, gap(), texts("output")[0]];"##;
     let answer = browser.ask(&page, script);
     assert!(answer[0].as_f64().unwrap() > 20.0 && answer[1].as_f64().unwrap() < 2.0, "{answer}");

@@ -4,8 +4,13 @@ mod browser;
 mod content;
 mod controls;
 mod differences;
+mod figure;
 mod files;
+mod layout;
+mod opening;
+mod periods;
 mod pictures;
+mod points;
 
 use std::fmt::Write;
 use std::fs;
@@ -55,6 +60,29 @@ fn draw(command: &str, flags: &str, more_flags: &[&str], input: &str) -> (String
     let output = run(folder.path(), &arguments, input.as_bytes());
     let drawn = fs::read_to_string(folder.path().join(target[1]));
     (drawn.unwrap_or_else(|_| panic!("{}", complaints(&output))), output)
+}
+
+/// The Monday that is `index` weeks after the first.
+fn week(index: usize) -> String {
+    (chrono::NaiveDate::from_ymd_opt(2026, 2, 2).unwrap() + chrono::Days::new(7 * index as u64)).to_string()
+}
+
+/// What lies between the first `start` and the next `end`.
+#[track_caller]
+fn between<'a>(text: &'a str, start: &str, end: &str) -> &'a str {
+    let found = text.split_once(start).and_then(|(_, rest)| rest.split_once(end));
+    found.unwrap_or_else(|| panic!("there is no {start}")).0
+}
+
+fn section<'a>(page: &'a str, id: &str) -> &'a str {
+    between(page, &format!("<section id=\"{id}\""), "</section>")
+}
+
+/// The values of an attribute on each `tag` of one colour.
+fn attributes<'a>(svg: &'a str, tag: &str, colour: &str, name: &str) -> Vec<&'a str> {
+    let elements = svg.lines().filter(|line| line.starts_with(tag) && line.contains(colour));
+    let value = |line: &'a str| line.split(&format!(" {name}=\"")).nth(1)?.split('"').next();
+    elements.filter_map(value).collect()
 }
 
 fn number(text: &serde_json::Value) -> f64 {

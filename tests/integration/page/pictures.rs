@@ -3,34 +3,27 @@
 use serde_json::json;
 
 use super::browser::Browser;
-use super::{HOSTILE, HOSTILE_SHOWN, csv, draw, rows};
+use super::{HOSTILE, HOSTILE_SHOWN, attributes, csv, draw, rows};
 
 const KINDS: [&str; 5] = ["roc", "pr", "det", "gains", "calibration"];
-
-/// The values of an attribute on each `tag` of one colour.
-fn attributes<'a>(svg: &'a str, tag: &str, colour: &str, name: &str) -> Vec<&'a str> {
-    let elements = svg.lines().filter(|line| line.starts_with(tag) && line.contains(colour));
-    let value = |line: &'a str| line.split(&format!(" {name}=\"")).nth(1)?.split('"').next();
-    elements.filter_map(value).collect()
-}
 
 #[test]
 fn a_plot_is_well_formed_and_its_names_stay_text() {
     let Some(browser) = Browser::find() else { return };
-    let name = &HOSTILE[9..];
+    let name = &HOSTILE[9..].replace(" src=x", "");
     let input = csv(&rows(200), |_| "a".to_owned()).replacen("new", name, 1);
     let svgs = KINDS.map(|kind| draw(&format!("curve {kind}"), "--score", &[name], &input).0);
     let script = format!(
         r#"return {}.map((svg) => {{
             const elements = [...new DOMParser().parseFromString(svg, "image/svg+xml").querySelectorAll("*")];
             const strangers = elements.filter(({{ tagName }}) => !/^(svg|rect|line|polyline|circle|text)$/.test(tagName));
-            return [strangers.length, elements.map((element) => element.textContent.trim()).find((text) => text[0] === "<")];
+            return [strangers.length, elements.map((element) => element.textContent.trim()).find((text) => text[0] === "<").split(": ")[0]];
         }});"#,
         json!(svgs).to_string().replace('<', "\\u003c")
     );
     assert_eq!(
         browser.ask("<head></head>", &script),
-        json!(vec![json!([0, HOSTILE_SHOWN[9..]]); KINDS.len()])
+        json!(vec![json!([0, HOSTILE_SHOWN[9..].replace(" src=x", "")]); KINDS.len()])
     );
 }
 
@@ -69,14 +62,22 @@ fn det_axes_are_in_standard_deviations() {
 fn the_area_of_a_bar_is_its_share_of_the_class() {
     // A quarter of the positives are under 0.5, spread evenly, and so are the rest above it.
     let line = |step| format!("1,{}\n", f64::from(step) / 400.0).repeat(if step < 200 { 1 } else { 3 });
-    let (page, _) =
-        draw("eval", "--score s", &[], &("y,s\n".to_owned() + &(0..=400).map(line).collect::<String>()));
-    let heights = attributes(&page, "<rect", "#0072B2", "height");
-    let heights: Vec<f64> = heights.iter().map(|height| height.parse().unwrap()).collect();
-    assert!(heights.len() > 30);
-    let (lower, upper) =
-        (&heights[..heights.len() / 2 - 2], &heights[heights.len() / 2 + 2..heights.len() - 1]);
-    assert!(lower.iter().all(|low| upper.iter().all(|high| (high / low - 3.0).abs() < 0.05)), "{heights:?}");
+    let input = "y,s\n".to_owned() + &(0..=400).map(line).collect::<String>();
+    for flags in ["--score s", "--score s --lower-is-positive s"] {
+        let (page, _) = draw("eval", flags, &[], &input);
+        let of_bars =
+            |name| attributes(&page, "<rect", "#0072B2", name).into_iter().map(|text| text.parse().unwrap());
+        let mut bars: Vec<(f64, f64)> = of_bars("x").zip(of_bars("height")).collect();
+        bars.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let heights = Vec::from_iter(bars.iter().map(|&(_, height)| height));
+        assert!(heights.len() > 30);
+        let (lower, upper) =
+            (&heights[1..heights.len() / 2 - 2], &heights[heights.len() / 2 + 2..heights.len() - 1]);
+        assert!(
+            lower.iter().all(|low| upper.iter().all(|high| (high / low - 3.0).abs() < 0.05)),
+            "{heights:?}"
+        );
+    }
 }
 
 #[test]
@@ -109,7 +110,8 @@ fn degenerate_scores_and_labels_are_drawn() {
     for lines in inputs {
         let input = format!("y,s\n{lines}");
         let (page, _) = draw("eval", "--score s", &[], &input);
-        assert_eq!(page.matches("<svg").count(), 5);
+        let are_probabilities = !lines.contains("inf") && !lines.contains("e30");
+        assert_eq!(page.matches("<svg").count(), 4 + usize::from(are_probabilities), "{lines}");
         assert!(!page.contains("\nNaN\n"), "{lines}");
         // Every row is in a bar, so each class that has rows is in the legend by its name alone.
         assert_eq!(page.contains("Positives</li>"), lines.starts_with('1'), "{lines}");

@@ -7,6 +7,9 @@ use crate::output::numbers;
 use crate::views::better::BetterModel;
 use crate::views::gates;
 
+/// A text of more characters than this is given a wider column.
+const LONG_WORDS: usize = 60;
+
 #[derive(Default, Serialize)]
 pub(super) struct PageTable {
     pub(super) columns: Vec<String>,
@@ -49,7 +52,8 @@ pub(super) struct PageCell {
 
 impl PageCell {
     pub(super) fn words(text: String) -> Self {
-        Self { text, tone: Some("words"), ..Self::default() }
+        let tone = if text.chars().count() > LONG_WORDS { "words long" } else { "words" };
+        Self { text, tone: Some(tone), ..Self::default() }
     }
 
     /// A number that is already written out.

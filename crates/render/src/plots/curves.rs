@@ -48,7 +48,7 @@ pub(super) fn chart(kind: CurveKind, lines: &[Line]) -> Chart {
         }
         CurveKind::Pr => precision_recall(lines),
         CurveKind::Det => detection_error(lines),
-        _ => calibration(lines),
+        _ => calibration(lines, &[]),
     }
 }
 
@@ -154,8 +154,9 @@ fn detection_error(lines: &[Line]) -> Chart {
     drawn(chart, &lines, "Chance", [(1.0 - high, high), (high, 1.0 - high)])
 }
 
-fn calibration(lines: &[Line]) -> Chart {
-    let shares = || values(lines).flat_map(<[f64; 2]>::from);
+/// Its axes also have room for the `ends` of intervals, which would look narrower if they were cut.
+pub(super) fn calibration(lines: &[Line], ends: &[f64]) -> Chart {
+    let shares = || values(lines).flat_map(<[f64; 2]>::from).chain(ends.iter().copied());
     let small = values(lines).filter(|&(predicted, _)| predicted < 0.1).count();
     let is_skewed = 4 * small > 3 * values(lines).count() && shares().any(|share| share > 0.0);
     let (scale, low, high) = if is_skewed {

@@ -165,8 +165,6 @@ fn calibration<T>(report: &Report<T>, scores: &[Plotted]) -> Option<(Chart, Stri
     if lines.is_empty() {
         return None;
     }
-    let mut chart = curves::chart(CurveKind::Calibration, &lines);
-
     // A bin keeps only its weight, which is a number of independent trials in no other cases than these.
     let counts_rows = !report.weighted || question_of(report).weight_kind == Some(WeightKind::Frequency);
     let obstacle = if report.cluster.is_some() {
@@ -178,21 +176,29 @@ fn calibration<T>(report: &Report<T>, scores: &[Plotted]) -> Option<(Chart, Stri
             .then_some("there are too many bins")
     };
     if let Some(obstacle) = obstacle {
-        return Some((chart, format!("It has no intervals, since {obstacle}.")));
+        return Some((curves::calibration(&lines, &[]), format!("It has no intervals, since {obstacle}.")));
     }
     let level = report.confidence.unwrap_or(DEFAULT_LEVEL);
-    for score in scores {
-        let whiskers = score.plots.calibration.iter().filter_map(|bin| {
-            let ((predicted, observed), (_, rows)) = coordinates(bin, 1).zip(coordinates(bin, 2))?;
-            let se = (observed * (1.0 - observed) / rows).sqrt();
-            let interval = share_interval(observed, se, critical_value(level), rows);
-            Some([(predicted, interval.low), (predicted, interval.high)])
-        });
-        chart.mark(score.pen.with(Stroke::Whiskers), whiskers.flatten());
+    let whiskers = Vec::from_iter(scores.iter().map(|score| whiskers(score.plots, level)));
+    let ends = Vec::from_iter(whiskers.iter().flatten().map(|&(_, end)| end));
+    let mut chart = curves::calibration(&lines, &ends);
+    for (score, whiskers) in scores.iter().zip(whiskers) {
+        chart.mark(score.pen.with(Stroke::Whiskers), whiskers);
     }
     let level = numbers::percent(level);
     Some((
         chart,
         format!("Upright lines are {level} Wilson intervals for each bin, which assume independent rows."),
     ))
+}
+
+/// The two ends of the interval of each bin's observed share.
+fn whiskers(plots: &Plots, level: f64) -> Vec<(f64, f64)> {
+    let of_bin = |bin| {
+        let ((predicted, observed), (_, rows)) = coordinates(bin, 1).zip(coordinates(bin, 2))?;
+        let se = (observed * (1.0 - observed) / rows).sqrt();
+        let interval = share_interval(observed, se, critical_value(level), rows);
+        Some([(predicted, interval.low), (predicted, interval.high)])
+    };
+    plots.calibration.iter().filter_map(of_bin).flatten().collect()
 }

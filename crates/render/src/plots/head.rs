@@ -58,7 +58,8 @@ impl Head {
 
 fn samples(run: &Run, baseline: &Evaluation, candidate: &Evaluation) -> Vec<(&'static str, String)> {
     let sample = |inputs: &[String], filters: &[String], result: &Evaluation| {
-        let mut source = words::listed(inputs.iter().cloned(), MOST_NAMES);
+        let name = |input: &String| if input == "-" { "standard input".to_owned() } else { input.clone() };
+        let mut source = words::listed(inputs.iter().map(name), MOST_NAMES);
         if !filters.is_empty() {
             source += &format!(" where {}", filters.join(" and "));
         }
@@ -83,6 +84,11 @@ fn summary<T: Sided>(outline: &Outline<T>) -> Vec<String> {
     let read = if report.run.has_two_samples() { read } else { format!("{read}: {}", classes(first)) };
     let lower =
         words::listed(report.run.lower_is_positive.iter().map(|score| words::name(score)), MOST_NAMES);
+    // Two samples each have their own number of clusters, and may share some.
+    let unit = match report.cluster.as_ref().filter(|_| report.run.has_two_samples()) {
+        Some(column) => Some(format!("Intervals take the clusters of the column {column} as independent.")),
+        None => unit::sentence(report, first),
+    };
     let sentences = [
         Some(format!("{read}.")),
         (report.rows_dropped > 0)
@@ -99,7 +105,7 @@ fn summary<T: Sided>(outline: &Outline<T>) -> Vec<String> {
                 .to_owned()
         }),
         report.confidence.map(|level| format!("Ranges are {}s.", numbers::interval_heading(level))),
-        unit::sentence(report, first).map(|unit| words::shortened(&unit, LONGEST_NOTE)),
+        unit.map(|unit| words::shortened(&unit, LONGEST_NOTE)),
     ];
     sentences.into_iter().flatten().collect()
 }

@@ -101,12 +101,13 @@ impl<'a, T: Sided> Outline<'a, T> {
         self.has_probabilities() || !needs_probabilities(metric)
     }
 
-    /// Those that were asked for, or else the default threshold if every score is a probability.
+    /// Those that were asked for and are met, or else the default threshold if every score is a probability.
     pub(super) fn cut_offs(&self) -> Vec<CutOff> {
         let mut asked = cut_offs::asked(self.report);
         if asked.is_empty() && self.models.iter().all(|model| is_probability(model.result)) {
             asked.push(cut_offs::first_threshold(self.report));
         }
+        asked.retain(|cut_off| self.models.iter().any(|model| cut_off.point(model.result).is_some()));
         asked
     }
 }

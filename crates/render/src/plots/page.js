@@ -125,8 +125,17 @@ function labelCells() {
   }
 }
 
+function markCutEdges() {
+  for (const box of all(".scroll")) {
+    const mark = () => box.classList.toggle("goes-on", box.scrollLeft + box.clientWidth < box.scrollWidth - 2);
+    box.addEventListener("scroll", mark);
+    new ResizeObserver(mark).observe(box);
+  }
+}
+
 connectTabs();
 connectSorting();
 connectSearch();
 labelCells();
+markCutEdges();
 addEventListener("beforeprint", () => all("details").forEach((folded) => (folded.open = true)));

@@ -22,7 +22,7 @@ use crate::views::gates::Outcome;
 
 const MOST_BYTES: usize = 2_000_000;
 const MOST_MODELS: usize = 30;
-const MOST_FAILURES: usize = 40;
+const MOST_FAILURES: usize = 60;
 
 /// The parts that give way when a page is too large. The others have fixed limits, which together leave room.
 #[derive(Clone, Copy)]

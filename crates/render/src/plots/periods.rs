@@ -177,7 +177,7 @@ fn chart<T: Trending>(
     let margin = ((high - low) * 0.06).max(high.abs() * 1e-3).max(1e-9);
 
     let mut chart = Chart::new(time.clone(), Axis::new("", Scale::Linear, low - margin, high + margin));
-    for (index, (name, readings)) in lines.into_iter().enumerate() {
+    for ((name, readings), index) in lines.into_iter().zip(trend.first_pen..) {
         draw(&mut chart, Pen::nth(index), &readings);
         chart.name(Pen::nth(index), name);
     }

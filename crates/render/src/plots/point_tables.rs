@@ -35,7 +35,9 @@ pub(super) fn of_cut_offs<T: Sided>(outline: &Outline<T>) -> PageTable {
                 row.extend(matrix.map(|weight| PageCell::figure(numbers::weight(weight))));
                 row.extend(metrics.iter().map(|&metric| PageCell::rate(Some(point), metric)));
             }
-            None => row.push(PageCell::figure("no score meets it".to_owned())),
+            None => {
+                row.push(PageCell { tone: Some("long"), ..PageCell::figure("no score meets it".to_owned()) })
+            }
         }
         row.resize_with(columns.len(), PageCell::default);
         row

@@ -6,7 +6,7 @@ use anyhow::Result;
 use bineval_model::{Point, PointMetric, Report, question_of};
 use serde::Serialize;
 
-use super::cells::{self, PageTable};
+use super::cells::{PageCell, PageTable};
 use super::chart::Chart;
 use super::figures::{Figure, LOW, Overlays, PR, Plotted, ROC, pair};
 use super::outline::is_probability;
@@ -41,9 +41,9 @@ pub(super) struct Panel {
     colour: String,
     /// Ascending by threshold.
     stops: Vec<Stop>,
-    /// Names, each with the index of its stop. The slider starts at the first.
+    /// Names, each with the index of its stop.
     shortcuts: Vec<(String, usize)>,
-    /// The first stop if there are no shortcuts.
+    /// The stop of the first shortcut, if there is one.
     start: usize,
     /// The last is the weight that is flagged.
     targets: Vec<Target>,
@@ -153,7 +153,7 @@ impl Stop {
         let matrix =
             [point.true_positives, point.false_negatives, point.false_positives, point.true_negatives];
         let metrics = point.metrics().map(|(metric, _)| {
-            let cell = cells::PageCell::rate(Some(point), metric);
+            let cell = PageCell::rate(Some(point), metric);
             Vec::from_iter([cell.text].into_iter().chain(cell.details)).join("\n")
         });
         let texts =

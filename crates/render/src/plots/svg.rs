@@ -6,7 +6,7 @@ use plotters::style::text_anchor::{HPos, Pos, VPos};
 use unicode_width::UnicodeWidthStr;
 
 use super::cells::PageCell;
-use super::chart::{self, Area, Chart, MARGINS, PALETTE, Pen, Stroke, ZOOM, font, push_thinned};
+use super::chart::{self, Area, Chart, PALETTE, Pen, Stroke, ZOOM, font, push_thinned};
 use super::curves::{self, Line, coordinates};
 use super::cut_offs::{self, CutOff, Place};
 use super::words::{self, LONGEST_IN_LEGEND};
@@ -14,13 +14,16 @@ use crate::output::numbers::{self, count, counted};
 
 /// Each colour once solid and once dashed.
 const MOST_LINES: usize = 2 * PALETTE.len();
-/// Of all the curves together. Each takes a row of the legend.
+/// Of all the curves together. Each has an entry in the legend.
 const MOST_CUT_OFFS: usize = 70;
 
 const PADDING: i32 = 16;
 const CHART_SIZE: (i32, i32) = (500, 474);
 const ROW: i32 = 20;
 const SWATCH: i32 = 30;
+/// Where the swatches of the legend start, and where its text does.
+const LEGEND_LEFT: i32 = PADDING + 24;
+const LEGEND_TEXT: i32 = LEGEND_LEFT + SWATCH + 8;
 /// The sizes of text, in pixels.
 const TITLE: f64 = 17.0;
 const REMARK: f64 = 12.0;
@@ -47,13 +50,16 @@ pub fn curve_svg(report: &Report<Curve>) -> Result<String> {
     let mut legend = Vec::new();
     for (index, entry) in std::mem::take(&mut charts[0].legend).into_iter().enumerate() {
         let pen = entry.0.with(Stroke::Squares);
-        legend.push(entry);
+        legend.push((Some(entry.0), entry.1));
         // The guide's entry follows those of the curves.
         let Some(curve) = curves.get(index) else { continue };
         let sign = cut_offs::sign(report.run.lower_is_positive.contains(&curve.score));
         for (cut_off, number) in marked.iter().zip(1..) {
             let tag = (marked.len() > 1).then_some(number);
-            legend.push((pen, mark(&mut charts, curve, cut_off, pen, sign, tag)));
+            let text = mark(&mut charts, curve, cut_off, pen, sign, tag);
+            let room = CHART_SIZE.0 * i32::try_from(charts.len())? + PADDING - LEGEND_TEXT;
+            let rows = wrapped(text.split(": "), ": ", LEGEND, room).into_iter().zip(0..);
+            legend.extend(rows.map(|((text, _), row)| ((row == 0).then_some(pen), text)));
         }
     }
 
@@ -145,11 +151,14 @@ fn mark(
     )
 }
 
-fn draw(title: &str, remarks: &[String], charts: &[Chart], legend: &[(Pen, String)]) -> Result<String> {
-    let legend_left = PADDING + MARGINS[3];
+fn draw(
+    title: &str,
+    remarks: &[String],
+    charts: &[Chart],
+    legend: &[(Option<Pen>, String)],
+) -> Result<String> {
     let widest = legend.iter().map(|(_, name)| text_width(name, LEGEND)).max().unwrap_or(0);
-    let width =
-        (PADDING + CHART_SIZE.0 * i32::try_from(charts.len())?).max(legend_left + SWATCH + 8 + widest);
+    let width = (PADDING + CHART_SIZE.0 * i32::try_from(charts.len())?).max(LEGEND_TEXT + widest);
     let title = wrapped(title.split(' '), " ", TITLE, width - PADDING);
     let remarks = wrapped(remarks.iter().map(String::as_str), "; ", REMARK, width - PADDING);
     let heading = Vec::from_iter(title.into_iter().chain(remarks));
@@ -165,9 +174,11 @@ fn draw(title: &str, remarks: &[String], charts: &[Chart], legend: &[(Pen, Strin
         }
         for ((pen, name), row) in legend.iter().zip(1..) {
             let y = legend_top + row * ROW;
-            let swatch = if pen.stroke == Stroke::Squares { &[SWATCH / 2][..] } else { &[0, SWATCH] };
-            pen.draw(area, swatch.iter().map(|x| zoomed((legend_left + x, y))).collect())?;
-            write(area, name, LEGEND, (legend_left + SWATCH + 8, y))?;
+            if let Some(pen) = pen {
+                let swatch = if pen.stroke == Stroke::Squares { &[SWATCH / 2][..] } else { &[0, SWATCH] };
+                pen.draw(area, swatch.iter().map(|x| zoomed((LEGEND_LEFT + x, y))).collect())?;
+            }
+            write(area, name, LEGEND, (LEGEND_TEXT, y))?;
         }
         Ok(())
     })
@@ -178,7 +189,7 @@ fn draw(title: &str, remarks: &[String], charts: &[Chart], legend: &[(Pen, Strin
 fn text_width(text: &str, pixels: f64) -> i32 {
     let broad =
         text.chars().filter(|letter| letter.is_uppercase() || matches!(letter, 'm' | 'w' | '…')).count();
-    ((text.width() as f64 * 0.6 + broad as f64 * 0.35) * pixels) as i32
+    ((text.width() as f64 * 0.58 + broad as f64 * 0.35) * pixels) as i32
 }
 
 /// Lines that fit `width`, each with its size. A part is broken only if it is too long for any line.

@@ -19,6 +19,8 @@ pub(super) struct Trend<T> {
     pub(super) title: String,
     /// A value to judge the others by, with its name.
     pub(super) guide: Option<(f64, &'static str)>,
+    /// Where its colours start, so that a model has the same one in every chart.
+    pub(super) first_pen: usize,
     /// The lines that each series has, with what their names end in.
     pub(super) lines: Vec<(&'static str, Read<T>)>,
 }
@@ -29,7 +31,7 @@ pub(super) trait Trending: Sided {
 
 impl<T> Trend<T> {
     fn new(title: String, read: impl Fn(&T) -> Option<Reading> + 'static) -> Self {
-        Self { title, guide: None, lines: vec![("", Box::new(read))] }
+        Self { title, guide: None, first_pen: 0, lines: vec![("", Box::new(read))] }
     }
 }
 
@@ -60,6 +62,7 @@ impl Trending for Comparison {
         use Metric::*;
         let difference = |metric: Metric| Trend {
             guide: Some((0.0, "No difference")),
+            first_pen: 1,
             ..Trend::new(format!("{metric}: candidate minus baseline"), move |result: &Self| {
                 result
                     .delta(metric)
@@ -72,7 +75,11 @@ impl Trending for Comparison {
             (" (candidate)", Box::new(|result| reading(&result.candidate, RocAuc))),
         ];
         let second = if outline.has_probabilities() { LogLoss } else { AveragePrecision };
-        vec![Trend { title: RocAuc.to_string(), guide: None, lines }, difference(RocAuc), difference(second)]
+        vec![
+            Trend { title: RocAuc.to_string(), guide: None, first_pen: 0, lines },
+            difference(RocAuc),
+            difference(second),
+        ]
     }
 }
 
