@@ -70,7 +70,10 @@ impl Job {
         let Request { columns, question, resources } = &mut request;
         question.logits |= state.logits;
         resources.method.get_or_insert(state.method);
-        if question.thresholds.is_empty() {
+        // A binned state keeps the default threshold too, which must not pass for one that was asked for.
+        if question.thresholds.is_empty()
+            && state.thresholds() != Settings::of(question).requested_thresholds()
+        {
             question.thresholds = state.thresholds();
         }
         if columns.scores.is_empty() {

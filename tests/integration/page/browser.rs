@@ -3,11 +3,17 @@
 //! The copies are frames of one document. So one start of a browser shows them all, each at its own width, and the
 //! script runs once they have loaded, with nothing to wait for.
 
+use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
-use std::process::Command;
-use std::{env, fs};
+use std::process::{Command, Stdio};
+use std::sync::mpsc;
+use std::time::Duration;
+use std::{env, fs, thread};
 
 use serde_json::{Value, json};
+
+/// Only so that a browser that hangs fails its test. An answer takes seconds.
+const PATIENCE: Duration = Duration::from_secs(600);
 
 /// Goes before the page's own script, to hear its errors.
 const PRELUDE: &str = r#"<script>
@@ -99,18 +105,34 @@ impl Browser {
             format!("<!doctype html><meta charset=utf-8><body><script>const views = {views};{HOST}</script>");
         fs::write(&host, text).unwrap();
 
-        let output = self.command(folder.path()).arg(&host).output().unwrap();
-        let dump = String::from_utf8_lossy(&output.stdout);
-        let json = dump.split_once("<pre>").and_then(|(_, rest)| rest.split_once("</pre>"));
-        let (json, _) = json.unwrap_or_else(|| {
-            panic!("no answer from {self:?}: {}", String::from_utf8_lossy(&output.stderr))
-        });
-        let mut reports: Vec<Value> = serde_json::from_str(json).unwrap();
+        let mut reports: Vec<Value> = serde_json::from_str(&self.open(&host, folder.path())).unwrap();
         reports.iter().for_each(|report| assert_eq!(report["errors"], json!([]), "{self:?}"));
         reports.iter_mut().map(|report| report["answer"].take()).collect()
     }
 
-    /// It opens a file with no network, and ends once that has loaded. All that it writes is in `folder`.
+    /// The JSON that `host` gives.
+    #[track_caller]
+    fn open(&self, host: &Path, folder: &Path) -> String {
+        let log = folder.join("log");
+        let mut command = self.command(folder);
+        command.arg(host).stdout(Stdio::piped()).stderr(fs::File::create(&log).unwrap());
+        let mut browser = command.spawn().unwrap();
+        let lines = BufReader::new(browser.stdout.take().unwrap()).lines();
+        let (sender, receiver) = mpsc::channel();
+        thread::spawn(move || {
+            let json = |line: String| Some(line.split_once("<pre>")?.1.split_once("</pre>")?.0.to_owned());
+            sender.send(lines.map_while(Result::ok).find_map(json))
+        });
+        let json = receiver.recv_timeout(PATIENCE).ok().flatten();
+        // Only Chromium ends by itself.
+        if json.is_none() || matches!(self, Self::Firefox(_)) {
+            browser.kill().unwrap();
+        }
+        browser.wait().unwrap();
+        json.unwrap_or_else(|| panic!("no answer from {self:?}: {:?}", fs::read_to_string(log)))
+    }
+
+    /// It has no network, and keeps its files in `folder`.
     fn command(&self, folder: &Path) -> Command {
         let (Self::Chromium(program) | Self::Firefox(program)) = self;
         let mut command = Command::new(program);
@@ -128,9 +150,7 @@ impl Browser {
                 command
                     .env("HOME", folder)
                     .args(["--headless", "--no-remote", "--offline", "--profile"])
-                    .arg(profile);
-                // Asking for a picture is what makes it end.
-                command.arg("--screenshot").arg(folder.join("unused.png"))
+                    .arg(profile)
             }
         };
         command

@@ -74,3 +74,18 @@ fn a_terminal_gets_one_line_unless_a_format_is_named() {
         assert_eq!((text.lines().count(), text.starts_with("Drew out.svg")), (lines, lines == 1), "{text}");
     }
 }
+
+#[test]
+fn the_default_threshold_of_a_binned_state_is_not_marked() {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, flags) in [("default", ""), ("asked", "--threshold 600")] {
+        let line = format!("eval - --label y --score s --method binned --save-state {name} {flags}");
+        command::printed(&command::run_line(folder.path(), &line, b"y,s\n1,900\n0,100\n"), 0);
+        command::printed(
+            &command::run_line(folder.path(), &format!("curve roc {name} --plot out.svg"), b""),
+            0,
+        );
+        let svg = std::fs::read_to_string(folder.path().join("out.svg")).unwrap();
+        assert_eq!(svg.contains("Cut-off"), name == "asked");
+    }
+}

@@ -15,7 +15,9 @@ const FAULTS: &str = r##"
     const shown = (selector) => find(selector).filter((element) => element.getClientRects().length);
     const named = (elements) => elements.slice(0, 3).map((element) => element.textContent.trim());
     const box = (element) => element.getBoundingClientRect();
-    const isOutside = (element, { left, right }) => box(element).left < left - 1 || box(element).right > right + 1;
+    const isOutside = (element, { left, right }, slack = 1) => box(element).left < left - slack || box(element).right > right + slack;
+    // Firefox gives the text of a picture a box that is wider than its letters.
+    const isCut = (label) => isOutside(label, box(label.ownerSVGElement), 3);
 
     const hasBrokenNumber = (cell) => {
         const number = /^\S*\d$/.exec(cell.firstChild?.nodeValue?.split(" ")[0] ?? "");
@@ -25,6 +27,7 @@ const FAULTS: &str = r##"
         range.setEnd(cell.firstChild, number[0].length);
         return new Set([...range.getClientRects()].map(({ top }) => top)).size > 1;
     };
+    const labels = shown("svg text").filter((text) => text.textContent.trim());
     const pixels = (text) => parseFloat(getComputedStyle(text).fontSize) * text.ownerSVGElement.getScreenCTM().a;
 
     const luminance = (colour) => {
@@ -52,8 +55,8 @@ const FAULTS: &str = r##"
             outOfView: named(shown(cells).filter((cell) => isOutside(cell, box(cell.closest("section, body"))))),
             clipped: named(shown("td").filter((cell) => cell.scrollWidth > cell.clientWidth + 1)),
             broken: named(shown("td:not(.words), .matrix b").filter(hasBrokenNumber)),
-            tinyLabels: named(shown("svg text").filter((text) => pixels(text) < 9.5)),
-            cutLabels: named(shown("svg text").filter((text) => isOutside(text, box(text.ownerSVGElement)))),
+            tinyLabels: named(labels.filter((text) => pixels(text) < 9.5)),
+            cutLabels: named(labels.filter(isCut)),
             faint: named(shown("h1, h2, p, td, small, li, button, svg text").filter(isFaint)),
         },
     };"##;

@@ -25,7 +25,9 @@ const INK: RGBColor = RGBColor(0x3b, 0x45, 0x52);
 const GRID: RGBColor = RGBColor(0xe9, 0xec, 0xf0);
 
 /// The room around the axes: above, to the right, below and to the left.
-pub(super) const MARGINS: [i32; 4] = [10, 18, 44, 62];
+pub(super) const MARGINS: [i32; 4] = [10, 18, 44, 64];
+/// Of the left margin. plotters would put the axis's title on the very edge, where some fonts are cut.
+const TITLE_INSET: i32 = 3;
 
 pub(super) type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
 
@@ -148,7 +150,8 @@ impl Chart {
             .margin_top(top)
             .margin_right(right)
             .x_label_area_size(bottom)
-            .y_label_area_size(left)
+            .margin_left(TITLE_INSET * ZOOM)
+            .y_label_area_size(left - TITLE_INSET * ZOOM)
             .build_cartesian_2d(&self.x, &self.y)?;
         chart
             .configure_mesh()
