@@ -22,6 +22,7 @@ mod slice_columns;
 mod slices;
 mod slider;
 mod svg;
+mod svg_layout;
 mod trends;
 mod words;
 

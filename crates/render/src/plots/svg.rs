@@ -1,14 +1,13 @@
-//! The picture of curves: a title, the charts with their cut-offs marked, and a legend under them.
+//! The picture of curves: which are drawn, the cut-offs that are marked on them, and what its legend says.
 
 use anyhow::{Context, Result};
 use bineval_model::{Curve, CurveKind, CurvePoint, Metric, Report, curve_point, evaluation_of, raw_point};
-use plotters::style::text_anchor::{HPos, Pos, VPos};
-use unicode_width::UnicodeWidthStr;
 
 use super::cells::PageCell;
-use super::chart::{self, Area, Chart, PALETTE, Pen, Stroke, ZOOM, font, push_thinned};
+use super::chart::{Chart, PALETTE, Pen, Stroke, push_thinned};
 use super::curves::{self, Line, coordinates};
 use super::cut_offs::{self, CutOff, Place};
+use super::svg_layout;
 use super::words::{self, LONGEST_IN_LEGEND};
 use crate::output::numbers::{self, count, counted};
 
@@ -16,18 +15,6 @@ use crate::output::numbers::{self, count, counted};
 const MOST_LINES: usize = 2 * PALETTE.len();
 /// Of all the curves together. Each has an entry in the legend.
 const MOST_CUT_OFFS: usize = 70;
-
-const PADDING: i32 = 16;
-const CHART_SIZE: (i32, i32) = (500, 474);
-const ROW: i32 = 20;
-const SWATCH: i32 = 30;
-/// Where the swatches of the legend start, and where its text does.
-const LEGEND_LEFT: i32 = PADDING + 24;
-const LEGEND_TEXT: i32 = LEGEND_LEFT + SWATCH + 8;
-/// The sizes of text, in pixels.
-const TITLE: f64 = 17.0;
-const REMARK: f64 = 12.0;
-const LEGEND: f64 = 12.5;
 
 pub fn curve_svg(report: &Report<Curve>) -> Result<String> {
     let kind = report.results.first().context("there is no curve to plot")?.kind;
@@ -57,9 +44,7 @@ pub fn curve_svg(report: &Report<Curve>) -> Result<String> {
         for (cut_off, number) in marked.iter().zip(1..) {
             let tag = (marked.len() > 1).then_some(number);
             let text = mark(&mut charts, curve, cut_off, pen, sign, tag);
-            let room = CHART_SIZE.0 * i32::try_from(charts.len())? + PADDING - LEGEND_TEXT;
-            let rows = wrapped(text.split(": "), ": ", LEGEND, room).into_iter().zip(0..);
-            legend.extend(rows.map(|((text, _), row)| ((row == 0).then_some(pen), text)));
+            legend.extend(svg_layout::legend_rows(pen, &text, charts.len())?);
         }
     }
 
@@ -69,7 +54,7 @@ pub fn curve_svg(report: &Report<Curve>) -> Result<String> {
     }
     let title = report.run.title.as_deref().filter(|title| !title.trim().is_empty());
     remarks.splice(..0, title.map(|_| curves::title(kind).to_owned()));
-    draw(
+    svg_layout::draw(
         &words::shortened(title.unwrap_or(curves::title(kind)), words::LONGEST_NOTE),
         &remarks,
         &charts,
@@ -151,74 +136,6 @@ fn mark(
     )
 }
 
-fn draw(
-    title: &str,
-    remarks: &[String],
-    charts: &[Chart],
-    legend: &[(Option<Pen>, String)],
-) -> Result<String> {
-    let widest = legend.iter().map(|(_, name)| text_width(name, LEGEND)).max().unwrap_or(0);
-    let width = (PADDING + CHART_SIZE.0 * i32::try_from(charts.len())?).max(LEGEND_TEXT + widest);
-    let title = wrapped(title.split(' '), " ", TITLE, width - PADDING);
-    let remarks = wrapped(remarks.iter().map(String::as_str), "; ", REMARK, width - PADDING);
-    let heading = Vec::from_iter(title.into_iter().chain(remarks));
-    let chart_top = PADDING + ROW * i32::try_from(heading.len())? + 4;
-    let legend_top = chart_top + CHART_SIZE.1;
-    chart::picture(width + PADDING, legend_top + ROW * i32::try_from(legend.len())? + PADDING, |area| {
-        for ((text, pixels), row) in heading.iter().zip(0..) {
-            write(area, text, *pixels, (PADDING, PADDING + ROW * row + ROW / 2))?;
-        }
-        for (chart, index) in charts.iter().zip(0..) {
-            let corner = zoomed((PADDING + index * CHART_SIZE.0, chart_top));
-            chart.draw(&area.clone().shrink(corner, zoomed(CHART_SIZE)))?;
-        }
-        for ((pen, name), row) in legend.iter().zip(1..) {
-            let y = legend_top + row * ROW;
-            if let Some(pen) = pen {
-                let swatch = if pen.stroke == Stroke::Squares { &[SWATCH / 2][..] } else { &[0, SWATCH] };
-                pen.draw(area, swatch.iter().map(|x| zoomed((LEGEND_LEFT + x, y))).collect())?;
-            }
-            write(area, name, LEGEND, (LEGEND_TEXT, y))?;
-        }
-        Ok(())
-    })
-}
-
-/// No font is at hand to measure text by, so this errs on the wide side.
-#[expect(clippy::cast_possible_truncation, reason = "texts are shortened")]
-fn text_width(text: &str, pixels: f64) -> i32 {
-    let broad =
-        text.chars().filter(|letter| letter.is_uppercase() || matches!(letter, 'm' | 'w' | '…')).count();
-    ((text.width() as f64 * 0.58 + broad as f64 * 0.35) * pixels) as i32
-}
-
-/// Lines that fit `width`, each with its size. A part is broken only if it is too long for any line.
-fn wrapped<'a>(
-    parts: impl Iterator<Item = &'a str>,
-    joint: &str,
-    pixels: f64,
-    width: i32,
-) -> Vec<(String, f64)> {
-    let fits = |text: &str| text_width(text, pixels) <= width;
-    let mut lines = Vec::new();
-    let mut line = String::new();
-    for part in parts {
-        if !line.is_empty() {
-            line += joint;
-            if !fits(&format!("{line}{part}")) {
-                lines.push(std::mem::take(&mut line));
-            }
-        }
-        for letter in part.chars() {
-            if !fits(&format!("{line}{letter}")) {
-                lines.push(std::mem::take(&mut line));
-            }
-            line.push(letter);
-        }
-    }
-    lines.into_iter().chain([line]).map(|line| (line, pixels)).collect()
-}
-
 /// Whole populations, then as many slices as there are pens left, in the order of the report.
 fn chosen(curves: &[Curve]) -> Vec<&Curve> {
     let (wholes, slices): (Vec<_>, Vec<_>) = curves.iter().partition(|curve| curve.slice.is_whole());
@@ -253,12 +170,4 @@ fn thinned(curve: &Curve) -> Result<Vec<CurvePoint>> {
         push_thinned(&mut points, point?, is_near);
     }
     Ok(points)
-}
-
-fn zoomed((x, y): (i32, i32)) -> (i32, i32) {
-    (x * ZOOM, y * ZOOM)
-}
-
-fn write(area: &Area, text: &str, pixels: f64, at: (i32, i32)) -> Result<()> {
-    Ok(area.draw_text(text, &font(pixels).pos(Pos::new(HPos::Left, VPos::Center)), zoomed(at))?)
 }
