@@ -15,6 +15,7 @@ use crate::steps;
 const EXAMPLES: &str = "Examples:
   bineval compare holdout.parquet --label y --baseline old --candidate new
   bineval compare holdout.parquet --label y --baseline old --candidate new --by country --ci 0.99
+  bineval compare this-week/ --label y --score s --against last-week/ --cluster user
   bineval compare holdout.parquet --label y --baseline old --candidate new \\
       --require 'delta.roc_auc.low>0' --require 'candidate.log_loss<0.3' --format markdown";
 
@@ -23,25 +24,25 @@ const EXAMPLES: &str = "Examples:
 #[command(after_help = EXAMPLES, group = ArgGroup::new("samples").multiple(true))]
 #[command(mut_arg("ci", |flag| flag.help("The level of the confidence intervals [default: 0.95]")))]
 #[command(mut_arg("require", |flag| {
-    flag.help("Exit with status 1 unless this holds, as in 'delta.roc_auc.low>0'; repeats")
+    flag.help("Exit with status 1 unless, say, 'delta.roc_auc.low>0'; repeats")
 }))]
 pub(crate) struct Compare {
     /// The scores of the model to beat
-    #[arg(long, value_name = "COL", help_heading = "Models", required_unless_present = "samples")]
+    #[arg(long, value_name = "COL", required_unless_present = "samples")]
     #[arg(conflicts_with_all = ["samples", "score"])]
     baseline: Option<String>,
-    /// The scores of a new model; a difference is candidate minus baseline; repeats
-    #[arg(long, value_name = "COL", help_heading = "Models", required_unless_present = "samples")]
+    /// A new model; differences are it minus the baseline; repeats
+    #[arg(long, value_name = "COL", required_unless_present = "samples")]
     #[arg(conflicts_with_all = ["samples", "score"])]
     candidate: Vec<String>,
-    /// The scores of the one model; repeats
-    #[arg(long, value_name = "COL", help_heading = "Two samples")]
+    /// The scores of the one model, with two samples; repeats
+    #[arg(long, value_name = "COL")]
     score: Vec<String>,
     /// The inputs of the baseline's sample; repeats
-    #[arg(long, value_name = "INPUT", group = "samples", help_heading = "Two samples")]
+    #[arg(long, value_name = "INPUT", group = "samples")]
     against: Vec<PathBuf>,
-    /// Takes the place of --where for the baseline's sample, which alone is of the same inputs; repeats as AND
-    #[arg(long, value_name = "CONDITION", group = "samples", help_heading = "Two samples")]
+    /// The baseline's rows, in place of --where; repeats
+    #[arg(long, value_name = "CONDITION", group = "samples")]
     against_where: Vec<String>,
     #[command(flatten)]
     input: Input,

@@ -30,6 +30,12 @@ pub(crate) fn receive<T: Worded>(report: Unworded<Report<T>>) -> Report<T> {
     report
 }
 
+/// How many may write a report.
+pub(crate) fn threads(request: &Request) -> usize {
+    let threads = request.resources.threads.or_else(bineval_cpu::threads_from_environment);
+    bineval_cpu::useful_threads(threads.unwrap_or(usize::MAX))
+}
+
 pub(crate) fn conclude<R: Savable>(
     report: R,
     files: OutputFiles<R>,
@@ -42,8 +48,7 @@ pub(crate) fn conclude<R: Savable>(
         Some(_) => "the state was saved, so do not add these inputs again, but ",
         None => "",
     };
-    let threads = request.resources.threads.or_else(bineval_cpu::threads_from_environment);
-    let threads = bineval_cpu::useful_threads(threads.unwrap_or(usize::MAX));
+    let threads = threads(request);
     // Files come first, since an error must leave standard output empty.
     files.finish(report, threads)?;
     printing::print(report, format, threads)

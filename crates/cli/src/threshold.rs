@@ -16,7 +16,7 @@ use crate::progress::Bar;
 use crate::steps;
 
 const EXAMPLES: &str = "M is one of accuracy, balanced_accuracy, precision, recall, specificity, fpr, fnr, \
-npv, f1, fbeta, mcc, youden, tp, fp, fn, tn, predicted_positive and cost.
+npv, f1, fbeta, mcc, youden, share, lift, lr_positive, lr_negative, tp, fp, fn, tn, predicted_positive and cost.
 
 Examples:
   bineval threshold scores.parquet --label y --score s --maximize f1
@@ -30,19 +30,19 @@ Examples:
 #[command(mut_arg("threshold", |flag| flag.help(Points::THRESHOLD_FOR_STATE)))]
 pub(crate) struct Threshold {
     /// The metric to make as high as it can be
-    #[arg(long, value_name = "M", group = "objective", help_heading = "Goal")]
+    #[arg(long, value_name = "M", group = "objective")]
     maximize: Option<String>,
     /// The metric to make as low as it can be
-    #[arg(long, value_name = "M", group = "objective", help_heading = "Goal")]
+    #[arg(long, value_name = "M", group = "objective")]
     minimize: Option<String>,
     /// A constraint, with OP one of = != < <= > >=; repeats; exit with status 1 if none meets them all
-    #[arg(long, value_name = "M OP NUMBER", help_heading = "Goal")]
+    #[arg(long, value_name = "M OP NUMBER")]
     subject_to: Vec<String>,
     /// The cost of a false positive
-    #[arg(long, value_name = "X", allow_negative_numbers = true, help_heading = "Goal")]
+    #[arg(long, value_name = "X", allow_negative_numbers = true)]
     cost_fp: Option<f64>,
     /// The cost of a false negative
-    #[arg(long, value_name = "X", allow_negative_numbers = true, help_heading = "Goal")]
+    #[arg(long, value_name = "X", allow_negative_numbers = true)]
     cost_fn: Option<f64>,
     #[command(flatten)]
     scores: Scores,
@@ -50,10 +50,10 @@ pub(crate) struct Threshold {
     input: Input,
     #[command(flatten)]
     metrics: Points,
-    #[arg(long, value_parser = one_of(FORMATS), default_value = "table", help_heading = "Output")]
+    #[arg(long, value_parser = one_of(FORMATS), default_value = "table")]
     format: Format,
     /// Also write the report to a .json, .csv, .md, .xml (JUnit) or .metrics.json file; repeats
-    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    #[arg(long, value_name = "FILE")]
     output: Vec<PathBuf>,
     #[command(flatten)]
     resources: Resources,

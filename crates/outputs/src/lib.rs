@@ -27,7 +27,7 @@ pub struct OutputFiles<R> {
 }
 
 impl<R: Savable> OutputFiles<R> {
-    /// For a run of `request` on `inputs`. It makes the request keep the points of a page, if one is wanted.
+    /// For a run of `request` on `inputs`. It makes the request keep what a page or a plot shows, if one is wanted.
     ///
     /// Each of `outputs` gets the format of its ending. `picture` gets the page or plot, whatever its name.
     pub fn begin(
@@ -54,7 +54,8 @@ impl<R: Savable> OutputFiles<R> {
             let destination = check().map_err(|error| unwritten(path, error))?;
             destinations.push(destination);
         }
-        request.question.plots |= destinations.iter().any(|file| file.format == FileFormat::Html);
+        request.question.plots |=
+            destinations.iter().any(|file| matches!(file.format, FileFormat::Html | FileFormat::Svg));
         Ok(Self { destinations, is_state_saved: state.is_some(), report: PhantomData })
     }
 

@@ -8,7 +8,6 @@ use clap::Args;
 use crate::choices::{FORMATS, one_of};
 
 #[derive(Args)]
-#[command(next_help_heading = "Output")]
 pub(crate) struct Outputs {
     #[arg(long, value_parser = one_of(FORMATS), default_value = "table")]
     pub(crate) format: Format,

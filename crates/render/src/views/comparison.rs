@@ -18,7 +18,7 @@ impl Printable for Report<Comparison> {
         let Some(first) = scores.first().map(|score| score.whole) else { return Vec::new() };
         let differences = Differences(self);
         let mut blocks = gates::opening(self);
-        blocks.push(run::summary(self, unit::of_comparison(self, first), ""));
+        blocks.push(run::summary(self, unit::sentence(self, &first.baseline), ""));
         blocks.push(Block::Lines(roles(self, &scores)));
         blocks.extend(differences.ranking(&scores));
         blocks.push(gates::table(self, &scores));

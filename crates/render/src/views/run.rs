@@ -32,7 +32,7 @@ fn listed(inputs: &[String]) -> String {
 }
 
 /// The rows of the baseline and those of the candidate, where they are two samples.
-pub(super) fn samples(run: &Run) -> Option<[String; 2]> {
+pub(crate) fn samples(run: &Run) -> Option<[String; 2]> {
     let sample = |inputs: &[String], filters: &[String]| {
         let rows = if inputs.is_empty() { "the rows".to_owned() } else { listed(inputs) };
         if filters.is_empty() { rows } else { format!("{rows} where {}", filters.join(" and ")) }
@@ -80,7 +80,7 @@ pub(super) fn limit<T>(report: &Report<T>, text: &str) -> Option<String> {
         .then(|| format!("In \"{text}\", a cell is a sum of {}, not a number of rows.", weight(&report.run)))
 }
 
-fn direction(run: &Run) -> Option<String> {
+pub(crate) fn direction(run: &Run) -> Option<String> {
     let scores =
         first_few(run.lower_is_positive.iter().map(|score| shortened(score)), INPUTS_SHOWN).join(", ");
     (!run.lower_is_positive.is_empty()).then(|| {

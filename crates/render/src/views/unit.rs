@@ -1,6 +1,6 @@
 //! What a report's intervals take as independent: rows, or the clusters of a column.
 
-use bineval_model::{Comparison, Evaluation, Report};
+use bineval_model::{Evaluation, Report};
 
 use crate::output::numbers::counted;
 use crate::output::{Cell, Record};
@@ -9,6 +9,10 @@ use crate::output::{Cell, Record};
 pub(crate) fn sentence<T>(report: &Report<T>, whole: &Evaluation) -> Option<String> {
     report.confidence?;
     Some(match report.cluster.as_deref().zip(whole.clusters) {
+        // Two samples each have their own number of clusters, and may share some.
+        Some((column, _)) if report.run.has_two_samples() => {
+            format!("Intervals take the clusters of the column {column} as independent.")
+        }
         Some((column, clusters)) => {
             format!("Intervals take {} of the column {column} as independent.", counted(clusters, "cluster"))
         }
@@ -17,14 +21,6 @@ pub(crate) fn sentence<T>(report: &Report<T>, whole: &Evaluation) -> Option<Stri
                 .to_owned()
         }
     })
-}
-
-/// Two samples each have their own number of clusters, and may share some.
-pub(super) fn of_comparison(report: &Report<Comparison>, whole: &Comparison) -> Option<String> {
-    match report.cluster.as_ref().filter(|_| report.run.has_two_samples()) {
-        Some(column) => Some(format!("Intervals take the clusters of the column {column} as independent.")),
-        None => sentence(report, &whole.baseline),
-    }
 }
 
 /// The columns of CSV, which are named as the keys of JSON are.
