@@ -77,7 +77,8 @@ fn wide_bounds_get_a_note_and_estimates_are_listed() {
         Isa::best(),
     );
     assert!(found.notes.iter().any(|note| note.contains("`Method::Exact`")), "{:?}", found.notes);
-    let estimates = json!(["gini", "ks", "normalized_entropy", "brier", "calibration_ratio", "ece", "best"]);
+    let estimates =
+        json!(["gini", "ks", "eer", "normalized_entropy", "brier", "calibration_ratio", "ece", "best"]);
     assert_eq!(json!(found)["approximate"], estimates);
 }
 

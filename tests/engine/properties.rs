@@ -83,7 +83,7 @@ proptest! {
     #[test]
     fn the_functions_on_slices(recipe in recipes(3000), settings in settings()) {
         let rows = Recipe { weights: None, ..recipe }.make();
-        let settings = Settings { beta: None, ..settings };
+        let settings = Settings { beta: None, costs: None, ..settings };
         let found = match &rows.narrow_scores {
             Some(scores) => through_slices(&rows.labels, scores, &settings),
             None => through_slices(&rows.labels, &rows.scores, &settings),

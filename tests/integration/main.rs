@@ -1,5 +1,6 @@
 //! The command, files and the GPU. They are one test binary, so that polars is linked once.
 
+mod ask;
 mod backends;
 mod cli;
 mod command;

@@ -22,8 +22,9 @@ impl Expected {
         if let Some(intervals) = &self.of_metrics {
             intervals.compare(&found["metrics"], &found["intervals"])?;
         }
-        for (intervals, point) in self.of_rates.iter().zip(found["thresholds"].as_array().unwrap()) {
-            intervals.compare(point, &point["intervals"])?;
+        for (intervals, (path, _)) in self.of_rates.iter().zip(&self.points) {
+            let point = found.pointer(path).unwrap();
+            intervals.compare(point, &point["intervals"]).map_err(|fault| format!("{path}: {fault}"))?;
         }
         if found.get("clusters") != expected.get("clusters") {
             return Err(format!("there are {} clusters where none were named", found["clusters"]));
@@ -44,9 +45,13 @@ impl Expected {
     /// The point at `threshold`, if that is an observed score and as good as the best.
     fn tied_best(&self, objective: Objective, threshold: &Value) -> Option<Value> {
         let best = objective.value(self.curve.best(objective, true)?.confusion)?;
-        let chosen = self.curve.levels.iter().find(|level| number(level.score) == *threshold)?;
+        let chosen = self
+            .curve
+            .levels
+            .iter()
+            .find(|level| number(self.settings.oriented(level.score)) == *threshold)?;
         (best - objective.value(chosen.confusion)? <= TOLERANCE)
-            .then(|| chosen.confusion.to_json(chosen.score, self.settings.beta, true))
+            .then(|| chosen.confusion.to_json(chosen.score, &self.settings, true))
     }
 }
 

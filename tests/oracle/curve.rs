@@ -94,6 +94,20 @@ impl Curve {
         self.levels.iter().filter_map(|level| level.confusion.youden()).map(f64::abs).reduce(f64::max)
     }
 
+    /// On the first segment of the ROC curve that ends with as many false alarms as misses, or more.
+    pub(crate) fn equal_error_rate(&self) -> Option<f64> {
+        let (mut fpr, mut fnr) = (0.0, 1.0);
+        for level in &self.levels {
+            let (next_fpr, next_fnr) = (level.confusion.fpr()?, level.confusion.fnr()?);
+            if next_fpr >= next_fnr {
+                let (rise, fall) = (next_fpr - fpr, fnr - next_fnr);
+                return Some((fpr * fall + fnr * rise) / (rise + fall));
+            }
+            (fpr, fnr) = (next_fpr, next_fnr);
+        }
+        None
+    }
+
     /// Of equally good scores, the highest.
     pub(crate) fn best(&self, objective: Objective, weighted: bool) -> Option<&Level> {
         let beats = |a: Confusion, b: Confusion| match weighted {

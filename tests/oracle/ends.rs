@@ -2,7 +2,6 @@
 
 use serde_json::Value;
 
-use crate::compare::TOLERANCE;
 use crate::units::StandardError;
 
 /// For what follows from Student's distribution, whose long series loses some digits.
@@ -14,8 +13,10 @@ pub(crate) enum Form {
     /// Symmetric, as far as that is from 0 to 1.
     Clipped,
     Logarithmic,
-    /// Wilson's at the effective size, and clipped where there is no such size.
-    Share,
+    /// The same, but undefined at an `se` of 0.
+    Unbounded,
+    /// Wilson's at the effective size, or else at this number of units.
+    Share(f64),
     /// Wilson's at the effective size, or else at Kish's. `shares` are those of hits and of misses, where the rate is
     /// a proportion: 1 less the rate may have no digits left.
     Rate {
@@ -36,13 +37,14 @@ impl Interval {
     ///
     /// Effective sizes and logarithms magnify rounding, so `se` is held to the oracle's, and the ends to that `se`.
     pub(crate) fn compare(&self, value: f64, size: f64, found: &Value) -> Result<(), String> {
-        let StandardError { se: expected, gross, .. } = self.error;
-        let is_close = |se: &f64| {
-            (se - expected).abs() <= TOLERANCE * size.max(expected).max(1.0)
-                || (se * se - expected * expected).abs() <= TOLERANCE * gross * gross
-        };
-        let se =
-            found["se"].as_f64().filter(is_close).ok_or_else(|| format!("{found} lacks se {expected:e}"))?;
+        if matches!(self.form, Form::Unbounded)
+            && found["se"].as_f64() <= Some(0.0)
+            && self.error.is_near(0.0, size)
+        {
+            return crate::compare(&Value::Null, found);
+        }
+        let se = found["se"].as_f64().filter(|&se| self.error.is_near(se, size));
+        let se = se.ok_or_else(|| format!("{found} lacks se {:e}", self.error.se))?;
         let ends = self.ends(value, se);
         let has_end = |(key, end): (&str, f64)| {
             let slack = LOOSE_TOLERANCE * end.abs().max(value.abs()).max(1.0);
@@ -55,18 +57,19 @@ impl Interval {
     fn ends(&self, value: f64, se: f64) -> [f64; 2] {
         let critical_value = self.error.distribution.critical_value;
         let reaches = [-critical_value * se, critical_value * se];
-        let clipped = reaches.map(|reach| (value + reach).clamp(0.0, 1.0));
         let effective_size = |[hits, misses]: [f64; 2], se: f64| {
             Some(hits / se * (misses / se)).filter(|size| *size > 0.0 && size.is_finite())
         };
         match self.form {
             Form::Symmetric => reaches.map(|reach| value + reach),
-            Form::Clipped => clipped,
-            Form::Logarithmic if value == 0.0 => [0.0; 2],
-            Form::Logarithmic => reaches.map(|reach| (value * (reach / value).exp()).min(f64::MAX)),
-            Form::Share => {
+            Form::Clipped => reaches.map(|reach| (value + reach).clamp(0.0, 1.0)),
+            Form::Logarithmic | Form::Unbounded if value == 0.0 => [0.0; 2],
+            Form::Logarithmic | Form::Unbounded => {
+                reaches.map(|reach| (value * (reach / value).exp()).min(f64::MAX))
+            }
+            Form::Share(units) => {
                 let shares = [value, 1.0 - value];
-                effective_size(shares, se).map_or(clipped, |size| wilson(shares, size, critical_value))
+                wilson(shares, effective_size(shares, se).unwrap_or(units), critical_value)
             }
             Form::Rate { least, shares, kish } => {
                 let width = 1.0 - least;

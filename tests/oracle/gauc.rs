@@ -1,11 +1,12 @@
 //! The mean of each group's own ROC AUC.
 
-use crate::Row;
 use crate::curve::Curve;
 use crate::ids::members;
 use crate::sum::{ratio, sum};
+use crate::{Row, Settings};
 
 /// A group that has both classes.
+#[derive(Clone)]
 pub(crate) struct Group {
     pub(crate) rows: Vec<usize>,
     pub(crate) auc: f64,
@@ -29,6 +30,16 @@ pub(crate) fn weight(groups: &[Group]) -> f64 {
     sum(groups.iter().map(|group| group.weight))
 }
 
-pub(crate) fn mean_auc(groups: &[Group]) -> Option<f64> {
-    ratio(sum(groups.iter().map(|group| group.auc * group.weight)), weight(groups))
+/// What each group counts for in the mean.
+pub(crate) fn shares(groups: &[Group], settings: &Settings) -> Vec<f64> {
+    let (total, count) = (weight(groups), groups.len() as f64);
+    groups
+        .iter()
+        .map(|group| if settings.equal_groups { 1.0 / count } else { group.weight / total })
+        .collect()
+}
+
+pub(crate) fn mean_auc(groups: &[Group], settings: &Settings) -> Option<f64> {
+    let shares = shares(groups, settings);
+    ratio(sum(groups.iter().zip(&shares).map(|(group, share)| group.auc * share)), sum(shares))
 }

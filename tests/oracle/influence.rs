@@ -64,7 +64,18 @@ impl Model<'_> {
             let [hit, miss] = Confusion::of_one(label, flagged).outcomes(rate, self.settings.beta).unwrap();
             (hit * misses - miss * hits) / (hits + misses).powi(2)
         };
+        let of_ratio = |above, below| {
+            let [hits, misses] = shares.outcomes(below, None).unwrap();
+            (of_proportion(above) - value * of_proportion(below)) / (hits / (hits + misses))
+        };
         match rate {
+            "lift" => of_ratio("precision", "prevalence"),
+            "lr_positive" => of_ratio("recall", "fpr"),
+            "lr_negative" => of_ratio("fnr", "specificity"),
+            "cost" => {
+                let of_one = Confusion::of_one(label, flagged).cost(self.settings.costs.unwrap());
+                of_one * (self.curve.positive + self.curve.negative)
+            }
             "balanced_accuracy" => (of_proportion("recall") + of_proportion("specificity")) / 2.0,
             "youden" => of_proportion("recall") - of_proportion("fpr"),
             "mcc" => {
@@ -134,9 +145,9 @@ impl Model<'_> {
     /// A group lies in one cluster, so its first row can carry all its influence.
     fn on_gauc(self, value: f64) -> Vec<f64> {
         let groups = self.groups.unwrap();
-        let (kept_weight, mut influence) = (gauc::weight(groups), vec![0.0; self.rows.len()]);
-        for group in groups {
-            influence[group.rows[0]] = group.weight / kept_weight * (group.auc - value);
+        let mut influence = vec![0.0; self.rows.len()];
+        for (group, share) in groups.iter().zip(gauc::shares(groups, self.settings)) {
+            influence[group.rows[0]] = share * (group.auc - value);
         }
         influence
     }

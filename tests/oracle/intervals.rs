@@ -9,27 +9,37 @@ use crate::student::Distribution;
 use crate::units::{StandardError, Units};
 use crate::{RATES, Row, float};
 
-pub(crate) const METRICS: [(&str, Form); 7] = [
-    ("roc_auc", Form::Clipped),
-    ("average_precision", Form::Share),
-    ("log_loss", Form::Symmetric),
-    ("normalized_entropy", Form::Logarithmic),
-    ("brier", Form::Symmetric),
-    ("calibration_ratio", Form::Logarithmic),
-    ("gauc", Form::Share),
-];
+pub(crate) const METRICS: [&str; 7] =
+    ["roc_auc", "average_precision", "log_loss", "normalized_entropy", "brier", "calibration_ratio", "gauc"];
+
+/// The figures of a point that have intervals and differences.
+pub(crate) fn rates_of(point: &Value) -> impl Iterator<Item = &'static str> {
+    RATES.into_iter().chain(["cost"]).filter(|rate| point.get(rate).is_some())
+}
 
 /// Each name, with its interval where that is defined.
 pub(crate) struct Intervals(Vec<(&'static str, Option<Interval>)>);
 
 impl Intervals {
     pub(crate) fn of_metrics(model: Model, units: &Units, metrics: &Value) -> Self {
-        let interval = |metric, form| {
+        let interval = |metric| {
             let influence = model.influence_on_metric(metric, metrics[metric].as_f64()?);
-            Some(Interval { error: units.error(metric, &influence, None)?, form })
+            let error = units.error(metric, &influence, None).filter(|_| units.show_spread(metric))?;
+            let form = match metric {
+                "roc_auc" => Form::Clipped,
+                "average_precision" => Form::Share(units.with_positives()),
+                "gauc" => Form::Share(units.with_groups()?),
+                "normalized_entropy" | "calibration_ratio" => Form::Logarithmic,
+                _ => Form::Symmetric,
+            };
+            Some(Interval { error, form })
         };
-        let wanted = METRICS.into_iter().filter(|(metric, _)| metrics.get(metric).is_some());
-        Self(wanted.map(|(metric, form)| (metric, interval(metric, form))).collect())
+        let wanted = METRICS.into_iter().filter(|metric| metrics.get(metric).is_some());
+        Self(wanted.map(|metric| (metric, interval(metric))).collect())
+    }
+
+    pub(crate) fn get(&self, name: &str) -> Option<Interval> {
+        self.0.iter().find(|&&(own, _)| own == name)?.1
     }
 
     /// `point` has the rates, and `cut` is its threshold as the scores meet it.
@@ -49,6 +59,9 @@ impl Intervals {
             let value = point[rate].as_f64()?;
             let outcomes = cells.outcomes(rate, beta);
             let shares = outcomes.map(|[hits, misses]| [hits, misses].map(|part| part / (hits + misses)));
+            if shares.is_none() && !units.show_spread(rate) {
+                return None;
+            }
             let error = if are_trials && ["precision", "recall", "specificity"].contains(&rate) {
                 let ([hits, misses], trials) = (shares?, outcomes?.iter().sum::<f64>());
                 let se = (hits * misses / trials).sqrt();
@@ -60,17 +73,15 @@ impl Intervals {
             } else {
                 units.error(rate, &model.influence_on_rate(rate, value, cut), None)?
             };
+            if ["lift", "lr_positive", "lr_negative", "cost"].contains(&rate) {
+                // Only a cost of huge frequencies is too large to square.
+                return (value * value).is_finite().then_some(Interval { error, form: Form::Unbounded });
+            }
             let least = if ["mcc", "youden"].contains(&rate) { -1.0 } else { 0.0 };
             let kish = if shares.is_some() { kish(rate) } else { kish("recall").min(kish("specificity")) };
             Some(Interval { error, form: Form::Rate { least, shares, kish } })
         };
-        Self(
-            RATES
-                .into_iter()
-                .filter(|rate| point.get(rate).is_some())
-                .map(|rate| (rate, interval(rate)))
-                .collect(),
-        )
+        Self(rates_of(point).map(|rate| (rate, interval(rate))).collect())
     }
 
     /// `values` are the engine's figures, which `found` are the intervals of.

@@ -3,6 +3,7 @@
 //! [`evaluate`] gives the answer in the shape of one JSON result, and [`Expected::compare`] holds an
 //! engine's result against it. Threshold searches, curves and comparisons start from that answer too.
 
+mod adjusted;
 mod compare;
 mod curve;
 mod ends;
@@ -12,25 +13,29 @@ mod groups;
 mod ids;
 mod influence;
 mod intervals;
+mod operating;
 mod paired;
 mod point;
 mod probability;
 mod search;
+mod settings;
 mod student;
 mod sum;
 mod trace;
 mod units;
 
+pub use adjusted::compare_adjusted;
 pub use compare::compare;
 use curve::{Curve, Objective};
 pub use groups::{Column, Slice, slices};
 pub use ids::Ids;
 use influence::Model;
 use intervals::Intervals;
-pub use paired::{Paired, compare_adjusted, pair};
+pub use paired::{Paired, pair, two_samples};
 use point::Confusion;
 pub use search::{CELLS, Condition, Goal, OPERATORS, RATES};
 use serde_json::{Value, json};
+pub use settings::Settings;
 use sum::{ratio, sum};
 use units::Units;
 
@@ -56,57 +61,15 @@ pub fn rows(labels: &[bool], scores: &[f64], weights: Option<&[f64]>) -> Vec<Row
     (0..labels.len()).map(row).collect()
 }
 
-#[derive(Clone, Debug)]
-pub struct Settings {
-    /// Empty means 0.5, or 0 for logits.
-    pub thresholds: Vec<f64>,
-    pub beta: Option<f64>,
-    pub max_fpr: Option<f64>,
-    pub eps: f64,
-    pub logits: bool,
-    /// Every score was stored as float32, so thresholds are rounded to float32.
-    pub float32: bool,
-    /// The level of the intervals, if there are to be any.
-    pub confidence: Option<f64>,
-    /// Whether a weight is a number of rows, and not a sampling weight.
-    pub frequency: bool,
-}
-
-impl Default for Settings {
-    fn default() -> Self {
-        Self {
-            thresholds: vec![],
-            beta: None,
-            max_fpr: None,
-            eps: f64::EPSILON,
-            logits: false,
-            float32: false,
-            confidence: None,
-            frequency: false,
-        }
-    }
-}
-
-impl Settings {
-    fn thresholds(&self) -> Vec<f64> {
-        let default = if self.logits { 0.0 } else { 0.5 };
-        if self.thresholds.is_empty() { vec![default] } else { self.thresholds.clone() }
-    }
-
-    /// A threshold as the scores meet it.
-    #[expect(clippy::cast_possible_truncation, reason = "rounding is the purpose")]
-    fn cut(&self, threshold: f64) -> f64 {
-        if self.float32 { f64::from(threshold as f32) } else { threshold }
-    }
-}
-
 pub struct Expected {
     /// One result as JSON, without its intervals, and without names, notes or reasons, whose wording is free.
     pub result: Value,
     /// The rows that were clipped on the wrong side, which a note must count.
     pub sure_and_wrong: u64,
     of_metrics: Option<Intervals>,
-    /// For each threshold, if there are intervals.
+    /// Each point that was asked for and exists: its path in `result`, and its oriented threshold.
+    points: Vec<(String, f64)>,
+    /// For each of those, if there are intervals.
     of_rates: Vec<Intervals>,
     /// Those that have some weight, and the cluster of each.
     rows: Vec<Row>,
@@ -127,19 +90,40 @@ impl Expected {
         }
     }
 
-    fn with_intervals(mut self, level: f64) -> Self {
-        let (model, thresholds) = (self.model(), self.settings.thresholds());
-        let units = Units::new(model, self.clusters.as_deref(), level);
+    /// The settings for a slice of these rows, which keeps to their operating points.
+    pub fn settings_of_slices(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// Whether some probability lies outside [0, 1], so that the binned method has no probability metrics.
+    pub fn clips_scores(&self) -> bool {
+        !self.settings.logits && self.rows.iter().any(|row| !(0.0..=1.0).contains(&row.score))
+    }
+
+    fn units(&self) -> Units<'_> {
+        Units::new(self.model(), self.clusters.as_deref(), self.settings.confidence.unwrap())
+    }
+
+    fn place_of(&self, path: &str) -> usize {
+        self.points.iter().position(|(own, _)| own == path).unwrap()
+    }
+
+    fn cut_of(&self, path: &str) -> f64 {
+        self.settings.cut(self.points[self.place_of(path)].1)
+    }
+
+    /// Those of the point at this path, or of the metrics.
+    fn intervals_of(&self, path: Option<&str>) -> &Intervals {
+        path.map_or(self.of_metrics.as_ref().unwrap(), |path| &self.of_rates[self.place_of(path)])
+    }
+
+    fn with_intervals(mut self) -> Self {
+        let (model, units) = (self.model(), self.units());
         let of_metrics = Intervals::of_metrics(model, &units, &self.result["metrics"]);
-        let of_point = |(index, threshold)| {
-            Intervals::of_rates(
-                model,
-                &units,
-                &self.result["thresholds"][index],
-                self.settings.cut(threshold),
-            )
+        let of_point = |(path, _): &(String, f64)| {
+            Intervals::of_rates(model, &units, self.result.pointer(path).unwrap(), self.cut_of(path))
         };
-        let of_rates = thresholds.into_iter().enumerate().map(of_point).collect();
+        let of_rates = self.points.iter().map(of_point).collect();
         if let Some(clusters) = units.clusters() {
             self.result["clusters"] = json!(clusters);
         }
@@ -155,7 +139,8 @@ pub fn evaluate_with_ids(rows: &[Row], ids: &Ids, settings: &Settings) -> Expect
     let count = |label| rows.iter().filter(|row| row.label == label).map(|row| row.copies).sum::<u64>();
     let weighted = rows.iter().any(|row| row.weight.is_some());
     let places = Vec::from_iter((0..rows.len()).filter(|&row| rows[row].mass() > 0.0));
-    let (with_weight, ids) = (Vec::from_iter(places.iter().map(|&row| rows[row])), ids.pick(&places));
+    let oriented = |&row: &usize| Row { score: settings.oriented(rows[row].score), ..rows[row] };
+    let (with_weight, ids) = (Vec::from_iter(places.iter().map(oriented)), ids.pick(&places));
     let curve = Curve::new(&with_weight);
 
     let auc = if weighted { curve.area(1.0) } else { curve.auc_of_counts() };
@@ -164,6 +149,7 @@ pub fn evaluate_with_ids(rows: &[Row], ids: &Ids, settings: &Settings) -> Expect
     metrics["gini"] = json!(auc.map(|auc| 2.0 * auc - 1.0));
     metrics["average_precision"] = json!(curve.average_precision());
     metrics["ks"] = json!(curve.ks());
+    metrics["eer"] = json!(curve.equal_error_rate());
     metrics["prevalence"] = json!(ratio(curve.positive, curve.positive + curve.negative));
     if let Some(limit) = settings.max_fpr {
         let (area, by_chance) = (curve.area(limit), limit * limit / 2.0);
@@ -173,38 +159,47 @@ pub fn evaluate_with_ids(rows: &[Row], ids: &Ids, settings: &Settings) -> Expect
     }
     let groups = ids.groups.map(|ids| gauc::kept_groups(&with_weight, &ids));
     if let Some(groups) = &groups {
-        metrics["gauc"] = json!(gauc::mean_auc(groups));
+        metrics["gauc"] = json!(gauc::mean_auc(groups, settings));
         metrics["gauc_coverage"] = json!(ratio(gauc::weight(groups), curve.positive + curve.negative));
     }
 
     let point = |threshold| {
-        Confusion::at(&with_weight, settings.cut(threshold)).to_json(threshold, settings.beta, weighted)
+        Confusion::at(&with_weight, settings.cut(threshold)).to_json(threshold, settings, weighted)
     };
+    let choose = || settings.at.iter().map(|&at| operating::threshold(&curve, at, settings)).collect();
+    let (thresholds, chosen) =
+        (settings.oriented_thresholds(), settings.chosen.clone().unwrap_or_else(choose));
     let mut result = json!({
         "rows": count(true) + count(false),
         "positives": count(true),
         "negatives": count(false),
         "metrics": metrics,
-        "thresholds": settings.thresholds().into_iter().map(point).collect::<Vec<_>>(),
+        "thresholds": Vec::from_iter(thresholds.iter().copied().map(point)),
     });
+    if !chosen.is_empty() {
+        result["at"] = chosen.iter().map(|threshold| threshold.map(point)).collect();
+    }
+    let requested = thresholds.iter().enumerate().map(|(index, &cut)| (format!("/thresholds/{index}"), cut));
+    let met = chosen.iter().enumerate().filter_map(|(index, &cut)| Some((format!("/at/{index}"), cut?)));
     for objective in Objective::ALL {
         let best = curve.best(objective, weighted);
         result["best"][objective.name()] =
-            json!(best.map(|level| level.confusion.to_json(level.score, settings.beta, weighted)));
+            json!(best.map(|level| level.confusion.to_json(level.score, settings, weighted)));
     }
     let expected = Expected {
         result,
         sure_and_wrong: probability::sure_and_wrong(&with_weight, settings),
         of_metrics: None,
+        points: requested.chain(met).collect(),
         of_rates: Vec::new(),
         rows: with_weight,
         clusters: ids.clusters,
         groups,
         curve,
-        settings: settings.clone(),
+        settings: Settings { chosen: Some(chosen), ..settings.clone() },
         weighted,
     };
-    settings.confidence.into_iter().fold(expected, Expected::with_intervals)
+    if settings.confidence.is_some() { expected.with_intervals() } else { expected }
 }
 
 /// ROC AUC from every pair of a positive and a negative, in quadratic time.

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::sum::{ratio, sum, whole};
-use crate::{Row, number};
+use crate::{Row, Settings, number};
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Confusion {
@@ -49,6 +49,8 @@ impl Confusion {
             "fpr" => [fp, tn],
             "fnr" => [fn_, tp],
             "npv" => [tn, fn_],
+            "share" => [tp + fp, fn_ + tn],
+            "prevalence" => [tp + fn_, fp + tn],
             "f1" => of_f(1.0),
             "fbeta" => of_f(beta?.powi(2)),
             _ => return None,
@@ -67,6 +69,18 @@ impl Confusion {
         ratio(self.fp, self.fp + self.tn)
     }
 
+    pub(crate) fn fnr(self) -> Option<f64> {
+        ratio(self.fn_, self.tp + self.fn_)
+    }
+
+    pub(crate) fn cost(self, [of_fp, of_fn]: [f64; 2]) -> f64 {
+        of_fp * self.fp + of_fn * self.fn_
+    }
+
+    pub(crate) fn are_counts(self) -> bool {
+        [self.tp, self.fp, self.fn_, self.tn].iter().all(|&cell| cell.fract() == 0.0 && cell < 1e15)
+    }
+
     pub(crate) fn youden(self) -> Option<f64> {
         Some(self.recall()? - self.fpr()?)
     }
@@ -81,12 +95,16 @@ impl Confusion {
         ratio(tp * tn - fp * fn_, [tp + fp, tp + fn_, tn + fp, tn + fn_].map(f64::sqrt).iter().product())
     }
 
-    pub(crate) fn to_json(self, threshold: f64, beta: Option<f64>, weighted: bool) -> Value {
+    /// `threshold` is oriented.
+    pub(crate) fn to_json(self, threshold: f64, settings: &Settings, weighted: bool) -> Value {
         let Self { tp, fp, fn_, tn } = self;
         let cell = |mass: f64| if weighted { json!(mass) } else { json!(whole(mass)) };
         let specificity = ratio(tn, tn + fp);
+        let total = sum([tp, fp, fn_, tn]);
+        let quotient =
+            |above: Option<f64>, below: Option<f64>| ratio(above?, below?).filter(|ratio| ratio.is_finite());
         let mut point = json!({
-            "threshold": number(threshold),
+            "threshold": number(settings.oriented(threshold)),
             "tp": cell(tp),
             "fp": cell(fp),
             "fn": cell(fn_),
@@ -98,14 +116,21 @@ impl Confusion {
             "recall": self.recall(),
             "specificity": specificity,
             "fpr": self.fpr(),
-            "fnr": ratio(fn_, fn_ + tp),
+            "fnr": self.fnr(),
             "npv": ratio(tn, tn + fn_),
             "f1": self.fbeta(1.0),
             "mcc": self.mcc(),
             "youden": self.youden(),
+            "share": ratio(tp + fp, total),
+            "lift": quotient(self.precision(), ratio(tp + fn_, total)),
+            "lr_positive": quotient(self.recall(), self.fpr()),
+            "lr_negative": quotient(self.fnr(), specificity),
         });
-        if let Some(beta) = beta {
+        if let Some(beta) = settings.beta {
             point["fbeta"] = json!(self.fbeta(beta));
+        }
+        if let Some(costs) = settings.costs {
+            point["cost"] = json!(self.cost(costs));
         }
         point
     }

@@ -14,29 +14,32 @@ impl Expected {
         }
         let start = (kind != "pr").then(|| (f64::INFINITY, self.curve.flagging_nothing()));
         let observed = self.curve.levels.iter().map(|level| (level.score, level.confusion));
-        start.into_iter().chain(observed).map(|(score, confusion)| point(kind, score, confusion)).collect()
+        start
+            .into_iter()
+            .chain(observed)
+            .map(|(score, confusion)| point(kind, self.settings.oriented(score), confusion))
+            .collect()
     }
 
     fn calibration(&self) -> Vec<Value> {
-        let levels = &self.curve.levels;
-        if !self.settings.logits && levels.iter().any(|level| !(0.0..=1.0).contains(&level.score)) {
+        if !probability::are_probabilities(&self.rows, &self.settings) {
             return Vec::new();
         }
-        let bins =
-            levels.chunk_by(|a, b| probability::bin(&self.curve, a) == probability::bin(&self.curve, b));
-        bins.map(|bin| {
-            let weight = sum(bin.iter().map(|level| level.positive + level.negative));
-            let predictions = bin.iter().map(|level| {
-                (level.positive + level.negative) / weight * probability::of(level.score, &self.settings)
-            });
-            json!({
-                "threshold": number(bin[bin.len() - 1].score),
-                "predicted": sum(predictions),
-                "observed": sum(bin.iter().map(|level| level.positive)) / weight,
-                "weight": weight,
+        probability::bins(&self.curve, &self.settings)
+            .into_iter()
+            .map(|bin| {
+                let weight = sum(bin.iter().map(|level| level.positive + level.negative));
+                let predictions = bin.iter().map(|level| {
+                    (level.positive + level.negative) / weight * probability::of(level.score, &self.settings)
+                });
+                json!({
+                    "threshold": number(bin[bin.len() - 1].score),
+                    "predicted": sum(predictions),
+                    "observed": sum(bin.iter().map(|level| level.positive)) / weight,
+                    "weight": weight,
+                })
             })
-        })
-        .collect()
+            .collect()
     }
 }
 

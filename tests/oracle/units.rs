@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::Row;
+use crate::compare::TOLERANCE;
 use crate::influence::Model;
 use crate::student::Distribution;
 use crate::sum::{Sum, sum};
@@ -13,6 +14,14 @@ pub(crate) struct StandardError {
     /// What `se` would be if no influences cancelled. Rounding errors go by this.
     pub(crate) gross: f64,
     pub(crate) distribution: Distribution,
+}
+
+impl StandardError {
+    /// Whether rounding could make `se` of this. `size` is that of the largest term of the estimate.
+    pub(crate) fn is_near(self, se: f64, size: f64) -> bool {
+        (se - self.se).abs() <= TOLERANCE * size.max(self.se).max(1.0)
+            || (se * se - self.se * self.se).abs() <= TOLERANCE * self.gross * self.gross
+    }
 }
 
 pub(crate) struct Units<'a> {
@@ -30,7 +39,7 @@ pub(crate) struct Units<'a> {
 
 impl<'a> Units<'a> {
     pub(crate) fn new(model: Model<'a>, ids: Option<&[usize]>, level: f64) -> Self {
-        let (rows, frequency) = (model.rows, model.settings.frequency);
+        let (rows, frequency) = (model.rows, model.settings.frequency && ids.is_none());
         let clusters = ids.map(Clusters::new);
         let class_rows = [false, true].map(|label| {
             sum(rows.iter().filter(|row| row.label == label).map(|row| repeats(row, frequency)))
@@ -59,6 +68,27 @@ impl<'a> Units<'a> {
 
     pub(crate) fn clusters(&self) -> Option<usize> {
         self.clusters.as_ref().map(|clusters| clusters.count)
+    }
+
+    pub(crate) fn with_positives(&self) -> f64 {
+        self.class_units[1]
+    }
+
+    pub(crate) fn with_groups(&self) -> Option<f64> {
+        Some(self.of_gauc?.0)
+    }
+
+    /// Whether each class that a figure divides by the weight of is in two units or more.
+    pub(crate) fn show_spread(&self, name: &str) -> bool {
+        let [of_negatives, of_positives] = self.class_units.map(|units| units >= 2.0);
+        match name {
+            "recall" | "fnr" | "lift" | "average_precision" => of_positives,
+            "specificity" | "fpr" => of_negatives,
+            "balanced_accuracy" | "youden" | "mcc" | "lr_positive" | "lr_negative" => {
+                of_negatives && of_positives
+            }
+            _ => true,
+        }
     }
 
     /// Of a metric or a rate, from each row's influence on it, less that on `baseline` if it is a difference.
@@ -91,7 +121,7 @@ impl<'a> Units<'a> {
             return Some((correction(units) * self.sum_of_squares(influence), distribution));
         }
         let distribution = self.distribution?;
-        if !crate::RATES.contains(&name) && self.class_rows.iter().any(|&rows| rows < 2.0) {
+        if crate::intervals::METRICS.contains(&name) && self.class_rows.iter().any(|&rows| rows < 2.0) {
             return None;
         }
         let units = self.clusters().map_or(sum(self.class_rows), |clusters| clusters as f64);
@@ -111,7 +141,7 @@ impl<'a> Units<'a> {
 
     fn sum_of_squares(&self, value: impl Fn(usize) -> f64) -> f64 {
         // Each repeat of a row is a unit, and has an equal part of the row's value.
-        let of_repeats = |(index, row)| value(index).powi(2) / repeats(row, self.frequency);
+        let of_repeats = |(index, row)| value(index) * (value(index) / repeats(row, self.frequency));
         match &self.clusters {
             Some(clusters) => sum(clusters.totals(&value).map(|total| total * total)),
             None => sum(self.rows.iter().enumerate().map(of_repeats)),

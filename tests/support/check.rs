@@ -1,21 +1,28 @@
 //! Gives the same rows and settings to the engine and to the oracle.
 
-use bineval::{Accumulator, Evaluation, Options, WeightKind};
+use bineval::{Accumulator, EceBinning, Evaluation, GaucWeight, Options, WeightKind};
 use bineval_core::Scores;
 use bineval_core::memory::MemoryPool;
 use bineval_core::tally::TallyView;
 use bineval_cpu::{BinnedCounter, ExactCounter, Isa};
-use bineval_model::{Interface, Measurements, Unworded};
-use bineval_oracle::{Expected, Settings, float};
+use bineval_model::{Interface, Measurements, Request, Unworded};
+use bineval_oracle::{Condition, Expected, Settings, float};
 use serde_json::{Value, json};
 
 use super::data::Rows;
 
 /// Settings that ask for every metric.
 pub fn everything() -> Settings {
-    Settings { thresholds: vec![0.5, 0.1, 0.752], beta: Some(2.0), max_fpr: Some(0.3), ..Settings::default() }
+    Settings {
+        thresholds: vec![0.5, 0.1, 0.752],
+        beta: Some(2.0),
+        max_fpr: Some(0.3),
+        costs: Some([1.0, 5.0]),
+        ..Settings::default()
+    }
 }
 
+/// All but `lower_is_positive`, which takes the name of a score.
 pub fn options(settings: &Settings) -> Options {
     let options = Options::new().eps(settings.eps).logits(settings.logits);
     let options = settings.thresholds.iter().copied().fold(options, Options::threshold);
@@ -23,23 +30,18 @@ pub fn options(settings: &Settings) -> Options {
     let options = settings.confidence.into_iter().fold(options, Options::confidence);
     let options =
         options.weight_kind(if settings.frequency { WeightKind::Frequency } else { WeightKind::Sampling });
+    let options = settings.at.iter().map(Condition::to_string).fold(options, Options::at);
+    let options =
+        settings.costs.into_iter().fold(options, |options, [fp, fn_]| options.cost_fp(fp).cost_fn(fn_));
+    let options = options
+        .ece_bins(settings.ece_bins)
+        .ece_binning(if settings.ece_by_width { EceBinning::Width } else { EceBinning::Weight })
+        .gauc_weight(if settings.equal_groups { GaucWeight::Equal } else { GaucWeight::Weight });
     settings.max_fpr.into_iter().fold(options, Options::max_fpr)
 }
 
 pub fn core_settings(settings: &Settings) -> bineval_model::Settings {
-    let Settings { thresholds, beta, max_fpr, eps, logits, float32: _, confidence, frequency } =
-        settings.clone();
-    bineval_model::Settings {
-        thresholds,
-        beta,
-        max_fpr,
-        eps,
-        logits,
-        confidence,
-        frequency_weights: frequency,
-        has_default_threshold: settings.thresholds.is_empty(),
-        ..Default::default()
-    }
+    bineval_model::Settings::of(&Request::of_options(&options(settings)).question)
 }
 
 /// The oracle's answer for all the batches together. They decide whether scores are float32.
@@ -81,6 +83,7 @@ pub fn assert_bounded(found: &Value, expected: &Expected, case: &str) {
     for metric in ["roc_auc", "average_precision", "log_loss"] {
         let (exact, estimate) =
             (float(&expected.result["metrics"][metric]), float(&found["metrics"][metric]));
+        let exact = exact.filter(|_| metric != "log_loss" || !expected.clips_scores());
         let bounds = &found["bounds"][metric];
         assert_eq!(bounds.is_null(), exact.is_none(), "{metric}, {case}");
         // JSON spells NaN as null too, but gives no reason for it.
@@ -128,7 +131,7 @@ pub fn assert_every_isa_matches(batches: &[Rows], settings: &Settings, case: &st
 
 fn counts_and_rates(point: &Value) -> Value {
     let mut point = point.clone();
-    point.as_object_mut().unwrap().retain(|key, _| key != "fbeta");
+    point.as_object_mut().unwrap().retain(|key, _| key != "fbeta" && key != "cost");
     point
 }
 
@@ -145,7 +148,8 @@ pub fn reloaded(accumulator: &mut Accumulator, options: &Options) -> Accumulator
 pub fn binned_on_cpu(batches: &[Rows], settings: &Settings, isa: Isa) -> Evaluation {
     let mut binner = BinnedCounter::new(&core_settings(settings), batches[0].weights.is_some(), isa);
     batches.iter().for_each(|rows| _ = binner.count(rows.batch()));
-    as_users_get_it(binner.histogram().measurements(&core_settings(settings)).unwrap())
+    let settings = bineval_model::Settings { allows_rounding: false, ..core_settings(settings) };
+    as_users_get_it(binner.histogram().measurements(&settings).unwrap())
 }
 
 /// Every metric of a counter's rows, with one instruction set.

@@ -57,14 +57,22 @@ pub fn settings() -> impl Strategy<Value = Settings> {
     let thresholds = collection::vec(threshold, 0..5);
     let max_fpr = option::of(prop_oneof![select(&[1.0, 0.5, 0.25, 1e-6]), 0.001..1.0]);
     let eps = select(&[f64::EPSILON, 1e-300, 1e-15, 1e-7, 0.125]);
-    (thresholds, option::of(0.1..10.0), max_fpr, eps, any::<bool>()).prop_map(
-        |(thresholds, beta, max_fpr, eps, logits)| Settings {
-            thresholds,
-            beta,
-            max_fpr,
-            eps,
-            logits,
-            ..Settings::default()
+    let costs = option::of([select(&[1.0, 0.0, 0.25]), select(&[1.0, 0.0, 30.0])]);
+    let bins = (select(&[20, 20, 1, 8, 15, 1000]), any::<bool>());
+    (thresholds, option::of(0.1..10.0), max_fpr, eps, any::<[bool; 2]>(), costs, bins).prop_map(
+        |(thresholds, beta, max_fpr, eps, [logits, equal_groups], costs, (ece_bins, ece_by_width))| {
+            Settings {
+                thresholds,
+                beta,
+                costs,
+                max_fpr,
+                eps,
+                logits,
+                ece_bins,
+                ece_by_width,
+                equal_groups,
+                ..Settings::default()
+            }
         },
     )
 }

@@ -23,6 +23,8 @@ pub(crate) struct Job {
     pub(crate) settings: Settings,
     /// What is counted, as a saved state says it.
     pub(crate) head: Head,
+    /// The scores that were asked to be negated. A state may add others to `request`.
+    pub(crate) asked_to_negate: Vec<String>,
 }
 
 impl Job {
@@ -62,7 +64,7 @@ impl Job {
             true => drop(Review::<Comparison>::parse(&request)?),
             false => drop(Review::<Evaluation>::parse(&request)?),
         }
-        Ok(Self { request, purpose, settings, head })
+        Ok(Self { asked_to_negate: head.lower_is_positive.clone(), request, purpose, settings, head })
     }
 
     /// The job of `request`, with what that leaves unsaid taken from a saved state.
@@ -76,6 +78,7 @@ impl Job {
         if columns.scores.is_empty() {
             columns.scores.clone_from(&state.scores);
         }
+        let asked_to_negate = question.lower_is_positive.clone();
         for score in state.lower_is_positive.iter().filter(|&score| columns.scores.contains(score)) {
             if !question.lower_is_positive.contains(score) {
                 question.lower_is_positive.push(score.clone());
@@ -85,7 +88,7 @@ impl Job {
             columns.slicings.clone_from(&state.slices);
         }
         let weighted = columns.weight.is_some() || state.weighted;
-        Self::check(request, purpose, weighted)
+        Ok(Self { asked_to_negate, ..Self::check(request, purpose, weighted)? })
     }
 
     /// Those of the score with this index.

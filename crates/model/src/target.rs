@@ -17,6 +17,8 @@ pub struct Target {
     objective_name: String,
     /// 1 to maximize, and -1 to minimize.
     pub sign: f64,
+    /// Whether the threshold that flags most wins, of all that meet the constraints.
+    pub prefers_to_flag: bool,
     pub constraints: Vec<Constraint>,
     pub parameters: Parameters,
 }
@@ -40,11 +42,9 @@ impl Target {
             (true, false) => FALLING.contains(&canonical(&name).as_str()),
             _ => false,
         };
-        Self::parse(
-            &Goal { minimize, ..Goal::maximize("predicted_positive") }.subject_to(condition),
-            AT,
-            settings,
-        )
+        let goal = Goal { minimize, ..Goal::maximize("predicted_positive") }.subject_to(condition);
+        // A light row may not change the flagged weight as it is rounded, and yet be most of its class.
+        Ok(Self { prefers_to_flag: !minimize, ..Self::parse(&goal, AT, settings)? })
     }
 
     fn parse(goal: &Goal, of_constraints: Parameter, settings: &Settings) -> Result<Self, Error> {
@@ -59,6 +59,7 @@ impl Target {
             objective: Quantity::parse(parameter, &goal.objective, &parameters)?,
             objective_name: goal.objective.clone(),
             sign,
+            prefers_to_flag: false,
             constraints: goal.constraints.iter().map(constraint).collect::<Result<_, Error>>()?,
             parameters,
         })

@@ -107,7 +107,7 @@ fn assert_within(design: &str, shares: &BTreeMap<String, f64>, range: Range<f64>
 #[test]
 fn plain_and_paired() {
     let shares = coverages(WeightKind::Sampling, TRIALS, |population, random| draw(population, 2000, random));
-    assert_eq!(shares.len(), 34, "six metrics and eleven rates, and their differences");
+    assert_eq!(shares.len(), 42, "six metrics and fifteen rates, and their differences");
     assert_within("plain", &shares, NOMINAL);
 }
 
@@ -137,7 +137,7 @@ fn sampling_weights_that_are_taken_for_frequencies_give_too_narrow_intervals() {
         downsampled(population, |_| 0.1, random)
     });
     // These hang mostly on the positives, whose weights are 1.
-    let of_positives = ["recall", "fnr", "npv", "f1", "youden", "balanced_accuracy"];
+    let of_positives = ["recall", "fnr", "npv", "f1", "lr_negative", "youden", "balanced_accuracy"];
     shares.retain(|name, _| !of_positives.contains(&name.trim_start_matches("delta.")));
     assert_within("taken for frequencies", &shares, TOO_NARROW);
 }

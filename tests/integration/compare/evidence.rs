@@ -52,7 +52,7 @@ fn clusters_of_one_row_have_the_standard_errors_of_rows() {
 
 #[test]
 fn the_same_scores_differ_by_nothing() {
-    let nothing = json!({"value": 0.0, "low": 0.0, "high": 0.0, "se": 0.0, "z": null, "p": null, "q": null});
+    let nothing = json!({"value": 0.0, "relative": 0.0, "low": 0.0, "high": 0.0, "se": 0.0, "z": null, "p": null, "q": null});
     for (shape, float32, weights) in [
         (Shape::Uniform, true, None),
         (Shape::Ties(8), false, Some(Weights::Ordinary)),
@@ -62,7 +62,7 @@ fn the_same_scores_differ_by_nothing() {
         let table = Table::new(rows.clone()).with_model(rows.scores, false);
         let table = table.with_random_key("user", Kind::Text, 100).with_key("a", Kind::Boolean, Some);
         let of_rows = || Dump::new(table.clone(), &[Format::Parquet; 2]).by(&["a"]);
-        for (dump, deltas) in [(of_rows(), 17), (of_rows().gauc("user"), 18)] {
+        for (dump, deltas) in [(of_rows(), 21), (of_rows().gauc("user"), 22)] {
             for options in roomy_and_cramped(&Options::new()) {
                 for result in compare_files(&dump.files(), &options).unwrap().results {
                     let found = json!(result)["delta"].as_object().unwrap().clone();
@@ -82,7 +82,7 @@ fn one_cluster_gives_values_without_intervals_and_says_why() {
     table.models.iter_mut().for_each(|model| model.weights = Some(weights.clone()));
     let result = compared(&Dump::new(table, &[Format::Csv]).gauc("user"), &Options::new());
     assert_eq!(result["baseline"]["clusters"], 1);
-    assert_eq!(estimates(&result).len(), 36);
+    assert_eq!(estimates(&result).len(), 44);
     for (name, estimate) in estimates(&result) {
         assert!(["low", "high", "se", "p"].iter().all(|part| estimate[part].is_null()), "{name}: {estimate}");
     }

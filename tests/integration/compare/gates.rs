@@ -21,7 +21,7 @@ fn two_models() -> Dump {
 fn figures(result: &Value) -> Vec<(String, f64)> {
     let point = &result["thresholds"][0];
     let metrics = result["metrics"].as_object().unwrap().iter().map(|(name, value)| (name.clone(), value));
-    let of_point = RATES.into_iter().chain(CELLS).map(|name| (name.to_owned(), &point[name]));
+    let of_point = RATES.into_iter().chain(CELLS).chain(["cost"]).map(|name| (name.to_owned(), &point[name]));
     let intervals = [result, point].into_iter().flat_map(|owner| owner["intervals"].as_object().unwrap());
     let ends = intervals
         .flat_map(|(name, ends)| ["low", "high", "se"].map(|end| (format!("{name}.{end}"), &ends[end])));
@@ -70,7 +70,7 @@ fn every_figure_of_a_comparison_can_be_gated() {
     for (name, delta) in result["delta"].as_object().unwrap() {
         all.push((format!("delta.{name}"), delta["value"].as_f64().unwrap()));
         all.extend(
-            ["low", "high", "se", "z", "p"]
+            ["value", "relative", "low", "high", "se", "z", "p"]
                 .map(|key| (format!("delta.{name}.{key}"), delta[key].as_f64().unwrap())),
         );
     }
@@ -185,7 +185,7 @@ fn a_gate_that_means_nothing_is_refused_before_any_read() {
     let files = Files::new(["no-such-file"]).label("y").score("s").score("t");
     for (gate, words) in [
         ("rocauc>=0.5", ["rocauc", "roc_auc"]),
-        ("delta.roc_auc>0", ["delta.roc_auc", "log_loss"]),
+        ("delta.roc_auc>0", ["delta.roc_auc", "nearest are roc_auc"]),
         ("roc_auc", ["roc_auc", ">="]),
         ("roc_auc>=high", ["roc_auc", "high"]),
         ("roc_auc>=NaN", ["roc_auc", "NaN"]),
@@ -197,7 +197,13 @@ fn a_gate_that_means_nothing_is_refused_before_any_read() {
     ] {
         assert_error(evaluate_files(&files, &Options::new().require(gate)), &words);
     }
-    for gate in ["roc_auc>0.5", "delta.ks>0", "delta.gauc.low>0", "delta.fbeta>0", "delta.roc_auc.q<0.05"] {
-        assert_error(compare_files(&files, &Options::new().require(gate)), &["delta.roc_auc", "candidate"]);
+    for (gate, words) in [
+        ("roc_auc>0.5", ["roc_auc", "delta.roc_auc"]),
+        ("delta.ks>0", ["delta.ks", "nearest"]),
+        ("delta.gauc.low>0", ["delta.gauc.low", "`gauc`"]),
+        ("delta.fbeta>0", ["delta.fbeta", "`beta`"]),
+        ("delta.roc_auc.q<0.05", ["delta.roc_auc.q", "`require_slices`"]),
+    ] {
+        assert_error(compare_files(&files, &Options::new().require(gate)), &words);
     }
 }

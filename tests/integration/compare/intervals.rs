@@ -120,7 +120,7 @@ fn intervals_appear_only_where_they_apply() {
 
     let weighted = [rows.weighted(Some(Weights::Ordinary), 1)];
     let weighted = accumulate(&weighted, &Options::new().confidence(0.95)).report().unwrap();
-    assert_eq!((weighted.intervals().count(), weighted.thresholds[0].intervals().count()), (6, 11));
+    assert_eq!((weighted.intervals().count(), weighted.thresholds[0].intervals().count()), (6, 15));
 }
 
 #[test]

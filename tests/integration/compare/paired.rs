@@ -1,7 +1,7 @@
 //! The difference between two models on the same rows.
 
 use bineval::{Comparison, Files, Method, Metric, Options, compare_files};
-use bineval_oracle::{Ids, Settings};
+use bineval_oracle::Settings;
 use bineval_tests::check::options;
 use bineval_tests::data::Rows;
 use bineval_tests::refusal::assert_error;
@@ -18,8 +18,8 @@ use crate::dumps::{Dump, Format, Kind, Table, formats, kinds, roomy_and_cramped}
 fn assert_in_memory(table: &Table, settings: &Settings) {
     let [baseline, candidate] = &table.models[..] else { panic!("there must be two models") };
     let settings = Settings { float32: baseline.narrow_scores.is_some(), ..settings.clone() };
-    let rows = [baseline, candidate].map(Rows::for_oracle);
-    let expected = bineval_oracle::pair([(&rows[0], &settings), (&rows[1], &settings)], &Ids::default());
+    let both = [baseline, candidate].map(|rows| bineval_oracle::evaluate(&rows.for_oracle(), &settings));
+    let expected = bineval_oracle::pair(both);
     assert_eq!(expected.compare(&json!(compare_in_memory(baseline, candidate, &options(&settings)))), Ok(()));
 }
 

@@ -25,6 +25,8 @@ pub(crate) struct Dump {
     slicings: Vec<Vec<&'static str>>,
     gauc: Option<&'static str>,
     cluster: Option<&'static str>,
+    /// The scores whose lower values are the positive ones.
+    reversed: Vec<&'static str>,
 }
 
 impl Dump {
@@ -66,7 +68,16 @@ impl Dump {
             path
         };
         let parts = parts.into_iter().map(write).collect();
-        Self { table, parts, folder, float32, slicings: Vec::new(), gauc: None, cluster: None }
+        Self {
+            table,
+            parts,
+            folder,
+            float32,
+            slicings: Vec::new(),
+            gauc: None,
+            cluster: None,
+            reversed: Vec::new(),
+        }
     }
 
     pub(crate) fn by(mut self, columns: &[&'static str]) -> Self {
@@ -80,6 +91,12 @@ impl Dump {
 
     pub(crate) fn cluster(self, column: &'static str) -> Self {
         Self { cluster: Some(column), ..self }
+    }
+
+    /// [`Self::options`] tells the library of it.
+    pub(crate) fn reversed(mut self, score: &'static str) -> Self {
+        self.reversed.push(score);
+        self
     }
 
     pub(crate) fn files(&self) -> Files {

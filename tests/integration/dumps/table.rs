@@ -7,7 +7,7 @@ use chrono::NaiveDate;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus as Random;
 
-pub(crate) const SCORES: [&str; 2] = ["s", "t"];
+pub(crate) const SCORES: [&str; 3] = ["s", "t", "u"];
 
 /// Words that must stay apart, and that sort otherwise by letter or by number than by byte.
 const WORDS: [&str; 9] = ["b", "B", "a,b", "a", "Zürich", "say \"hi\"", "10", "9", "<i>=x/y"];

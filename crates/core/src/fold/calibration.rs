@@ -2,7 +2,7 @@
 
 use bineval_model::{ClassWeights, EceBinning, RawPoint, Settings};
 
-use super::Plan;
+use super::{Plan, losses};
 use crate::Block;
 use crate::lanes::Lane;
 use crate::sum::{ClassWeightSum, Sum};
@@ -54,7 +54,9 @@ impl Calibration {
             1.0.. if !settings.logits => settings.ece_bins + 1,
             _ => {
                 let below = total - (above + block.through(i)).total();
-                1 + bin_of(settings, probabilities[i], (below + 0.5 * block.at(i).total()) / total)
+                // `probabilities` may come from a series, whose last bit could take a logit of 0 across an edge.
+                let probability = losses::probability(settings, block.scores[i]);
+                1 + bin_of(settings, probability, (below + 0.5 * block.at(i).total()) / total)
             }
         };
         if place(0) == place(block.len - 1) {

@@ -120,7 +120,8 @@ impl<'a> Search<'a> {
         points.into_iter().filter(is_candidate).reduce(|leader, lower| {
             let by_objective = || self.target.sign * f64::from(self.target.compare(&lower, &leader) as i8);
             let gain = if self.is_for_nearest { self.merit(&lower) - self.merit(&leader) } else { 0.0 };
-            if gain > 0.0 || (gain == 0.0 && by_objective() > 0.0) { lower } else { leader }
+            let wins = || self.target.prefers_to_flag || by_objective() > 0.0;
+            if gain > 0.0 || (gain == 0.0 && wins()) { lower } else { leader }
         })
     }
 }

@@ -43,9 +43,19 @@ pub struct StudyOfSlice {
 
 /// A chunk that waits for the ranks of its rows.
 struct StoredChunk {
-    scores: KeptBatch,
+    /// One for all the models if they share their weights, and otherwise one for each.
+    scores: Vec<KeptBatch>,
     ends: Spillable<u8>,
     large_cluster: Option<usize>,
+}
+
+impl StoredChunk {
+    fn read(&self, model: usize) -> Result<OwnedBatch, Error> {
+        match &self.scores[..] {
+            [shared] => shared.read(model),
+            own => own[model].read(0),
+        }
+    }
 }
 
 impl StudyOfSlice {
@@ -159,14 +169,17 @@ impl Study<'_> {
         self.for_each_chunk(store, STORED_CHUNK_ROWS, kinds, &|Chunk { models, ends, large_cluster }| {
             let batches = Vec::from_iter(models.iter().map(OwnedBatch::batch));
             let ends = Spillable::new(ends.into_iter().map(u8::from).collect(), pool)?;
-            let chunk = StoredChunk { scores: KeptBatch::new(&batches, pool)?, ends, large_cluster };
+            let sharing_weights = batches.chunks(if self.has_samples { 1 } else { batches.len() });
+            let scores =
+                sharing_weights.map(|batches| KeptBatch::new(batches, pool)).collect::<Result<_, _>>()?;
+            let chunk = StoredChunk { scores, ends, large_cluster };
             lock(&stored).push(chunk);
             Ok(())
         })?;
         let stored = stored.into_inner().unwrap_or_else(PoisonError::into_inner);
         let mut answered = Vec::new();
         for (model, stretches) in stretches.iter().enumerate() {
-            let queue = |chunk: &StoredChunk| Queues::new(chunk.scores.read(model)?.batch(), stretches, pool);
+            let queue = |chunk: &StoredChunk| Queues::new(chunk.read(model)?.batch(), stretches, pool);
             let queues = stored.par_iter().map(queue).collect::<Result<Vec<_>, _>>()?;
             let answers = self.evaluator.answer(
                 &queues,
@@ -176,22 +189,18 @@ impl Study<'_> {
             )?;
             answered.push((Vec::from_iter(queues.into_iter().map(Queues::into_edges)), answers));
         }
-        stored.into_par_iter().enumerate().try_for_each(
-            |(number, StoredChunk { scores, ends, large_cluster })| {
-                self.workspace.cancellation.check()?;
-                let models =
-                    (0..kinds.len()).map(|model| scores.read(model)).collect::<Result<Vec<_>, _>>()?;
-                let ranks = models.iter().zip(&stretches).zip(&answered).map(
-                    |((rows, stretches), (edges, answers))| {
-                        collect_ranks(rows.batch(), number, &edges[number], stretches, answers)
-                    },
-                );
-                let ranks = ranks.collect::<Result<Vec<_>, _>>()?;
-                let ends = ends.read()?.iter().map(|&end| end == 1).collect();
-                summer.add(&Chunk { models, ends, large_cluster }, &ranks);
-                Ok(())
-            },
-        )
+        stored.into_par_iter().enumerate().try_for_each(|(number, stored)| {
+            self.workspace.cancellation.check()?;
+            let models = (0..kinds.len()).map(|model| stored.read(model)).collect::<Result<Vec<_>, _>>()?;
+            let ranks =
+                models.iter().zip(&stretches).zip(&answered).map(|((rows, stretches), (edges, answers))| {
+                    collect_ranks(rows.batch(), number, &edges[number], stretches, answers)
+                });
+            let ranks = ranks.collect::<Result<Vec<_>, _>>()?;
+            let ends = stored.ends.read()?.iter().map(|&end| end == 1).collect();
+            summer.add(&Chunk { models, ends, large_cluster: stored.large_cluster }, &ranks);
+            Ok(())
+        })
     }
 
     fn for_each_chunk(

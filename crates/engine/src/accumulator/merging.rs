@@ -73,7 +73,9 @@ impl Accumulator {
     /// The side that has rows decides what is counted, as far as `request` leaves that open.
     fn merged_job(&self, other: &Self, request: &Request) -> Result<Job, Error> {
         let counted = if self.rows() == 0 && other.rows() > 0 { other.head() } else { self.head() };
-        let takes_name = self.rows() == 0 && !self.is_named && (other.rows() > 0 || other.is_named);
+        // A reversed score has the name that its request gave it.
+        let has_name = other.rows() > 0 || other.is_named || other.head().is_negated(other.name());
+        let takes_name = self.rows() == 0 && !self.is_named && has_name;
         let job = job_like(request, counted, if takes_name { other.name() } else { self.name() })?;
         if other.rows() > 0 {
             if job.head.weighted != other.head().weighted {

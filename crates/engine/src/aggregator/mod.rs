@@ -122,8 +122,8 @@ impl<S: Store> Aggregator<S> {
     pub(crate) fn add_state(&self, mut reader: StateReader) -> Result<(), Error> {
         let mut offered = reader.head.clone();
         if offered.method == Method::Exact {
-            // Exact scores can be negated as they are read.
-            offered.lower_is_positive.extend_from_slice(&self.setup.job.head.lower_is_positive);
+            // Exact scores can be negated as they are read, though not merely because an earlier state's were.
+            offered.lower_is_positive.extend_from_slice(&self.setup.job.asked_to_negate);
         }
         self.setup.job.head.check_merge(&offered)?;
         let rows = self.store.add_state(&mut reader, &self.setup)?;

@@ -57,7 +57,7 @@ pub(super) fn compare(
         .map_err(Error::from)
         .map_err(in_baseline)?;
     read.provenance.classes.check_merge(&baseline_read.provenance.classes)?;
-    check_apart(input, [&baseline_read, &read])?;
+    check_apart([against, input], [&baseline_read, &read])?;
 
     let mut joint = Arc::into_inner(joint).unwrap_or_default().into_iter();
     let mut results = Vec::new();
@@ -82,6 +82,7 @@ fn baseline_job(candidate: &Job) -> Result<Job, Error> {
         columns.filters.clone_from(&columns.against_filters);
     }
     columns.no_slices = columns.slicings.is_empty();
+    request.question.lower_is_positive.clone_from(&candidate.asked_to_negate);
     Job::check(request, candidate.purpose, candidate.head.weighted)
 }
 
@@ -122,11 +123,15 @@ fn compare_score(
 }
 
 /// Conditions mostly show that they exclude each other. Where they do not, the rows themselves are asked.
-fn check_apart(input: &Input, [baseline, candidate]: [&FinishedRead; 2]) -> Result<(), Error> {
+fn check_apart(
+    [against, input]: [&Input; 2],
+    [baseline, candidate]: [&FinishedRead; 2],
+) -> Result<(), Error> {
     let mut ledger = Ledger::default();
     ledger.add(0, &baseline.provenance.readings);
     let Setup { job, runtime, cancellation, .. } = &candidate.setup;
-    let shares_table = matches!(input, Input::Table(_)) && job.request.columns.against.is_empty();
+    let shares_input = job.request.columns.against.is_empty();
+    let shares_table = shares_input && matches!(input, Input::Table(_));
     if !shares_table && ledger.overlapping_input(&candidate.provenance.readings).is_none() {
         return Ok(());
     }
@@ -138,7 +143,10 @@ fn check_apart(input: &Input, [baseline, candidate]: [&FinishedRead; 2]) -> Resu
     let mut options = runtime.read_options(job, cancellation);
     options.columns.filters.extend_from_slice(&baseline.setup.job.request.columns.filters);
     options.columns.slicings.clear();
-    runtime.run(|| bineval_loader::load(input, &options, &NoRowExpected(SliceIndex::new(None)))).map(drop)
+    let sink = NoRowExpected(SliceIndex::new(None));
+    let check = |input| runtime.run(|| bineval_loader::load(input, &options, &sink)).map(drop);
+    // A shared row is in both inputs, so either can show that there is none.
+    check(input).or_else(|error| if shares_input { Err(error) } else { check(against).or(Err(error)) })
 }
 
 /// Takes the rows that meet the conditions of both samples.
