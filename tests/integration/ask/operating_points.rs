@@ -138,8 +138,14 @@ fn more_rows_than_are_sorted_on_the_spot() {
         Settings { thresholds: Vec::new(), at: with_points().at[..1].into(), ..Settings::default() };
     let dump = Dump::new(table, &[Format::Parquet; 2]).by(&["a"]);
     dump.assert_evaluated(&settings);
-    dump.assert_compared(&settings);
-    dump.cluster("user").assert_compared(&settings);
+    let [roomy, cramped] = roomy_and_cramped(&options(&settings));
+    let assert_compared = |dump: &Dump| {
+        let expected = dump.expected_pairs(&settings);
+        expected.assert_compared(&dump.files(), &roomy);
+        expected.assert_compared(&dump.files(), &cramped);
+    };
+    assert_compared(&dump);
+    assert_compared(&dump.cluster("user"));
 }
 
 #[test]

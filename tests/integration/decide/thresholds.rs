@@ -187,7 +187,7 @@ fn a_chosen_threshold_selects_the_same_rows_when_fed_back() {
 fn a_goal_that_means_nothing_is_refused() {
     let (dump, f1) = (ranked("10"), || bineval::Goal::maximize("f1"));
     for (goal, words) in [
-        (bineval::Goal::maximize("roc_auc"), ["roc_auc", "precision"]),
+        (bineval::Goal::maximize("roc_auc"), ["roc_auc", "nearest"]),
         (bineval::Goal::maximize("fbeta"), ["fbeta", "`beta`"]),
         (bineval::Goal::minimize("cost").cost_fp(1.0), ["cost", "`cost_fn`"]),
         (f1().subject_to("precison>=0.5"), ["precison", "precision"]),
