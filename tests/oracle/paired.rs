@@ -35,6 +35,8 @@ struct Delta {
     value: f64,
     /// Of the larger term. A difference has the rounding errors of its terms, which may be far larger than it is.
     size: f64,
+    /// It has no interval, unless it is 0.
+    is_unproven: bool,
     error: Option<StandardError>,
 }
 
@@ -95,7 +97,8 @@ fn deltas(
         let (before, after) = before.zip(after).filter(|(before, after)| !(after - before).is_nan())?;
         let error = error(figure, [figure.influence(both[0], before), figure.influence(both[1], after)]);
         let (value, size) = (after - before, before.abs().max(after.abs()));
-        Some(Delta { baseline: before, value, size, error: error.filter(|_| value.is_finite()) })
+        let is_unproven = both.iter().any(|side| figure.rests_on_few_that_agree(side));
+        Some(Delta { baseline: before, value, size, is_unproven, error: error.filter(|_| value.is_finite()) })
     };
     let with_delta = |figure: Figure| (figure.clone(), delta(&figure));
     let of_point = |path: String| {
@@ -113,6 +116,14 @@ impl Figure {
     /// Its point, or what stands at `of_metrics`.
     fn owner<'a>(&self, result: &'a Value, of_metrics: &str) -> &'a Value {
         result.pointer(self.point.as_deref().unwrap_or(of_metrics)).unwrap()
+    }
+
+    fn rests_on_few_that_agree(&self, side: &Expected) -> bool {
+        ["precision", "npv"].contains(&self.name)
+            && matches!(
+                side.intervals_of(self.point.as_deref()).get(self.name).map(|interval| interval.form),
+                Some(Form::Rate { shares: Some(shares), kish, .. }) if shares.contains(&0.0) && kish < 9.5
+            )
     }
 
     fn influence(&self, on: &Expected, value: f64) -> Vec<f64> {
@@ -169,7 +180,7 @@ impl Delta {
         let may_lack_spread =
             |error: &StandardError| is_of_rate && value != 0.0 && error.is_near(0.0, self.size);
         let error = self.error.filter(|error| !(may_lack_spread(error) && found["se"].as_f64() <= Some(0.0)));
-        let Some(error) = error else {
+        let Some(error) = error.filter(|_| !self.is_unproven || value == 0.0) else {
             return compare(&json!({"low": null, "high": null, "se": null, "z": null, "p": null}), found);
         };
         Interval { error, form: Form::Symmetric }.compare(value, self.size, found)?;

@@ -155,7 +155,7 @@ fn a_gate_fails_on_a_slice_that_one_side_lacks_unless_that_is_hidden() {
         let options = Options::new().at("fpr<=0.5").require_slices(gate).sort("candidate.precision");
         let report = |options: &Options| json!(compare_files(&against_first(&dump), options).unwrap());
         assert_eq!(report(&options)["passed"], false, "{gate}");
-        let report = report(&options.min_rows(1));
-        assert_eq!(json!([report["passed"], report["slices_hidden"]]), json!([true, 2]), "{gate}");
+        assert_eq!(report(&options.clone().min_rows(1))["passed"], false, "{gate}");
+        assert_eq!(report(&options.min_rows(400))["passed"], true, "{gate}");
     }
 }

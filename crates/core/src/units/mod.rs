@@ -100,8 +100,8 @@ fn deltas(
     };
     let of_point = |threshold: usize| {
         let rate_delta = |rate| {
-            let [from, to] = [baseline, candidate].map(|model| model.point(threshold)?.metric(rate));
-            bineval_model::rate_delta([from?, to?], of_rate(threshold, rate))
+            let points = [baseline.point(threshold)?, candidate.point(threshold)?];
+            bineval_model::rate_delta(points, rate, of_rate(threshold, rate))
         };
         baseline.thresholds[threshold].metrics().map(|(rate, _)| (rate, rate_delta(rate))).collect()
     };

@@ -264,9 +264,10 @@ impl Judged for Comparison {
         self.pending = pending;
     }
 
-    /// Of two samples, the smaller decides how little a difference can show.
+    /// Of two samples, the smaller decides how little a difference can show. A large slice that one lacks is news.
     fn size(&self) -> u64 {
-        self.baseline.rows.min(self.candidate.rows)
+        let rows = [self.baseline.rows, self.candidate.rows];
+        rows.into_iter().filter(|&rows| rows > 0).min().unwrap_or(0)
     }
 
     fn relate(results: &mut [Self]) {

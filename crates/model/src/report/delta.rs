@@ -50,10 +50,14 @@ pub fn delta([baseline, candidate]: [f64; 2], error: Option<(f64, Reference)>) -
     })
 }
 
-/// The same for a rate. Where the few units that it is taken over all move alike, nothing says how far it could be off.
-pub fn rate_delta(values: [f64; 2], error: Option<(f64, Reference)>) -> Option<Delta> {
-    let found = delta(values, error)?;
-    Some(if found.z.is_none() && found.value != 0.0 { Delta { interval: None, ..found } } else { found })
+/// The same for a rate at the baseline's point and the candidate's.
+pub fn rate_delta(points: [&Point; 2], rate: PointMetric, error: Option<(f64, Reference)>) -> Option<Delta> {
+    let [from, to] = points.map(|point| point.metric(rate));
+    let found = delta([from?, to?], error)?;
+    // Units that all move alike, or a few that all agree, say nothing of how far a difference could be off.
+    let lacks_spread = found.z.is_none() || points.iter().any(|point| point.rests_on_few_that_agree(rate));
+    let without_error = Delta { interval: None, z: None, p: None, ..found };
+    Some(if lacks_spread && found.value != 0.0 { without_error } else { found })
 }
 
 impl Delta {
@@ -76,12 +80,12 @@ impl Deltas {
             delta([from?, to?], error(results.map(|result| result.interval(metric))))
         };
         let of_rate = |points: [&Point; 2], rate| {
-            let [from, to] = points.map(|point| point.metric(rate));
             let has_spread = |point: &Point| {
                 point.spread.is_some_and(|spread| can_show_spread(rate, spread.has_class_spread))
             };
             rate_delta(
-                [from?, to?],
+                points,
+                rate,
                 error(points.map(|point| point.interval(rate).filter(|_| has_spread(point)))),
             )
         };

@@ -10,6 +10,9 @@ struct Proportion {
     misses: Cells,
 }
 
+/// The usual least count for a normal approximation to a proportion.
+const FEW_UNITS: f64 = 10.0;
+
 const TP: Cells = [1.0, 0.0, 0.0, 0.0];
 const FP: Cells = [0.0, 1.0, 0.0, 0.0];
 const FN: Cells = [0.0, 0.0, 1.0, 0.0];
@@ -31,6 +34,16 @@ impl Point {
     /// Each metric that has an interval here, with that interval where it is defined.
     pub fn intervals(&self) -> impl Iterator<Item = (PointMetric, Option<Interval>)> {
         self.metrics().filter(|_| self.spread.is_some()).map(|(metric, _)| (metric, self.interval(metric)))
+    }
+
+    /// Whether precision or NPV is 0 or 1 over a handful of units, as where a model flags one row. Its `se` is then 0.
+    pub(super) fn rests_on_few_that_agree(&self, metric: PointMetric) -> bool {
+        let share = proportion_of(self, metric)
+            .filter(|_| matches!(metric, PointMetric::Precision | PointMetric::Npv));
+        share.zip(self.spread).is_some_and(|(share, spread)| {
+            let (hits, misses, _) = share.of(self);
+            hits.min(misses) == 0.0 && spread.effective_units(self, share).round() < FEW_UNITS
+        })
     }
 }
 
