@@ -1,6 +1,6 @@
 //! What can be wrong with rows or settings, wherever they came from.
 
-use bineval_model::parameter::{MAX_SLICES, MEMORY, ONE_VS_REST, POSITIVE, SPILL_DIR};
+use bineval_model::parameter::{BY, MAX_SLICES, MEMORY, NO_SLICES, ONE_VS_REST, POSITIVE, SPILL_DIR};
 use bineval_model::{Cancelled, ErrorKind};
 
 /// Rows are numbered from 0, as slices are.
@@ -41,6 +41,14 @@ pub enum Error {
     CorruptState(&'static str),
     #[error("this state holds {state}, so it cannot be merged with {run}")]
     StateMismatch { state: String, run: String },
+    #[error(
+        "this state holds {state}, so it cannot be merged with {run}. Name with {BY} the slicings that all the inputs can give, or pass {NO_SLICES} for the whole population alone"
+    )]
+    SlicingsDiffer { state: String, run: String },
+    #[error(
+        "this state holds {state}, so it cannot give {wanted}: a state gives only its own slicings, or some of the columns of one"
+    )]
+    UnsavedSlicing { state: String, wanted: String },
     #[error("counts whose {POSITIVE} is {0:?} cannot be merged with counts whose {POSITIVE} is {1:?}")]
     PositivesDiffer(String, String),
     #[error(
@@ -75,6 +83,8 @@ impl From<Error> for bineval_model::Error {
             | Error::MixedWeighting
             | Error::UnsavedThreshold(_)
             | Error::StateMismatch { .. }
+            | Error::SlicingsDiffer { .. }
+            | Error::UnsavedSlicing { .. }
             | Error::PositivesDiffer(..)
             | Error::MixedReleases(..) => Self::new(ErrorKind::Usage, message),
             _ => Self::new(ErrorKind::Data, message),

@@ -66,17 +66,18 @@ impl SliceIndex {
     /// The numbers in the order of a report: the whole, then each slicing, ascending with null last.
     pub fn order(&self) -> Vec<usize> {
         let slices = &self.read().slices;
-        let mut is_numeric = HashMap::default();
+        // For each column, the scales that have a place for all of its values.
+        let mut scales = HashMap::default();
         for (slicing, values) in slices {
             for (column, value) in values.iter().enumerate() {
-                *is_numeric.entry((*slicing, column)).or_insert(true) &=
-                    value.as_deref().is_none_or(|value| number(value).is_some());
+                let scales = scales.entry((*slicing, column)).or_insert_with(|| SCALES.to_vec());
+                scales.retain(|scale| value.as_deref().is_none_or(|value| scale(value).is_some()));
             }
         }
         let keys = Vec::from_iter(slices.iter().map(|(slicing, values)| {
             let key = |(column, value): (usize, &'_ Option<String>)| {
-                let value = value.as_deref();
-                (value.is_none(), value.filter(|_| is_numeric[&(*slicing, column)]).and_then(number))
+                let scale = scales[&(*slicing, column)].first();
+                (value.is_none(), scale.zip(value.as_deref()).and_then(|(scale, value)| scale(value)))
             };
             (slicing, Vec::from_iter(values.iter().enumerate().map(key).zip(values)))
         }));
@@ -86,9 +87,31 @@ impl SliceIndex {
     }
 }
 
-/// The integer tells apart identifiers that float64 cannot.
-fn number(value: &str) -> Option<(f64, Option<i128>)> {
+/// Where a value stands on a scale. The integer tells apart identifiers that float64 cannot.
+type Rank = (f64, Option<i128>);
+
+/// Values ascend on the first of these that has them all, and then as text. Since only their text is asked, the order
+/// is the same for rows, saved states and a cluster.
+const SCALES: [fn(&str) -> Option<Rank>; 3] = [number, lower_edge, year];
+
+fn number(value: &str) -> Option<Rank> {
     Some((value.parse().ok().filter(|number: &f64| !number.is_nan())?, value.parse().ok()))
+}
+
+/// Of a band such as `[10, 100)`.
+fn lower_edge(value: &str) -> Option<Rank> {
+    let (lower, _) = value.strip_prefix(['[', '('])?.strip_suffix([')', ']'])?.split_once(", ")?;
+    number(&lower.replace('_', ""))
+}
+
+/// Of a date or a time. Text has the rest of it in order, but not a year with a sign, nor an open end.
+fn year(value: &str) -> Option<Rank> {
+    if matches!(value, "infinity" | "-infinity") {
+        return number(value);
+    }
+    let date = value.split(' ').next()?;
+    let year = date.rsplitn(3, '-').nth(2).filter(|year| year.len() >= "2024".len())?;
+    number(year)
 }
 
 impl SliceFinder<'_> {

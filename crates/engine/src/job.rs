@@ -3,7 +3,7 @@
 use bineval_core::state::Head;
 use bineval_core::{KeyedRows, RowUsers};
 use bineval_cpu::ScoreSettings;
-use bineval_model::parameter::{ADAPTER, BACKEND_GPU, BY, LOWER_IS_POSITIVE, THREADS};
+use bineval_model::parameter::{ADAPTER, BACKEND_GPU, BY, LOWER_IS_POSITIVE, NO_SLICES, THREADS};
 use bineval_model::{
     Backend, Comparison, Error, Evaluation, Method, Request, Review, Settings, unknown_name,
 };
@@ -57,6 +57,9 @@ impl Job {
             return Err(usage_error(format!(
                 "each {BY} must name columns, each once, and differ from the others"
             )));
+        }
+        if request.columns.no_slices && !head.slices.is_empty() {
+            return Err(usage_error(format!("{BY} asks for slices and {NO_SLICES} for none: leave one out")));
         }
         match is_comparison {
             true => drop(Review::<Comparison>::parse(&request)?),

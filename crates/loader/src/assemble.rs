@@ -12,8 +12,8 @@ use crate::error::{Error, Fault};
 use crate::names::{Binding, Origin, Role};
 use crate::run::FileRead;
 use crate::values::{
-    Cell, Column, DecimalMarks, KnownSlices, Numbers, RowFault, RowMask, Slicer, UserColumn, mark_null_keys,
-    read_users,
+    Cell, Column, DecimalMarks, KnownSlices, Numbers, RowFault, RowMask, SliceColumn, Slicer, UserColumn,
+    mark_null_keys, read_users,
 };
 
 /// Valid rows, with each score column in the order of the request.
@@ -66,24 +66,30 @@ fn assemble<'a>(
     file_read.advance(file_bytes);
     let options = file_read.run.options;
     let wanted = &file_read.run.wanted;
+    let name_of = |index: usize| match binding.derivations[index] {
+        Some(_) => wanted[index].source(),
+        None => &wanted[index].name,
+    };
     let open = |(index, origin): (usize, &Origin)| match *origin {
         Origin::Partition(key) => Ok(Column::constant(Cell::of_partition(&file_read.part.partitions[key].1))),
         Origin::Field { index: place, element } => {
-            field(place, element).map_err(|fault| Error::from(fault).in_column(&wanted[index].name))
+            field(place, element).map_err(|fault| Error::from(fault).in_column(name_of(index)))
         }
     };
     let columns = binding.origins.iter().enumerate().map(open).collect::<Result<Vec<_>, _>>()?;
     known_slices.resize_with(options.columns.slicings.len(), KnownSlices::default);
     let slicer = |(slicing, known)| {
-        let is_of_slicing = |&(index, _): &(usize, _)| wanted[index].role == Role::Slice(slicing);
-        Slicer::new(slicing, columns.iter().enumerate().filter(is_of_slicing).collect(), known)
+        let of_slicing = (0..wanted.len()).filter(|&index| wanted[index].role == Role::Slice(slicing));
+        let column =
+            |index: usize| SliceColumn::new(index, &columns[index], binding.derivations[index].as_ref());
+        Slicer::new(slicing, of_slicing.map(column).collect(), known)
     };
     let mut slicers: Vec<_> = known_slices.iter_mut().enumerate().map(slicer).collect();
     let batch_rows = (options.values_per_task / 2 / columns.len()).clamp(1, BATCH_ROWS);
     for start in (0..count).step_by(batch_rows) {
         options.cancellation.check()?;
         let explain = |index: usize, (row, fault): RowFault| {
-            let name = &wanted[index].name;
+            let name = name_of(index);
             let cell = columns[index].cell(row);
             let fault = match &cell {
                 _ if matches!(fault, Fault::Sink(_)) => fault,
@@ -91,7 +97,7 @@ fn assemble<'a>(
                     Fault::RepeatedHeader
                 }
                 Cell::Text(text) if matches!(text.first(), Some(b'[' | b'{')) => {
-                    Fault::NeedsIndex(name.clone())
+                    Fault::NeedsIndex(name.to_owned())
                 }
                 _ => fault,
             };
@@ -130,7 +136,6 @@ fn read_batch<'a>(
         read.map_err(|fault| explain(index, fault))?;
         marks.place(|row, fault| explain(index, (row, fault)));
     }
-    lock(&file_read.marks).merge(marks);
     run.rows_dropped.fetch_add(mask.missing.iter().filter(|&&missing| missing).count() as u64, Relaxed);
     if mask.is_whole() || mask.filtered.contains(&false) {
         file_read.has_rows.store(true, Relaxed);
@@ -138,9 +143,11 @@ fn read_batch<'a>(
     let survivors = mask.survivors();
     // Only now, since a row that is left out must not make a slice.
     for slicer in slicers {
+        slicer.begin_batch(&survivors, &mut marks, &explain)?;
         let numbers = slicer.numbers(run.sink.slice_index(), &survivors);
         batch.slicings.push(numbers.map_err(|(index, fault)| explain(index, fault))?);
     }
+    lock(&file_read.marks).merge(marks);
     for (role, users) in [(Role::User, &mut batch.users), (Role::Cluster, &mut batch.clusters)] {
         if let Some(index) = run.wanted.iter().position(|wanted| wanted.role == role) {
             *users = read_users(&columns[index], &survivors).map_err(|fault| explain(index, fault))?;

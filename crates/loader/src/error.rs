@@ -110,6 +110,12 @@ pub(crate) enum Fault {
     Missing(String),
     #[error("{0} is not a number")]
     NotANumber(String),
+    #[error(
+        "{0} is not a time, so it has no period. That takes a date or a timestamp, or text with the year first, as in 2024-01-31 or 2024-01-31T09:30:00Z"
+    )]
+    NotATime(String),
+    #[error("{0} is not a number, so it is in no band")]
+    NotInABand(String),
     #[error("{0} is an integer beyond 2^53, where float64 would merge it with its neighbours")]
     HugeInteger(String),
     #[error(

@@ -6,6 +6,7 @@ use bineval_model::request::Columns;
 use crate::discover::Part;
 use crate::error::{Fault, listed, quoted};
 use crate::filter::Filter;
+use crate::values::{Call, Derivation};
 
 const COLUMNS_SHOWN: usize = 60;
 
@@ -23,6 +24,8 @@ pub(crate) enum Role {
 pub(crate) struct Wanted {
     pub(crate) role: Role,
     pub(crate) name: String,
+    /// Set if the name may stand for the periods or bands of another column.
+    call: Option<Call>,
 }
 
 /// Where a wanted column's values are.
@@ -52,7 +55,8 @@ pub(crate) fn wanted(columns: &Columns, filters: &[Filter]) -> Vec<Wanted> {
         .chain(slices)
         .chain(user)
         .chain(columns.cluster.iter().map(|name| (Role::Cluster, name)));
-    all.map(|(role, name)| Wanted { role, name: name.clone() }).collect()
+    let call = |role, name| matches!(role, Role::Slice(_)).then(|| Call::parse(name)).flatten();
+    all.map(|(role, name)| Wanted { role, name: name.clone(), call: call(role, name) }).collect()
 }
 
 impl Wanted {
@@ -68,26 +72,46 @@ impl Wanted {
         }
     }
 
-    /// The name without its `[index]`, and that index.
-    pub(crate) fn stem(&self) -> (&str, Option<usize>) {
-        let parts = self.name.strip_suffix(']').and_then(|name| name.rsplit_once('['));
-        let indexed = parts.and_then(|(stem, index)| Some((stem, Some(index.parse().ok()?))));
-        indexed.unwrap_or((&self.name, None))
+    /// The column that it is of, unless one has its whole name.
+    pub(crate) fn source(&self) -> &str {
+        self.call.as_ref().map_or(&self.name, |call| &call.column)
+    }
+
+    /// The name of the field that holds its source.
+    pub(crate) fn stem(&self) -> &str {
+        split_index(self.source()).0
     }
 
     /// `Ok(None)` if nothing matches.
     pub(crate) fn find(&self, columns: &[String], part: &Part) -> Result<Option<Origin>, Fault> {
+        match (self.find_named(&self.name, columns, part)?, &self.call) {
+            (None, Some(call)) => self.find_named(&call.column, columns, part),
+            (found, _) => Ok(found),
+        }
+    }
+
+    /// What is to be made of the column that [`Self::find`] gives.
+    fn derivation(&self, columns: &[String], part: &Part) -> Result<Option<Derivation>, Fault> {
+        match &self.call {
+            Some(call) if self.find_named(&self.name, columns, part)?.is_none() => {
+                call.derivation().map(Some)
+            }
+            _ => Ok(None),
+        }
+    }
+
+    fn find_named(&self, name: &str, columns: &[String], part: &Part) -> Result<Option<Origin>, Fault> {
         // Filters prune folders unopened, so for them a partition comes before a file's own column.
-        if let (Role::Filter(_), Some(index)) = (self.role, part.partition(&self.name)) {
+        if let (Role::Filter(_), Some(index)) = (self.role, part.partition(name)) {
             return Ok(Some(Origin::Partition(index)));
         }
-        for (name, element) in [(self.name.as_str(), None), self.stem()] {
+        for (name, element) in [(name, None), split_index(name)] {
             if let Some(index) = self.position(name, columns)? {
                 return Ok(Some(Origin::Field { index, element }));
             }
         }
         let keys: Vec<_> = part.partitions.iter().map(|(key, _)| key.clone()).collect();
-        Ok(self.position(&self.name, &keys)?.map(Origin::Partition))
+        Ok(self.position(name, &keys)?.map(Origin::Partition))
     }
 
     fn position(&self, name: &str, columns: &[String]) -> Result<Option<usize>, Fault> {
@@ -112,16 +136,25 @@ impl Wanted {
     pub(crate) fn absent(&self, columns: &[String], part: &Part) -> Fault {
         Fault::NoSuchColumn {
             parameter: self.parameter(),
-            name: quoted(self.name.as_bytes()),
+            name: quoted(self.source().as_bytes()),
             columns: list_all(columns, part),
         }
     }
+}
+
+/// A name without its `[index]`, and that index.
+fn split_index(name: &str) -> (&str, Option<usize>) {
+    let parts = name.strip_suffix(']').and_then(|name| name.rsplit_once('['));
+    let indexed = parts.and_then(|(stem, index)| Some((stem, Some(index.parse().ok()?))));
+    indexed.unwrap_or((name, None))
 }
 
 /// The columns of one file that a request uses.
 pub(crate) struct Binding {
     /// For each wanted column. A field's index here is its place in `fields`.
     pub(crate) origins: Vec<Origin>,
+    /// For each wanted column, if its slices are periods or bands of what is at its origin.
+    pub(crate) derivations: Vec<Option<Derivation>>,
     /// The file's fields to read, ascending, each once.
     pub(crate) fields: Vec<usize>,
 }
@@ -133,6 +166,8 @@ impl Binding {
         }
         let find = |wanted: &Wanted| wanted.find(columns, part)?.ok_or_else(|| wanted.absent(columns, part));
         let mut origins = wanted.iter().map(find).collect::<Result<Vec<_>, _>>()?;
+        let derivations =
+            wanted.iter().map(|wanted| wanted.derivation(columns, part)).collect::<Result<_, _>>()?;
         let is_used = |field: &usize| {
             origins.iter().any(|origin| matches!(origin, Origin::Field { index, .. } if index == field))
         };
@@ -142,7 +177,7 @@ impl Binding {
                 *index = fields.partition_point(|field| field < index);
             }
         }
-        Ok(Self { origins, fields })
+        Ok(Self { origins, derivations, fields })
     }
 }
 

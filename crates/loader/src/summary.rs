@@ -1,6 +1,6 @@
 //! What a read found out beside its rows, and the checks that need all of its files together.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use bineval_core::provenance::{Classes, Ledger, Provenance, Reading, Source};
 use serde::{Deserialize, Serialize};
@@ -47,6 +47,12 @@ impl Summary {
         self.findings.resize(self.findings.len().max(other.findings.len()), Findings::default());
         self.findings.iter_mut().zip(other.findings).for_each(|(ours, theirs)| ours.merge(theirs));
         self.contributors.extend(other.contributors);
+    }
+
+    /// The inputs that were saved states.
+    pub fn states(&self) -> impl Iterator<Item = &Path> {
+        let states = self.contributors.iter().filter(|input| matches!(input.contents, Contents::State(_)));
+        states.map(|state| state.path.as_path())
     }
 
     /// For the summary of a whole read. It may add a warning, and says where all the rows came from.

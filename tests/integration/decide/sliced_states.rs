@@ -36,7 +36,10 @@ proptest! {
         let total = dump.folder.path().join("total");
         *inputs.last_mut().unwrap() = dump.parts[0].clone();
         expected.assert_evaluated(&dump.reading(&inputs).save_state(&total), options);
-        expected.assert_evaluated(&Files::new([total]), options);
+        expected.assert_evaluated(&Files::new([&total]), options);
+
+        let summed = Dump::new(dump.table.clone(), &formats).by(&["b"]).expected(&settings);
+        summed.assert_evaluated(&Files::new([total]).by(["b"]), options);
     }
 }
 
@@ -52,12 +55,12 @@ fn unsliced() -> Dump {
 fn other_slicings_are_refused_by_name() {
     let sliced = unsliced().by(&["site"]).by(&["day"]);
     let state = sliced.states(&Options::new()).remove(0);
-    for other in [unsliced(), unsliced().by(&["site"]), unsliced().by(&["site", "day"])] {
+    for other in [unsliced(), unsliced().by(&["site"])] {
         let other_state = other.states(&Options::new()).remove(0);
         for files in [
             Files::new([&state, &other_state]),
             Files::new([&other_state, &state]),
-            other.reading(&[state.clone(), other.parts[0].clone()]),
+            unsliced().reading(&[state.clone(), other.parts[0].clone()]),
             sliced.reading(&[sliced.parts[0].clone(), other_state.clone()]),
             Files::new([&other_state]).by(["day"]),
         ] {

@@ -1,13 +1,16 @@
 //! Reading files: each kind gives the right rows, or a message that names the cause.
 
+mod bands;
 mod changing_files;
 mod columnar;
 mod corrupt;
+mod derived;
 mod discovery;
 mod error_kinds;
 mod filters;
 mod long_text;
 mod many_files;
+mod periods;
 mod positive_class;
 mod simple_records;
 mod text;

@@ -96,3 +96,35 @@ fn format_2_keeps_its_sources() {
         );
     }
 }
+
+#[test]
+fn format_2_keeps_periods_bands_and_negated_scores() {
+    let folder = in_fixtures("states");
+    let results = |arguments: &str, input: &[u8]| json(&eval(&folder, arguments, input))["results"].take();
+    let rows = state_fixture("timed-rows.csv");
+    let cases = [
+        ("periods-and-bands", "--by week(t),bins(n,20,100) --by hour(t)"),
+        ("lower-is-positive", "--lower-is-positive p"),
+        ("binned-lower-is-positive", "--lower-is-positive p --method binned --threshold 0.25"),
+    ];
+    for (name, flags) in cases {
+        let (state, flags) = (format!("format-2/{name}.state"), format!("--label y --score p {flags}"));
+        assert_eq!(compare(&results(&format!("- {flags}"), &rows), &results(&state, b"")), Ok(()), "{name}");
+        let twice = results(&format!("timed-rows.csv - {flags}"), &rows);
+        assert_eq!(compare(&twice, &results(&format!("{state} - {flags}"), &rows)), Ok(()), "{name}");
+    }
+}
+
+#[test]
+fn only_an_exact_state_can_be_negated_as_it_is_read() {
+    let run = |arguments: &str| eval(&in_fixtures("states"), arguments, b"");
+    let fresh = json(&run("rows.csv --label y --missing drop --score p --lower-is-positive p"));
+    let saved = json(&run("format-2/float64.state --lower-is-positive p"));
+    assert_eq!(compare(&fresh["results"], &saved["results"]), Ok(()));
+    for arguments in [
+        "format-2/binned.state --lower-is-positive p",
+        "format-2/lower-is-positive.state --label y --score p",
+    ] {
+        assert_refused(&run(arguments), &["--lower-is-positive"]);
+    }
+}

@@ -10,6 +10,7 @@ mod mismatches;
 mod repeats;
 #[cfg(unix)]
 mod replacing;
+mod slicings;
 #[cfg(unix)]
 mod spill_folder;
 

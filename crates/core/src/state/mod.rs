@@ -5,42 +5,24 @@
 mod bins;
 mod bytes;
 mod frames;
+mod head;
 mod provenance;
 pub(crate) mod scores;
 mod slices;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::io::{Read, Write};
 
-use bineval_model::parameter::{BY, LOGITS, LOWER_IS_POSITIVE, METHOD_BINNED, METHOD_EXACT, WEIGHT};
-use bineval_model::{Method, Settings, Slice};
+use bineval_model::{Method, Slice};
 use serde::{Deserialize, Serialize};
 
 pub use self::frames::MAGIC;
 use self::frames::{FrameReader, FrameTag, FrameWriter};
+pub use self::head::Head;
 pub use self::scores::ScoreBlock;
 use crate::binned::{Bins, Histogram};
 use crate::provenance::{Classes, Provenance, Reading};
 use crate::{Error, RowCounts};
-
-/// What was counted. A section for each score follows it, in the same order.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Head {
-    pub scores: Vec<String>,
-    pub method: Method,
-    pub logits: bool,
-    pub weighted: bool,
-    /// Those that a binned state was counted for. They are text because JSON has no infinity.
-    thresholds: Vec<String>,
-    pub rows_dropped: u64,
-    /// The columns of each slicing.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub slices: Vec<Vec<String>>,
-    /// The scores that were negated before they were counted. Thresholds above are on their own scale.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub lower_is_positive: Vec<String>,
-}
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -52,86 +34,6 @@ struct SectionHead {
     negatives: u64,
     float32: bool,
     float64: bool,
-}
-
-impl Head {
-    pub fn new(scores: Vec<String>, method: Method, weighted: bool, settings: &Settings) -> Self {
-        let thresholds = if method == Method::Binned { settings.requested_thresholds() } else { &[] };
-        let thresholds = thresholds.iter().map(|threshold| format!("{threshold:?}")).collect();
-        Self {
-            scores,
-            method,
-            logits: settings.logits,
-            weighted,
-            thresholds,
-            rows_dropped: 0,
-            slices: Vec::new(),
-            lower_is_positive: Vec::new(),
-        }
-    }
-
-    pub fn thresholds(&self) -> Vec<f64> {
-        self.thresholds
-            .iter()
-            .filter_map(|text| text.parse().ok())
-            .filter(|threshold: &f64| !threshold.is_nan())
-            .collect()
-    }
-
-    pub fn is_negated(&self, score: &str) -> bool {
-        self.lower_is_positive.iter().any(|name| name == score)
-    }
-
-    /// Neither the order of slicings nor that of their columns changes what was counted.
-    fn slicings(&self) -> BTreeSet<BTreeSet<&str>> {
-        self.slices.iter().map(|columns| columns.iter().map(String::as_str).collect()).collect()
-    }
-
-    /// Whether each slicing has columns, and neither a slicing nor a column within one repeats.
-    pub fn has_distinct_slicings(&self) -> bool {
-        let columns: usize = self.slicings().iter().map(BTreeSet::len).sum();
-        columns == self.slices.iter().map(Vec::len).sum::<usize>() && !self.slices.iter().any(Vec::is_empty)
-    }
-
-    /// Names the first thing that keeps a state from being merged into a run like this one.
-    pub fn check_merge(&self, state: &Self) -> Result<(), Error> {
-        let descriptions: [fn(&Self) -> String; 6] = [
-            |head| {
-                let mut names = head.scores.clone();
-                names.sort();
-                format!("the scores {names:?}")
-            },
-            |head| if head.logits { format!("logits ({LOGITS})") } else { "probabilities".to_owned() },
-            |head| match BTreeSet::from_iter(head.scores.iter().filter(|score| head.is_negated(score))) {
-                negated if negated.is_empty() => format!("counts without {LOWER_IS_POSITIVE}"),
-                negated => format!("counts with {LOWER_IS_POSITIVE} for {:?}", Vec::from_iter(negated)),
-            },
-            |head| {
-                if head.weighted { format!("weighted rows ({WEIGHT})") } else { "unweighted rows".to_owned() }
-            },
-            |head| {
-                format!(
-                    "counts by {}",
-                    if head.method == Method::Binned { METHOD_BINNED } else { METHOD_EXACT }
-                )
-            },
-            |head| {
-                let mention = |columns| format!("{BY} {:?}", Vec::from_iter(columns).join(","));
-                match head.slicings().into_iter().map(mention).collect::<Vec<_>>().join(" ") {
-                    mentions if mentions.is_empty() => format!("no slices (no {BY})"),
-                    mentions => format!("the slices of {mentions}"),
-                }
-            },
-        ];
-        match descriptions
-            .iter()
-            .map(|describe| (describe(state), describe(self)))
-            .find(|(state, run)| state != run)
-        {
-            Some((state, run)) => Err(Error::StateMismatch { state, run }),
-            None => Ok(()),
-        }
-    }
 }
 
 fn corrupt(reason: &'static str) -> Error {
@@ -197,11 +99,7 @@ impl<R: Read> Reader<R> {
     pub fn new(input: R) -> Result<Self, Error> {
         let mut frames = FrameReader::new(input)?;
         let head: Head = frames.read_json(FrameTag::Head)?;
-        if head.scores.is_empty()
-            || head.thresholds().len() != head.thresholds.len()
-            || head.rows_dropped > RowCounts::MAX_ROWS
-            || !head.has_distinct_slicings()
-        {
+        if !head.is_valid() {
             return Err(corrupt("its head is not valid"));
         }
         let provenance = provenance::read(&mut frames)?;
@@ -218,12 +116,17 @@ impl<R: Read> Reader<R> {
     pub fn finish_empty(mut self) -> Result<(), Error> {
         for score in self.head.scores.clone() {
             let row_counts = self.start_section(&score)?;
-            match self.head.method {
-                Method::Binned => drop(self.histogram(Bins::FINE, row_counts)?),
-                _ => self.blocks(row_counts).try_for_each(|block| block.map(drop))?,
-            }
+            self.skip_section(Bins::FINE, row_counts)?;
         }
         self.finish()
+    }
+
+    /// Reads past the contents of the section that `row_counts` came from.
+    fn skip_section(&mut self, bins: Bins, row_counts: RowCounts) -> Result<(), Error> {
+        match self.head.method {
+            Method::Binned => self.histogram(bins, row_counts).map(drop),
+            _ => self.blocks(row_counts).try_for_each(|block| block.map(drop)),
+        }
     }
 
     pub fn start_section(&mut self, score: &str) -> Result<RowCounts, Error> {
@@ -272,7 +175,8 @@ impl<R: Read> Reader<R> {
 
     /// Writes the next score's sections to `output`, as a state of that score alone. Only checksums are checked.
     pub fn copy_score(&mut self, score: &str, output: impl Write) -> Result<RowCounts, Error> {
-        let head = Head { scores: vec![score.to_owned()], ..self.head.clone() };
+        let mut head = self.head.clone();
+        head.scores = vec![score.to_owned()];
         let mut writer = Writer::new(output, &head, &Classes::default(), &[])?;
         let whole = self.start_section(score)?;
         writer.start_section(score, &Slice::default(), whole)?;

@@ -3,43 +3,59 @@
 use std::io::Read;
 
 use super::{Reader, ScoreBlock, SectionHead, corrupt};
+use crate::binned::Bins;
 use crate::shuffle::{Record, Tag};
 use crate::{Error, Group, RowCounts, SliceIndex, key};
 
 impl<R: Read> Reader<R> {
-    /// Has `read` read each slice of the score whose whole section was just read, given its number and row counts.
+    /// Goes through the slices of the score whose whole section was just read. `read` reads each that the run needs,
+    /// given its row counts and the numbers of the run's slices that it is part of.
     ///
-    /// `slicings` are those of the run, which has the state's in some order.
+    /// Each of the `wanted` slicings is taken from just one of the state's, so that no row counts twice.
     pub fn read_slices(
         &mut self,
         score: &str,
         whole: RowCounts,
-        slicings: &[Vec<String>],
+        wanted: &[Vec<String>],
         slice_index: &SliceIndex,
-        mut read: impl FnMut(&mut Self, u32, RowCounts) -> Result<(), Error>,
+        mut read: impl FnMut(&mut Self, &[u32], RowCounts) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let mismatch = || corrupt("its slices do not match its head");
-        let mut unseen = vec![[whole.negatives, whole.positives]; slicings.len()];
+        let sources = wanted.iter().map(|columns| self.head.source_of(columns).ok_or_else(mismatch));
+        let sources = sources.collect::<Result<Vec<_>, _>>()?;
+        let mut unseen = vec![[whole.negatives, whole.positives]; self.head.slices.len()];
         while let Some(SectionHead { score: name, slice, positives, negatives, .. }) = self.next_slice()? {
             let has_columns = |columns: &Vec<_>| {
                 columns.len() == slice.len() && columns.iter().all(|name| slice.contains_key(name))
             };
-            let slicing =
-                slicings.iter().position(has_columns).filter(|_| name == score).ok_or_else(mismatch)?;
-            for (unseen, rows) in unseen[slicing].iter_mut().zip([negatives, positives]) {
+            let saved = self
+                .head
+                .slices
+                .iter()
+                .position(has_columns)
+                .filter(|_| name == score)
+                .ok_or_else(mismatch)?;
+            for (unseen, rows) in unseen[saved].iter_mut().zip([negatives, positives]) {
                 *unseen = unseen.checked_sub(rows).ok_or_else(mismatch)?;
             }
-            let values: Vec<_> = slicings[slicing].iter().map(|column| slice[column].as_deref()).collect();
-            let number = slice_index.finder().number(slicing, &values)?;
-            read(self, number, RowCounts { positives, negatives, ..whole })?;
+            let number_in = |slicing: usize| {
+                let values: Vec<_> = wanted[slicing].iter().map(|column| slice[column].as_deref()).collect();
+                slice_index.finder().number(slicing, &values)
+            };
+            let numbers = (0..wanted.len()).filter(|&slicing| sources[slicing] == saved).map(number_in);
+            let row_counts = RowCounts { positives, negatives, ..whole };
+            match &numbers.collect::<Result<Vec<_>, _>>()?[..] {
+                [] => self.skip_section(Bins::COARSE, row_counts)?,
+                numbers => read(self, numbers, row_counts)?,
+            }
         }
         if unseen.iter().all(|&rows| rows == [0, 0]) { Ok(()) } else { Err(mismatch()) }
     }
 
-    /// Gives `take` the rows of a slice in an exact state.
+    /// Gives `take` the rows of a slice in an exact state, once under each of `numbers`.
     pub fn read_records(
         &mut self,
-        number: u32,
+        numbers: &[u32],
         row_counts: RowCounts,
         mut take: impl FnMut(&[Record<Group>]) -> Result<(), Error>,
     ) -> Result<(), Error> {
@@ -47,10 +63,10 @@ impl<R: Read> Reader<R> {
         for block in self.blocks(row_counts) {
             let block = block?;
             weightless = [0, 1].map(|class| weightless[class] - block.rows[class]);
-            take(&block.records(number)?)?;
+            numbers.iter().try_for_each(|&number| take(&block.records(number)?))?;
         }
         let weightless = weightless.map(|rows| Group { rows, ..Group::default() });
-        take(&records(number, 0, weightless).collect::<Vec<_>>())
+        take(&numbers.iter().flat_map(|&number| records(number, 0, weightless)).collect::<Vec<_>>())
     }
 
     /// The next section, unless it is the next score's whole.

@@ -55,6 +55,10 @@ impl Accumulator {
                 "this state holds the scores {scores:?}, and an accumulator only one"
             )));
         }
+        if reader.has_rows() && !reader.head.slices.is_empty() {
+            let slices = reader.head.describe_slices();
+            return Err(usage_error(format!("this state holds {slices}, and an accumulator no slices")));
+        }
         let job = job_like(&request, &reader.head, &reader.head.scores[0])?;
         let mut loaded = Self::empty(request, job)?;
         loaded.rows_dropped = reader.head.rows_dropped;

@@ -83,11 +83,10 @@ impl ScoreColumn {
             thread_pool,
             cancellation: &setup.cancellation,
         })?;
-        if let Some(slices) = &self.slices {
-            let add_slice =
-                |reader: &mut StateReader, number, rows| slices.add_saved(reader, number, rows, setup);
-            reader.read_slices(score, row_counts, &setup.job.head.slices, &setup.slice_index, add_slice)?;
-        }
+        let add_slice = |reader: &mut StateReader, numbers: &[u32], rows| {
+            self.slices.iter().try_for_each(|slices| slices.add_saved(reader, numbers, rows, setup))
+        };
+        reader.read_slices(score, row_counts, &setup.job.head.slices, &setup.slice_index, add_slice)?;
         Ok(row_counts.rows())
     }
 

@@ -126,6 +126,7 @@ impl<S: Store> Aggregator<S> {
             offered.lower_is_positive.extend_from_slice(&self.setup.job.head.lower_is_positive);
         }
         self.setup.job.head.check_merge(&offered)?;
+        self.setup.job.head.check_slicings(&offered, self.setup.has_chosen_slicings)?;
         let rows = self.store.add_state(&mut reader, &self.setup)?;
         reader.finish()?;
         self.note_rows(rows);

@@ -17,6 +17,8 @@ pub(crate) struct Setup {
     pub(crate) cancellation: Cancellation,
     /// All the rows are known to be in memory, and to number at most [`super::FEW_ROWS`].
     pub(crate) has_few_rows: bool,
+    /// The request names its slicings, or asks for none. So a state may have others, which are left out.
+    pub(crate) has_chosen_slicings: bool,
     /// For one of two samples with clusters: which it is, and where its rows are kept beside the other's, by score.
     #[cfg(feature = "loader")]
     pub(crate) joint_rows: Option<(usize, Arc<Vec<super::JointRows>>)>,
@@ -29,6 +31,7 @@ impl Setup {
             slice_index: Arc::new(SliceIndex::new(job.request.columns.max_slices)),
             cancellation: context.cancellation.clone(),
             has_few_rows: false,
+            has_chosen_slicings: job.has_slices() || job.request.columns.no_slices,
             #[cfg(feature = "loader")]
             joint_rows: None,
             job: Arc::new(job),

@@ -31,21 +31,24 @@ impl SliceStore {
         }
     }
 
-    /// Takes the section of a slice that `reader` has just started.
+    /// Takes the section of a slice that `reader` has just started, as part of each slice of `numbers`.
     pub(super) fn add_saved(
         &self,
         reader: &mut StateReader,
-        number: u32,
+        numbers: &[u32],
         row_counts: RowCounts,
         setup: &Setup,
     ) -> Result<(), bineval_core::Error> {
         setup.cancellation.check()?;
         match self {
-            Self::Exact(slices) => reader.read_records(number, row_counts, |records| {
+            Self::Exact(slices) => reader.read_records(numbers, row_counts, |records| {
                 setup.cancellation.check()?;
                 slices.add_counted(records)
             }),
-            Self::Binned(slices, _) => slices.add_saved(number, &reader.histogram(Bins::COARSE, row_counts)?),
+            Self::Binned(slices, _) => {
+                let histogram = reader.histogram(Bins::COARSE, row_counts)?;
+                numbers.iter().try_for_each(|&number| slices.add_saved(number, &histogram))
+            }
         }
     }
 

@@ -51,6 +51,9 @@ pub(super) fn read_with<S: Store>(
     let has_states = sink.has_read_states();
     let aggregator = sink.into_aggregator().filter(|aggregator| aggregator.rows() > 0);
     let aggregator = aggregator.ok_or_else(|| no_rows(input.paths(), columns, summary.rows_dropped))?;
+    if let Some(state_file) = &state_file {
+        state_file.check_keeps_slicings(summary.states(), &aggregator.setup.job.head)?;
+    }
     let facts = RunFacts {
         inputs: input.paths().iter().map(|path| path.to_string_lossy().into_owned()).collect(),
         positive: provenance.classes.positive.clone(),

@@ -50,12 +50,9 @@ pub(super) fn compare(
     let in_baseline = |error: Error| error.context(if shares_input { AGAINST_WHERE } else { AGAINST });
     let of_baseline = setup.with_job(baseline_job(&read.setup.job)?);
     let (baselines, baseline_read) = evaluate(against, &of_baseline, BASELINE).map_err(in_baseline)?;
-    read.setup
-        .job
-        .head
-        .check_merge(&baseline_read.setup.job.head)
-        .map_err(Error::from)
-        .map_err(in_baseline)?;
+    let [head, baseline_head] = [&read, &baseline_read].map(|read| &read.setup.job.head);
+    let agreed = head.check_merge(baseline_head).and_then(|()| head.check_slicings(baseline_head, false));
+    agreed.map_err(|error| in_baseline(error.into()))?;
     read.provenance.classes.check_merge(&baseline_read.provenance.classes)?;
     check_apart(input, [&baseline_read, &read])?;
 
@@ -81,7 +78,6 @@ fn baseline_job(candidate: &Job) -> Result<Job, Error> {
     if !columns.against_filters.is_empty() {
         columns.filters.clone_from(&columns.against_filters);
     }
-    columns.no_slices = columns.slicings.is_empty();
     Job::check(request, candidate.purpose, candidate.head.weighted)
 }
 

@@ -1,12 +1,13 @@
 //! The file that a run saves its state to.
 
 use std::fs::File;
-use std::io::{Read, Write};
+use std::io::{BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 
-use bineval_core::state::MAGIC;
+use bineval_core::state::{Head, MAGIC, Reader};
 use bineval_loader::{AtomicFile, FileVersion};
 use bineval_model::Error;
+use bineval_model::parameter::BY;
 
 use crate::usage_error;
 
@@ -32,6 +33,29 @@ impl StateFile {
             Ok(file.commit_over(self.version)?)
         };
         write().map_err(|error| unsaved(&self.path, error))
+    }
+
+    /// A running total may be the only record of its slices, so the state that replaces it must have them all.
+    pub(crate) fn check_keeps_slicings<'a>(
+        &self,
+        mut input_states: impl Iterator<Item = &'a Path>,
+        new: &Head,
+    ) -> Result<(), Error> {
+        if !input_states.any(|input| input.canonicalize().is_ok_and(|input| input == self.location)) {
+            return Ok(());
+        }
+        let check = || {
+            let old = Reader::new(BufReader::new(File::open(&self.path)?))?;
+            if !old.has_rows() || new.has_slicings_of(&old.head) {
+                return Ok(());
+            }
+            Err(usage_error(format!(
+                "it is an input that holds {}, and the new state would hold {}. Keep each of its slicings with {BY}, or save to another file",
+                old.head.describe_slices(),
+                new.describe_slices()
+            )))
+        };
+        check().map_err(|error| unsaved(&self.path, error))
     }
 
     fn check(path: &Path, inputs: &[PathBuf]) -> Result<Self, Error> {

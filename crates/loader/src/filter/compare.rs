@@ -10,9 +10,9 @@ use bineval_core::key::round_to_narrow;
 use chrono::{NaiveDateTime, NaiveTime};
 use uuid::Uuid;
 
-use super::literal::{Literal, Meaning, Number};
+use super::literal::{Literal, Meaning};
 use crate::error::{Fault, quoted};
-use crate::values::{Cell, DecimalMarks, parse_instant, parse_month, starts_with_date};
+use crate::values::{Cell, DecimalMarks, Number, parse_instant, parse_month, starts_with_date};
 
 const DATE_BYTES: usize = "2024-01-31".len();
 
@@ -48,15 +48,15 @@ impl<'a> Operand<'a> {
             (Cell::Text(text), _) => self.compare_text(text, value, purpose, marks),
             (Cell::NoElement { .. }, _) => Ok(None),
             _ if cell.is_missing() => Ok(None),
-            (&Cell::Bool(own), &Meaning::Number(number)) => Ok(order(Number::Integer(own.into()), number)),
-            (&Cell::Integer(own), &Meaning::Number(number)) => Ok(order(Number::Integer(own), number)),
+            (&Cell::Bool(own), &Meaning::Number(number)) => Ok(Number::Integer(own.into()).order(number)),
+            (&Cell::Integer(own), &Meaning::Number(number)) => Ok(Number::Integer(own).order(number)),
             // As with thresholds, 0.7 means the float32 that is printed so.
             (Cell::F32(own), Meaning::Number(number)) => {
                 Ok(own.partial_cmp(&round_to_narrow(number.to_float())))
             }
             (Cell::F64(own), Meaning::Number(number)) => Ok(own.partial_cmp(&number.to_float())),
             (Cell::LongDecimal(own), &Meaning::Number(number)) => {
-                Ok(Number::parse(own.as_bytes()).and_then(|own| order(own, number)))
+                Ok(Number::parse(own.as_bytes()).and_then(|own| own.order(number)))
             }
             (Cell::Uuid(own), Meaning::Uuid(uuid)) => Ok(Some(own.cmp(uuid))),
             (Cell::Uuid(_), _) => Err(self.incomparable(value, "write a UUID as its usual 36 characters")),
@@ -80,7 +80,7 @@ impl<'a> Operand<'a> {
             Meaning::Number(number) => match self.number(text) {
                 Some(own) => {
                     marks.note(text, self.row);
-                    Ok(order(own, number))
+                    Ok(own.order(number))
                 }
                 // "NA" is no age, but it may be a country.
                 None if self.cell.is_missing() => Ok(None),
@@ -175,12 +175,4 @@ fn is_month_or_season(text: &[u8]) -> bool {
 pub(super) fn is_word(cell: &Cell) -> bool {
     let Cell::Text(text) = cell else { return false };
     !cell.is_missing() && Number::parse(text).is_none() && !starts_with_date(text)
-}
-
-#[inline]
-fn order(own: Number, other: Number) -> Option<Ordering> {
-    match (own, other) {
-        (Number::Integer(own), Number::Integer(other)) => Some(own.cmp(&other)),
-        _ => own.to_float().partial_cmp(&other.to_float()),
-    }
 }

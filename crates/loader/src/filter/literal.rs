@@ -4,7 +4,7 @@ use bineval_core::provenance::Value;
 use chrono::{Days, Months, NaiveDate, NaiveDateTime, NaiveTime};
 use uuid::fmt::Hyphenated;
 
-use crate::values::{may_separate_thousands, parse_instant, parse_integer, parse_month, parse_number};
+use crate::values::{Number, may_separate_thousands, parse_instant, parse_month, parse_number};
 
 pub(super) struct Literal {
     pub(super) text: String,
@@ -25,14 +25,6 @@ pub(super) enum Meaning {
     },
     Uuid(uuid::Uuid),
     Text,
-}
-
-#[derive(Clone, Copy)]
-pub(super) enum Number {
-    /// Kept apart, so that identifiers beyond 2^53 compare exactly.
-    Integer(i128),
-    /// Never NaN.
-    Float(f64),
 }
 
 impl Literal {
@@ -79,45 +71,6 @@ impl Literal {
             Meaning::Text => Value::Text(self.text.clone()),
         }
     }
-}
-
-impl Number {
-    /// Each tool has its own case for booleans, or writes them as 0 and 1, so they are numbers too.
-    #[inline]
-    pub(super) fn parse(text: &[u8]) -> Option<Self> {
-        if let Some(value) = parse_integer(text) {
-            Some(Self::Integer(value))
-        } else if let Some(value) = parse_number(text) {
-            (!value.is_nan()).then_some(Self::Float(value))
-        } else if text.eq_ignore_ascii_case(b"true") {
-            Some(Self::Integer(1))
-        } else if text.eq_ignore_ascii_case(b"false") {
-            Some(Self::Integer(0))
-        } else {
-            Self::parse(&without_underscores(text)?)
-        }
-    }
-
-    pub(super) fn to_float(self) -> f64 {
-        match self {
-            Self::Integer(value) => value as f64,
-            Self::Float(value) => value,
-        }
-    }
-}
-
-/// Only underscores between thousands count, so that the keys `1_23` and `12_3` stay apart.
-fn without_underscores(text: &[u8]) -> Option<Vec<u8>> {
-    if !text.contains(&b'_') {
-        return None;
-    }
-    let unsigned = text.strip_prefix(b"-").or(text.strip_prefix(b"+")).unwrap_or(text);
-    let whole = unsigned.split(|&byte| byte == b'.').next()?;
-    let mut groups = whole.split(|&byte| byte == b'_');
-    let is_grouped = matches!(groups.next()?, first @ [b'1'..=b'9', ..] if first.len() <= 3)
-        && groups.all(|group| group.len() == 3 && group.iter().all(u8::is_ascii_digit))
-        && !unsigned[whole.len()..].contains(&b'_');
-    is_grouped.then(|| text.iter().copied().filter(|&byte| byte != b'_').collect())
 }
 
 pub(super) fn has_thousands_comma(text: &str) -> bool {

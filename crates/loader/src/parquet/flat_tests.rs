@@ -4,7 +4,7 @@ use std::io::Write;
 use std::ops::Range;
 
 use polars_arrow::array::{Array, PrimitiveArray, Utf8ViewArray};
-use polars_arrow::datatypes::{ArrowSchema, Field};
+use polars_arrow::datatypes::{ArrowDataType, ArrowSchema, Field, TimeUnit};
 use polars_parquet::read::ParquetError;
 use polars_parquet::write::{
     CompressedPage, CompressionOptions, Compressor, DynIter, DynStreamingIterator, Encoding, FileWriter,
@@ -34,11 +34,18 @@ fn integers(distinct: i32, random: &mut Random) -> Vec<i32> {
 fn arrays(distinct: i32, random: &mut Random) -> Vec<Box<dyn Array>> {
     let values = integers(distinct, random);
     let values = || values.iter().copied();
+    let timestamps = |unit| {
+        let ticks = values().map(|value| i64::from(value - 2) << 33);
+        PrimitiveArray::from_values(ticks).to(ArrowDataType::Timestamp(unit, None)).boxed()
+    };
     vec![
         PrimitiveArray::from_values(values().map(|value| value.to_le_bytes()[0].cast_signed())).boxed(),
         PrimitiveArray::from_values(values()).boxed(),
         PrimitiveArray::from_values(values().map(i64::from)).boxed(),
         PrimitiveArray::from_values(values().map(|value| -i64::from(value) << 33)).boxed(),
+        PrimitiveArray::from_values(values()).to(ArrowDataType::Date32).boxed(),
+        timestamps(TimeUnit::Millisecond),
+        timestamps(TimeUnit::Nanosecond),
         PrimitiveArray::from_values(values().map(|value| value as f32 / 7.0)).boxed(),
         PrimitiveArray::from_values(values().map(|value| f64::from(value) / 7.0)).boxed(),
         Utf8ViewArray::from_slice_values(Vec::from_iter(

@@ -12,7 +12,7 @@ use super::blocks::{TextBlock, TextBlocks, after_last_line};
 use super::columns::TextColumns;
 use crate::decode::{Decoder, Output, Positioned, Projection};
 use crate::error::{Error, Fault, Place, quoted};
-use crate::names::{Binding, Origin, Role};
+use crate::names::{Binding, Origin, Role, Wanted};
 
 pub(crate) struct NdjsonDecoder<'a> {
     projection: Projection<'a>,
@@ -35,7 +35,7 @@ pub(crate) fn open<'a>(
             || !columns.filters.is_empty()
             || matches!(wanted.role, Role::Filter(_) | Role::Slice(_) | Role::User);
         if may_be_null && wanted.find(&keys, projection.part)?.is_none() {
-            keys.push(wanted.stem().0.to_owned());
+            keys.push(wanted.stem().to_owned());
         }
     }
     let binding = projection.bind(&keys)?;
@@ -79,9 +79,8 @@ fn early_keys(projection: Projection, blocks: &TextBlocks) -> Result<Vec<String>
                 keys.push(key.into_owned());
             }
         }
-        let wanted = projection.wanted;
-        if keys.len() > MOST_KEYS || wanted.iter().all(|wanted| keys.iter().any(|key| key == wanted.stem().0))
-        {
+        let is_met = |wanted: &Wanted| keys.iter().any(|key| *key == wanted.name || key == wanted.stem());
+        if keys.len() > MOST_KEYS || projection.wanted.iter().all(is_met) {
             break;
         }
     }

@@ -1,8 +1,11 @@
 //! A column as the rest of the loader sees it: any cell on demand, and a plain slice where there is one.
 
 use std::borrow::Cow;
+use std::ops::Range;
+use std::rc::Rc;
 
 use polars_arrow::bitmap::Bitmap;
+use polars_arrow::datatypes::TimeUnit;
 
 use super::Cell;
 use super::text_lists::text_element;
@@ -18,7 +21,28 @@ pub(crate) struct Column<'a> {
     pub(super) stamp: Option<Stamper<'a>>,
     /// Float32 or float16.
     pub(super) is_narrow: bool,
+    pub(super) stored: Stored<'a>,
+    /// Which rows of `stored` are not null, if any is.
+    pub(super) validity: Option<&'a Bitmap>,
 }
+
+/// Values as they lie in an array, for periods and bands to take many at once. A null may hold anything.
+#[derive(Clone)]
+pub(super) enum Stored<'a> {
+    None,
+    /// Since 1970, as are ticks.
+    Days(&'a [i32]),
+    Ticks(&'a [i64], TimeUnit),
+    F32(&'a [f32]),
+    F64(&'a [f64]),
+    /// Gives the nearest float64 of each of some rows, or NaN where its cell must be asked.
+    Converted(Rc<dyn Fn(Range<usize>) -> Vec<f64> + 'a>),
+    /// A row's stamp is then its place in the dictionary.
+    Dictionary(Rc<DictionaryLookup<'a>>),
+}
+
+/// For each of some rows, appends what a table has at that row's place in the dictionary, or the default past its end.
+type DictionaryLookup<'a> = dyn Fn(Range<usize>, &[i32], i32, &mut Vec<i32>) + 'a;
 
 /// The values of a common type without nulls, which need not be read one by one.
 #[derive(Clone, Copy)]
@@ -38,7 +62,14 @@ pub(super) enum Plain<'a> {
 
 impl<'a> Column<'a> {
     pub(super) fn of_cells(reader: impl Fn(usize) -> Cell<'a> + 'a) -> Self {
-        Self { reader: Box::new(reader), plain: Plain::None, stamp: None, is_narrow: false }
+        Self {
+            reader: Box::new(reader),
+            plain: Plain::None,
+            stamp: None,
+            is_narrow: false,
+            stored: Stored::None,
+            validity: None,
+        }
     }
 
     /// No stamp may be `u128::MAX`, which is kept for null.

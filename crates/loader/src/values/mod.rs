@@ -5,6 +5,7 @@ mod bits;
 mod cell;
 mod column;
 mod dates;
+mod derived;
 mod keys;
 mod label;
 mod labels;
@@ -13,6 +14,7 @@ mod marks;
 mod number_text;
 mod numbers;
 mod row_mask;
+mod slice_column;
 mod slicer;
 mod text_lists;
 
@@ -21,14 +23,16 @@ pub(crate) use bits::BITS;
 pub(crate) use cell::Cell;
 pub(crate) use column::Column;
 pub(crate) use dates::{parse_instant, parse_month, starts_with_date};
+pub(crate) use derived::{Call, Derivation};
 pub(crate) use keys::{UserColumn, mark_null_keys, read_users};
 pub(crate) use labels::LabelClassifier;
 pub(crate) use labels_seen::LabelsSeen;
 pub use labels_seen::requested_classes;
 pub(crate) use marks::{DecimalMarks, may_separate_thousands};
-pub(crate) use number_text::{parse_integer, parse_number};
+pub(crate) use number_text::{Number, parse_integer, parse_number};
 pub(crate) use numbers::Numbers;
 pub(crate) use row_mask::{RowMask, Survivors};
+pub(crate) use slice_column::SliceColumn;
 pub(crate) use slicer::{KnownSlices, Slicer};
 
 /// A fault in one row of a column.

@@ -48,7 +48,7 @@ impl RowMask {
 
 /// The rows of a batch that go on.
 pub(crate) struct Survivors {
-    batch: Range<usize>,
+    pub(super) batch: Range<usize>,
     /// Their places in the batch, unless all go on.
     pub(crate) kept: Option<Vec<usize>>,
 }

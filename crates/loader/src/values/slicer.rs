@@ -5,8 +5,8 @@ use foldhash::HashMap;
 
 use super::column::Plain;
 use super::keys::Key;
-use super::{Column, RowFault, Survivors};
-use crate::error::Fault;
+use super::{DecimalMarks, RowFault, SliceColumn, Survivors};
+use crate::error::{Error, Fault};
 
 /// Enough that few of some hundred values share a place.
 const RECENT_BITS: u32 = 13;
@@ -24,6 +24,8 @@ pub(crate) struct KnownSlices {
     codes: Vec<Codes>,
     /// The first column's code for each small integer.
     of_integers: Vec<u32>,
+    /// For each column, whether its keys are of periods or bands. Another file may have such a column ready-made.
+    are_derived: Vec<bool>,
 }
 
 type Codes = HashMap<(u32, Key<'static>), u32>;
@@ -31,8 +33,7 @@ type Codes = HashMap<(u32, Key<'static>), u32>;
 /// It lasts as long as its columns, since their stamps and dictionary keys mean nothing in any others.
 pub(crate) struct Slicer<'a, 'b> {
     slicing: usize,
-    /// Each with its index among the wanted columns.
-    columns: Vec<(usize, &'b Column<'a>)>,
+    columns: Vec<SliceColumn<'a, 'b>>,
     known: &'b mut KnownSlices,
     /// The first column's code for each dictionary key.
     of_keys: Vec<u32>,
@@ -48,16 +49,28 @@ struct Recent {
 }
 
 impl<'a, 'b> Slicer<'a, 'b> {
-    pub(crate) fn new(
-        slicing: usize,
-        columns: Vec<(usize, &'b Column<'a>)>,
-        known: &'b mut KnownSlices,
-    ) -> Self {
-        if known.codes.iter().map(Codes::len).sum::<usize>() > MOST_KNOWN {
-            *known = KnownSlices::default();
+    pub(crate) fn new(slicing: usize, columns: Vec<SliceColumn<'a, 'b>>, known: &'b mut KnownSlices) -> Self {
+        let are_derived = Vec::from_iter(columns.iter().map(|column| column.derived.is_some()));
+        if known.codes.iter().map(Codes::len).sum::<usize>() > MOST_KNOWN || known.are_derived != are_derived
+        {
+            *known = KnownSlices { are_derived, ..KnownSlices::default() };
         }
         known.codes.resize_with(columns.len(), Codes::default);
         Self { slicing, recent: vec![Vec::new(); columns.len()], columns, known, of_keys: Vec::new() }
+    }
+
+    /// It comes before [`Self::numbers`], for each batch. `explain` is given the index of a fault's column.
+    pub(crate) fn begin_batch(
+        &mut self,
+        rows: &Survivors,
+        marks: &mut DecimalMarks,
+        explain: impl Fn(usize, RowFault) -> Error,
+    ) -> Result<(), Error> {
+        for column in &mut self.columns {
+            column.begin_batch(rows, marks).map_err(|fault| explain(column.index, fault))?;
+            marks.place(|row, fault| explain(column.index, (row, fault)));
+        }
+        Ok(())
     }
 
     /// A fault comes with the index of its column.
@@ -67,17 +80,17 @@ impl<'a, 'b> Slicer<'a, 'b> {
         rows: &Survivors,
     ) -> Result<Vec<u32>, (usize, RowFault)> {
         let (mut numbers, mut finder) = (vec![0; rows.len()], slice_index.finder());
-        for (place, &(index, column)) in self.columns.iter().enumerate() {
-            let mut new_code = |row, known: usize| {
+        for (place, column) in self.columns.iter().enumerate() {
+            let mut new_code = |survivor, known: usize| {
                 let code = if place + 1 < self.columns.len() {
                     u32::try_from(known).map_err(|_| bineval_core::Error::TooManySlices(known))
                 } else {
-                    let texts = self.columns.iter().map(|(_, column)| Ok(Key::of(column, row)?.to_text()));
+                    let texts = self.columns.iter().map(|column| column.text(rows, survivor));
                     finder.number(self.slicing, &texts.collect::<Result<Vec<_>, RowFault>>()?)
                 };
-                code.map_err(|error| (row, Fault::Sink(error.into())))
+                code.map_err(|error| (rows.row(survivor), Fault::Sink(error.into())))
             };
-            let KnownSlices { codes, of_integers } = &mut *self.known;
+            let KnownSlices { codes, of_integers, .. } = &mut *self.known;
             let mut coder = Coder {
                 column,
                 codes: &mut codes[place],
@@ -85,17 +98,19 @@ impl<'a, 'b> Slicer<'a, 'b> {
                 rows,
                 new_code: &mut new_code,
             };
-            let coded = match (place, column.plain) {
-                (0, Plain::Keys(keys)) => coder.by_index(&mut self.of_keys, keys, &mut numbers),
-                (0, Plain::ByteKeys(keys)) => coder.by_index(&mut self.of_keys, keys, &mut numbers),
-                (0, Plain::I8(values)) => coder.by_index(of_integers, values, &mut numbers),
-                (0, Plain::I32(values)) => coder.by_index(of_integers, values, &mut numbers),
-                (0, Plain::I64(values)) => coder.by_index(of_integers, values, &mut numbers),
-                _ => (numbers.iter_mut().enumerate()).try_for_each(|(survivor, number)| {
-                    coder.by_stamp(rows.row(survivor), *number).map(|code| *number = code)
+            let (of_keys, codes) = (&mut self.of_keys, &mut numbers[..]);
+            let coded = match (place, &column.derived, column.values.plain) {
+                (0, Some(derived), _) => coder.by_index(of_integers, &derived.keys, codes),
+                (0, _, Plain::Keys(keys)) => coder.by_index(of_keys, &rows.values(keys), codes),
+                (0, _, Plain::ByteKeys(keys)) => coder.by_index(of_keys, &rows.values(keys), codes),
+                (0, _, Plain::I8(values)) => coder.by_index(of_integers, &rows.values(values), codes),
+                (0, _, Plain::I32(values)) => coder.by_index(of_integers, &rows.values(values), codes),
+                (0, _, Plain::I64(values)) => coder.by_index(of_integers, &rows.values(values), codes),
+                _ => (codes.iter_mut().enumerate()).try_for_each(|(survivor, code)| {
+                    coder.by_stamp(survivor, *code).map(|found| *code = found)
                 }),
             };
-            coded.map_err(|fault| (index, fault))?;
+            coded.map_err(|fault| (column.index, fault))?;
         }
         Ok(numbers)
     }
@@ -103,23 +118,22 @@ impl<'a, 'b> Slicer<'a, 'b> {
 
 /// Finds the codes of one column, by the quickest of three ways that has them.
 struct Coder<'a, 'b> {
-    column: &'b Column<'a>,
+    column: &'b SliceColumn<'a, 'b>,
     codes: &'b mut Codes,
     recent: &'b mut Vec<Option<Recent>>,
     rows: &'b Survivors,
-    /// It is given a row whose values are new, and the number of codes so far.
+    /// It is given a survivor whose values are new, and the number of codes so far.
     new_code: &'b mut dyn FnMut(usize, usize) -> Result<u32, RowFault>,
 }
 
 impl Coder<'_, '_> {
-    /// Sets the code of each row, for a first column. `table` has the codes of small values.
+    /// Sets the code of each survivor from its value, for a first column. `table` has the codes of small values.
     fn by_index<T: Copy + TryInto<usize>>(
         &mut self,
         table: &mut Vec<u32>,
-        column: &[T],
+        values: &[T],
         codes: &mut [u32],
     ) -> Result<(), RowFault> {
-        let values = self.rows.values(column);
         let index_of = |value: T| value.try_into().unwrap_or(usize::MAX);
         let indexes = values.iter().map(|&value| index_of(value));
         table.resize(table.len().max(1 << u8::BITS), UNKNOWN);
@@ -132,14 +146,14 @@ impl Coder<'_, '_> {
             return Ok(());
         }
         for (survivor, code) in codes.iter_mut().enumerate().filter(|(_, code)| **code == UNKNOWN) {
-            let (row, index) = (self.rows.row(survivor), index_of(values[survivor]));
+            let index = index_of(values[survivor]);
             if index >= MOST_INDEXED {
-                *code = self.by_stamp(row, 0)?;
+                *code = self.by_stamp(survivor, 0)?;
                 continue;
             }
             table.resize(table.len().max(index + 1), UNKNOWN);
             if table[index] == UNKNOWN {
-                table[index] = self.by_value(row, 0)?;
+                table[index] = self.by_value(survivor, 0)?;
             }
             *code = table[index];
         }
@@ -147,12 +161,14 @@ impl Coder<'_, '_> {
     }
 
     #[inline(always)]
-    fn by_stamp(&mut self, row: usize, earlier_code: u32) -> Result<u32, RowFault> {
-        let Some(stamper) = &self.column.stamp else { return self.by_value(row, earlier_code) };
+    fn by_stamp(&mut self, survivor: usize, earlier_code: u32) -> Result<u32, RowFault> {
+        let Some(stamp) = self.column.stamp(self.rows, survivor) else {
+            return self.by_value(survivor, earlier_code);
+        };
         if self.recent.is_empty() {
             *self.recent = vec![None; (4 * self.rows.len()).next_power_of_two().min(1 << RECENT_BITS)];
         }
-        let stamp @ [low, high]: [u64; 2] = bytemuck::cast(stamper(row));
+        let stamp @ [low, high]: [u64; 2] = bytemuck::cast(stamp);
         let hash = (low ^ u64::from(earlier_code).rotate_right(24)).wrapping_mul(0x9e37_79b9_7f4a_7c15)
             ^ high.wrapping_mul(0xbf58_476d_1ce4_e5b9);
         let place = (hash >> (u64::BITS - RECENT_BITS)) as usize & (self.recent.len() - 1);
@@ -162,17 +178,17 @@ impl Coder<'_, '_> {
         {
             return Ok(recent.code);
         }
-        let code = self.by_value(row, earlier_code)?;
+        let code = self.by_value(survivor, earlier_code)?;
         self.recent[place] = Some(Recent { stamp, earlier_code, code });
         Ok(code)
     }
 
-    fn by_value(&mut self, row: usize, earlier_code: u32) -> Result<u32, RowFault> {
-        let key = (earlier_code, Key::of(self.column, row)?);
+    fn by_value(&mut self, survivor: usize, earlier_code: u32) -> Result<u32, RowFault> {
+        let key = (earlier_code, self.column.key(self.rows, survivor)?);
         if let Some(&code) = self.codes.get(&key) {
             return Ok(code);
         }
-        let code = (self.new_code)(row, self.codes.len())?;
+        let code = (self.new_code)(survivor, self.codes.len())?;
         self.codes.insert((earlier_code, key.1.into_owned()), code);
         Ok(code)
     }

@@ -126,7 +126,8 @@ impl Files {
         self
     }
 
-    /// Adds a slicing: a result for each combination of values in these columns.
+    /// Adds a slicing: a result for each combination of values in these columns. In place of a column there may be
+    /// its periods, as in `week(time)`, or its bands, as in `bins(amount,10,100)`.
     pub fn by(mut self, columns: impl IntoIterator<Item = impl Into<String>>) -> Self {
         self.columns.slicings.push(columns.into_iter().map(Into::into).collect());
         self

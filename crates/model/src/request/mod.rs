@@ -7,6 +7,7 @@ mod columns;
 mod goal;
 mod question;
 mod resources;
+mod slicing;
 pub mod values;
 
 use std::fmt;

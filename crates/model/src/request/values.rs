@@ -9,6 +9,8 @@ use bytesize::ByteSize;
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer};
 
+pub use super::slicing::parse_slicing;
+
 /// A whole number, which may be written as `1e9` or `1_000`.
 pub fn parse_count(text: &str) -> Result<u64, String> {
     let text = text.replace('_', "");
@@ -36,17 +38,6 @@ pub fn parse_separator(text: &str) -> Result<u8, String> {
 /// Such as `512M` or `4GiB`.
 pub fn parse_bytes(text: &str) -> Result<u64, String> {
     text.parse::<ByteSize>().map(|size| size.as_u64())
-}
-
-/// The columns of one slicing. It is read as a line of CSV, so that a name with a comma can be given in double quotes.
-pub fn parse_slicing(text: &str) -> Result<Vec<String>, String> {
-    let mut reader = csv::ReaderBuilder::new();
-    // No argument holds a NUL, so a line break stays part of a name.
-    reader.has_headers(false).terminator(csv::Terminator::Any(0));
-    match reader.from_reader(text.as_bytes()).records().next() {
-        Some(Ok(names)) => Ok(names.iter().map(String::from).collect()),
-        _ => Err("expected a column, or several with commas between them".to_owned()),
-    }
 }
 
 pub(super) trait FromText: Sized {

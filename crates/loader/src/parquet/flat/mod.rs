@@ -1,4 +1,4 @@
-//! Decodes the commonest pages in half of polars' time: flat numbers or dictionary text, with no nulls.
+//! Decodes the commonest pages in half of polars' time: flat numbers, times or dictionary text, with no nulls.
 //!
 //! It reports no fault. Whatever it does not expect, it leaves to polars, so each message has one source.
 
@@ -89,6 +89,9 @@ impl StoredRows<'_> {
             (Type::Int16 | Type::UInt8 | Type::UInt16 | Type::UInt32, PhysicalType::Int32) => {
                 self.small_integers::<4>(buffers)
             }
+            (Type::Date32, PhysicalType::Int32) => self.times(dtype, buffers, i32::from_le_bytes),
+            // `dtype` has the file's own unit, so no value needs scaling.
+            (Type::Timestamp(..), PhysicalType::Int64) => self.times(dtype, buffers, i64::from_le_bytes),
             (Type::Utf8View, PhysicalType::ByteArray) => self.text(buffers),
             _ => None,
         }
@@ -99,6 +102,23 @@ impl StoredRows<'_> {
         buffers: &mut Buffers,
         convert: impl Fn([u8; BYTES]) -> T + Copy,
     ) -> Option<Box<dyn Array>> {
+        Some(PrimitiveArray::from_vec(self.values(buffers, convert)?).boxed())
+    }
+
+    fn times<T: NativeType, const BYTES: usize>(
+        &self,
+        dtype: &Type,
+        buffers: &mut Buffers,
+        convert: impl Fn([u8; BYTES]) -> T + Copy,
+    ) -> Option<Box<dyn Array>> {
+        Some(PrimitiveArray::from_vec(self.values(buffers, convert)?).to(dtype.clone()).boxed())
+    }
+
+    fn values<T: NativeType, const BYTES: usize>(
+        &self,
+        buffers: &mut Buffers,
+        convert: impl Fn([u8; BYTES]) -> T + Copy,
+    ) -> Option<Vec<T>> {
         let mut values = buffers.list_for(self.rows.len());
         let Buffers { dictionary, data: buffers, .. } = buffers;
         let dictionary = self.dictionary.map_or(Some(&[][..]), |page| self.plain(page, dictionary))?;
@@ -110,7 +130,7 @@ impl StoredRows<'_> {
                 values.extend(wanted.iter().map(|&bytes| convert(bytes)));
             }
         }
-        Some(PrimitiveArray::from_vec(values).boxed())
+        Some(values)
     }
 
     /// Labels are mostly 0 and 1 in a wide type. Integers from 0 to 127 take a byte each here.

@@ -2,6 +2,9 @@
 
 mod lists;
 
+use std::ops::Range;
+use std::rc::Rc;
+
 use chrono::DateTime;
 use polars_arrow::array::{
     Array, BinaryArray, BinaryViewArray, BooleanArray, DictionaryArray, DictionaryKey, FixedSizeBinaryArray,
@@ -13,11 +16,11 @@ use polars_utils::float16::pf16;
 use uuid::Uuid;
 
 use self::lists::{list_elements, vector_elements, vector_part};
-use super::column::{Plain, Stamper};
+use super::column::{Plain, Stamper, Stored};
+use super::dates::{NANOS_PER_SECOND, ticks_per_second};
 use super::{Cell, Column};
 use crate::error::Fault;
 
-const NANOS_PER_SECOND: i64 = 1_000_000_000;
 pub(crate) const UUID_EXTENSION: &str = "arrow.uuid";
 
 impl<'a> Column<'a> {
@@ -45,6 +48,8 @@ impl<'a> Column<'a> {
         Ok(Self {
             is_narrow,
             stamp: stamp.map(or_null),
+            stored: column.stored.clone(),
+            validity: Some(validity),
             ..Self::of_cells(move |row| if validity.get_bit(row) { column.cell(row) } else { Cell::Null })
         })
     }
@@ -83,8 +88,8 @@ fn scalars<'a>(array: &'a dyn Array) -> Result<Column<'a>, Fault> {
         Type::UInt32 => converted(array, integer::<u32>),
         Type::UInt64 => converted(array, integer::<u64>),
         Type::Float16 => converted(array, |value: pf16| Cell::F32(value.into())).map(narrow),
-        Type::Float32 => primitives(array, Plain::F32, Cell::F32).map(narrow),
-        Type::Float64 => primitives(array, Plain::F64, Cell::F64),
+        Type::Float32 => stored_as(array, Stored::F32, primitives(array, Plain::F32, Cell::F32)?).map(narrow),
+        Type::Float64 => stored_as(array, Stored::F64, primitives(array, Plain::F64, Cell::F64)?),
         &(Type::Decimal(_, scale) | Type::Decimal32(_, scale) | Type::Decimal64(_, scale)) => {
             converted(array, move |digits: i128| decimal(digits, scale))
                 .or_else(|_| converted(array, move |digits: i64| decimal(digits.into(), scale)))
@@ -94,9 +99,15 @@ fn scalars<'a>(array: &'a dyn Array) -> Result<Column<'a>, Fault> {
             Ok(digits) => decimal(digits, scale),
             Err(_) => Cell::LongDecimal(format!("{}e-{scale}", digits.0).into()),
         }),
-        Type::Date32 => converted(array, |days: i32| date(i64::from(days) * 86_400)),
+        Type::Date32 => {
+            stored_as(array, Stored::Days, converted(array, |days: i32| date(i64::from(days) * 86_400))?)
+        }
         Type::Date64 => converted(array, |milliseconds: i64| date(milliseconds.div_euclid(1000))),
-        &Type::Timestamp(unit, _) => converted(array, move |ticks| instant(ticks, unit)),
+        &Type::Timestamp(unit, _) => stored_as(
+            array,
+            |ticks| Stored::Ticks(ticks, unit),
+            converted(array, move |ticks| instant(ticks, unit))?,
+        ),
         Type::Utf8 => text!(Utf8Array<i32>),
         Type::LargeUtf8 => text!(Utf8Array<i64>),
         // The rows of one dictionary entry have the same view.
@@ -136,10 +147,18 @@ fn uuids(bytes: Column) -> Column {
 fn primitives<'a, T: NativeType>(
     array: &'a dyn Array,
     plain: fn(&'a [T]) -> Plain<'a>,
-    cell: impl Fn(T) -> Cell<'a> + 'a,
+    cell: impl Fn(T) -> Cell<'a> + Copy + 'a,
 ) -> Result<Column<'a>, Fault> {
     let values = downcast::<PrimitiveArray<T>>(array)?.values().as_slice();
-    let column = Column { plain: plain(values), ..Column::of_cells(move |row| cell(values[row])) };
+    let as_float = move |&value: &T| match cell(value) {
+        Cell::Integer(value) => i64::try_from(value).map_or(f64::NAN, |value| value as f64),
+        Cell::F32(value) => value.into(),
+        Cell::F64(value) => value,
+        _ => f64::NAN,
+    };
+    let stored =
+        Stored::Converted(Rc::new(move |rows: Range<usize>| values[rows].iter().map(as_float).collect()));
+    let column = Column { plain: plain(values), stored, ..Column::of_cells(move |row| cell(values[row])) };
     let bits = |row: usize| {
         let mut bytes = [0; 16];
         bytes[..size_of::<T>()].copy_from_slice(values[row].to_le_bytes().as_ref());
@@ -150,9 +169,17 @@ fn primitives<'a, T: NativeType>(
 
 fn converted<'a, T: NativeType>(
     array: &'a dyn Array,
-    cell: impl Fn(T) -> Cell<'a> + 'a,
+    cell: impl Fn(T) -> Cell<'a> + Copy + 'a,
 ) -> Result<Column<'a>, Fault> {
     primitives(array, |_| Plain::None, cell)
+}
+
+fn stored_as<'a, T: NativeType>(
+    array: &'a dyn Array,
+    stored: impl FnOnce(&'a [T]) -> Stored<'a>,
+    column: Column<'a>,
+) -> Result<Column<'a>, Fault> {
+    Ok(Column { stored: stored(downcast::<PrimitiveArray<T>>(array)?.values()), ..column })
 }
 
 fn integer<'a, T: Into<i128>>(value: T) -> Cell<'a> {
@@ -184,12 +211,7 @@ fn date<'a>(seconds: i64) -> Cell<'a> {
 }
 
 fn instant<'a>(ticks: i64, unit: TimeUnit) -> Cell<'a> {
-    let per_second = match unit {
-        TimeUnit::Second => 1,
-        TimeUnit::Millisecond => 1000,
-        TimeUnit::Microsecond => 1_000_000,
-        TimeUnit::Nanosecond => NANOS_PER_SECOND,
-    };
+    let per_second = ticks_per_second(unit);
     let nanos =
         u32::try_from(ticks.rem_euclid(per_second) * (NANOS_PER_SECOND / per_second)).unwrap_or_default();
     DateTime::from_timestamp(ticks.div_euclid(per_second), nanos)
@@ -207,8 +229,13 @@ fn dictionary<K: DictionaryKey>(array: &dyn Array) -> Result<Column<'_>, Fault> 
         return Err(Fault::corrupt("Arrow", "a key is past the end of its dictionary"));
     }
     let values = Column::of_arrow(array.values().as_ref(), "", None)?;
+    let look_up = |rows: Range<usize>, table: &[i32], default: i32, found: &mut Vec<i32>| {
+        let entries = array.keys().values()[rows].iter().map(|&key| key.try_into().unwrap_or(usize::MAX));
+        found.extend(entries.map(|entry: usize| *table.get(entry).unwrap_or(&default)));
+    };
     Ok(Column {
         is_narrow: values.is_narrow,
+        stored: Stored::Dictionary(Rc::new(look_up)),
         plain: match K::KEY_TYPE {
             IntegerType::UInt8 => Plain::ByteKeys(downcast::<PrimitiveArray<u8>>(array.keys())?.values()),
             IntegerType::UInt32 => Plain::Keys(downcast::<PrimitiveArray<u32>>(array.keys())?.values()),
