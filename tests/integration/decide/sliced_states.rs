@@ -53,7 +53,7 @@ fn unsliced() -> Dump {
 
 #[test]
 fn other_slicings_are_refused_by_name() {
-    let sliced = unsliced().by(&["site"]).by(&["day"]);
+    let sliced = unsliced().by(&["day"]).by(&["site"]);
     let state = sliced.states(&Options::new()).remove(0);
     for other in [unsliced(), unsliced().by(&["site"])] {
         let other_state = other.states(&Options::new()).remove(0);

@@ -16,7 +16,7 @@ fn bands_hold_their_lower_edge_and_come_in_order() {
 }
 
 #[test]
-fn every_type_gives_the_same_bands_with_few_edges_or_many() {
+fn every_type_gives_the_same_bands() {
     let values = || (0..100u8).map(|value| (value != 50).then_some(value));
     let cents = PrimitiveArray::from_iter(values().map(|value| Some(i128::from(value?) * 100)));
     let arrays: [Box<dyn Array>; 5] = [
@@ -26,14 +26,15 @@ fn every_type_gives_the_same_bands_with_few_edges_or_many() {
         PrimitiveArray::from_values(values().map(|value| value.map_or(f64::NAN, f64::from))).boxed(),
         cents.to(ArrowDataType::Decimal(10, 2)).boxed(),
     ];
-    for edges in [16, 17] {
-        let name = format!("bins(x{})", String::from_iter((1..=edges).map(|edge| format!(",{}", 2 * edge))));
-        let inner = (1..edges).map(|edge| format!("[{}, {}): 2", 2 * edge, 2 * edge + 2));
-        let last = [format!("[{}, inf): {}", 2 * edges, 99 - 2 * edges), "null: 1".to_owned()];
-        let expected = Vec::from_iter(["(-inf, 2): 2".to_owned()].into_iter().chain(inner).chain(last));
-        for array in &arrays {
-            assert_eq!(slices_by(arrow_of(array.clone()), &name), expected, "{:?}", array.dtype());
-        }
+    let expected =
+        ["(-inf, 0.5): 1", "[0.5, 20): 19", "[20, 64): 43", "[64, 65): 1", "[65, inf): 35", "null: 1"];
+    for array in arrays {
+        assert_eq!(
+            slices_by(arrow_of(array.clone()), "bins(x,0.5,20,64,65)"),
+            expected,
+            "{:?}",
+            array.dtype()
+        );
     }
 }
 

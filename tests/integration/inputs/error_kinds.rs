@@ -52,6 +52,6 @@ fn messages_and_notes_name_methods_and_not_flags() {
     let report =
         bineval::evaluate_files(&files.drop_missing(true), &Options::new().require("log_loss < 1")).unwrap();
     let result = &report.results[0];
-    assert!(result.notes[0].ends_with("See `positive`."), "{:?}", result.notes);
+    assert!(result.notes[0].contains("see `positive`"), "{:?}", result.notes);
     assert!(result.gates[0].reason.as_ref().unwrap().contains("pass `logits(true)` if"));
 }

@@ -82,7 +82,7 @@ fn text_in_files_arrays_and_dictionaries() {
     // Enough rows that later batches meet entries again.
     let rows = || (0..40_000u32).map(|row| (row % 11 != 0).then_some(row % 50));
     let coded: Box<dyn Array> =
-        DictionaryArray::try_from_keys(PrimitiveArray::from_iter(rows()), array).unwrap().boxed();
+        DictionaryArray::try_from_keys(PrimitiveArray::from_iter(rows()), array, false).unwrap().boxed();
     let times = times();
     assert_periods(&arrow_of(coded), &Vec::from_iter(rows().map(|entry| times[entry? as usize])));
 }

@@ -2,25 +2,26 @@
 
 use std::cmp::Ordering;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use bineval_core::key::round_to_narrow;
 
-use super::UNDECIDED;
+use super::edge_table::EdgeTable;
 use crate::error::quoted;
 use crate::values::column::Stored;
 use crate::values::{Cell, Column, DecimalMarks, Number};
 
 /// Below this, an integer is on the same side of an edge as its nearest float64.
 const EXACT_EDGES: f64 = (1u64 << 53) as f64;
-/// Up to so many edges, a pass over the rows for each is quicker than a search among them for each row.
-const FEW_EDGES: usize = 16;
 
-#[derive(Clone)]
 pub(crate) struct Bands {
     /// Strictly ascending, and finite.
     edges: Vec<Number>,
     /// As they were typed.
     texts: Vec<String>,
+    /// Of the edges as they are, and of their nearest float32.
+    wide_table: OnceLock<EdgeTable>,
+    narrow_table: OnceLock<EdgeTable>,
 }
 
 impl Bands {
@@ -37,7 +38,7 @@ impl Bands {
                 texts[place + 1],
                 texts[place]
             )),
-            None => Ok(Self { edges, texts }),
+            None => Ok(Self { edges, texts, wide_table: OnceLock::new(), narrow_table: OnceLock::new() }),
         }
     }
 
@@ -68,16 +69,18 @@ impl Bands {
 
     /// Appends a key for each of `rows`, or none if their cells must be asked. That of NaN is undecided.
     pub(super) fn append_keys(&self, column: &Column, rows: Range<usize>, keys: &mut Vec<i32>) {
-        let wide = Vec::from_iter(self.edges.iter().map(|edge| edge.to_float()));
-        let narrow = || wide.iter().copied().map(round_to_narrow);
-        match &column.stored {
-            Stored::F32(values) => append_reached(&values[rows], &Vec::from_iter(narrow()), keys),
-            Stored::F64(values) => append_reached(&values[rows], &wide, keys),
-            Stored::Converted(convert) if column.is_narrow => {
-                append_reached(&convert(rows), &Vec::from_iter(narrow().map(f64::from)), keys);
+        let edges = || self.edges.iter().map(|edge| edge.to_float());
+        let table = || match column.is_narrow {
+            true => {
+                self.narrow_table.get_or_init(|| EdgeTable::new(edges().map(round_to_narrow).map(f64::from)))
             }
-            Stored::Converted(convert) if wide.iter().all(|edge| edge.abs() < EXACT_EDGES) => {
-                append_reached(&convert(rows), &wide, keys);
+            false => self.wide_table.get_or_init(|| EdgeTable::new(edges())),
+        };
+        match &column.stored {
+            Stored::F32(values) => table().append_reached(&values[rows], keys),
+            Stored::F64(values) => table().append_reached(&values[rows], keys),
+            Stored::Converted(convert) if edges().all(|edge| edge.abs() < EXACT_EDGES) => {
+                table().append_reached(&convert(rows), keys);
             }
             _ => {}
         }
@@ -99,28 +102,4 @@ fn parse_edge(text: &str) -> Result<Number, String> {
 
 fn key(reached: usize) -> Option<i32> {
     i32::try_from(reached).ok()
-}
-
-fn append_reached<T: Copy + PartialOrd>(values: &[T], edges: &[T], keys: &mut Vec<i32>) {
-    let is_nan = |value: T| value.partial_cmp(&value).is_none();
-    if edges.len() > FEW_EDGES {
-        let reached =
-            |&value: &T| key(edges.partition_point(|&edge| value >= edge)).filter(|_| !is_nan(value));
-        keys.extend(values.iter().map(|value| reached(value).unwrap_or(UNDECIDED)));
-        return;
-    }
-    // So many rows stay in registers while the edges pass.
-    const LANES: usize = 16;
-    let reached = |values: &[T; LANES]| {
-        let mut counts = values.map(|value| if is_nan(value) { UNDECIDED } else { 0 });
-        for &edge in edges {
-            for lane in 0..LANES {
-                counts[lane] += i32::from(values[lane] >= edge);
-            }
-        }
-        counts
-    };
-    let (chunks, rest) = values.as_chunks();
-    chunks.iter().for_each(|chunk| keys.extend_from_slice(&reached(chunk)));
-    keys.extend(rest.iter().map(|&value| reached(&[value; LANES])[0]));
 }

@@ -3,7 +3,10 @@
 //! Each row gets a small integer, its key. Only a key that is new is written out as text.
 
 mod bands;
+mod edge_table;
 mod period;
+
+use std::sync::Arc;
 
 use bineval_model::parameter::BY;
 use bineval_model::request::values::parse_slicing;
@@ -35,7 +38,7 @@ impl Call {
         let derivation = match Period::named(&function) {
             Some(period) if others.is_empty() => Ok(Derivation::Period(period)),
             Some(_) => Err("a period takes one column and nothing else, and is in UTC".to_owned()),
-            None if function == "bins" => Bands::new(others).map(Derivation::Bands),
+            None if function == "bins" => Bands::new(others).map(Arc::new).map(Derivation::Bands),
             None => return None,
         };
         let explain = |problem| format!("{BY} {}: {problem}", quoted(name.as_bytes()));
@@ -50,7 +53,7 @@ impl Call {
 #[derive(Clone)]
 pub(crate) enum Derivation {
     Period(Period),
-    Bands(Bands),
+    Bands(Arc<Bands>),
 }
 
 impl Derivation {
