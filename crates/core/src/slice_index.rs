@@ -110,7 +110,10 @@ fn year(value: &str) -> Option<Rank> {
         return number(value);
     }
     let date = value.split(' ').next()?;
-    let year = date.rsplitn(3, '-').nth(2).filter(|year| year.len() >= "2024".len())?;
+    let year = date
+        .rsplitn(3, '-')
+        .nth(2)
+        .filter(|year| year.len() == "2024".len() || year.starts_with(['+', '-']))?;
     number(year)
 }
 
