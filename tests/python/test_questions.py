@@ -89,3 +89,35 @@ def test_an_unknown_flag_in_a_file_is_refused(tmp_path, payments):
     (tmp_path / "flags.toml").write_text("requires = []")
     with pytest.raises(bineval.UsageError, match="requires"):
         bineval.evaluate_files(payments, label="fraud", score="new", config=tmp_path / "flags.toml")
+
+
+@pytest.mark.parametrize("value", [False, True, 0, ""])
+def test_only_a_name_reverses_a_score(value):
+    with pytest.raises(TypeError, match="names of scores"):
+        bineval.Accumulator(lower_is_positive=value)
+
+
+def test_a_failure_past_the_top_is_among_the_gates(frame):
+    report = bineval.evaluate(
+        "fraud", "old", data=frame, by="channel", require_slices="roc_auc > 0.8", sort="roc_auc:desc", top=1
+    )
+    assert (report.passed, len(report.results)) == (False, 2)
+    assert [gate["slice"] for gate in report.gates] == [{"channel": "app"}]
+
+
+def test_a_gate_with_no_slice_left_to_judge_is_pointed_out(frame):
+    with pytest.warns(UserWarning, match="min_rows= hides every slice"):
+        report = bineval.evaluate(
+            "fraud", "old", data=frame, by="channel", require_slices="rows < 0", min_rows=1e6
+        )
+    assert "no slice" in repr(report).splitlines()[0]
+
+
+def test_periods_and_bands_are_those_of_pandas(frame):
+    timed = frame.assign(time=pd.to_datetime(frame.time))
+    report = bineval.evaluate("fraud", "new", data=timed, by="week(time),bins(amount,20)")
+    weeks = timed.time.dt.to_period("W").dt.start_time.dt.strftime("%Y-%m-%d")
+    expected = timed.groupby([weeks, timed.amount >= 20]).fraud.sum()
+    assert [(result.slice["week(time)"], result.positives) for result in report.results[1:]] == [
+        (week, positives) for (week, _), positives in expected.items()
+    ]

@@ -8,6 +8,7 @@ use bineval_engine::inputs;
 use bineval_model::request::values;
 use bineval_model::{CurveKind, Report, Request};
 use bineval_outputs::OutputFiles;
+use bineval_render::files::FileFormat;
 use bineval_render::output::{Format, Printable, numbers, printable};
 use clap::Args;
 
@@ -102,7 +103,9 @@ impl Curve {
         let report =
             inputs::trace_curves(&input, request.clone(), self.kind, self.points.0, &Bar::context())?;
         let report = steps::receive(report);
-        if let Some(plot) = self.plot.filter(|_| self.format.is_none() && io::stdout().is_terminal()) {
+        let is_svg = |path: &PathBuf| FileFormat::of(path) == Some(FileFormat::Svg);
+        let mut pictures = self.plot.into_iter().chain(self.output.into_iter().filter(is_svg));
+        if let Some(plot) = pictures.next().filter(|_| self.format.is_none() && io::stdout().is_terminal()) {
             files.finish(&report, steps::threads(&request))?;
             return announce(&report, &plot);
         }

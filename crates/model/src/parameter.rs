@@ -34,6 +34,7 @@ pub const MAX_FPR: Parameter = Parameter("max_fpr");
 pub const MAX_SLICES: Parameter = Parameter("max_slices");
 pub const MEMORY: Parameter = Parameter("memory");
 pub const MINIMIZE: Parameter = Parameter("minimize");
+pub const MIN_ROWS: Parameter = Parameter("min_rows");
 pub const POINTS: Parameter = Parameter("points");
 pub const POSITIVE: Parameter = Parameter("positive");
 pub const REQUIRE: Parameter = Parameter("require");

@@ -51,6 +51,9 @@ impl<T: Judged> Review<T> {
         let slices_hidden =
             hide_small_slices(&mut results, self.min_rows, |result| (result.slice(), result.size()));
         T::relate(&mut results);
+        let are_all_hidden =
+            slices_hidden > Some(0) && results.iter().all(|result| result.slice().is_whole());
+        let judges_no_slice = are_all_hidden && self.gates.has_any_for_slices();
         let passed = self.gates.judge(&mut results);
         let mut is_past_top = Vec::new();
         let share_slicing = |a: &T, b: &T| !a.slice().is_whole() && a.slice().is_in_slicing_of(b.slice());
@@ -63,7 +66,7 @@ impl<T: Judged> Review<T> {
         }
         let mut is_past_top = is_past_top.into_iter();
         let past_top = results.extract_if(.., |_| is_past_top.next() == Some(true)).collect();
-        Ok(Results { results, past_top, slices_hidden, passed })
+        Ok(Results { results, past_top, slices_hidden, passed, judges_no_slice })
     }
 
     fn check_slices(&self) -> Result<(), Error> {

@@ -1,8 +1,8 @@
 //! The engine's report, which is written out in a format only when Python asks for that.
 
 use bineval_model::{
-    Comparison, CurveKind, CurvePoint, Evaluation, Interface, Plots, Report, Unworded, Worded, curve_point,
-    raw_point,
+    Comparison, CurveKind, CurvePoint, Evaluation, Gated, Interface, Plots, Report, Unworded, Worded,
+    curve_point, raw_point,
 };
 use bineval_render::output::{self, Format, Printable};
 use pyo3::prelude::*;
@@ -17,7 +17,9 @@ type Curve = (&'static str, Vec<(&'static str, Doubles)>);
 pub(crate) struct Answer(Box<dyn AnyReport>);
 
 /// A kind of result that Python can ask for.
-pub(crate) trait Answerable: Worded + Clone + serde::Serialize + Send + Sync + 'static {
+pub(crate) trait Answerable:
+    Gated + Worded + Clone + serde::Serialize + Send + Sync + 'static
+{
     fn evaluations(&self) -> Vec<&Evaluation>;
 
     fn write(report: &Report<Self>, format: Format) -> Result<String, String>;
@@ -53,6 +55,7 @@ fn written(report: &impl Printable, format: Format) -> Result<String, String> {
 trait AnyReport: Send + Sync {
     fn json(&self, interface: Interface) -> serde_json::Result<String>;
     fn write(&self, format: Format) -> Result<String, String>;
+    fn failed_past_top(&self) -> serde_json::Result<String>;
     fn warnings(&self) -> Vec<String>;
     fn plots(&self) -> Vec<&Plots>;
 }
@@ -78,6 +81,11 @@ impl<T: Answerable> AnyReport for KeptReport<T> {
 
     fn write(&self, format: Format) -> Result<String, String> {
         T::write(&self.in_python_terms, format)
+    }
+
+    fn failed_past_top(&self) -> serde_json::Result<String> {
+        let fails = |result: &&T| result.verdicts().iter().any(|verdict| !verdict.passed);
+        serde_json::to_string(&Vec::from_iter(self.in_python_terms.past_top.iter().filter(fails)))
     }
 
     fn warnings(&self) -> Vec<String> {
@@ -110,6 +118,11 @@ impl Answer {
     /// The same with its sentences in the shell's terms, as the command prints it.
     fn command_json(&self) -> PyResult<String> {
         self.0.json(Interface::Shell).map_err(data_error)
+    }
+
+    /// The results that `top` cut from the JSON, and that fail a gate.
+    fn failed_past_top(&self) -> PyResult<String> {
+        self.0.failed_past_top().map_err(data_error)
     }
 
     fn text(&self) -> PyResult<String> {

@@ -101,6 +101,6 @@ impl Aggregator {
         let slices_hidden =
             hide_small_slices(&mut results, min_rows, |(rows, result)| (slice_of(result), *rows));
         let results = results.into_iter().map(|(_, result)| result).collect();
-        Ok(Results { results, past_top: Vec::new(), slices_hidden, passed: None })
+        Ok(Results { results, past_top: Vec::new(), slices_hidden, passed: None, judges_no_slice: false })
     }
 }

@@ -48,6 +48,10 @@ impl<T: Judged> Gates<T> {
         })
     }
 
+    pub(crate) fn has_any_for_slices(&self) -> bool {
+        !self.of_slices.indexes.is_empty()
+    }
+
     /// Gives the gates to each result that they judge, and returns whether all hold, if there are any.
     pub(crate) fn judge(&self, results: &mut [T]) -> Option<bool> {
         if self.of_whole.all.is_empty() {

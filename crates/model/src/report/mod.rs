@@ -30,7 +30,7 @@ pub use rate_interval::{can_show_spread, cells, rate_influence};
 pub use slice::{Slice, slice};
 pub(crate) use verdict::Judge;
 pub use verdict::{Gated, PendingVerdicts, Verdict};
-pub use whole::{Report, Results, Run, RunFacts, question_of, without_results};
+pub use whole::{Report, Results, Run, RunFacts, judges_no_slice, question_of, without_results};
 
 use crate::Interface;
 

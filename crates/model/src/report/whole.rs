@@ -3,6 +3,7 @@
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use super::{Evaluation, Unworded, Worded};
+use crate::parameter::MIN_ROWS;
 use crate::request::Question;
 use crate::{Backend, Interface, Method, Request};
 
@@ -43,11 +44,17 @@ pub struct Report<T = Evaluation> {
     /// Sentences for people about likely mistakes in the request. They are not serialized.
     pub warnings: Vec<String>,
     question: Question,
+    judges_no_slice: bool,
 }
 
 /// What was asked, for outputs whose columns follow that.
 pub fn question_of<T>(report: &Report<T>) -> &Question {
     &report.question
+}
+
+/// Whether there are gates for slices, and every slice is hidden.
+pub fn judges_no_slice<T>(report: &Report<T>) -> bool {
+    report.judges_no_slice
 }
 
 /// What a run found, in the order of a report.
@@ -57,6 +64,8 @@ pub struct Results<T> {
     pub slices_hidden: Option<u64>,
     /// Whether every gate or constraint holds, if there are any.
     pub passed: Option<bool>,
+    /// There are gates for slices, and every slice is hidden.
+    pub judges_no_slice: bool,
 }
 
 /// What was read. A part that does not apply is `None` or empty, and null in JSON.
@@ -123,13 +132,17 @@ impl RunFacts {
     pub fn into_report<T>(
         self,
         request: &Request,
-        Results { results, past_top, slices_hidden, passed }: Results<T>,
+        Results { results, past_top, slices_hidden, passed, judges_no_slice }: Results<T>,
     ) -> Unworded<Report<T>> {
         let Request { columns, question, .. } = request;
         let against_filters = match columns.against_filters.is_empty() && !columns.against.is_empty() {
             true => &columns.filters,
             false => &columns.against_filters,
         };
+        let mut warnings = self.warnings;
+        if judges_no_slice {
+            warnings.push(format!("{MIN_ROWS} hides every slice, so the gates on slices judge nothing"));
+        }
         let run = Run {
             version: env!("CARGO_PKG_VERSION"),
             inputs: self.inputs,
@@ -158,7 +171,8 @@ impl RunFacts {
             passed,
             results,
             past_top,
-            warnings: self.warnings,
+            warnings,
+            judges_no_slice,
             question: question.clone(),
         })
     }

@@ -22,6 +22,9 @@ class SavedAnswer:
     def command_json(self) -> str:
         return self._texts["command_json"]
 
+    def failed_past_top(self) -> str:
+        return self._texts["failed_past_top"]
+
     def text(self) -> str:
         return self._texts["text"]
 
@@ -36,7 +39,9 @@ Answer: TypeAlias = _native.Answer | SavedAnswer
 
 
 def _reduce(answer: _native.Answer) -> tuple[Any, ...]:
-    texts = {name: getattr(answer, name)() for name in ("json", "command_json", "text", "html")}
+    texts = {
+        name: getattr(answer, name)() for name in ("json", "command_json", "failed_past_top", "text", "html")
+    }
     return SavedAnswer, (texts, list(takewhile(bool, map(answer.curves, count()))))
 
 

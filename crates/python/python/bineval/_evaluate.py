@@ -60,7 +60,9 @@ def compare(
     """
     _options.check(options, Reading)
     _check_models(baseline, candidate, score, options)
-    if score is not None:
+    if baseline is None:
+        if score is None:
+            raise UsageError("name the model with score=")
         scores = score
     elif data is not None:
         scores = [baseline, *_options.listed(candidate)]
@@ -119,7 +121,12 @@ def compare_files(
 
 
 def _check_models(baseline: Any, candidate: Any, score: Any, options: Mapping[str, Any]) -> None:
-    has_two_samples = any(options.get(name) for name in ("against", "against_where"))
+    against = options.get("against")
+    if hasattr(against, "shape"):
+        raise TypeError(
+            "against takes paths; for two samples in memory, put both in data= and use against_where="
+        )
+    has_two_samples = bool(against or options.get("against_where"))
     if has_two_samples and (baseline is not None or candidate is not None):
         raise UsageError("two samples are compared by score=, not by baseline= and candidate=")
     if not has_two_samples and (baseline is None or candidate is None or score is not None):

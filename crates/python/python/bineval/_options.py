@@ -149,6 +149,11 @@ def _plain(name: str, value: Any) -> Any:
         if not isinstance(value, bool | np.bool_):
             raise TypeError(f"{name} must be True or False, not {value!r}")
         return bool(value)
+    if name == "lower_is_positive":
+        # As text, False would be the name of a score, and an accumulator would take it for its own.
+        value = listed(value)
+        if not all(isinstance(score, str) and score for score in value):
+            raise TypeError(f"lower_is_positive takes the names of scores, such as 'score', not {value[0]!r}")
     if isinstance(default, list) and _is_several(value):
         return [_slicing(each) if name == "by" else _scalar(name, each) for each in value]
     return _scalar(name, value)

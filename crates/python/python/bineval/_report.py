@@ -146,9 +146,12 @@ class Report(_Head, Result):
         self.results = [Result(result, answer, places) for result in fields["results"]]
         vars(self).update(vars(self.results[0]))
         _Head.__init__(self, answer, fields)
+        others = self.results[1:] + [
+            Result(cut, answer, places) for cut in json.loads(answer.failed_past_top())
+        ]
         self.gates = self.gates + [
             gate | {"score": result.score, "slice": result.slice}
-            for result in self.results[1:]
+            for result in others
             for gate in result.gates
             if not gate["passed"]
         ]
@@ -171,10 +174,13 @@ class ComparisonReport(_Head, Comparison):
         self.results = [Comparison(result, answer, places) for result in fields["results"]]
         vars(self).update(vars(self.results[0]))
         _Head.__init__(self, answer, fields)
+        others = self.results[1:] + [
+            Comparison(cut, answer, places) for cut in json.loads(answer.failed_past_top())
+        ]
         has_several = any(not result.slice for result in self.results[1:])
         self.gates = self.gates + [
             gate | {"slice": result.slice} | ({"score": _score_of(result)} if has_several else {})
-            for result in self.results[1:]
+            for result in others
             for gate in result.gates
             if not gate["passed"]
         ]

@@ -23,6 +23,7 @@ pub(crate) use self::json::write_report as write_json_report;
 pub use self::listing::Listing;
 pub use self::record::{Columns, Record};
 pub use self::table::Table;
+pub(crate) use self::text::shortened_to;
 pub use self::text::{printable, shortened};
 
 /// The capacity of a pipe on Linux.

@@ -31,7 +31,7 @@ pub fn shortened(text: &str) -> String {
     shortened_to(text, 41)
 }
 
-pub(super) fn shortened_to(text: &str, widest: usize) -> String {
+pub(crate) fn shortened_to(text: &str, widest: usize) -> String {
     fn end(characters: impl Iterator<Item = char>, widest: usize) -> Vec<char> {
         let mut width = 0;
         let fits = |character: &char| {

@@ -129,6 +129,9 @@ impl Difference {
             verdict: better.map(|better| match better {
                 BetterModel::Candidate => "The candidate is better.",
                 BetterModel::Baseline => "The candidate is worse.",
+                BetterModel::Unclear if test.is_none() => {
+                    "The difference shows no spread, so it has no test."
+                }
                 BetterModel::Unclear | BetterModel::Neither => "The interval includes zero.",
             }),
             baseline,

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use bineval_model::{Gated, question_of};
+use bineval_model::{Gated, Verdict, question_of};
 use serde::Serialize;
 
 use super::cells::{PageCell, PageTable};
@@ -57,7 +57,10 @@ impl Verdicts {
 
         let mut seen = HashSet::new();
         let slices = outline.series.iter().flat_map(|series| series.all_slices());
-        let failed = slices.filter(|result| fails(*result)).map(T::slice).filter(|slice| seen.insert(*slice));
+        let mut failed =
+            Vec::from_iter(slices.filter(|result| fails(*result)).map(|result| (shortfall(result), result)));
+        failed.sort_by(|(one, _), (other, _)| other.total_cmp(one));
+        let failed = failed.into_iter().map(|(_, result)| result.slice()).filter(|slice| seen.insert(*slice));
         let failed: Vec<_> = failed.map(words::slice).collect();
         let names = words::distinct(failed.iter().map(String::as_str), words::LONGEST_NAME);
         Self {
@@ -70,6 +73,11 @@ impl Verdicts {
 
 pub(super) fn fails(result: &impl Gated) -> bool {
     result.verdicts().iter().any(|verdict| !verdict.passed)
+}
+
+/// The most that it misses a gate by. One that fails only for lack of a value has less than any other.
+fn shortfall(result: &impl Gated) -> f64 {
+    result.verdicts().iter().filter_map(Verdict::shortfall).fold(f64::NEG_INFINITY, f64::max)
 }
 
 /// `None` if the gate judges no slice.

@@ -15,7 +15,9 @@ use super::trends::{Reading, Trend, Trending};
 use super::words;
 use crate::output::numbers::{self, count};
 
-const UNITS: [&str; 5] = ["hour(", "day(", "week(", "month(", "year("];
+/// How the key of each kind of period starts, and the most hours that such a period lasts.
+const UNITS: [(&str, i64); 5] =
+    [("hour(", 1), ("day(", 24), ("week(", 7 * 24), ("month(", 31 * 24), ("year(", 366 * 24)];
 const MOST_SLICINGS: usize = 3;
 /// With more periods than this, dots would hide the line.
 const MOST_DOTS: usize = 60;
@@ -92,8 +94,12 @@ impl<'a, T: Trending> Dated<'a, T> {
 }
 
 fn period(slice: &Slice) -> Option<(&str, &str)> {
-    let (key, value) = slice.values().find(|(key, _)| UNITS.iter().any(|unit| key.starts_with(unit)))?;
+    let (key, value) = slice.values().find(|(key, _)| longest_seconds(key).is_some())?;
     Some((key, value?))
+}
+
+fn longest_seconds(key: &str) -> Option<i64> {
+    UNITS.iter().find(|(start, _)| key.starts_with(start)).map(|(_, hours)| hours * 3600)
 }
 
 impl Timeline {
@@ -152,23 +158,30 @@ fn chart<T: Trending>(
     time: &Axis,
     shares_rows: bool,
 ) -> Option<Chart> {
-    let mut lines = Vec::new();
-    for (name, results) in tracks {
+    let mut lines: Vec<(String, Pen, Vec<_>)> = Vec::new();
+    for (track, (name, results)) in tracks.iter().enumerate() {
+        let step = period(results[0].1.slice()).and_then(|(key, _)| longest_seconds(key)).unwrap_or(0);
         for (side, (ending, read)) in trend.lines.iter().enumerate() {
             let reading = |result| read(result).filter(|reading| reading.value.is_finite());
-            let readings =
-                Vec::from_iter(results.iter().map(|&(start, result)| (start as f64, reading(result))));
+            let mut readings = Vec::new();
+            for (place, &(start, result)) in results.iter().enumerate() {
+                // A period that is hidden, or has no rows, breaks the line too.
+                if place > 0 && start - results[place - 1].0 > step {
+                    readings.push(((start - step) as f64, None));
+                }
+                readings.push((start as f64, reading(result)));
+            }
             // A track is named for its candidate, and on the same rows the baseline is another score.
             let name = match side == 0 && trend.lines.len() > 1 && shares_rows {
                 true => baseline_name(results[0].1),
                 false => name.clone(),
             } + ending;
-            if lines.iter().all(|(other, _)| *other != name) {
-                lines.push((name, readings));
+            if lines.iter().all(|(other, ..)| *other != name) {
+                lines.push((name, Pen::nth(T::ROLES.len() * track + trend.first_pen + side), readings));
             }
         }
     }
-    let readings = lines.iter().flat_map(|(_, readings)| readings).filter_map(|&(_, reading)| reading);
+    let readings = lines.iter().flat_map(|(.., readings)| readings).filter_map(|&(_, reading)| reading);
     let values = readings.flat_map(|Reading { value, band }| band.into_iter().flatten().chain([value]));
     let values = Vec::from_iter(values.filter(|value| value.is_finite()));
     let guide = trend.guide.map(|(value, _)| value);
@@ -177,9 +190,9 @@ fn chart<T: Trending>(
     let margin = ((high - low) * 0.06).max(high.abs() * 1e-3).max(1e-9);
 
     let mut chart = Chart::new(time.clone(), Axis::new("", Scale::Linear, low - margin, high + margin));
-    for ((name, readings), index) in lines.into_iter().zip(trend.first_pen..) {
-        draw(&mut chart, Pen::nth(index), &readings);
-        chart.name(Pen::nth(index), name);
+    for (name, pen, readings) in lines {
+        draw(&mut chart, pen, &readings);
+        chart.name(pen, name);
     }
     if let Some((value, name)) = trend.guide {
         chart.plot(Pen::GUIDE, [(f64::NEG_INFINITY, value), (f64::INFINITY, value)]);

@@ -74,7 +74,7 @@ pub(super) fn gains<T>(report: &Report<T>, model: &Model, plots: &Plots) -> Page
         .push(format!("Each line includes those above it, and flags at least its share of the {whole}."));
     table.remarks.extend(has_stored_points.then(|| {
         "A stored point has true counts, but may lie past the exact decile: see its share flagged. \
-         For exact ones, ask for the operating points \"deciles\"."
+         For exact ones, ask for the operating points \"deciles\", with the exact method."
             .to_owned()
     }));
     table

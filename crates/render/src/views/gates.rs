@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use bineval_model::{Comparison, Evaluation, Gated, Report, Verdict, question_of};
+use bineval_model::{Comparison, Evaluation, Gated, Report, Verdict, judges_no_slice, question_of};
 
 use super::slices::{self, OfScore};
 use super::{first_few, run};
@@ -48,6 +48,7 @@ impl Outcome {
             Vec::from_iter((0..gates).filter(|&gate| failed_verdicts(judged(report), gate).next().is_some()));
         let of_all = numbers::counted(gates as u64, "gate");
         let headline = match failed.len() {
+            0 if judges_no_slice(report) => "PASSED, but no slice has enough rows to be judged".to_owned(),
             0 => format!("PASSED: {} of {of_all} met", numbers::count(gates as u64)),
             failed => format!("FAILED: {} of {of_all} not met", numbers::count(failed as u64)),
         };
@@ -96,7 +97,7 @@ fn failures_of(report: &Report<impl Named>, gate: usize) -> impl Iterator<Item =
         format!(
             "{} for {}: {}",
             verdict.gate,
-            slices::subject(&result.name(), result.slice()),
+            slices::subject_at_length(&result.name(), result.slice()),
             finding(&verdict)
         )
     })

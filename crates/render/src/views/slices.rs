@@ -6,7 +6,7 @@ use bineval_model::{Evaluation, Judged, Report, Slice, SortKey, question_of};
 
 use super::asked;
 use crate::output::numbers::{count, counted};
-use crate::output::{Block, Cell, Listing, Record, shortened};
+use crate::output::{Block, Cell, Listing, Record, shortened, shortened_to};
 
 /// Quotes keep empty text, outer spaces and the text `(null)` apart from what they look like.
 fn value(value: Option<&str>, show: fn(&str) -> String) -> String {
@@ -20,6 +20,11 @@ fn value(value: Option<&str>, show: fn(&str) -> String) -> String {
 /// Such as `pctr`, or `pctr where country=de, device=(null)`.
 pub(super) fn subject(name: &str, slice: &Slice) -> String {
     subject_with(name, slice, shortened)
+}
+
+/// The same for a sentence, which has room to tell apart values that differ only in the middle.
+pub(super) fn subject_at_length(name: &str, slice: &Slice) -> String {
+    subject_with(name, slice, |text| shortened_to(text, 121))
 }
 
 /// The same, with no value cut short.
