@@ -11,7 +11,7 @@ import bineval
 
 @pytest.fixture(scope="module")
 def frame(payments):
-    return pd.read_csv(payments, float_precision="round_trip")
+    return pd.read_csv(payments)
 
 
 def test_an_operating_point_is_the_threshold_that_it_names(frame):

@@ -68,7 +68,7 @@ def test_comparisons_equal_the_command(keywords, flags, command, payments):
 def test_every_flag_of_eval_is_a_keyword(binary):
     usage = subprocess.check_output([binary, "eval", "-h"], text=True)
     flags = {flag.replace("-", "_") for flag in re.findall(r"^ +--([a-z-]+)", usage, re.MULTILINE)}
-    assert flags - bineval._options.ReadingFiles.__optional_keys__ == {"label", "score", "format"}
+    assert flags - bineval._options.ReadingFiles.__optional_keys__ == {"label", "score", "format", "config"}
 
 
 def test_compare_arrays():

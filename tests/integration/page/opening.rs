@@ -12,7 +12,7 @@ fn it_opens_with_the_title_and_every_failed_slice_even_past_the_top() {
     assert_eq!(output.status.code(), Some(1));
     assert_eq!(between(&page, "<h1>", "</h1>"), "Week 6");
     let failed = between(between(&page, "<header>", "</header>"), r#"id="failed">"#, "</div>");
-    assert_eq!(failed.trim(), "<b>2 slices failed:</b> <span>g=bad</span> <span>g=worse</span>");
+    assert_eq!(failed.trim(), "<b>2 slices failed:</b> <span>g=worse</span> <span>g=bad</span>");
     assert!(section(&page, "gates").contains("2 of 3 slices FAILED"));
     let slices = section(&page, "slices");
     for text in ["g=fine", "Sorted by roc_auc", "1 slice of fewer than 2 rows", "2 slices, of which 2 FAILED"]

@@ -105,7 +105,7 @@ def test_warnings_reach_the_caller(spark, folder):
         ("id % 2, double('nan')", {"missing": "drop"}, "no rows to evaluate: all 10 have a missing value"),
         ("id % 2, id", {"method": "binned"}, "Spark cannot do the GPU backend or the binned method"),
         ("id % 2, id", {"curves": True}, "Spark cannot do curves"),
-        ("id % 2, id", {"require": "nonsense > 1"}, "roc_auc"),
+        ("id % 2, id", {"require": "roc_aux > 1"}, "roc_auc"),
         ("id % 2, id", {"reducers": 0}, "reducers is 0"),
     ],
 )
