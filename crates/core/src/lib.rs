@@ -44,7 +44,7 @@ pub use kept_batch::{KeptBatch, OwnedBatch};
 pub use keyed_rows::{KeptUsers, KeyedRows, RowUsers};
 pub use quiet::quietly;
 pub use row_counts::RowCounts;
-pub use slice_index::{SliceFinder, SliceIndex, WHOLE};
+pub use slice_index::{SliceFinder, SliceIndex, SliceKey, WHOLE};
 pub use sum::Sum;
 
 /// A poisoned lock means that a panic is already on its way to the caller.

@@ -13,6 +13,9 @@ const DEFAULT_LIMIT: usize = 100_000;
 /// A record's tag has no room for more.
 const HIGHEST_LIMIT: usize = (1 << 31) - 1;
 
+/// The index of a slicing, and a value for each of its columns.
+pub type SliceKey = (usize, Vec<Option<String>>);
+
 pub struct SliceIndex {
     limit: usize,
     entries: RwLock<Entries>,
@@ -21,8 +24,8 @@ pub struct SliceIndex {
 #[derive(Default)]
 struct Entries {
     numbers: HashMap<Box<[u8]>, u32>,
-    /// From number 1 on, each with the index of its slicing.
-    slices: Vec<(usize, Vec<Option<String>>)>,
+    /// From number 1 on.
+    slices: Vec<SliceKey>,
 }
 
 /// Looks slices up. It holds a lock, so a thread keeps one only for a batch and never has two.
@@ -53,6 +56,18 @@ impl SliceIndex {
     /// The whole population counts too.
     pub fn count(&self) -> usize {
         self.read().slices.len() + 1
+    }
+
+    /// Those of the slices from number 1 on.
+    pub fn keys(&self) -> Vec<SliceKey> {
+        self.read().slices.clone()
+    }
+
+    /// Forgets the slices that were met since [`Self::count`] gave `count`.
+    pub fn truncate(&self, count: usize) {
+        let mut entries = self.entries.write().unwrap_or_else(PoisonError::into_inner);
+        entries.slices.truncate(count - 1);
+        entries.numbers.retain(|_, number| (*number as usize) < count);
     }
 
     /// Each slice at the place of its number. `slicings` has the columns of each.

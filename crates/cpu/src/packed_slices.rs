@@ -45,6 +45,10 @@ impl PackedSlices {
         })
     }
 
+    pub(crate) fn flush(&mut self) -> Result<(), Error> {
+        self.0.shuffle().map(drop)
+    }
+
     /// For when other rows of its slices did not fit. It is then empty.
     pub(crate) fn move_to(
         &mut self,

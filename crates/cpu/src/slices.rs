@@ -37,6 +37,12 @@ impl Slices {
         self.records.grouped.extend(records.iter().copied())
     }
 
+    /// Empties and frees the buffers of all threads.
+    pub fn flush(&mut self) -> Result<(), Error> {
+        self.packed.flush()?;
+        self.records.forms_in_use().map(drop)
+    }
+
     /// What `work` makes of each slice's number and tally, in no order. `whole` has the column's row counts.
     pub fn map<T: Send>(
         &mut self,

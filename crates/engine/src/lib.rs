@@ -26,7 +26,7 @@ mod outputs;
 mod runtime;
 pub mod scikit_learn;
 
-pub use accumulator::Accumulator;
+pub use accumulator::{Accumulator, Shape};
 pub use runtime::RunContext;
 
 fn usage_error(message: impl std::fmt::Display) -> bineval_model::Error {

@@ -65,6 +65,8 @@ pub(crate) enum Fault {
     RepeatedRows { first: String, second: String },
     #[error("this is {0}; save it as Parquet, Arrow IPC, NDJSON or delimited text")]
     Format(&'static str),
+    #[error("the Arrow data cannot be read: {0}")]
+    ArrowSource(String),
     #[error("this {format} file is cut or corrupt: {reason}")]
     Corrupt { format: &'static str, reason: String },
 

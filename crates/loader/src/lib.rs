@@ -5,6 +5,8 @@
 
 mod assemble;
 mod atomic_file;
+mod batches;
+mod c_arrow;
 mod decode;
 mod discover;
 mod error;
@@ -29,14 +31,16 @@ mod values;
 mod version;
 
 pub use atomic_file::AtomicFile;
+pub use batches::Batches;
+pub use c_arrow::{ArrowStream, take_arrow_array};
 pub use discover::files_of;
 pub use load::{Input, check, columns_among, load};
 pub use options::ReadOptions;
 pub use parquet::write::ParquetWriter;
 pub use run::Sink;
 pub use summary::Summary;
-pub use table::MemoryTable;
+pub use table::{MemoryColumn, MemoryTable};
 pub use tasks::{Task, divide, load_stream, load_task};
 pub use text::TEXT_BLOCK_BYTES;
-pub use values::requested_classes;
+pub use values::{Borrowed, requested_classes};
 pub use version::FileVersion;

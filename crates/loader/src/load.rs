@@ -14,21 +14,27 @@ use crate::names::{Binding, wanted};
 use crate::run::{FileRead, WholeRead};
 use crate::schedule::read_tasks;
 use crate::values::{Cell, Column, DecimalMarks};
-use crate::{MemoryTable, ReadOptions, Sink, Summary, format};
+use crate::{Batches, MemoryTable, ReadOptions, Sink, Summary, format};
 
-pub enum Input {
+pub enum Input<'a> {
     /// Files, folders, globs, saved states, or `-` for standard input.
     Paths(Vec<PathBuf>),
-    Table(MemoryTable),
+    Table(MemoryTable<'a>),
+    Batches(Batches<'a>),
 }
 
-impl Input {
-    /// Empty for a table.
+impl Input<'_> {
+    /// Empty for a table, whole or in batches.
     pub fn paths(&self) -> &[PathBuf] {
         match self {
             Self::Paths(paths) => paths,
-            Self::Table(_) => &[],
+            Self::Table(_) | Self::Batches(_) => &[],
         }
+    }
+
+    /// Whether a second read would find no rows.
+    pub fn is_read_once(&self) -> bool {
+        matches!(self, Self::Batches(Batches::Once(_))) || self.paths().iter().any(|path| path == "-")
     }
 }
 
@@ -65,6 +71,10 @@ pub fn load(
         }
         Input::Table(table) => {
             let read = |file: &FileRead| read_tasks(file, table.open(file.projection())?);
+            read_parts(options, &[Part::default()], read, sink)?
+        }
+        Input::Batches(batches) => {
+            let read = |file: &FileRead| read_tasks(file, batches.open(file.projection())?);
             read_parts(options, &[Part::default()], read, sink)?
         }
     };

@@ -7,22 +7,30 @@ use polars_arrow::array::Array;
 use crate::decode::{BATCH_ROWS, Decoded, Decoder, Output, Positioned, Projection};
 use crate::error::{Error, Fault, Place, quoted};
 use crate::names::Binding;
-use crate::values::Column;
+use crate::values::{Borrowed, Column};
 
-const TASK_ROWS: usize = 8 * BATCH_ROWS;
+pub(crate) const TASK_ROWS: usize = 8 * BATCH_ROWS;
 
-/// Named columns. Each is a list of chunks, which need not end where another column's do.
-pub struct MemoryTable(pub Vec<(String, Vec<Box<dyn Array>>)>);
+/// Named columns.
+#[derive(Clone, Default)]
+pub struct MemoryTable<'a>(pub Vec<(String, MemoryColumn<'a>)>);
+
+#[derive(Clone)]
+pub enum MemoryColumn<'a> {
+    /// Chunks, which need not end where another column's do.
+    Arrow(Vec<Box<dyn Array>>),
+    Borrowed(Borrowed<'a>),
+}
 
 pub(crate) struct TableDecoder<'a> {
     binding: Binding,
     columns: Vec<Chunked<'a>>,
 }
 
-impl MemoryTable {
+impl MemoryTable<'_> {
     /// Those of its longest column.
     pub fn rows(&self) -> usize {
-        self.0.iter().map(|(_, chunks)| chunks.iter().map(|chunk| chunk.len()).sum()).max().unwrap_or(0)
+        self.0.iter().map(|column| Chunked::new(column).rows()).max().unwrap_or(0)
     }
 
     pub(crate) fn open(
@@ -50,11 +58,15 @@ impl Decoder for TableDecoder<'_> {
         rows: Range<usize>,
         output: &dyn Output,
     ) -> Result<Vec<Positioned<Range<usize>>>, Error> {
-        let arrays: Vec<_> = self.columns.iter().map(|column| column.slice(rows.start, rows.len())).collect();
+        let parts: Vec<_> = self.columns.iter().map(|column| column.part(rows.clone())).collect();
         output.take(Decoded {
             rows: rows.len(),
-            field: &|index, element| {
-                Column::of_arrow(arrays[index].as_ref(), self.columns[index].name, element)
+            field: &|index, element| match (&parts[index], element) {
+                (Part::Arrow(array), _) => {
+                    Column::of_arrow(array.as_ref(), self.columns[index].name, element)
+                }
+                (Part::Borrowed(values), None) => Ok(values.column(rows.clone())),
+                (Part::Borrowed(_), Some(_)) => Err(Fault::NotAList),
             },
             locate: &|row| Place::Index(rows.start + row),
             file_bytes: 0,
@@ -65,28 +77,45 @@ impl Decoder for TableDecoder<'_> {
 
 struct Chunked<'a> {
     name: &'a str,
-    chunks: &'a [Box<dyn Array>],
+    column: &'a MemoryColumn<'a>,
     /// The first row of each chunk, and then the number of rows.
     starts: Vec<usize>,
 }
 
+/// What a task reads of a column.
+enum Part<'a> {
+    /// Just the task's rows.
+    Arrow(Box<dyn Array>),
+    Borrowed(Borrowed<'a>),
+}
+
 impl<'a> Chunked<'a> {
-    fn new((name, chunks): &'a (String, Vec<Box<dyn Array>>)) -> Self {
+    fn new((name, column): &'a (String, MemoryColumn<'a>)) -> Self {
         let mut starts = vec![0];
-        for (index, chunk) in chunks.iter().enumerate() {
-            starts.push(starts[index] + chunk.len());
+        match column {
+            MemoryColumn::Arrow(chunks) => {
+                for (index, chunk) in chunks.iter().enumerate() {
+                    starts.push(starts[index] + chunk.len());
+                }
+            }
+            MemoryColumn::Borrowed(values) => starts.push(values.len()),
         }
-        Self { name, chunks, starts }
+        Self { name, column, starts }
     }
 
     fn rows(&self) -> usize {
-        self.starts[self.chunks.len()]
+        self.starts[self.starts.len() - 1]
     }
 
     /// The rows must lie in one chunk.
-    fn slice(&self, start: usize, rows: usize) -> Box<dyn Array> {
-        let chunk = self.starts.partition_point(|&first| first <= start) - 1;
-        self.chunks[chunk].sliced(start - self.starts[chunk], rows)
+    fn part(&self, rows: Range<usize>) -> Part<'a> {
+        match self.column {
+            MemoryColumn::Arrow(chunks) => {
+                let chunk = self.starts.partition_point(|&first| first <= rows.start) - 1;
+                Part::Arrow(chunks[chunk].sliced(rows.start - self.starts[chunk], rows.len()))
+            }
+            MemoryColumn::Borrowed(values) => Part::Borrowed(*values),
+        }
     }
 }
 

@@ -76,7 +76,7 @@ pub(crate) struct Input {
 
 impl Input {
     /// Returns the inputs, which go beside the request.
-    pub(crate) fn fill(self, request: &mut Request) -> bineval_engine::inputs::Input {
+    pub(crate) fn fill(self, request: &mut Request) -> bineval_engine::inputs::Input<'static> {
         let columns = &mut request.columns;
         columns.label = self.label;
         columns.weight = self.weight;

@@ -86,6 +86,11 @@ impl MemoryPool {
         self.room_for_rows() / 4
     }
 
+    /// Whether some tally must spill.
+    pub fn is_overfull(&self) -> bool {
+        self.bytes_of_rows() > self.room_for_rows()
+    }
+
     /// The most that had to be in memory at once, if that was more than the limit.
     pub fn unmet_need(&self) -> Option<usize> {
         Some(self.0.most_unspillable.load(Relaxed)).filter(|&needed| needed > self.0.limit)
@@ -152,7 +157,7 @@ impl Reservation {
 
     /// A tally may pass its share for as long as the others leave theirs unused.
     pub(crate) fn must_spill(&self) -> bool {
-        self.pool.bytes_of_rows() > self.pool.room_for_rows() && self.bytes.load(Relaxed) > self.fair_share()
+        self.pool.is_overfull() && self.bytes.load(Relaxed) > self.fair_share()
     }
 
     fn note_growth(&self, bytes: usize) {

@@ -195,7 +195,6 @@ impl RankTable {
 }
 
 impl KeyIndex {
-    #[expect(clippy::cast_possible_truncation, reason = "a table has far fewer than 2^30 entries")]
     fn new(keys: &[u64]) -> Self {
         let highest = keys.first().copied().unwrap_or(0);
         let span = highest - keys.last().copied().unwrap_or(0);

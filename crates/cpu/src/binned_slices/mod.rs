@@ -81,13 +81,19 @@ impl BinnedSlices {
         self.add_counts(histogram.cell_counts().into_iter().map(|count| (number, count)))
     }
 
+    /// Empties and frees the tables and the buffers of all threads.
+    pub fn flush(&mut self) -> Result<(), Error> {
+        self.tables.take_all().into_par_iter().try_for_each(|table| self.add_counts(table.counts()))?;
+        self.counts.shuffle().map(drop)
+    }
+
     /// What `work` makes of each slice's number and histogram, in no order. `whole` has the column's row counts.
     pub fn map<T: Send>(
         &mut self,
         whole: RowCounts,
         work: impl Fn(usize, &Histogram) -> Result<T, Error> + Sync,
     ) -> Result<Vec<(usize, T)>, Error> {
-        self.tables.take_all().into_par_iter().try_for_each(|table| self.add_counts(table.counts()))?;
+        self.flush()?;
         let (grid, workspace) = (&self.grid, &self.workspace);
         let results =
             for_each_group(self.counts.shuffle()?.parts(), workspace, |results: &mut Vec<_>, records| {

@@ -1,30 +1,26 @@
 //! Two accumulators as one: their rows, their questions and where the rows came from.
 
-use std::collections::BTreeSet;
-use std::fmt::Debug;
+use std::sync::Arc;
 
 use bineval_core::provenance::Classes;
-use bineval_model::parameter::{
-    ALLOW_REPEATS, AT, BETA, CI, COST_FN, COST_FP, ECE_BINNING, ECE_BINS, EPS, MAX_FPR, Parameter, REQUIRE,
-    THRESHOLD, TITLE, WEIGHT_KIND,
-};
-use bineval_model::request::Question;
+use bineval_core::{KeyedRows, RowCounts, SliceKey, WHOLE};
+use bineval_model::parameter::ALLOW_REPEATS;
 use bineval_model::{Error, Request};
 
-use super::{Accumulator, job_like};
-use crate::aggregator::Aggregator;
+use super::merged_question::merged_question;
+use super::{Accumulator, RowLog, Shape, SharedRuntime};
+use crate::aggregator::Setup;
 use crate::job::Job;
 use crate::usage_error;
 
 impl Accumulator {
     /// Adds the rows of `other`, which keeps them too.
     pub fn merge(&mut self, other: &mut Self) -> Result<(), Error> {
-        self.change_counts(|_| Ok(()))?;
-        // Only this step can lose rows of `other`, so a later failure is not held against it.
-        other.change_counts(Aggregator::flush)?;
-
+        self.check_usable()?;
+        other.check_usable()?;
         let request = self.merged_request(other)?;
-        let job = self.merged_job(other, &request)?;
+        let shape = self.merged_shape(other)?;
+        let job = self.merged_job(other, &shape, &request)?;
         let classes = self.merged_classes(other)?;
         if !request.question.allow_repeats
             && self.sources.overlapping_input(other.sources.readings()).is_some()
@@ -35,26 +31,95 @@ impl Accumulator {
         }
 
         let was_empty = self.rows() == 0;
-        let setup = self.aggregator.setup.with_job(job);
-        let mut add_other =
-            |ours: &mut Aggregator| if other.rows() > 0 { ours.merge(&mut other.aggregator) } else { Ok(()) };
-        if was_empty {
-            let mut fresh = Aggregator::new(setup)?;
-            self.change_counts(|_| add_other(&mut fresh))?;
-            self.aggregator = fresh;
-        } else {
-            self.change_counts(add_other)?;
-            self.aggregator.setup = setup;
-        }
+        let setup = self.setup.with_job(job);
+        let slices_before = setup.slice_index.count();
+        self.add_rows_of(other, &setup).inspect_err(|_| setup.slice_index.truncate(slices_before))?;
+        (self.request, self.shape, self.setup, self.classes) = (request, shape, setup, classes);
         self.is_named |= was_empty && other.is_named;
+        self.add_origins_of(other);
+        Ok(())
+    }
+
+    /// From here on the two are apart, but they hold some of the same rows and so do not merge.
+    pub fn copy(&mut self) -> Result<Self, Error> {
+        self.copy_on(self.counts.shared.clone())
+    }
+
+    pub(super) fn copy_on(&mut self, shared: Arc<SharedRuntime>) -> Result<Self, Error> {
+        self.counts.check()?;
+        let mut copy = self.emptied(shared);
+        copy.add_rows_of(self, &copy.setup.clone())?;
+        copy.classes.clone_from(&self.classes);
+        copy.add_origins_of(self);
+        Ok(copy)
+    }
+
+    /// `setup` is for the rows of both.
+    fn add_rows_of(&mut self, other: &mut Self, setup: &Setup) -> Result<(), Error> {
+        if other.rows() == 0 {
+            return Ok(());
+        }
+        let counts_of = |rows| RowCounts { positives: rows, ..RowCounts::empty(false) };
+        counts_of(self.rows()).check_merge(counts_of(other.rows()))?;
+        // Too many slices are found now, and not midway.
+        let numbers = self.numbers_of(&other.setup.slice_index.keys())?;
+        let staged = RowLog::new(&setup.runtime.memory);
+        let renumber = |rows: KeyedRows| {
+            let of_slicing =
+                |theirs: &Vec<u32>| theirs.iter().map(|&number| numbers[number as usize]).collect();
+            staged.add(KeyedRows { slicings: &Vec::from_iter(rows.slicings.iter().map(of_slicing)), ..rows })
+        };
+        if other.shape.needs_rows() || other.shape.scores == setup.job.head.scores {
+            setup.runtime.run(|| other.log.replay(renumber))?;
+        } else {
+            // Counts, unlike rows, merge whatever the order of their scores.
+            other.count_log(&other.setup.clone())?;
+        }
+        if other.counts.rows() == 0 {
+            return self.add_staged(staged, &other.shape, setup);
+        }
+        other.counts.read(&other.setup, |theirs| {
+            self.counts.add(setup, |ours| {
+                ours.merge(theirs)?;
+                setup.runtime.run(|| staged.replay(|rows| ours.add_rows(rows)))
+            })
+        })
+    }
+
+    /// The number that each slice has here, at the place of its own.
+    pub(super) fn numbers_of(&self, slices: &[SliceKey]) -> Result<Vec<u32>, Error> {
+        let mut finder = self.setup.slice_index.finder();
+        let numbers = slices.iter().map(|(slicing, values)| finder.number(*slicing, values));
+        Ok([Ok(WHOLE)].into_iter().chain(numbers).collect::<Result<_, _>>()?)
+    }
+
+    fn add_origins_of(&mut self, other: &Self) {
         self.has_merged_spilled_rows |= other.uses_spill_file();
-        self.request = request;
         self.rows_dropped = self.rows_dropped.saturating_add(other.rows_dropped);
-        self.classes = classes;
         self.sources.add(0, other.sources.readings());
         #[cfg(feature = "loader")]
         self.state_files.merge(&other.state_files);
-        Ok(())
+    }
+
+    /// An empty `other` need not match.
+    fn merged_shape(&self, other: &Self) -> Result<Shape, Error> {
+        let mut offered = other.shape.clone();
+        // A default name does not replace another. A reversed score has the name that its request gave it.
+        if !other.has_settled_scores() && !offered.compares && other.head().lower_is_positive.is_empty() {
+            offered.scores.clear();
+        }
+        let shape = self.shape_beside(&offered);
+        let in_order = |shape: &Shape| format!("the scores {:?} in this order", shape.scores);
+        let is_reordered = shape.needs_rows() && shape.scores != other.shape.scores;
+        let difference = shape
+            .difference(&other.shape)
+            .or_else(|| is_reordered.then(|| (in_order(&shape), in_order(&other.shape))));
+        match difference.filter(|_| other.rows() > 0) {
+            Some((ours, theirs)) => Err(usage_error(format!(
+                "these accumulators cannot merge: one has {ours}, and the other {theirs}"
+            ))),
+            None => Ok(shape),
+        }
     }
 
     /// What this one leaves unset of the question is taken from `other`. Resources stay its own.
@@ -71,12 +136,9 @@ impl Accumulator {
     }
 
     /// The side that has rows decides what is counted, as far as `request` leaves that open.
-    fn merged_job(&self, other: &Self, request: &Request) -> Result<Job, Error> {
+    fn merged_job(&self, other: &Self, shape: &Shape, request: &Request) -> Result<Job, Error> {
         let counted = if self.rows() == 0 && other.rows() > 0 { other.head() } else { self.head() };
-        // A reversed score has the name that its request gave it.
-        let has_name = other.rows() > 0 || other.is_named || other.head().is_negated(other.name());
-        let takes_name = self.rows() == 0 && !self.is_named && has_name;
-        let job = job_like(request, counted, if takes_name { other.name() } else { self.name() })?;
+        let job = shape.job(request, shape.purpose(), counted)?;
         if other.rows() > 0 {
             if job.head.weighted != other.head().weighted {
                 return Err(bineval_core::Error::MixedWeighting.into());
@@ -101,63 +163,5 @@ impl Accumulator {
         merged.check_two_classes()?;
         merged.check_positive_occurs()?;
         Ok(merged)
-    }
-}
-
-/// Every field is named, so that a new one cannot be lost in a merge unnoticed.
-fn merged_question(ours: &Question, theirs: &Question) -> Result<Question, Error> {
-    let gate_set = |gates: &[String]| {
-        let gates: BTreeSet<String> = gates.iter().map(|gate| gate.split_whitespace().collect()).collect();
-        Some(gates).filter(|gates| !gates.is_empty())
-    };
-    agreed(REQUIRE, gate_set(&ours.gates), gate_set(&theirs.gates))?;
-    Ok(Question {
-        gates: if ours.gates.is_empty() { &theirs.gates } else { &ours.gates }.clone(),
-        allow_repeats: ours.allow_repeats || theirs.allow_repeats,
-        thresholds: agreed_list(THRESHOLD, &ours.thresholds, &theirs.thresholds)?,
-        at: agreed_list(AT, &ours.at, &theirs.at)?,
-        cost_fp: agreed(COST_FP, ours.cost_fp, theirs.cost_fp)?,
-        cost_fn: agreed(COST_FN, ours.cost_fn, theirs.cost_fn)?,
-        ece_bins: agreed(ECE_BINS, ours.ece_bins, theirs.ece_bins)?,
-        ece_binning: agreed(ECE_BINNING, ours.ece_binning, theirs.ece_binning)?,
-        title: agreed(TITLE, ours.title.clone(), theirs.title.clone())?,
-        beta: agreed(BETA, ours.beta, theirs.beta)?,
-        max_fpr: agreed(MAX_FPR, ours.max_fpr, theirs.max_fpr)?,
-        confidence: agreed(CI, ours.confidence, theirs.confidence)?,
-        eps: agreed(EPS, ours.eps, theirs.eps)?,
-        weight_kind: agreed(WEIGHT_KIND, ours.weight_kind, theirs.weight_kind)?,
-        logits: ours.logits,
-        lower_is_positive: ours.lower_is_positive.clone(),
-        plots: ours.plots,
-        // An accumulator has no groups or slices for these to apply to.
-        gauc_weight: ours.gauc_weight,
-        require_each_slice: ours.require_each_slice,
-        slice_gates: ours.slice_gates.clone(),
-        min_rows: ours.min_rows,
-        sort: ours.sort.clone(),
-        top: ours.top,
-    })
-}
-
-fn agreed_list<T: Clone + PartialEq + Debug>(
-    parameter: Parameter,
-    ours: &[T],
-    theirs: &[T],
-) -> Result<Vec<T>, Error> {
-    let [ours, theirs] = [ours, theirs].map(|list| Some(list).filter(|list| !list.is_empty()));
-    Ok(agreed(parameter, ours, theirs)?.unwrap_or_default().to_vec())
-}
-
-/// The value that either side has set.
-fn agreed<T: PartialEq + Debug>(
-    parameter: Parameter,
-    ours: Option<T>,
-    theirs: Option<T>,
-) -> Result<Option<T>, Error> {
-    match (ours, theirs) {
-        (Some(ours), Some(theirs)) if ours != theirs => Err(usage_error(format!(
-            "these accumulators cannot merge: {parameter} is {ours:?} in one and {theirs:?} in the other"
-        ))),
-        (ours, theirs) => Ok(ours.or(theirs)),
     }
 }

@@ -1,195 +1,230 @@
-//! Rows of one score, a batch at a time. A call that refuses its input leaves the accumulator as it was.
+//! Rows a batch at a time. A call that refuses its input leaves the accumulator as it was.
+//!
+//! Small batches wait in a log until there are enough to count. Where the shape needs rows, they all stay there, and
+//! each question counts them anew.
 
+mod counts;
+mod merged_question;
 mod merging;
+mod owned_rows;
+mod questions;
+mod row_log;
+mod saving;
+mod shape;
+mod sharing;
 #[cfg(feature = "loader")]
 mod state_files;
 #[cfg(feature = "loader")]
 mod tables;
 
-use std::io::{Read, Write};
+use std::sync::Arc;
 
-use bineval_core::Batch;
-use bineval_core::provenance::{Classes, Ledger, Provenance, Reading, Source};
-use bineval_core::state::{Head, Reader};
+use bineval_core::provenance::{Classes, Ledger, Reading, Source};
+use bineval_core::state::Head;
+use bineval_core::{Batch, KeyedRows};
 use bineval_cpu::Isa;
-use bineval_model::parameter::POSITIVE;
-use bineval_model::{Backend, Cancellation, Error, ErrorKind, Report, Request, RunFacts, Unworded};
+use bineval_model::{Backend, Error, Request};
 
-use crate::aggregator::{Aggregator, Origin, Setup};
-use crate::capabilities::Purpose;
-use crate::job::{Job, check_negated_scores};
-use crate::{RunContext, usage_error};
+use self::counts::Counts;
+use self::row_log::RowLog;
+pub use self::shape::Shape;
+use self::sharing::SharedRuntime;
+use crate::aggregator::{FEW_ROWS, Setup};
+use crate::job::Job;
+use crate::usage_error;
 
 pub struct Accumulator {
-    /// As it was given, or taken over in a merge. The aggregator's job has what it leaves unsaid.
+    /// As it was given, or taken over in a merge. The job of `setup` has what it leaves unsaid.
     request: Request,
-    /// While it has no rows, a merge or the first weights may replace it.
-    aggregator: Aggregator,
+    /// Its scores always have names.
+    shape: Shape,
+    /// Otherwise the first rows may bring other names.
     is_named: bool,
+    setup: Setup,
+    counts: Counts,
+    log: RowLog,
     rows_dropped: u64,
     classes: Classes,
     sources: Ledger,
-    /// Whether `sources` has a name for the rows that are added. A loaded copy needs one of its own.
+    /// Whether `sources` has a name for the rows that are added. A copy needs one of its own.
     has_own_source: bool,
     /// Rows that a merge found on disk stay in the spill file of the accumulator that they came from.
     has_merged_spilled_rows: bool,
     #[cfg(feature = "loader")]
     state_files: state_files::StateFiles,
-    /// The spill file has failed, so that some rows may be uncounted, or the name is not one that the request allows.
-    failure: Option<Error>,
+    /// The name is not one that the request allows.
+    bad_name: Option<Error>,
 }
 
 impl Accumulator {
-    pub fn new(request: Request) -> Result<Self, Error> {
-        let name = request.question.lower_is_positive.first().map_or("score", String::as_str);
-        let job = Job::check(with_score(&request, name)?, Purpose::Metrics, false)?;
-        Self::empty(request, job)
+    /// With `compares`, the first score is a baseline. The first rows settle whatever columns `request` does not name.
+    pub fn new(request: Request, compares: bool) -> Result<Self, Error> {
+        let shape = Shape { compares, ..Shape::of(&request.columns) }.named(&request);
+        let job = shape.first_job(&request)?;
+        Self::empty(request, shape, job)
     }
 
-    /// Reads a state of one score and no slices, to its end. What `request` leaves unsaid is taken from it.
-    pub fn load(input: &mut dyn Read, request: Request, cancellation: &Cancellation) -> Result<Self, Error> {
-        let mut reader = Reader::new(input)?;
-        if reader.head.scores.len() != 1 {
-            let scores = &reader.head.scores;
-            return Err(usage_error(format!(
-                "this state holds the scores {scores:?}, and an accumulator only one"
-            )));
-        }
-        if reader.has_rows() && !reader.head.slices.is_empty() {
-            let slices = reader.head.describe_slices();
-            return Err(usage_error(format!("this state holds {slices}, and an accumulator no slices")));
-        }
-        let job = job_like(&request, &reader.head, &reader.head.scores[0])?;
-        let mut loaded = Self::empty(request, job)?;
-        loaded.rows_dropped = reader.head.rows_dropped;
-        // A state of format 1 does not know its sources. A name of their own still keeps its rows from repeating later.
-        let unknown =
-            || Provenance { readings: vec![Reading::whole(Source::new_run())], ..Provenance::default() };
-        let provenance = reader.provenance.take().unwrap_or_else(unknown);
-        loaded.sources.add(0, &provenance.readings);
-        if reader.has_rows() {
-            // Without rows, its positive class would bind nothing.
-            provenance.classes.check_merge(&loaded.classes)?;
-            loaded.classes.merge(&provenance.classes);
-            loaded.cancellable(cancellation, |aggregator| aggregator.add_state(reader))?;
-        } else {
-            reader.finish_empty()?;
-        }
-        Ok(loaded)
+    pub fn shape(&self) -> &Shape {
+        &self.shape
     }
 
-    pub fn name(&self) -> &str {
-        &self.head().scores[0]
+    /// Whether the next batch must have the scores of [`Self::shape`].
+    pub fn has_settled_scores(&self) -> bool {
+        self.is_named || self.rows() > 0
     }
 
-    /// A name that the request does not agree with makes every later call fail.
+    /// For one of a single score. A name that the request does not agree with makes every later call fail.
     pub fn rename(&mut self, score: String) {
-        if let Err(error) = with_score(&self.request, &score) {
-            self.failure = Some(error);
+        let shape = Shape { scores: vec![score], ..self.shape.clone() };
+        let job = match self.shape.scores.len() {
+            1 => shape.job(&self.request, shape.purpose(), self.head()),
+            _ => Err(usage_error("an accumulator of several scores cannot be given one name")),
+        };
+        match job {
+            Ok(job) => (self.setup, self.shape, self.is_named) = (self.setup.with_job(job), shape, true),
+            Err(error) => self.bad_name = Some(error),
         }
-        let mut job = Job::clone(&self.aggregator.setup.job);
-        job.head.lower_is_positive = Vec::from_iter(job.is_negated(0).then(|| score.clone()));
-        job.request.question.lower_is_positive.clone_from(&job.head.lower_is_positive);
-        job.head.scores = vec![score];
-        self.aggregator.setup = self.aggregator.setup.with_job(job);
-        self.is_named = true;
     }
 
     pub fn rows(&self) -> u64 {
-        self.aggregator.rows()
+        self.counts.rows() + self.log.rows()
     }
 
     /// Adds all of the rows, or after an error none.
     pub fn add(&mut self, batch: Batch) -> Result<(), Error> {
-        self.aggregator.setup.runtime.run(|| bineval_cpu::validate(batch, Isa::best()))?;
-        self.expect_weights(batch.weights.is_some())?;
-        self.change_counts(|aggregator| aggregator.add_arrays(&[batch]))?;
+        let plain = Shape { scores: self.shape.scores[..1].to_vec(), ..Shape::default() };
+        let setup = self.setup_for_batch(&plain, batch.weights.is_some())?;
+        if self.counts_at_once(&plain, batch.labels.len()) {
+            setup.runtime.run(|| bineval_cpu::validate(batch, Isa::best()))?;
+            self.counts.add(&setup, |aggregator| aggregator.add_arrays(&[batch]))?;
+        } else {
+            batch.check_lengths()?;
+            batch.check_values(0)?;
+            let staged = RowLog::new(&setup.runtime.memory);
+            staged.add(KeyedRows { batches: &[batch], ..KeyedRows::default() })?;
+            self.add_staged(staged, &plain, &setup)?;
+        }
+        self.setup = setup;
         self.name_own_rows(batch.labels.len() as u64);
         Ok(())
     }
 
-    pub fn report(&mut self, cancellation: &Cancellation) -> Result<Unworded<Report>, Error> {
-        let results = self.read_counts(cancellation, Aggregator::evaluations)?;
-        let setup = &self.aggregator.setup;
-        let warning = |label| format!("{POSITIVE} {label:?} never occurs, so every row read is negative");
-        let facts = RunFacts {
-            positive: self.classes.positive.clone(),
-            adapter: setup.runtime.adapter().map(|(name, _)| name.to_owned()),
-            rows: self.rows(),
-            rows_dropped: self.rows_dropped,
-            weighted: self.head().weighted,
-            warnings: Vec::from_iter(self.classes.absent_positive().map(warning)),
-            ..RunFacts::default()
-        };
-        Ok(facts.into_report(&setup.job.request, results))
-    }
-
-    pub fn save(&mut self, output: impl Write, cancellation: &Cancellation) -> Result<(), Error> {
-        let classes = self.classes.clone();
-        let readings = self.sources.readings().to_vec();
-        let origin = Origin { classes: &classes, readings: &readings, rows_dropped: self.rows_dropped };
-        self.read_counts(cancellation, |aggregator| aggregator.save_unsliced(output, origin))
+    /// Forgets the rows and where they came from. The options and the columns stay.
+    pub fn reset(&mut self) {
+        *self = self.emptied(self.counts.shared.clone());
     }
 
     /// Makes this usable in the child of a fork, which has none of its parent's threads.
     pub fn adopt(&mut self) -> Result<(), Error> {
-        let parents = &self.aggregator.setup;
         if self.request.resources.backend == Backend::Gpu || self.uses_spill_file() {
             return Err(usage_error(
                 "this accumulator shares a GPU or a spill file with the parent process: pickle it instead",
             ));
         }
-        let setup = Setup::new(Job::clone(&parents.job), &RunContext::default())?;
+        let shared = SharedRuntime::for_job(&self.setup.job)?;
         // The parent's threads are not here to be joined, or to work. The rows move, so as not to spill into its file.
-        std::mem::forget(std::mem::replace(&mut self.aggregator.setup, setup.clone()));
-        let mut adopted = Aggregator::new(setup)?;
-        adopted.merge(&mut self.aggregator)?;
-        self.aggregator = adopted;
+        std::mem::forget(self.counts.shared.clone());
+        self.setup.runtime = shared.runtime.clone();
+        *self = self.copy_on(shared)?;
         Ok(())
     }
 
     fn uses_spill_file(&self) -> bool {
-        self.has_merged_spilled_rows || self.aggregator.setup.runtime.memory.spill_file_bytes() > 0
+        self.has_merged_spilled_rows || self.counts.shared.runtime.memory.spill_file_bytes() > 0
     }
 
-    fn empty(request: Request, job: Job) -> Result<Self, Error> {
+    fn empty(request: Request, shape: Shape, job: Job) -> Result<Self, Error> {
         #[cfg(feature = "loader")]
         bineval_loader::check(&request.columns)?;
-        Ok(Self {
-            #[cfg(feature = "loader")]
-            classes: bineval_loader::requested_classes(&request.columns),
-            #[cfg(not(feature = "loader"))]
-            classes: Classes::default(),
+        #[cfg(feature = "loader")]
+        let classes = bineval_loader::requested_classes(&request.columns);
+        #[cfg(not(feature = "loader"))]
+        let classes = Classes::default();
+        let shared = SharedRuntime::for_job(&job)?;
+        Ok(Self { classes, ..Self::on(shared, request, shape, job) })
+    }
+
+    /// One like this, with no rows.
+    fn emptied(&self, shared: Arc<SharedRuntime>) -> Self {
+        Self {
+            is_named: self.is_named,
+            classes: Classes { labels: Default::default(), ..self.classes.clone() },
+            bad_name: self.bad_name.clone(),
+            ..Self::on(shared, self.request.clone(), self.shape.clone(), Job::clone(&self.setup.job))
+        }
+    }
+
+    fn on(shared: Arc<SharedRuntime>, request: Request, shape: Shape, job: Job) -> Self {
+        Self {
+            is_named: !request.columns.scores.is_empty(),
             request,
-            aggregator: Aggregator::new(Setup::new(job, &RunContext::default())?)?,
-            is_named: false,
+            shape,
+            // No slicing of a loaded state may be left out, since the state may be saved over.
+            setup: Setup { has_chosen_slicings: false, ..Setup::on(shared.runtime.clone(), job) },
+            log: RowLog::new(&shared.runtime.memory),
+            counts: Counts::new(shared),
             rows_dropped: 0,
+            classes: Classes::default(),
             sources: Ledger::default(),
             has_own_source: false,
             has_merged_spilled_rows: false,
             #[cfg(feature = "loader")]
             state_files: state_files::StateFiles::default(),
-            failure: None,
-        })
+            bad_name: None,
+        }
     }
 
     fn head(&self) -> &Head {
-        &self.aggregator.setup.job.head
+        &self.setup.job.head
     }
 
-    /// The first rows decide.
-    fn expect_weights(&mut self, weighted: bool) -> Result<(), Error> {
-        if self.head().weighted == weighted {
-            return Ok(());
+    fn check_usable(&self) -> Result<(), Error> {
+        self.bad_name.clone().map_or_else(|| self.counts.check(), Err)
+    }
+
+    /// Its shape, with what is still open taken from `offered`.
+    fn shape_beside(&self, offered: &Shape) -> Shape {
+        if self.rows() > 0 {
+            return self.shape.clone();
+        }
+        let scores = if self.is_named { self.shape.scores.clone() } else { Vec::new() };
+        Shape { scores, ..self.shape.clone() }.or(offered).or(&self.shape)
+    }
+
+    /// The first rows decide whether there are weights. Nothing changes until they have been taken.
+    fn setup_for_batch(&self, offered: &Shape, weighted: bool) -> Result<Setup, Error> {
+        self.check_usable()?;
+        let shape = self.shape_beside(offered);
+        if let Some((ours, theirs)) = (shape != *offered).then(|| shape.difference(offered)).flatten() {
+            return Err(usage_error(format!("this accumulator has {ours}, and the batch has {theirs}")));
+        }
+        if shape == self.shape && weighted == self.head().weighted {
+            return Ok(self.setup.clone());
         }
         if self.rows() > 0 {
             return Err(bineval_core::Error::MixedWeighting.into());
         }
         let mut head = self.head().clone();
         head.weighted = weighted;
-        let job = job_like(&self.request, &head, self.name())?;
-        self.aggregator = Aggregator::new(self.aggregator.setup.with_job(job))?;
-        Ok(())
+        Ok(self.setup.with_job(shape.job(&self.request, shape.purpose(), &head)?))
+    }
+
+    /// A device may refuse rows, which must then be those of the call at hand.
+    fn counts_at_once(&self, shape: &Shape, rows: usize) -> bool {
+        !shape.needs_rows() && (rows >= FEW_ROWS || self.request.resources.backend == Backend::Gpu)
+    }
+
+    fn add_staged(&mut self, staged: RowLog, shape: &Shape, setup: &Setup) -> Result<(), Error> {
+        if self.counts_at_once(shape, usize::try_from(staged.rows()).unwrap_or(usize::MAX)) {
+            return count(&staged, &mut self.counts, setup);
+        }
+        self.log.append(staged)?;
+        if !shape.needs_rows() && self.log.is_worth_counting() { self.count_log(setup) } else { Ok(()) }
+    }
+
+    fn count_log(&mut self, setup: &Setup) -> Result<(), Error> {
+        let log = std::mem::replace(&mut self.log, RowLog::new(&setup.runtime.memory));
+        count(&log, &mut self.counts, setup)
     }
 
     /// The source is named only now, so that the copies of an empty accumulator can merge once they have rows.
@@ -199,53 +234,11 @@ impl Accumulator {
             self.has_own_source = true;
         }
     }
-
-    /// Every step that could lose rows goes through here. None can be cancelled, so that none is left half done.
-    fn change_counts<T>(
-        &mut self,
-        change: impl FnOnce(&mut Aggregator) -> Result<T, Error>,
-    ) -> Result<T, Error> {
-        if let Some(failure) = &self.failure {
-            return Err(failure.clone());
-        }
-        let outcome = change(&mut self.aggregator);
-        self.failure = outcome.as_ref().err().filter(|error| error.kind() == ErrorKind::Resource).cloned();
-        outcome
-    }
-
-    fn read_counts<T>(
-        &mut self,
-        cancellation: &Cancellation,
-        read: impl FnOnce(&mut Aggregator) -> Result<T, Error>,
-    ) -> Result<T, Error> {
-        self.change_counts(Aggregator::flush)?;
-        self.cancellable(cancellation, read)
-    }
-
-    fn cancellable<T>(&mut self, cancellation: &Cancellation, work: impl FnOnce(&mut Aggregator) -> T) -> T {
-        self.aggregator.setup.cancellation = cancellation.clone();
-        let outcome = work(&mut self.aggregator);
-        self.aggregator.setup.cancellation = Cancellation::default();
-        outcome
-    }
 }
 
-/// The request's question and resources for one score. Its columns only say how tables are read.
-fn with_score(request: &Request, score: &str) -> Result<Request, Error> {
-    let mut request = Request { columns: Default::default(), ..request.clone() };
-    request.columns.scores = vec![score.to_owned()];
-    // One request may serve the accumulators of several scores.
-    if request.question.lower_is_positive.iter().any(|name| name == score) {
-        request.question.lower_is_positive = vec![score.to_owned()];
+fn count(log: &RowLog, counts: &mut Counts, setup: &Setup) -> Result<(), Error> {
+    if log.rows() == 0 {
+        return Ok(());
     }
-    check_negated_scores(&request).map(|()| request)
-}
-
-/// The job of `request` for rows like those that `counted` describes, without their slices.
-fn job_like(request: &Request, counted: &Head, score: &str) -> Result<Job, Error> {
-    let mut counted = counted.clone();
-    counted.slices.clear();
-    counted.lower_is_positive =
-        Vec::from_iter(counted.is_negated(&counted.scores[0]).then(|| score.to_owned()));
-    Job::for_state(with_score(request, score)?, Purpose::Metrics, &counted)
+    counts.add(setup, |aggregator| setup.runtime.run(|| log.replay(|rows| aggregator.add_rows(rows))))
 }

@@ -1,52 +1,80 @@
-//! Tables as an accumulator's batches, whose labels and missing values are read as those of a file are.
+//! Tables and streams as an accumulator's batches, whose labels and missing values are read as those of a file are.
 
 use std::io::Read;
 
-use bineval_core::provenance::Provenance;
+use bineval_core::provenance::{Classes, Provenance};
 use bineval_core::{KeyedRows, SliceIndex};
-use bineval_loader::{Input, MemoryTable, ReadOptions, Sink};
+use bineval_loader::{Input, ReadOptions, Sink};
 use bineval_model::request::Columns;
 use bineval_model::{Cancellation, Error};
 
-use super::Accumulator;
+use super::{Accumulator, RowLog, Shape};
 use crate::aggregator::Setup;
 use crate::usage_error;
 
 impl Accumulator {
-    /// Adds all of the rows or none. The table is read once to check it, which can be cancelled, and again to count it.
+    /// Adds all of the rows or none. The scores and keys that `columns` does not name are the accumulator's own.
+    ///
+    /// It can be cancelled until the last row has been checked.
     pub fn add_table(
         &mut self,
-        table: MemoryTable,
+        input: &Input,
         mut columns: Columns,
         cancellation: &Cancellation,
     ) -> Result<(), Error> {
+        if columns.has_two_samples() || columns.save_state.is_some() {
+            return Err(usage_error("a batch can neither have a second sample nor save a state"));
+        }
         if columns.positive.is_none() {
             columns.positive.clone_from(&self.classes.positive);
             columns.one_vs_rest = self.classes.one_vs_rest;
         }
-        let setup = self.aggregator.setup.clone();
-        let input = Input::Table(table);
-        let mut options = ReadOptions {
-            columns,
+        let offered = Shape::of(&columns).or(&self.shape);
+        let setup = self.setup_for_batch(&offered, columns.weight.is_some())?;
+        let shape = self.shape_beside(&offered);
+        let options = ReadOptions {
+            columns: shape.fill(columns),
             earlier_classes: self.classes.clone(),
             ..setup.runtime.read_options(&setup.job, cancellation)
         };
-        let checking = EachBatch { setup: &setup, take: |_: KeyedRows| Ok(()) };
-        let (summary, provenance) =
-            setup.runtime.run(|| bineval_loader::load(&input, &options, &checking))?;
-        self.classes.check_merge(&provenance.classes)?;
-        self.expect_weights(options.columns.weight.is_some())?;
-
-        options.cancellation = Cancellation::default();
-        let rows_before = self.rows();
-        self.change_counts(|aggregator| {
-            let counting = EachBatch { setup: &setup, take: |rows: KeyedRows| aggregator.add_rows(rows) };
-            setup.runtime.run(|| bineval_loader::load(&input, &options, &counting))
-        })?;
+        bineval_loader::check(&options.columns)?;
+        let (rows_before, slices_before) = (self.rows(), setup.slice_index.count());
+        let added = self.check_and_add(input, options, &shape, &setup);
+        let (rows_dropped, classes) = added.inspect_err(|_| setup.slice_index.truncate(slices_before))?;
+        (self.setup, self.shape) = (setup, shape);
         self.name_own_rows(self.rows() - rows_before);
-        self.rows_dropped += summary.rows_dropped;
-        self.classes.merge(&provenance.classes);
+        self.rows_dropped += rows_dropped;
+        self.classes.merge(&classes);
         Ok(())
+    }
+
+    /// Returns how many rows were dropped, and the classes of the others.
+    fn check_and_add(
+        &mut self,
+        input: &Input,
+        mut options: ReadOptions,
+        shape: &Shape,
+        setup: &Setup,
+    ) -> Result<(u64, Classes), Error> {
+        // A second read of a large table takes less than a copy of it would.
+        let is_read_twice = matches!(input, Input::Table(table) if self.counts_at_once(shape, table.rows()));
+        let staged = RowLog::new(&setup.runtime.memory);
+        let checking = EachBatch {
+            setup,
+            take: |rows: KeyedRows| if is_read_twice { Ok(()) } else { staged.add(rows) },
+        };
+        let (summary, provenance) = setup.runtime.run(|| bineval_loader::load(input, &options, &checking))?;
+        self.classes.check_merge(&provenance.classes)?;
+        if is_read_twice {
+            options.cancellation = Cancellation::default();
+            self.counts.add(setup, |aggregator| {
+                let counting = EachBatch { setup, take: |rows: KeyedRows| aggregator.add_rows(rows) };
+                setup.runtime.run(|| bineval_loader::load(input, &options, &counting)).map(drop)
+            })?;
+        } else {
+            self.add_staged(staged, shape, setup)?;
+        }
+        Ok((summary.rows_dropped, provenance.classes))
     }
 }
 

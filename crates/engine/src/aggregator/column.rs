@@ -90,6 +90,10 @@ impl ScoreColumn {
         Ok(row_counts.rows())
     }
 
+    pub(super) fn flush_slices(&mut self) -> Result<(), Error> {
+        self.slices.as_mut().map_or(Ok(()), SliceStore::flush)
+    }
+
     /// A large slice or user gets a tally of its own, for which the whole population's may have to spill.
     pub(super) fn make_room_for_groups(&mut self, setup: &Setup) -> Result<(), Error> {
         if (self.slices.is_some() || self.users.is_some() || self.clustered.is_some())
@@ -163,7 +167,6 @@ impl ScoreColumn {
         })?)
     }
 
-    #[cfg(feature = "loader")]
     pub(super) fn save_slices(
         &mut self,
         writer: &mut Writer<impl Write + Send>,

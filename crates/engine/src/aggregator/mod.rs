@@ -9,6 +9,7 @@ mod deferred;
 mod joint;
 mod kept;
 mod pairs;
+mod reuse;
 mod scores;
 mod setup;
 mod slices;
@@ -46,7 +47,8 @@ pub(crate) struct Aggregator<S = ScoreStore> {
     pub(crate) setup: Setup,
     store: S,
     rows: AtomicU64,
-    _buffers: Reservation,
+    /// `None` while it is idle.
+    buffers: Option<Reservation>,
     /// It grows as slices are met, so that rows spill in time to leave room for them.
     results: Reservation,
 }
@@ -69,7 +71,7 @@ impl<S: Store> Aggregator<S> {
         Ok(Self {
             store: S::new(&setup)?,
             rows: AtomicU64::new(0),
-            _buffers: setup.runtime.reserve_buffers(&setup.job),
+            buffers: Some(setup.runtime.reserve_buffers(&setup.job)),
             results: setup.runtime.memory.reserve(Consumer::Unspillable, 0),
             setup,
         })

@@ -90,7 +90,7 @@ impl ScoreStore {
     }
 
     /// Those that take rows as they come.
-    fn live_columns(&mut self) -> &mut [ScoreColumn] {
+    pub(super) fn live_columns(&mut self) -> &mut [ScoreColumn] {
         match &mut self.0 {
             Layout::Counted(columns) => columns,
             Layout::Deferred(_) => &mut [],
@@ -144,17 +144,6 @@ impl Aggregator {
         })
     }
 
-    /// Adds the rows of `other`, which keeps them too. Both are of one score and no slices, as accumulators are.
-    pub(crate) fn merge(&mut self, other: &mut Self) -> Result<(), Error> {
-        let mut columns = self.store.live_columns().iter_mut().zip(other.store.live_columns());
-        let merge = |(ours, theirs): (&mut ScoreColumn, &mut ScoreColumn)| {
-            ours.whole.flush()?.merge(theirs.whole.flush()?)
-        };
-        self.setup.runtime.run(|| columns.try_for_each(merge))?;
-        self.note_rows(other.rows());
-        Ok(())
-    }
-
     /// What `answer` makes of each score and slice, in the order of a report.
     pub(crate) fn answers<T: Send>(
         &mut self,
@@ -202,7 +191,6 @@ impl Aggregator {
     }
 
     /// Slices are written by the threads that gather them, so `output` must be `Send`.
-    #[cfg(feature = "loader")]
     pub(crate) fn save(&mut self, output: impl Write + Send, origin: Origin) -> Result<(), Error> {
         self.save_each_column(output, origin, |column, writer, score, setup| {
             column.save_whole(writer, score, setup)?;

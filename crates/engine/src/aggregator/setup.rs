@@ -26,16 +26,21 @@ pub(crate) struct Setup {
 
 impl Setup {
     pub(crate) fn new(job: Job, context: &RunContext) -> Result<Self, Error> {
-        Ok(Self {
-            runtime: Arc::new(Runtime::open(&job, context)?),
+        let runtime = Arc::new(Runtime::open(&job, context)?);
+        Ok(Self { cancellation: context.cancellation.clone(), ..Self::on(runtime, job) })
+    }
+
+    pub(crate) fn on(runtime: Arc<Runtime>, job: Job) -> Self {
+        Self {
+            runtime,
             slice_index: Arc::new(SliceIndex::new(job.request.columns.max_slices)),
-            cancellation: context.cancellation.clone(),
+            cancellation: Cancellation::default(),
             has_few_rows: false,
             has_chosen_slicings: job.has_slices() || job.request.columns.no_slices,
             #[cfg(feature = "loader")]
             joint_rows: None,
             job: Arc::new(job),
-        })
+        }
     }
 
     /// For a run of just so many rows.

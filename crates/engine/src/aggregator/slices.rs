@@ -52,6 +52,14 @@ impl SliceStore {
         }
     }
 
+    /// Frees the buffers of the CPU's threads.
+    pub(super) fn flush(&mut self) -> Result<(), Error> {
+        Ok(match self {
+            Self::Exact(slices) => slices.flush(),
+            Self::Binned(slices, _) => slices.flush(),
+        }?)
+    }
+
     /// What `work` makes of each slice's number and counts, in no order. `whole` has the column's row counts.
     pub(super) fn map<T: Send>(
         &mut self,

@@ -17,6 +17,10 @@ impl Counter for ExactCounter {
         Ok(bineval_cpu::load_section(reader, row_counts, self.shared_tally(), thread_pool, cancellation)?)
     }
 
+    fn spill_if_needed(&self) -> Result<(), Error> {
+        Ok(self.shared_tally().spill_if_needed()?)
+    }
+
     fn flush(&mut self) -> Result<Counts<'_>, Error> {
         Ok(Counts::Exact(self.tally()))
     }

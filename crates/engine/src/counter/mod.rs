@@ -33,6 +33,11 @@ pub(crate) trait Counter: Send + Sync {
     /// Takes counts that were made by the same method.
     fn add_saved(&self, section: SavedSection) -> Result<(), Error>;
 
+    /// Gives memory back if it holds more than its share of a full pool. It uses only the calling thread.
+    fn spill_if_needed(&self) -> Result<(), Error> {
+        Ok(())
+    }
+
     /// Gathers the rows that are still in buffers or on a device, and gives the counts of all the rows so far.
     fn flush(&mut self) -> Result<Counts<'_>, Error>;
 }

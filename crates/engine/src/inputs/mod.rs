@@ -4,7 +4,9 @@ mod read;
 mod samples;
 mod sink;
 
-pub use bineval_loader::{Input, MemoryTable, columns_among};
+pub use bineval_loader::{
+    ArrowStream, Batches, Borrowed, Input, MemoryColumn, MemoryTable, columns_among, take_arrow_array,
+};
 use bineval_model::parameter::POINTS;
 use bineval_model::{Choice, Comparison, Curve, CurveKind, Error, Goal, Report, Request, Target, Unworded};
 
@@ -57,12 +59,17 @@ pub fn trace_curves(
     context: &RunContext,
 ) -> Result<Unworded<Report<Curve>>, Error> {
     let job = check(request, Purpose::Sweep)?;
-    if most_points.is_some_and(|most| most < 2) {
-        return Err(usage_error(format!("{POINTS} must be at least 2, for the two ends of a curve")));
-    }
+    check_points(most_points)?;
     let (mut aggregator, read) = read::<ScoreStore>(input, job, context)?;
     let results = aggregator.curves(kind, most_points)?;
     read.save_and_report(aggregator, results)
+}
+
+pub(crate) fn check_points(most_points: Option<usize>) -> Result<(), Error> {
+    match most_points {
+        Some(..2) => Err(usage_error(format!("{POINTS} must be at least 2, for the two ends of a curve"))),
+        _ => Ok(()),
+    }
 }
 
 pub(crate) fn check(request: Request, purpose: Purpose) -> Result<Job, Error> {

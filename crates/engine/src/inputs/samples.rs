@@ -33,8 +33,9 @@ pub(super) fn compare(
     let own_paths = Input::Paths(job.request.columns.against.clone());
     let shares_input = own_paths.paths().is_empty();
     let against = if shares_input { input } else { &own_paths };
-    if [input, against].iter().all(|input| input.paths().iter().any(|path| path == "-")) {
-        return Err(usage_error("standard input can be read only once, so it cannot hold both samples"));
+    if input.is_read_once() && against.is_read_once() && (shares_input || !input.paths().is_empty()) {
+        let source = if input.paths().is_empty() { "this stream" } else { "standard input" };
+        return Err(usage_error(format!("{source} can be read only once, so it cannot hold both samples")));
     }
     let setup = Setup::new(job, context)?;
     let joint_scores = if setup.job.has_clusters() { setup.job.head.scores.len() } else { 0 };
@@ -127,7 +128,7 @@ fn check_apart(
     ledger.add(0, &baseline.provenance.readings);
     let Setup { job, runtime, cancellation, .. } = &candidate.setup;
     let shares_input = job.request.columns.against.is_empty();
-    let shares_table = shares_input && matches!(input, Input::Table(_));
+    let shares_table = shares_input && input.paths().is_empty();
     if !shares_table && ledger.overlapping_input(&candidate.provenance.readings).is_none() {
         return Ok(());
     }

@@ -2,6 +2,7 @@
 
 mod arrow;
 mod bits;
+mod borrowed;
 mod cell;
 mod column;
 mod dates;
@@ -20,6 +21,7 @@ mod text_lists;
 
 pub(crate) use arrow::UUID_EXTENSION;
 pub(crate) use bits::BITS;
+pub use borrowed::Borrowed;
 pub(crate) use cell::Cell;
 pub(crate) use column::Column;
 pub(crate) use dates::{parse_instant, parse_month, starts_with_date};

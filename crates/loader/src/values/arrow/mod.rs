@@ -149,7 +149,14 @@ fn primitives<'a, T: NativeType>(
     plain: fn(&'a [T]) -> Plain<'a>,
     cell: impl Fn(T) -> Cell<'a> + Copy + 'a,
 ) -> Result<Column<'a>, Fault> {
-    let values = downcast::<PrimitiveArray<T>>(array)?.values().as_slice();
+    Ok(numbers(downcast::<PrimitiveArray<T>>(array)?.values(), plain, cell))
+}
+
+pub(super) fn numbers<'a, T: NativeType>(
+    values: &'a [T],
+    plain: fn(&'a [T]) -> Plain<'a>,
+    cell: impl Fn(T) -> Cell<'a> + Copy + 'a,
+) -> Column<'a> {
     let as_float = move |&value: &T| match cell(value) {
         Cell::Integer(value) => i64::try_from(value).map_or(f64::NAN, |value| value as f64),
         Cell::F32(value) => value.into(),
@@ -164,7 +171,7 @@ fn primitives<'a, T: NativeType>(
         bytes[..size_of::<T>()].copy_from_slice(values[row].to_le_bytes().as_ref());
         u128::from_le_bytes(bytes)
     };
-    Ok(if size_of::<T>() < 16 { column.stamped(bits) } else { column })
+    if size_of::<T>() < 16 { column.stamped(bits) } else { column }
 }
 
 fn converted<'a, T: NativeType>(
@@ -182,7 +189,7 @@ fn stored_as<'a, T: NativeType>(
     Ok(Column { stored: stored(downcast::<PrimitiveArray<T>>(array)?.values()), ..column })
 }
 
-fn integer<'a, T: Into<i128>>(value: T) -> Cell<'a> {
+pub(super) fn integer<'a, T: Into<i128>>(value: T) -> Cell<'a> {
     Cell::Integer(value.into())
 }
 
