@@ -50,7 +50,10 @@ def test_text_that_looks_like_a_flag_stays_as_it_is(tmp_path):
 
 
 def test_every_hinted_keyword_is_a_field_of_the_request():
-    assert _options.ReadingFiles.__optional_keys__ - json.loads(_native.DEFAULT_REQUEST).keys() == {"html", "output"}
+    assert _options.ReadingFiles.__optional_keys__ - json.loads(_native.DEFAULT_REQUEST).keys() == {
+        "html",
+        "output",
+    }
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems need names in Unicode")

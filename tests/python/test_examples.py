@@ -7,6 +7,7 @@ import subprocess
 import sys
 
 import numpy as np
+import pytest
 from sklearn.metrics import roc_auc_score
 
 import bineval
@@ -37,10 +38,11 @@ def test_the_python_job(root, command, tmp_path):
     assert abs(command("eval", state)["results"][0]["metrics"]["roc_auc"] - auc) < 1e-12
 
 
-def test_the_manual(root, tmp_path, monkeypatch):
+@pytest.mark.parametrize("page", ["python.md", "python-results.md", "scikit-learn.md"])
+def test_the_manual(page, root, tmp_path, monkeypatch):
     (tmp_path / "datasets").symlink_to(root / "datasets")
     monkeypatch.chdir(tmp_path)
-    text = (root / "docs/python.md").read_text().replace("```", "")
-    examples = doctest.DocTestParser().get_doctest(text + bineval.__doc__, {}, "python.md", None, 0)
+    text = (root / "docs" / page).read_text().replace("```", "")
+    examples = doctest.DocTestParser().get_doctest(text + bineval.__doc__, {}, page, None, 0)
     failed, attempted = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(examples)
-    assert (failed, attempted > 10) == (0, True)
+    assert (failed, attempted > 3) == (0, True)

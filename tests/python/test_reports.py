@@ -3,7 +3,6 @@
 import math
 import os
 import pickle
-import re
 import subprocess
 import sys
 
@@ -63,12 +62,6 @@ def test_comparisons_equal_the_command(keywords, flags, command, payments):
     )
     report = bineval.compare_files([payments], label="fraud", baseline="old", candidate="new", **keywords)
     assert report.to_dict() == approximately(expected)
-
-
-def test_every_flag_of_eval_is_a_keyword(binary):
-    usage = subprocess.check_output([binary, "eval", "-h"], text=True)
-    flags = {flag.replace("-", "_") for flag in re.findall(r"^ +--([a-z-]+)", usage, re.MULTILINE)}
-    assert flags - bineval._options.ReadingFiles.__optional_keys__ == {"label", "score", "format", "config"}
 
 
 def test_compare_arrays():

@@ -88,10 +88,6 @@ impl Curve {
             extension.is_none_or(|extension| extension.eq_ignore_ascii_case("svg")),
             "--plot writes SVG, so name a .svg file"
         );
-        ensure!(
-            self.at.is_empty() || self.kind != CurveKind::Calibration,
-            "a calibration curve has no thresholds for --at to mark"
-        );
         let mut request = Request::default();
         let input = self.input.fill(&mut request);
         self.scores.fill(&mut request);

@@ -6,7 +6,6 @@ use anyhow::{Result, bail};
 use bineval_engine::inputs;
 use bineval_model::{Goal, Request};
 use bineval_outputs::OutputFiles;
-use bineval_render::Choices;
 use bineval_render::output::Format;
 use clap::{ArgGroup, Args};
 
@@ -61,7 +60,7 @@ pub(crate) struct Threshold {
 
 impl Threshold {
     pub(crate) fn run(self) -> Result<()> {
-        let (goal, in_words) = self.goal()?;
+        let goal = self.goal()?;
         let mut request = Request::default();
         let input = self.input.fill(&mut request);
         self.scores.fill(&mut request);
@@ -70,24 +69,15 @@ impl Threshold {
 
         let files = OutputFiles::begin(&self.output, None, input.paths(), &mut request)?;
         let report = inputs::find_thresholds(&input, request.clone(), &goal, &Bar::context())?;
-        steps::conclude(
-            Choices { report: steps::receive(report), goal: in_words },
-            files,
-            self.format,
-            &request,
-        )
+        steps::conclude(steps::receive(report), files, self.format, &request)
     }
 
-    /// For the library, and in words.
-    fn goal(&self) -> Result<(Goal, String)> {
-        let (mut goal, mut in_words) = match (&self.maximize, &self.minimize) {
-            (Some(name), _) => (Goal::maximize(name), format!("highest {name}")),
-            (_, Some(name)) => (Goal::minimize(name), format!("lowest {name}")),
+    fn goal(&self) -> Result<Goal> {
+        let mut goal = match (&self.maximize, &self.minimize) {
+            (Some(name), _) => Goal::maximize(name),
+            (_, Some(name)) => Goal::minimize(name),
             (None, None) => bail!("give --maximize or --minimize"),
         };
-        if !self.subject_to.is_empty() {
-            in_words += &format!(" with {}", self.subject_to.join(" and "));
-        }
         goal = self.subject_to.iter().fold(goal, Goal::subject_to);
         if let Some(cost) = self.cost_fp {
             goal = goal.cost_fp(cost);
@@ -95,6 +85,6 @@ impl Threshold {
         if let Some(cost) = self.cost_fn {
             goal = goal.cost_fn(cost);
         }
-        Ok((goal, in_words))
+        Ok(goal)
     }
 }

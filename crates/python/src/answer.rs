@@ -1,63 +1,26 @@
 //! The engine's report, which is written out in a format only when Python asks for that.
 
-use bineval_model::{
-    Comparison, CurveKind, CurvePoint, Evaluation, Gated, Interface, Plots, Report, Unworded, Worded,
-    curve_point, raw_point,
-};
-use bineval_render::output::{self, Format, Printable};
+use bineval_model::{Error, Interface, Plots, Report, Unworded};
+use bineval_render::files::Savable;
+use bineval_render::output::{self, Format};
 use pyo3::prelude::*;
 
-use crate::buffer::Doubles;
-use crate::errors::data_error;
-
-/// The name of its kind, and its named columns.
-type Curve = (&'static str, Vec<(&'static str, Doubles)>);
+use crate::answerable::Answerable;
+use crate::curves::{self, CurveColumns};
+use crate::errors::{data_error, raised};
 
 #[pyclass(frozen, module = "bineval._native")]
 pub(crate) struct Answer(Box<dyn AnyReport>);
 
-/// A kind of result that Python can ask for.
-pub(crate) trait Answerable:
-    Gated + Worded + Clone + serde::Serialize + Send + Sync + 'static
-{
-    fn evaluations(&self) -> Vec<&Evaluation>;
-
-    fn write(report: &Report<Self>, format: Format) -> Result<String, String>;
-}
-
-impl Answerable for Evaluation {
-    fn evaluations(&self) -> Vec<&Evaluation> {
-        vec![self]
-    }
-
-    fn write(report: &Report, format: Format) -> Result<String, String> {
-        written(report, format)
-    }
-}
-
-impl Answerable for Comparison {
-    fn evaluations(&self) -> Vec<&Evaluation> {
-        vec![&self.baseline, &self.candidate]
-    }
-
-    fn write(report: &Report<Self>, format: Format) -> Result<String, String> {
-        written(report, format)
-    }
-}
-
-fn written(report: &impl Printable, format: Format) -> Result<String, String> {
-    let mut bytes = Vec::new();
-    output::write(report, format, 1, &mut bytes).map_err(|error| format!("{error:#}"))?;
-    String::from_utf8(bytes).map_err(|error| error.to_string())
-}
-
-/// A report of either kind of result, since a Python class cannot be generic.
+/// A report of any kind of result, since a Python class cannot be generic.
 trait AnyReport: Send + Sync {
-    fn json(&self, interface: Interface) -> serde_json::Result<String>;
+    fn outline(&self) -> serde_json::Result<String>;
+    fn command_json(&self) -> serde_json::Result<String>;
     fn write(&self, format: Format) -> Result<String, String>;
     fn failed_past_top(&self) -> serde_json::Result<String>;
     fn warnings(&self) -> Vec<String>;
     fn plots(&self) -> Vec<&Plots>;
+    fn points(&self, index: usize) -> Result<CurveColumns, Error>;
 }
 
 pub(crate) struct KeptReport<T> {
@@ -71,21 +34,27 @@ impl<T: Answerable> KeptReport<T> {
     }
 }
 
-impl<T: Answerable> AnyReport for KeptReport<T> {
-    fn json(&self, interface: Interface) -> serde_json::Result<String> {
-        match interface {
-            Interface::Python => serde_json::to_string(&self.in_python_terms),
-            _ => serde_json::to_string(&self.unworded.clone().worded_for(interface)),
-        }
+impl<T: Answerable> AnyReport for KeptReport<T>
+where
+    Report<T>: Savable,
+{
+    fn outline(&self) -> serde_json::Result<String> {
+        T::outline(&self.in_python_terms)
+    }
+
+    fn command_json(&self) -> serde_json::Result<String> {
+        serde_json::to_string(&self.unworded.clone().worded_for(Interface::Shell))
     }
 
     fn write(&self, format: Format) -> Result<String, String> {
-        T::write(&self.in_python_terms, format)
+        let mut bytes = Vec::new();
+        output::write(&self.in_python_terms, format, 1, &mut bytes).map_err(|error| format!("{error:#}"))?;
+        String::from_utf8(bytes).map_err(|error| error.to_string())
     }
 
     fn failed_past_top(&self) -> serde_json::Result<String> {
-        let fails = |result: &&T| result.verdicts().iter().any(|verdict| !verdict.passed);
-        serde_json::to_string(&Vec::from_iter(self.in_python_terms.past_top.iter().filter(fails)))
+        let cut = self.in_python_terms.past_top.iter();
+        serde_json::to_string(&Vec::from_iter(cut.filter(|result| result.fails_a_gate())))
     }
 
     fn warnings(&self) -> Vec<String> {
@@ -95,29 +64,41 @@ impl<T: Answerable> AnyReport for KeptReport<T> {
     fn plots(&self) -> Vec<&Plots> {
         self.in_python_terms.results.iter().flat_map(T::evaluations).filter_map(Plots::of).collect()
     }
+
+    fn points(&self, index: usize) -> Result<CurveColumns, Error> {
+        let curve = self.in_python_terms.results.get(index).and_then(T::as_curve);
+        curve.map_or(Ok(Vec::new()), curves::of_curve)
+    }
 }
 
-impl<T: Answerable> From<KeptReport<T>> for Answer {
+impl<T: Answerable> From<KeptReport<T>> for Answer
+where
+    Report<T>: Savable,
+{
     fn from(report: KeptReport<T>) -> Self {
         Self(Box::new(report))
     }
 }
 
 impl Answer {
-    pub(crate) fn new<T: Answerable>(unworded: Unworded<Report<T>>) -> Self {
+    pub(crate) fn new<T: Answerable>(unworded: Unworded<Report<T>>) -> Self
+    where
+        Report<T>: Savable,
+    {
         KeptReport::new(unworded).into()
     }
 }
 
 #[pymethods]
 impl Answer {
+    /// The JSON that attributes are made from. It leaves out the points of curves.
     fn json(&self) -> PyResult<String> {
-        self.0.json(Interface::Python).map_err(data_error)
+        self.0.outline().map_err(data_error)
     }
 
-    /// The same with its sentences in the shell's terms, as the command prints it.
+    /// All of it, with its sentences in the shell's terms, as the command prints it.
     fn command_json(&self) -> PyResult<String> {
-        self.0.json(Interface::Shell).map_err(data_error)
+        self.0.command_json().map_err(data_error)
     }
 
     /// The results that `top` cut from the JSON, and that fail a gate.
@@ -138,34 +119,12 @@ impl Answer {
     }
 
     /// Those of the whole population that has this place in the report, or none if they were not kept.
-    fn curves(&self, place: usize) -> Vec<Curve> {
-        self.0.plots().get(place).map_or_else(Vec::new, |plots| curves(plots))
+    fn curves(&self, place: usize) -> Vec<(&'static str, CurveColumns)> {
+        self.0.plots().get(place).map_or_else(Vec::new, |plots| curves::of_plots(plots))
     }
-}
 
-fn curves(plots: &Plots) -> Vec<Curve> {
-    let swept = |kind| {
-        // The first point flags nothing, and so has no precision.
-        let points = plots.points.iter().skip(usize::from(kind == CurveKind::Pr));
-        columns(kind, points.map(|point| curve_point(kind, raw_point(kind, point))))
-    };
-    vec![
-        ("roc", swept(CurveKind::Roc)),
-        ("pr", swept(CurveKind::Pr)),
-        ("det", swept(CurveKind::Det)),
-        ("gains", swept(CurveKind::Gains)),
-        ("calibration", columns(CurveKind::Calibration, plots.calibration.iter().copied())),
-    ]
-}
-
-fn columns(kind: CurveKind, points: impl Iterator<Item = CurvePoint>) -> Vec<(&'static str, Doubles)> {
-    let names = ["threshold"].iter().chain(kind.columns());
-    let mut columns: Vec<_> = names.map(|&name| (name, Doubles::default())).collect();
-    for point in points {
-        let values = point.values().map(|(_, value)| value.unwrap_or(f64::NAN));
-        for ((_, column), value) in columns.iter_mut().zip([point.threshold].into_iter().chain(values)) {
-            column.0.push(value);
-        }
+    /// Those of the result with this index, in a report of curves.
+    fn points(&self, py: Python, index: usize) -> PyResult<CurveColumns> {
+        py.detach(|| self.0.points(index)).map_err(raised)
     }
-    columns
 }

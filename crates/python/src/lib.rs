@@ -2,12 +2,15 @@
 
 mod accumulator;
 mod answer;
+mod answerable;
 mod buffer;
 mod columns;
+mod curves;
 mod errors;
 mod request;
 mod scikit_learn;
 mod spark;
+mod sweeps;
 mod work;
 
 use std::ffi::OsString;
@@ -44,5 +47,7 @@ fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_class::<spark::SparkCounts>()?;
     module.add_class::<spark::SparkJob>()?;
     module.add_class::<spark::SparkRouter>()?;
+    module.add_class::<sweeps::Goal>()?;
+    module.add_class::<sweeps::Tracing>()?;
     module.add_class::<scikit_learn::ScoredRows>()
 }

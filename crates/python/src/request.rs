@@ -1,4 +1,4 @@
-//! A request from Python's keywords, and the two questions that it can ask of files or columns.
+//! A request from Python's keywords, and the four questions that it can ask of files or columns.
 
 use std::path::PathBuf;
 
@@ -11,9 +11,11 @@ use bineval_render::files::Savable;
 use pyo3::prelude::*;
 use serde_json::{Map, Value};
 
-use crate::answer::{Answer, Answerable, KeptReport};
+use crate::answer::{Answer, KeptReport};
+use crate::answerable::Answerable;
 use crate::columns::Column;
 use crate::errors::{raised, usage_error};
+use crate::sweeps::{Goal, Tracing};
 use crate::work::{self, Wait};
 
 pub(crate) type Columns<'py> = Vec<(String, Bound<'py, Column>)>;
@@ -61,9 +63,35 @@ impl Request {
     ) -> PyResult<Answer> {
         self.ask(py, source.into(), html, output, inputs::compare)
     }
-}
 
-type Question<T> = fn(&Input, bineval_model::Request, &RunContext) -> Result<Unworded<Report<T>>, Error>;
+    fn threshold(
+        &self,
+        py: Python,
+        source: Source,
+        picture: Option<PathBuf>,
+        output: Vec<PathBuf>,
+        goal: &Goal,
+    ) -> PyResult<Answer> {
+        let goal = goal.0.clone();
+        self.ask(py, source.into(), picture, output, move |input, request, context| {
+            inputs::find_thresholds(input, request, &goal, context)
+        })
+    }
+
+    fn curve(
+        &self,
+        py: Python,
+        source: Source,
+        picture: Option<PathBuf>,
+        output: Vec<PathBuf>,
+        tracing: &Tracing,
+    ) -> PyResult<Answer> {
+        let Tracing { kind, most_points } = *tracing;
+        self.ask(py, source.into(), picture, output, move |input, request, context| {
+            inputs::trace_curves(input, request, kind, most_points, context)
+        })
+    }
+}
 
 impl Request {
     fn ask<T: Answerable>(
@@ -72,7 +100,9 @@ impl Request {
         input: Input,
         html: Option<PathBuf>,
         output: Vec<PathBuf>,
-        question: Question<T>,
+        question: impl FnOnce(&Input, bineval_model::Request, &RunContext) -> Result<Unworded<Report<T>>, Error>
+        + Send
+        + 'static,
     ) -> PyResult<Answer>
     where
         Report<T>: Savable,

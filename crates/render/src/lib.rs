@@ -10,4 +10,3 @@ mod plots;
 mod views;
 
 pub use plots::{compare_page, curve_svg, eval_page};
-pub use views::Choices;

@@ -129,6 +129,7 @@ fn merged_question(ours: &Question, theirs: &Question) -> Result<Question, Error
         logits: ours.logits,
         lower_is_positive: ours.lower_is_positive.clone(),
         plots: ours.plots,
+        goal: None,
         // An accumulator has no groups or slices for these to apply to.
         gauc_weight: ours.gauc_weight,
         require_each_slice: ours.require_each_slice,

@@ -5,7 +5,7 @@ mod samples;
 mod sink;
 
 pub use bineval_loader::{Input, MemoryTable, columns_among};
-use bineval_model::parameter::POINTS;
+use bineval_model::parameter::{AT, POINTS};
 use bineval_model::{Choice, Comparison, Curve, CurveKind, Error, Goal, Report, Request, Target, Unworded};
 
 pub(crate) use self::read::no_rows;
@@ -40,7 +40,7 @@ pub fn find_thresholds(
     goal: &Goal,
     context: &RunContext,
 ) -> Result<Unworded<Report<Choice>>, Error> {
-    request.question.take_costs(goal);
+    request.question.take_goal(goal);
     let job = check(request, Purpose::Sweep)?;
     let target = Target::new(goal, &job.settings)?;
     let (mut aggregator, read) = read::<ScoreStore>(input, job, context)?;
@@ -56,6 +56,9 @@ pub fn trace_curves(
     most_points: Option<usize>,
     context: &RunContext,
 ) -> Result<Unworded<Report<Curve>>, Error> {
+    if kind == CurveKind::Calibration && !request.question.at.is_empty() {
+        return Err(usage_error(format!("a calibration curve has no thresholds for {AT} to mark")));
+    }
     let job = check(request, Purpose::Sweep)?;
     if most_points.is_some_and(|most| most < 2) {
         return Err(usage_error(format!("{POINTS} must be at least 2, for the two ends of a curve")));

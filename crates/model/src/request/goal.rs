@@ -50,11 +50,20 @@ impl Goal {
         self.cost_fn = Some(cost);
         self
     }
+
+    fn in_words(&self) -> String {
+        let objective = format!("{} {}", if self.minimize { "lowest" } else { "highest" }, self.objective);
+        match self.constraints.is_empty() {
+            true => objective,
+            false => format!("{objective} with {}", self.constraints.join(" and ")),
+        }
+    }
 }
 
 impl super::Question {
-    /// A goal's costs are those of every point.
-    pub fn take_costs(&mut self, goal: &Goal) {
+    /// A goal's costs are those of every point, and its words head the report.
+    pub fn take_goal(&mut self, goal: &Goal) {
+        self.goal = Some(goal.in_words());
         self.cost_fp = goal.cost_fp.or(self.cost_fp);
         self.cost_fn = goal.cost_fn.or(self.cost_fn);
     }

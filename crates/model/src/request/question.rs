@@ -50,6 +50,9 @@ pub struct Question {
     /// Whether results of whole populations keep the points that pictures are drawn from.
     #[serde(rename = "curves")]
     pub plots: bool,
+    /// That of a search for a threshold, such as `highest recall with precision>=0.9`. It is no keyword.
+    #[serde(skip)]
+    pub goal: Option<String>,
 }
 
 /// What a row's weight means. Only confidence intervals depend on it.

@@ -8,14 +8,27 @@
 from bineval import metrics
 from bineval._accumulator import Accumulator
 from bineval._errors import DataError, DeviceError, Error, NotFoundError, ResourceError, UsageError
-from bineval._evaluate import compare, compare_files, evaluate, evaluate_files
+from bineval._evaluate import (
+    compare,
+    compare_files,
+    curve,
+    curve_files,
+    evaluate,
+    evaluate_files,
+    threshold,
+    threshold_files,
+)
 from bineval._native import __version__
 from bineval._report import Comparison, ComparisonReport, Report, Result
+from bineval._sweep_reports import Choice, Curve, CurveReport, ThresholdReport
 
 __all__ = [
     "Accumulator",
+    "Choice",
     "Comparison",
     "ComparisonReport",
+    "Curve",
+    "CurveReport",
     "DataError",
     "DeviceError",
     "Error",
@@ -23,11 +36,16 @@ __all__ = [
     "Report",
     "ResourceError",
     "Result",
+    "ThresholdReport",
     "UsageError",
     "__version__",
     "compare",
     "compare_files",
+    "curve",
+    "curve_files",
     "evaluate",
     "evaluate_files",
     "metrics",
+    "threshold",
+    "threshold_files",
 ]

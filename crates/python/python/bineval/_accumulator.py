@@ -6,7 +6,7 @@ from typing import Any, Self, Unpack
 from bineval import _columns, _native, _options
 from bineval._errors import UsageError
 from bineval._evaluate import tabulated
-from bineval._options import Counting, FilePath
+from bineval._keywords import Counting, FilePath
 from bineval._report import Report
 
 # The engine finds the other conflicts. For these it cannot tell a default from a value that was given.

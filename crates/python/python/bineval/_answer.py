@@ -12,7 +12,10 @@ _Curves: TypeAlias = list[tuple[str, list[tuple[str, bytearray]]]]
 class SavedAnswer:
     """Every format of an answer, written out."""
 
-    def __init__(self, texts: dict[str, str], curves: list[_Curves]) -> None:
+    def __init__(
+        self, texts: dict[str, str], curves: list[_Curves], points: list[list[tuple[str, bytearray]]]
+    ) -> None:
+        self._points = points
         self._texts = texts
         self._curves = curves
 
@@ -31,6 +34,9 @@ class SavedAnswer:
     def html(self) -> str:
         return self._texts["html"]
 
+    def points(self, index: int) -> list[tuple[str, bytearray]]:
+        return self._points[index]
+
     def curves(self, place: int) -> _Curves:
         return self._curves[place] if place < len(self._curves) else []
 
@@ -42,7 +48,11 @@ def _reduce(answer: _native.Answer) -> tuple[Any, ...]:
     texts = {
         name: getattr(answer, name)() for name in ("json", "command_json", "failed_past_top", "text", "html")
     }
-    return SavedAnswer, (texts, list(takewhile(bool, map(answer.curves, count()))))
+    return SavedAnswer, (
+        texts,
+        list(takewhile(bool, map(answer.curves, count()))),
+        list(takewhile(bool, map(answer.points, count()))),
+    )
 
 
 copyreg.pickle(_native.Answer, _reduce)

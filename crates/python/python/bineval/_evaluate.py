@@ -3,11 +3,23 @@
 from collections.abc import Iterable, Mapping
 from typing import Any, Unpack
 
-from bineval import _columns, _options
+from bineval import _columns, _options, _sweeps
 from bineval._errors import UsageError
-from bineval._native import Answer
-from bineval._options import FilePath, Reading, ReadingFiles
+from bineval._keywords import (
+    CompareFilesOptions,
+    CompareOptions,
+    CurveFilesOptions,
+    CurveKind,
+    CurveOptions,
+    EvaluateFilesOptions,
+    EvaluateOptions,
+    FilePath,
+    ThresholdFilesOptions,
+    ThresholdOptions,
+)
+from bineval._native import Answer, Goal, Tracing
 from bineval._report import ComparisonReport, Report
+from bineval._sweep_reports import CurveReport, ThresholdReport
 
 
 def evaluate(
@@ -19,7 +31,7 @@ def evaluate(
     gauc: Any = None,
     cluster: Any = None,
     data: Any = None,
-    **options: Unpack[Reading],
+    **options: Unpack[EvaluateOptions],
 ) -> Report:
     """Every metric of rows in memory. The other keywords are the flags of `bineval eval`.
 
@@ -27,7 +39,7 @@ def evaluate(
     mappings from names to columns. With `data`, a data frame, columns are named as in `evaluate_files`.
     `cluster` is the column of the units that intervals take as independent, such as users.
     """
-    _options.check(options, Reading)
+    _options.check(options, EvaluateOptions)
     roles = {
         "label": y_true,
         "score": y_score,
@@ -51,14 +63,14 @@ def compare(
     gauc: Any = None,
     cluster: Any = None,
     data: Any = None,
-    **options: Unpack[Reading],
+    **options: Unpack[CompareOptions],
 ) -> ComparisonReport:
     """Models on the same rows in memory: paired differences with intervals. Columns are as in `evaluate`.
 
     `candidate` may be a mapping from names to columns, or with `data` a list of names. For one model on two
     samples, give `score` and `against_where` or `against`, in place of `baseline` and `candidate`.
     """
-    _options.check(options, Reading)
+    _options.check(options, CompareOptions)
     _check_models(baseline, candidate, score, options)
     if baseline is None:
         if score is None:
@@ -83,17 +95,57 @@ def compare(
     return ComparisonReport(_ask("compare", {**roles, **options}, data=data))
 
 
+def threshold(
+    y_true: Any,
+    y_score: Any,
+    sample_weight: Any = None,
+    *,
+    by: Any = None,
+    data: Any = None,
+    **options: Unpack[ThresholdOptions],
+) -> ThresholdReport:
+    """The best of all observed scores as a threshold, for each score and slice, as `bineval threshold`.
+
+    Give `maximize` or `minimize`. Columns are as in `evaluate`.
+    """
+    _options.check(options, ThresholdOptions)
+    data, roles = _table_and_names(
+        data, {"label": y_true, "score": y_score, "weight": sample_weight, "by": by}
+    )
+    keywords = {**roles, **options}
+    return ThresholdReport(_ask("threshold", keywords, data=data, sweep=_sweeps.take_goal(keywords)))
+
+
+def curve(
+    kind: CurveKind,
+    y_true: Any,
+    y_score: Any,
+    sample_weight: Any = None,
+    *,
+    by: Any = None,
+    data: Any = None,
+    **options: Unpack[CurveOptions],
+) -> CurveReport:
+    """The true points of a curve, for each score and slice, as `bineval curve`. Columns are as in `evaluate`."""
+    _options.check(options, CurveOptions)
+    data, roles = _table_and_names(
+        data, {"label": y_true, "score": y_score, "weight": sample_weight, "by": by}
+    )
+    keywords = {**roles, **options}
+    return CurveReport(_ask("curve", keywords, data=data, sweep=_sweeps.take_tracing(kind, keywords)))
+
+
 def evaluate_files(
     inputs: FilePath | Iterable[FilePath],
     *,
     label: str | None = None,
     score: str | Iterable[str] | None = None,
     config: FilePath | None = None,
-    **options: Unpack[ReadingFiles],
+    **options: Unpack[EvaluateFilesOptions],
 ) -> Report:
     """Every metric, from one streaming read of files, folders, globs and saved states, as `bineval eval`."""
-    _options.check(options, ReadingFiles)
-    keywords = _options.with_config(config, {"label": label, "score": score, **options})
+    _options.check(options, EvaluateFilesOptions)
+    keywords = _options.with_config(config, {"label": label, "score": score, **options}, EvaluateFilesOptions)
     return Report(_ask("evaluate", keywords, _options.paths(inputs)))
 
 
@@ -105,19 +157,52 @@ def compare_files(
     candidate: str | Iterable[str] | None = None,
     score: str | Iterable[str] | None = None,
     config: FilePath | None = None,
-    **options: Unpack[ReadingFiles],
+    **options: Unpack[CompareFilesOptions],
 ) -> ComparisonReport:
     """As `bineval compare`: each `candidate` against `baseline`, or `score` on two samples.
 
     The baseline's sample is named by `against`, `against_where` or both.
     """
-    _options.check(options, ReadingFiles)
+    _options.check(options, CompareFilesOptions)
     models = {"baseline": baseline, "candidate": candidate, "score": score}
-    keywords = _options.with_config(config, {"label": label, **models, **options})
+    keywords = _options.with_config(config, {"label": label, **models, **options}, CompareFilesOptions)
     baseline, candidate, score = (keywords.pop(name, None) for name in models)
     _check_models(baseline, candidate, score, keywords)
     keywords["score"] = score if baseline is None else [baseline, *_options.listed(candidate)]
     return ComparisonReport(_ask("compare", keywords, _options.paths(inputs)))
+
+
+def threshold_files(
+    inputs: FilePath | Iterable[FilePath],
+    *,
+    label: str | None = None,
+    score: str | Iterable[str] | None = None,
+    config: FilePath | None = None,
+    **options: Unpack[ThresholdFilesOptions],
+) -> ThresholdReport:
+    """As `threshold`, from one streaming read of files, folders, globs and saved states."""
+    _options.check(options, ThresholdFilesOptions)
+    keywords = _options.with_config(
+        config, {"label": label, "score": score, **options}, ThresholdFilesOptions
+    )
+    goal = _sweeps.take_goal(keywords)
+    return ThresholdReport(_ask("threshold", keywords, _options.paths(inputs), sweep=goal))
+
+
+def curve_files(
+    kind: CurveKind,
+    inputs: FilePath | Iterable[FilePath],
+    *,
+    label: str | None = None,
+    score: str | Iterable[str] | None = None,
+    config: FilePath | None = None,
+    **options: Unpack[CurveFilesOptions],
+) -> CurveReport:
+    """As `curve`, from one streaming read of files, folders, globs and saved states."""
+    _options.check(options, CurveFilesOptions)
+    keywords = _options.with_config(config, {"label": label, "score": score, **options}, CurveFilesOptions)
+    tracing = _sweeps.take_tracing(kind, keywords)
+    return CurveReport(_ask("curve", keywords, _options.paths(inputs), sweep=tracing))
 
 
 def _check_models(baseline: Any, candidate: Any, score: Any, options: Mapping[str, Any]) -> None:
@@ -164,10 +249,17 @@ def tabulated(roles: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]
     return table, names
 
 
-def _ask(question: str, keywords: dict[str, Any], paths: list[str] | None = None, data: Any = None) -> Answer:
-    html = keywords.pop("html", None)
+def _ask(
+    question: str,
+    keywords: dict[str, Any],
+    paths: list[str] | None = None,
+    data: Any = None,
+    sweep: Goal | Tracing | None = None,
+) -> Answer:
+    picture = keywords.pop("plot" if question == "curve" else "html", None)
     outputs = _options.listed(keywords.pop("output", None))
     request = _options.request(keywords)
-    answer: Answer = getattr(request, question)(paths or _columns.gather(request, data), html, outputs)
+    source = paths or _columns.gather(request, data)
+    answer: Answer = getattr(request, question)(source, picture, outputs, *_options.listed(sweep))
     _options.warn(answer.warnings(), stacklevel=3)
     return answer

@@ -4,96 +4,34 @@ import json
 import os
 import tomllib
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Literal, TypeAlias, TypedDict
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 import numpy as np
 
-from bineval import _native
+from bineval import _keywords, _native
 from bineval._errors import NotFoundError, UsageError
-
-FilePath: TypeAlias = str | os.PathLike[str]
-Slicings: TypeAlias = str | Sequence[str | Sequence[str]]
-
-
-class Counting(TypedDict, total=False):
-    """What every function takes."""
-
-    positive: str | float | bool | None
-    one_vs_rest: bool
-    missing: Literal["error", "drop"]
-    threshold: float | Iterable[float] | None
-    at: str | Iterable[str] | None
-    cost_fp: float | None
-    cost_fn: float | None
-    logits: bool
-    lower_is_positive: str | Iterable[str] | None
-    ece_bins: int | None
-    ece_binning: Literal["weight", "width"] | None
-    beta: float | None
-    max_fpr: float | None
-    eps: float | None
-    ci: float | None
-    weight_kind: Literal["sampling", "frequency"]
-    require: str | Iterable[str] | None
-    title: str | None
-    allow_repeats: bool
-    curves: bool
-    backend: Literal["cpu", "gpu"]
-    method: Literal["exact", "binned"] | None
-    adapter: str | int | None
-    threads: int | None
-    memory: str | float | None
-    spill_dir: FilePath | None
-
-
-class Reading(Counting, total=False):
-    """What is added where all the rows are read in one call."""
-
-    where: str | Iterable[str] | None
-    max_slices: int | None
-    min_rows: int | None
-    sort: str | None
-    top: int | None
-    gauc_weight: Literal["weight", "equal"] | None
-    require_each_slice: bool
-    require_slices: str | Iterable[str] | None
-    against: FilePath | Iterable[FilePath] | None
-    against_where: str | Iterable[str] | None
-    save_state: FilePath | None
-    html: FilePath | None
-    output: FilePath | Iterable[FilePath] | None
-
-
-class ReadingFiles(Reading, total=False):
-    """What is added for files."""
-
-    weight: str | None
-    by: Slicings | None
-    gauc: str | None
-    cluster: str | None
-    no_slices: bool
-    no_header: bool
-    separator: str | None
-    ignore_table_log: bool
-
+from bineval._keywords import FilePath
 
 _DEFAULTS: dict[str, Any] = json.loads(_native.DEFAULT_REQUEST)
-_NAMED_BY_ARGUMENTS = {"label", "score"}
+_UNHINTED = _DEFAULTS.keys() - {"label", "score"}.union(
+    *map(_keywords.names, _keywords.OF_FUNCTIONS.values())
+)
 
 
 def check(keywords: Mapping[str, object], hinted: Any) -> None:
-    """`hinted` is one of the typed dictionaries above. A field of the request that none of them has is let in."""
+    """`hinted` is a typed dictionary of `_keywords`. A field of the request that none of those has is let in."""
     if keywords.keys() <= hinted.__optional_keys__:
         return
-    known = hinted.__optional_keys__ | (
-        _DEFAULTS.keys() - ReadingFiles.__optional_keys__ - _NAMED_BY_ARGUMENTS
-    )
+    known = _keywords.names(hinted) | _UNHINTED
     for name in keywords.keys() - known:
+        takers = [each for each, theirs in _keywords.OF_FUNCTIONS.items() if name in _keywords.names(theirs)]
+        if takers:
+            raise TypeError(f"unexpected keyword {name!r}: this cannot do it, but {', '.join(takers)} can")
         raise TypeError(f"unexpected keyword {name!r}; there are: {', '.join(sorted(known))}")
 
 
-def with_config(path: FilePath | None, keywords: Mapping[str, Any]) -> dict[str, Any]:
+def with_config(path: FilePath | None, keywords: Mapping[str, Any], hinted: Any) -> dict[str, Any]:
     """Adds the flags in a TOML file to the keywords that were given. Those win, but the gates of both apply."""
     given = {name: value for name, value in keywords.items() if value is not None}
     if path is None:
@@ -107,7 +45,7 @@ def with_config(path: FilePath | None, keywords: Mapping[str, Any]) -> dict[str,
         raise UsageError(f"{path}: {error}") from None
     # The file may serve the command too, whose printing has no keyword.
     flags.pop("format", None)
-    names = {name.replace("_", "-"): name for name in ReadingFiles.__optional_keys__ | keywords.keys()}
+    names = {name.replace("_", "-"): name for name in _keywords.names(hinted) | keywords.keys()}
     for flag in flags.keys() - names.keys():
         raise UsageError(f"{path}: there is no flag {flag!r} here")
     of_file = {names[flag]: value for flag, value in flags.items()}

@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from bineval import _native
 from bineval._answer import Answer
 from bineval._errors import UsageError
+from bineval._keywords import CurveKind
 
-CurveKind: TypeAlias = Literal["roc", "pr", "det", "gains", "calibration"]
-Curve: TypeAlias = dict[str, NDArray[np.float64]]
+CurveColumns: TypeAlias = dict[str, NDArray[np.float64]]
 Figures: TypeAlias = dict[str, Any]
 
 
@@ -69,7 +69,7 @@ class Result:
         self._answer = answer
         self._place = None if self.slice else next(places)
 
-    def curve(self, kind: CurveKind) -> Curve:
+    def curve(self, kind: CurveKind) -> CurveColumns:
         """The columns of a curve, at up to 1,000 of its true points. Thresholds descend, and NaN is undefined."""
         curves = {} if self._place is None else dict(self._answer.curves(self._place))
         if not curves:
@@ -107,7 +107,7 @@ class Comparison:
 
 
 class _Head:
-    """What reports of either kind say about the run, and how they show themselves."""
+    """What reports of every kind say about the run, and how they show themselves."""
 
     def __init__(self, answer: Answer, fields: Figures) -> None:
         self._answer = answer

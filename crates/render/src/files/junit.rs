@@ -9,7 +9,7 @@ use minijinja::HtmlEscape;
 use super::unique::UniqueNames;
 use crate::output::{numbers, printable};
 use crate::views::gates::{self, Named};
-use crate::views::{Choices, run, slices};
+use crate::views::{choices, run, slices};
 
 pub(super) const START: &str = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"bineval\"";
 
@@ -37,7 +37,8 @@ pub(super) fn write_gates<T: Named>(report: &Report<T>, output: &mut impl Write)
     write(report, cases, output)
 }
 
-pub(super) fn write_choices(Choices { report, goal }: &Choices, output: &mut impl Write) -> Result<()> {
+pub(super) fn write_choices(report: &Report<Choice>, output: &mut impl Write) -> Result<()> {
+    let goal = choices::goal(report);
     let case = |choice: &Choice| Case {
         name: format!("{goal} for {}", slices::subject_in_full(&choice.score, &choice.slice)),
         message: match choice.point {

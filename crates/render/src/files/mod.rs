@@ -8,13 +8,12 @@ mod unique;
 use std::io::Write;
 
 use anyhow::{Result, bail};
-use bineval_model::{Comparison, Curve, Report};
+use bineval_model::{Choice, Comparison, Curve, Report};
 
 pub use self::format::FileFormat;
 use self::format::FileFormat::{Csv, Html, Json, Junit, Markdown, Metrics, Svg};
 use crate::output::{self, Format, Printable};
 use crate::plots::{compare_page, curve_svg, eval_page};
-use crate::views::Choices;
 
 /// A kind of report that can be written to files.
 pub trait Savable: Printable {
@@ -64,13 +63,13 @@ impl Savable for Report<Comparison> {
     }
 }
 
-impl Savable for Choices {
+impl Savable for Report<Choice> {
     const FORMATS: &[FileFormat] = &[Json, Csv, Markdown, Junit, Metrics];
 
     fn write_unprinted(&self, format: FileFormat, output: &mut impl Write) -> Result<()> {
         match format {
             Junit => junit::write_choices(self, output),
-            Metrics => metrics::write(&self.report, output),
+            Metrics => metrics::write(self, output),
             _ => lacks(format),
         }
     }

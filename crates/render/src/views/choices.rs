@@ -2,8 +2,7 @@
 
 use std::io::Write;
 
-use bineval_model::{Choice, Point, PointMetric, Report};
-use serde::Serialize;
+use bineval_model::{Choice, Point, PointMetric, Report, question_of};
 
 use super::points::{self, IN_BRIEF};
 use super::slices::OfScore;
@@ -13,36 +12,32 @@ use crate::output::{Block, Cell, Printable, Record, Table, shortened, write_json
 const BINNED: &str =
     "a threshold is the best of the edges of the bins, so a better one may lie inside a bin.";
 
-#[derive(Serialize)]
-#[serde(transparent)]
-pub struct Choices {
-    pub report: Report<Choice>,
-    /// Such as `highest recall with precision>=0.9`.
-    #[serde(skip)]
-    pub goal: String,
+/// Such as `highest recall with precision>=0.9`. A report that was read from JSON does not say.
+pub(crate) fn goal(report: &Report<Choice>) -> &str {
+    question_of(report).goal.as_deref().unwrap_or("best threshold")
 }
 
-impl Printable for Choices {
+impl Printable for Report<Choice> {
     fn blocks(&self) -> Vec<Block<'_>> {
-        let mut blocks = Vec::from_iter(run::title(&self.report.run));
-        blocks.push(run::summary(&self.report, run::limit(&self.report, &self.goal), BINNED));
-        let scores = slices::by_score(&self.report, |choice| &choice.slice);
+        let mut blocks = Vec::from_iter(run::title(&self.run));
+        blocks.push(run::summary(self, run::limit(self, goal(self)), BINNED));
+        let scores = slices::by_score(self, |choice| &choice.slice);
         if let [OfScore { whole, .. }] = scores[..] {
-            blocks.push(Block::Title(format!("{}: {}", shortened(&whole.score), self.goal)));
+            blocks.push(Block::Title(format!("{}: {}", shortened(&whole.score), goal(self))));
             blocks.extend(
                 whole.point.iter().flat_map(|point| points::in_full(&points::heading(point), point, None)),
             );
             blocks.push(Block::Lines(notes(&whole.notes).collect()));
         } else {
-            let line = self.line(scores.iter().any(|score| score.whole.point.is_none()));
+            let line = line(self, scores.iter().any(|score| score.whole.point.is_none()));
             let named = |whole: &Choice| {
                 Record::new().with("Score", Cell::Text(shortened(&whole.score))).and(line(whole))
             };
-            blocks.push(Block::Title(format!("For each score: {}", self.goal)));
+            blocks.push(Block::Title(format!("For each score: {}", goal(self))));
             blocks.push(Block::Table(Table::of_lines(scores.iter().map(|score| named(score.whole)))));
         }
         for score in &scores {
-            let line = self.line(score.parts.iter().any(is_unmet));
+            let line = line(self, score.parts.iter().any(is_unmet));
             let legend = ["each with a threshold of its own".to_owned()];
             blocks.extend(score.tables(&shortened(&score.whole.score), &legend, line, is_unmet));
         }
@@ -50,48 +45,46 @@ impl Printable for Choices {
     }
 
     fn write_json(&self, threads: usize, output: &mut impl Write) -> anyhow::Result<()> {
-        write_json_report(&self.report, threads, output)
+        write_json_report(self, threads, output)
     }
 
     fn sheet(&self) -> Table<'_> {
-        Table::of_records(|| self.report.results.iter().map(|choice| sheet_row(&self.report, choice)))
+        Table::of_records(|| self.results.iter().map(|choice| sheet_row(self, choice)))
     }
 
     fn asides(&self) -> Vec<String> {
-        run::asides(&self.report).into_iter().chain(run::limit(&self.report, &self.goal)).collect()
+        run::asides(self).into_iter().chain(run::limit(self, goal(self))).collect()
     }
 
     fn failure(&self) -> Option<String> {
-        let unmet = self.report.results.iter().filter(|choice| is_unmet(choice));
+        let unmet = self.results.iter().filter(|choice| is_unmet(choice));
         let failures = unmet.map(|choice| {
             let notes = choice.notes.join(" ");
             format!("{}: {}", slices::subject(&choice.score, &choice.slice), notes.trim_end_matches('.'))
         });
-        super::failure(&self.report, failures)
+        super::failure(self, failures)
     }
 }
 
-impl Choices {
-    /// Makes the line of a slice, or of one of several scores.
-    fn line(&self, has_remarks: bool) -> impl Fn(&Choice) -> Record + use<> {
-        let metrics = self.metrics_in_a_line();
-        move |choice| {
-            let remark = is_unmet(choice).then(|| choice.notes.join(" "));
-            points::in_brief(choice.point.as_ref(), &metrics)
-                .and(points::counts(choice.point.as_ref()))
-                .and(slices::remark(has_remarks, remark.as_deref()))
-        }
+/// Makes the line of a slice, or of one of several scores.
+fn line(report: &Report<Choice>, has_remarks: bool) -> impl Fn(&Choice) -> Record + use<> {
+    let metrics = metrics_in_a_line(report);
+    move |choice| {
+        let remark = is_unmet(choice).then(|| choice.notes.join(" "));
+        points::in_brief(choice.point.as_ref(), &metrics)
+            .and(points::counts(choice.point.as_ref()))
+            .and(slices::remark(has_remarks, remark.as_deref()))
     }
+}
 
-    /// The usual few, those that the goal names, and any cost.
-    fn metrics_in_a_line(&self) -> Vec<PointMetric> {
-        let any_point = self.report.results.iter().find_map(|choice| choice.point.as_ref());
-        let is_named =
-            |metric: PointMetric| metric == PointMetric::Cost || asked::mentions(&self.goal, metric.name());
-        let named = (any_point.into_iter().flat_map(Point::metrics).map(|(metric, _)| metric))
-            .filter(|&metric| !IN_BRIEF.contains(&metric) && is_named(metric));
-        IN_BRIEF.into_iter().chain(named).collect()
-    }
+/// The usual few, those that the goal names, and any cost.
+fn metrics_in_a_line(report: &Report<Choice>) -> Vec<PointMetric> {
+    let any_point = report.results.iter().find_map(|choice| choice.point.as_ref());
+    let is_named =
+        |metric: PointMetric| metric == PointMetric::Cost || asked::mentions(goal(report), metric.name());
+    let named = (any_point.into_iter().flat_map(Point::metrics).map(|(metric, _)| metric))
+        .filter(|&metric| !IN_BRIEF.contains(&metric) && is_named(metric));
+    IN_BRIEF.into_iter().chain(named).collect()
 }
 
 fn is_unmet(choice: &Choice) -> bool {

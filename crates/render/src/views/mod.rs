@@ -2,7 +2,7 @@
 
 mod asked;
 pub(crate) mod better;
-mod choices;
+pub(crate) mod choices;
 mod comparison;
 mod curves;
 mod differences;
@@ -18,7 +18,6 @@ mod wholes;
 
 use bineval_model::{Interval, Report};
 
-pub use self::choices::Choices;
 use crate::output::{Cell, Record, numbers};
 
 fn notes(notes: &[String]) -> impl Iterator<Item = String> {

@@ -10,8 +10,8 @@ except ModuleNotFoundError as absent:
 
 from bineval import _options
 from bineval._errors import UsageError
+from bineval._keywords import EvaluateFilesOptions, EvaluateOptions, FilePath, Slicings
 from bineval._native import Answer
-from bineval._options import FilePath, Reading, ReadingFiles, Slicings
 from bineval._report import Report
 from bineval.spark._driver import Driver
 
@@ -26,14 +26,14 @@ def evaluate(
     weight: str | None = None,
     by: Slicings | None = None,
     reducers: int | None = None,
-    **options: Unpack[Reading],
+    **options: Unpack[EvaluateOptions],
 ) -> Report:
     """Every metric of a DataFrame, as `bineval.evaluate_files` would give for the same rows.
 
     An element of an ML vector or an array is named as in `score="probability[1]"`. `reducers` is the most
     tasks to evaluate in, and `threads`, `memory` and `spill_dir` apply to each task.
     """
-    _options.check(options, Reading)
+    _options.check(options, EvaluateOptions)
     if not isinstance(df, DataFrame):
         raise TypeError(f"df must be a Spark DataFrame, not {type(df).__name__}")
     keywords = {"label": label, "score": score, "weight": weight, "by": by, **options}
@@ -47,13 +47,13 @@ def evaluate_files(
     label: str,
     score: str | Iterable[str],
     reducers: int | None = None,
-    **options: Unpack[ReadingFiles],
+    **options: Unpack[EvaluateFilesOptions],
 ) -> Report:
     """Every metric of files, folders, globs and saved states, which each task reads with bineval's own loader.
 
     The driver and every executor must see the files at the same paths. The keywords are as in `evaluate`.
     """
-    _options.check(options, ReadingFiles)
+    _options.check(options, EvaluateFilesOptions)
     if not isinstance(spark, SparkSession):
         raise TypeError(f"spark must be a SparkSession, not {type(spark).__name__}")
     paths = _options.paths(inputs)

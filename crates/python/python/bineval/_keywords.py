@@ -1,0 +1,166 @@
+"""The keywords of each function, as typed dictionaries. What a function cannot do is absent from its own."""
+
+import os
+from collections.abc import Iterable, Sequence
+from typing import Any, Literal, TypeAlias, TypedDict
+
+FilePath: TypeAlias = str | os.PathLike[str]
+Slicings: TypeAlias = str | Sequence[str | Sequence[str]]
+CurveKind: TypeAlias = Literal["roc", "pr", "det", "gains", "calibration"]
+
+
+class Common(TypedDict, total=False):
+    """What every function takes."""
+
+    positive: str | float | bool | None
+    one_vs_rest: bool
+    missing: Literal["error", "drop"]
+    logits: bool
+    lower_is_positive: str | Iterable[str] | None
+    threshold: float | Iterable[float] | None
+    title: str | None
+    allow_repeats: bool
+    backend: Literal["cpu", "gpu"]
+    method: Literal["exact", "binned"] | None
+    adapter: str | int | None
+    threads: int | None
+    memory: str | float | None
+    spill_dir: FilePath | None
+
+
+class Rates(TypedDict, total=False):
+    """What adds a metric to each point."""
+
+    beta: float | None
+    cost_fp: float | None
+    cost_fn: float | None
+
+
+class Marks(TypedDict, total=False):
+    """What evaluations and curves share."""
+
+    at: str | Iterable[str] | None
+    ece_bins: int | None
+    ece_binning: Literal["weight", "width"] | None
+
+
+class Counting(Common, Rates, Marks, total=False):
+    """What every evaluation takes, even of one score and no slices."""
+
+    max_fpr: float | None
+    eps: float | None
+    ci: float | None
+    weight_kind: Literal["sampling", "frequency"]
+    require: str | Iterable[str] | None
+    curves: bool
+
+
+class Reviewing(TypedDict, total=False):
+    """What an evaluation or a comparison with groups and slices adds."""
+
+    gauc_weight: Literal["weight", "equal"] | None
+    require_each_slice: bool
+    require_slices: str | Iterable[str] | None
+    sort: str | None
+    top: int | None
+    html: FilePath | None
+
+
+class Searching(Rates, total=False):
+    """What a search for a threshold takes, wherever its rows come from."""
+
+    maximize: str | None
+    minimize: str | None
+    subject_to: str | Iterable[str] | None
+
+
+class Tracing(Marks, total=False):
+    """What a curve takes, wherever its rows come from."""
+
+    points: int | Literal["all"] | None
+    plot: FilePath | None
+
+
+class WholeRun(TypedDict, total=False):
+    """What is added where all the rows are read in one call."""
+
+    where: str | Iterable[str] | None
+    max_slices: int | None
+    min_rows: int | None
+    output: FilePath | Iterable[FilePath] | None
+
+
+class Saving(TypedDict, total=False):
+    """What all but a comparison can do."""
+
+    save_state: FilePath | None
+
+
+class OfFiles(TypedDict, total=False):
+    """What is added for files."""
+
+    weight: str | None
+    by: Slicings | None
+    no_slices: bool
+    no_header: bool
+    separator: str | None
+    ignore_table_log: bool
+
+
+class Groups(TypedDict, total=False):
+    """The columns of groups, by name."""
+
+    gauc: str | None
+    cluster: str | None
+
+
+class EvaluateOptions(Counting, Reviewing, WholeRun, Saving, total=False):
+    """The keywords of `evaluate` that are not columns."""
+
+
+class CompareOptions(Counting, Reviewing, WholeRun, total=False):
+    """The keywords of `compare` that are not columns."""
+
+    against: FilePath | Iterable[FilePath] | None
+    against_where: str | Iterable[str] | None
+
+
+class ThresholdOptions(Searching, Common, WholeRun, Saving, total=False):
+    """The keywords of `threshold` that are not columns."""
+
+
+class CurveOptions(Tracing, Common, WholeRun, Saving, total=False):
+    """The keywords of `curve` that are not columns."""
+
+
+class EvaluateFilesOptions(OfFiles, Groups, EvaluateOptions, total=False):
+    """The further keywords of `evaluate_files`."""
+
+
+class CompareFilesOptions(OfFiles, Groups, CompareOptions, total=False):
+    """The further keywords of `compare_files`."""
+
+
+class ThresholdFilesOptions(OfFiles, ThresholdOptions, total=False):
+    """The further keywords of `threshold_files`."""
+
+
+class CurveFilesOptions(OfFiles, CurveOptions, total=False):
+    """The further keywords of `curve_files`."""
+
+
+OF_FUNCTIONS: dict[str, Any] = {
+    "evaluate": EvaluateOptions,
+    "compare": CompareOptions,
+    "threshold": ThresholdOptions,
+    "curve": CurveOptions,
+    "evaluate_files": EvaluateFilesOptions,
+    "compare_files": CompareFilesOptions,
+    "threshold_files": ThresholdFilesOptions,
+    "curve_files": CurveFilesOptions,
+}
+
+
+def names(hinted: Any) -> frozenset[str]:
+    """The keywords in one of these dictionaries."""
+    return frozenset(hinted.__annotations__)

@@ -1,0 +1,69 @@
+//! What differs between the four kinds of result that Python can ask for.
+
+use bineval_model::{Choice, Comparison, Curve, Evaluation, Gated, Report, Worded, without_results};
+use serde::Serialize;
+use serde_json::json;
+
+use crate::curves;
+
+pub(crate) trait Answerable: Worded + Clone + Serialize + Send + Sync + 'static {
+    /// The JSON that Python makes attributes from.
+    fn outline(report: &Report<Self>) -> serde_json::Result<String> {
+        serde_json::to_string(report)
+    }
+
+    fn evaluations(&self) -> Vec<&Evaluation> {
+        Vec::new()
+    }
+
+    fn fails_a_gate(&self) -> bool {
+        false
+    }
+
+    fn as_curve(&self) -> Option<&Curve> {
+        None
+    }
+}
+
+impl Answerable for Evaluation {
+    fn evaluations(&self) -> Vec<&Evaluation> {
+        vec![self]
+    }
+
+    fn fails_a_gate(&self) -> bool {
+        self.verdicts().iter().any(|verdict| !verdict.passed)
+    }
+}
+
+impl Answerable for Comparison {
+    fn evaluations(&self) -> Vec<&Evaluation> {
+        vec![&self.baseline, &self.candidate]
+    }
+
+    fn fails_a_gate(&self) -> bool {
+        self.verdicts().iter().any(|verdict| !verdict.passed)
+    }
+}
+
+impl Answerable for Choice {}
+
+impl Answerable for Curve {
+    /// There may be a point for each row, so points go to Python as arrays and not in this.
+    fn outline(report: &Report<Self>) -> serde_json::Result<String> {
+        let outline = |curve: &Curve| {
+            json!({
+                "score": curve.score,
+                "slice": Vec::from_iter(curve.slice.values()),
+                "kind": curves::name_of(curve.kind),
+                "approximate": Vec::from_iter(curve.is_approximate.then_some("points")),
+                "notes": curve.notes,
+            })
+        };
+        let curves = Vec::from_iter(report.results.iter().map(outline));
+        serde_json::to_string(&(without_results(report), curves))
+    }
+
+    fn as_curve(&self) -> Option<&Curve> {
+        Some(self)
+    }
+}
