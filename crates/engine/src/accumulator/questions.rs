@@ -47,7 +47,7 @@ impl Accumulator {
         goal: &Goal,
         cancellation: &Cancellation,
     ) -> Result<Unworded<Report<Choice>>, Error> {
-        question.take_costs(goal);
+        question.take_goal(goal);
         let setup = self.setup_for_question(question, &self.shape.counted(), Purpose::Sweep, cancellation)?;
         let target = Target::new(goal, &setup.job.settings)?;
         let results = self.read_counts(&setup, |aggregator| aggregator.choices(&target))?;
@@ -63,7 +63,7 @@ impl Accumulator {
         most_points: Option<usize>,
         cancellation: &Cancellation,
     ) -> Result<Unworded<Report<Curve>>, Error> {
-        crate::inputs::check_points(most_points)?;
+        crate::inputs::check_curve(&question, kind, most_points)?;
         let setup = self.setup_for_question(question, &self.shape.counted(), Purpose::Sweep, cancellation)?;
         let results = self.read_counts(&setup, |aggregator| aggregator.curves(kind, most_points))?;
         Ok(self.report_of(&setup, results))

@@ -13,6 +13,11 @@ use crate::aggregator::Setup;
 use crate::usage_error;
 
 impl Accumulator {
+    /// `columns`, with the accumulator's own scores and keys where it names none.
+    pub fn completed(&self, columns: Columns) -> Columns {
+        Shape::of(&columns).or(&self.shape).fill(columns)
+    }
+
     /// Adds all of the rows or none. The scores and keys that `columns` does not name are the accumulator's own.
     ///
     /// It can be cancelled until the last row has been checked.

@@ -7,7 +7,8 @@ mod sink;
 pub use bineval_loader::{
     ArrowStream, Batches, Borrowed, Input, MemoryColumn, MemoryTable, columns_among, take_arrow_array,
 };
-use bineval_model::parameter::POINTS;
+use bineval_model::parameter::{AT, POINTS};
+use bineval_model::request::Question;
 use bineval_model::{Choice, Comparison, Curve, CurveKind, Error, Goal, Report, Request, Target, Unworded};
 
 pub(crate) use self::read::no_rows;
@@ -42,7 +43,7 @@ pub fn find_thresholds(
     goal: &Goal,
     context: &RunContext,
 ) -> Result<Unworded<Report<Choice>>, Error> {
-    request.question.take_costs(goal);
+    request.question.take_goal(goal);
     let job = check(request, Purpose::Sweep)?;
     let target = Target::new(goal, &job.settings)?;
     let (mut aggregator, read) = read::<ScoreStore>(input, job, context)?;
@@ -58,14 +59,17 @@ pub fn trace_curves(
     most_points: Option<usize>,
     context: &RunContext,
 ) -> Result<Unworded<Report<Curve>>, Error> {
+    check_curve(&request.question, kind, most_points)?;
     let job = check(request, Purpose::Sweep)?;
-    check_points(most_points)?;
     let (mut aggregator, read) = read::<ScoreStore>(input, job, context)?;
     let results = aggregator.curves(kind, most_points)?;
     read.save_and_report(aggregator, results)
 }
 
-pub(crate) fn check_points(most_points: Option<usize>) -> Result<(), Error> {
+pub(crate) fn check_curve(question: &Question, kind: CurveKind, most_points: Option<usize>) -> Result<(), Error> {
+    if kind == CurveKind::Calibration && !question.at.is_empty() {
+        return Err(usage_error(format!("a calibration curve has no thresholds for {AT} to mark")));
+    }
     match most_points {
         Some(..2) => Err(usage_error(format!("{POINTS} must be at least 2, for the two ends of a curve"))),
         _ => Ok(()),
