@@ -2,13 +2,14 @@
 
 use std::cell::LazyCell;
 
-use bineval::{Accumulator, Method, Options};
+use bineval::{Accumulator, Method, Options, Rows};
 use bineval_benches::{group, sizes};
 use bineval_core::memory::MemoryPool;
 use bineval_cpu::tuning::STRIPE_ROWS;
 use bineval_cpu::{Evaluator, Isa};
 use bineval_synthetic::{Dtype, Shape, plain_read};
 use criterion::{Criterion, criterion_group, criterion_main};
+use polars_core::prelude::{Column, DataFrame};
 
 fn in_memory(criterion: &mut Criterion) {
     for (shape, rows) in
@@ -17,6 +18,11 @@ fn in_memory(criterion: &mut Criterion) {
         let narrow = LazyCell::new(|| shape.sample(rows, 0, Dtype::F32));
         let wide = LazyCell::new(|| shape.sample(rows, 0, Dtype::F64));
         let weights = LazyCell::new(|| [0.5, 1.0, 2.5].into_iter().cycle().take(rows).collect::<Vec<_>>());
+        let frame = LazyCell::new(|| {
+            let columns =
+                [Column::new("y".into(), &narrow.labels), Column::new("s".into(), &narrow.narrow_scores)];
+            DataFrame::new(rows, columns.into()).unwrap()
+        });
         let mut group = group(criterion, &shape.name(), rows);
         let mut time = |name: &str, work: &dyn Fn()| {
             group.bench_function(name, |bencher| {
@@ -36,6 +42,9 @@ fn in_memory(criterion: &mut Criterion) {
         time("binned", &|| report(Method::Binned));
         time("roc_auc", &|| keep(bineval::roc_auc(&narrow.labels, &narrow.narrow_scores).unwrap()));
         time("report", &|| report(Method::Exact));
+        time("report_of_frame", &|| {
+            keep(Rows::from_data_frame(&frame).label("y").score("s").evaluate(&Options::new()).unwrap());
+        });
         time("roc_auc_f64", &|| keep(bineval::roc_auc(&wide.labels, &wide.wide_scores).unwrap()));
         time("report_weighted", &|| {
             let mut accumulator = Accumulator::new(&Options::new()).unwrap();

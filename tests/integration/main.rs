@@ -9,6 +9,7 @@ mod decide;
 mod dumps;
 mod formats;
 mod inputs;
+mod library;
 mod page;
 mod states;
 

@@ -88,9 +88,3 @@ def test_files_that_are_not_states(tmp_path):
     with pytest.raises(ValueError, match="not a state"):
         holding(LABELS, SCORES).save(path)
     assert path.read_text() == "label,score\n1,0.5\n"
-
-
-def test_a_state_with_slices_is_refused(tmp_path):
-    bineval.evaluate(LABELS, SCORES, by=LABELS, save_state=tmp_path / "sliced.state")
-    with pytest.raises(ValueError, match="slice"):
-        Accumulator.load(tmp_path / "sliced.state")

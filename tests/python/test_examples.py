@@ -38,7 +38,7 @@ def test_the_python_job(root, command, tmp_path):
     assert abs(command("eval", state)["results"][0]["metrics"]["roc_auc"] - auc) < 1e-12
 
 
-@pytest.mark.parametrize("page", ["python.md", "python-results.md", "scikit-learn.md"])
+@pytest.mark.parametrize("page", ["../README.md", "python.md", "python-results.md", "scikit-learn.md"])
 def test_the_manual(page, root, tmp_path, monkeypatch):
     (tmp_path / "datasets").symlink_to(root / "datasets")
     monkeypatch.chdir(tmp_path)

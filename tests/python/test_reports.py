@@ -9,6 +9,7 @@ import sys
 import numpy as np
 import polars as pl
 import pytest
+from doors import approximately
 
 import bineval
 
@@ -30,15 +31,6 @@ OPTIONS = [
         "--weight old --weight-kind frequency --ci 0.9",
     ),
 ]
-
-
-def approximately(value):
-    """Sums may differ in their last bits from run to run."""
-    if isinstance(value, dict):
-        return {key: approximately(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [approximately(item) for item in value]
-    return pytest.approx(value, rel=1e-12, abs=1e-12) if isinstance(value, float) else value
 
 
 @pytest.mark.parametrize(("keywords", "flags"), [*OPTIONS, ({"method": "binned"}, "--method binned")])

@@ -6,7 +6,7 @@ use bineval_model::{Interface, Request};
 
 use crate::{Comparison, Error, Evaluation, Options, Point, Score};
 
-/// Every metric of unweighted rows. For weights, see [`crate::Accumulator::update_weighted`].
+/// Every metric of unweighted rows. For weights, slices and groups, see `Rows`.
 pub fn evaluate<S: Score>(labels: &[bool], scores: &[S], options: &Options) -> Result<Evaluation, Error> {
     let batch = Batch { labels, scores: S::wrap(scores), weights: None };
     Ok(arrays::evaluate(batch, Request::of_options(options), &RunContext::default())?
@@ -16,7 +16,7 @@ pub fn evaluate<S: Score>(labels: &[bool], scores: &[S], options: &Options) -> R
 /// Two models on the same rows: each one's metrics, and the paired differences with intervals.
 ///
 /// The level is 0.95 unless [`Options::confidence`] gives another. The intervals take rows as independent: where
-/// users repeat, use `compare_files` with `Files::cluster`.
+/// users repeat, use `Rows::compare` with `Rows::cluster`.
 ///
 /// ```
 /// use bineval::{Metric, Options};

@@ -70,7 +70,7 @@ pub fn trace_curves(
     Ok(inputs::trace_curves(&input, request, kind, most_points, &context)?.worded_for(Interface::Rust))
 }
 
-fn prepare(files: &Files, options: &Options) -> (Input, Request, RunContext) {
+fn prepare(files: &Files, options: &Options) -> (Input<'static>, Request, RunContext) {
     let (request, inputs) = Request::of_files(files, options);
     (
         Input::Paths(inputs.paths),

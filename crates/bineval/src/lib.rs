@@ -1,8 +1,10 @@
 //! Exact metrics for binary classifiers, on billions of rows.
 //!
-//! There are three ways in:
+//! There are four ways in:
 //!
 //! - [`evaluate`], [`compare`], [`roc_auc`] and [`confusion`] take arrays that are already in memory.
+//! - `Rows` takes a table of slices, Arrow batches or a polars data frame, with weights, slices and groups
+//!   (feature `loader`).
 //! - An [`Accumulator`] takes rows a batch at a time, merges with others, and saves its state.
 //! - `evaluate_files`, `compare_files`, `find_thresholds` and `trace_curves` stream Parquet, Arrow,
 //!   NDJSON and delimited text (feature `loader`).
@@ -22,13 +24,16 @@
 //! A label of `true` is the positive class. Work runs on the current [rayon](https://docs.rs/rayon) pool, unless
 //! [`Options::threads`] asks for another size.
 
-#![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
 mod accumulator;
 mod arrays;
 #[cfg(feature = "loader")]
+mod column;
+#[cfg(feature = "loader")]
 mod files;
+#[cfg(feature = "loader")]
+mod rows;
 mod score;
 
 pub use accumulator::Accumulator;
@@ -43,3 +48,8 @@ pub use bineval_model::{Choice, Curve, Files, Goal, Progress, Report, Run};
 #[cfg(feature = "loader")]
 pub use files::{compare_files, evaluate_files, find_thresholds, trace_curves};
 pub use score::Score;
+#[cfg(feature = "loader")]
+pub use {
+    column::{Column, Value},
+    rows::Rows,
+};

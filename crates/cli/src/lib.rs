@@ -132,3 +132,9 @@ fn prepare_process() {
 fn tell(kind: &str, message: &str) {
     let _ = writeln!(io::stderr(), "{kind}: {}", bineval_render::output::printable(message));
 }
+
+/// The Rust examples of the manual are run as this crate's doctests, since it has every feature of the library.
+#[cfg(doctest)]
+#[doc = include_str!("../../../README.md")]
+#[doc = include_str!("../../../docs/library.md")]
+struct Manual;

@@ -6,14 +6,20 @@ use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, MutexGuard};
 
+use bineval_engine::inputs::Input;
+use bineval_engine::{Shape, arrays};
 use bineval_model::{Cancellation, Error, ErrorKind};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 
 use crate::answer::Answer;
 use crate::errors::{raised, usage_error};
-use crate::request::{Columns, Request, table};
+use crate::request::Request;
+use crate::source::Source;
+use crate::sweeps::{Goal, Tracing};
 use crate::work::{self, Wait, Worker};
+
+type ColumnNames = (Vec<String>, Vec<Vec<String>>, Option<String>, Option<String>);
 
 #[pyclass(frozen, module = "bineval._native")]
 pub(crate) struct Accumulator(Arc<Shared>);
@@ -27,9 +33,9 @@ struct Shared {
 #[pymethods]
 impl Accumulator {
     #[new]
-    fn new(py: Python, request: &Request, score: Option<String>) -> PyResult<Self> {
+    fn new(py: Python, request: &Request, compares: bool) -> PyResult<Self> {
         let request = request.0.clone();
-        Self::made_by(py, Wait::UntilStopped, score, |_| bineval_engine::Accumulator::new(request))
+        Self::made_by(py, Wait::UntilStopped, move |_| bineval_engine::Accumulator::new(request, compares))
     }
 
     #[staticmethod]
@@ -39,30 +45,34 @@ impl Accumulator {
         let load = move |cancellation: &Cancellation| {
             bineval_engine::Accumulator::load_file(file, &path, request, cancellation)
         };
-        Self::made_by(py, Wait::UnlessOnAPipe, None, load)
+        Self::made_by(py, Wait::UnlessOnAPipe, load)
     }
 
+    /// `state_files` is what [`Self::to_bytes`] gave beside the bytes.
     #[staticmethod]
     fn from_bytes(
         py: Python,
         request: &Request,
-        saved: (PyBackedBytes, PyBackedBytes),
-        score: Option<String>,
+        saved: PyBackedBytes,
+        state_files: Option<PyBackedBytes>,
     ) -> PyResult<Self> {
         let request = request.0.clone();
-        let (state, state_files) = saved;
-        Self::made_by(py, Wait::UntilStopped, score, move |cancellation| {
-            let mut loaded = bineval_engine::Accumulator::load(&mut &*state, request, cancellation)?;
-            loaded.set_known_state_files(&state_files)?;
+        Self::made_by(py, Wait::UntilStopped, move |cancellation| {
+            let mut loaded = bineval_engine::Accumulator::from_bytes(&saved, request, cancellation)?;
+            state_files.map(|known| loaded.set_known_state_files(&known)).transpose()?;
             Ok(loaded)
         })
     }
 
     /// `request` says what the columns mean.
-    fn update(&self, py: Python, request: &Request, columns: Columns) -> PyResult<()> {
-        let table = table(columns);
-        let meaning = request.0.columns.clone();
-        self.with(py, move |rows, cancellation| rows.add_table(table, meaning, cancellation))
+    fn update(&self, py: Python, request: &Request, source: Source) -> PyResult<()> {
+        let wait = match &source.0 {
+            Input::Table(table) if table.rows() * table.0.len() <= arrays::FEW_ROWS => Wait::Blocking,
+            Input::Table(_) => Wait::UntilStopped,
+            _ => Wait::OnAStream,
+        };
+        let columns = request.0.columns.clone();
+        self.with(py, wait, move |rows, cancellation| rows.add_table(&source.0, columns, cancellation))
     }
 
     fn merge(&self, py: Python, other: &Self) -> PyResult<()> {
@@ -85,28 +95,64 @@ impl Accumulator {
         })
     }
 
-    fn report(&self, py: Python) -> PyResult<Answer> {
-        self.with(py, |rows, cancellation| rows.report(cancellation).map(Answer::new))
-    }
-
-    fn save(&self, py: Python, path: PathBuf) -> PyResult<()> {
-        self.with(py, move |rows, cancellation| rows.save_file(&path, cancellation))
-    }
-
-    fn to_bytes(&self, py: Python) -> PyResult<(Vec<u8>, Vec<u8>)> {
-        self.with(py, |rows, cancellation| {
-            let mut state = Vec::new();
-            rows.save(&mut state, cancellation)?;
-            Ok((state, rows.known_state_files()?))
+    fn report(&self, py: Python, request: &Request) -> PyResult<Answer> {
+        let question = request.0.question.clone();
+        self.with(py, Wait::UntilStopped, |rows, cancellation| {
+            rows.report(question, cancellation).map(Answer::new)
         })
     }
 
-    fn rows(&self, py: Python) -> PyResult<u64> {
-        self.with(py, |rows, _| Ok(rows.rows()))
+    fn compare(&self, py: Python, request: &Request) -> PyResult<Answer> {
+        let question = request.0.question.clone();
+        self.with(py, Wait::UntilStopped, |rows, cancellation| {
+            rows.compare(question, cancellation).map(Answer::new)
+        })
     }
 
-    fn score(&self, py: Python) -> PyResult<String> {
-        self.with(py, |rows, _| Ok(rows.name().to_owned()))
+    fn threshold(&self, py: Python, request: &Request, goal: &Goal) -> PyResult<Answer> {
+        let (question, goal) = (request.0.question.clone(), goal.0.clone());
+        self.with(py, Wait::UntilStopped, move |rows, cancellation| {
+            rows.find_thresholds(question, &goal, cancellation).map(Answer::new)
+        })
+    }
+
+    fn curve(&self, py: Python, request: &Request, tracing: &Tracing) -> PyResult<Answer> {
+        let question = request.0.question.clone();
+        let Tracing { kind, most_points } = *tracing;
+        self.with(py, Wait::UntilStopped, move |rows, cancellation| {
+            rows.trace_curves(question, kind, most_points, cancellation).map(Answer::new)
+        })
+    }
+
+    fn save(&self, py: Python, path: PathBuf) -> PyResult<()> {
+        self.with(py, Wait::UntilStopped, move |rows, cancellation| rows.save_file(&path, cancellation))
+    }
+
+    /// With the state files that it must not save over.
+    fn to_bytes(&self, py: Python) -> PyResult<(Vec<u8>, Vec<u8>)> {
+        self.with(py, Wait::UntilStopped, |rows, cancellation| {
+            Ok((rows.to_bytes(cancellation)?, rows.known_state_files()?))
+        })
+    }
+
+    fn copy(&self, py: Python) -> PyResult<Self> {
+        self.with(py, Wait::UntilStopped, |rows, _| rows.copy()).map(Self::owning)
+    }
+
+    fn reset(&self, py: Python) -> PyResult<()> {
+        self.with_this_thread(py, bineval_engine::Accumulator::reset)
+    }
+
+    fn rows(&self, py: Python) -> PyResult<u64> {
+        self.with_this_thread(py, |rows| rows.rows())
+    }
+
+    /// The scores, the slicings, and the columns of groups and of clusters.
+    fn columns(&self, py: Python) -> PyResult<ColumnNames> {
+        self.with_this_thread(py, |rows| {
+            let Shape { scores, slicings, gauc, cluster, .. } = rows.shape().clone();
+            (scores, slicings, gauc, cluster)
+        })
     }
 }
 
@@ -114,26 +160,36 @@ impl Accumulator {
     fn made_by(
         py: Python,
         wait: Wait,
-        score: Option<String>,
         make: impl FnOnce(&Cancellation) -> Result<bineval_engine::Accumulator, Error> + Send + 'static,
     ) -> PyResult<Self> {
-        let mut rows = work::run_in_pool(py, wait, |context| make(&context.cancellation))?;
-        if let Some(score) = score {
-            rows.rename(score);
-        }
-        Ok(Self(Shared { rows: rows.into(), owner: std::process::id().into() }.into()))
+        work::run_in_pool(py, wait, |context| make(&context.cancellation)).map(Self::owning)
+    }
+
+    fn owning(rows: bineval_engine::Accumulator) -> Self {
+        Self(Shared { rows: rows.into(), owner: std::process::id().into() }.into())
     }
 
     fn with<R: Send + 'static>(
         &self,
         py: Python,
+        wait: Wait,
         work: impl FnOnce(&mut bineval_engine::Accumulator, &Cancellation) -> Result<R, Error> + Send + 'static,
     ) -> PyResult<R> {
         let shared = self.0.clone();
-        work::run(py, Wait::UntilStopped, move |worker| {
+        work::run(py, wait, move |worker| {
             let rows = &mut *shared.lock(worker)?;
             worker.pool.install(|| work(rows, &worker.context.cancellation))
         })
+    }
+
+    /// For work that is too short to wake a thread for.
+    fn with_this_thread<R: Send + 'static>(
+        &self,
+        py: Python,
+        work: impl FnOnce(&mut bineval_engine::Accumulator) -> R + Send + 'static,
+    ) -> PyResult<R> {
+        let shared = self.0.clone();
+        work::run(py, Wait::Blocking, move |worker| Ok(work(&mut *shared.lock(worker)?)))
     }
 }
 

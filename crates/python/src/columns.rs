@@ -2,18 +2,16 @@
 
 use std::sync::Arc;
 
+use bineval_engine::inputs::{ArrowStream, take_arrow_array};
 use polars_arrow::array::{Array, BooleanArray, PrimitiveArray, Utf8Array};
-use polars_arrow::ffi::{
-    ArrowArray, ArrowArrayStream, ArrowArrayStreamReader, ArrowSchema, import_array_from_c,
-    import_field_from_c, mmap,
-};
+use polars_arrow::ffi::mmap;
 use polars_arrow::types::NativeType;
 use pyo3::buffer::Element;
 use pyo3::prelude::*;
 use pyo3::types::PyCapsule;
 
 use crate::buffer::{Flags, Values};
-use crate::errors::{data_error, raised};
+use crate::errors::raised;
 
 #[pyclass(frozen, module = "bineval._native")]
 pub(crate) struct Column(pub(crate) Vec<Box<dyn Array>>);
@@ -53,42 +51,27 @@ impl Column {
     /// Takes what `__arrow_c_array__` returns.
     #[staticmethod]
     fn of_arrow_array(schema: &Bound<PyCapsule>, array: &Bound<PyCapsule>) -> PyResult<Self> {
-        let schema = schema.pointer_checked(Some(c"arrow_schema"))?.cast::<ArrowSchema>();
-        let array = array.pointer_checked(Some(c"arrow_array"))?.cast::<ArrowArray>();
-        // SAFETY: capsules of these names hold valid structures. An empty array is left for the capsule to drop.
-        imported(|| unsafe {
-            let field = import_field_from_c(schema.as_ref())?;
-            import_array_from_c(array.replace(ArrowArray::empty()), field.dtype).map(|array| vec![array])
-        })
+        let schema = schema.pointer_checked(Some(c"arrow_schema"))?;
+        let array = array.pointer_checked(Some(c"arrow_array"))?;
+        // SAFETY: capsules of these names hold valid structures.
+        Ok(Self(vec![unsafe { take_arrow_array(schema.as_ptr(), array.as_ptr()) }.map_err(raised)?]))
     }
 
     /// Takes what `__arrow_c_stream__` returns.
     #[staticmethod]
     fn of_arrow_stream(stream: &Bound<PyCapsule>) -> PyResult<Self> {
-        let stream = stream.pointer_checked(Some(c"arrow_array_stream"))?.cast::<ArrowArrayStream>();
-        // SAFETY: a capsule of this name holds a valid stream. An empty one is left for the capsule to drop.
-        imported(|| unsafe {
-            let mut reader =
-                ArrowArrayStreamReader::try_new(Box::new(stream.replace(ArrowArrayStream::empty())))?;
-            std::iter::from_fn(|| reader.next()).collect()
-        })
+        take_stream(stream)?.into_chunks().map(Self).map_err(raised)
     }
+}
+
+pub(crate) fn take_stream(capsule: &Bound<PyCapsule>) -> PyResult<ArrowStream> {
+    let stream = capsule.pointer_checked(Some(c"arrow_array_stream"))?;
+    // SAFETY: a capsule of this name holds a valid stream, whose producer takes the GIL where it needs it.
+    unsafe { ArrowStream::take(stream.as_ptr()) }.map_err(raised)
 }
 
 fn borrow<T: Element + NativeType>(array: &Bound<PyAny>) -> PyResult<Box<dyn Array>> {
     let values = Arc::new(array.extract::<Values<T>>()?);
     // SAFETY: the array owns `values`, which keep the memory alive.
     Ok(unsafe { mmap::slice_and_owner(values.get(), values.clone()) }.boxed())
-}
-
-/// polars panics on some types that it does not know.
-fn imported<E: std::fmt::Display>(
-    import: impl FnOnce() -> Result<Vec<Box<dyn Array>>, E>,
-) -> PyResult<Column> {
-    match bineval_core::quietly(import) {
-        Some(chunks) => {
-            chunks.map(Column).map_err(|error| data_error(format!("its Arrow data cannot be read: {error}")))
-        }
-        None => Err(data_error("its Arrow type cannot be read")),
-    }
 }

@@ -9,6 +9,7 @@ mod curves;
 mod errors;
 mod request;
 mod scikit_learn;
+mod source;
 mod spark;
 mod sweeps;
 mod work;

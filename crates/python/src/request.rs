@@ -13,12 +13,10 @@ use serde_json::{Map, Value};
 
 use crate::answer::{Answer, KeptReport};
 use crate::answerable::Answerable;
-use crate::columns::Column;
 use crate::errors::{raised, usage_error};
+use crate::source::Source;
 use crate::sweeps::{Goal, Tracing};
 use crate::work::{self, Wait};
-
-pub(crate) type Columns<'py> = Vec<(String, Bound<'py, Column>)>;
 
 #[pyclass(frozen, module = "bineval._native")]
 pub(crate) struct Request(pub(crate) bineval_model::Request);
@@ -51,7 +49,7 @@ impl Request {
         html: Option<PathBuf>,
         output: Vec<PathBuf>,
     ) -> PyResult<Answer> {
-        self.ask(py, source.into(), html, output, inputs::evaluate)
+        self.ask(py, source.0, html, output, inputs::evaluate)
     }
 
     fn compare(
@@ -61,7 +59,7 @@ impl Request {
         html: Option<PathBuf>,
         output: Vec<PathBuf>,
     ) -> PyResult<Answer> {
-        self.ask(py, source.into(), html, output, inputs::compare)
+        self.ask(py, source.0, html, output, inputs::compare)
     }
 
     fn threshold(
@@ -73,7 +71,7 @@ impl Request {
         goal: &Goal,
     ) -> PyResult<Answer> {
         let goal = goal.0.clone();
-        self.ask(py, source.into(), picture, output, move |input, request, context| {
+        self.ask(py, source.0, picture, output, move |input, request, context| {
             inputs::find_thresholds(input, request, &goal, context)
         })
     }
@@ -87,7 +85,7 @@ impl Request {
         tracing: &Tracing,
     ) -> PyResult<Answer> {
         let Tracing { kind, most_points } = *tracing;
-        self.ask(py, source.into(), picture, output, move |input, request, context| {
+        self.ask(py, source.0, picture, output, move |input, request, context| {
             inputs::trace_curves(input, request, kind, most_points, context)
         })
     }
@@ -97,7 +95,7 @@ impl Request {
     fn ask<T: Answerable>(
         &self,
         py: Python,
-        input: Input,
+        input: Input<'static>,
         html: Option<PathBuf>,
         output: Vec<PathBuf>,
         question: impl FnOnce(&Input, bineval_model::Request, &RunContext) -> Result<Unworded<Report<T>>, Error>
@@ -113,6 +111,7 @@ impl Request {
             }
             Input::Table(_) => Wait::UntilStopped,
             Input::Paths(_) => Wait::UnlessOnAPipe,
+            Input::Batches(_) => Wait::OnAStream,
         };
         let mut request = self.0.clone();
         let answer = move |context: &RunContext| {
@@ -133,25 +132,6 @@ impl Request {
             && columns.cluster.is_none()
             && columns.save_state.is_none()
     }
-}
-
-#[derive(FromPyObject)]
-enum Source<'py> {
-    Columns(Columns<'py>),
-    Paths(Vec<PathBuf>),
-}
-
-impl From<Source<'_>> for Input {
-    fn from(source: Source) -> Self {
-        match source {
-            Source::Columns(columns) => Self::Table(table(columns)),
-            Source::Paths(paths) => Self::Paths(paths),
-        }
-    }
-}
-
-pub(crate) fn table(columns: Columns) -> MemoryTable {
-    MemoryTable(columns.into_iter().map(|(name, column)| (name, column.get().0.clone())).collect())
 }
 
 /// serde does not say which field of a flattened struct is at fault, so each is tried alone.

@@ -33,6 +33,8 @@ pub(crate) enum Wait {
     UntilStopped,
     /// The same, for work that may read a pipe. A blocked read is left behind, idle, and ends when the pipe wakes it.
     UnlessOnAPipe,
+    /// The same, on threads of its own. They wait for the stream, whose producer may itself be calling bineval.
+    OnAStream,
 }
 
 pub(crate) struct Worker {
@@ -56,7 +58,8 @@ pub(crate) fn run<R: Send + 'static>(
     wait: Wait,
     work: impl FnOnce(&Worker) -> Result<R, Error> + Send + 'static,
 ) -> PyResult<R> {
-    let worker = Worker { pool: pool(py)?, context: RunContext::default() };
+    let pool = if wait == Wait::OnAStream { new_pool()?.into() } else { shared_pool(py)? };
+    let worker = Worker { pool, context: RunContext::default() };
     if wait == Wait::Blocking {
         return py.detach(|| work(&worker)).map_err(raised);
     }
@@ -76,7 +79,7 @@ pub(crate) fn run<R: Send + 'static>(
         Err(interruption) => interruption,
     };
     cancellation.cancel();
-    let deadline = (wait == Wait::UnlessOnAPipe).then(|| Instant::now() + PATIENCE_FOR_A_PIPE);
+    let deadline = (wait != Wait::UntilStopped).then(|| Instant::now() + PATIENCE_FOR_A_PIPE);
     if let Ok(Some(_)) = receive(py, &mut receiver, deadline) {
         drop(thread.join());
     } else {
@@ -103,7 +106,7 @@ fn receive<T: Send>(
     Ok(None)
 }
 
-fn pool(_: Python) -> PyResult<Arc<ThreadPool>> {
+fn shared_pool(_: Python) -> PyResult<Arc<ThreadPool>> {
     let mut current = lock(&POOL);
     let this_process = std::process::id();
     // Dropping a parent's pool would try to wake threads that are not here.
@@ -111,13 +114,15 @@ fn pool(_: Python) -> PyResult<Arc<ThreadPool>> {
     if let Some((_, pool)) = &*current {
         return Ok(pool.clone());
     }
+    Ok(current.insert((this_process, new_pool()?.into())).1.clone())
+}
+
+fn new_pool() -> PyResult<ThreadPool> {
     // With 0, rayon takes one for each core.
     let threads = bineval_cpu::threads_from_environment().unwrap_or(0);
     let pool =
         ThreadPoolBuilder::new().num_threads(threads).thread_name(|index| format!("bineval-{index}")).build();
-    let pool = pool
-        .map_err(|cause| raised(Error::new(ErrorKind::Resource, format!("cannot start threads: {cause}"))))?;
-    Ok(current.insert((this_process, pool.into())).1.clone())
+    pool.map_err(|cause| raised(Error::new(ErrorKind::Resource, format!("cannot start threads: {cause}"))))
 }
 
 /// mimalloc would keep what was freed until its next use, and Python cannot allocate from it.

@@ -69,7 +69,7 @@ impl Accumulator {
     }
 
     /// Whether the next batch must have the scores of [`Self::shape`].
-    pub fn has_settled_scores(&self) -> bool {
+    fn has_settled_scores(&self) -> bool {
         self.is_named || self.rows() > 0
     }
 

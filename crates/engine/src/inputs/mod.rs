@@ -66,7 +66,11 @@ pub fn trace_curves(
     read.save_and_report(aggregator, results)
 }
 
-pub(crate) fn check_curve(question: &Question, kind: CurveKind, most_points: Option<usize>) -> Result<(), Error> {
+pub(crate) fn check_curve(
+    question: &Question,
+    kind: CurveKind,
+    most_points: Option<usize>,
+) -> Result<(), Error> {
     if kind == CurveKind::Calibration && !question.at.is_empty() {
         return Err(usage_error(format!("a calibration curve has no thresholds for {AT} to mark")));
     }

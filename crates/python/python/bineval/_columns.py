@@ -1,22 +1,17 @@
-"""Columns of NumPy, pandas, polars, pyarrow or plain Python, handed over without a copy where that can be."""
+"""Columns of NumPy, pandas, polars, pyarrow, tensors or plain Python, handed over without a copy where that can be."""
 
 import math
 import sys
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bineval._errors import DataError
-from bineval._native import Column, Request
+from bineval._native import Column
 
-
-def gather(request: Request, data: Any) -> list[tuple[str, Column]]:
-    """Only the columns that the request reads."""
-    keys = _keys(data)
-    used = [keys[place] for place in request.columns_among([str(key) for key in keys])]
-    return [(str(key), _named_column(str(key), data[key])) for key in used]
+# In DLPack's numbers: plain memory, and memory that is pinned for CUDA or ROCm.
+_HOST_DEVICES = (1, 3, 11)
 
 
 def as_labels(values: Any) -> Any:
@@ -27,18 +22,7 @@ def as_labels(values: Any) -> Any:
     )
 
 
-def _keys(data: Any) -> list[Any]:
-    if isinstance(data, Mapping):
-        return list(data)
-    if not hasattr(type(data), "collect"):
-        # pyarrow's `columns` are the arrays themselves.
-        for attribute in ("column_names", "columns"):
-            if hasattr(type(data), attribute):
-                return list(getattr(data, attribute))
-    raise TypeError(f"data must be a mapping, or a data frame in memory, not {type(data).__name__}")
-
-
-def _named_column(name: str, values: Any) -> Column:
+def named_column(name: str, values: Any) -> Column:
     try:
         return _column(values)
     except (TypeError, ValueError) as error:
@@ -47,6 +31,8 @@ def _named_column(name: str, values: Any) -> Column:
 
 
 def _column(values: Any) -> Column:
+    if _is_host_tensor(values):
+        return _of_numpy(_of_tensor(values))
     if len(getattr(values, "shape", ())) > 1:
         return _of_numpy(np.asanyarray(values))
     pandas = sys.modules.get("pandas")
@@ -64,6 +50,25 @@ def _column(values: Any) -> Column:
     if isinstance(values, list | tuple) and (array.dtype.kind == "U" or _may_be_rounded(array)):
         array = np.array(values, dtype=object)
     return _of_numpy(array)
+
+
+def _is_host_tensor(values: Any) -> bool:
+    """Arrow arrays have DLPack too, but it cannot hold their nulls."""
+    return (
+        not isinstance(values, np.ndarray)
+        and hasattr(values, "__dlpack_device__")
+        and not hasattr(values, "__arrow_c_array__")
+        and not hasattr(values, "__arrow_c_stream__")
+        and values.__dlpack_device__()[0] in _HOST_DEVICES
+    )
+
+
+def _of_tensor(tensor: Any) -> NDArray[Any]:
+    try:
+        # PyTorch exports no tensor that records gradients.
+        return np.from_dlpack(tensor.detach() if getattr(tensor, "requires_grad", False) else tensor)
+    except (BufferError, RuntimeError) as error:
+        raise TypeError(f"this tensor cannot be read, so convert it to float32 first: {error}") from error
 
 
 def _may_be_rounded(array: NDArray[Any]) -> bool:

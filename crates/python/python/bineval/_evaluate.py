@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any, Unpack
 
-from bineval import _columns, _options, _sweeps
+from bineval import _options, _roles, _sources, _sweeps
 from bineval._errors import UsageError
 from bineval._keywords import (
     CompareFilesOptions,
@@ -23,10 +23,13 @@ from bineval._sweep_reports import CurveReport, ThresholdReport
 
 
 def evaluate(
-    y_true: Any,
-    y_score: Any,
+    y_true: Any = None,
+    y_score: Any = None,
     sample_weight: Any = None,
     *,
+    label: Any = None,
+    score: Any = None,
+    weight: Any = None,
     by: Any = None,
     gauc: Any = None,
     cluster: Any = None,
@@ -35,30 +38,29 @@ def evaluate(
 ) -> Report:
     """Every metric of rows in memory. The other keywords are the flags of `bineval eval`.
 
-    A column is an array of NumPy, pandas, polars or pyarrow, or a list. `y_score` and `by` may also be
-    mappings from names to columns. With `data`, a data frame, columns are named as in `evaluate_files`.
+    A column is an array of NumPy, pandas, polars or pyarrow, a tensor on the host, or a list. `y_score` and `by`
+    may also be mappings from names to columns. With `data`, columns are named as in `evaluate_files`. That is a
+    data frame, or a source that is read in batches: a LazyFrame, a Dataset, a DuckDB relation or an Arrow stream.
     `cluster` is the column of the units that intervals take as independent, such as users.
     """
     _options.check(options, EvaluateOptions)
-    roles = {
-        "label": y_true,
-        "score": y_score,
-        "weight": sample_weight,
-        "by": by,
-        "gauc": gauc,
-        "cluster": cluster,
-    }
-    data, roles = _table_and_names(data, roles)
+    positional = {"label": y_true, "score": y_score, "weight": sample_weight}
+    roles = _roles.given(
+        positional, label=label, score=score, weight=weight, by=by, gauc=gauc, cluster=cluster
+    )
+    data, roles = _roles.table_and_names(data, roles)
     return Report(_ask("evaluate", {**roles, **options}, data=data))
 
 
 def compare(
-    y_true: Any,
+    y_true: Any = None,
     baseline: Any = None,
     candidate: Any = None,
     sample_weight: Any = None,
     *,
+    label: Any = None,
     score: Any = None,
+    weight: Any = None,
     by: Any = None,
     gauc: Any = None,
     cluster: Any = None,
@@ -79,27 +81,23 @@ def compare(
     elif data is not None:
         scores = [baseline, *_options.listed(candidate)]
     else:
-        candidates = candidate if isinstance(candidate, Mapping) else {"candidate": candidate}
-        if "baseline" in candidates:
-            raise UsageError("a candidate cannot be called 'baseline'")
-        scores = {"baseline": baseline, **candidates}
-    roles = {
-        "label": y_true,
-        "score": scores,
-        "weight": sample_weight,
-        "by": by,
-        "gauc": gauc,
-        "cluster": cluster,
-    }
-    data, roles = _table_and_names(data, roles)
+        scores = _named_models(baseline, candidate)
+    positional = {"label": y_true, "weight": sample_weight}
+    roles = _roles.given(
+        positional, label=label, score=scores, weight=weight, by=by, gauc=gauc, cluster=cluster
+    )
+    data, roles = _roles.table_and_names(data, roles)
     return ComparisonReport(_ask("compare", {**roles, **options}, data=data))
 
 
 def threshold(
-    y_true: Any,
-    y_score: Any,
+    y_true: Any = None,
+    y_score: Any = None,
     sample_weight: Any = None,
     *,
+    label: Any = None,
+    score: Any = None,
+    weight: Any = None,
     by: Any = None,
     data: Any = None,
     **options: Unpack[ThresholdOptions],
@@ -109,28 +107,31 @@ def threshold(
     Give `maximize` or `minimize`. Columns are as in `evaluate`.
     """
     _options.check(options, ThresholdOptions)
-    data, roles = _table_and_names(
-        data, {"label": y_true, "score": y_score, "weight": sample_weight, "by": by}
-    )
+    positional = {"label": y_true, "score": y_score, "weight": sample_weight}
+    roles = _roles.given(positional, label=label, score=score, weight=weight, by=by)
+    data, roles = _roles.table_and_names(data, roles)
     keywords = {**roles, **options}
     return ThresholdReport(_ask("threshold", keywords, data=data, sweep=_sweeps.take_goal(keywords)))
 
 
 def curve(
     kind: CurveKind,
-    y_true: Any,
-    y_score: Any,
+    y_true: Any = None,
+    y_score: Any = None,
     sample_weight: Any = None,
     *,
+    label: Any = None,
+    score: Any = None,
+    weight: Any = None,
     by: Any = None,
     data: Any = None,
     **options: Unpack[CurveOptions],
 ) -> CurveReport:
     """The true points of a curve, for each score and slice, as `bineval curve`. Columns are as in `evaluate`."""
     _options.check(options, CurveOptions)
-    data, roles = _table_and_names(
-        data, {"label": y_true, "score": y_score, "weight": sample_weight, "by": by}
-    )
+    positional = {"label": y_true, "score": y_score, "weight": sample_weight}
+    roles = _roles.given(positional, label=label, score=score, weight=weight, by=by)
+    data, roles = _roles.table_and_names(data, roles)
     keywords = {**roles, **options}
     return CurveReport(_ask("curve", keywords, data=data, sweep=_sweeps.take_tracing(kind, keywords)))
 
@@ -218,35 +219,22 @@ def _check_models(baseline: Any, candidate: Any, score: Any, options: Mapping[st
         raise UsageError("give baseline= and candidate=, or else score= with against= or against_where=")
 
 
-def _table_and_names(data: Any, roles: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
-    if data is None:
-        return tabulated(roles)
-    for role, given in roles.items():
-        if not isinstance(given, str | int | list | tuple | None):
-            raise TypeError(
-                f"with data=, each column is given by its name, but {role} is a {type(given).__name__}"
-            )
-    return data, roles
-
-
-def tabulated(roles: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
-    """From the columns for each keyword to a table of them all, and their names for each keyword."""
-    table: dict[str, Any] = {}
-    names: dict[str, Any] = {}
-    for role, given in roles.items():
-        if given is None and role not in ("label", "score"):
-            continue
-        given = _columns.as_labels(given) if role == "label" else given
-        is_several = isinstance(given, Mapping) and role in ("score", "by")
-        own_name = getattr(given, "name", None) if role == "by" else None
-        columns = (
-            given if is_several else {own_name if own_name and isinstance(own_name, str) else role: given}
+def _named_models(baseline: Any, candidate: Any) -> dict[str, Any]:
+    """Series keep their names, as long as those tell them apart."""
+    name = _roles.own_name(baseline) or "baseline"
+    candidates = (
+        candidate
+        if isinstance(candidate, Mapping)
+        else {_roles.own_name(candidate) or "candidate": candidate}
+    )
+    if name in candidates:
+        name, candidates = (
+            "baseline",
+            candidate if isinstance(candidate, Mapping) else {"candidate": candidate},
         )
-        for name, column in columns.items():
-            if table.setdefault(str(name), column) is not column:
-                raise UsageError(f"two columns are called {name!r}; give one another name, in a mapping")
-        names[role] = [[name] for name in columns] if role == "by" else list(columns) if is_several else role
-    return table, names
+    if name in candidates:
+        raise UsageError("a candidate cannot be called 'baseline'")
+    return {name: baseline, **candidates}
 
 
 def _ask(
@@ -259,7 +247,7 @@ def _ask(
     picture = keywords.pop("plot" if question == "curve" else "html", None)
     outputs = _options.listed(keywords.pop("output", None))
     request = _options.request(keywords)
-    source = paths or _columns.gather(request, data)
+    source = paths or _sources.rows_of(data, request)
     answer: Answer = getattr(request, question)(source, picture, outputs, *_options.listed(sweep))
     _options.warn(answer.warnings(), stacklevel=3)
     return answer

@@ -1,0 +1,79 @@
+//! What the columns of rows in memory mean. Each method is that of [`Files`].
+
+use std::path::PathBuf;
+
+use super::Rows;
+#[cfg(doc)]
+use crate::Files;
+
+impl Rows<'_> {
+    /// The column of labels, as in [`Files::label`].
+    pub fn label(self, column: impl Into<String>) -> Self {
+        Self { meaning: self.meaning.label(column), ..self }
+    }
+
+    /// Adds a column of scores, as in [`Files::score`].
+    pub fn score(self, column: impl Into<String>) -> Self {
+        Self { meaning: self.meaning.score(column), ..self }
+    }
+
+    /// The column of row weights, as in [`Files::weight`].
+    pub fn weight(self, column: impl Into<String>) -> Self {
+        Self { meaning: self.meaning.weight(column), ..self }
+    }
+
+    /// The label of the positive class, as in [`Files::positive`].
+    pub fn positive(self, label: impl Into<String>) -> Self {
+        Self { meaning: self.meaning.positive(label), ..self }
+    }
+
+    /// Whether every other label is negative, as in [`Files::one_vs_rest`].
+    pub fn one_vs_rest(self, one_vs_rest: bool) -> Self {
+        Self { meaning: self.meaning.one_vs_rest(one_vs_rest), ..self }
+    }
+
+    /// Whether a row with a missing value is left out, as in [`Files::drop_missing`].
+    pub fn drop_missing(self, drop: bool) -> Self {
+        Self { meaning: self.meaning.drop_missing(drop), ..self }
+    }
+
+    /// Keeps only the rows that meet a condition, as in [`Files::filter`].
+    pub fn filter(self, condition: impl Into<String>) -> Self {
+        Self { meaning: self.meaning.filter(condition), ..self }
+    }
+
+    /// Adds a file or a state to the baseline's sample, as in [`Files::against`].
+    pub fn against(self, input: impl Into<PathBuf>) -> Self {
+        Self { meaning: self.meaning.against(input), ..self }
+    }
+
+    /// Adds a condition of the baseline's sample, as in [`Files::against_filter`].
+    pub fn against_filter(self, condition: impl Into<String>) -> Self {
+        Self { meaning: self.meaning.against_filter(condition), ..self }
+    }
+
+    /// Adds a slicing, as in [`Files::by`].
+    pub fn by(self, columns: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { meaning: self.meaning.by(columns), ..self }
+    }
+
+    /// More slices than this are an error, as in [`Files::max_slices`].
+    pub fn max_slices(self, most: usize) -> Self {
+        Self { meaning: self.meaning.max_slices(most), ..self }
+    }
+
+    /// Adds the mean ROC AUC of the groups by this column, as in [`Files::gauc`].
+    pub fn gauc(self, column: impl Into<String>) -> Self {
+        Self { meaning: self.meaning.gauc(column), ..self }
+    }
+
+    /// The unit that intervals take as independent, as in [`Files::cluster`].
+    pub fn cluster(self, column: impl Into<String>) -> Self {
+        Self { meaning: self.meaning.cluster(column), ..self }
+    }
+
+    /// Saves the state of these rows, as in [`Files::save_state`].
+    pub fn save_state(self, path: impl Into<PathBuf>) -> Self {
+        Self { meaning: self.meaning.save_state(path), ..self }
+    }
+}

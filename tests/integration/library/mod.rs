@@ -1,0 +1,4 @@
+//! The Rust library on tables in memory.
+
+mod doors;
+mod tables;
