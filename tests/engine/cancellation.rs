@@ -56,11 +56,15 @@ fn slices_are_not_gathered() {
 #[test]
 fn an_accumulator_is_whole_after_a_report_or_a_save_was_stopped() {
     let rows = Rows::draw(Shape::Uniform, 1000, 1);
-    let mut accumulator = Accumulator::new(Request::of_options(&Options::new())).unwrap();
+    let mut accumulator = Accumulator::new(Request::of_options(&Options::new()), false).unwrap();
     accumulator.add(rows.batch()).unwrap();
-    assert_eq!(accumulator.report(&cancelled()).err().unwrap().kind(), ErrorKind::Cancelled);
+    assert_eq!(
+        accumulator.report(Default::default(), &cancelled()).err().unwrap().kind(),
+        ErrorKind::Cancelled
+    );
     assert_eq!(accumulator.save(Vec::new(), &cancelled()).unwrap_err().kind(), ErrorKind::Cancelled);
-    let report = accumulator.report(&Cancellation::default()).unwrap().worded_for(Interface::Rust);
+    let report =
+        accumulator.report(Default::default(), &Cancellation::default()).unwrap().worded_for(Interface::Rust);
     let expected = bineval::evaluate(&rows.labels, &rows.scores, &Options::new()).unwrap();
     assert_eq!(report.results[0].metric(bineval::Metric::RocAuc), expected.metric(bineval::Metric::RocAuc));
 }
