@@ -105,7 +105,7 @@ def test_average_precision_score(problem, data):
     )
 
 
-@pytest.mark.parametrize("name", ["roc_curve", "precision_recall_curve"])
+@pytest.mark.parametrize("name", ["roc_curve", "precision_recall_curve", "det_curve"])
 @given(problems("scores", exact_weights=True), st.data())
 def test_curves(name, problem, data):
     labels, scores, keywords, classes = problem
@@ -113,7 +113,7 @@ def test_curves(name, problem, data):
     agree(name, labels, scores, **keywords, **extra)
 
 
-@pytest.mark.parametrize("name", ["roc_curve", "precision_recall_curve"])
+@pytest.mark.parametrize("name", ["roc_curve", "precision_recall_curve", "det_curve"])
 @given(problems("scores"))
 def test_whole_curves_with_any_weights(name, problem):
     labels, scores, keywords, classes = problem
@@ -149,6 +149,19 @@ def test_accuracy_score(problem, extra):
     agree("accuracy_score", labels, predicted, **keywords, **extra)
 
 
+@given(problems("classes"), maybe(adjusted=st.booleans()))
+def test_balanced_accuracy_score(problem, extra):
+    labels, predicted, keywords, _ = problem
+    agree("balanced_accuracy_score", labels, predicted, **keywords, **extra)
+
+
+# scikit-learn takes differences of squared sums, so with other weights a constant column need not give it 0.
+@given(problems("classes", exact_weights=True))
+def test_matthews_corrcoef(problem):
+    labels, predicted, keywords, _ = problem
+    agree("matthews_corrcoef", labels, predicted, **keywords)
+
+
 @pytest.mark.parametrize("name", ["precision_score", "recall_score", "f1_score", "fbeta_score"])
 @given(problems("classes"), st.data())
 def test_rates(name, problem, data):
@@ -176,7 +189,11 @@ def test_signatures_are_the_same(name):
 def call_for(name, labels, scores, **keywords):
     """The arguments and keywords of `agree`, with scores rounded for the metrics that take classes."""
     rates = ("accuracy_score", "precision_score", "recall_score", "f1_score", "fbeta_score")
-    second = np.round(scores) if name in (*rates, "confusion_matrix") else scores
+    second = (
+        np.round(scores)
+        if name in (*rates, "confusion_matrix", "balanced_accuracy_score", "matthews_corrcoef")
+        else scores
+    )
     return (name, labels, second), keywords | ({"beta": 2} if name == "fbeta_score" else {})
 
 
@@ -229,6 +246,8 @@ def test_bad_input_raises_the_same_type(name, case):
         ("roc_auc_score", {"multi_class": "all"}),
         ("average_precision_score", {"pos_label": None}),
         ("roc_curve", {"drop_intermediate": "no"}),
+        ("det_curve", {"drop_intermediate": "no"}),
+        ("balanced_accuracy_score", {"adjusted": "no"}),
         ("log_loss", {"normalize": None}),
         ("log_loss", {"y_pred": [0, 1]}),
         ("brier_score_loss", {"scale_by_half": "yes"}),

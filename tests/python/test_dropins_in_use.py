@@ -23,6 +23,8 @@ LABELS, SCORES = [0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8]
         ("log_loss", {"response_method": "predict_proba", "greater_is_better": False}),
         ("brier_score_loss", {"response_method": "predict_proba", "pos_label": "bad"}),
         ("accuracy_score", {}),
+        ("balanced_accuracy_score", {"adjusted": True}),
+        ("matthews_corrcoef", {}),
         ("precision_score", {"pos_label": "bad"}),
         ("recall_score", {"average": "macro", "pos_label": None}),
         ("f1_score", {"pos_label": "good"}),

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import bineval
-from bineval import _native, _options
+from bineval import _keywords, _native
 
 LABELS = [0, 0, 1, 1]
 SCORES = [0.1, 0.4, 0.35, 0.8]
@@ -50,10 +50,9 @@ def test_text_that_looks_like_a_flag_stays_as_it_is(tmp_path):
 
 
 def test_every_hinted_keyword_is_a_field_of_the_request():
-    assert _options.ReadingFiles.__optional_keys__ - json.loads(_native.DEFAULT_REQUEST).keys() == {
-        "html",
-        "output",
-    }
+    hinted = set().union(*map(_keywords.names, _keywords.OF_FUNCTIONS.values()))
+    beside_it = {"html", "output", "plot", "points", "maximize", "minimize", "subject_to"}
+    assert hinted - json.loads(_native.DEFAULT_REQUEST).keys() == beside_it
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems need names in Unicode")

@@ -29,6 +29,8 @@ mod accumulator;
 mod arrays;
 #[cfg(feature = "loader")]
 mod files;
+#[cfg(feature = "render")]
+mod rendering;
 mod score;
 
 pub use accumulator::Accumulator;
@@ -42,4 +44,6 @@ pub use bineval_model::{
 pub use bineval_model::{Choice, Curve, Files, Goal, Progress, Report, Run};
 #[cfg(feature = "loader")]
 pub use files::{compare_files, evaluate_files, find_thresholds, trace_curves};
+#[cfg(feature = "render")]
+pub use rendering::{Format, Render};
 pub use score::Score;

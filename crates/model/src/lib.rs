@@ -22,6 +22,7 @@ mod report;
 pub mod request;
 mod review;
 mod settings;
+mod snapshot;
 mod student;
 mod target;
 
@@ -39,5 +40,6 @@ pub use request::{
 };
 pub use review::{Review, SortKey, hide_small_slices};
 pub use settings::Settings;
+pub use snapshot::Snapshot;
 pub use student::{Reference, References};
 pub use target::{Constraint, Target};

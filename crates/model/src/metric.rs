@@ -49,10 +49,10 @@ macro_rules! metrics {
         $($(#[$variant_doc:meta])* $variant:ident = $name:literal, $title:literal, $traits:expr;)*
     }) => {
         $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
         #[non_exhaustive]
         pub enum $table {
-            $($(#[$variant_doc])* $variant,)*
+            $($(#[$variant_doc])* #[serde(rename = $name)] $variant,)*
         }
 
         impl MetricTable for $table {

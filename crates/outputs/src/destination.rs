@@ -1,11 +1,11 @@
 //! One file that a report is written to. It replaces nothing but an earlier report.
 
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
 use bineval_loader::AtomicFile;
-use bineval_model::{Error, ErrorKind};
+use bineval_model::Error;
 use bineval_render::files::{self, FileFormat, Savable};
 
 use crate::{inputs, usage_error};
@@ -51,7 +51,7 @@ impl Destination {
         let file = self.replacement()?;
         {
             let mut writer = file.writer();
-            files::write(report, self.format, threads, &mut writer).map_err(with_kind)?;
+            files::write(report, self.format, threads, &mut writer).map_err(files::with_kind)?;
             writer.flush()?;
         }
         Ok(file)
@@ -73,14 +73,5 @@ impl Destination {
             }
         }
         Ok(file)
-    }
-}
-
-fn with_kind(error: anyhow::Error) -> Error {
-    match error.downcast::<io::Error>() {
-        Ok(error) => error.into(),
-        Err(error) => {
-            error.downcast().unwrap_or_else(|error| Error::new(ErrorKind::Data, format!("{error:#}")))
-        }
     }
 }

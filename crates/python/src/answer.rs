@@ -1,75 +1,22 @@
 //! The engine's report, which is written out in a format only when Python asks for that.
 
-use bineval_model::{Error, Interface, Plots, Report, Unworded};
+use std::path::PathBuf;
+
+use bineval_model::{Choice, Comparison, Curve, Error, Evaluation, Report, Unworded};
 use bineval_render::files::Savable;
-use bineval_render::output::{self, Format};
+use bineval_render::output::Format;
 use pyo3::prelude::*;
+use pyo3::types::PyTuple;
 
 use crate::answerable::Answerable;
 use crate::curves::{self, CurveColumns};
 use crate::errors::{data_error, raised};
+use crate::frames::{self, NamedValues};
+use crate::kept_report::AnyReport;
+pub(crate) use crate::kept_report::KeptReport;
 
 #[pyclass(frozen, module = "bineval._native")]
 pub(crate) struct Answer(Box<dyn AnyReport>);
-
-/// A report of any kind of result, since a Python class cannot be generic.
-trait AnyReport: Send + Sync {
-    fn outline(&self) -> serde_json::Result<String>;
-    fn command_json(&self) -> serde_json::Result<String>;
-    fn write(&self, format: Format) -> Result<String, String>;
-    fn failed_past_top(&self) -> serde_json::Result<String>;
-    fn warnings(&self) -> Vec<String>;
-    fn plots(&self) -> Vec<&Plots>;
-    fn points(&self, index: usize) -> Result<CurveColumns, Error>;
-}
-
-pub(crate) struct KeptReport<T> {
-    pub(crate) in_python_terms: Report<T>,
-    unworded: Unworded<Report<T>>,
-}
-
-impl<T: Answerable> KeptReport<T> {
-    pub(crate) fn new(unworded: Unworded<Report<T>>) -> Self {
-        Self { in_python_terms: unworded.clone().worded_for(Interface::Python), unworded }
-    }
-}
-
-impl<T: Answerable> AnyReport for KeptReport<T>
-where
-    Report<T>: Savable,
-{
-    fn outline(&self) -> serde_json::Result<String> {
-        T::outline(&self.in_python_terms)
-    }
-
-    fn command_json(&self) -> serde_json::Result<String> {
-        serde_json::to_string(&self.unworded.clone().worded_for(Interface::Shell))
-    }
-
-    fn write(&self, format: Format) -> Result<String, String> {
-        let mut bytes = Vec::new();
-        output::write(&self.in_python_terms, format, 1, &mut bytes).map_err(|error| format!("{error:#}"))?;
-        String::from_utf8(bytes).map_err(|error| error.to_string())
-    }
-
-    fn failed_past_top(&self) -> serde_json::Result<String> {
-        let cut = self.in_python_terms.past_top.iter();
-        serde_json::to_string(&Vec::from_iter(cut.filter(|result| result.fails_a_gate())))
-    }
-
-    fn warnings(&self) -> Vec<String> {
-        self.in_python_terms.warnings.clone()
-    }
-
-    fn plots(&self) -> Vec<&Plots> {
-        self.in_python_terms.results.iter().flat_map(T::evaluations).filter_map(Plots::of).collect()
-    }
-
-    fn points(&self, index: usize) -> Result<CurveColumns, Error> {
-        let curve = self.in_python_terms.results.get(index).and_then(T::as_curve);
-        curve.map_or(Ok(Vec::new()), curves::of_curve)
-    }
-}
 
 impl<T: Answerable> From<KeptReport<T>> for Answer
 where
@@ -87,31 +34,69 @@ impl Answer {
     {
         KeptReport::new(unworded).into()
     }
+
+    /// Without the GIL, since a report may have many slices or points.
+    fn ask<R: Send>(
+        &self,
+        py: Python,
+        question: impl FnOnce(&dyn AnyReport) -> Result<R, Error> + Send,
+    ) -> PyResult<R> {
+        py.detach(|| question(&*self.0)).map_err(raised)
+    }
 }
 
 #[pymethods]
 impl Answer {
+    #[new]
+    fn from_snapshot(kind: &str, bytes: &[u8]) -> PyResult<Self> {
+        let restored = match kind {
+            <Evaluation as Answerable>::NAME => {
+                KeptReport::<Evaluation>::from_snapshot(bytes).map(Self::from)
+            }
+            <Comparison as Answerable>::NAME => {
+                KeptReport::<Comparison>::from_snapshot(bytes).map(Self::from)
+            }
+            <Choice as Answerable>::NAME => KeptReport::<Choice>::from_snapshot(bytes).map(Self::from),
+            <Curve as Answerable>::NAME => KeptReport::<Curve>::from_snapshot(bytes).map(Self::from),
+            _ => return Err(data_error(format!("this release has no report of the kind {kind:?}"))),
+        };
+        restored.map_err(raised)
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
+        (py.get_type::<Self>(), self.ask(py, |report| report.snapshot())?).into_pyobject(py)
+    }
+
     /// The JSON that attributes are made from. It leaves out the points of curves.
     fn json(&self) -> PyResult<String> {
-        self.0.outline().map_err(data_error)
+        self.0.outline().map_err(raised)
     }
 
     /// All of it, with its sentences in the shell's terms, as the command prints it.
-    fn command_json(&self) -> PyResult<String> {
-        self.0.command_json().map_err(data_error)
+    fn command_json(&self, py: Python) -> PyResult<String> {
+        self.ask(py, |report| report.command_json())
+    }
+
+    fn flat_json(&self, py: Python) -> PyResult<String> {
+        self.ask(py, |report| report.flat_json())
     }
 
     /// The results that `top` cut from the JSON, and that fail a gate.
     fn failed_past_top(&self) -> PyResult<String> {
-        self.0.failed_past_top().map_err(data_error)
+        self.0.failed_past_top().map_err(raised)
     }
 
-    fn text(&self) -> PyResult<String> {
-        self.0.write(Format::Table).map_err(data_error)
+    fn text(&self, py: Python) -> PyResult<String> {
+        self.ask(py, |report| report.printed(Format::Table))
     }
 
-    fn html(&self) -> PyResult<String> {
-        self.0.write(Format::Notebook).map_err(data_error)
+    fn html(&self, py: Python) -> PyResult<String> {
+        self.ask(py, |report| report.printed(Format::Notebook))
+    }
+
+    /// SVG documents.
+    fn pictures(&self, py: Python) -> PyResult<Vec<String>> {
+        self.ask(py, |report| report.pictures())
     }
 
     fn warnings(&self) -> Vec<String> {
@@ -125,6 +110,14 @@ impl Answer {
 
     /// Those of the result with this index, in a report of curves.
     fn points(&self, py: Python, index: usize) -> PyResult<CurveColumns> {
-        py.detach(|| self.0.points(index)).map_err(raised)
+        self.ask(py, |report| report.points(index))
+    }
+
+    fn columns(&self, py: Python) -> PyResult<Vec<NamedValues>> {
+        Ok(self.ask(py, |report| report.columns())?.into_iter().map(frames::named_values).collect())
+    }
+
+    fn save(&self, py: Python, path: PathBuf) -> PyResult<()> {
+        self.ask(py, |report| report.save(&path))
     }
 }

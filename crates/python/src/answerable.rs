@@ -1,12 +1,15 @@
 //! What differs between the four kinds of result that Python can ask for.
 
-use bineval_model::{Choice, Comparison, Curve, Evaluation, Gated, Report, Worded, without_results};
+use bineval_model::{
+    Choice, Comparison, Curve, Evaluation, Gated, Report, Snapshot, Worded, without_results,
+};
 use serde::Serialize;
 use serde_json::json;
 
-use crate::curves;
+pub(crate) trait Answerable: Worded + Clone + Serialize + Snapshot + Send + Sync + 'static {
+    /// What a pickle calls it.
+    const NAME: &str;
 
-pub(crate) trait Answerable: Worded + Clone + Serialize + Send + Sync + 'static {
     /// The JSON that Python makes attributes from.
     fn outline(report: &Report<Self>) -> serde_json::Result<String> {
         serde_json::to_string(report)
@@ -26,6 +29,8 @@ pub(crate) trait Answerable: Worded + Clone + Serialize + Send + Sync + 'static 
 }
 
 impl Answerable for Evaluation {
+    const NAME: &str = "evaluation";
+
     fn evaluations(&self) -> Vec<&Evaluation> {
         vec![self]
     }
@@ -36,6 +41,8 @@ impl Answerable for Evaluation {
 }
 
 impl Answerable for Comparison {
+    const NAME: &str = "comparison";
+
     fn evaluations(&self) -> Vec<&Evaluation> {
         vec![&self.baseline, &self.candidate]
     }
@@ -45,16 +52,20 @@ impl Answerable for Comparison {
     }
 }
 
-impl Answerable for Choice {}
+impl Answerable for Choice {
+    const NAME: &str = "choice";
+}
 
 impl Answerable for Curve {
+    const NAME: &str = "curve";
+
     /// There may be a point for each row, so points go to Python as arrays and not in this.
     fn outline(report: &Report<Self>) -> serde_json::Result<String> {
         let outline = |curve: &Curve| {
             json!({
                 "score": curve.score,
                 "slice": Vec::from_iter(curve.slice.values()),
-                "kind": curves::name_of(curve.kind),
+                "kind": curve.kind,
                 "approximate": Vec::from_iter(curve.is_approximate.then_some("points")),
                 "notes": curve.notes,
             })

@@ -15,10 +15,6 @@ pub(crate) const KINDS: [(&str, CurveKind); 5] = [
     ("calibration", CurveKind::Calibration),
 ];
 
-pub(crate) fn name_of(kind: CurveKind) -> Option<&'static str> {
-    KINDS.into_iter().find_map(|(name, named)| (named == kind).then_some(name))
-}
-
 pub(crate) fn of_curve(curve: &Curve) -> Result<CurveColumns, Error> {
     let mut columns = empty(curve.kind);
     curve.points().try_for_each(|point| point.map(|point| push(point, &mut columns)))?;

@@ -7,6 +7,8 @@ mod buffer;
 mod columns;
 mod curves;
 mod errors;
+mod frames;
+mod kept_report;
 mod request;
 mod scikit_learn;
 mod spark;

@@ -54,6 +54,10 @@ impl ScoredRows {
     fn precision_recall_curve(&self, py: Python, thins: bool) -> PyResult<Curve> {
         self.ask(py, move |rows| rows.precision_recall_curve(thins)).map(as_arrays)
     }
+
+    fn det_curve(&self, py: Python, thins: bool) -> PyResult<Curve> {
+        self.ask(py, move |rows| rows.det_curve(thins)).map(as_arrays)
+    }
 }
 
 impl ScoredRows {
@@ -99,6 +103,14 @@ impl DecisionCounts {
 
     fn accuracy(&self, is_share: bool) -> Option<f64> {
         self.0.accuracy(is_share)
+    }
+
+    fn matthews(&self) -> Option<f64> {
+        self.0.matthews()
+    }
+
+    fn balanced_accuracy(&self, is_adjusted: bool) -> (f64, usize) {
+        self.0.balanced_accuracy(is_adjusted)
     }
 
     fn f_scores(

@@ -4,6 +4,7 @@ mod commands;
 mod differences;
 mod files;
 mod gates;
+mod library;
 mod long_markdown;
 mod questions;
 mod run;

@@ -42,6 +42,21 @@ impl DecisionCounts {
         }
     }
 
+    pub fn matthews(&self) -> Option<f64> {
+        self.point(&[1], None).metric(PointMetric::Mcc)
+    }
+
+    /// The mean recall of the classes that have any weight, and how many those are.
+    ///
+    /// `is_adjusted` rescales it so that chance is 0.
+    pub fn balanced_accuracy(&self, is_adjusted: bool) -> (f64, usize) {
+        let recall = |class| self.point(&[class], None).metric(PointMetric::Recall);
+        let recalls = Vec::from_iter([0, 1].into_iter().filter_map(recall));
+        let chance = (recalls.len() as f64).recip();
+        let mean = recalls.iter().sum::<f64>() * chance;
+        (if is_adjusted { (mean - chance) / (1.0 - chance) } else { mean }, recalls.len())
+    }
+
     /// The F-beta of each class, or one average of them, and whether `fallback` had to stand in for any.
     ///
     /// A beta of 0 gives precision, and an infinite one recall.

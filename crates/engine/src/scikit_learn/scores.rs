@@ -50,13 +50,35 @@ impl ScoredRows<'_> {
             (to.true_positives - from.true_positives, to.false_positives - from.false_positives)
         };
         let axes = |point: &Point| (point.metric(PointMetric::Fpr), point.metric(PointMetric::Recall));
-        self.curve(axes, true, |before, vertex, after| thins && step(before, vertex) == step(vertex, after))
+        self.curve(axes, Origin::Apart, |before, vertex, after| {
+            thins && step(before, vertex) == step(vertex, after)
+        })
     }
 
     /// Thinning leaves out each point that has the recall of both its neighbours.
     pub fn precision_recall_curve(&self, thins: bool) -> Result<CurveColumns, Error> {
         let axes = |point: &Point| (point.metric(PointMetric::Recall), point.metric(PointMetric::Precision));
-        self.curve(axes, false, |before, _, after| thins && before.true_positives == after.true_positives)
+        self.curve(axes, Origin::Absent, |before, _, after| {
+            thins && before.true_positives == after.true_positives
+        })
+    }
+
+    /// From the last point without a false positive to the first without a false negative. It is thinned as the
+    /// precision-recall curve is.
+    pub fn det_curve(&self, thins: bool) -> Result<CurveColumns, Error> {
+        let axes = |point: &Point| (point.metric(PointMetric::Fpr), point.metric(PointMetric::Fnr));
+        let mut curve = self.curve(axes, Origin::First, |before, _, after| {
+            thins && before.true_positives == after.true_positives
+        })?;
+        // A class without weight has no rate, and no errors either.
+        let has_no_errors = |rate: &f64| *rate == 0.0 || rate.is_nan();
+        let start = curve.x.iter().rposition(has_no_errors).unwrap_or(0);
+        let end = curve.y.iter().position(has_no_errors).map_or(curve.y.len(), |last| last + 1);
+        for column in [&mut curve.thresholds, &mut curve.x, &mut curve.y] {
+            column.truncate(end);
+            column.drain(..start.min(end));
+        }
+        Ok(curve)
     }
 
     fn measure(&self, question: Question) -> Result<(ClassWeights, Measurements), Error> {
@@ -66,21 +88,23 @@ impl ScoredRows<'_> {
         })
     }
 
-    /// `is_needless` is asked about each observed score but the first and the last, with its neighbours.
+    /// `is_needless` is asked about each point but the first and the last, with its neighbours.
     fn curve(
         &self,
         axes: impl Fn(&Point) -> Coordinates + Copy + Sync,
-        has_origin: bool,
+        origin: Origin,
         is_needless: impl Fn(&Vertex, &Vertex, &Vertex) -> bool + Sync,
     ) -> Result<CurveColumns, Error> {
         self.with_tally(Question::default(), |evaluator, view| {
             let plan = evaluator.plan(view)?;
             let mut curve = CurveColumns::default();
-            if has_origin {
-                curve.push(Vertex::of(&plan.flag_nothing(), axes));
-            }
             let mut before = None;
             let mut pending = None;
+            match origin {
+                Origin::Absent => {}
+                Origin::Apart => curve.push(Vertex::of(&plan.flag_nothing(), axes)),
+                Origin::First => pending = Some(Vertex::of(&plan.flag_nothing(), axes)),
+            }
             let to_vertices =
                 |points: Vec<Point>| Vec::from_iter(points.iter().map(|point| Vertex::of(point, axes)));
             evaluator.for_each_stretch(&plan, view, None, false, to_vertices, |vertices| {
@@ -108,6 +132,16 @@ impl ScoredRows<'_> {
     ) -> Result<T, Error> {
         with_exact_tally(self.batch, question, self.context, refuse_infinities, answer)
     }
+}
+
+/// What a curve does with the point that flags nothing.
+#[derive(Clone, Copy)]
+enum Origin {
+    Absent,
+    /// It is put before the others once they are thinned.
+    Apart,
+    /// It is the first of the points that are thinned.
+    First,
 }
 
 /// A point's x and y, where each is defined.

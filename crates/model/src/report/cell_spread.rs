@@ -7,7 +7,7 @@ pub type Cells = [f64; 4];
 pub const CANCELLED: f64 = 1e-13;
 
 /// How the cells of a point vary between independent units: rows or clusters.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct CellSpread {
     /// For each of [`Self::PAIRS`], the sum over units of the product of their shares of the two cells.
     pub products: [f64; 10],

@@ -17,7 +17,7 @@ pub struct Comparison {
     /// One for each gate that judges this slice.
     pub gates: Vec<Verdict>,
     pub(crate) pending: PendingVerdicts<Self>,
-    pub(super) deltas: Deltas,
+    pub(crate) deltas: Deltas,
 }
 
 /// The comparison of two results of one slice.

@@ -22,8 +22,8 @@ pub struct Curve {
     pub is_approximate: bool,
     /// Sentences for people. Their wording is not stable.
     pub notes: Vec<String>,
-    stored: Arc<dyn StoredPoints>,
-    evaluation: Option<Box<Evaluation>>,
+    pub(crate) stored: Arc<dyn StoredPoints>,
+    pub(crate) evaluation: Option<Box<Evaluation>>,
 }
 
 /// The metrics and cut-offs of a curve's rows, which it has only if it was traced for a picture.
@@ -36,6 +36,16 @@ pub trait StoredPoints: Send + Sync {
     fn piece_count(&self) -> usize;
 
     fn read_piece(&self, index: usize) -> Result<Vec<RawPoint>, Error>;
+}
+
+impl StoredPoints for Vec<RawPoint> {
+    fn piece_count(&self) -> usize {
+        1
+    }
+
+    fn read_piece(&self, _: usize) -> Result<Vec<RawPoint>, Error> {
+        Ok(self.clone())
+    }
 }
 
 /// What a [`Curve`] is made from.

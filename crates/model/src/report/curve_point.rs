@@ -7,7 +7,8 @@ use super::{ConfusionMatrix, Point};
 use crate::PointMetric;
 
 /// What a curve plots.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum CurveKind {
     /// The true positive rate against the false positive rate.
@@ -49,6 +50,11 @@ impl CurvePoint {
     /// Each of the curve's [columns](CurveKind::columns), with its value where that is defined.
     pub fn values(&self) -> impl Iterator<Item = (&'static str, Option<f64>)> + use<> {
         self.kind.columns().iter().copied().zip(self.values)
+    }
+
+    pub(crate) fn raw(&self) -> RawPoint {
+        let [x, y, third] = self.values.map(|value| value.unwrap_or(f64::NAN));
+        [self.threshold, x, y, third]
     }
 }
 

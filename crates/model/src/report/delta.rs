@@ -22,7 +22,7 @@ pub struct Delta {
 }
 
 /// Each metric that was compared, with its difference where that is defined. All the slices of a run list the same.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Deltas {
     pub of_metrics: Vec<(Metric, Option<Delta>)>,
     /// At the first threshold, and then at each operating point.

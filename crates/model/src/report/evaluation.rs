@@ -23,12 +23,12 @@ pub struct Evaluation {
     pub negatives: u64,
     /// The number of clusters that have any weight, if intervals take those as the independent units.
     pub clusters: Option<u64>,
-    metrics: Vec<(Metric, Result<f64, Cow<'static, str>>)>,
+    pub(crate) metrics: Vec<(Metric, Result<f64, Cow<'static, str>>)>,
     /// Empty with the exact method.
     pub(crate) bounds: Vec<(Metric, Option<Bounds>)>,
     /// Empty without a confidence level.
     pub(crate) intervals: Vec<(Metric, Option<Interval>)>,
-    plots: Option<Box<Plots>>,
+    pub(crate) plots: Option<Box<Plots>>,
     /// One point for each threshold, in the order they were asked for.
     pub thresholds: Vec<Point>,
     /// One for each [operating point](crate::Options::at), or `None` where no score meets its condition.

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 /// A confidence interval. It takes rows as independent, unless the report names a cluster.
-#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Interval {
     /// The lower end.

@@ -34,7 +34,7 @@ impl Serialize for Point {
         for (metric, value) in self.metrics() {
             object.serialize_entry(metric.name(), &value.map(Number))?;
         }
-        if self.spread.is_some() {
+        if self.has_intervals() {
             let intervals = self.intervals().map(|(metric, interval)| (metric.name(), interval));
             object.serialize_entry("intervals", &Object(intervals.collect()))?;
         }

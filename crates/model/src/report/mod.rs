@@ -12,7 +12,9 @@ mod json;
 mod number;
 mod point;
 mod rate_interval;
+mod reading;
 mod slice;
+mod stated;
 mod verdict;
 mod whole;
 
@@ -41,7 +43,7 @@ pub trait Worded {
 
 /// A result as the engine gives it. It can be read only once its sentences are in an interface's terms.
 #[derive(Clone)]
-pub struct Unworded<T>(T);
+pub struct Unworded<T>(pub(crate) T);
 
 impl<T> Unworded<T> {
     pub fn new(result: T) -> Self {

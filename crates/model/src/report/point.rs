@@ -1,6 +1,7 @@
 //! The confusion matrix at one threshold, and the one definition of each metric that follows from it.
 
 use super::CellSpread;
+use super::stated::Stated;
 use crate::{ClassWeights, MetricTable, Need, PointMetric};
 
 /// The confusion matrix when rows with `score >= threshold` are predicted positive, or with `score <= threshold`
@@ -27,10 +28,12 @@ pub struct Point {
     pub(crate) weighted: bool,
     /// Set where the point has intervals.
     pub(crate) spread: Option<CellSpread>,
+    /// Set where the point was read from JSON, and has figures that do not follow from its cells.
+    pub(crate) stated: Option<&'static Stated>,
 }
 
 /// What a [`Point`] is made from, and taken apart into.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
 pub struct ConfusionMatrix {
     pub threshold: f64,
     /// The weight that is predicted positive, and the weight that is not.
@@ -84,6 +87,7 @@ impl ConfusionMatrix {
             costs,
             weighted,
             spread,
+            stated: None,
         }
     }
 }
@@ -93,6 +97,9 @@ impl Point {
     #[inline]
     pub fn metric(&self, metric: PointMetric) -> Option<f64> {
         use PointMetric::*;
+        if let Some(stated) = self.stated {
+            return stated.metric(metric);
+        }
         let tp = self.true_positives;
         let fp = self.false_positives;
         let fn_ = self.false_negatives;
@@ -134,9 +141,10 @@ impl Point {
 
     /// Each metric that was asked for, with its value where it is defined.
     pub fn metrics(&self) -> impl Iterator<Item = (PointMetric, Option<f64>)> {
-        let is_wanted = |metric: &PointMetric| match metric.traits().needs {
-            Some(Need::Beta) => self.beta.is_some(),
-            Some(Need::Costs) => self.costs.is_some(),
+        let is_wanted = |metric: &PointMetric| match (self.stated, metric.traits().needs) {
+            (Some(stated), _) => stated.has(*metric),
+            (None, Some(Need::Beta)) => self.beta.is_some(),
+            (None, Some(Need::Costs)) => self.costs.is_some(),
             _ => true,
         };
         PointMetric::ALL.iter().copied().filter(is_wanted).map(|metric| (metric, self.metric(metric)))

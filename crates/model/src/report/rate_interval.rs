@@ -28,12 +28,19 @@ impl Point {
     /// The confidence interval of a metric, if it is defined. Only requested thresholds have them, and only with a
     /// confidence level.
     pub fn interval(&self, metric: PointMetric) -> Option<Interval> {
-        self.spread.as_ref()?.interval(self, metric)
+        match self.stated {
+            Some(stated) => stated.interval(metric),
+            None => self.spread.as_ref()?.interval(self, metric),
+        }
+    }
+
+    pub(super) fn has_intervals(&self) -> bool {
+        self.spread.is_some() || self.stated.is_some_and(|stated| stated.has_intervals)
     }
 
     /// Each metric that has an interval here, with that interval where it is defined.
     pub fn intervals(&self) -> impl Iterator<Item = (PointMetric, Option<Interval>)> {
-        self.metrics().filter(|_| self.spread.is_some()).map(|(metric, _)| (metric, self.interval(metric)))
+        self.metrics().filter(|_| self.has_intervals()).map(|(metric, _)| (metric, self.interval(metric)))
     }
 
     /// Whether precision or NPV is 0 or 1 over a handful of units, as where a model flags one row. Its `se` is then 0.

@@ -1,6 +1,7 @@
 //! Which rows a result is about.
 
-use serde::{Serialize, Serializer};
+use serde::de::{MapAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// The rows that have given values in some columns. With no columns, it is the whole population.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -31,5 +32,26 @@ impl Slice {
 impl Serialize for Slice {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_map(self.values())
+    }
+}
+
+impl<'de> Deserialize<'de> for Slice {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(InOrder)
+    }
+}
+
+/// A map would lose the order of the columns.
+struct InOrder;
+
+impl<'de> Visitor<'de> for InOrder {
+    type Value = Slice;
+
+    fn expecting(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str("an object with the text or null of each column")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Slice, A::Error> {
+        std::iter::from_fn(|| entries.next_entry().transpose()).collect::<Result<_, _>>().map(Slice)
     }
 }

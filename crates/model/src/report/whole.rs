@@ -1,15 +1,20 @@
 //! The results of one run, with what they are of.
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
+use serde::{Deserialize, Deserializer};
 
 use super::{Evaluation, Unworded, Worded};
 use crate::parameter::MIN_ROWS;
 use crate::request::Question;
 use crate::{Backend, Interface, Method, Request};
 
-const JSON_SCHEMA: u32 = 1;
+pub(super) const JSON_SCHEMA: u32 = 1;
 
-/// The results of one read. It serializes to the JSON that the command prints.
+/// The results of one read. It serializes to the JSON that the command prints, and deserializes from it.
+///
+/// JSON lacks [`past_top`](Self::past_top), the warnings, a search's goal and the points that a page's curves are drawn
+/// from. Where a point's intervals, F-beta, cost or weighted rates are read, each distinct set of them keeps about
+/// 600 bytes until the process ends, since a [`Point`](crate::Point) is `Copy`.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Report<T = Evaluation> {
@@ -43,8 +48,8 @@ pub struct Report<T = Evaluation> {
     pub past_top: Vec<T>,
     /// Sentences for people about likely mistakes in the request. They are not serialized.
     pub warnings: Vec<String>,
-    question: Question,
-    judges_no_slice: bool,
+    pub(crate) question: Question,
+    pub(crate) judges_no_slice: bool,
 }
 
 /// What was asked, for outputs whose columns follow that.
@@ -69,13 +74,13 @@ pub struct Results<T> {
 }
 
 /// What was read. A part that does not apply is `None` or empty, and null in JSON.
-#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Run {
     /// The version of bineval.
-    pub version: &'static str,
+    pub version: String,
     /// As they were named. Rows in memory have none.
-    #[serde(serialize_with = "null_if_empty")]
+    #[serde(serialize_with = "null_if_empty", deserialize_with = "empty_if_null")]
     pub inputs: Vec<String>,
     /// The column of labels.
     pub label: Option<String>,
@@ -84,19 +89,19 @@ pub struct Run {
     /// The column of weights.
     pub weight: Option<String>,
     /// The conditions that rows were kept by.
-    #[serde(rename = "where", serialize_with = "null_if_empty")]
+    #[serde(rename = "where", serialize_with = "null_if_empty", deserialize_with = "empty_if_null")]
     pub filters: Vec<String>,
     /// The inputs of the baseline, in a comparison of two samples. Like the parts below, JSON has it only if it applies.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub against: Vec<String>,
     /// The conditions that the baseline's rows were kept by, in a comparison of two samples.
-    #[serde(rename = "against_where", skip_serializing_if = "Vec::is_empty")]
+    #[serde(rename = "against_where", default, skip_serializing_if = "Vec::is_empty")]
     pub against_filters: Vec<String>,
     /// The scores that predict a positive at or below a threshold.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub lower_is_positive: Vec<String>,
     /// The condition of each operating point.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub at: Vec<String>,
     /// What the report is of, in its user's words.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -112,6 +117,10 @@ impl Run {
 
 fn null_if_empty<S: Serializer>(list: &[String], serializer: S) -> Result<S::Ok, S::Error> {
     Some(list).filter(|list| !list.is_empty()).serialize(serializer)
+}
+
+fn empty_if_null<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
+    Option::deserialize(deserializer).map(Option::unwrap_or_default)
 }
 
 /// What a report says of its run, beside what the request does.
@@ -144,7 +153,7 @@ impl RunFacts {
             warnings.push(format!("{MIN_ROWS} hides every slice, so the gates on slices judge nothing"));
         }
         let run = Run {
-            version: env!("CARGO_PKG_VERSION"),
+            version: env!("CARGO_PKG_VERSION").to_owned(),
             inputs: self.inputs,
             label: columns.label.clone(),
             positive: self.positive.map(|canonical| columns.positive.clone().unwrap_or(canonical)),

@@ -240,6 +240,12 @@ impl Options {
         self
     }
 
+    /// Whether whole populations keep the points that a rendered page draws its curves from, and curves their areas.
+    pub fn curves(mut self, keep: bool) -> Self {
+        self.question.plots = keep;
+        self
+    }
+
     /// Whether rows may count twice. Otherwise a file that is reached twice is an error, and so are
     /// states or accumulators that hold some of the same rows.
     pub fn allow_repeats(mut self, allow: bool) -> Self {

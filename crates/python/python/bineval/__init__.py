@@ -5,7 +5,7 @@
 0.75
 """
 
-from bineval import metrics
+from bineval import _help, metrics
 from bineval._accumulator import Accumulator
 from bineval._errors import DataError, DeviceError, Error, NotFoundError, ResourceError, UsageError
 from bineval._evaluate import (
@@ -49,3 +49,6 @@ __all__ = [
     "threshold",
     "threshold_files",
 ]
+
+_help.document([Accumulator, evaluate, compare, threshold, curve])
+_help.document([evaluate_files, compare_files, threshold_files, curve_files])

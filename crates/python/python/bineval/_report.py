@@ -3,18 +3,26 @@
 import json
 from collections.abc import Iterator
 from itertools import count
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from bineval import _native
-from bineval._answer import Answer
 from bineval._errors import UsageError
+from bineval._figures import (
+    Best,
+    Bounds,
+    CurveColumns,
+    Deltas,
+    Interval,
+    Point,
+    Slice,
+    Verdict,
+    with_infinities,
+)
+from bineval._head import Head
 from bineval._keywords import CurveKind
-
-CurveColumns: TypeAlias = dict[str, NDArray[np.float64]]
-Figures: TypeAlias = dict[str, Any]
+from bineval._native import Answer
 
 
 class _Metric:
@@ -48,24 +56,24 @@ class Result:
         gauc: float | None
         gauc_coverage: float | None
 
-    def __init__(self, fields: Figures, answer: Answer, places: Iterator[int]) -> None:
+    def __init__(self, fields: dict[str, Any], answer: Answer, places: Iterator[int]) -> None:
         """`places` numbers the whole populations of the report, which alone have curves."""
         self.score: str = fields["score"]
-        self.slice: dict[str, str | None] = fields["slice"]
+        self.slice: Slice = fields["slice"]
         self.rows: int = fields["rows"]
         self.positives: int = fields["positives"]
         self.negatives: int = fields["negatives"]
         self.clusters: int | None = fields.get("clusters")
-        self.metrics: dict[str, float | None] = _numbers(fields["metrics"])
+        self.metrics: dict[str, float | None] = with_infinities(fields["metrics"])
         self.undefined: dict[str, str] = fields["undefined"]
-        self.thresholds: list[Figures] = _numbers(fields["thresholds"])
-        self.at: list[Figures | None] = _numbers(fields.get("at", []))
-        self.best: dict[str, Figures | None] = _numbers(fields["best"])
-        self.intervals: dict[str, dict[str, float] | None] = _numbers(fields.get("intervals", {}))
-        self.bounds: dict[str, dict[str, float] | None] = _numbers(fields.get("bounds", {}))
+        self.thresholds: list[Point] = with_infinities(fields["thresholds"])
+        self.at: list[Point | None] = with_infinities(fields.get("at", []))
+        self.best: Best = with_infinities(fields["best"])
+        self.intervals: dict[str, Interval | None] = with_infinities(fields.get("intervals", {}))
+        self.bounds: dict[str, Bounds | None] = with_infinities(fields.get("bounds", {}))
         self.approximate: list[str] = fields.get("approximate", [])
         self.notes: list[str] = fields["notes"]
-        self.gates: list[Figures] = _gates(fields)
+        self.gates: list[Verdict] = _gates(fields)
         self._answer = answer
         self._place = None if self.slice else next(places)
 
@@ -74,7 +82,7 @@ class Result:
         curves = {} if self._place is None else dict(self._answer.curves(self._place))
         if not curves:
             raise UsageError(
-                "curves are kept only for the whole population, and not with curves=False or on Spark"
+                "a report keeps curves only for the whole population, and not with curves=False: use bineval.curve"
             )
         if kind not in curves:
             raise UsageError(f"there is no curve {kind!r}; there are: {', '.join(curves)}")
@@ -94,47 +102,19 @@ class Comparison:
     Of two samples, one that lacks the slice is None, and then `delta` is empty.
     """
 
-    def __init__(self, fields: Figures, answer: Answer, places: Iterator[int]) -> None:
-        self.slice: dict[str, str | None] = fields["slice"]
+    def __init__(self, fields: dict[str, Any], answer: Answer, places: Iterator[int]) -> None:
+        self.slice: Slice = fields["slice"]
         self.baseline: Result | None = fields["baseline"] and Result(fields["baseline"], answer, places)
         self.candidate: Result | None = fields["candidate"] and Result(fields["candidate"], answer, places)
         self.clusters: int | None = self.candidate.clusters if self.candidate else None
-        self.delta: Figures = _numbers(fields["delta"] or {})
-        self.gates: list[Figures] = _gates(fields)
+        self.delta: Deltas = with_infinities(fields["delta"] or {})
+        self.gates: list[Verdict] = _gates(fields)
 
     def __repr__(self) -> str:
         return f"Comparison(slice={self.slice}, delta={self.delta})"
 
 
-class _Head:
-    """What reports of every kind say about the run, and how they show themselves."""
-
-    def __init__(self, answer: Answer, fields: Figures) -> None:
-        self._answer = answer
-        self.run: dict[str, Any] = fields["run"]
-        self.backend: str = fields["backend"]
-        self.method: str = fields["method"]
-        self.rows: int = fields["rows"]
-        self.rows_dropped: int = fields["rows_dropped"]
-        self.cells: Literal["rows", "weight"] = fields["cells"]
-        self.slices_hidden: int | None = fields.get("slices_hidden")
-        self.ci: float | None = fields.get("ci")
-        self.unit: Literal["row", "cluster"] | None = fields.get("unit")
-        self.cluster: str | None = fields.get("cluster")
-        self.passed: bool | None = fields.get("passed")
-
-    def to_dict(self) -> dict[str, Any]:
-        """The report in the JSON that the command prints. As there, an infinity is the text "inf" or "-inf"."""
-        return dict(json.loads(self._answer.command_json()))
-
-    def __repr__(self) -> str:
-        return self._answer.text().rstrip()
-
-    def _repr_html_(self) -> str:
-        return self._answer.html()
-
-
-class Report(_Head, Result):
+class Report(Head, Result):
     """The results of one run. Its own metrics are those of the first: the first score, on all the rows.
 
     Its `gates` are that result's, followed by every failure among the others, with its `score` and `slice`.
@@ -145,7 +125,7 @@ class Report(_Head, Result):
         places = count()
         self.results = [Result(result, answer, places) for result in fields["results"]]
         vars(self).update(vars(self.results[0]))
-        _Head.__init__(self, answer, fields)
+        Head.__init__(self, answer, fields)
         others = self.results[1:] + [
             Result(cut, answer, places) for cut in json.loads(answer.failed_past_top())
         ]
@@ -157,7 +137,7 @@ class Report(_Head, Result):
         ]
 
 
-class ComparisonReport(_Head, Comparison):
+class ComparisonReport(Head, Comparison):
     """The comparisons of one run. Its own figures are those of the first, on all the rows.
 
     Its `gates` are that comparison's, followed by every failure among the others, with its `slice`.
@@ -173,31 +153,25 @@ class ComparisonReport(_Head, Comparison):
         places = count()
         self.results = [Comparison(result, answer, places) for result in fields["results"]]
         vars(self).update(vars(self.results[0]))
-        _Head.__init__(self, answer, fields)
+        Head.__init__(self, answer, fields)
         others = self.results[1:] + [
             Comparison(cut, answer, places) for cut in json.loads(answer.failed_past_top())
         ]
         has_several = any(not result.slice for result in self.results[1:])
         self.gates = self.gates + [
-            gate | {"slice": result.slice} | ({"score": _score_of(result)} if has_several else {})
+            _of_comparison(gate, result, has_several)
             for result in others
             for gate in result.gates
             if not gate["passed"]
         ]
 
 
-def _score_of(comparison: Comparison) -> str:
-    return next(side.score for side in (comparison.candidate, comparison.baseline) if side)
+def _of_comparison(gate: Verdict, comparison: Comparison, names_score: bool) -> Verdict:
+    verdict = gate | {"slice": comparison.slice}
+    if names_score:
+        verdict["score"] = next(side.score for side in (comparison.candidate, comparison.baseline) if side)
+    return verdict
 
 
-def _numbers(figures: Any) -> Any:
-    """JSON has infinities as text, and there is no other text among figures."""
-    if isinstance(figures, dict):
-        return {name: _numbers(value) for name, value in figures.items()}
-    if isinstance(figures, list):
-        return [_numbers(value) for value in figures]
-    return float(figures) if isinstance(figures, str) else figures
-
-
-def _gates(fields: Figures) -> list[Figures]:
-    return [gate | {"value": _numbers(gate["value"])} for gate in fields.get("gates", [])]
+def _gates(fields: dict[str, Any]) -> list[Verdict]:
+    return [gate | {"value": with_infinities(gate["value"])} for gate in fields.get("gates", [])]

@@ -2,12 +2,14 @@
 
 import json
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from bineval._answer import Answer
+from bineval._figures import CurveColumns, Point, Slice, with_infinities
+from bineval._head import Head
 from bineval._keywords import CurveKind
-from bineval._report import CurveColumns, Figures, _Head, _numbers
+from bineval._native import Answer
 
 
 class Choice:
@@ -16,12 +18,12 @@ class Choice:
     Where none meets the constraints, `threshold` and `point` are None, and `nearest` falls least short.
     """
 
-    def __init__(self, fields: Figures) -> None:
+    def __init__(self, fields: dict[str, Any]) -> None:
         self.score: str = fields["score"]
-        self.slice: dict[str, str | None] = fields["slice"]
-        self.point: Figures | None = _numbers(fields["point"])
+        self.slice: Slice = fields["slice"]
+        self.point: Point | None = with_infinities(fields["point"])
         self.threshold: float | None = self.point["threshold"] if self.point else None
-        self.nearest: Figures | None = _numbers(fields.get("nearest"))
+        self.nearest: Point | None = with_infinities(fields.get("nearest"))
         self.approximate: list[str] = fields.get("approximate", [])
         self.notes: list[str] = fields["notes"]
 
@@ -32,9 +34,9 @@ class Choice:
 class Curve:
     """The curve of one score, on the whole population or on one slice."""
 
-    def __init__(self, fields: Figures, answer: Answer, index: int) -> None:
+    def __init__(self, fields: dict[str, Any], answer: Answer, index: int) -> None:
         self.score: str = fields["score"]
-        self.slice: dict[str, str | None] = dict(fields["slice"])
+        self.slice: Slice = dict(fields["slice"])
         self.kind: CurveKind = fields["kind"]
         self.approximate: list[str] = fields["approximate"]
         self.notes: list[str] = fields["notes"]
@@ -50,7 +52,7 @@ class Curve:
         return f"Curve(kind={self.kind!r}, score={self.score!r}, slice={self.slice})"
 
 
-class ThresholdReport(_Head, Choice):
+class ThresholdReport(Head, Choice):
     """The thresholds of one search. Its own is the first: that of the first score, on all the rows.
 
     `passed` says whether every score and slice has one.
@@ -60,18 +62,21 @@ class ThresholdReport(_Head, Choice):
         fields = json.loads(answer.json())
         self.results = [Choice(result) for result in fields["results"]]
         vars(self).update(vars(self.results[0]))
-        _Head.__init__(self, answer, fields)
+        Head.__init__(self, answer, fields)
 
 
-class CurveReport(_Head, Curve):
+class CurveReport(Head, Curve):
     """The curves of one run. Its own points are those of the first: the first score, on all the rows."""
 
     def __init__(self, answer: Answer) -> None:
         head, curves = json.loads(answer.json())
         self.results = [Curve(fields, answer, index) for index, fields in enumerate(curves)]
         vars(self).update(vars(self.results[0]))
-        _Head.__init__(self, answer, head)
+        Head.__init__(self, answer, head)
 
+    # The command's table has a line for each point, so neither of these shows it.
     def __repr__(self) -> str:
-        # The command's table has a line for each point.
         return f"CurveReport(kind={self.kind!r}, rows={self.rows}, results={len(self.results)})"
+
+    def _repr_html_(self) -> str:
+        return self._pictures(pixels=900 if self.kind == "gains" else 530)

@@ -21,8 +21,13 @@ struct Case {
 }
 
 pub(super) fn write_gates<T: Named>(report: &Report<T>, output: &mut impl Write) -> Result<()> {
+    let unlisted = || Case {
+        name: "every gate for the slices that are not listed".to_owned(),
+        message: gates::OUT_OF_SIGHT.to_owned(),
+        passed: false,
+    };
     let cases = || {
-        report.results.iter().chain(&report.past_top).flat_map(|result| {
+        let listed = report.results.iter().chain(&report.past_top).flat_map(|result| {
             result.verdicts().into_iter().map(|verdict| Case {
                 name: format!(
                     "{} for {}",
@@ -32,7 +37,8 @@ pub(super) fn write_gates<T: Named>(report: &Report<T>, output: &mut impl Write)
                 message: gates::finding(&verdict),
                 passed: verdict.passed,
             })
-        })
+        });
+        listed.chain(gates::fails_out_of_sight(report).then(unlisted))
     };
     write(report, cases, output)
 }

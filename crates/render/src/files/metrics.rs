@@ -5,7 +5,7 @@
 use std::io::Write;
 
 use anyhow::Result;
-use bineval_model::{Choice, Comparison, Evaluation, Method, Report, Slice};
+use bineval_model::{Choice, Comparison, Curve, Evaluation, Method, Report, Slice, evaluation_of};
 
 use super::unique::UniqueNames;
 use crate::output::{Cell, Record};
@@ -58,17 +58,23 @@ impl Tracked for Choice {
     }
 }
 
+/// Points are no figures to track, but a curve that was traced for a picture knows the metrics of its rows.
+impl Tracked for Curve {
+    fn subject(&self) -> (&str, &Slice) {
+        (&self.score, &self.slice)
+    }
+
+    fn figures(&self, report: &Report<Self>) -> Record {
+        evaluation_of(self).into_iter().map(|result| figures_of(result, report)).collect()
+    }
+}
+
 fn figures_of<T>(result: &Evaluation, report: &Report<T>) -> Record {
     let Some(first) = result.thresholds.first() else { return records::counts(result) };
-    let others = result.thresholds.iter().enumerate().skip(1);
     records::counts(result)
         .with_all(result.clusters.map(|clusters| ("clusters", Cell::Count(clusters))))
         .and(records::evaluation(&report.run, result, first))
-        .and(
-            others
-                .map(|(index, point)| records::point(point).under(&format!("thresholds.{index}")))
-                .collect(),
-        )
+        .and(records::further_thresholds(result))
 }
 
 pub(super) fn write<T: Tracked>(report: &Report<T>, output: &mut impl Write) -> Result<()> {

@@ -5,15 +5,15 @@ mod junit;
 mod metrics;
 mod unique;
 
-use std::io::Write;
+use std::io::{self, Write};
 
 use anyhow::{Result, bail};
-use bineval_model::{Choice, Comparison, Curve, Report};
+use bineval_model::{Choice, Comparison, Curve, Error, ErrorKind, Report};
 
 pub use self::format::FileFormat;
 use self::format::FileFormat::{Csv, Html, Json, Junit, Markdown, Metrics, Svg};
 use crate::output::{self, Format, Printable};
-use crate::plots::{compare_page, curve_svg, eval_page};
+use crate::plots::{compare_page, curve_svg, eval_page, pictures};
 
 /// A kind of report that can be written to files.
 pub trait Savable: Printable {
@@ -21,6 +21,11 @@ pub trait Savable: Printable {
 
     /// In one of those formats that is never printed.
     fn write_unprinted(&self, format: FileFormat, output: &mut impl Write) -> Result<()>;
+
+    /// Its plots as SVG documents, for a notebook.
+    fn pictures(&self) -> Result<Vec<String>> {
+        Ok(Vec::new())
+    }
 }
 
 pub fn write(
@@ -48,6 +53,10 @@ impl Savable for Report {
             _ => lacks(format),
         }
     }
+
+    fn pictures(&self) -> Result<Vec<String>> {
+        pictures(self)
+    }
 }
 
 impl Savable for Report<Comparison> {
@@ -60,6 +69,10 @@ impl Savable for Report<Comparison> {
             Metrics => metrics::write(self, output),
             _ => lacks(format),
         }
+    }
+
+    fn pictures(&self) -> Result<Vec<String>> {
+        pictures(self)
     }
 }
 
@@ -81,11 +94,27 @@ impl Savable for Report<Curve> {
     fn write_unprinted(&self, format: FileFormat, output: &mut impl Write) -> Result<()> {
         match format {
             Svg => Ok(output.write_all(curve_svg(self)?.as_bytes())?),
+            // Only for Python's flat dictionary, which every report has.
+            Metrics => metrics::write(self, output),
             _ => lacks(format),
         }
+    }
+
+    fn pictures(&self) -> Result<Vec<String>> {
+        Ok(vec![curve_svg(self)?])
     }
 }
 
 fn lacks(format: FileFormat) -> Result<()> {
     bail!("this kind of report has no {} form", format.ending())
+}
+
+/// An error of writing as the one that leaves the library.
+pub fn with_kind(error: anyhow::Error) -> Error {
+    match error.downcast::<io::Error>() {
+        Ok(error) => error.into(),
+        Err(error) => {
+            error.downcast().unwrap_or_else(|error| Error::new(ErrorKind::Data, format!("{error:#}")))
+        }
+    }
 }

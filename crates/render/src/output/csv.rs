@@ -32,7 +32,7 @@ fn unwrapped(error: csv::Error) -> anyhow::Error {
 
 fn push(cell: &Cell, record: &mut ByteRecord) {
     match *cell {
-        Cell::Blank | Cell::Metric(None) => record.push_field(b""),
+        Cell::Blank | Cell::Null(_) | Cell::Metric(None) => record.push_field(b""),
         Cell::Text(ref text) | Cell::Figure(ref text) => record.push_field(inert(text).as_bytes()),
         Cell::Count(count) => record.push_field(itoa::Buffer::new().format(count).as_bytes()),
         Cell::Flag(flag) => record.push_field(flag.to_string().as_bytes()),

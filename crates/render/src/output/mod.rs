@@ -4,6 +4,7 @@
 
 mod cell;
 mod csv;
+mod frame;
 mod html;
 mod json;
 mod listing;
@@ -18,7 +19,8 @@ use std::io::Write;
 
 use anyhow::Result;
 
-pub use self::cell::{Cell, row};
+pub use self::cell::{Cell, ValueType, row};
+pub use self::frame::{FrameColumn, FrameValues, Runs, frame_columns};
 pub(crate) use self::json::write_report as write_json_report;
 pub use self::listing::Listing;
 pub use self::record::{Columns, Record};
@@ -58,6 +60,11 @@ pub trait Printable: serde::Serialize {
 
     /// For CSV.
     fn sheet(&self) -> Table<'_>;
+
+    /// For data frames: the columns of the sheet, with one row for each result or point.
+    fn frame(&self) -> Table<'_> {
+        self.sheet()
+    }
 
     /// What the sheet has no place for.
     fn asides(&self) -> Vec<String> {

@@ -35,7 +35,7 @@ impl Record {
 
     /// The same names, with no values.
     pub fn blanked(mut self) -> Self {
-        self.0.iter_mut().for_each(|(_, cell)| *cell = Cell::Blank);
+        self.0.iter_mut().for_each(|(_, cell)| *cell = cell.value_type().map_or(Cell::Blank, Cell::Null));
         self
     }
 

@@ -11,6 +11,8 @@ type RowSource<'a> = dyn Fn(&mut Visit<'_>) -> Result<()> + 'a;
 /// Rows are made anew for each visit, so a table need not fit in memory.
 pub struct Table<'a> {
     pub(super) headings: Vec<Cell>,
+    /// How many of the first columns are text, for a table that may have no rows to show that.
+    pub(super) text_columns: usize,
     rows: Box<RowSource<'a>>,
 }
 
@@ -19,7 +21,11 @@ impl<'a> Table<'a> {
         headings: impl IntoIterator<Item = impl ToString>,
         rows: impl Fn(&mut Visit<'_>) -> Result<()> + 'a,
     ) -> Self {
-        Self { headings: headings.into_iter().map(Cell::text).collect(), rows: Box::new(rows) }
+        Self {
+            headings: headings.into_iter().map(Cell::text).collect(),
+            text_columns: 0,
+            rows: Box::new(rows),
+        }
     }
 
     pub fn new(
@@ -43,6 +49,10 @@ impl<'a> Table<'a> {
         Self::streamed(columns.names().to_vec(), move |visit| {
             records().try_for_each(|record| visit(&columns.arrange(record)))
         })
+    }
+
+    pub fn with_text_columns(self, text_columns: usize) -> Self {
+        Self { text_columns, ..self }
     }
 
     pub(super) fn for_each_row(&self, mut visit: impl FnMut(&[Cell]) -> Result<()>) -> Result<()> {

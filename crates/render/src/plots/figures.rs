@@ -8,10 +8,10 @@ use bineval_model::{
 use serde::Serialize;
 
 use super::cells::PageCell;
-use super::chart::{self, Chart, GREY, MARGINS, Pen, Stroke};
+use super::chart::{self, Chart, GREY, MARGINS, PALETTE, Pen, Stroke};
 use super::curves::{self, Line, RARE, coordinates};
 use super::cut_offs;
-use super::outline::{Model, is_probability};
+use super::outline::{Model, Outline, is_probability};
 use crate::output::numbers;
 
 /// No wider than a phone, so that no screen shrinks their labels much.
@@ -31,6 +31,17 @@ pub(super) struct Plotted<'a> {
     pub(super) model: &'a Model<'a>,
     pub(super) plots: &'a Plots,
     pub(super) pen: Pen,
+}
+
+impl<'a> Plotted<'a> {
+    /// As many models as there are colours, or none if their points were not kept.
+    pub(super) fn all<T>(outline: &'a Outline<T>) -> Vec<Self> {
+        let models = outline.models.iter().take(PALETTE.len()).enumerate();
+        let plotted = |(index, model): (usize, &'a Model<'a>)| {
+            Some(Self { model, plots: Plots::of(model.result)?, pen: Pen::nth(index) })
+        };
+        models.filter_map(plotted).collect()
+    }
 }
 
 #[derive(Serialize)]
@@ -104,6 +115,11 @@ impl Overlays {
             });
         }
         Self { roc, pr, calibration: calibration(report, scores) }
+    }
+
+    pub(super) fn charts(&self) -> impl Iterator<Item = (CurveKind, &Chart)> {
+        let calibration = self.calibration.as_ref().map(|(chart, _)| (CurveKind::Calibration, chart));
+        [(CurveKind::Roc, &self.roc), (CurveKind::Pr, &self.pr)].into_iter().chain(calibration)
     }
 
     pub(super) fn figures(&self) -> Result<Vec<Figure>> {

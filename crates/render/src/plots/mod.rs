@@ -16,6 +16,7 @@ mod head;
 mod outline;
 mod page;
 mod periods;
+mod pictures;
 mod point_tables;
 mod scores;
 mod slice_columns;
@@ -27,4 +28,5 @@ mod trends;
 mod words;
 
 pub use page::{compare_page, eval_page};
+pub(crate) use pictures::pictures;
 pub use svg::curve_svg;

@@ -9,7 +9,7 @@ use super::words;
 use crate::views::gates::Named;
 
 /// A result of one model, or of a baseline and a candidate.
-pub(super) trait Sided: Named {
+pub(crate) trait Sided: Named {
     /// What each of its evaluations is, where that needs saying.
     const ROLES: &[&str];
 

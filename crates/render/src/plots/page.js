@@ -80,7 +80,7 @@ function connectTabs() {
     shows[chosen]();
   }
   tabs.forEach((tab, index) => tab.addEventListener("click", () => choose(index)));
-  choose(0);
+  if (panels.length) choose(0);
 }
 
 function connectSorting() {

@@ -1,12 +1,11 @@
 //! The page of a report: one file that refers to no other. Its size does not depend on the number of rows.
 
 use anyhow::{Context, Result};
-use bineval_model::{Comparison, Judged, Metric, Plots, Report};
+use bineval_model::{Comparison, Judged, Metric, Report};
 use minijinja::value::Serde;
 use minijinja::{Environment, UndefinedBehavior, context};
 
 use super::cells::{PageCell, PageTable};
-use super::chart::{PALETTE, Pen};
 use super::differences::Differences;
 use super::figures::{Overlays, Plotted};
 use super::gates::Verdicts;
@@ -58,20 +57,20 @@ where
     T: Tabled + Trending + Judged,
 {
     let report = outline.report;
-    let mut plotted = Vec::new();
-    for (index, model) in outline.models.iter().take(PALETTE.len()).enumerate() {
-        let plots = Plots::of(model.result).context("the points to plot were not kept")?;
-        plotted.push(Plotted { model, plots, pen: Pen::nth(index) });
-    }
+    let plotted = Plotted::all(outline);
     let overlays = Overlays::new(report, &plotted);
+    let (figures, undrawn) = match plotted.len() {
+        0 => (Vec::new(), Some("There are no curves, since their points were not kept.".to_owned())),
+        drawn => (overlays.figures()?, words::only_first(drawn, outline.models.len(), "scores are drawn")),
+    };
     let page = context! {
         head => Serde(Head::new(outline)),
         outcome => Serde(outcome(report)),
         verdicts => Serde(Verdicts::new(outline)),
         differences => Serde(differences),
         cut_offs => Serde(point_tables::of_cut_offs(outline)),
-        figures => Serde(overlays.figures()?),
-        undrawn => Serde(words::only_first(plotted.len(), outline.models.len(), "scores are drawn")),
+        figures => Serde(figures),
+        undrawn => Serde(undrawn),
         cells => words::what_cells_count(report),
         metrics => Serde(metrics(outline)),
     };

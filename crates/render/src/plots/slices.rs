@@ -162,13 +162,9 @@ fn verdict<T: Tabled>(result: &T) -> PageCell {
 fn omissions<T: Tabled>(outline: &Outline<T>) -> Vec<String> {
     let report = outline.report;
     let question = question_of(report);
-    let hidden = report.slices_hidden.filter(|&hidden| hidden > 0).zip(question.min_rows);
-    let hidden = hidden.map(|(hidden, least)| {
-        format!(
-            "Hidden, and not judged: {} of fewer than {}.",
-            counted(hidden, "slice"),
-            counted(least, "row")
-        )
+    let hidden = report.slices_hidden.filter(|&hidden| hidden > 0).map(|hidden| {
+        let too_few = crate::views::run::too_few_rows(report);
+        format!("Hidden, and not judged: {} of {too_few}.", counted(hidden, "slice"))
     });
     let past_top = question.top.filter(|_| !report.past_top.is_empty()).map(|top| {
         let all: HashSet<_> = report.past_top.iter().map(T::slice).collect();

@@ -45,6 +45,16 @@ impl Printable for Report<Comparison> {
         Table::of_records(|| self.results.iter().flat_map(|result| sheet_rows(self, result)))
     }
 
+    fn frame(&self) -> Table<'_> {
+        Table::of_records(|| {
+            self.results.iter().map(|result| {
+                Record::from_iter(sheet_rows(self, result).take(1))
+                    .and(records::further_thresholds(&result.baseline).under("baseline"))
+                    .and(records::further_thresholds(&result.candidate).under("candidate"))
+            })
+        })
+    }
+
     fn asides(&self) -> Vec<String> {
         run::asides(self)
     }

@@ -27,12 +27,14 @@ impl Printable for Report<Curve> {
             Record::new().with("score", Cell::text(&curve.score)).and(records::slice(&curve.slice))
         };
         let columns = Columns::of(self.results.iter().map(names));
+        let names_count = columns.names().len();
         let of_points = self.results.first().into_iter().flat_map(headings).map(String::from);
         Table::streamed(columns.names().to_vec().into_iter().chain(of_points), move |visit| {
             self.results
                 .iter()
                 .try_for_each(|curve| for_each_row(curve, columns.arrange(names(curve)), visit))
         })
+        .with_text_columns(names_count)
     }
 
     fn asides(&self) -> Vec<String> {

@@ -33,21 +33,13 @@ impl Printable for Report {
     }
 
     fn sheet(&self) -> Table<'_> {
-        Table::of_records(|| {
-            self.results.iter().flat_map(|result| {
-                result.thresholds.iter().map(|point| {
-                    Record::new()
-                        .with("score", Cell::text(&result.score))
-                        .and(records::slice(&result.slice))
-                        .and(records::counts(result))
-                        .and(unit::record(self, result.clusters))
-                        .and(records::evaluation(&self.run, result, point))
-                        .and(records::gates(self, result))
-                        .and(records::direction(&self.run, &result.score))
-                        .and(records::cells(self))
-                })
-            })
-        })
+        Table::of_records(|| self.results.iter().flat_map(|result| sheet_rows(self, result)))
+    }
+
+    fn frame(&self) -> Table<'_> {
+        let row =
+            |result| sheet_rows(self, result).take(1).chain([records::further_thresholds(result)]).collect();
+        Table::of_records(move || self.results.iter().map(row))
     }
 
     fn asides(&self) -> Vec<String> {
@@ -57,6 +49,20 @@ impl Printable for Report {
     fn failure(&self) -> Option<String> {
         super::failure(self, gates::failures(self))
     }
+}
+
+fn sheet_rows<'a>(report: &'a Report, result: &'a Evaluation) -> impl Iterator<Item = Record> {
+    result.thresholds.iter().map(|point| {
+        Record::new()
+            .with("score", Cell::text(&result.score))
+            .and(records::slice(&result.slice))
+            .and(records::counts(result))
+            .and(unit::record(report, result.clusters))
+            .and(records::evaluation(&report.run, result, point))
+            .and(records::gates(report, result))
+            .and(records::direction(&report.run, &result.score))
+            .and(records::cells(report))
+    })
 }
 
 fn slice_tables<'a>(report: &'a Report, score: &OfScore<'a, Evaluation>) -> Vec<Block<'a>> {

@@ -13,6 +13,8 @@ const FAILURES_SHOWN: usize = 20;
 /// With more gates than this, the line of a slice names those that fail.
 const MOST_COLUMNS: usize = 4;
 
+pub(crate) const OUT_OF_SIGHT: &str = "a gate is not met by a slice that is not listed";
+
 /// A result that gates judge, with what people call it.
 pub(crate) trait Named: Gated {
     fn name(&self) -> String;
@@ -43,7 +45,15 @@ pub(crate) struct Outcome {
 impl Outcome {
     /// `None` without gates.
     pub(crate) fn of(report: &Report<impl Named>) -> Option<Self> {
-        let gates = Some(question_of(report).all_gates().count()).filter(|&gates| gates > 0)?;
+        report.passed?;
+        if fails_out_of_sight(report) {
+            return Some(Self {
+                passed: false,
+                headline: format!("FAILED: {OUT_OF_SIGHT}"),
+                failures: Vec::new(),
+            });
+        }
+        let gates = question_of(report).all_gates().count();
         let failed =
             Vec::from_iter((0..gates).filter(|&gate| failed_verdicts(judged(report), gate).next().is_some()));
         let of_all = numbers::counted(gates as u64, "gate");
@@ -60,6 +70,11 @@ impl Outcome {
             .then(|| format!("and {}", numbers::counted(others.len() as u64, "more gate")));
         Some(Self { passed: failed.is_empty(), headline, failures: failures.chain(more).collect() })
     }
+}
+
+/// Whether a report was read from JSON, which lacks the slices past `top`, and only some of those failed.
+pub(crate) fn fails_out_of_sight(report: &Report<impl Gated>) -> bool {
+    report.passed == Some(false) && !judged(report).any(has_failed)
 }
 
 /// What a report opens with: any title, and any verdict.

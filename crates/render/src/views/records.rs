@@ -1,13 +1,13 @@
 //! The parts of results as columns of CSV. Their names are a promise to users, and follow those of gates.
 
 use bineval_model::{
-    Comparison, Delta, Evaluation, Gated, Interval, Metric, Point, PointMetric, Report, Run, Slice,
-    question_of,
+    Comparison, ConfusionMatrix, Delta, Evaluation, Gated, Interval, Metric, Point, PointMetric, Report, Run,
+    Slice, question_of,
 };
 
 use super::points::{self, IN_BRIEF};
 use super::{entry_of, result};
-use crate::output::{Cell, Record};
+use crate::output::{Cell, Record, ValueType, numbers};
 
 /// `slice` names the slicing, which tells a null value from a column that another slicing brought.
 pub(super) fn slice(slice: &Slice) -> Record {
@@ -71,11 +71,26 @@ pub(crate) fn point(point: &Point) -> Record {
     let metrics = point.metrics().map(|(metric, value)| {
         estimate(metric.name(), points::cell(metric, value), entry_of(metric, point.intervals()))
     });
+    let ConfusionMatrix { flagged, passed, weighted, .. } = ConfusionMatrix::of(point);
+    let cells = [
+        ("tp", flagged.positive),
+        ("fp", flagged.negative),
+        ("fn", passed.positive),
+        ("tn", passed.negative),
+        ("predicted_positive", flagged.total()),
+    ];
+    let cell =
+        |weight| numbers::whole(weight).filter(|_| !weighted).map_or(Cell::Weight(weight), Cell::Count);
     Record::new()
         .with("threshold", Cell::Exact(point.threshold))
-        .with_all(["tp", "fp", "fn", "tn"].into_iter().zip(points::cells(point)))
-        .with("predicted_positive", Cell::Weight(point.true_positives + point.false_positives))
+        .with_all(cells.map(|(name, weight)| (name, cell(weight))))
         .and(metrics.collect())
+}
+
+/// The points at all the thresholds but the first, for an output that has one row for a result.
+pub(crate) fn further_thresholds(result: &Evaluation) -> Record {
+    let further = result.thresholds.iter().enumerate().skip(1);
+    further.map(|(index, at)| point(at).under(&format!("thresholds.{index}"))).collect()
 }
 
 /// Everything about a result but its names, counts and gates, at one of its thresholds.
@@ -139,7 +154,7 @@ pub(crate) fn gates<T: Gated>(report: &Report<T>, result: &T) -> Record {
         let verdict = verdict.as_deref();
         let details = Record::new()
             .with("value", Cell::Metric(verdict.and_then(|verdict| verdict.value)))
-            .with("passed", verdict.map_or(Cell::Blank, |verdict| Cell::Flag(verdict.passed)))
+            .with("passed", verdict.map_or(Cell::Null(ValueType::Flag), |verdict| Cell::Flag(verdict.passed)))
             .with("reason", Cell::optional_text(verdict.and_then(|verdict| verdict.reason.as_ref())));
         Record::new()
             .with(&name, Cell::optional_text(verdict.map(|verdict| &verdict.gate)))

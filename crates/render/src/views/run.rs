@@ -95,8 +95,13 @@ fn dropped<T>(report: &Report<T>) -> Option<String> {
 
 fn hidden<T>(report: &Report<T>) -> Option<String> {
     let slices = counted(report.slices_hidden.filter(|&hidden| hidden > 0)?, "slice");
-    let rows = counted(question_of(report).min_rows?, "row");
-    Some(format!("Hidden, and not judged: {slices} with fewer than {rows}."))
+    Some(format!("Hidden, and not judged: {slices} with {}.", too_few_rows(report)))
+}
+
+/// A report that was read from JSON does not say how few.
+pub(crate) fn too_few_rows<T>(report: &Report<T>) -> String {
+    let least = question_of(report).min_rows;
+    least.map_or("too few rows".to_owned(), |least| format!("fewer than {}", counted(least, "row")))
 }
 
 fn past_top<T>(report: &Report<T>) -> Option<String> {

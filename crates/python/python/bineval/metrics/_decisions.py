@@ -59,6 +59,30 @@ def accuracy_score(
     return _count(y_true, y_pred, sample_weight)[0].accuracy(normalize) or 0.0
 
 
+def balanced_accuracy_score(
+    y_true: ArrayLike, y_pred: ArrayLike, *, sample_weight: ArrayLike | None = None, adjusted: bool = False
+) -> float:
+    """The mean of the recalls of the classes that are in `y_true`."""
+    require_switch("adjusted", adjusted)
+    cells, classes, _ = _count(y_true, y_pred, sample_weight)
+    _warn_of_one_class(classes)
+    score, true_classes = cells.balanced_accuracy(adjusted)
+    if true_classes < len(classes):
+        warnings.warn(
+            "y_pred contains a class that has no weight in y_true, so it is left out.", stacklevel=2
+        )
+    return score
+
+
+def matthews_corrcoef(
+    y_true: ArrayLike, y_pred: ArrayLike, *, sample_weight: ArrayLike | None = None
+) -> float:
+    """The correlation of the true and the predicted classes. If either is constant, it is 0."""
+    cells, classes, _ = _count(y_true, y_pred, sample_weight)
+    _warn_of_one_class(classes)
+    return cells.matthews() or 0.0
+
+
 def precision_score(
     y_true: ArrayLike,
     y_pred: ArrayLike,
@@ -168,6 +192,11 @@ def _count(y_true: Any, y_pred: Any, sample_weight: Any) -> tuple[DecisionCounts
     second = classes[1] if len(classes) == 2 else None
     flags = [column.rows_of(second).view(np.uint8) for column in (truth, predicted)]
     return DecisionCounts(flags[0], flags[1], weights(sample_weight, rows)), classes, truth.classes
+
+
+def _warn_of_one_class(classes: list[Any]) -> None:
+    if len(classes) == 1:
+        warnings.warn("A single label was found in y_true and y_pred.", stacklevel=3)
 
 
 def _place(label: object, classes: list[Any]) -> int:

@@ -109,3 +109,24 @@ def precision_recall_curve(
         warnings.warn("No positive class found in y_true, so recall is taken as 1.", stacklevel=2)
         recall = np.ones_like(recall)
     return np.append(precision, 1.0), np.append(recall, 0.0), thresholds.astype(scores.dtype)
+
+
+def det_curve(
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    pos_label: float | str | None = None,
+    sample_weight: ArrayLike | None = None,
+    drop_intermediate: bool = False,
+) -> tuple[NDArray[np.float64], NDArray[np.float64], NDArray[np.float64]]:
+    """The false positive rates, the false negative rates and the ascending thresholds.
+
+    They run from the highest threshold that misses no positive to the lowest that flags no negative.
+    """
+    require_label(pos_label)
+    require_switch("drop_intermediate", drop_intermediate)
+    truth = Labels.read("y_true", y_true)
+    rows = scored(truth.rows_of_positive(pos_label), numbers("y_score", y_score), sample_weight, "y_score")
+    if len(truth.classes) < 2:
+        raise ValueError("Only one class is present in y_true, so the DET curve is undefined.")
+    thresholds, fpr, fnr = (np.frombuffer(values)[::-1] for values in rows.det_curve(drop_intermediate))
+    return fpr, fnr, thresholds

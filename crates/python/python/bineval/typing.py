@@ -1,0 +1,53 @@
+"""The types of bineval's keywords, and of the dictionaries in its reports, for annotations."""
+
+from bineval._figures import (
+    Best,
+    Bounds,
+    CurveColumns,
+    Delta,
+    Deltas,
+    Interval,
+    Point,
+    RateDeltas,
+    Run,
+    Slice,
+    Verdict,
+)
+from bineval._keywords import (
+    CompareFilesOptions,
+    CompareOptions,
+    CurveFilesOptions,
+    CurveKind,
+    CurveOptions,
+    EvaluateFilesOptions,
+    EvaluateOptions,
+    FilePath,
+    Slicings,
+    ThresholdFilesOptions,
+    ThresholdOptions,
+)
+
+__all__ = [
+    "Best",
+    "Bounds",
+    "CompareFilesOptions",
+    "CompareOptions",
+    "CurveColumns",
+    "CurveFilesOptions",
+    "CurveKind",
+    "CurveOptions",
+    "Delta",
+    "Deltas",
+    "EvaluateFilesOptions",
+    "EvaluateOptions",
+    "FilePath",
+    "Interval",
+    "Point",
+    "RateDeltas",
+    "Run",
+    "Slice",
+    "Slicings",
+    "ThresholdFilesOptions",
+    "ThresholdOptions",
+    "Verdict",
+]
