@@ -140,7 +140,7 @@ def test_a_running_total_with_slices(method, command, payments, tmp_path):
         total.report()
     total.save(path)
     assert command("eval", path)["results"] == approximately(results(bineval.evaluate(data=frame, **columns)))
-    with pytest.raises(ValueError, match="need rows"):
+    with pytest.raises(ValueError, match="gauc="):
         Accumulator.load(path, gauc="customer")
     with pytest.raises(ValueError, match="slices"):
         Accumulator.load(path, by="customer")

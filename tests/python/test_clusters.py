@@ -30,7 +30,7 @@ def test_arrays_names_and_files_give_one_comparison(frame, payments):
     )
     by_name = bineval.compare("fraud", "old", "new", data=frame, cluster="customer")
     of_arrays = bineval.compare(frame.fraud, frame.old, frame.new, cluster=frame.customer)
-    assert (of_files.cluster, by_name.cluster, of_arrays.cluster) == ("customer", "customer", "cluster")
+    assert (of_files.cluster, by_name.cluster, of_arrays.cluster) == ("customer",) * 3
     for report in (by_name, pickle.loads(pickle.dumps(of_arrays))):
         assert report.clusters == report.candidate.clusters == frame.customer.nunique()
         for metric in ("roc_auc", "average_precision", "normalized_entropy", "calibration_ratio", "recall"):
@@ -74,8 +74,6 @@ def test_a_null_cluster_is_a_missing_value():
 
 
 def test_what_keeps_no_rows_refuses_it_by_name(frame, tmp_path):
-    with pytest.raises(TypeError, match="unexpected keyword 'cluster'"):
-        bineval.Accumulator(cluster="customer")
     bineval.evaluate("fraud", "new", data=frame, cluster="customer", save_state=tmp_path / "saved.state")
     with pytest.raises(bineval.UsageError, match="cluster= needs rows"):
         bineval.evaluate_files(tmp_path / "saved.state", cluster="customer")

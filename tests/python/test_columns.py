@@ -150,7 +150,7 @@ print(bineval.evaluate(labels, scores, missing="drop", threshold=0.7).thresholds
         (LABELS, np.array(SCORES, complex), TypeError, "complex128"),
         (LABELS, pa.array([[0.1]] * 4, pa.list_view(pa.float64())), ValueError, "Arrow"),
         ("y", "p", TypeError, "data="),
-        (LABELS, None, TypeError, "expected an array"),
+        (LABELS, "score", TypeError, "expected an array"),
     ],
 )
 def test_bad_columns(labels, scores, error, message):

@@ -32,6 +32,8 @@ mod arrays;
 mod column;
 #[cfg(feature = "loader")]
 mod files;
+#[cfg(feature = "render")]
+mod rendering;
 #[cfg(feature = "loader")]
 mod rows;
 mod score;
@@ -46,10 +48,11 @@ pub use bineval_model::{
 #[cfg(feature = "loader")]
 pub use bineval_model::{Choice, Curve, Files, Goal, Progress, Report, Run};
 #[cfg(feature = "loader")]
-pub use files::{compare_files, evaluate_files, find_thresholds, trace_curves};
-pub use score::Score;
+pub use column::{Column, Value};
 #[cfg(feature = "loader")]
-pub use {
-    column::{Column, Value},
-    rows::Rows,
-};
+pub use files::{compare_files, evaluate_files, find_thresholds, trace_curves};
+#[cfg(feature = "render")]
+pub use rendering::{Format, Render};
+#[cfg(feature = "loader")]
+pub use rows::Rows;
+pub use score::Score;

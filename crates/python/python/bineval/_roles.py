@@ -79,4 +79,5 @@ def tabulated(roles: Roles, settled: Mapping[str, str]) -> tuple[dict[str, Any],
     if "by" in names:
         # As bare text, a name with a comma would cross two columns.
         names["by"] = [[name] for name in ([names["by"]] if isinstance(names["by"], str) else names["by"])]
-    return table, names
+    # So that a message about lengths sets the others against the labels.
+    return {names["label"]: table[names["label"]]} | table, names
