@@ -61,7 +61,7 @@ def long_stream(rows: int) -> None:
         for _ in range(rows // BATCH_ROWS):
             scores = random.random(BATCH_ROWS, np.float32)
             labels = random.random(BATCH_ROWS, np.float32) < scores
-            positives += np.count_nonzero(labels)
+            positives += int(labels.sum())
             yield pa.record_batch([labels, scores, sites], schema=schema)
 
     stream = pa.RecordBatchReader.from_batches(schema, batches())

@@ -29,9 +29,9 @@ def rows_of(data: Any, request: Request) -> object:
         return _reopened(lambda: data.project(by_position))
     if hasattr(data, "__arrow_c_stream__"):
         return data.__arrow_c_stream__()
-    for names in ("column_names", "columns"):
-        if hasattr(type(data), names) and not hasattr(type(data), "collect"):
-            return _columns(data, list(getattr(data, names)), request)
+    for attribute in ("column_names", "columns"):
+        if hasattr(type(data), attribute) and not hasattr(type(data), "collect"):
+            return _columns(data, list(getattr(data, attribute)), request)
     raise TypeError(
         "data must be a mapping, a data frame, a dataset, a relation or an Arrow stream,"
         f" not {type(data).__name__}"
