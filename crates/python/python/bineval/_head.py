@@ -69,7 +69,7 @@ class Head:
         return self._answer.text().rstrip()
 
     def _repr_html_(self) -> str:
-        return self._pictures(pixels=340) + self._answer.html()
+        return self._pictures(pixels=400) + self._answer.html()
 
     def _pictures(self, pixels: int) -> str:
         # As an image, an SVG can run no script and fetch nothing, and its text is no formula to the notebook.

@@ -117,9 +117,13 @@ impl Overlays {
         Self { roc, pr, calibration: calibration(report, scores) }
     }
 
-    pub(super) fn charts(&self) -> impl Iterator<Item = (CurveKind, &Chart)> {
-        let calibration = self.calibration.as_ref().map(|(chart, _)| (CurveKind::Calibration, chart));
-        [(CurveKind::Roc, &self.roc), (CurveKind::Pr, &self.pr)].into_iter().chain(calibration)
+    /// Each with what its legend leaves unsaid.
+    pub(super) fn charts(&self) -> impl Iterator<Item = (CurveKind, &Chart, Option<&String>)> {
+        let calibration = self
+            .calibration
+            .as_ref()
+            .map(|(chart, intervals)| (CurveKind::Calibration, chart, Some(intervals)));
+        [(CurveKind::Roc, &self.roc, None), (CurveKind::Pr, &self.pr, None)].into_iter().chain(calibration)
     }
 
     pub(super) fn figures(&self) -> Result<Vec<Figure>> {

@@ -14,9 +14,12 @@ pub(crate) fn pictures<T: Sided>(report: &Report<T>) -> Result<Vec<String>> {
     if plotted.is_empty() {
         return Ok(Vec::new());
     }
-    let remarks = Vec::from_iter(words::only_first(plotted.len(), outline.models.len(), "scores are drawn"));
+    let undrawn = words::only_first(plotted.len(), outline.models.len(), "scores are drawn");
     let overlays = Overlays::new(report, &plotted);
-    let pictures = overlays.charts().map(|(kind, chart)| {
+    let pictures = overlays.charts().map(|(kind, chart, remark)| {
+        // The layout breaks lines between remarks, so a long one goes in by its clauses.
+        let clauses = undrawn.iter().chain(remark).flat_map(|text| text.split(", "));
+        let remarks = Vec::from_iter(clauses.map(str::to_owned));
         let legend = Vec::from_iter(chart.legend.iter().map(|(pen, name)| (Some(*pen), name.clone())));
         svg_layout::draw(curves::title(kind), &remarks, std::slice::from_ref(chart), &legend)
     });

@@ -52,7 +52,8 @@ pub(super) fn draw(
         for ((pen, name), row) in legend.iter().zip(1..) {
             let y = legend_top + row * ROW;
             if let Some(pen) = pen {
-                let swatch = if pen.stroke == Stroke::Squares { &[SWATCH / 2][..] } else { &[0, SWATCH] };
+                let is_one_mark = matches!(pen.stroke, Stroke::Squares | Stroke::Rings);
+                let swatch = if is_one_mark { &[SWATCH / 2][..] } else { &[0, SWATCH] };
                 pen.draw(area, swatch.iter().map(|x| zoomed((LEGEND_LEFT + x, y))).collect())?;
             }
             write(area, name, LEGEND, (LEGEND_TEXT, y))?;
