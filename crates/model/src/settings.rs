@@ -2,7 +2,7 @@
 
 use crate::parameter::{BETA, CI, COST_FN, COST_FP, ECE_BINS, EPS, MAX_FPR, Parameter, THRESHOLD};
 use crate::request::Question;
-use crate::{EceBinning, Error, ErrorKind, GaucWeight, Target, WeightKind};
+use crate::{EceBinning, Error, ErrorKind, GaucWeight, WeightKind};
 
 const DEFAULT_ECE_BINS: usize = 20;
 const MOST_ECE_BINS: usize = 1000;
@@ -92,11 +92,6 @@ impl Settings {
         require(ECE_BINS, self.ece_bins as f64, is_in_range, &format!("from 1 to {MOST_ECE_BINS}"))?;
         self.operating_targets().try_for_each(|target| target.map(drop))?;
         require(EPS, self.eps, (1e-300..0.5).contains(&self.eps), "at least 1e-300 and below 0.5")
-    }
-
-    /// One for each operating point that is yet to be chosen.
-    pub fn operating_targets(&self) -> impl Iterator<Item = Result<Target, Error>> {
-        self.at.iter().map(|condition| Target::of_operating_point(condition, self))
     }
 
     /// For a score whose lower values are the positive ones.

@@ -97,3 +97,10 @@ impl Target {
         )
     }
 }
+
+impl Settings {
+    /// One for each operating point that is yet to be chosen.
+    pub fn operating_targets(&self) -> impl Iterator<Item = Result<Target, Error>> {
+        self.at.iter().map(|condition| Target::of_operating_point(condition, self))
+    }
+}

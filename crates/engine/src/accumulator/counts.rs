@@ -1,10 +1,11 @@
-//! The counts of one accumulator. Others that share its memory may make them spill at any time.
+//! An accumulator's own way to its counts, and its share of the runtime.
 
 use std::sync::{Arc, Mutex};
 
 use bineval_core::lock;
-use bineval_model::{Error, ErrorKind};
+use bineval_model::Error;
 
+use super::counted::Counted;
 use super::sharing::SharedRuntime;
 use crate::aggregator::{Aggregator, Setup};
 
@@ -12,14 +13,6 @@ pub(super) struct Counts {
     pub(super) shared: Arc<SharedRuntime>,
     counted: Arc<Mutex<Counted>>,
     buffer_permit: Option<Arc<()>>,
-}
-
-#[derive(Default)]
-pub(super) struct Counted {
-    /// It is made for the first rows.
-    aggregator: Option<Aggregator>,
-    /// The spill file has failed, so that some rows may be uncounted.
-    failure: Option<Error>,
 }
 
 impl Counts {
@@ -67,33 +60,5 @@ impl Counts {
         counted.aggregator.take_if(|aggregator| aggregator.rows() == 0);
         counted.change(setup, Aggregator::release_buffers)?;
         read(counted.aggregator_on(setup)?)
-    }
-}
-
-impl Counted {
-    pub(super) fn spill_if_needed(&mut self) {
-        if let (Some(aggregator), None) = (&mut self.aggregator, &self.failure) {
-            self.failure = aggregator.spill_if_needed().err();
-        }
-    }
-
-    fn change(
-        &mut self,
-        setup: &Setup,
-        change: impl FnOnce(&mut Aggregator) -> Result<(), Error>,
-    ) -> Result<(), Error> {
-        self.failure.clone().map_or(Ok(()), Err)?;
-        let outcome = change(self.aggregator_on(setup)?);
-        self.failure = outcome.clone().err().filter(|error| error.kind() == ErrorKind::Resource);
-        outcome
-    }
-
-    fn aggregator_on(&mut self, setup: &Setup) -> Result<&mut Aggregator, Error> {
-        // Its stores keep the cancellation that they are made with, which must not outlive this call.
-        let lasting = || Aggregator::new(Setup { cancellation: Default::default(), ..setup.clone() });
-        let aggregator = self.aggregator.take().map_or_else(lasting, Ok)?;
-        let aggregator = self.aggregator.insert(aggregator);
-        aggregator.setup = setup.clone();
-        Ok(aggregator)
     }
 }

@@ -3,6 +3,7 @@
 //! Small batches wait in a log until there are enough to count. Where the shape needs rows, they all stay there, and
 //! each question counts them anew.
 
+mod counted;
 mod counts;
 mod merged_question;
 mod merging;

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, Weak};
 use bineval_core::lock;
 use bineval_model::{Backend, Error};
 
-use super::counts::Counted;
+use super::counted::Counted;
 use crate::RunContext;
 use crate::job::Job;
 use crate::runtime::Runtime;

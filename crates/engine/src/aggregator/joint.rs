@@ -31,7 +31,7 @@ impl JointRows {
     }
 
     /// The baseline is sample 0. `column` is the index of the score.
-    pub(super) fn add(&self, sample: usize, rows: KeyedRows, column: usize, job: &Job) -> Result<(), Error> {
+    pub(crate) fn add(&self, sample: usize, rows: KeyedRows, column: usize, job: &Job) -> Result<(), Error> {
         let batch = rows.batches[column];
         self.has_wide_scores[sample].fetch_or(matches!(batch.scores, Scores::F64([_, ..])), Relaxed);
         let kept = SampleRows::new(batch, sample);

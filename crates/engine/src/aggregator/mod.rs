@@ -101,10 +101,8 @@ impl<S: Store> Aggregator<S> {
     /// Takes rows whose higher scores are the positive ones.
     fn add_oriented_rows(&self, rows: KeyedRows) -> Result<(), Error> {
         self.store.add_rows(rows, &self.setup)?;
-        #[cfg(feature = "loader")]
-        if let Some((sample, joint)) = &self.setup.joint_rows {
-            let mut columns = joint.iter().enumerate();
-            columns.try_for_each(|(column, joint)| joint.add(*sample, rows, column, &self.setup.job))?;
+        if let Some(observe) = &self.setup.row_observer {
+            observe(rows, &self.setup.job)?;
         }
         self.note_rows(rows.count() as u64);
         Ok(())

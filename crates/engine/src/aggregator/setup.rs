@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
-use bineval_core::SliceIndex;
+use bineval_core::{KeyedRows, SliceIndex};
 use bineval_cpu::{Evaluator, Isa, Workspace};
 use bineval_model::{Cancellation, Error};
 
 use crate::job::Job;
 use crate::runtime::{RunContext, Runtime};
+
+pub(crate) type RowObserver = Arc<dyn Fn(KeyedRows, &Job) -> Result<(), Error> + Send + Sync>;
 
 #[derive(Clone)]
 pub(crate) struct Setup {
@@ -19,9 +21,8 @@ pub(crate) struct Setup {
     pub(crate) has_few_rows: bool,
     /// The request names its slicings, or asks for none. So a state may have others, which are left out.
     pub(crate) has_chosen_slicings: bool,
-    /// For one of two samples with clusters: which it is, and where its rows are kept beside the other's, by score.
-    #[cfg(feature = "loader")]
-    pub(crate) joint_rows: Option<(usize, Arc<Vec<super::JointRows>>)>,
+    /// It is shown every row too, with higher scores as the positive ones.
+    pub(crate) row_observer: Option<RowObserver>,
 }
 
 impl Setup {
@@ -37,8 +38,7 @@ impl Setup {
             cancellation: Cancellation::default(),
             has_few_rows: false,
             has_chosen_slicings: job.has_slices() || job.request.columns.no_slices,
-            #[cfg(feature = "loader")]
-            joint_rows: None,
+            row_observer: None,
             job: Arc::new(job),
         }
     }

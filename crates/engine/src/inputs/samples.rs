@@ -41,9 +41,13 @@ pub(super) fn compare(
     let joint_scores = if setup.job.has_clusters() { setup.job.head.scores.len() } else { 0 };
     let joint = Arc::new(Vec::from_iter((0..joint_scores).map(|_| JointRows::new(&setup))));
     let evaluate = |input, setup: &Setup, sample| {
-        let setup = Setup { joint_rows: Some((sample, joint.clone())), ..setup.clone() };
+        let joint = joint.clone();
+        let keep_jointly = move |rows: KeyedRows, job: &Job| {
+            joint.iter().enumerate().try_for_each(|(column, joint)| joint.add(sample, rows, column, job))
+        };
+        let setup = Setup { row_observer: Some(Arc::new(keep_jointly)), ..setup.clone() };
         let (mut aggregator, mut read) = read_with::<ScoreStore>(input, setup, context)?;
-        read.setup.joint_rows = None;
+        read.setup.row_observer = None;
         Ok::<_, Error>((by_score(aggregator.all_evaluations()?), read))
     };
 

@@ -57,11 +57,11 @@ class Accumulator:
         return loaded
 
     @classmethod
-    def from_bytes(cls, data: bytes, **options: Unpack[AccumulatorOptions]) -> Self:
+    def from_bytes(cls, saved: bytes, **options: Unpack[AccumulatorOptions]) -> Self:
         """Reads what `to_bytes` gave, or the bytes of a state file. `options` is as in `load`."""
         _options.check(options, AccumulatorOptions)
         loaded = cls.__new__(cls)
-        loaded._rows = _native.Accumulator.from_bytes(loaded._configure(options), data, None)
+        loaded._rows = _native.Accumulator.from_bytes(loaded._configure(options), saved, None)
         return loaded
 
     @property

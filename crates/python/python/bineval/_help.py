@@ -11,7 +11,7 @@ KEYWORDS = {
     "y_true": "The column of labels, or with data= its name.",
     "y_score": "The column of scores, or a mapping from names to columns. With data=, one name or several.",
     "sample_weight": "The column of row weights, or with data= its name.",
-    "data": "The table that has the columns, each of which is then given by its name.",
+    "data": "The data frame, lazy source or Arrow stream that has the columns. Each is then given by its name.",
     "df": "The Spark DataFrame that has the columns.",
     "spark": "The SparkSession to run in.",
     "inputs": "Files, folders, globs or saved states.",
@@ -79,6 +79,7 @@ KEYWORDS = {
     "plot": "Also draws the curves to this .svg file.",
     "save_state": "Saves the counts to this file, to merge later by naming it as an input.",
     "path": "The file of the state.",
+    "saved": "What `to_bytes` gave, or the bytes of a state file.",
     "other": "The other accumulator.",
     # Resources
     "backend": "Where rows are counted: 'cpu', the default, or 'gpu'.",

@@ -1,5 +1,6 @@
 """The types of bineval's keywords, and of the dictionaries in its reports, for annotations."""
 
+from bineval._accumulator_keywords import AccumulatorOptions, CurveQuestion, ReportQuestion, ThresholdQuestion
 from bineval._figures import (
     Best,
     Bounds,
@@ -28,6 +29,7 @@ from bineval._keywords import (
 )
 
 __all__ = [
+    "AccumulatorOptions",
     "Best",
     "Bounds",
     "CompareFilesOptions",
@@ -36,6 +38,7 @@ __all__ = [
     "CurveFilesOptions",
     "CurveKind",
     "CurveOptions",
+    "CurveQuestion",
     "Delta",
     "Deltas",
     "EvaluateFilesOptions",
@@ -44,10 +47,12 @@ __all__ = [
     "Interval",
     "Point",
     "RateDeltas",
+    "ReportQuestion",
     "Run",
     "Slice",
     "Slicings",
     "ThresholdFilesOptions",
     "ThresholdOptions",
+    "ThresholdQuestion",
     "Verdict",
 ]
