@@ -8,7 +8,7 @@ use bineval_model::{Cancellation, Interface, Request};
 
 #[cfg(feature = "loader")]
 use crate::{Choice, Comparison, Curve, CurveKind, Goal, Report, Rows};
-use crate::{Error, Evaluation, Options, Score};
+use crate::{Error, ErrorKind, Evaluation, Options, Score};
 
 /// Counts rows as they come. No split or order of them changes the result.
 ///
@@ -99,8 +99,13 @@ impl Accumulator {
         self.0.copy().map(Self)
     }
 
-    /// Every metric of the first score on all the rows so far, of which there must be some. More can be added afterwards.
+    /// Every metric of its one score on all the rows so far, of which there must be some. More can be added afterwards.
     pub fn report(&mut self) -> Result<Evaluation, Error> {
+        if let scores @ [_, _, ..] = &self.0.shape().scores[..] {
+            let problem =
+                format!("this accumulator has the scores {scores:?}: use `evaluate` for their report");
+            return Err(Error::new(ErrorKind::Usage, problem));
+        }
         let report = self.0.report(self.0.question().clone(), &Cancellation::default())?;
         Ok(report.worded_for(Interface::Rust).results.swap_remove(0))
     }

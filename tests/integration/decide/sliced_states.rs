@@ -77,10 +77,14 @@ fn the_limit_on_slices_holds_for_states() {
 }
 
 #[test]
-fn an_accumulator_refuses_a_sliced_state() {
+fn an_accumulator_takes_the_slices_of_a_state() {
     let dump = unsliced().by(&["site"]);
-    let bytes = std::fs::read(&dump.states(&Options::new())[0]).unwrap();
-    assert_error(Accumulator::load(bytes.as_slice(), &Options::new()), &["site"]);
+    let state = dump.states(&Options::new()).swap_remove(0);
+    let mut loaded = Accumulator::load(std::fs::File::open(&state).unwrap(), &Options::new()).unwrap();
+    assert_error(loaded.update(&[true], &[0.5]), &["site"]);
+    let expected = evaluate_files(&Files::new([state]), &Options::new()).unwrap().results;
+    assert!(expected.len() > 3);
+    assert_eq!(loaded.evaluate(&Options::new()).unwrap().results, expected);
 }
 
 /// `copies` times the rows of the frozen sliced states, which must therefore stay as they are.

@@ -131,6 +131,8 @@ fn assert_close(found: &Value, expected: &Value, place: &str) {
             assert_eq!(found.len(), expected.len(), "{place}");
             found.iter().zip(expected).for_each(|(found, expected)| assert_close(found, expected, place));
         }
+        // A note names options in the terms of its door.
+        (Value::String(_), Value::String(_)) if place.ends_with(".notes") => {}
         _ => match (found.as_f64(), expected.as_f64()) {
             (Some(found), Some(expected)) => {
                 assert!(

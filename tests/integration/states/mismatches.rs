@@ -81,7 +81,10 @@ fn a_refused_merge_names_the_difference_and_changes_nothing() {
 }
 
 #[test]
-fn an_accumulator_refuses_a_state_of_two_scores() {
+fn an_accumulator_of_two_scores_has_no_single_result() {
     let state = state_fixture("two-scores.state");
-    assert_error(Accumulator::load(state.as_slice(), &Options::new()), &[r#"["p", "q"]"#]);
+    let mut loaded = Accumulator::load(state.as_slice(), &Options::new()).unwrap();
+    assert_error(loaded.report(), &[r#"["p", "q"]"#]);
+    assert_error(loaded.update(&[true], &[0.5]), &[r#"["p", "q"]"#]);
+    assert_eq!(loaded.evaluate(&Options::new()).unwrap().results.len(), 2);
 }
