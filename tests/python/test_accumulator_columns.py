@@ -185,3 +185,24 @@ print(len(os.listdir("/proc/self/task")) < 2 * os.cpu_count() + 10, [size > 50e6
 print(all(each.report().roc_auc == auc for each in every))
 """
     assert script(source, tmp_path).splitlines() == ["True [True]", "True"]
+
+
+def test_a_reversal_stays_with_its_score():
+    reversed_one = Accumulator(score="old", lower_is_positive="old")
+    empty = Accumulator.from_bytes(reversed_one.to_bytes())
+    empty.update(LABELS, {"new": SCORES})
+    assert empty.report().roc_auc == 0.75
+    reversed_one.update(LABELS, SCORES)
+    loaded = Accumulator.from_bytes(reversed_one.to_bytes())
+    loaded.reset()
+    with pytest.raises(ValueError, match="the scores"):
+        loaded.update(LABELS, {"new": SCORES})
+    loaded.update(LABELS, SCORES)
+    assert loaded.report().roc_auc == 0.25
+
+
+def test_names_need_be_given_only_once():
+    accumulator, data = Accumulator(), {"y": LABELS, "s": SCORES, "w": USERS, "site": SITES}
+    accumulator.update(data=data, label="y", score="s", weight="w", by="site")
+    accumulator.update(data=data)
+    assert [each.thresholds[0]["tp"] for each in accumulator.report().results] == [4, 0, 4]

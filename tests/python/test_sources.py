@@ -102,13 +102,18 @@ def test_the_producer_of_a_stream_may_call_bineval(script):
     source = """
 import bineval, numpy as np, pyarrow as pa
 table = pa.table({"y": np.arange(100_000) % 2, "s": np.arange(100_000.0)})
+ours, other = (bineval.Accumulator(label="y", score="s", threads=1) for _ in range(2))
 def batches():
-    for _ in range(5):
+    for _ in range(3):
         bineval.evaluate("y", "s", data=table)
+        other.update(data=table)
+        assert ours.rows == 0
         yield from table.to_batches()
 print(bineval.evaluate("y", "s", data=pa.RecordBatchReader.from_batches(table.schema, batches())).rows)
+ours.update(data=pa.RecordBatchReader.from_batches(table.schema, batches()))
+print(ours.rows, other.rows)
 """
-    assert script(source) == "500000"
+    assert script(source).split() == ["300000", "300000", "600000"]
 
 
 class Tensor:
@@ -152,3 +157,28 @@ def test_a_column_is_given_once():
         bineval.evaluate("s", data=TABLE, **NAMES)
     with pytest.raises(TypeError, match="y_score, or score="):
         bineval.evaluate(data=TABLE, label="y")
+
+
+@pytest.mark.parametrize(
+    ("other", "message"),
+    [({"y": [0, 1], "s": [0, 1]}, "'s' is int64 in a batch"), ({"s": [0.0], "y": [1]}, "has the columns")],
+)
+def test_a_batch_unlike_its_stream_is_refused(other, message):
+    with pytest.raises(bineval.DataError, match=message):
+        bineval.evaluate(data=stream([*TABLE.to_batches(), pa.record_batch(other)]), **NAMES)
+
+
+def test_what_is_left_of_a_reader_gives_no_report():
+    reader = stream(pa.table({"y": [0], "s": [np.nan]}).to_batches() + TABLE.to_batches() * 100)
+    with pytest.raises(bineval.UsageError, match="no column"):
+        bineval.evaluate(data=reader, label="y", score="p")
+    with pytest.raises(bineval.DataError, match="missing"):
+        bineval.evaluate(data=reader, **NAMES)
+    with pytest.raises(bineval.UsageError, match="has been read"):
+        bineval.evaluate(data=reader, missing="drop", **NAMES)
+
+
+def test_objects_in_a_lazy_frame_are_refused():
+    frame = pl.from_arrow(TABLE).with_columns(pl.Series("user", [1, 2, 1, 2], pl.Object))
+    with pytest.raises(bineval.DataError, match="objects"):
+        bineval.evaluate(data=frame.lazy(), gauc="user", **NAMES)

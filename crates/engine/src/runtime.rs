@@ -58,10 +58,6 @@ impl Runtime {
             Some(threads) => Some(bineval_cpu::useful_threads(threads)),
             None => fewer_threads(job, &memory),
         };
-        let build = |threads| {
-            let pool = ThreadPoolBuilder::new().num_threads(threads).build();
-            pool.map_err(|cause| Error::new(ErrorKind::Resource, format!("cannot start threads: {cause}")))
-        };
         let threads = own_threads.unwrap_or_else(rayon::current_num_threads);
         let reservation = memory.reserve(Consumer::Unspillable, PROGRAM_BYTES + threads * THREAD_BYTES);
         #[cfg(feature = "gpu")]
@@ -73,7 +69,7 @@ impl Runtime {
             reservation.grow(usize::try_from(device.tuning.staging_bytes()).unwrap_or(usize::MAX));
         }
         Ok(Self {
-            thread_pool: own_threads.map(build).transpose()?,
+            thread_pool: own_threads.map(thread_pool).transpose()?,
             threads,
             memory,
             #[cfg(feature = "gpu")]
@@ -93,6 +89,13 @@ impl Runtime {
 
     pub(crate) fn run<R: Send>(&self, work: impl FnOnce() -> R + Send) -> R {
         bineval_cpu::in_pool(self.thread_pool.as_ref(), work)
+    }
+
+    /// The same on as many other threads, if it has threads of its own.
+    #[cfg(feature = "loader")]
+    pub(crate) fn run_on_new_threads<R: Send>(&self, work: impl FnOnce() -> R + Send) -> Result<R, Error> {
+        let pool = self.thread_pool.as_ref().map(|_| thread_pool(self.threads)).transpose()?;
+        Ok(bineval_cpu::in_pool(pool.as_ref(), work))
     }
 
     /// Reserves every thread's buffers for the scores that are counted at once.
@@ -128,6 +131,11 @@ impl Runtime {
             "the buffers and results of this run can take {megabytes} MB, which is more than the memory budget"
         ))
     }
+}
+
+fn thread_pool(threads: usize) -> Result<ThreadPool, Error> {
+    let pool = ThreadPoolBuilder::new().num_threads(threads).build();
+    pool.map_err(|cause| Error::new(ErrorKind::Resource, format!("cannot start threads: {cause}")))
 }
 
 #[cfg(feature = "gpu")]

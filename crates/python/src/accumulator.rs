@@ -2,8 +2,8 @@
 
 use std::fs::File;
 use std::path::PathBuf;
-use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU32, AtomicU64};
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use bineval_engine::inputs::Input;
@@ -26,6 +26,8 @@ pub(crate) struct Accumulator(Arc<Shared>);
 
 struct Shared {
     rows: Mutex<bineval_engine::Accumulator>,
+    /// As of the last call to finish. It is apart from the lock, so that a stream's producer may ask for it.
+    row_count: AtomicU64,
     /// The process whose threads and files it uses.
     owner: AtomicU32,
 }
@@ -67,7 +69,7 @@ impl Accumulator {
     /// `request` says what the columns mean.
     fn update(&self, py: Python, request: &Request, source: Source) -> PyResult<()> {
         let wait = match &source.0 {
-            Input::Table(table) if table.rows() * table.0.len() <= arrays::FEW_ROWS => Wait::Blocking,
+            Input::Table(table) if table.rows() * table.0.len() <= arrays::FEW_ROWS => self.short_wait(),
             Input::Table(_) => Wait::UntilStopped,
             _ => Wait::OnAStream,
         };
@@ -76,7 +78,7 @@ impl Accumulator {
     }
 
     fn merge(&self, py: Python, other: &Self) -> PyResult<()> {
-        let ours = self.0.clone();
+        let (ours, shared) = (self.0.clone(), self.0.clone());
         let theirs = other.0.clone();
         if Arc::ptr_eq(&ours, &theirs) {
             return Err(usage_error("an accumulator cannot be merged with itself"));
@@ -91,7 +93,9 @@ impl Accumulator {
             };
             let ours = &mut *ours;
             let theirs = &mut *theirs;
-            worker.pool.install(|| ours.merge(theirs))
+            let merged = worker.pool.install(|| ours.merge(theirs));
+            shared.row_count.store(ours.rows(), Relaxed);
+            merged
         })
     }
 
@@ -140,18 +144,22 @@ impl Accumulator {
     }
 
     fn reset(&self, py: Python) -> PyResult<()> {
-        self.with_this_thread(py, bineval_engine::Accumulator::reset)
+        self.with(py, self.short_wait(), |rows, _| {
+            rows.reset();
+            Ok(())
+        })
     }
 
-    fn rows(&self, py: Python) -> PyResult<u64> {
-        self.with_this_thread(py, |rows| rows.rows())
+    fn rows(&self) -> u64 {
+        self.0.row_count.load(Relaxed)
     }
 
     /// The scores, the slicings, and the columns of groups and of clusters.
     fn columns(&self, py: Python) -> PyResult<ColumnNames> {
-        self.with_this_thread(py, |rows| {
-            let Shape { scores, slicings, gauc, cluster, .. } = rows.shape().clone();
-            (scores, slicings, gauc, cluster)
+        let shared = self.0.clone();
+        work::run(py, self.short_wait(), move |worker| {
+            let Shape { scores, slicings, gauc, cluster, .. } = shared.lock(worker)?.shape().clone();
+            Ok((scores, slicings, gauc, cluster))
         })
     }
 }
@@ -166,7 +174,10 @@ impl Accumulator {
     }
 
     fn owning(rows: bineval_engine::Accumulator) -> Self {
-        Self(Shared { rows: rows.into(), owner: std::process::id().into() }.into())
+        Self(
+            Shared { row_count: rows.rows().into(), rows: rows.into(), owner: std::process::id().into() }
+                .into(),
+        )
     }
 
     fn with<R: Send + 'static>(
@@ -178,18 +189,15 @@ impl Accumulator {
         let shared = self.0.clone();
         work::run(py, wait, move |worker| {
             let rows = &mut *shared.lock(worker)?;
-            worker.pool.install(|| work(rows, &worker.context.cancellation))
+            let outcome = worker.pool.install(|| work(rows, &worker.context.cancellation));
+            shared.row_count.store(rows.rows(), Relaxed);
+            outcome
         })
     }
 
-    /// For work that is too short to wake a thread for.
-    fn with_this_thread<R: Send + 'static>(
-        &self,
-        py: Python,
-        work: impl FnOnce(&mut bineval_engine::Accumulator) -> R + Send + 'static,
-    ) -> PyResult<R> {
-        let shared = self.0.clone();
-        work::run(py, Wait::Blocking, move |worker| Ok(work(&mut *shared.lock(worker)?)))
+    /// For short work, which is long after all if another call has the lock.
+    fn short_wait(&self) -> Wait {
+        if self.0.rows.try_lock().is_ok() { Wait::Blocking } else { Wait::UntilStopped }
     }
 }
 

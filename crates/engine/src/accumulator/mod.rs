@@ -77,8 +77,11 @@ impl Accumulator {
     /// For one of a single score. A name that the request does not agree with makes every later call fail.
     pub fn rename(&mut self, score: String) {
         let shape = Shape { scores: vec![score], ..self.shape.clone() };
+        let mut head = self.head().clone();
+        head.lower_is_positive =
+            Vec::from_iter(self.setup.job.is_negated(0).then(|| shape.scores[0].clone()));
         let job = match self.shape.scores.len() {
-            1 => shape.job(&self.request, shape.purpose(), self.head()),
+            1 => shape.job(&self.request, shape.purpose(), &head),
             _ => Err(usage_error("an accumulator of several scores cannot be given one name")),
         };
         match job {
@@ -112,7 +115,7 @@ impl Accumulator {
 
     /// Forgets the rows and where they came from. The options and the columns stay.
     pub fn reset(&mut self) {
-        *self = self.emptied(self.counts.shared.clone());
+        *self = Self { is_named: self.has_settled_scores(), ..self.emptied(self.counts.shared.clone()) };
     }
 
     /// Makes this usable in the child of a fork, which has none of its parent's threads.

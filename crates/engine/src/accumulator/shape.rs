@@ -99,10 +99,6 @@ impl Shape {
     pub(super) fn job(&self, request: &Request, purpose: Purpose, counted: &Head) -> Result<Job, Error> {
         let mut counted = counted.clone();
         counted.slices.clear();
-        // A single score may have been given another name.
-        if let ([old], [new]) = (&counted.scores[..], &self.scores[..]) {
-            counted.lower_is_positive = Vec::from_iter(counted.is_negated(old).then(|| new.clone()));
-        }
         Job::for_state(self.request(request)?, purpose, &counted)
     }
 

@@ -68,7 +68,14 @@ impl Accumulator {
             setup,
             take: |rows: KeyedRows| if is_read_twice { Ok(()) } else { staged.add(rows) },
         };
-        let (summary, provenance) = setup.runtime.run(|| bineval_loader::load(input, &options, &checking))?;
+        let check = || bineval_loader::load(input, &options, &checking);
+        let (summary, provenance) = match input {
+            // Its producer may be waiting for another accumulator, which has the same threads.
+            Input::Batches(_) => setup.runtime.run_on_new_threads(check)?,
+            _ => setup.runtime.run(check),
+        }?;
+        // A stream may have ended while nobody was waiting for it any more.
+        options.cancellation.check()?;
         self.classes.check_merge(&provenance.classes)?;
         if is_read_twice {
             options.cancellation = Cancellation::default();

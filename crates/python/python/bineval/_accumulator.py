@@ -106,6 +106,11 @@ class Accumulator:
             unused = next(name for place, name in enumerate(table) if place not in used)
             raise UsageError(f"this accumulator has no use for the column {unused!r}")
         self._rows.update(request, _sources.rows_of(table, request))
+        if data is not None:
+            # The engine knows the other columns.
+            self._options = {
+                role: names[role] for role in ("label", "weight") if role in names
+            } | self._options
 
     def merge(self, other: "Accumulator") -> Self:
         """Adds the rows of `other`, which keeps them too, and returns this accumulator.

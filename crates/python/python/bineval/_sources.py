@@ -1,11 +1,16 @@
 """`data=` as the engine's rows: the named columns of a table in memory, or a stream of batches."""
 
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
+from weakref import WeakSet
 
 from bineval._columns import named_column
+from bineval._errors import DataError, UsageError
 from bineval._native import Request
+
+# After an error, a second try would give a report of the rows that were left.
+_BEGUN_READERS: WeakSet[Any] = WeakSet()
 
 
 def rows_of(data: Any, request: Request) -> object:
@@ -17,8 +22,7 @@ def rows_of(data: Any, request: Request) -> object:
     if _is(data, "pyarrow", "Table") or _is(data, "pyarrow", "RecordBatch"):
         return _columns(data, data.column_names, request)
     if _is(data, "polars", "LazyFrame"):
-        places = request.columns_among(data.collect_schema().names())
-        return _reopened(data.select(sys.modules["polars"].nth(places)).collect_batches)
+        return _reopened(_named_columns(data, request).collect_batches)
     if _is(data, "pyarrow.dataset", "Dataset"):
         names = [data.schema.names[place] for place in request.columns_among(data.schema.names)]
         # As bare text, a name with a dot would be a path.
@@ -27,6 +31,8 @@ def rows_of(data: Any, request: Request) -> object:
     if _is(data, "duckdb", "DuckDBPyRelation"):
         by_position = ", ".join(f"#{place + 1}" for place in request.columns_among(data.columns))
         return _reopened(lambda: data.project(by_position))
+    if _is(data, "pyarrow", "RecordBatchReader"):
+        return _of_reader(data, request).__arrow_c_stream__()
     if hasattr(data, "__arrow_c_stream__"):
         return data.__arrow_c_stream__()
     for attribute in ("column_names", "columns"):
@@ -46,6 +52,42 @@ def _is(data: object, module: str, name: str) -> bool:
 def _columns(data: Any, keys: list[Any], request: Request) -> object:
     used = [keys[place] for place in request.columns_among([str(key) for key in keys])]
     return [(str(key), named_column(str(key), data[key])) for key in used]
+
+
+def _named_columns(frame: Any, request: Request) -> Any:
+    polars = sys.modules["polars"]
+    selected = frame.select(polars.nth(request.columns_among(frame.collect_schema().names())))
+    for name, dtype in selected.collect_schema().items():
+        # In Arrow these would be their addresses.
+        if dtype == polars.Object:
+            raise DataError(
+                f"column {name!r} holds Python objects: give it another type, or collect the frame"
+            )
+    return selected
+
+
+def _of_reader(reader: Any, request: Request) -> Any:
+    """pyarrow exports a batch of another schema as if it were of the reader's, so each is checked here."""
+    if reader in _BEGUN_READERS:
+        raise UsageError("this reader has been read, so some or all of its rows are gone: open a new one")
+    pyarrow = sys.modules["pyarrow"]
+    places = request.columns_among(reader.schema.names)
+
+    def batches() -> Iterator[Any]:
+        _BEGUN_READERS.add(reader)
+        for batch in reader:
+            if batch.schema.names != reader.schema.names:
+                raise DataError(f"a batch has the columns {batch.schema.names}, unlike the stream")
+            for found, expected in ((batch.schema[place], reader.schema[place]) for place in places):
+                if found.type != expected.type:
+                    raise DataError(
+                        f"{found.name!r} is {found.type} in a batch, but {expected.type} in the stream"
+                    )
+            yield batch.select(places)
+
+    return pyarrow.RecordBatchReader.from_batches(
+        pyarrow.schema([reader.schema[place] for place in places]), batches()
+    )
 
 
 def _reopened(batches: Callable[[], Any]) -> object:
