@@ -4,6 +4,7 @@
 
 mod binned_slices;
 mod binner;
+mod clustered_rows;
 mod confusion;
 mod counter;
 mod evaluate;
@@ -25,6 +26,7 @@ mod workspace;
 
 pub use binned_slices::BinnedSlices;
 pub use binner::BinnedCounter;
+pub use clustered_rows::ClusteredRows;
 pub use confusion::confusion;
 pub use counter::ExactCounter;
 pub use evaluate::Evaluator;
@@ -33,7 +35,8 @@ pub use score_settings::ScoreSettings;
 pub use slices::{Slices, with_sorted};
 pub use state::{in_pool, load_section};
 pub use stripes::{check_stripe, for_each_stripe, for_each_stripe_of_all, validate};
+pub use sweep::{PLOTTED_POINTS, note_of_curve, plots, trace_calibration};
 pub use threads::{threads_from_environment, useful_threads};
 pub use units::{KeptRows, SampleRows, Study, StudyOfSlice};
-pub use users::{GaucOfSlice, Users};
+pub use users::{GaucOfSlice, KeptGroups, Users};
 pub use workspace::Workspace;

@@ -12,7 +12,7 @@ use crate::Evaluator;
 use crate::evaluate::are_flat;
 
 /// Enough for a smooth curve and a fine slider.
-const PLOTTED_POINTS: usize = 1000;
+pub const PLOTTED_POINTS: usize = 1000;
 /// A curve that is thinned to no more than this is held whole, which lets all its ranges be worked on at once.
 const FEW_POINTS: usize = 1 << 17;
 
@@ -51,19 +51,15 @@ impl Evaluator<'_> {
         view: &TallyView,
         kind: CurveKind,
         most: Option<usize>,
-        mut take: impl FnMut(Vec<RawPoint>) -> Result<(), Error>,
+        take: impl FnMut(Vec<RawPoint>) -> Result<(), Error>,
     ) -> Result<Option<String>, Error> {
         if kind == CurveKind::Calibration {
             let sums = self.fold::<ProbabilitySums>(plan, &view.ranges)?;
-            return match sweep::calibration_points(&sums, plan, most.unwrap_or(usize::MAX)) {
-                Some(points) => take(points).map(|()| None),
-                None => Ok(Some(format!("There is no curve: {}.", plan.not_probabilities()))),
-            };
+            return trace_calibration(&sums, plan, most, take);
         }
         let raw = |points: Vec<Point>| points.iter().map(|point| raw_point(kind, point)).collect();
         self.for_each_stretch(plan, view, most, kind != CurveKind::Pr, raw, take)?;
-        Ok((!plan.total.has_both_classes())
-            .then(|| format!("The rows are of one class: {}.", plan.missing_class())))
+        Ok(note_of_curve(plan))
     }
 
     /// Like [`Self::measure`], with the points of its pictures from the same pass.
@@ -88,9 +84,8 @@ impl Evaluator<'_> {
             Ok(())
         })?;
         points.extend(curve.and_then(ThinnedCurve::finish));
-        let bins = sweep::calibration_points(metrics.probability(), plan, usize::MAX).unwrap_or_default();
-        let calibration = bins.into_iter().map(|bin| curve_point(CurveKind::Calibration, bin)).collect();
-        Ok((metrics.measurements(plan, &view.ranges)?, Plots { points, calibration }))
+        let plots = plots(points, metrics.probability(), plan);
+        Ok((metrics.measurements(plan, &view.ranges)?, plots))
     }
 
     pub fn measure_and_plot_if(
@@ -140,7 +135,7 @@ impl Evaluator<'_> {
     }
 
     /// `None` if every point fits within `most`.
-    fn thinning<'p>(
+    pub fn thinning<'p>(
         &self,
         plan: &'p Plan,
         view: &TallyView,
@@ -178,5 +173,32 @@ impl Evaluator<'_> {
                 || sweep::points(plan, index, range, scratch, wants, thinning),
             )
         })
+    }
+}
+
+/// As [`Evaluator::trace`], from the sums of a whole tally.
+pub fn trace_calibration(
+    sums: &ProbabilitySums,
+    plan: &Plan,
+    most: Option<usize>,
+    take: impl FnOnce(Vec<RawPoint>) -> Result<(), Error>,
+) -> Result<Option<String>, Error> {
+    match sweep::calibration_points(sums, plan, most.unwrap_or(usize::MAX)) {
+        Some(points) => take(points).map(|()| None),
+        None => Ok(Some(format!("There is no curve: {}.", plan.not_probabilities()))),
+    }
+}
+
+/// For any curve but calibration, if some of its rates are undefined.
+pub fn note_of_curve(plan: &Plan) -> Option<String> {
+    (!plan.total.has_both_classes()).then(|| format!("The rows are of one class: {}.", plan.missing_class()))
+}
+
+/// `points` and `sums` are those of a whole tally.
+pub fn plots(points: Vec<Point>, sums: &ProbabilitySums, plan: &Plan) -> Plots {
+    let bins = sweep::calibration_points(sums, plan, usize::MAX).unwrap_or_default();
+    Plots {
+        points,
+        calibration: bins.into_iter().map(|bin| curve_point(CurveKind::Calibration, bin)).collect(),
     }
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use bineval_model::parameter::{
-    AGAINST, AT, BACKEND_CPU, BY, CI, CLUSTER, GAUC, HTML, METHOD_BINNED, METHOD_EXACT, Parameter, REQUIRE,
+    AGAINST, AT, BACKEND_CPU, BY, CI, CLUSTER, GAUC, METHOD_BINNED, METHOD_EXACT, Parameter, REQUIRE,
     SAVE_STATE, SORT, TOP, WEIGHT,
 };
 use bineval_model::{Backend, Error, Method, Request};
@@ -22,8 +22,6 @@ pub(crate) enum Purpose {
     /// Curves, and the search for a threshold.
     #[cfg(feature = "loader")]
     Sweep,
-    #[cfg(feature = "loader")]
-    MetricsOnSpark,
 }
 
 impl Purpose {
@@ -50,7 +48,6 @@ enum Feature {
     Sorting,
     SecondSample,
     SavedState,
-    Plots,
     GpuOrBins,
 }
 
@@ -76,13 +73,6 @@ const LIMITS: &[Limit] = {
             applies: |_, purpose| !purpose.is_comparison(),
             lacks: &[SecondSample],
             remedy: Remedy::Do("use compare"),
-        },
-        #[cfg(feature = "loader")]
-        Limit {
-            subject: "Spark",
-            applies: |_, purpose| purpose == Purpose::MetricsOnSpark,
-            lacks: &[GpuOrBins, Gauc, Clusters, OperatingPoints, SavedState, Plots],
-            remedy: Remedy::Do("evaluate on one machine"),
         },
         #[cfg(feature = "loader")]
         Limit {
@@ -140,12 +130,30 @@ const LIMITS: &[Limit] = {
     ]
 };
 
+/// It holds for every kind of run, beside the limits of that.
+#[cfg(feature = "loader")]
+const OF_SPARK: Limit = Limit {
+    subject: "Spark",
+    applies: |_, _| true,
+    lacks: &[Feature::GpuOrBins, Feature::SecondSample],
+    remedy: Remedy::Do("evaluate on one machine"),
+};
+
 fn is_on_gpu_by(Request { resources, .. }: &Request, method: Method) -> bool {
     resources.backend == Backend::Gpu && resources.chosen_method() == method
 }
 
 /// `weighted` is apart from the request, since arrays and saved states have weights with no column for them.
 pub(crate) fn check(request: &Request, purpose: Purpose, weighted: bool) -> Result<(), Error> {
+    check_against(LIMITS, request, purpose, weighted)
+}
+
+#[cfg(feature = "loader")]
+pub(crate) fn check_spark(request: &Request) -> Result<(), Error> {
+    check_against(&[OF_SPARK], request, Purpose::Metrics, false)
+}
+
+fn check_against(limits: &[Limit], request: &Request, purpose: Purpose, weighted: bool) -> Result<(), Error> {
     let Request { columns, question, resources } = request;
     let is_wanted = |feature: &&Feature| match feature {
         Feature::Comparison => purpose == Purpose::Comparison,
@@ -159,10 +167,9 @@ pub(crate) fn check(request: &Request, purpose: Purpose, weighted: bool) -> Resu
         Feature::Sorting => question.sort.is_some() || question.top.is_some(),
         Feature::SecondSample => columns.has_two_samples(),
         Feature::SavedState => columns.save_state.is_some(),
-        Feature::Plots => question.plots,
         Feature::GpuOrBins => !resources.is_exact_cpu(),
     };
-    for Limit { subject, applies, lacks, remedy } in LIMITS {
+    for Limit { subject, applies, lacks, remedy } in limits {
         if applies(request, purpose)
             && let Some(feature) = lacks.iter().find(is_wanted)
         {
@@ -186,7 +193,6 @@ impl fmt::Display for Feature {
             Self::Sorting => write!(formatter, "{SORT} or {TOP}"),
             Self::SecondSample => AGAINST.fmt(formatter),
             Self::SavedState => SAVE_STATE.fmt(formatter),
-            Self::Plots => write!(formatter, "curves or {HTML}"),
             Self::GpuOrBins => formatter.write_str("the GPU backend or the binned method"),
         }
     }

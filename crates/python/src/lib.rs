@@ -44,9 +44,8 @@ fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_class::<columns::Column>()?;
     module.add_class::<scikit_learn::DecisionCounts>()?;
     module.add_class::<request::Request>()?;
-    module.add_class::<spark::SparkCounts>()?;
     module.add_class::<spark::SparkJob>()?;
-    module.add_class::<spark::SparkRouter>()?;
+    module.add_class::<spark::SparkTask>()?;
     module.add_class::<sweeps::Goal>()?;
     module.add_class::<sweeps::Tracing>()?;
     module.add_class::<scikit_learn::ScoredRows>()

@@ -70,7 +70,7 @@ impl Sample {
 }
 
 /// Where each reducer but the first starts.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Cuts(Vec<Place>);
 
 impl Cuts {
@@ -78,12 +78,16 @@ impl Cuts {
         self.0.len() + 1
     }
 
+    pub fn reducer_of(&self, section: Section, score: f64) -> usize {
+        self.0.partition_point(|&start| start <= Place::new(section, score))
+    }
+
     /// Divides a parcel into one for each reducer that it has scores for.
     pub fn route(&self, parcel: &[u8]) -> Result<BTreeMap<usize, Vec<u8>>, Error> {
         let mut parcels = BTreeMap::new();
         for piece in pieces(parcel) {
             let piece = piece?;
-            let reducer = |score| self.0.partition_point(|&start| start <= Place::new(piece.section, score));
+            let reducer = |score| self.reducer_of(piece.section, score);
             let block = piece.block()?;
             if reducer(block.highest) == reducer(block.lowest) {
                 piece.write(parcels.entry(reducer(block.highest)).or_default())?;

@@ -7,7 +7,7 @@ use crate::state::scores::MOST_SCORES;
 use crate::tally::{Scratch, TallyView};
 use crate::{Distinct, Error};
 
-/// A parcel is closed at this size. PySpark holds up to a thousand in memory while it shuffles.
+/// A parcel is closed at this size.
 const PARCEL_BYTES: usize = 64 << 10;
 /// A piece of float64 or weighted scores has at most this many, which is about a parcel.
 const MOST_WIDE_SCORES: usize = 1 << 13;

@@ -5,8 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use super::Total;
 use crate::Error;
-use crate::fold::{AllMetrics, Fold, Plan};
+use crate::fold::{AllMetrics, Fold, Plan, ProbabilitySums, SampleSizes};
 use crate::tally::ScoreRange;
+use crate::units::Model;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Partial {
@@ -26,6 +27,16 @@ impl Partial {
         self.fold.combine(plan, lower.fold);
         self.sure_and_wrong += lower.sure_and_wrong;
         self.rows = [0, 1].map(|class| self.rows[class] + lower.rows[class]);
+    }
+
+    pub fn probability(&self) -> &ProbabilitySums {
+        self.fold.probability()
+    }
+
+    /// For the partial of a whole section.
+    pub fn model(self, plan: Plan) -> Result<Model, Error> {
+        let sizes = SampleSizes::counting(&plan, |positive| Ok(self.rows[usize::from(positive)]))?;
+        Ok(Model { measurements: self.measurements(&plan)?, sizes, plan })
     }
 
     /// For the partial of a whole section.

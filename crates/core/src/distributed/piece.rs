@@ -3,12 +3,9 @@
 use serde::{Deserialize, Serialize, Serializer};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Section, unreadable};
+use super::{Section, UNSTABLE_BITS, unreadable};
 use crate::state::{ScoreBlock, scores};
 use crate::{Distinct, Error};
-
-/// The last bits of a sum of weights depend on the order of the rows, which a retry need not keep.
-const UNSTABLE_BITS: u32 = 20;
 
 #[derive(Serialize, Deserialize)]
 pub struct Piece<'a> {
@@ -49,7 +46,7 @@ pub(super) fn write_scores(
     parcel: &mut Vec<u8>,
     mut visit: impl FnMut(f64, u64),
 ) -> Result<(), Error> {
-    let salt = xxh3_64(&section.0);
+    let salt = section.salt();
     let mut checksum = 0u64;
     for &Distinct { score, classes: [negative, positive] } in scores {
         let weights = [negative, positive].map(|group| group.weight.to_bits() >> UNSTABLE_BITS);

@@ -28,6 +28,11 @@ impl Total {
         self.class_weights.value()
     }
 
+    /// How many distinct scores its positives can have.
+    pub fn most_positive_scores(&self) -> usize {
+        usize::try_from(self.rows[1].min(self.scores)).unwrap_or(usize::MAX)
+    }
+
     fn agrees_with(&self, other: &Self) -> bool {
         let is_close = |a: f64, b: f64| a == b || (a - b).abs() <= WEIGHT_TOLERANCE * a.min(b);
         (self.rows, self.scores, self.checksum) == (other.rows, other.scores, other.checksum)
@@ -36,7 +41,7 @@ impl Total {
     }
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Totals(pub BTreeMap<Section, Total>);
 
 impl Totals {

@@ -85,10 +85,8 @@ impl Plan {
 
     /// The plan for one range alone, which is now cut into `parts`. The totals stay as they are, to the bit.
     pub fn narrowed(mut self, range: usize, parts: &[ClassWeights]) -> Self {
-        let above = self.above[range];
-        let below = self.below[range + 1];
-        self.above = running_sums(once(above).chain(parts.iter().copied())).split_off(1);
-        self.below = running_sums(once(below).chain(parts.iter().rev().copied())).split_off(1);
+        self.above = sums_between(self.above[range], parts.iter().copied(), self.above[range + 1]);
+        self.below = sums_between(self.below[range + 1], parts.iter().rev().copied(), self.below[range]);
         self.below.reverse();
         self.within = parts.to_vec();
         self.raise_floors();
@@ -141,4 +139,18 @@ impl Plan {
     pub(crate) fn cut(&self, threshold: f64) -> f64 {
         if self.row_counts.has_wide_scores { threshold } else { key::round_to_narrow(threshold).into() }
     }
+}
+
+/// The running sums of `parts` from `start`. However they round, none passes `end`, and a class is there after its last part.
+fn sums_between(
+    start: ClassWeights,
+    parts: impl DoubleEndedIterator<Item = ClassWeights> + Clone,
+    end: ClassWeights,
+) -> Vec<ClassWeights> {
+    let sums = running_sums(once(start).chain(parts.clone())).split_off(1);
+    let remaining = running_sums(parts.rev()).into_iter().rev();
+    sums.into_iter()
+        .zip(remaining)
+        .map(|(sum, remaining)| remaining.choose(end, sum.zip_with(end, f64::min)))
+        .collect()
 }

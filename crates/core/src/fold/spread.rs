@@ -82,7 +82,7 @@ impl SampleSizes {
     }
 
     /// `rows` gives the number of a class's rows that have any weight.
-    pub(super) fn counting(plan: &Plan, rows: impl Fn(bool) -> Result<u64, Error>) -> Result<Self, Error> {
+    pub(crate) fn counting(plan: &Plan, rows: impl Fn(bool) -> Result<u64, Error>) -> Result<Self, Error> {
         let weights = [plan.total.negative, plan.total.positive];
         if !plan.has_sampling_weights() {
             return Ok(Self { of_classes: weights, has_usable_weights: true });
@@ -143,7 +143,7 @@ impl SampleSizes {
 }
 
 /// For each term and class: the spread of one model's, or of the gaps between two models'.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Spreads(pub(crate) [[Moments; 2]; TERMS]);
 
 impl Spreads {

@@ -21,7 +21,7 @@ static NO_GROUP: LazyLock<String> = LazyLock::new(|| format!("no {GAUC} group ha
 const LIFT: f64 = (1u64 << 53) as f64;
 
 /// Sums over the groups of one slice.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, serde::Serialize, serde::Deserialize)]
 pub struct GaucSums {
     weighting: GaucWeight,
     weighted_auc: Sum,

@@ -12,7 +12,7 @@ use crate::{Sum, Weighted};
 pub type KeptGroup = Record<Weighted, User>;
 
 /// Sums over the units of one slice.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, serde::Serialize, serde::Deserialize)]
 pub struct GaucSpread {
     units: u64,
     /// Of the influences on each model's GAUC, and on their difference.

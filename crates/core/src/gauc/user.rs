@@ -8,7 +8,7 @@ use crate::shuffle::{Extra, Tag};
 /// A value of a column of users or of clusters. Integers are exact, and text is a hash of 95 bits, which a
 /// billion values share by chance about once in 10^11 runs.
 #[repr(C, packed)]
-#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
+#[derive(Clone, Copy, PartialEq, Pod, Zeroable, serde::Serialize, serde::Deserialize)]
 pub struct User {
     low: u64,
     high: u32,

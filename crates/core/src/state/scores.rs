@@ -47,12 +47,12 @@ impl ScoreBlock {
         encoded.into_iter().map(|bytes| Self::from_bytes(bytes, weighted)).collect()
     }
 
-    pub(super) fn bytes(&self) -> &[u8] {
+    pub fn bytes(&self) -> &[u8] {
         &self.bytes
     }
 
     /// Reads only the block's summary, so that one thread can check the order while others decode.
-    pub(crate) fn from_bytes(bytes: Vec<u8>, weighted: bool) -> Result<Self, Error> {
+    pub fn from_bytes(bytes: Vec<u8>, weighted: bool) -> Result<Self, Error> {
         let mut cursor = Cursor(&bytes);
         let width = cursor.byte()?;
         let highest = cursor.float()?;

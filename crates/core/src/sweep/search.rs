@@ -102,10 +102,12 @@ impl<'a> Search<'a> {
                 .all(|(constraint, (low, high))| constraint.condition.outcomes(low, high).any(|holds| holds))
     }
 
-    /// Flagging nothing, if it is a candidate: only for cost, and only where a threshold can do it.
+    /// Flagging nothing, if it is a candidate: only for cost, and only where a threshold can do it. A plan that
+    /// was narrowed to lower scores cannot tell.
     pub fn first_candidate(&self, ranges: &[ScoreRange]) -> Result<Option<Point>, Error> {
         let infinite = |positive| rows_between(ranges, positive, f64::INFINITY, f64::INFINITY);
         let is_candidate = self.target.objective == Quantity::Metric(PointMetric::Cost)
+            && self.plan.above[0].total() == 0.0
             && infinite(false)? + infinite(true)? == 0;
         Ok(is_candidate.then(|| self.plan.flag_nothing()))
     }

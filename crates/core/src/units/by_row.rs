@@ -11,7 +11,7 @@ use crate::sum::Sum;
 use crate::tuning::BLOCK;
 
 /// The candidate's terms less the baseline's.
-#[derive(Default)]
+#[derive(Default, serde::Serialize, serde::Deserialize)]
 pub struct RowGaps {
     spreads: Spreads,
     /// At each compared threshold: what rows count for in a variance, by their cell under the baseline and then

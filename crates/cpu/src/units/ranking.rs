@@ -37,12 +37,12 @@ pub(super) struct Answers {
 
 impl Evaluator<'_> {
     /// On all threads, unless the tally is flat.
-    pub(super) fn rank_table(&self, plan: &Plan, view: &TallyView) -> Result<RankTable, Error> {
+    pub fn rank_table(&self, plan: &Plan, view: &TallyView) -> Result<RankTable, Error> {
         let ranges = self.map_ranges(&view.ranges, |index, range| self.range_ranks(plan, index, range))?;
         Ok(RankTable::new(plan, ranges, view.ranges.len()))
     }
 
-    pub(super) fn look_up(&self, table: &RankTable, labels: &[bool], scores: Scores, ranks: &mut Vec<Ranks>) {
+    pub fn look_up(&self, table: &RankTable, labels: &[bool], scores: Scores, ranks: &mut Vec<Ranks>) {
         ranks.reserve(labels.len());
         self.isa.run(
             #[inline(always)]

@@ -4,14 +4,16 @@ mod spread;
 
 use std::sync::Mutex;
 
+use bineval_core::distributed::Row;
 use bineval_core::shuffle::{Record, Tag};
 use bineval_core::{
     Batch, Error, Gauc, GaucSpread, GaucSums, KeptGroup, Owner, RowCounts, RowUsers, User, UserInCluster,
     WHOLE, lock,
 };
-use bineval_model::{Delta, References};
+use bineval_model::{Delta, Deltas, Measurements, Metric, References};
 
-use crate::groups::{GroupRows, Records, ShuffleWriter, for_each_part, for_each_piece, with_shuffle};
+pub use self::spread::KeptGroups;
+use crate::groups::{GroupRows, Records, for_each_part, for_each_piece, with_shuffle};
 use crate::{Evaluator, Workspace};
 
 pub struct GaucOfSlice {
@@ -66,6 +68,26 @@ impl Users {
         })
     }
 
+    /// Takes rows under one model, each in its cohort alone, which stands for a slice. `kind` is as for [`Row::batch`].
+    #[expect(
+        clippy::cast_possible_truncation,
+        reason = "the results of 2^31 cohorts would not fit in memory"
+    )]
+    pub fn add_cohorts(&self, rows: &[Row], model: usize, kind: RowCounts) -> Result<(), Error> {
+        let batch = Row::batch(rows, model, kind);
+        let describe = |row: usize, label| {
+            let user = rows[row].user.unwrap_or(User::NULL);
+            (tag(rows[row].cohort as u32, label, user), user)
+        };
+        if rows.iter().all(|row| row.cluster.is_none()) {
+            return self.others.add(batch.batch(), |row, label| Some(describe(row, label)));
+        }
+        self.in_clusters.add(batch.batch(), |row, label| {
+            let (tag, user) = describe(row, label);
+            Some((tag, UserInCluster { user, cluster: rows[row].cluster.unwrap_or(User::NULL) }))
+        })
+    }
+
     fn add_any(&self, batch: Batch, users: &[User], slicings: &[Vec<u32>]) -> Result<(), Error> {
         let describe = |number, row: usize, label| (tag(number, label, users[row]), users[row]);
         let numbered = users.iter().filter(|user| user.number().is_some()).count();
@@ -91,31 +113,54 @@ impl Users {
         references: Option<&References>,
         workspace: &Workspace,
     ) -> Result<Vec<GaucOfSlice>, Error> {
-        let kept = references.map(|_| ShuffleWriter::new(&workspace.pool));
+        let kept = references.map(|_| KeptGroups::new(workspace));
+        let sums = Self::sums(models, slices, evaluator, kept.as_ref(), workspace)?;
+        let spreads = kept.map(|kept| kept.spreads(&sums)).transpose()?;
+        let of_slice = |(slice, sums)| {
+            GaucOfSlice::new(sums, spreads.as_ref().map(|spreads| spreads[slice]).zip(references))
+        };
+        Ok(sums.into_iter().enumerate().map(of_slice).collect())
+    }
+
+    /// The first half of [`Self::gauc`]: each model's sums, for each slice. `kept` gets the groups with both classes.
+    pub fn sums(
+        models: Vec<(Self, RowCounts)>,
+        slices: usize,
+        evaluator: &Evaluator,
+        kept: Option<&KeptGroups>,
+        workspace: &Workspace,
+    ) -> Result<Vec<Vec<GaucSums>>, Error> {
         let mut sums = vec![Vec::new(); slices];
         for (model, (users, whole)) in models.into_iter().enumerate() {
-            let grouper = Grouper { model, whole, kept: kept.as_ref(), evaluator, workspace };
+            let grouper = Grouper { model, whole, kept, evaluator, workspace };
             let mut of_model = vec![GaucSums::new(evaluator.settings.gauc_weight); slices];
             grouper.add_groups(&mut of_model, users.numbered)?;
             grouper.add_groups(&mut of_model, users.others)?;
             grouper.add_groups(&mut of_model, users.in_clusters)?;
             sums.iter_mut().zip(of_model).for_each(|(of_slice, sums)| of_slice.push(sums));
         }
-        let spreads = kept.map(|kept| spread::of_slices(kept, &sums, workspace)).transpose()?;
-        let of_slice = |(slice, sums): (usize, Vec<GaucSums>)| {
-            let spread = spreads.as_ref().map(|spreads| spreads[slice]).zip(references);
-            let error = |model| spread.map(|(spread, references)| spread.error_of_model(model, references));
-            GaucOfSlice {
-                delta: spread
-                    .and_then(|(spread, references)| spread.delta(sums[..].try_into().ok()?, references)),
-                models: sums
-                    .into_iter()
-                    .enumerate()
-                    .map(|(model, sums)| Gauc { sums, error: error(model) })
-                    .collect(),
-            }
-        };
-        Ok(sums.into_iter().enumerate().map(of_slice).collect())
+        Ok(sums)
+    }
+}
+
+impl GaucOfSlice {
+    /// `sums` has each model's. With a `spread`, they have their errors.
+    pub fn new(sums: Vec<GaucSums>, spread: Option<(GaucSpread, &References)>) -> Self {
+        let error = |model| spread.map(|(spread, references)| spread.error_of_model(model, references));
+        Self {
+            delta: spread
+                .and_then(|(spread, references)| spread.delta(sums[..].try_into().ok()?, references)),
+            models: sums
+                .into_iter()
+                .enumerate()
+                .map(|(model, sums)| Gauc { sums, error: error(model) })
+                .collect(),
+        }
+    }
+
+    pub fn add_to<'a>(&self, models: impl IntoIterator<Item = &'a mut Measurements>, deltas: &mut Deltas) {
+        self.models.iter().zip(models).for_each(|(gauc, measurements)| gauc.add_to(measurements));
+        deltas.of_metrics.push((Metric::Gauc, self.delta));
     }
 }
 
@@ -130,7 +175,7 @@ struct Grouper<'a> {
     model: usize,
     whole: RowCounts,
     /// Where the groups with both classes go, if errors are wanted.
-    kept: Option<&'a ShuffleWriter<KeptGroup>>,
+    kept: Option<&'a KeptGroups>,
     evaluator: &'a Evaluator<'a>,
     workspace: &'a Workspace,
 }
@@ -192,6 +237,6 @@ impl Grouper<'_> {
     }
 
     fn keep(&self, groups: impl IntoIterator<Item = KeptGroup>) -> Result<(), Error> {
-        self.kept.map_or(Ok(()), |kept| kept.extend(groups.into_iter()))
+        self.kept.map_or(Ok(()), |kept| kept.add(groups.into_iter()))
     }
 }

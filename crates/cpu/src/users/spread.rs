@@ -8,8 +8,36 @@ use bineval_core::{Error, GaucSpread, GaucSums, KeptGroup, Sum, lock};
 use crate::Workspace;
 use crate::groups::{ShuffleWriter, for_each_part, for_each_piece};
 
-/// `sums` has each model's, for each slice by number.
-pub(super) fn of_slices(
+/// The groups that have both classes, each with its AUC.
+pub struct KeptGroups {
+    groups: ShuffleWriter<KeptGroup>,
+    workspace: Workspace,
+}
+
+impl KeptGroups {
+    pub fn new(workspace: &Workspace) -> Self {
+        Self { groups: ShuffleWriter::new(&workspace.pool), workspace: workspace.clone() }
+    }
+
+    pub fn add(&self, groups: impl Iterator<Item = KeptGroup>) -> Result<(), Error> {
+        self.groups.extend(groups)
+    }
+
+    pub fn for_each_piece(
+        mut self,
+        mut visit: impl FnMut(&[KeptGroup]) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let parts = self.groups.shuffle()?.take_parts();
+        parts.iter().flat_map(|(_, part)| part.pieces()).try_for_each(|piece| visit(&piece.read()?))
+    }
+
+    /// `sums` has each model's, for each slice by number.
+    pub fn spreads(self, sums: &[Vec<GaucSums>]) -> Result<Vec<GaucSpread>, Error> {
+        of_slices(self.groups, sums, &self.workspace)
+    }
+}
+
+fn of_slices(
     mut kept: ShuffleWriter<KeptGroup>,
     sums: &[Vec<GaucSums>],
     workspace: &Workspace,

@@ -2,8 +2,8 @@
 
 use bineval_core::RowCounts;
 use bineval_core::tally::TallyView;
-use bineval_cpu::{Evaluator, GaucOfSlice, KeptRows, ScoreSettings, Study, StudyOfSlice, Users};
-use bineval_model::{Deltas, Error, Evaluation, Metric, References};
+use bineval_cpu::{Evaluator, KeptRows, ScoreSettings, Study, StudyOfSlice, Users};
+use bineval_model::{Deltas, Error, Evaluation, References};
 
 use super::Setup;
 use crate::job::Job;
@@ -60,12 +60,8 @@ impl Models {
             workspace: &workspace,
         };
         let finish = |StudyOfSlice { slice, mut models, mut deltas }| {
-            if let Some(GaucOfSlice { models: of_models, delta }) = gauc.as_ref().map(|gauc| &gauc[slice]) {
-                models
-                    .iter_mut()
-                    .zip(of_models)
-                    .for_each(|((measurements, _), gauc)| gauc.add_to(measurements));
-                deltas.of_metrics.push((Metric::Gauc, *delta));
+            if let Some(gauc) = &gauc {
+                gauc[slice].add_to(models.iter_mut().map(|(measurements, _)| measurements), &mut deltas);
             }
             let evaluations = models.into_iter().zip(&names).map(|((measurements, plots), name)| {
                 measurements.into_evaluation(name, slices[slice].clone(), plots)

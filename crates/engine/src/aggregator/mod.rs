@@ -28,6 +28,8 @@ pub(crate) use self::joint::JointRows;
 pub(crate) use self::pairs::PairStore;
 pub(crate) use self::scores::{Origin, ScoreStore};
 pub(crate) use self::setup::Setup;
+#[cfg(feature = "loader")]
+pub(crate) use self::sweeps::{PointStore, Points, of_large_slices, with_verdict};
 use crate::counter::StateReader;
 use crate::job::Job;
 

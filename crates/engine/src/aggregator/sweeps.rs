@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-use bineval_core::memory::Spillable;
+use bineval_core::memory::{MemoryPool, Spillable};
 use bineval_cpu::Evaluator;
 use bineval_model::{
     Choice, Curve, CurveKind, Error, RawPoint, Results, Slice, StoredPoints, Target, TracedCurve,
@@ -14,11 +14,35 @@ use bineval_model::{
 use super::column::Answer;
 use super::{Aggregator, Subject};
 use crate::counter::CountsView;
+use crate::job::Job;
 
 /// Later points go to disk even where there is room, since reading them back costs little beside printing them.
 const RESIDENT_POINT_BYTES: usize = 128 << 20;
 
-struct Points(Vec<Spillable<RawPoint>>);
+#[derive(Default)]
+pub(crate) struct Points(Vec<Spillable<RawPoint>>);
+
+/// Where the points of all the curves of a run go.
+pub(crate) struct PointStore<'a> {
+    pool: &'a MemoryPool,
+    bytes_so_far: AtomicUsize,
+}
+
+impl<'a> PointStore<'a> {
+    pub(crate) fn new(pool: &'a MemoryPool) -> Self {
+        Self { pool, bytes_so_far: AtomicUsize::new(0) }
+    }
+
+    pub(crate) fn add(&self, curve: &mut Points, points: Vec<RawPoint>) -> Result<(), bineval_core::Error> {
+        if !points.is_empty() {
+            curve.0.push(match self.bytes_so_far.fetch_add(size_of_val(&points[..]), Relaxed) {
+                ..RESIDENT_POINT_BYTES => Spillable::new(points, self.pool)?,
+                _ => Spillable::on_disk(&points, self.pool)?,
+            });
+        }
+        Ok(())
+    }
+}
 
 impl StoredPoints for Points {
     fn piece_count(&self) -> usize {
@@ -45,8 +69,7 @@ impl Aggregator {
                 is_approximate,
             ))
         };
-        let found = self.of_large_slices(&evaluator, choose, |choice| &choice.slice)?;
-        Ok(Results { passed: Some(found.results.iter().all(|choice| choice.point.is_some())), ..found })
+        self.of_large_slices(&evaluator, choose, |choice| &choice.slice).map(with_verdict)
     }
 
     pub(crate) fn curves(
@@ -56,22 +79,13 @@ impl Aggregator {
     ) -> Result<Results<Curve>, Error> {
         let setup = self.setup.clone();
         let evaluator = setup.evaluator();
-        let bytes_so_far = AtomicUsize::new(0);
-        let store = |points: Vec<RawPoint>| match bytes_so_far.fetch_add(size_of_val(&points[..]), Relaxed) {
-            ..RESIDENT_POINT_BYTES => Spillable::new(points, &setup.runtime.memory),
-            _ => Spillable::on_disk(&points, &setup.runtime.memory),
-        };
+        let store = PointStore::new(&setup.runtime.memory);
         let job = &setup.job;
         let settings = Vec::from_iter((0..job.head.scores.len()).map(|column| job.score_settings(column)));
         let trace = |Subject { column, slice, .. }: Subject, counts: CountsView| {
             let (score, settings) = (&job.head.scores[column], &settings[column]);
-            let mut pieces = Vec::new();
-            let keep = |points: Vec<RawPoint>| {
-                if !points.is_empty() {
-                    pieces.push(store(points)?);
-                }
-                Ok(())
-            };
+            let mut points = Points::default();
+            let keep = |more| store.add(&mut points, more);
             let note = counts.as_tally(|view| {
                 evaluator.trace(&evaluator.plan_under(&settings.asked, view)?, view, kind, most_points, keep)
             })?;
@@ -81,7 +95,7 @@ impl Aggregator {
                 .transpose()?
                 .map(|(measurements, _)| measurements.into_evaluation(score, slice.clone(), None));
             let is_approximate = matches!(counts, CountsView::Binned(_));
-            let points = Arc::new(Points(pieces));
+            let points = Arc::new(points);
             Ok(TracedCurve { kind, is_approximate, note, points, evaluation }
                 .into_curve(score, slice.clone()))
         };
@@ -96,11 +110,23 @@ impl Aggregator {
         slice_of: fn(&T) -> &Slice,
     ) -> Result<Results<T>, Error> {
         let with_rows = |subject: Subject, counts: CountsView| Ok((counts.rows(), answer(subject, counts)?));
-        let mut results = self.answers(evaluator, with_rows)?;
-        let min_rows = self.setup.job.request.question.min_rows;
-        let slices_hidden =
-            hide_small_slices(&mut results, min_rows, |(rows, result)| (slice_of(result), *rows));
-        let results = results.into_iter().map(|(_, result)| result).collect();
-        Ok(Results { results, past_top: Vec::new(), slices_hidden, passed: None, judges_no_slice: false })
+        Ok(of_large_slices(self.answers(evaluator, with_rows)?, &self.setup.job, slice_of))
     }
+}
+
+/// The same for results that each come with their number of rows.
+pub(crate) fn of_large_slices<T>(
+    mut results: Vec<(u64, T)>,
+    job: &Job,
+    slice_of: fn(&T) -> &Slice,
+) -> Results<T> {
+    let min_rows = job.request.question.min_rows;
+    let slices_hidden = hide_small_slices(&mut results, min_rows, |(rows, result)| (slice_of(result), *rows));
+    let results = results.into_iter().map(|(_, result)| result).collect();
+    Results { results, past_top: Vec::new(), slices_hidden, passed: None, judges_no_slice: false }
+}
+
+/// A search passes if every score and slice has a threshold.
+pub(crate) fn with_verdict(found: Results<Choice>) -> Results<Choice> {
+    Results { passed: Some(found.results.iter().all(|choice| choice.point.is_some())), ..found }
 }

@@ -1,38 +1,92 @@
-//! How the sections lie across the reducers, which is all that each needs to fold its own stretch.
+//! What the driver has learnt of all the rows, which is all that a reducer needs to work on its own.
 
 use std::collections::BTreeMap;
 
-use bineval_core::RowCounts;
-use bineval_core::distributed::{Section, Totals};
+use bineval_core::distributed::{Cohort, Partial, Row, Section, SliceId, Totals, decode};
 use bineval_core::fold::Plan;
+use bineval_core::{Error, RowCounts};
 use bineval_model::ClassWeights;
 use serde::{Deserialize, Serialize};
 
+use super::Message;
+use super::job::Studies;
 use crate::job::Job;
 
-/// What every reducer is told.
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub(super) struct Layout {
+    /// Ascending. The place of a slice here is its number in every process.
+    pub(super) slices: Vec<SliceId>,
     pub(super) sections: BTreeMap<Section, Stretches>,
     /// For each reducer.
     pub(super) totals: Vec<Totals>,
+    /// The thresholds of each score's operating points, once those are chosen.
+    pub(super) operating_points: BTreeMap<usize, Vec<Option<f64>>>,
 }
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Stretches {
-    /// The index of its score.
-    pub(super) column: usize,
     pub(super) row_counts: RowCounts,
     /// Those that have some of the section, from its highest scores down.
     pub(super) reducers: Vec<usize>,
+    /// The whole section's, once it is folded, if rows are to be ranked.
+    pub(super) partial: Message,
+    /// Likewise for each reducer: what the lower ones add to each class's term of average precision.
+    pub(super) lower_slopes: Vec<[f64; 2]>,
+}
+
+impl Stretches {
+    pub(super) fn place_of(&self, reducer: usize) -> usize {
+        self.reducers.partition_point(|&other| other < reducer)
+    }
 }
 
 impl Layout {
-    /// The plan whose ranges are a section's stretches, and the reducer of each.
-    pub(super) fn plan(&self, job: &Job, section: Section) -> Result<(Plan, &[usize]), bineval_core::Error> {
-        let Stretches { column, row_counts, reducers } = &self.sections[&section];
+    /// The plan whose ranges are a section's stretches.
+    pub(super) fn plan(&self, job: &Job, section: Section) -> Result<Plan, Error> {
+        let Stretches { row_counts, reducers, .. } = &self.sections[&section];
         let class_weights: Vec<ClassWeights> =
             reducers.iter().map(|&reducer| self.totals[reducer].0[&section].class_weights()).collect();
-        Ok((Plan::new(&job.settings_of(*column), *row_counts, &class_weights)?, reducers))
+        let mut settings = job.settings_of(section.column);
+        if let Some(chosen) = self.operating_points.get(&section.column) {
+            settings = settings.with_operating_points(chosen);
+        }
+        Plan::new(&settings, *row_counts, &class_weights)
+    }
+
+    pub(super) fn cohorts(&self, studies: Studies) -> usize {
+        self.slices.len() * studies.count
+    }
+
+    /// That of one of a cohort's models.
+    pub(super) fn section(&self, studies: Studies, cohort: usize, model: usize) -> Section {
+        Section { column: studies.column(cohort, model), slice: self.slices[studies.slice_of(cohort)] }
+    }
+
+    /// Its sections have been folded.
+    pub(super) fn cohort(&self, job: &Job, cohort: usize) -> Result<Cohort, Error> {
+        let studies = Studies::of(job);
+        let model = |model| {
+            let section = self.section(studies, cohort, model);
+            decode::<Partial>(&self.sections[&section].partial)?.model(self.plan(job, section)?)
+        };
+        Ok(Cohort::new((0..studies.models).map(model).collect::<Result<_, _>>()?, job.has_clusters()))
+    }
+
+    /// Those of all the rows add up to what the mappers reported.
+    pub(super) fn checksum(&self, studies: Studies, rows: &[Row]) -> u64 {
+        let of_cohort = |rows: &[Row]| {
+            let salt = self.section(studies, rows[0].cohort, studies.models - 1).salt();
+            rows.iter().map(Row::hash).fold(0, u64::wrapping_add).wrapping_mul(salt)
+        };
+        rows.chunk_by(|a, b| a.cohort == b.cohort).map(of_cohort).fold(0, u64::wrapping_add)
+    }
+
+    /// Says whether the rows have weights, and whether any score is float64.
+    pub(super) fn kind(&self) -> RowCounts {
+        let all = || self.sections.values().map(|stretches| stretches.row_counts);
+        RowCounts {
+            has_wide_scores: all().any(|row_counts| row_counts.has_wide_scores),
+            ..RowCounts::empty(all().any(|row_counts| row_counts.weighted))
+        }
     }
 }

@@ -7,7 +7,8 @@ use bineval_core::{RowCounts, SliceIndex};
 use bineval_model::Error;
 use serde::{Deserialize, Serialize};
 
-use super::{ClusterJob, Message, read, write};
+use super::read;
+use crate::job::Job;
 
 /// The index of a slicing, and a value for each of its columns.
 pub(super) type SliceName = (usize, Vec<Option<String>>);
@@ -20,7 +21,9 @@ pub(super) struct Summary {
     /// The negative and the positive rows of each, which are the same for every score.
     pub(super) slices: BTreeMap<SliceName, [u64; 2]>,
     pub(super) sample: Sample,
+    /// Of the parcels, and of the rows that travel.
     pub(super) checksum: u64,
+    pub(super) checksum_of_rows: u64,
 }
 
 impl Summary {
@@ -38,19 +41,21 @@ impl Summary {
         }
         self.sample.merge(other.sample);
         self.checksum = self.checksum.wrapping_add(other.checksum);
+        self.checksum_of_rows = self.checksum_of_rows.wrapping_add(other.checksum_of_rows);
         Ok(())
     }
-}
 
-impl ClusterJob {
     /// One summary of the rows of them all.
-    pub fn merge(&self, summaries: impl Iterator<Item = impl AsRef<[u8]>>) -> Result<Message, Error> {
-        let mut merged = Summary::default();
-        let slice_index = SliceIndex::new(self.job.request.columns.max_slices);
+    pub(super) fn of_all(
+        summaries: impl Iterator<Item = impl AsRef<[u8]>>,
+        job: &Job,
+    ) -> Result<Self, Error> {
+        let mut merged = Self::default();
+        let slice_index = SliceIndex::new(job.request.columns.max_slices);
         for summary in summaries {
             let outcome = merged.merge(read(summary.as_ref())?);
             outcome.and_then(|()| slice_index.check_count(merged.slices.len()))?;
         }
-        write(&merged)
+        Ok(merged)
     }
 }

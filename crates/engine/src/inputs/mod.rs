@@ -6,6 +6,7 @@ mod sink;
 
 pub use bineval_loader::{Input, MemoryTable, columns_among};
 use bineval_model::parameter::{AT, POINTS};
+use bineval_model::request::Question;
 use bineval_model::{Choice, Comparison, Curve, CurveKind, Error, Goal, Report, Request, Target, Unworded};
 
 pub(crate) use self::read::no_rows;
@@ -56,16 +57,25 @@ pub fn trace_curves(
     most_points: Option<usize>,
     context: &RunContext,
 ) -> Result<Unworded<Report<Curve>>, Error> {
-    if kind == CurveKind::Calibration && !request.question.at.is_empty() {
-        return Err(usage_error(format!("a calibration curve has no thresholds for {AT} to mark")));
-    }
+    check_curve(&request.question, kind, most_points)?;
     let job = check(request, Purpose::Sweep)?;
-    if most_points.is_some_and(|most| most < 2) {
-        return Err(usage_error(format!("{POINTS} must be at least 2, for the two ends of a curve")));
-    }
     let (mut aggregator, read) = read::<ScoreStore>(input, job, context)?;
     let results = aggregator.curves(kind, most_points)?;
     read.save_and_report(aggregator, results)
+}
+
+pub(crate) fn check_curve(
+    question: &Question,
+    kind: CurveKind,
+    most_points: Option<usize>,
+) -> Result<(), Error> {
+    if kind == CurveKind::Calibration && !question.at.is_empty() {
+        return Err(usage_error(format!("a calibration curve has no thresholds for {AT} to mark")));
+    }
+    match most_points {
+        Some(..2) => Err(usage_error(format!("{POINTS} must be at least 2, for the two ends of a curve"))),
+        _ => Ok(()),
+    }
 }
 
 pub(crate) fn check(request: Request, purpose: Purpose) -> Result<Job, Error> {

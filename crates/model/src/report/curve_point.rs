@@ -7,7 +7,7 @@ use super::{ConfusionMatrix, Point};
 use crate::PointMetric;
 
 /// What a curve plots.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub enum CurveKind {
     /// The true positive rate against the false positive rate.

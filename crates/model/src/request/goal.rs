@@ -6,7 +6,7 @@
 /// # use bineval_model as bineval;
 /// let goal = bineval::Goal::maximize("recall").subject_to("precision >= 0.9");
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 #[must_use]
 pub struct Goal {
     pub(crate) objective: String,

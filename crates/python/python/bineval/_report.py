@@ -73,9 +73,7 @@ class Result:
         """The columns of a curve, at up to 1,000 of its true points. Thresholds descend, and NaN is undefined."""
         curves = {} if self._place is None else dict(self._answer.curves(self._place))
         if not curves:
-            raise UsageError(
-                "curves are kept only for the whole population, and not with curves=False or on Spark"
-            )
+            raise UsageError("curves are kept only for the whole population, and not with curves=False")
         if kind not in curves:
             raise UsageError(f"there is no curve {kind!r}; there are: {', '.join(curves)}")
         return {name: np.frombuffer(values).copy() for name, values in curves[kind]}

@@ -1,0 +1,174 @@
+//! The questions that a reducer answers of its stretches, each by the code that answers it on one machine.
+
+use bineval_core::Error;
+use bineval_core::distributed::{Partial, Section, SentPoint, encode};
+use bineval_core::fold::AllMetrics;
+use bineval_core::state::ScoreBlock;
+use bineval_core::tally::Scratch;
+use bineval_cpu::PLOTTED_POINTS;
+use bineval_model::{Found, Point};
+use serde::{Deserialize, Serialize};
+
+use super::stretches::{Pass, Stretch};
+use crate::distributed::Message;
+
+/// A bulk message has at most this many points, which is about a megabyte.
+const MOST_POINTS: usize = 1 << 15;
+
+type Sender<'a> = &'a mut dyn FnMut(Message) -> Result<(), Error>;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Fold {
+    /// Those of whole populations.
+    pub(crate) wants_plots: bool,
+    pub(crate) wants_slopes: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Folded {
+    pub(crate) partial: Partial,
+    pub(crate) plot: Option<(Traced, Vec<SentPoint>)>,
+    /// What this stretch adds to each class's term of average precision, for rows with higher scores.
+    pub(crate) slopes: [f64; 2],
+}
+
+impl Pass for Fold {
+    type Answer = Folded;
+
+    fn answer(&self, stretch: &Stretch, _: Sender) -> Result<Folded, Error> {
+        let Stretch { section, plan, view, total, evaluator, .. } = stretch;
+        let partial =
+            Partial::new(evaluator.fold::<AllMetrics>(plan, &view.ranges)?, plan, &view.ranges, total)?;
+        let plot = || {
+            let mut points = Vec::new();
+            let traced = Trace::OF_PLOTS.points(stretch, |more| {
+                points.extend_from_slice(more);
+                Ok(())
+            });
+            traced.map(|traced| (traced, points))
+        };
+        Ok(Folded {
+            partial,
+            plot: (self.wants_plots && section.is_whole()).then(plot).transpose()?,
+            slopes: if self.wants_slopes { evaluator.rank_table(plan, view)?.slopes } else { [0.0; 2] },
+        })
+    }
+}
+
+/// For the goal in every slice, or else for each operating point of whole populations.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Search {
+    pub(crate) is_for_goal: bool,
+}
+
+/// A stretch's candidates for one target.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Leaders {
+    pub(crate) best: Option<SentPoint>,
+    /// Only if it has no best.
+    pub(crate) nearest: Option<SentPoint>,
+}
+
+impl Pass for Search {
+    type Answer = Vec<Leaders>;
+
+    fn covers(&self, section: Section) -> bool {
+        self.is_for_goal || section.is_whole()
+    }
+
+    fn answer(
+        &self,
+        Stretch { plan, view, evaluator, target, .. }: &Stretch,
+        _: Sender,
+    ) -> Result<Vec<Leaders>, Error> {
+        let find = |target| {
+            Ok(match evaluator.find(plan, view, target)? {
+                Found::Best(point) => Leaders { best: Some(SentPoint::of(&point)), nearest: None },
+                Found::Infeasible { nearest, .. } => {
+                    Leaders { best: None, nearest: nearest.as_ref().map(SentPoint::of) }
+                }
+            })
+        };
+        // The conditions were checked with the request.
+        let operating_targets = Vec::from_iter(plan.settings.operating_targets().flatten());
+        target.iter().copied().chain(&operating_targets).map(find).collect()
+    }
+}
+
+/// Its bulk is lists of points, which the driver thins further.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Trace {
+    pub(crate) most_points: Option<usize>,
+    /// Whether the curve starts by flagging nothing. The driver adds that point.
+    pub(crate) has_origin: bool,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Traced {
+    pub(crate) points: usize,
+    /// The stretch alone has more scores than the curve may have points.
+    pub(crate) is_thinned: bool,
+}
+
+impl Trace {
+    pub(crate) const OF_PLOTS: Self = Self { most_points: Some(PLOTTED_POINTS), has_origin: true };
+
+    fn points(
+        &self,
+        Stretch { plan, view, evaluator, .. }: &Stretch,
+        mut take: impl FnMut(&[SentPoint]) -> Result<(), Error>,
+    ) -> Result<Traced, Error> {
+        let is_thinned = evaluator.thinning(plan, view, self.most_points, self.has_origin)?.is_some();
+        let mut traced = Traced { points: 0, is_thinned };
+        let mut is_origin = self.has_origin;
+        let convert = |points: Vec<Point>| Vec::from_iter(points.iter().map(SentPoint::of));
+        evaluator.for_each_stretch(plan, view, self.most_points, self.has_origin, convert, |points| {
+            if std::mem::take(&mut is_origin) {
+                return Ok(());
+            }
+            traced.points += points.len();
+            take(&points)
+        })?;
+        Ok(traced)
+    }
+}
+
+impl Pass for Trace {
+    type Answer = Traced;
+
+    const SENDS_BULK: bool = true;
+
+    fn answer(&self, stretch: &Stretch, send: Sender) -> Result<Traced, Error> {
+        let mut waiting = Vec::new();
+        let traced = self.points(stretch, |points| {
+            waiting.extend_from_slice(points);
+            let full = waiting.len() - waiting.len() % MOST_POINTS;
+            waiting[..full].chunks(MOST_POINTS).try_for_each(|points| send(encode(&points)?))?;
+            waiting.drain(..full);
+            Ok(())
+        })?;
+        if !waiting.is_empty() {
+            send(encode(&waiting)?)?;
+        }
+        Ok(traced)
+    }
+}
+
+/// Its bulk is the blocks of a saved state.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Save;
+
+impl Pass for Save {
+    type Answer = ();
+
+    const SENDS_BULK: bool = true;
+
+    fn answer(&self, Stretch { view, .. }: &Stretch, send: Sender) -> Result<(), Error> {
+        let mut scratch = Scratch::default();
+        for range in &view.ranges {
+            let blocks = ScoreBlock::encode(range, &mut scratch, view.row_counts.weighted)?;
+            blocks.iter().try_for_each(|block| send(block.bytes().to_vec()))?;
+        }
+        Ok(())
+    }
+}

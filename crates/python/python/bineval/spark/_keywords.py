@@ -1,0 +1,84 @@
+"""The keywords of each function, as typed dictionaries. What Spark cannot do is absent from them."""
+
+from collections.abc import Iterable
+from typing import Literal, TypedDict
+
+from bineval._keywords import (
+    FilePath,
+    Groups,
+    Marks,
+    Rates,
+    Reviewing,
+    Saving,
+    Searching,
+    Slicings,
+    Tracing,
+    WholeRun,
+)
+
+
+class Common(WholeRun, total=False):
+    """What every function takes."""
+
+    weight: str | None
+    by: Slicings | None
+    positive: str | float | bool | None
+    one_vs_rest: bool
+    missing: Literal["error", "drop"]
+    logits: bool
+    lower_is_positive: str | Iterable[str] | None
+    threshold: float | Iterable[float] | None
+    title: str | None
+    allow_repeats: bool
+    threads: int | None
+    memory: str | float | None
+    spill_dir: FilePath | None
+    reducers: int | None
+
+
+class OfFiles(TypedDict, total=False):
+    """What is added for files."""
+
+    no_slices: bool
+    no_header: bool
+    separator: str | None
+    ignore_table_log: bool
+
+
+class CompareOptions(Common, Groups, Rates, Marks, Reviewing, total=False):
+    """The further keywords of `compare`."""
+
+    max_fpr: float | None
+    eps: float | None
+    ci: float | None
+    weight_kind: Literal["sampling", "frequency"]
+    require: str | Iterable[str] | None
+    curves: bool
+
+
+class EvaluateOptions(CompareOptions, Saving, total=False):
+    """The further keywords of `evaluate`."""
+
+
+class ThresholdOptions(Common, Searching, Saving, total=False):
+    """The further keywords of `threshold`."""
+
+
+class CurveOptions(Common, Tracing, Saving, total=False):
+    """The further keywords of `curve`."""
+
+
+class EvaluateFilesOptions(EvaluateOptions, OfFiles, total=False):
+    """The further keywords of `evaluate_files`."""
+
+
+class CompareFilesOptions(CompareOptions, OfFiles, total=False):
+    """The further keywords of `compare_files`."""
+
+
+class ThresholdFilesOptions(ThresholdOptions, OfFiles, total=False):
+    """The further keywords of `threshold_files`."""
+
+
+class CurveFilesOptions(CurveOptions, OfFiles, total=False):
+    """The further keywords of `curve_files`."""
