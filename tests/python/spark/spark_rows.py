@@ -102,8 +102,6 @@ def assert_close(found, expected, place):
         for index, pair in enumerate(zip(found, expected, strict=True)):
             assert_close(*pair, f"{place}[{index}]")
     elif isinstance(expected, float) and math.isfinite(expected):
-        # These divide by a standard error, which magnifies the last bits of a difference.
-        tolerance = 1e-9 if place.endswith((".z", ".p", ".q")) else 1e-12
-        assert abs(found - expected) <= tolerance * max(1, abs(expected)), place
+        assert abs(found - expected) <= 1e-12 * max(1, abs(expected)), (place, found, expected)
     else:
         assert rounded(repr(found)) == rounded(repr(expected)), (place, found, expected)

@@ -6,12 +6,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from pyspark import RDD, TaskContext
+from pyspark import TaskContext
 from spark_rows import EVERYTHING, assert_same, make_rows, write_parts
 
 import bineval
 import bineval.spark
-from bineval.spark._driver import Driver
+from bineval.spark._cluster import Cluster
 
 KEYWORDS = {"label": "label", "score": "wide", **EVERYTHING}
 
@@ -50,15 +50,15 @@ def latest_rows(log):
 
 
 def lose_cached_counts(monkeypatch, times):
-    summarize, remaining = Driver._summaries, iter(range(times))
+    summarize, remaining = Cluster.collect_merged, iter(range(times))
 
-    def summarize_then_lose(driver, records):
-        summaries = summarize(driver, records)
+    def summarize_then_lose(cluster, records, step):
+        summaries = summarize(cluster, records, step)
         if next(remaining, None) is not None:
-            records.unpersist(blocking=True)
+            cluster._kept[0].unpersist(blocking=True)
         return summaries
 
-    monkeypatch.setattr(Driver, "_summaries", summarize_then_lose)
+    monkeypatch.setattr(Cluster, "collect_merged", summarize_then_lose)
 
 
 def test_a_task_that_fails_once_in_every_stage_counts_once(spark, tmp_path, monkeypatch):
@@ -69,11 +69,17 @@ def test_a_task_that_fails_once_in_every_stage_counts_once(spark, tmp_path, monk
     assert_same(bineval.spark.evaluate(frame.mapInArrow(fail, frame.schema), **KEYWORDS), expected)
     assert len(list(marks.iterdir())) == 1
 
-    collect, partition_by = RDD.collect, RDD.partitionBy
-    monkeypatch.setattr(RDD, "collect", lambda rdd: collect(rdd.mapPartitions(fail)))
-    monkeypatch.setattr(RDD, "partitionBy", lambda rdd, *how: partition_by(rdd.mapPartitions(fail), *how))
-    assert_same(bineval.spark.evaluate_files(spark, folder, reducers=2, **KEYWORDS), expected)
-    assert len(list(marks.iterdir())) == 1 + 4
+    perform = Cluster.perform
+
+    def perform_then_fail(cluster, records, step):
+        sent = perform(cluster, records, step)
+        return sent.mapInArrow(fail, sent.schema)
+
+    monkeypatch.setattr(Cluster, "perform", perform_then_fail)
+    keywords = {"label": "label", "baseline": "wide", "candidate": "other"}
+    found = bineval.spark.compare_files(spark, folder, reducers=2, **keywords)
+    assert_same(found, bineval.compare_files(folder, **keywords))
+    assert len(list(marks.iterdir())) == 1 + 6
 
 
 def test_a_failure_of_the_frame_itself_is_passed_on(spark):
@@ -119,16 +125,16 @@ def test_the_same_rows_computed_again_in_another_order_need_no_second_attempt(sp
 
 
 def test_losing_the_executors_between_totals_and_partials(spark, tmp_path, monkeypatch):
-    context, collect, jobs = spark.sparkContext._jsc.sc(), RDD.collect, []
+    context, collect, jobs = spark.sparkContext._jsc.sc(), Cluster.collect, []
 
-    def collect_then_lose(rdd):
-        jobs.append(collect(rdd))
-        if len(jobs) == 2:
+    def collect_then_lose(cluster, records):
+        jobs.append(collect(cluster, records))
+        if len(jobs) == 1:
             for executor in context.getExecutorIds().mkString(",").split(","):
                 assert context.killAndReplaceExecutor(executor)
         return jobs[-1]
 
-    monkeypatch.setattr(RDD, "collect", collect_then_lose)
+    monkeypatch.setattr(Cluster, "collect", collect_then_lose)
     found = bineval.spark.evaluate(changing_frame(spark, tmp_path), reducers=2, **KEYWORDS)
-    assert len(jobs) == 2 * 3
+    assert len(jobs) == 2 * 2
     assert_same(found, latest_rows(tmp_path))

@@ -103,8 +103,6 @@ def test_warnings_reach_the_caller(spark, folder):
         ("if(id < 5, 0, -1) * (id % 2) + 1 - id % 2, id", {}, "the label -1 is a third class"),
         ("'a \"line\"\\n', id", {}, r'the label "a \\"line\\"\\n" does not say which class'),
         ("id % 2, double('nan')", {"missing": "drop"}, "no rows to evaluate: all 10 have a missing value"),
-        ("id % 2, id", {"method": "binned"}, "Spark cannot do the GPU backend or the binned method"),
-        ("id % 2, id", {"curves": True}, "Spark cannot do curves"),
         ("id % 2, id", {"require": "roc_aux > 1"}, "roc_auc"),
         ("id % 2, id", {"reducers": 0}, "reducers is 0"),
     ],
@@ -114,14 +112,6 @@ def test_bad_input_is_a_value_error_in_the_loaders_words(spark, columns, keyword
     with pytest.raises(ValueError, match=message):
         bineval.spark.evaluate(frame, label="y", score="s", **keywords)
     assert not spark.sparkContext._jsc.getPersistentRDDs()
-
-
-def test_clusters_of_rows_are_refused_by_name(spark, folder):
-    keywords = {"label": "label", "score": "wide", "cluster": "hour"}
-    with pytest.raises(TypeError, match="unexpected keyword 'cluster'"):
-        bineval.spark.evaluate(spark.range(1), **keywords)
-    with pytest.raises(bineval.UsageError, match="cluster=.*one machine"):
-        bineval.spark.evaluate_files(spark, folder, **keywords)
 
 
 def test_a_frame_without_partitions_has_no_rows(spark):

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from spark_rows import assert_same, make_rows, write_parts
+from spark_rows import assert_close, assert_same, make_rows, write_parts
 
 import bineval
 import bineval.spark
@@ -20,6 +20,7 @@ def folder(tmp_path_factory):
 def nothing_stays_on_the_executors(spark):
     yield
     assert not spark.sparkContext._jsc.getPersistentRDDs()
+    assert not spark.catalog.listTables()
 
 
 def test_a_comparison_with_everything(either, folder, tmp_path):
@@ -56,6 +57,32 @@ def test_a_bad_value_is_refused_in_the_loaders_words(either):
     frame = either.sql("SELECT id % 2 AS y, nullif(id, 7) AS s FROM range(0, 10, 1, 2)")
     with pytest.raises(bineval.DataError, match='^partition 1, row 3, column "s": the value is missing'):
         bineval.spark.evaluate(frame, label="y", score="s")
+
+
+def test_reports_of_every_kind_become_data_frames(either):
+    rows = {"y_true": [0, 1, 0, 1], "by": {"part": ["a", "a", None, None]}}
+    first, second = [0.1, 0.4, 0.9, 0.8], [0.2, 0.3, 0.1, 0.5]
+    for report in (
+        bineval.compare(baseline=first, candidate=second, require="delta.roc_auc > 0", **rows),
+        bineval.curve("roc", y_score=first, **rows),
+    ):
+        frame = bineval.spark.to_dataframe(either, report)
+        assert [row.asDict() for row in frame.collect()] == report.to_arrow().to_pylist()
+    assert frame.select("`slice.part`").columns == ["slice.part"]
+
+
+def test_states_of_two_frames_compare_as_samples_and_the_callers_cache_stays(spark, folder, tmp_path):
+    frame, keywords = (
+        spark.read.parquet(str(folder)).select("label", "wide", "hour").cache(),
+        {"label": "label", "score": "wide"},
+    )
+    for name, where in (("early", "hour<6"), ("late", "hour>=6")):
+        bineval.spark.evaluate(frame, where=where, save_state=tmp_path / name, **keywords)
+    assert frame.storageLevel.useMemory
+    frame.unpersist(blocking=True)
+    found = bineval.compare_files(tmp_path / "late", against=tmp_path / "early", **keywords)
+    expected = bineval.compare_files(folder, where="hour>=6", against_where="hour<6", **keywords)
+    assert_close(found.delta, expected.delta, "delta")
 
 
 def test_each_reducer_has_a_partition_of_its_own(spark):

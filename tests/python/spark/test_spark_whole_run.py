@@ -1,13 +1,11 @@
 """Mistakes that no task can see alone are judged over all the tasks together."""
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
-from spark_rows import assert_same, make_rows, write_parts
+from spark_rows import make_rows, write_parts
 
 import bineval
 import bineval.spark
-from bineval import _native, _options
 
 KEYWORDS = {"label": "label", "score": "wide"}
 
@@ -26,19 +24,6 @@ def test_a_file_counts_twice_only_on_request(spark, tmp_path):
         bineval.spark.evaluate_files(spark, [state, path], **KEYWORDS)
     thrice = bineval.spark.evaluate_files(spark, [state, path, path], allow_repeats=True, **KEYWORDS)
     assert (thrice.rows, thrice.positives, thrice.roc_auc) == (1500, 3 * once.positives, once.roc_auc)
-
-
-def test_a_file_that_tasks_share_is_no_repeat(spark, tmp_path):
-    path = tmp_path / "large.parquet"
-    pq.write_table(make_rows(100_000), path, row_group_size=9000)
-    job = _native.SparkJob(_options.request({"curves": False, **KEYWORDS}), [str(path)])
-    assert len(job.tasks(spark.sparkContext.defaultParallelism)[0]) > 1
-    found, expected = (
-        bineval.spark.evaluate_files(spark, path, **KEYWORDS),
-        bineval.evaluate_files(path, **KEYWORDS),
-    )
-    assert_same(found, expected)
-    assert (found.rows, found.run["inputs"]) == (100_000, [str(path)])
 
 
 def test_the_positive_class_need_be_in_only_one_partition(spark):

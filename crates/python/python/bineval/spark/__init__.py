@@ -6,7 +6,10 @@ try:
 except ModuleNotFoundError as absent:
     raise ModuleNotFoundError(f"{absent}: install bineval[spark]", name=absent.name) from None
 
+from bineval import _help
+from bineval.spark._frames import to_dataframe
 from bineval.spark._keywords import (
+    OWN_HELP,
     CompareFilesOptions,
     CompareOptions,
     CurveFilesOptions,
@@ -44,4 +47,8 @@ __all__ = [
     "evaluate_files",
     "threshold",
     "threshold_files",
+    "to_dataframe",
 ]
+
+_help.document([evaluate, compare, threshold, curve, to_dataframe], _help.KEYWORDS | OWN_HELP)
+_help.document([evaluate_files, compare_files, threshold_files, curve_files], _help.KEYWORDS | OWN_HELP)

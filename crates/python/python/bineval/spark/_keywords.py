@@ -16,6 +16,15 @@ from bineval._keywords import (
     WholeRun,
 )
 
+# For those that mean something else than on one machine.
+OWN_HELP = {
+    "report": "A report of any kind.",
+    "reducers": "The most tasks of a step after the read. The default follows from the rows and the cluster.",
+    "threads": "The threads of a task. The default is spark.task.cpus.",
+    "memory": "A task spills to disk past this many bytes, such as '1G'. The default is spark.python.worker.memory.",
+    "spill_dir": "The folder that a task spills to, on its executor. The default is Spark's local folder.",
+}
+
 
 class Common(WholeRun, total=False):
     """What every function takes."""

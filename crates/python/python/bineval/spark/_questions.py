@@ -28,9 +28,7 @@ def evaluate(
 ) -> Report:
     """Every metric of a DataFrame, as `bineval.evaluate_files` would give for the same rows.
 
-    The keywords are those of that function, whose help describes each. An element of an ML vector or an array is
-    named as in `score="probability[1]"`. `reducers` is the most tasks of a step after the read, and `threads`,
-    `memory` and `spill_dir` apply to each task.
+    An element of an ML vector or an array is named as in `score="probability[1]"`.
     """
     keywords = checked(options, EvaluateOptions, label=label, score=score)
     return Report(ask("evaluate", Source.of_table(df), keywords))
@@ -44,7 +42,7 @@ def compare(
     candidate: str | Iterable[str] | None = None,
     **options: Unpack[CompareOptions],
 ) -> ComparisonReport:
-    """Each `candidate` against `baseline` on the same rows, as `bineval.compare_files`. Keywords are as in `evaluate`."""
+    """Each `candidate` against `baseline` on the same rows, as `bineval.compare_files`."""
     keywords = _with_models(checked(options, CompareOptions, label=label), baseline, candidate)
     return ComparisonReport(ask("compare", Source.of_table(df), keywords))
 
@@ -52,7 +50,7 @@ def compare(
 def threshold(
     df: DataFrame, *, label: str, score: str | Iterable[str], **options: Unpack[ThresholdOptions]
 ) -> ThresholdReport:
-    """The best of all observed scores as a threshold, as `bineval.threshold_files`. Keywords are as in `evaluate`."""
+    """The best of all observed scores as a threshold, as `bineval.threshold_files`."""
     keywords = checked(options, ThresholdOptions, label=label, score=score)
     return ThresholdReport(ask("threshold", Source.of_table(df), keywords, _sweeps.take_goal(keywords)))
 
@@ -60,7 +58,7 @@ def threshold(
 def curve(
     kind: CurveKind, df: DataFrame, *, label: str, score: str | Iterable[str], **options: Unpack[CurveOptions]
 ) -> CurveReport:
-    """The true points of a curve, as `bineval.curve_files`. Keywords are as in `evaluate`."""
+    """The true points of a curve, as `bineval.curve_files`."""
     keywords = checked(options, CurveOptions, label=label, score=score)
     tracing = _sweeps.take_tracing(kind, keywords)
     return CurveReport(ask("curve", Source.of_table(df), keywords, tracing))
