@@ -64,6 +64,13 @@ impl Evaluator<'_> {
 
     /// Like [`Self::measure`], with the points of its pictures from the same pass.
     pub fn measure_and_plot(&self, plan: &Plan, view: &TallyView) -> Result<(Measurements, Plots), Error> {
+        let (metrics, points) = self.fold_and_plot(plan, view)?;
+        let plots = plots(points, metrics.probability(), plan);
+        Ok((metrics.measurements(plan, &view.ranges)?, plots))
+    }
+
+    /// That pass. The first of the points flags nothing.
+    pub fn fold_and_plot(&self, plan: &Plan, view: &TallyView) -> Result<(AllMetrics, Vec<Point>), Error> {
         let thinning = self.thinning(plan, view, Some(PLOTTED_POINTS), true)?;
         let of_range = |index, range: &ScoreRange| {
             let wants = thinning.as_ref().map(Thinning::wants);
@@ -84,8 +91,7 @@ impl Evaluator<'_> {
             Ok(())
         })?;
         points.extend(curve.and_then(ThinnedCurve::finish));
-        let plots = plots(points, metrics.probability(), plan);
-        Ok((metrics.measurements(plan, &view.ranges)?, plots))
+        Ok((metrics, points))
     }
 
     pub fn measure_and_plot_if(

@@ -79,7 +79,7 @@ def test_a_task_that_fails_once_in_every_stage_counts_once(spark, tmp_path, monk
     keywords = {"label": "label", "baseline": "wide", "candidate": "other"}
     found = bineval.spark.compare_files(spark, folder, reducers=2, **keywords)
     assert_same(found, bineval.compare_files(folder, **keywords))
-    assert len(list(marks.iterdir())) == 1 + 6
+    assert len(list(marks.iterdir())) == 1 + 4
 
 
 def test_a_failure_of_the_frame_itself_is_passed_on(spark):

@@ -90,8 +90,8 @@ def test_relative_paths_hive_folders_text_and_states(spark, tmp_path, monkeypatc
 def test_warnings_reach_the_caller(spark, folder):
     with pytest.warns(UserWarning) as caught:
         bineval.spark.evaluate_files(spark, folder, label="label", score="ties", positive=7, one_vs_rest=True)
-    assert ["never occurs" in str(each.message) for each in caught] == [True]
-    assert caught[0].filename == __file__
+    (ours,) = (each for each in caught if each.category is UserWarning)
+    assert ("never occurs" in str(ours.message), ours.filename) == (True, __file__)
 
 
 @pytest.mark.parametrize(

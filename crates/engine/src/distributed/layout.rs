@@ -21,6 +21,8 @@ pub(super) struct Layout {
     pub(super) totals: Vec<Totals>,
     /// The thresholds of each score's operating points, once those are chosen.
     pub(super) operating_points: BTreeMap<usize, Vec<Option<f64>>>,
+    /// The [`Partial`] of each whole section, for the step that sums influences.
+    pub(super) partials: BTreeMap<Section, Message>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -28,9 +30,7 @@ pub(super) struct Stretches {
     pub(super) row_counts: RowCounts,
     /// Those that have some of the section, from its highest scores down.
     pub(super) reducers: Vec<usize>,
-    /// The whole section's, once it is folded, if rows are to be ranked.
-    pub(super) partial: Message,
-    /// Likewise for each reducer: what the lower ones add to each class's term of average precision.
+    /// For each of those, once rows are to be ranked: what the lower ones add to each class's term of average precision.
     pub(super) lower_slopes: Vec<[f64; 2]>,
 }
 
@@ -67,7 +67,7 @@ impl Layout {
         let studies = Studies::of(job);
         let model = |model| {
             let section = self.section(studies, cohort, model);
-            decode::<Partial>(&self.sections[&section].partial)?.model(self.plan(job, section)?)
+            decode::<Partial>(&self.partials[&section])?.model(self.plan(job, section)?)
         };
         Ok(Cohort::new((0..studies.models).map(model).collect::<Result<_, _>>()?, job.has_clusters()))
     }

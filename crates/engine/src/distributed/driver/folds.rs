@@ -30,8 +30,8 @@ pub(super) fn fold(run: &mut Run, wants_plots: bool) -> Result<BTreeMap<Section,
         let lower_slopes = lower_slopes(&stretches);
         let whole = combine(&run.plan(section)?, stretches)?;
         if let Some(laid_out) = run.layout.sections.get_mut(&section).filter(|_| wants_slopes) {
-            laid_out.partial = write(&whole.partial)?;
             laid_out.lower_slopes = lower_slopes;
+            run.layout.partials.insert(section, write(&whole.partial)?);
         }
         folds.insert(section, whole);
     }

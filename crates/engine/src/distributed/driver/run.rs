@@ -77,7 +77,13 @@ impl Run<'_> {
     }
 
     pub(super) fn perform(&mut self, records: Records, step: &Step) -> Result<Records, Error> {
-        self.cluster.perform(records, write(&(&self.ask, step, &self.layout))?)
+        // With many slices the partials are most of a layout, so only the step that needs them is sent them.
+        let sums_influences = matches!(step, Step::Rank { next: None, .. } | Step::SumClusters);
+        let mut held_back =
+            if sums_influences { BTreeMap::new() } else { std::mem::take(&mut self.layout.partials) };
+        let message = write(&(&self.ask, step, &self.layout));
+        self.layout.partials.append(&mut held_back);
+        self.cluster.perform(records, message?)
     }
 
     /// Each with the number of its reducer. One that had no messages, or not the right ones, gives none.

@@ -113,8 +113,7 @@ fn empty_layout(summary: &Summary, job: &Job) -> Result<(Layout, Vec<(usize, Sli
         for (column, &whole) in summary.wholes.iter().enumerate() {
             let row_counts =
                 rows.map_or(whole, |&[negatives, positives]| RowCounts { negatives, positives, ..whole });
-            let stretches =
-                Stretches { row_counts, reducers: Vec::new(), partial: Vec::new(), lower_slopes: Vec::new() };
+            let stretches = Stretches { row_counts, reducers: Vec::new(), lower_slopes: Vec::new() };
             sections.insert(Section { column, slice }, stretches);
         }
     }

@@ -37,19 +37,16 @@ impl Pass for Fold {
 
     fn answer(&self, stretch: &Stretch, _: Sender) -> Result<Folded, Error> {
         let Stretch { section, plan, view, total, evaluator, .. } = stretch;
-        let partial =
-            Partial::new(evaluator.fold::<AllMetrics>(plan, &view.ranges)?, plan, &view.ranges, total)?;
-        let plot = || {
-            let mut points = Vec::new();
-            let traced = Trace::OF_PLOTS.points(stretch, |more| {
-                points.extend_from_slice(more);
-                Ok(())
-            });
-            traced.map(|traced| (traced, points))
+        let (fold, plot) = if self.wants_plots && section.is_whole() {
+            let (fold, with_origin) = evaluator.fold_and_plot(plan, view)?;
+            let points = sent(&with_origin[1..]);
+            (fold, Some((Trace::OF_PLOTS.traced(stretch, points.len())?, points)))
+        } else {
+            (evaluator.fold::<AllMetrics>(plan, &view.ranges)?, None)
         };
         Ok(Folded {
-            partial,
-            plot: (self.wants_plots && section.is_whole()).then(plot).transpose()?,
+            partial: Partial::new(fold, plan, &view.ranges, total)?,
+            plot,
             slopes: if self.wants_slopes { evaluator.rank_table(plan, view)?.slopes } else { [0.0; 2] },
         })
     }
@@ -113,23 +110,13 @@ pub(crate) struct Traced {
 impl Trace {
     pub(crate) const OF_PLOTS: Self = Self { most_points: Some(PLOTTED_POINTS), has_origin: true };
 
-    fn points(
+    fn traced(
         &self,
         Stretch { plan, view, evaluator, .. }: &Stretch,
-        mut take: impl FnMut(&[SentPoint]) -> Result<(), Error>,
+        points: usize,
     ) -> Result<Traced, Error> {
-        let is_thinned = evaluator.thinning(plan, view, self.most_points, self.has_origin)?.is_some();
-        let mut traced = Traced { points: 0, is_thinned };
-        let mut is_origin = self.has_origin;
-        let convert = |points: Vec<Point>| Vec::from_iter(points.iter().map(SentPoint::of));
-        evaluator.for_each_stretch(plan, view, self.most_points, self.has_origin, convert, |points| {
-            if std::mem::take(&mut is_origin) {
-                return Ok(());
-            }
-            traced.points += points.len();
-            take(&points)
-        })?;
-        Ok(traced)
+        let thinning = evaluator.thinning(plan, view, self.most_points, self.has_origin)?;
+        Ok(Traced { points, is_thinned: thinning.is_some() })
     }
 }
 
@@ -139,19 +126,35 @@ impl Pass for Trace {
     const SENDS_BULK: bool = true;
 
     fn answer(&self, stretch: &Stretch, send: Sender) -> Result<Traced, Error> {
-        let mut waiting = Vec::new();
-        let traced = self.points(stretch, |points| {
-            waiting.extend_from_slice(points);
+        let Stretch { plan, view, evaluator, .. } = stretch;
+        let (mut waiting, mut count, mut is_origin) = (Vec::new(), 0, self.has_origin);
+        let take = |points: Vec<SentPoint>| {
+            if !std::mem::take(&mut is_origin) {
+                count += points.len();
+                waiting.extend(points);
+            }
             let full = waiting.len() - waiting.len() % MOST_POINTS;
             waiting[..full].chunks(MOST_POINTS).try_for_each(|points| send(encode(&points)?))?;
             waiting.drain(..full);
             Ok(())
-        })?;
+        };
+        evaluator.for_each_stretch(
+            plan,
+            view,
+            self.most_points,
+            self.has_origin,
+            |points| sent(&points),
+            take,
+        )?;
         if !waiting.is_empty() {
             send(encode(&waiting)?)?;
         }
-        Ok(traced)
+        self.traced(stretch, count)
     }
+}
+
+fn sent(points: &[Point]) -> Vec<SentPoint> {
+    points.iter().map(SentPoint::of).collect()
 }
 
 /// Its bulk is the blocks of a saved state.
