@@ -6,7 +6,7 @@ from spark_rows import assert_close, assert_same, make_rows, write_parts
 
 import bineval
 import bineval.spark
-from bineval.spark._cluster import slots_of
+from bineval.spark._cluster import Cluster, slots_of
 
 KEYWORDS = {"label": "label", "weight": "weight", "by": "country"}
 
@@ -46,6 +46,14 @@ def test_a_curve_and_a_state_larger_than_the_driver_may_collect(either, tmp_path
     for source in (folder, state):
         for name, column in bineval.curve_files("roc", source, **keywords).points.items():
             np.testing.assert_allclose(found.points[name], column, rtol=1e-12)
+
+
+def test_a_state_of_more_pages_than_one_copy_serves(connect, tmp_path, monkeypatch):
+    folder, state = write_parts(make_rows(200), tmp_path / "rows", 1), tmp_path / "state"
+    keywords = {"label": "label", "score": "wide", "by": ["hour", "country"]}
+    monkeypatch.setattr(Cluster, "page_bytes", lambda cluster: 1)
+    bineval.spark.evaluate_files(connect, folder, save_state=state, **keywords)
+    assert_same(bineval.evaluate_files(state, **keywords), bineval.evaluate_files(folder, **keywords))
 
 
 def test_rows_that_differ_at_each_reading_are_read_once(either):
