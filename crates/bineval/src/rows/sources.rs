@@ -46,7 +46,8 @@ impl<'a> Rows<'a> {
     pub fn from_record_batches(batches: &'a [RecordBatch]) -> Self {
         let open = move || {
             let first = batches.first().ok_or(bineval_core::Error::NoRows)?;
-            let batches = batches.to_vec().into_iter().map(Ok);
+            // The stream must own its batches. Their buffers are shared, not copied.
+            let batches = Vec::from_iter(batches.iter().cloned().map(Ok));
             stream_of(RecordBatchIterator::new(batches, first.schema()))
         };
         Self::of(Source::Input(Input::Batches(Batches::Repeatable(Box::new(open)))))
