@@ -17,7 +17,7 @@ use crate::names::{Wanted, wanted};
 use crate::spares::Spares;
 use crate::summary::{Contents, Contributor};
 use crate::values::{DecimalMarks, KnownSlices, LabelClassifier};
-use crate::{FileVersion, ReadOptions, Summary, fingerprint};
+use crate::{ReadOptions, Summary, fingerprint};
 
 /// It is called on any thread and in any order. `share` is how much of the input has been read.
 pub trait Sink: Sync {
@@ -130,7 +130,7 @@ impl<'a> FileRead<'a> {
 
     pub(crate) fn finish(&self, outcome: Result<(), Error>) {
         // A file that was cut meanwhile may have looked whole, or failed with a misleading fault.
-        if self.part.version.is_some() && FileVersion::at(&self.part.path).ok() != Some(self.part.version) {
+        if self.part.has_changed() {
             self.fail(0, Fault::Changed.into());
         } else if let Err(error) = outcome.and_then(|()| lock(&self.marks).check()) {
             self.fail(u64::MAX, error);

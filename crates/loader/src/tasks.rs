@@ -22,6 +22,16 @@ const OPENING_BYTES: u64 = 64 << 10;
 #[derive(Default, Serialize, Deserialize)]
 pub struct Task(Vec<Part>);
 
+impl Task {
+    /// For the process that listed the files, once all tasks are done. A worker cannot tell a change from a copy.
+    pub fn check_unchanged(&self) -> Result<(), bineval_model::Error> {
+        match self.0.iter().find(|part| part.has_changed()) {
+            Some(part) => Err(Error::from(Fault::Changed).in_file(&part.path).into()),
+            None => Ok(()),
+        }
+    }
+}
+
 /// Tasks of like size that hold each row once, enough for `workers` if the files allow, and never none.
 pub fn divide(
     paths: &[PathBuf],

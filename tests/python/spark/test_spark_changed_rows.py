@@ -104,3 +104,17 @@ def test_a_block_that_changes_leaves_the_saved_state_as_it_was(tmp_path):
         Corrupting(page_bytes=1000).ask("evaluate", folder, score="wide", save_state=state, **KEYWORDS)
     assert state.read_bytes() == before
     assert sorted(path.name for path in tmp_path.iterdir()) == ["rows", "state"]
+
+
+def test_a_file_that_is_rewritten_at_the_same_size_between_tasks_gives_no_answer(tmp_path):
+    path = tmp_path / "rows.csv"
+    path.write_text("label,score\n1,0.9\n0,0.1\n")
+
+    class Rewriting(LocalCluster):
+        def read_files(self, step, tasks):
+            path.with_name("new").write_text("label,score\n0,0.9\n1,0.1\n")
+            path.with_name("new").replace(path)
+            return super().read_files(step, tasks)
+
+    with pytest.raises(ValueError, match="changed while it was being read"):
+        Rewriting().ask("evaluate", path, label="label", score="score")

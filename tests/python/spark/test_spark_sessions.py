@@ -17,10 +17,11 @@ def folder(tmp_path_factory):
 
 
 @pytest.fixture(autouse=True)
-def nothing_stays_on_the_executors(spark):
+def nothing_stays_on_the_executors(spark, request):
+    session = request.getfixturevalue("either") if "either" in request.fixturenames else spark
     yield
     assert not spark.sparkContext._jsc.getPersistentRDDs()
-    assert not spark.catalog.listTables()
+    assert not session.catalog.listTables()
 
 
 def test_a_comparison_with_everything(either, folder, tmp_path):

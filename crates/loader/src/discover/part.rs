@@ -43,6 +43,10 @@ impl Part {
         self.version.map(|version| version.size)
     }
 
+    pub(crate) fn has_changed(&self) -> bool {
+        self.version.is_some() && FileVersion::at(&self.path).ok() != Some(self.version)
+    }
+
     /// Whether this is the part that reads a row group.
     pub(crate) fn covers(&self, group: usize, groups: usize) -> bool {
         self.portion.is_none_or(|(own, portions)| group as u64 * portions / groups as u64 == own)

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use bineval_core::distributed::{Section, SliceId, Totals};
 use bineval_core::{RowCounts, SliceIndex};
-use bineval_loader::ReadOptions;
+use bineval_loader::{ReadOptions, Task};
 use bineval_model::{Error, Slice, Target};
 
 use super::run::{Run, Stop, count_reducers, require_same};
@@ -31,20 +31,19 @@ pub(super) fn count(
     paths: &[PathBuf],
 ) -> Result<(Records, Summary), Error> {
     let mut summaries = Vec::new();
-    let counted = if paths.is_empty() {
-        cluster.read_table(early_step(ask, &Step::CountTable)?)?
+    let (counted, tasks) = if paths.is_empty() {
+        (cluster.read_table(early_step(ask, &Step::CountTable)?)?, Vec::new())
     } else {
         let (tasks, read) =
             bineval_loader::divide(paths, &ReadOptions::of(&job.request), cluster.workers()?)?;
         summaries.push(write(&Summary { read, ..Summary::default() })?);
-        cluster.read_files(
-            early_step(ask, &Step::CountFiles)?,
-            tasks.iter().map(write).collect::<Result<_, _>>()?,
-        )?
+        let messages = tasks.iter().map(write).collect::<Result<_, _>>()?;
+        (cluster.read_files(early_step(ask, &Step::CountFiles)?, messages)?, tasks)
     };
     cluster.keep(counted)?;
     let replies = cluster.select(counted, Kind::Reply..=Kind::Reply)?;
     summaries.extend(cluster.collect_merged(replies, early_step(ask, &Step::MergeSummaries)?)?);
+    tasks.iter().try_for_each(Task::check_unchanged)?;
     Ok((counted, Summary::of_all(summaries.into_iter(), job)?))
 }
 
