@@ -77,7 +77,8 @@ def clusters(path: Path, rows: int) -> None:
     """A tenth of the rows are one user's, and every other row has a user of its own."""
     users = np.where(RANDOM.random(rows) < 0.1, 0, RANDOM.permutation(rows))
     write(path, rows, score=RANDOM.random(rows, dtype=np.float32), user=users)
-    measure(f"{np.count_nonzero(users) + 1:,} clusters", 500, "eval", path, "--score", "score", "--cluster", "user")
+    name = f"{np.count_nonzero(users) + 1:,} clusters"
+    measure(name, 500, "eval", path, "--score", "score", "--cluster", "user")
 
 
 def compared_slices(path: Path, rows: int, slices: int) -> None:
