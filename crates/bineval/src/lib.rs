@@ -46,7 +46,7 @@ pub use bineval_model::{
     WeightKind,
 };
 #[cfg(feature = "loader")]
-pub use bineval_model::{Choice, Curve, Files, Goal, Progress, Report, Run};
+pub use bineval_model::{Choice, Curve, Files, Goal, Progress, Report, Run, TableFormat, TableVersion};
 #[cfg(feature = "loader")]
 pub use column::{Column, Value};
 #[cfg(feature = "loader")]

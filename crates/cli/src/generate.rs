@@ -4,7 +4,9 @@ use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
-use bineval_loader::{AtomicFile, ParquetWriter};
+use bineval_loader::{ParquetWriter, Target};
+use bineval_model::Request;
+use bineval_model::location::shown;
 use bineval_model::request::values;
 use bineval_synthetic::{BLOCK_ROWS, Dtype, Sample, Shape};
 use clap::Args;
@@ -39,6 +41,9 @@ pub(crate) struct Generate {
     /// The type of the scores
     #[arg(long, value_parser = one_of(DTYPES), default_value = "f32")]
     dtype: Dtype,
+    /// A setting of the store, if the file is a URL; repeats
+    #[arg(long, value_name = "KEY=VALUE")]
+    storage_option: Vec<String>,
 }
 
 impl Generate {
@@ -50,13 +55,16 @@ impl Generate {
         let write = match extension.to_str() {
             Some("parquet" | "pq" | "") => Self::write_parquet,
             Some("csv") => Self::write_csv,
-            _ => bail!("{}: the name must end in .parquet or .csv", self.out.display()),
+            _ => bail!("{}: the name must end in .parquet or .csv", shown(&self.out)),
         };
-        let written = AtomicFile::new(&self.out).and_then(|atomic_file| {
-            write(self, &mut atomic_file.writer())?;
-            atomic_file.commit()
+        let mut request = Request::default();
+        request.columns.storage_options.0.clone_from(&self.storage_option);
+        let written = Target::new(&self.out, &request).and_then(|target| {
+            let draft = target.draft()?;
+            write(self, &mut draft.writer())?;
+            draft.commit()
         });
-        written.with_context(|| self.out.display().to_string())
+        written.with_context(|| shown(&self.out))
     }
 
     fn write_parquet(&self, output: &mut dyn Write) -> io::Result<()> {

@@ -16,10 +16,8 @@ const JOBS: [(&str, &[&str]); 11] = [
     ("Gates", &["require", "require-slices", "require-each-slice"]),
     ("Output", &["format", "points", "output", "html", "plot", "title", "save-state"]),
     ("More metrics", &["gauc", "gauc-weight", "max-fpr", "ece-bins", "ece-binning", "eps"]),
-    (
-        "Awkward inputs",
-        &["missing", "one-vs-rest", "no-header", "separator", "ignore-table-log", "allow-repeats"],
-    ),
+    ("Stores and tables", &["storage-option", "table-version", "ignore-table-log"]),
+    ("Awkward inputs", &["missing", "one-vs-rest", "no-header", "separator", "allow-repeats"]),
     ("Resources", &["backend", "method", "adapter", "threads", "memory", "spill-dir"]),
 ];
 

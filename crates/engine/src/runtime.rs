@@ -116,10 +116,10 @@ impl Runtime {
     pub(crate) fn read_options(&self, job: &Job, cancellation: &Cancellation) -> bineval_loader::ReadOptions {
         // A value takes up to 24 bytes between its page and its array, so tasks get three eighths of the memory.
         let values_per_task = (self.memory.limit() / self.threads / 64).max(1 << 21);
-        let cancellation = cancellation.clone();
         bineval_loader::ReadOptions {
             values_per_task,
-            cancellation,
+            cancellation: cancellation.clone(),
+            memory: self.memory.clone(),
             ..bineval_loader::ReadOptions::of(&job.request)
         }
     }

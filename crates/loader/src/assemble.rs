@@ -1,7 +1,6 @@
 //! From the columns of any format to valid rows: filter, read each value, then drop or refuse the missing.
 
 use std::borrow::Cow;
-use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
 
 use bineval_core::{Batch, KeyedRows, Scores, lock};
@@ -62,7 +61,7 @@ fn assemble<'a>(
     decoded: Decoded<'a>,
     known_slices: &mut Vec<KnownSlices>,
 ) -> Result<(), Error> {
-    let Decoded { rows: count, field, locate, file_bytes } = decoded;
+    let Decoded { rows: count, field, is_deleted, locate, file_bytes } = decoded;
     file_read.advance(file_bytes);
     let options = file_read.run.options;
     let wanted = &file_read.run.wanted;
@@ -103,8 +102,10 @@ fn assemble<'a>(
             };
             fault.at(locate(row)).in_column(name)
         };
-        read_batch(file_read, &columns, &mut slicers, start..count.min(start + batch_rows), explain)?
-            .deliver(file_read)?;
+        let rows = start..count.min(start + batch_rows);
+        let mut mask = RowMask::new(rows.clone(), options.columns.missing == Missing::Drop);
+        mask.filtered.extend(is_deleted.get(rows).unwrap_or_default());
+        read_batch(file_read, &columns, &mut slicers, mask, explain)?.deliver(file_read)?;
     }
     Ok(())
 }
@@ -113,11 +114,10 @@ fn read_batch<'a>(
     file_read: &FileRead,
     columns: &[Column<'a>],
     slicers: &mut [Slicer],
-    rows: Range<usize>,
+    mut mask: RowMask,
     explain: impl Fn(usize, RowFault) -> Error,
 ) -> Result<ValidRows<'a>, Error> {
     let run = file_read.run;
-    let mut mask = RowMask::new(rows, run.options.columns.missing == Missing::Drop);
     let mut marks = DecimalMarks::default();
     apply_filters(file_read, columns, &mut mask, &mut marks, &explain)?;
     let mut batch = ValidRows::default();

@@ -92,6 +92,7 @@ impl Decoder for BatchDecoder {
 
     fn decode(&self, task: BatchTask, output: &dyn Output) -> Result<Vec<Positioned<BatchTask>>, Error> {
         output.take(Decoded {
+            is_deleted: &[],
             rows: task.arrays[0].len(),
             field: &|index, element| {
                 Column::of_arrow(task.arrays[index].as_ref(), &self.names[index], element)

@@ -6,7 +6,9 @@
 use crate::ReadOptions;
 use crate::discover::Part;
 use crate::error::{Error, Fault, Place};
+use crate::filter::Filter;
 use crate::names::{Binding, Wanted};
+use crate::tables::Table;
 use crate::values::Column;
 
 /// Few enough that a batch stays in the second-level cache until it is counted.
@@ -17,10 +19,17 @@ pub(crate) const BATCH_ROWS: usize = 1 << 14;
 pub(crate) struct Projection<'a> {
     pub(crate) options: &'a ReadOptions,
     pub(crate) wanted: &'a [Wanted],
+    pub(crate) filters: &'a [Filter],
     pub(crate) part: &'a Part,
+    pub(crate) table: Option<&'a Table>,
 }
 
 impl Projection<'_> {
+    /// Such a file is Parquet, and its own columns may have other names than the table's.
+    pub(crate) fn has_table_columns(&self) -> bool {
+        self.table.is_some_and(|table| table.columns.is_some())
+    }
+
     /// Finds the wanted columns among the `names` of a file's own.
     pub(crate) fn bind(&self, names: &[String]) -> Result<Binding, Fault> {
         Binding::new(self.wanted, names, self.part)
@@ -58,6 +67,8 @@ pub(crate) trait Output {
 pub(crate) struct Decoded<'a> {
     pub(crate) rows: usize,
     pub(crate) field: &'a FieldReader<'a>,
+    /// For each row, or empty if none is. Such a row is left out like one that fails a condition.
+    pub(crate) is_deleted: &'a [bool],
     /// Where a row is in the file, for messages.
     pub(crate) locate: &'a dyn Fn(usize) -> Place,
     /// Their share of the file, for progress. It is 0 for a stream, whose bytes are counted as they pass.

@@ -7,7 +7,10 @@ use bineval_model::parameter::{
     ALLOW_REPEATS, IGNORE_TABLE_LOG, LABEL, MISSING_DROP, ONE_VS_REST, POSITIVE, Parameter, SCORE, WHERE,
 };
 use bineval_model::{Cancelled, ErrorKind};
+use bineval_stores::CHANGED;
 use chrono::NaiveDate;
+
+use crate::discover::Log;
 
 #[derive(Debug)]
 pub(crate) struct Error(Box<Details>);
@@ -48,13 +51,28 @@ pub(crate) enum Fault {
         "this is an upload that Hadoop has not finished. Name its folder, or quote the glob, to pass over it"
     )]
     UnfinishedUpload,
-    #[error("it changed while it was being read. Run again once nothing writes to it, or on a copy")]
+    #[error("the table has no current files here")]
+    NoLiveFiles,
+    #[error("{CHANGED}")]
     Changed,
     #[error(
-        "this belongs to the {format} table at {}, whose log bineval does not read, so rows that the table has replaced or deleted would count. Export its current rows, or pass {IGNORE_TABLE_LOG} to read the files as they lie",
-        root.display()
+        "this belongs to the {} table at {}, and only its log says which rows it has replaced or deleted. {}, or pass {IGNORE_TABLE_LOG} to read the files as they lie",
+        log.name,
+        root.display(),
+        if log.format.is_some() { "Name the table or a folder in it" } else { "bineval does not read that log, so export the current rows" }
     )]
-    InTable { format: &'static str, root: PathBuf },
+    InTable { log: Log, root: PathBuf },
+    #[error(
+        "the log of this {name} table cannot be used: {}. {IGNORE_TABLE_LOG} would read its files as they lie, with the rows that it has replaced or deleted",
+        cause.to_string().trim_end_matches('.')
+    )]
+    TableLog { name: &'static str, cause: std::io::Error },
+    #[error("it has another size than its table's log says, so it has been cut or replaced")]
+    NotAsLogged,
+    #[error("it has no field ids, and its table has no name mapping to match its columns by")]
+    NoFieldIds,
+    #[error("the file lacks this column, and its table's log has no value for it that bineval can read")]
+    NoTableValue,
     #[error(
         "the inputs reach one file twice, as {first} and as {second}. Leave one out, or pass {ALLOW_REPEATS} to count it twice"
     )]
@@ -178,7 +196,10 @@ impl Error {
 impl Fault {
     fn kind(&self) -> ErrorKind {
         match self {
-            Self::NoFiles => ErrorKind::NotFound,
+            Self::NoFiles | Self::NoLiveFiles => ErrorKind::NotFound,
+            Self::TableLog { cause, .. } => {
+                bineval_model::Error::from(std::io::Error::from(cause.kind())).kind()
+            }
             Self::Usage(_)
             | Self::UnfinishedUpload
             | Self::InTable { .. }
@@ -251,7 +272,7 @@ impl From<Error> for bineval_model::Error {
 }
 
 pub(crate) fn shown_path(path: &Path) -> String {
-    if path.as_os_str() == "-" { "standard input".to_owned() } else { path.display().to_string() }
+    if path.as_os_str() == "-" { "standard input".to_owned() } else { bineval_model::location::shown(path) }
 }
 
 /// A user's text, shortened, with its control codes made visible.

@@ -7,6 +7,7 @@ use std::path::Path;
 use flate2::read::MultiGzDecoder;
 
 use crate::error::{Error, Fault};
+use crate::remote::Opened;
 use crate::run::FileRead;
 use crate::schedule::read_tasks;
 use crate::source::{ByteSource, Stream};
@@ -57,10 +58,29 @@ pub(crate) fn read(file_read: &FileRead) -> Result<(), Error> {
     if part.version.is_none() {
         return read_stream(file_read, Box::new(file), false);
     }
-    let source = ByteSource::new(file)?;
+    read_whole(file_read, &ByteSource::new(file)?)
+}
+
+pub(crate) fn read_remote(file_read: &FileRead, file: Opened) -> Result<(), Error> {
+    match file {
+        Opened::Whole(source) => read_whole(file_read, &source),
+        Opened::Parquet(groups, footer) => {
+            let pages_of = |place| groups.take(place);
+            read_tasks(file_read, parquet::open(file_read.projection(), &pages_of, &footer)?)
+        }
+        Opened::Stream(pieces) => {
+            read_stream(file_read, Box::new(Metered { inner: pieces.in_order(), file_read }), false)
+        }
+    }
+}
+
+fn read_whole(file_read: &FileRead, source: &ByteSource) -> Result<(), Error> {
+    if file_read.projection().has_table_columns() {
+        return read_parquet(file_read, source);
+    }
     match identify(&signature(&mut source.reader(0))?)? {
-        Format::Parquet => read_parquet(file_read, &source),
-        Format::ArrowFile => read_tasks(file_read, ipc::open_file(file_read.projection(), &source)?),
+        Format::Parquet => read_parquet(file_read, source),
+        Format::ArrowFile => read_tasks(file_read, ipc::open_file(file_read.projection(), source)?),
         _ => read_stream(file_read, Box::new(Metered { inner: source.reader(0), file_read }), false),
     }
 }
@@ -101,8 +121,8 @@ pub(crate) fn read_stream(
 }
 
 fn read_parquet(file_read: &FileRead, source: &ByteSource) -> Result<(), Error> {
-    let footer = parquet::read_footer(source)?;
-    read_tasks(file_read, parquet::open(file_read.projection(), source, &footer)?)
+    let footer = parquet::read_footer(source, false)?;
+    read_tasks(file_read, parquet::open(file_read.projection(), &|_| Ok(source.clone()), &footer)?)
 }
 
 fn read_text(file_read: &FileRead, stream: Stream) -> Result<(), Error> {

@@ -2,22 +2,23 @@
 
 use std::path::PathBuf;
 
+use bineval_core::memory::Consumer;
 use bineval_core::provenance::Provenance;
-use bineval_model::parameter::{ONE_VS_REST, POSITIVE, SEPARATOR};
+use bineval_model::parameter::{ONE_VS_REST, POSITIVE, SEPARATOR, STORAGE_OPTION};
 use bineval_model::request::Columns;
 use rayon::iter::{ParallelBridge, ParallelIterator};
 
-use crate::discover::{Part, check_distinct, discover};
+use crate::discover::Part;
 use crate::error::{Error, Fault};
-use crate::filter::{Filter, Findings, parse_filters};
+use crate::filter::parse_filters;
+use crate::listing::Listing;
 use crate::names::{Binding, wanted};
 use crate::run::{FileRead, WholeRead};
 use crate::schedule::read_tasks;
-use crate::values::{Cell, Column, DecimalMarks};
-use crate::{Batches, MemoryTable, ReadOptions, Sink, Summary, format};
+use crate::{Batches, MemoryTable, ReadOptions, Sink, Summary, format, remote};
 
 pub enum Input<'a> {
-    /// Files, folders, globs, saved states, or `-` for standard input.
+    /// Files, folders, globs, tables, URLs, saved states, or `-` for standard input.
     Paths(Vec<PathBuf>),
     Table(MemoryTable<'a>),
     Batches(Batches<'a>),
@@ -44,6 +45,8 @@ pub fn check(columns: &Columns) -> Result<(), bineval_model::Error> {
         format!("{SEPARATOR} must be an ASCII character other than a quote or a line break")
     } else if columns.one_vs_rest && columns.positive.is_none() {
         format!("{ONE_VS_REST} needs {POSITIVE}, to say which class is the one")
+    } else if let Err(problem) = columns.storage_options.pairs() {
+        format!("{STORAGE_OPTION} {problem}")
     } else {
         return Ok(parse_filters(columns).map(drop)?);
     };
@@ -63,45 +66,61 @@ pub fn load(
     options: &ReadOptions,
     sink: &dyn Sink,
 ) -> Result<(Summary, Provenance), bineval_model::Error> {
-    let mut summary = match input {
+    let read = || match input {
         Input::Paths(paths) => {
-            let (parts, mut summary) = list(paths, options)?;
-            summary.merge(read_parts(options, &parts, format::read, sink)?);
-            summary
+            let (listing, mut summary) = Listing::of_inputs(paths, options)?;
+            summary.merge(read_files(&listing, options, sink)?);
+            Ok(summary)
         }
         Input::Table(table) => {
             let read = |file: &FileRead| read_tasks(file, table.open(file.projection())?);
-            read_parts(options, &[Part::default()], read, sink)?
+            read_one(Part::default(), options, read, sink)
         }
         Input::Batches(batches) => {
             let read = |file: &FileRead| read_tasks(file, batches.open(file.projection())?);
-            read_parts(options, &[Part::default()], read, sink)?
+            read_one(Part::default(), options, read, sink)
         }
     };
+    // A request that is given up fails like any other.
+    let mut summary =
+        read().map_err(|error| options.cancellation.check().map_or_else(Error::from, |()| error))?;
     let provenance = summary.conclude(options)?;
     Ok((summary, provenance))
 }
 
-/// The files to read, and what can be said without opening them.
-pub(crate) fn list(paths: &[PathBuf], options: &ReadOptions) -> Result<(Vec<Part>, Summary), Error> {
-    let filters = parse_filters(&options.columns)?;
-    let mut findings = vec![Findings::default(); filters.len()];
-    let mut parts = discover(paths, options.columns.ignore_table_log)?;
-    parts.retain(|part| !is_pruned(part, &filters, &mut findings));
-    if !options.allow_repeats {
-        check_distinct(&parts)?;
+pub(crate) fn read_files(
+    listing: &Listing,
+    options: &ReadOptions,
+    sink: &dyn Sink,
+) -> Result<Summary, Error> {
+    let _deletes = options.memory.reserve(Consumer::Unspillable, listing.delete_bytes());
+    let run = WholeRead::new(options, listing, sink)?;
+    if listing.parts.iter().all(|part| part.object.is_none()) {
+        return read_parts(&run, format::read);
     }
-    let summary = Summary { files: parts.len() as u64, findings, ..Summary::default() };
-    Ok((parts, summary))
+    remote::with_fetchers(&run, |fetchers| {
+        read_parts(&run, |file| match file.part.object {
+            Some(_) => format::read_remote(file, fetchers.take(file.index)?),
+            None => format::read(file),
+        })
+    })
 }
 
-pub(crate) fn read_parts(
+/// Reads what is no file, such as a table in memory.
+pub(crate) fn read_one(
+    part: Part,
     options: &ReadOptions,
-    parts: &[Part],
     read_part: impl Fn(&FileRead) -> Result<(), Error> + Sync,
     sink: &dyn Sink,
 ) -> Result<Summary, Error> {
-    let run = WholeRead::new(options, parts, sink)?;
+    read_parts(&WholeRead::new(options, &Listing::of_one(part), sink)?, read_part)
+}
+
+fn read_parts(
+    run: &WholeRead,
+    read_part: impl Fn(&FileRead) -> Result<(), Error> + Sync,
+) -> Result<Summary, Error> {
+    let (parts, sink) = (&run.listing.parts, run.sink);
     let read = |(index, part)| {
         let file = run.begin_file(index, part);
         file.finish(read_part(&file));
@@ -118,17 +137,4 @@ pub(crate) fn read_parts(
         remaining.par_bridge().for_each(read);
     }
     run.finish()
-}
-
-/// A value that cannot be compared is kept, to be refused when its rows are read.
-fn is_pruned(part: &Part, filters: &[Filter], findings: &mut [Findings]) -> bool {
-    let mut is_pruned = false;
-    for (filter, findings) in filters.iter().zip(findings) {
-        let Some(index) = part.partition(&filter.column) else { continue };
-        let column = Column::constant(Cell::of_partition(&part.partitions[index].1));
-        let mut filter = filter.on_batch(&column, 0..1);
-        is_pruned |= matches!(filter.keeps(0, &mut DecimalMarks::default()), Ok(false));
-        findings.merge(filter.findings);
-    }
-    is_pruned
 }

@@ -150,6 +150,7 @@ fn split_index(name: &str) -> (&str, Option<usize>) {
 }
 
 /// The columns of one file that a request uses.
+#[derive(Default)]
 pub(crate) struct Binding {
     /// For each wanted column. A field's index here is its place in `fields`.
     pub(crate) origins: Vec<Origin>,

@@ -2,9 +2,11 @@
 
 use std::path::PathBuf;
 
+use bineval_core::memory::MemoryPool;
 use bineval_core::provenance::Classes;
 use bineval_model::request::Columns;
 use bineval_model::{Cancellation, Request};
+use bineval_stores::Stores;
 
 #[derive(Clone)]
 pub struct ReadOptions {
@@ -17,6 +19,9 @@ pub struct ReadOptions {
     /// The most values, over all columns, that a thread should decode at once.
     pub values_per_task: usize,
     pub cancellation: Cancellation,
+    /// Bytes that are fetched ahead count against it, and so do the deletes of tables.
+    pub memory: MemoryPool,
+    pub stores: Stores,
 }
 
 impl ReadOptions {
@@ -28,6 +33,12 @@ impl ReadOptions {
             earlier_classes: Classes::default(),
             values_per_task: usize::MAX,
             cancellation: Cancellation::default(),
+            memory: MemoryPool::unlimited(),
+            stores: Stores::new(&request.columns.storage_options),
         }
+    }
+
+    pub(crate) fn stores(&self) -> Stores {
+        self.stores.stopped_by(&self.cancellation)
     }
 }

@@ -13,6 +13,7 @@ use crate::decode::Projection;
 use crate::discover::Part;
 use crate::error::{Error, Fault};
 use crate::filter::{Filter, Findings, parse_filters};
+use crate::listing::Listing;
 use crate::names::{Wanted, wanted};
 use crate::spares::Spares;
 use crate::summary::{Contents, Contributor};
@@ -42,6 +43,7 @@ pub trait Sink: Sync {
 /// The read of all the inputs.
 pub(crate) struct WholeRead<'a> {
     pub(crate) options: &'a ReadOptions,
+    pub(crate) listing: &'a Listing,
     pub(crate) wanted: Vec<Wanted>,
     pub(crate) filters: Vec<Filter>,
     pub(crate) findings: Mutex<Vec<Findings>>,
@@ -71,14 +73,20 @@ pub(crate) struct FileRead<'a> {
     pub(crate) has_rows: AtomicBool,
     /// Set for a text file, for its fingerprint.
     pub(crate) samples: OnceLock<Vec<u32>>,
-    index: usize,
+    /// Its place in the listing.
+    pub(crate) index: usize,
 }
 
 impl<'a> WholeRead<'a> {
-    pub(crate) fn new(options: &'a ReadOptions, parts: &[Part], sink: &'a dyn Sink) -> Result<Self, Error> {
+    pub(crate) fn new(
+        options: &'a ReadOptions,
+        listing: &'a Listing,
+        sink: &'a dyn Sink,
+    ) -> Result<Self, Error> {
         let filters = parse_filters(&options.columns)?;
         Ok(Self {
             options,
+            listing,
             wanted: wanted(&options.columns, &filters),
             findings: vec![Findings::default(); filters.len()].into(),
             filters,
@@ -87,7 +95,7 @@ impl<'a> WholeRead<'a> {
             rows_dropped: AtomicU64::new(0),
             sink,
             bytes_read: AtomicU64::new(0),
-            total_bytes: parts.iter().map(Part::size).sum(),
+            total_bytes: listing.parts.iter().map(Part::size).sum(),
             contributors: Mutex::default(),
             failure: Mutex::new(None),
         })
@@ -105,11 +113,16 @@ impl<'a> WholeRead<'a> {
         }
     }
 
+    pub(crate) fn projection(&'a self, part: &'a Part) -> Projection<'a> {
+        let table = self.listing.table_of(part);
+        Projection { options: self.options, wanted: &self.wanted, filters: &self.filters, part, table }
+    }
+
     pub(crate) fn has_failed(&self) -> bool {
         lock(&self.failure).is_some()
     }
 
-    pub(crate) fn finish(self) -> Result<Summary, Error> {
+    pub(crate) fn finish(&self) -> Result<Summary, Error> {
         if let Some(failure) = lock(&self.failure).take() {
             return Err(failure.error);
         }
@@ -125,7 +138,7 @@ impl<'a> WholeRead<'a> {
 
 impl<'a> FileRead<'a> {
     pub(crate) fn projection(&self) -> Projection<'a> {
-        Projection { options: self.run.options, wanted: &self.run.wanted, part: self.part }
+        self.run.projection(self.part)
     }
 
     pub(crate) fn finish(&self, outcome: Result<(), Error>) {

@@ -3,34 +3,74 @@
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
+use std::sync::Arc;
 
-use bineval_core::memory::default_folder;
-use positioned_io::{ReadAt, SizeCursor};
+use bineval_core::memory::{Reservation, default_folder};
+use bytes::Bytes;
+use positioned_io::{ReadAt, Size, SizeCursor};
 
 pub(crate) type Stream<'a> = Box<dyn Read + Send + 'a>;
 
 /// A position of its own in a shared file.
-pub(crate) type Reader<'a> = SizeCursor<&'a File>;
+pub(crate) type Reader<'a> = SizeCursor<&'a ByteSource>;
 
+/// Its clones share its bytes.
+#[derive(Clone)]
 pub(crate) struct ByteSource {
-    file: File,
+    contents: Arc<Contents>,
     pub(crate) len: u64,
+}
+
+enum Contents {
+    File(File),
+    /// Some ranges of a file in a store, each with its start, ascending. It seems to end where they do.
+    Fetched {
+        ranges: Vec<(u64, Bytes)>,
+        _memory: Option<Reservation>,
+    },
+}
+
+impl ReadAt for ByteSource {
+    fn read_at(&self, position: u64, buffer: &mut [u8]) -> io::Result<usize> {
+        match &*self.contents {
+            Contents::File(file) => file.read_at(position, buffer),
+            Contents::Fetched { ranges, .. } => {
+                let before = &ranges[..ranges.partition_point(|&(start, _)| start <= position)];
+                before.last().map_or(Ok(0), |(start, bytes)| bytes.as_ref().read_at(position - start, buffer))
+            }
+        }
+    }
+}
+
+impl Size for ByteSource {
+    fn size(&self) -> io::Result<Option<u64>> {
+        Ok(Some(self.len))
+    }
+}
+
+/// It has no name, so it is gone once it is closed.
+pub(crate) fn temporary_file(folder: Option<&Path>) -> io::Result<File> {
+    tempfile::tempfile_in(folder.map_or_else(default_folder, Path::to_owned))
 }
 
 impl ByteSource {
     pub(crate) fn new(file: File) -> io::Result<Self> {
-        Ok(Self { len: file.metadata()?.len(), file })
+        Ok(Self { len: file.metadata()?.len(), contents: Arc::new(Contents::File(file)) })
+    }
+
+    pub(crate) fn fetched(ranges: Vec<(u64, Bytes)>, len: u64, memory: Option<Reservation>) -> Self {
+        Self { contents: Arc::new(Contents::Fetched { ranges, _memory: memory }), len }
     }
 
     /// A format that keeps its index at the end cannot be read from a pipe, so this copies it to disk.
     pub(crate) fn spool(mut stream: impl Read, folder: Option<&Path>) -> io::Result<Self> {
-        let mut file = tempfile::tempfile_in(folder.map_or_else(default_folder, Path::to_owned))?;
+        let mut file = temporary_file(folder)?;
         io::copy(&mut stream, &mut file)?;
         Self::new(file)
     }
 
     pub(crate) fn reader(&self, position: u64) -> Reader<'_> {
-        SizeCursor::new_pos(&self.file, position)
+        SizeCursor::new_pos(self, position)
     }
 
     /// The bytes of several ranges, each a start and a length, end to end. The file must be long enough to hold them.
@@ -39,7 +79,7 @@ impl ByteSource {
         let mut bytes = vec![0; ranges.iter().map(|&(_, len)| len).sum()];
         let mut filled = 0;
         for &(start, len) in ranges {
-            self.file.read_exact_at(start, &mut bytes[filled..filled + len])?;
+            self.read_exact_at(start, &mut bytes[filled..filled + len])?;
             filled += len;
         }
         Ok(bytes)
@@ -58,7 +98,7 @@ impl ByteSource {
     ) -> io::Result<&'a [u8]> {
         self.check_range(start, len)?;
         room.resize(room.len().max(len), 0);
-        self.file.read_exact_at(start, &mut room[..len])?;
+        self.read_exact_at(start, &mut room[..len])?;
         Ok(&room[..len])
     }
 

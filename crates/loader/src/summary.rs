@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use bineval_core::provenance::{Classes, Ledger, Provenance, Reading, Source};
+use bineval_model::TableVersion;
 use serde::{Deserialize, Serialize};
 
 use crate::ReadOptions;
@@ -14,6 +15,7 @@ use crate::values::LabelsSeen;
 #[derive(Default, Serialize, Deserialize)]
 pub struct Summary {
     pub files: u64,
+    pub tables: Vec<TableVersion>,
     pub rows_dropped: u64,
     pub warnings: Vec<String>,
     pub(crate) labels: LabelsSeen,
@@ -41,6 +43,7 @@ pub(crate) enum Contents {
 impl Summary {
     pub fn merge(&mut self, other: Self) {
         self.files += other.files;
+        self.tables.extend(other.tables);
         self.rows_dropped += other.rows_dropped;
         self.warnings.extend(other.warnings);
         self.labels.merge(other.labels);

@@ -60,6 +60,7 @@ impl Decoder for TableDecoder<'_> {
     ) -> Result<Vec<Positioned<Range<usize>>>, Error> {
         let parts: Vec<_> = self.columns.iter().map(|column| column.part(rows.clone())).collect();
         output.take(Decoded {
+            is_deleted: &[],
             rows: rows.len(),
             field: &|index, element| match (&parts[index], element) {
                 (Part::Arrow(array), _) => {

@@ -9,9 +9,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::discover::Part;
 use crate::error::{Error, Fault};
-use crate::load::{list, read_parts};
+use crate::listing::Listing;
+use crate::load::{read_files, read_one};
 use crate::run::FileRead;
-use crate::{FileVersion, ReadOptions, Sink, Summary, format};
+use crate::{FileVersion, ReadOptions, Sink, Summary, format, remote};
 
 /// Large tasks shuffle less, since their equal scores collapse. Larger ones than this cost too much to retry.
 const MOST_TASK_BYTES: u64 = 1 << 30;
@@ -19,13 +20,13 @@ const MOST_TASK_BYTES: u64 = 1 << 30;
 const OPENING_BYTES: u64 = 64 << 10;
 
 /// Files, or some row groups of them.
-#[derive(Default, Serialize, Deserialize)]
-pub struct Task(Vec<Part>);
+#[derive(Serialize, Deserialize)]
+pub struct Task(Listing);
 
 impl Task {
     /// For the process that listed the files, once all tasks are done. A worker cannot tell a change from a copy.
     pub fn check_unchanged(&self) -> Result<(), bineval_model::Error> {
-        match self.0.iter().find(|part| part.has_changed()) {
+        match self.0.parts.iter().find(|part| part.has_changed()) {
             Some(part) => Err(Error::from(Fault::Changed).in_file(&part.path).into()),
             None => Ok(()),
         }
@@ -38,22 +39,23 @@ pub fn divide(
     options: &ReadOptions,
     workers: usize,
 ) -> Result<(Vec<Task>, Summary), bineval_model::Error> {
-    let (parts, summary) = list(paths, options)?;
+    let (Listing { parts, tables }, summary) = Listing::of_inputs(paths, options)?;
+    let new_task = || Task(Listing { parts: Vec::new(), tables: tables.clone() });
     let total: u64 = parts.iter().map(|part| part.size().unwrap_or(0) + OPENING_BYTES).sum();
     let workers = workers.max(1) as u64;
     let target = total.div_ceil(total.div_ceil(MOST_TASK_BYTES).max(1).next_multiple_of(workers));
-    let mut tasks = vec![Task::default()];
+    let mut tasks = vec![new_task()];
     let mut before = 0;
     let mut last_place = None;
     for part in &parts {
-        for (portion, bytes) in portions(part, target).map_err(|error| error.in_file(&part.path))? {
+        for (portion, bytes) in portions(part, target, options).map_err(|error| error.in_file(&part.path))? {
             // A portion goes to the task that its middle falls in, so that no error builds up.
             let place = (before + bytes / 2) / target;
             if last_place.replace(place).is_some_and(|last| last != place) {
-                tasks.push(Task::default());
+                tasks.push(new_task());
             }
             if let Some(task) = tasks.last_mut() {
-                task.0.push(portion);
+                task.0.parts.push(portion);
             }
             before += bytes;
         }
@@ -62,12 +64,14 @@ pub fn divide(
 }
 
 /// Each with its share of the work. Their paths are absolute, since a worker starts in another folder.
-fn portions(part: &Part, target: u64) -> Result<Vec<(Part, u64)>, Error> {
+fn portions(part: &Part, target: u64, options: &ReadOptions) -> Result<Vec<(Part, u64)>, Error> {
     let len =
         part.size().ok_or_else(|| Fault::Usage("a cluster needs files, and this is a pipe".to_owned()))?;
-    let path = std::path::absolute(&part.path)?;
+    let path = if part.object.is_some() { part.path.clone() } else { std::path::absolute(&part.path)? };
     let bytes = len + OPENING_BYTES;
-    let count = if bytes > target && format::is_parquet(&path)? { bytes.div_ceil(target) } else { 1 };
+    let is_parquet =
+        || if part.object.is_some() { remote::is_parquet(part, options) } else { format::is_parquet(&path) };
+    let count = if bytes > target && is_parquet()? { bytes.div_ceil(target) } else { 1 };
     let portion = |own| Part { path: path.clone(), portion: Some((own, count)), ..part.clone() };
     Ok((0..count).map(|own| (portion(own), bytes / count)).collect())
 }
@@ -78,13 +82,20 @@ pub fn load_task(
     options: &ReadOptions,
     sink: &dyn Sink,
 ) -> Result<Summary, bineval_model::Error> {
-    let parts =
-        task.0.iter().map(|part| as_seen_here(part).map_err(|error| Error::from(error).in_file(&part.path)));
-    Ok(read_parts(options, &parts.collect::<Result<Vec<_>, _>>()?, format::read, sink)?)
+    let parts = task
+        .0
+        .parts
+        .iter()
+        .map(|part| as_seen_here(part).map_err(|error| Error::from(error).in_file(&part.path)));
+    let listing = Listing { parts: parts.collect::<Result<_, _>>()?, tables: task.0.tables.clone() };
+    Ok(read_files(&listing, options, sink)?)
 }
 
 /// Each machine may have a copy of its own, of which only the size is sure to agree with the listing.
 fn as_seen_here(listed: &Part) -> io::Result<Part> {
+    if listed.object.is_some() {
+        return Ok(listed.clone());
+    }
     let (kind, problem) = match listed.path.metadata() {
         Ok(found) if Some(found.len()) == listed.size() => {
             return Ok(Part { version: Some(FileVersion::of(&found)), ..listed.clone() });
@@ -104,5 +115,5 @@ pub fn load_stream(
 ) -> Result<Summary, bineval_model::Error> {
     let stream = Mutex::new(stream);
     let read = |file: &FileRead| format::read_stream(file, Box::new(&mut *lock(&stream)), false);
-    Ok(read_parts(options, &[Part { path: name.into(), ..Part::default() }], read, sink)?)
+    Ok(read_one(Part { path: name.into(), ..Part::default() }, options, read, sink)?)
 }

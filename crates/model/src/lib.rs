@@ -13,6 +13,7 @@ mod class_weights;
 mod condition;
 mod error;
 mod gate;
+pub mod location;
 mod metric;
 mod names;
 pub mod normal;

@@ -47,6 +47,8 @@ pub const SPILL_DIR: Parameter = Parameter("spill_dir");
 pub const SUBJECT_TO: Parameter = Parameter("subject_to");
 pub const THREADS: Parameter = Parameter("threads");
 pub const THRESHOLD: Parameter = Parameter("threshold");
+pub const STORAGE_OPTION: Parameter = Parameter("storage_option");
+pub const TABLE_VERSION: Parameter = Parameter("table_version");
 pub const TITLE: Parameter = Parameter("title");
 pub const TOP: Parameter = Parameter("top");
 pub const WEIGHT: Parameter = Parameter("weight");
@@ -104,6 +106,7 @@ impl Interface {
         match (self, value) {
             (Self::Shell, "" | "true") => format!("--{}", name.replace('_', "-")),
             (Self::Shell, _) => format!("--{} {value}", name.replace('_', "-")),
+            (Self::Python, "") if name == STORAGE_OPTION.0 => "storage_options=".to_owned(),
             (Self::Python, "") => format!("{name}="),
             (Self::Python, "true") => format!("{name}=True"),
             (Self::Python, _) => format!("{name}=\"{value}\""),

@@ -13,8 +13,8 @@ use crate::gate::{Gates, Scope};
 use crate::request::Question;
 use crate::{
     Backend, Best, Bounds, Choice, Comparison, ConfusionMatrix, Curve, CurveKind, Deltas, Error, Evaluation,
-    Interval, Judged, Method, Metric, PendingVerdicts, Plots, Point, RawPoint, Report, Run, Slice, Unworded,
-    comparison, curve_point,
+    Interval, Judged, Method, Metric, PendingVerdicts, Plots, Point, RawPoint, Report, Run, Slice,
+    TableVersion, Unworded, comparison, curve_point,
 };
 
 /// A kind of result that a snapshot can hold.
@@ -38,6 +38,7 @@ struct ReportParts<P> {
     method: Method,
     adapter: Option<String>,
     files: u64,
+    tables: Vec<TableVersion>,
     rows: u64,
     rows_dropped: u64,
     weighted: bool,
@@ -64,6 +65,7 @@ impl<T: Snapshot> Serialize for Unworded<Report<T>> {
             method: report.method,
             adapter: report.adapter.clone(),
             files: report.files,
+            tables: report.tables.clone(),
             rows: report.rows,
             rows_dropped: report.rows_dropped,
             weighted: report.weighted,
@@ -96,6 +98,7 @@ impl<'de, T: Snapshot> Deserialize<'de> for Unworded<Report<T>> {
             method: parts.method,
             adapter: parts.adapter,
             files: parts.files,
+            tables: parts.tables,
             rows: parts.rows,
             rows_dropped: parts.rows_dropped,
             weighted: parts.weighted,

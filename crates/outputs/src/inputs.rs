@@ -3,7 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use bineval_loader::{AtomicFile, FileVersion, files_of};
+use bineval_loader::{FileVersion, Target, files_of};
 use glob::{MatchOptions, Pattern};
 
 /// Whether a file that exists is read by any path or link, or as standard input.
@@ -18,7 +18,7 @@ pub(crate) fn include(inputs: &[PathBuf], file: &Path) -> io::Result<bool> {
 }
 
 /// Whether `input` is a glob that will match `file`, or a folder above it, once it is at `location`.
-pub(crate) fn glob_would_reach(input: &Path, file: &AtomicFile, location: &Path) -> bool {
+pub(crate) fn glob_would_reach(input: &Path, file: &Target, location: &Path) -> bool {
     let is_fixed = |path: &&Path| !path.to_string_lossy().contains(['*', '?', '[']);
     let matches = || {
         let fixed = input.ancestors().find(is_fixed).filter(|&fixed| fixed != input && !input.exists())?;

@@ -11,6 +11,7 @@ mod inputs;
 use std::marker::PhantomData;
 use std::path::{Path, PathBuf};
 
+use bineval_model::location::shown;
 use bineval_model::parameter::{Parameter, SAVE_STATE};
 use bineval_model::{Error, ErrorKind, Request};
 use bineval_render::files::{FileFormat, Savable};
@@ -42,11 +43,11 @@ impl<R: Savable> OutputFiles<R> {
         let by_ending = outputs.iter().map(|path| (path.as_path(), format_of::<R>(path)));
         for (path, format) in by_ending.chain(picture.map(|path| (path, picture_format::<R>()))) {
             let check = || {
-                let destination = Destination::check(path, format?, &inputs)?;
-                if state.is_some_and(|state| destination.is_at(state)) {
+                let destination = Destination::check(path, format?, &inputs, request)?;
+                if state.is_some_and(|state| destination.target.is_at(state)) {
                     return Err(usage_error(format!("{SAVE_STATE} names it too")));
                 }
-                if destinations.iter().any(|earlier| earlier.is_at(path)) {
+                if destinations.iter().any(|earlier| earlier.target.is_at(path)) {
                     return Err(usage_error("it is named twice"));
                 }
                 Ok(destination)
@@ -105,5 +106,5 @@ fn usage_error(message: impl std::fmt::Display) -> Error {
 }
 
 fn unwritten(path: &Path, error: Error) -> Error {
-    error.context(format_args!("cannot write {}", path.display()))
+    error.context(format_args!("cannot write {}", shown(path)))
 }

@@ -1,6 +1,5 @@
 //! The engine's accumulator, shared by Python's threads and inherited by its forks.
 
-use std::fs::File;
 use std::path::PathBuf;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU32, AtomicU64};
@@ -43,9 +42,8 @@ impl Accumulator {
     #[staticmethod]
     fn load(py: Python, request: &Request, path: PathBuf) -> PyResult<Self> {
         let request = request.0.clone();
-        let file = File::open(&path).map_err(|cause| raised(Error::from(cause).context(path.display())))?;
         let load = move |cancellation: &Cancellation| {
-            bineval_engine::Accumulator::load_file(file, &path, request, cancellation)
+            bineval_engine::Accumulator::load_file(&path, request, cancellation)
         };
         Self::made_by(py, Wait::UnlessOnAPipe, load)
     }
@@ -128,8 +126,11 @@ impl Accumulator {
         })
     }
 
-    fn save(&self, py: Python, path: PathBuf) -> PyResult<()> {
-        self.with(py, Wait::UntilStopped, move |rows, cancellation| rows.save_file(&path, cancellation))
+    fn save(&self, py: Python, request: &Request, path: PathBuf) -> PyResult<()> {
+        let request = request.0.clone();
+        self.with(py, Wait::UntilStopped, move |rows, cancellation| {
+            rows.save_file(&path, &request, cancellation)
+        })
     }
 
     /// With the state files that it must not save over.

@@ -14,6 +14,7 @@ use crate::errors::{data_error, raised};
 use crate::frames::{self, NamedValues};
 use crate::kept_report::AnyReport;
 pub(crate) use crate::kept_report::KeptReport;
+use crate::request::Request;
 
 #[pyclass(frozen, module = "bineval._native")]
 pub(crate) struct Answer(Box<dyn AnyReport>);
@@ -117,7 +118,7 @@ impl Answer {
         Ok(self.ask(py, |report| report.columns())?.into_iter().map(frames::named_values).collect())
     }
 
-    fn save(&self, py: Python, path: PathBuf) -> PyResult<()> {
-        self.ask(py, |report| report.save(&path))
+    fn save(&self, py: Python, request: &Request, path: PathBuf) -> PyResult<()> {
+        self.ask(py, |report| report.save(&path, request.0.clone()))
     }
 }

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use bineval_model::location::is_url;
 use bineval_model::{Error, ErrorKind, Interface, Plots, Report, Request, Unworded};
 use bineval_outputs::OutputFiles;
 use bineval_render::files::{self, FileFormat, Savable, with_kind};
@@ -21,7 +22,8 @@ pub(crate) trait AnyReport: Send + Sync {
     fn points(&self, index: usize) -> Result<CurveColumns, Error>;
     fn pictures(&self) -> Result<Vec<String>, Error>;
     fn columns(&self) -> Result<Vec<FrameColumn>, Error>;
-    fn save(&self, path: &Path) -> Result<(), Error>;
+    /// `request` has the storage options.
+    fn save(&self, path: &Path, request: Request) -> Result<(), Error>;
     /// The name of the kind of result, and what [`KeptReport::from_snapshot`] takes.
     fn snapshot(&self) -> Result<(&'static str, Vec<u8>), Error>;
 }
@@ -37,8 +39,10 @@ impl<T: Answerable> KeptReport<T> {
     pub(crate) fn new(unworded: Unworded<Report<T>>) -> Self {
         let in_python_terms = unworded.clone().worded_for(Interface::Python);
         let named = in_python_terms.run.inputs.iter().chain(&in_python_terms.run.against);
-        let absolute =
-            named.filter(|&input| input != "-").filter_map(|input| std::path::absolute(input).ok());
+        let absolute = |input: &Path| {
+            if is_url(input) { Some(input.to_owned()) } else { std::path::absolute(input).ok() }
+        };
+        let absolute = named.filter(|&input| input != "-").filter_map(|input| absolute(input.as_ref()));
         let inputs = absolute.map(|path| path.to_string_lossy().into_owned()).collect();
         Self { in_python_terms, unworded, inputs }
     }
@@ -101,9 +105,9 @@ where
         frame_columns(&self.in_python_terms.frame()).map_err(with_kind)
     }
 
-    fn save(&self, path: &Path) -> Result<(), Error> {
+    fn save(&self, path: &Path, mut request: Request) -> Result<(), Error> {
         let inputs = Vec::from_iter(self.inputs.iter().map(PathBuf::from));
-        let files = OutputFiles::begin(&[path.to_owned()], None, &inputs, &mut Request::default())?;
+        let files = OutputFiles::begin(&[path.to_owned()], None, &inputs, &mut request)?;
         files.finish(&self.in_python_terms, 1)
     }
 

@@ -126,7 +126,7 @@ def test_bad_files_are_named(spark, tmp_path):
         (tmp_path, "1.parquet: this Parquet file is cut"),
         (tmp_path / "absent", "absent: No such file"),
         ("-", "a cluster needs files"),
-        (tmp_path.as_uri(), "only paths can be read"),
+        (tmp_path.as_uri(), "does not know file://"),
     ]:
         with pytest.raises(ValueError, match=message):
             bineval.spark.evaluate_files(spark, path, label="label", score="wide")

@@ -52,6 +52,11 @@ impl Rows<'_> {
         Self { meaning: self.meaning.against_filter(condition), ..self }
     }
 
+    /// A setting of the stores that the baseline or the saved state is in, as in [`Files::storage_option`].
+    pub fn storage_option(self, key: &str, value: &str) -> Self {
+        Self { meaning: self.meaning.storage_option(key, value), ..self }
+    }
+
     /// Adds a slicing, as in [`Files::by`].
     pub fn by(self, columns: impl IntoIterator<Item = impl Into<String>>) -> Self {
         Self { meaning: self.meaning.by(columns), ..self }

@@ -30,7 +30,7 @@ type Slicing = Vec<String>;
 
 #[derive(Args)]
 pub(crate) struct Input {
-    /// Files, folders, globs, saved states, or - for standard input
+    /// Files, folders, globs, tables, URLs, saved states, or - for standard input
     #[arg(required = true, value_name = "INPUT")]
     inputs: Vec<PathBuf>,
     /// The column of labels
@@ -60,6 +60,12 @@ pub(crate) struct Input {
     /// Read a table's files as they lie, even those that its log replaced
     #[arg(long)]
     ignore_table_log: bool,
+    /// Read this Delta version or Iceberg snapshot id, not the current one
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    table_version: Option<i64>,
+    /// A credential or setting for URLs, such as region=eu-west-1; repeats
+    #[arg(long, value_name = "KEY=VALUE")]
+    storage_option: Vec<String>,
     /// Slice by a column, a cross a,b, 'week(ts)' or 'bins(x,10,100)'; repeats
     #[arg(long, value_name = "COL[,COL]", value_parser = values::parse_slicing)]
     by: Vec<Slicing>,
@@ -87,6 +93,8 @@ impl Input {
         columns.no_header = self.no_header;
         columns.separator = self.separator;
         columns.ignore_table_log = self.ignore_table_log;
+        columns.table_version = self.table_version;
+        columns.storage_options.0 = self.storage_option;
         columns.slicings = self.by;
         columns.max_slices = self.max_slices;
         columns.no_slices = self.no_slices;

@@ -71,7 +71,9 @@ impl FileFingerprint {
         }
         // Another file may have taken its place, or the inode of a deleted one.
         if self.samples.is_empty() || other.samples.is_empty() {
-            return (self.size, self.modified) == (other.size, other.modified);
+            // A table's log may not say when its files were written.
+            let times = self.modified.zip(other.modified);
+            return self.size == other.size && times.is_none_or(|(ours, theirs)| ours == theirs);
         }
         self.samples.starts_with(&other.samples) || other.samples.starts_with(&self.samples)
     }

@@ -2,12 +2,12 @@
 
 use std::collections::HashMap;
 use std::ffi::OsString;
-use std::fs::File;
-use std::io::{self, BufReader};
+use std::io::BufReader;
 use std::path::Path;
 
 use bineval_core::distributed::{decode, encode};
-use bineval_loader::{AtomicFile, FileVersion};
+use bineval_loader::{Target, TargetVersion};
+use bineval_model::location::shown;
 use bineval_model::{Cancellation, Error, Request};
 
 use super::Accumulator;
@@ -15,7 +15,7 @@ use crate::outputs::StateFile;
 
 /// The state files that an accumulator's rows were loaded from or saved to, as they were at the time.
 #[derive(Default, serde::Serialize, serde::Deserialize)]
-pub(super) struct StateFiles(HashMap<OsString, FileVersion>);
+pub(super) struct StateFiles(HashMap<OsString, TargetVersion>);
 
 impl StateFiles {
     pub(super) fn merge(&mut self, other: &Self) {
@@ -24,29 +24,28 @@ impl StateFiles {
 }
 
 impl Accumulator {
-    /// `file` was opened at `path`.
-    pub fn load_file(
-        file: File,
-        path: &Path,
-        request: Request,
-        cancellation: &Cancellation,
-    ) -> Result<Self, Error> {
-        let identify =
-            || io::Result::Ok((AtomicFile::location(path)?.into(), FileVersion::of(&file.metadata()?)));
+    pub fn load_file(path: &Path, request: Request, cancellation: &Cancellation) -> Result<Self, Error> {
         // A pipe has no location, and cannot be saved over.
-        let origin = identify().ok();
+        let opened =
+            Target::new(path, &request).and_then(|target| Ok((target.open()?, target.location().ok())));
+        let ((file, version), location) = opened.map_err(|cause| Error::from(cause).context(shown(path)))?;
         let mut loaded = Self::load(&mut BufReader::new(file), request, cancellation)?;
-        loaded.state_files.0.extend(origin);
+        loaded.state_files.0.extend(location.map(|location| (location.into(), version)));
         Ok(loaded)
     }
 
-    /// Saves whole or not at all, and over no other kind of file than a state.
-    pub fn save_file(&mut self, path: &Path, cancellation: &Cancellation) -> Result<(), Error> {
-        let mut file = StateFile::begin(path, &[])?;
+    /// Saves whole or not at all, and over no other kind of file than a state. `request` has the storage options.
+    pub fn save_file(
+        &mut self,
+        path: &Path,
+        request: &Request,
+        cancellation: &Cancellation,
+    ) -> Result<(), Error> {
+        let mut file = StateFile::begin(path, &[], request)?;
         let location = file.location.clone().into_os_string();
         // Where the file is gone, nobody's rows can be lost.
-        if let (Some(found), Some(&known)) = (&mut file.version, self.state_files.0.get(&location)) {
-            *found = known;
+        if let (Some(found), Some(known)) = (&mut file.version, self.state_files.0.get(&location)) {
+            *found = known.clone();
         }
         let saved = file.write(|output| self.save(output, cancellation))?;
         self.state_files.0.insert(location, saved);

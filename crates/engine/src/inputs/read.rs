@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use bineval_core::provenance::Provenance;
 use bineval_loader::Input;
+use bineval_model::location::shown;
 use bineval_model::parameter::{BACKEND_CPU, WHERE};
 use bineval_model::request::Columns;
 use bineval_model::{Error, ErrorKind, Report, Results, RunFacts, Unworded};
@@ -41,8 +42,11 @@ pub(super) fn read_with<S: Store>(
         setup = setup.for_rows_in_memory(table.rows());
     }
     let columns = &setup.job.request.columns;
-    let state_file =
-        columns.save_state.as_deref().map(|path| StateFile::begin(path, input.paths())).transpose()?;
+    let state_file = columns
+        .save_state
+        .as_deref()
+        .map(|path| StateFile::begin(path, input.paths(), &setup.job.request))
+        .transpose()?;
     let sink = AggregatorSink::<S>::new(setup.clone(), context.on_progress.clone())?;
     let options = setup.runtime.read_options(&setup.job, &setup.cancellation);
     let (mut summary, provenance) = setup.runtime.run(|| bineval_loader::load(input, &options, &sink))?;
@@ -55,7 +59,8 @@ pub(super) fn read_with<S: Store>(
         state_file.check_keeps_slicings(summary.states(), &aggregator.setup.job.head)?;
     }
     let facts = RunFacts {
-        inputs: input.paths().iter().map(|path| path.to_string_lossy().into_owned()).collect(),
+        inputs: input.paths().to_vec(),
+        tables: summary.tables,
         positive: provenance.classes.positive.clone(),
         adapter: setup.runtime.adapter().map(|(name, _)| name.to_owned()),
         files: summary.files,
@@ -101,7 +106,7 @@ pub(crate) fn no_rows(paths: &[PathBuf], columns: &Columns, rows_dropped: u64) -
     };
     let error = Error::new(ErrorKind::Data, format!("{}{cause}", bineval_core::Error::NoRows));
     match paths {
-        [only] => error.context(only.display()),
+        [only] => error.context(shown(only)),
         _ => error,
     }
 }

@@ -71,6 +71,8 @@ pub(super) fn compare(
     ours.rows += theirs.rows;
     ours.rows_dropped += theirs.rows_dropped;
     ours.files = if shares_input { ours.files.max(theirs.files) } else { ours.files + theirs.files };
+    ours.tables.extend(theirs.tables);
+    ours.tables.dedup();
     ours.warnings.extend(theirs.warnings);
     ours.warnings.dedup();
     Ok(read.report(results))
@@ -82,6 +84,10 @@ fn baseline_job(candidate: &Job) -> Result<Job, Error> {
     let columns = &mut request.columns;
     if !columns.against_filters.is_empty() {
         columns.filters.clone_from(&columns.against_filters);
+    }
+    if !columns.against.is_empty() {
+        // That is a version of the candidate's table.
+        columns.table_version = None;
     }
     request.question.lower_is_positive.clone_from(&candidate.asked_to_negate);
     Job::check(request, candidate.purpose, candidate.head.weighted)

@@ -1,36 +1,40 @@
 //! The file that a run saves its state to.
 
-use std::fs::File;
-use std::io::{BufReader, Read, Write};
+use std::io::{BufReader, Write};
 use std::path::{Path, PathBuf};
 
 use bineval_core::state::{Head, MAGIC, Reader};
-use bineval_loader::{AtomicFile, FileVersion};
-use bineval_model::Error;
+use bineval_loader::{Target, TargetVersion};
+use bineval_model::location::shown;
 use bineval_model::parameter::BY;
+use bineval_model::{Error, Request};
 
 use crate::usage_error;
 
 pub(crate) struct StateFile {
     path: PathBuf,
+    target: Target,
     pub(crate) location: PathBuf,
     /// The file that may be replaced. Another one there by the end holds rows that this run has not read.
-    pub(crate) version: Option<FileVersion>,
+    pub(crate) version: Option<TargetVersion>,
 }
 
 impl StateFile {
-    pub(crate) fn begin(path: &Path, inputs: &[PathBuf]) -> Result<Self, Error> {
-        Self::check(path, inputs).map_err(|error| unsaved(path, error))
+    pub(crate) fn begin(path: &Path, inputs: &[PathBuf], request: &Request) -> Result<Self, Error> {
+        Self::check(path, inputs, request).map_err(|error| unsaved(path, error))
     }
 
     pub(crate) fn write(
         self,
         save: impl FnOnce(&mut (dyn Write + Send)) -> Result<(), Error>,
-    ) -> Result<FileVersion, Error> {
+    ) -> Result<TargetVersion, Error> {
         let write = || {
-            let file = AtomicFile::new(&self.path)?;
-            save(&mut file.writer())?;
-            Ok(file.commit_over(self.version)?)
+            let file = self.target.draft()?;
+            let mut writer = file.writer();
+            save(&mut writer)?;
+            writer.flush()?;
+            drop(writer);
+            Ok(file.commit_over(self.version.clone())?)
         };
         write().map_err(|error| unsaved(&self.path, error))
     }
@@ -41,11 +45,11 @@ impl StateFile {
         mut input_states: impl Iterator<Item = &'a Path>,
         new: &Head,
     ) -> Result<(), Error> {
-        if !input_states.any(|input| input.canonicalize().is_ok_and(|input| input == self.location)) {
+        if !input_states.any(|input| self.target.is_at(input)) {
             return Ok(());
         }
         let check = || {
-            let old = Reader::new(BufReader::new(File::open(&self.path)?))?;
+            let old = Reader::new(BufReader::new(self.target.open()?.0))?;
             if !old.has_rows() || new.has_slicings_of(&old.head) {
                 return Ok(());
             }
@@ -58,24 +62,22 @@ impl StateFile {
         check().map_err(|error| unsaved(&self.path, error))
     }
 
-    fn check(path: &Path, inputs: &[PathBuf]) -> Result<Self, Error> {
-        let version = FileVersion::at(path)?;
+    fn check(path: &Path, inputs: &[PathBuf], request: &Request) -> Result<Self, Error> {
+        let target = Target::new(path, request)?;
         // Not kept, since where it needs a name, a kill during the read would leave it behind.
-        let trial = AtomicFile::new(path)?;
-        let mut start = Vec::new();
-        if let Ok(existing) = File::open(path) {
-            existing.take(MAGIC.len() as u64).read_to_end(&mut start)?;
-        }
+        target.draft()?;
+        let version = target.version()?;
+        let start = target.start(MAGIC.len() as u64)?;
         if !MAGIC.starts_with(&start) {
             return Err(usage_error("it would replace a file that is not a state"));
         }
-        if inputs.iter().any(|input| trial.would_be_read_in(input)) {
+        if inputs.iter().any(|input| target.would_be_read_in(input)) {
             return Err(usage_error("it is inside an input folder, whose rows would count twice next time"));
         }
-        Ok(Self { path: path.to_owned(), location: AtomicFile::location(path)?, version })
+        Ok(Self { path: path.to_owned(), location: target.location()?, target, version })
     }
 }
 
 fn unsaved(path: &Path, error: Error) -> Error {
-    error.context(format_args!("cannot save {}", path.display()))
+    error.context(format_args!("cannot save {}", shown(path)))
 }

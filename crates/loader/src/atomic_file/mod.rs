@@ -10,19 +10,18 @@ mod interrupt;
 mod system;
 
 use std::fs::File;
-use std::io::{self, BufWriter, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
+use bineval_stores::REPLACED_MEANWHILE;
 use tempfile::TempPath;
 
 use self::system::RemovedOnSignal;
 use crate::FileVersion;
 use crate::discover::is_hidden;
 
-const REPLACED_MEANWHILE: &str = "another run has written it in the meantime, and that run's rows would be lost. Nothing was saved, so run this again";
-
 /// Dropping it removes it.
-pub struct AtomicFile {
+pub(crate) struct AtomicFile {
     file: File,
     name: Option<HiddenName>,
     path: PathBuf,
@@ -34,7 +33,7 @@ struct HiddenName {
 }
 
 impl AtomicFile {
-    pub fn new(path: &Path) -> io::Result<Self> {
+    pub(crate) fn new(path: &Path) -> io::Result<Self> {
         let replaced = path.metadata().ok();
         // Renaming onto a device or a pipe would replace it.
         if replaced.as_ref().is_some_and(|found| !found.is_file()) {
@@ -57,31 +56,23 @@ impl AtomicFile {
     }
 
     /// Where a file for `path` would end up, with links resolved.
-    pub fn location(path: &Path) -> io::Result<PathBuf> {
+    pub(crate) fn location(path: &Path) -> io::Result<PathBuf> {
         path.canonicalize().or_else(|_| {
             let path = std::path::absolute(path)?;
             Ok(folder_of(&path).canonicalize()?.join(path.file_name().unwrap_or_default()))
         })
     }
 
-    /// Whether the finished file would be one of the inputs that `folder` stands for.
-    pub fn would_be_read_in(&self, folder: &Path) -> bool {
-        let Some(folder) = folder.canonicalize().ok().filter(|folder| folder.is_dir()) else { return false };
-        let Ok(inside) = self.path.strip_prefix(folder) else { return false };
-        !inside.iter().rev().enumerate().any(|(height, name)| is_hidden(name, height > 0))
+    pub(crate) fn file(&self) -> &File {
+        &self.file
     }
 
-    /// The caller flushes it.
-    pub fn writer(&self) -> impl Write {
-        BufWriter::new(&self.file)
-    }
-
-    pub fn commit(self) -> io::Result<()> {
+    pub(crate) fn commit(self) -> io::Result<()> {
         self.finish(|name, path| Ok(name.persist(path)?)).map(drop)
     }
 
     /// Commits only if the path still has the `expected` file, or none, so that no other writer's work is lost.
-    pub fn commit_over(self, expected: Option<FileVersion>) -> io::Result<FileVersion> {
+    pub(crate) fn commit_over(self, expected: Option<FileVersion>) -> io::Result<FileVersion> {
         self.finish(|name, path| {
             // Held for the check and the rename, so that of two writers the second sees the first one's file.
             let _lock = system::lock(path);
@@ -127,6 +118,13 @@ impl HiddenName {
         let ((created, guard), path) = tempfile::Builder::new().make_in(folder, guarded)?.into_parts();
         Ok((created, Self { path, _guard: guard }))
     }
+}
+
+/// Whether a file at `location` would be one of the inputs that `folder` stands for.
+pub(crate) fn would_be_read_in(location: &Path, folder: &Path) -> bool {
+    let Some(folder) = folder.canonicalize().ok().filter(|folder| folder.is_dir()) else { return false };
+    let Ok(inside) = location.strip_prefix(folder) else { return false };
+    !inside.iter().rev().enumerate().any(|(height, name)| is_hidden(name, height > 0))
 }
 
 fn folder_of(path: &Path) -> &Path {

@@ -1,48 +1,79 @@
-//! From the inputs that a user names to the files that they stand for, in a fixed order.
+//! From an input that a user names to the files and the tables that it stands for, in a fixed order.
 
+mod glob;
 mod part;
+mod prefixes;
 mod table_logs;
 mod walk;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-pub(crate) use self::part::Part;
-use self::table_logs::TableFinder;
-pub(crate) use self::walk::is_hidden;
-use crate::FileVersion;
-use crate::error::{Error, Fault, shown_path};
+use bineval_model::location::is_url;
+use bineval_tables::TableLocation;
 
-pub(crate) fn discover(inputs: &[PathBuf], ignore_table_log: bool) -> Result<Vec<Part>, Error> {
-    if inputs.iter().filter(|input| input.as_os_str() == "-").count() > 1 {
-        return Err(
-            Fault::Usage("standard input can be read only once, but - is named twice".to_owned()).into()
-        );
-    }
-    let mut tables = (!ignore_table_log).then(TableFinder::default);
-    let mut parts = Vec::new();
-    for input in inputs {
-        // A shell's glob matches these too.
-        if inputs.len() > 1 && walk::is_unfinished_upload(input.as_os_str()) {
-            return Err(Error::from(Fault::UnfinishedUpload).in_file(input));
-        }
-        let paths = walk::expand(input).map_err(|error| error.in_file(input))?;
-        let found = paths.into_iter().map(Part::new).collect::<Result<Vec<_>, _>>()?;
-        if let Some(tables) = &mut tables {
-            tables.check(input, &found).map_err(|fault| Error::from(fault).in_file(input))?;
-        }
-        if found.is_empty() {
-            return Err(Error::from(Fault::NoFiles).in_file(input));
-        }
-        parts.extend(found);
-    }
-    parts.iter_mut().enumerate().for_each(|(number, part)| part.number = number);
-    Ok(parts)
+use self::glob::Glob;
+pub(crate) use self::part::{Part, partitions_of_folder};
+pub(crate) use self::table_logs::{LOGS, Log, TableFinder};
+pub(crate) use self::walk::{is_hidden, is_unfinished_upload};
+use crate::error::{Error, Fault, shown_path};
+use crate::filter::Pruner;
+use crate::{FileVersion, ReadOptions};
+
+/// What one input stands for.
+#[derive(Default)]
+pub(crate) struct Found {
+    /// Those outside tables.
+    pub(crate) files: Vec<Part>,
+    pub(crate) tables: Vec<ReachedTable>,
+    /// Whether a condition has ruled out a folder, which was then not listed.
+    pub(crate) has_pruned_folders: bool,
+    pub(crate) warnings: Vec<String>,
 }
 
-/// The files that one input stands for, unless they cannot be listed.
+pub(crate) struct ReachedTable {
+    pub(crate) location: TableLocation,
+    /// The input stands for the live files that any of these matches, from the table's root.
+    pub(crate) globs: Vec<Glob>,
+}
+
+impl Found {
+    fn add_table(&mut self, location: TableLocation, glob: Glob) {
+        match self.tables.iter_mut().find(|table| table.location == location) {
+            Some(table) => table.globs.push(glob),
+            None => self.tables.push(ReachedTable { location, globs: vec![glob] }),
+        }
+    }
+}
+
+pub(crate) fn discover(input: &Path, options: &ReadOptions, pruner: &mut Pruner) -> Result<Found, Error> {
+    let obeys_logs = !options.columns.ignore_table_log;
+    let mut found = Found::default();
+    if let Some(table) = table_logs::of_metadata_file(input).filter(|_| obeys_logs) {
+        found.add_table(table, Glob::new(&[""; 0])?);
+    } else if is_url(input) {
+        found = prefixes::expand(input, &options.stores(), obeys_logs, pruner)?;
+    } else {
+        let paths = walk::expand(input, obeys_logs.then_some(&mut found))?;
+        found.files = paths.into_iter().map(Part::new).collect::<Result<_, _>>()?;
+    }
+    Ok(found)
+}
+
+/// The files on disk that one input stands for, unless they cannot be listed. No table's log is read.
 pub fn files_of(input: &Path) -> Option<Vec<PathBuf>> {
-    walk::expand(input).ok()
+    walk::expand(input, None).ok().filter(|_| !is_url(input))
+}
+
+/// Whether a URL, as an input, would stand for the file at another.
+pub(crate) fn url_reaches(input: &Path, file: &Path) -> bool {
+    let [input, file] = [input, file].map(|url| url.to_string_lossy());
+    let components = Vec::from_iter(input.trim_end_matches('/').split('/'));
+    let names = Vec::from_iter(file.split('/'));
+    let after = |glob: Glob, (place, name): (usize, &&str)| {
+        glob.after(name, is_hidden(name.as_ref(), place + 1 < names.len()))
+    };
+    Glob::new(&components).is_ok_and(|glob| names.iter().enumerate().fold(glob, after).is_matched())
 }
 
 #[derive(PartialEq, Eq, Hash)]

@@ -2,10 +2,14 @@
 
 use std::path::{Component, Path, PathBuf};
 
+use bineval_model::location::shown;
+use bineval_stores::{Object, ObjectVersion};
+use bineval_tables::Value;
 use percent_encoding::percent_decode_str;
 
 use crate::FileVersion;
 use crate::error::Error;
+use crate::tables::InTable;
 
 const HIVE_NULL: &str = "__HIVE_DEFAULT_PARTITION__";
 
@@ -19,14 +23,17 @@ pub(crate) struct Part {
     pub(crate) location: PathBuf,
     /// `None` for a pipe.
     pub(crate) version: Option<FileVersion>,
-    /// From `key=value` folders, innermost first. A null value is `None`.
-    pub(crate) partitions: Vec<(String, Option<String>)>,
+    /// Set for a file in a store.
+    pub(crate) object: Option<ObjectVersion>,
+    /// From `key=value` folders, innermost first. For a table with a schema, only those above its root.
+    pub(crate) partitions: Vec<(String, Value)>,
+    pub(crate) in_table: Option<InTable>,
     /// Set where tasks share a Parquet file: which of them this is for, and how many there are.
     pub(crate) portion: Option<(u64, u64)>,
 }
 
 impl Part {
-    pub(super) fn new(path: PathBuf) -> Result<Self, Error> {
+    pub(crate) fn new(path: PathBuf) -> Result<Self, Error> {
         let mut part =
             Self { partitions: partitions(&path), location: path.clone(), path, ..Self::default() };
         if !part.is_standard_input() {
@@ -38,13 +45,34 @@ impl Part {
         Ok(part)
     }
 
+    pub(crate) fn in_store(url: &Path, object: &Object, version: ObjectVersion) -> Self {
+        let mut location = object.location();
+        let partitions = partitions(&location);
+        // A query may pick the file, or only sign for it. A tag tells which.
+        if shown(url).len() != url.as_os_str().len() {
+            location.push(version.tag.as_ref().map_or(url, Path::new).to_string_lossy().replace('/', ""));
+        }
+        let modified = version.modified.map(|seconds| i128::from(seconds) * 1_000_000_000);
+        Self {
+            path: url.to_owned(),
+            location,
+            version: Some(FileVersion { size: version.size, modified, inode: None }),
+            object: Some(version),
+            partitions,
+            ..Self::default()
+        }
+    }
+
     /// `None` for a pipe.
     pub(crate) fn size(&self) -> Option<u64> {
         self.version.map(|version| version.size)
     }
 
+    /// A file in a store is checked with each request instead.
     pub(crate) fn has_changed(&self) -> bool {
-        self.version.is_some() && FileVersion::at(&self.path).ok() != Some(self.version)
+        self.version.is_some()
+            && self.object.is_none()
+            && FileVersion::at(&self.path).ok() != Some(self.version)
     }
 
     /// Whether this is the part that reads a row group.
@@ -61,9 +89,14 @@ impl Part {
     }
 }
 
-fn partitions(path: &Path) -> Vec<(String, Option<String>)> {
+fn partitions(file: &Path) -> Vec<(String, Value)> {
+    file.parent().map(partitions_of_folder).unwrap_or_default()
+}
+
+pub(crate) fn partitions_of_folder(folder: &Path) -> Vec<(String, Value)> {
     let decode = |text| percent_decode_str(text).decode_utf8_lossy().into_owned();
-    let names = path.components().filter(|part| matches!(part, Component::Normal(_)));
-    let pairs = names.rev().skip(1).filter_map(|folder| folder.as_os_str().to_str()?.split_once('='));
-    pairs.map(|(key, value)| (decode(key), (value != HIVE_NULL).then(|| decode(value)))).collect()
+    let names = folder.components().filter(|part| matches!(part, Component::Normal(_)));
+    let pairs = names.rev().filter_map(|folder| folder.as_os_str().to_str()?.split_once('='));
+    let value = |text| if text == HIVE_NULL { Value::Null } else { Value::Text(decode(text)) };
+    pairs.map(|(key, text)| (decode(key), value(text))).collect()
 }

@@ -1,19 +1,86 @@
-//! Finds the table that files belong to. Only its log says which of them are current, and no log is read.
+//! Finds the table that a folder or a file belongs to. Only its log says which of its files are current.
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
+use bineval_model::TableFormat;
+use bineval_model::location::{is_web_scheme, split_url};
+use bineval_tables::{TableLocation, iceberg_metadata_number};
+
 use super::Part;
 use crate::error::Fault;
 
-/// The folder that marks a table's root, and the table's format.
-const LOG_FOLDERS: [(&str, &str); 3] =
-    [("_delta_log", "Delta"), (".hoodie", "Hudi"), ("_spark_metadata", "Spark streaming")];
+/// A kind of table, and the folder that marks its root.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Log {
+    pub(crate) name: &'static str,
+    /// `None` if bineval cannot read it.
+    pub(crate) format: Option<TableFormat>,
+    pub(super) folder: &'static str,
+    /// A folder with a common name must also hold a file whose name passes this.
+    pub(super) needs_a_file: Option<fn(&str) -> bool>,
+}
 
+const ICEBERG: Log = Log {
+    name: "Iceberg",
+    format: Some(TableFormat::Iceberg),
+    folder: "metadata",
+    needs_a_file: Some(|name| iceberg_metadata_number(name).is_some()),
+};
+
+/// Of several in one folder, the first is the table's own, and the others are kept for other readers.
+pub(crate) const LOGS: [Log; 4] = [
+    Log { name: "Delta", format: Some(TableFormat::Delta), folder: "_delta_log", needs_a_file: None },
+    Log { name: "Hudi", format: None, folder: ".hoodie", needs_a_file: None },
+    Log {
+        name: "Spark streaming",
+        format: Some(TableFormat::SparkStreaming),
+        folder: "_spark_metadata",
+        needs_a_file: None,
+    },
+    ICEBERG,
+];
+
+impl Log {
+    /// That of the table whose root is this folder on disk.
+    pub(super) fn at(root: &Path) -> Option<Self> {
+        LOGS.into_iter().find(|log| log.is_in(&root.join(log.folder)))
+    }
+
+    pub(super) fn table_at(self, root: &Path) -> Option<TableLocation> {
+        Some(TableLocation { format: self.format?, root: root.to_owned(), metadata_file: None })
+    }
+
+    fn is_in(self, folder: &Path) -> bool {
+        let Some(is_its_file) = self.needs_a_file else { return folder.is_dir() };
+        folder.read_dir().is_ok_and(|entries| {
+            entries.flatten().any(|entry| is_its_file(&entry.file_name().to_string_lossy()))
+        })
+    }
+}
+
+/// Set if `input` names one of Iceberg's metadata files.
+pub(super) fn of_metadata_file(input: &Path) -> Option<TableLocation> {
+    let name = input.file_name()?.to_str()?;
+    let is_on_the_web = split_url(input).is_some_and(|(scheme, _)| is_web_scheme(scheme));
+    if !name.trim_end_matches(".gz").ends_with(".metadata.json") || is_on_the_web {
+        return None;
+    }
+    // A bare name does not show which folder it is in.
+    let has_two_folders =
+        input.parent().is_some_and(|folder| folder.ends_with(ICEBERG.folder) && folder != ICEBERG.folder);
+    let file =
+        if has_two_folders { input.to_owned() } else { input.canonicalize().unwrap_or(input.to_owned()) };
+    let folder = file.parent()?;
+    let root = folder.parent().filter(|_| folder.ends_with(ICEBERG.folder)).unwrap_or(folder);
+    Some(TableLocation { metadata_file: Some(file.clone()), ..ICEBERG.table_at(root)? })
+}
+
+/// Refuses files of a table that were reached in some way past its log, such as a link.
 #[derive(Default)]
-pub(super) struct TableFinder {
-    /// For each folder that was looked at, the format of the table whose root it is.
-    formats: HashMap<PathBuf, Option<&'static str>>,
+pub(crate) struct TableFinder {
+    /// For each folder that was looked at, the log of the table whose root it is.
+    logs: HashMap<PathBuf, Option<Log>>,
     /// The first file of each table that was named on its own.
     named_files: HashMap<PathBuf, PathBuf>,
 }
@@ -22,47 +89,33 @@ impl TableFinder {
     /// `parts` are the files that `input` stands for.
     ///
     /// One file of a table may be named. Several are what a shell makes of a glob.
-    pub(super) fn check(&mut self, input: &Path, parts: &[Part]) -> Result<(), Fault> {
+    pub(crate) fn check(&mut self, input: &Path, parts: &[Part]) -> Result<(), Fault> {
         let is_named_file = matches!(parts, [only] if only.path == input);
-        let folder = input.canonicalize().ok().filter(|_| !is_named_file);
-        let files = parts.iter().filter(|part| part.version.is_some());
+        let files = parts.iter().filter(|part| part.version.is_some() && part.object.is_none());
         // A data file may be a link into a store, so the folder that holds the link counts too.
         let holders: BTreeSet<_> = files.clone().filter_map(|part| part.path.parent()).collect();
         let holders =
             holders.into_iter().filter_map(|holder| Path::new(".").join(holder).canonicalize().ok());
         let locations = files.filter_map(|part| part.location.parent().map(Path::to_owned));
-        for path in folder.into_iter().chain(holders).chain(locations) {
-            let Some((root, format)) = self.table_around(&path) else { continue };
+        for path in holders.chain(locations) {
+            let Some((root, log)) = self.table_around(&path) else { continue };
             if !is_named_file || *self.named_files.entry(root.clone()).or_insert(input.to_owned()) != input {
-                return Err(Fault::InTable { format, root });
+                return Err(Fault::InTable { log, root });
             }
         }
         Ok(())
     }
 
-    fn table_around(&mut self, folder: &Path) -> Option<(PathBuf, &'static str)> {
+    fn table_around(&mut self, folder: &Path) -> Option<(PathBuf, Log)> {
         folder.ancestors().find_map(|root| {
-            if !self.formats.contains_key(root) {
-                self.formats.insert(root.to_owned(), format_of_table_at(root));
+            if !self.logs.contains_key(root) {
+                self.logs.insert(root.to_owned(), Log::at(root));
             }
-            self.formats[root].map(|format| (root.to_owned(), format))
+            self.logs[root].map(|log| (root.to_owned(), log))
         })
     }
 }
 
-fn format_of_table_at(root: &Path) -> Option<&'static str> {
-    let marked = LOG_FOLDERS.into_iter().find(|(log, _)| root.join(log).is_dir()).map(|(_, format)| format);
-    marked.or_else(|| is_iceberg_log(&root.join("metadata")).then_some("Iceberg"))
-}
-
-/// `metadata` is a common name, so the folder must hold a file such as `v3.metadata.json` or `00003-ID.metadata.json`.
 pub(super) fn is_iceberg_log(folder: &Path) -> bool {
-    let is_snapshot_list = |name: &str| {
-        let is_numbered = name.trim_start_matches('v').starts_with(|first: char| first.is_ascii_digit());
-        is_numbered && name.trim_end_matches(".gz").ends_with(".metadata.json")
-    };
-    folder.ends_with("metadata")
-        && folder.read_dir().is_ok_and(|entries| {
-            entries.flatten().any(|entry| is_snapshot_list(&entry.file_name().to_string_lossy()))
-        })
+    folder.ends_with(ICEBERG.folder) && ICEBERG.is_in(folder)
 }

@@ -9,24 +9,46 @@ use std::path::{self, Path, PathBuf};
 use glob::Pattern;
 use walkdir::{DirEntry, WalkDir};
 
-use super::table_logs::is_iceberg_log;
+use super::Found;
+use super::glob::{Glob, WILDCARDS, pattern};
+use super::table_logs::{Log, is_iceberg_log};
 use crate::error::{Error, Fault};
 
-const WILDCARDS: [char; 3] = ['*', '?', '['];
-
-pub(super) fn expand(input: &Path) -> Result<Vec<PathBuf>, Error> {
-    let pattern = input.to_str().filter(|text| text.contains(WILDCARDS) && !input.exists());
-    let Some(pattern) = pattern else { return files_under(input) };
-    let mut matches = vec![PathBuf::new()];
-    for component in input.components() {
-        let name = component.as_os_str().to_string_lossy();
-        let next = matches.iter().map(|folder| matches_in(folder, &name));
+/// With `tables`, it adds to that the tables that it reaches, and leaves out their files.
+pub(super) fn expand(input: &Path, mut tables: Option<&mut Found>) -> Result<Vec<PathBuf>, Error> {
+    let text = input.to_str().filter(|text| text.contains(WILDCARDS) && !input.exists());
+    let is_fixed = |folder: &&Path| text.is_none() || !folder.to_string_lossy().contains(WILDCARDS);
+    let fixed = input.ancestors().find(is_fixed).unwrap_or(input);
+    let names = input.strip_prefix(fixed).into_iter().flatten();
+    let mut rest = Vec::from_iter(names.map(|name| name.to_string_lossy().into_owned()));
+    let components = rest.len();
+    let wants_folders = text.is_some_and(|text| text.ends_with(path::is_separator));
+    rest.extend(wants_folders.then(|| "*".to_owned()));
+    if let Some(found) = tables.as_deref_mut().filter(|_| !input.as_os_str().is_empty() && input != "-")
+        && add_table_around(or_current(fixed), &rest, found)?
+    {
+        return Ok(Vec::new());
+    }
+    let mut is_table = |folder: &Path, glob: &Glob| {
+        let Some(found) = &mut tables else { return false };
+        let table = Log::at(folder).and_then(|log| log.table_at(folder));
+        table.map(|table| found.add_table(table, glob.clone())).is_some()
+    };
+    let everything = Glob::new(&rest[rest.len()..])?;
+    if text.is_none() {
+        return files_under(input, |folder| is_table(folder, &everything));
+    }
+    let mut matches = vec![fixed.to_owned()];
+    for (place, component) in rest[..components].iter().enumerate() {
+        let glob = Glob::new(&rest[place..])?;
+        matches.retain(|folder| !is_table(or_current(folder), &glob));
+        let next =
+            matches.iter().map(|folder| matches_in(folder, component, |folder| is_table(folder, &glob)));
         matches = next.collect::<Result<Vec<_>, _>>()?.concat();
     }
-    let wants_folders = pattern.ends_with(path::is_separator);
     let mut files = Vec::new();
     for path in matches.iter().map(|path| or_current(path)).filter(|path| !wants_folders || path.is_dir()) {
-        files.extend(files_under(path)?);
+        files.extend(files_under(path, |folder| is_table(folder, &everything))?);
     }
     // `**` matches a folder and what is in it.
     let without_dot = |path: PathBuf| path.strip_prefix(".").map(Path::to_owned).unwrap_or(path);
@@ -36,21 +58,44 @@ pub(super) fn expand(input: &Path) -> Result<Vec<PathBuf>, Error> {
     Ok(files)
 }
 
+/// Whether `folder` is a table's root or inside one. `rest` is the glob that follows it.
+fn add_table_around(folder: &Path, rest: &[String], found: &mut Found) -> Result<bool, Fault> {
+    let Some(location) = folder.canonicalize().ok().filter(|location| location.is_dir()) else {
+        return Ok(false);
+    };
+    let Some((root, log)) = location.ancestors().find_map(|root| Some((root, Log::at(root)?))) else {
+        return Ok(false);
+    };
+    let inside = location.strip_prefix(root).unwrap_or(&location);
+    // Messages then name its files as the user would.
+    let as_reached =
+        folder.ancestors().map(or_current).find(|own| own.canonicalize().is_ok_and(|own| own == root));
+    let table = log
+        .table_at(as_reached.unwrap_or(root))
+        .ok_or_else(|| Fault::InTable { log, root: root.to_owned() })?;
+    let names = inside.iter().map(|name| Pattern::escape(&name.to_string_lossy()));
+    found.add_table(table, Glob::new(&Vec::from_iter(names.chain(rest.iter().cloned())))?);
+    Ok(true)
+}
+
 /// What one component of a glob matches in `folder`.
-fn matches_in(folder: &Path, component: &str) -> Result<Vec<PathBuf>, Error> {
+fn matches_in(
+    folder: &Path,
+    component: &str,
+    is_table: impl FnMut(&Path) -> bool,
+) -> Result<Vec<PathBuf>, Error> {
     if !component.contains(WILDCARDS) {
         let path = folder.join(component);
         return Ok(if path.symlink_metadata().is_ok() { vec![path] } else { Vec::new() });
     }
-    let pattern = Pattern::new(component)
-        .map_err(|error| Fault::Usage(format!("this is not a valid glob: {error}")))?;
+    let pattern = pattern(component)?;
     let folder = or_current(folder);
     if !folder.is_dir() {
         return Ok(Vec::new());
     }
     let mut matches = Vec::new();
     if component == "**" {
-        for entry in visible_entries(folder) {
+        for entry in visible_entries(folder, is_table) {
             match entry {
                 Ok(entry) if entry.file_type().is_dir() => matches.push(entry.into_path()),
                 // A broken link is no folder. It is an error only if the rest of the pattern matches it.
@@ -74,12 +119,12 @@ fn matches_in(folder: &Path, component: &str) -> Result<Vec<PathBuf>, Error> {
     Ok(matches)
 }
 
-fn files_under(path: &Path) -> Result<Vec<PathBuf>, Error> {
+fn files_under(path: &Path, is_table: impl FnMut(&Path) -> bool) -> Result<Vec<PathBuf>, Error> {
     if path.as_os_str() == "-" || !path.is_dir() {
         return Ok(vec![path.to_owned()]);
     }
     let mut files = Vec::new();
-    for entry in visible_entries(path) {
+    for entry in visible_entries(path, is_table) {
         let entry = entry.map_err(io::Error::from)?;
         if !entry.file_type().is_dir() {
             files.push(entry.into_path());
@@ -88,10 +133,16 @@ fn files_under(path: &Path) -> Result<Vec<PathBuf>, Error> {
     Ok(files)
 }
 
-/// The folder and all that is in it. Links are followed, and a loop of them is an error.
-fn visible_entries(folder: &Path) -> impl Iterator<Item = walkdir::Result<DirEntry>> {
-    let is_visible =
-        |entry: &DirEntry| entry.depth() == 0 || !is_passed_over(entry.path(), entry.file_type().is_dir());
+/// The folder and all that is in it, but for tables. Links are followed, and a loop of them is an error.
+fn visible_entries(
+    folder: &Path,
+    mut is_table: impl FnMut(&Path) -> bool,
+) -> impl Iterator<Item = walkdir::Result<DirEntry>> {
+    let is_visible = move |entry: &DirEntry| {
+        let is_folder = entry.file_type().is_dir();
+        (entry.depth() == 0 || !is_passed_over(entry.path(), is_folder))
+            && !(is_folder && is_table(entry.path()))
+    };
     let entries =
         WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_visible);
     // A link is followed before its name is looked at.
@@ -120,6 +171,6 @@ pub(crate) fn is_hidden(name: &OsStr, is_folder: bool) -> bool {
     bytes.starts_with(b".") || (bytes.starts_with(b"_") && !is_partition) || is_unfinished_upload(name)
 }
 
-pub(super) fn is_unfinished_upload(name: &OsStr) -> bool {
+pub(crate) fn is_unfinished_upload(name: &OsStr) -> bool {
     name.as_encoded_bytes().ends_with(b"._COPYING_")
 }

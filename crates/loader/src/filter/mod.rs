@@ -3,6 +3,7 @@
 mod compare;
 mod literal;
 mod parse;
+mod prune;
 
 use std::cmp::Ordering;
 use std::ops::Range;
@@ -13,6 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use self::compare::{Operand, Purpose};
 use self::literal::Literal;
+pub(crate) use self::prune::Pruner;
 use crate::error::{Fault, quoted};
 use crate::values::{Cell, Column, DecimalMarks};
 

@@ -194,6 +194,7 @@ fn read_batch(
         return Err(corrupt("a batch and its columns differ in length"));
     }
     output.take(Decoded {
+        is_deleted: &[],
         rows: decoded.height(),
         field: &|index, element| {
             Column::of_arrow(decoded.arrays()[index].as_ref(), &layout.names[index], element)

@@ -31,6 +31,13 @@ pub(crate) struct Chunk<'a> {
     pages: Vec<Page>,
 }
 
+pub(super) fn byte_range(chunk: &ColumnChunkMetadata) -> Range<u64> {
+    // Some writers say that there is a dictionary at offset 0 when there is none.
+    let start =
+        chunk.dictionary_page_offset().filter(|&offset| offset > 0).unwrap_or(chunk.data_page_offset());
+    start.cast_unsigned()..start.saturating_add(chunk.compressed_size()).cast_unsigned()
+}
+
 /// Where a task that starts at `start` should end, to have about `rows` rows.
 pub(super) fn task_end<'a>(
     chunks: impl Iterator<Item = &'a Chunk<'a>> + Clone,
@@ -60,12 +67,7 @@ impl<'a> Chunk<'a> {
         is_whole: bool,
     ) -> Result<Self, Error> {
         let mut chunk = Self { metadata, dictionary: None, pages: Vec::new() };
-        // Some writers say that there is a dictionary at offset 0 when there is none.
-        let start = metadata
-            .dictionary_page_offset()
-            .filter(|&offset| offset > 0)
-            .unwrap_or(metadata.data_page_offset());
-        let mut position = start.cast_unsigned();
+        let mut position = byte_range(metadata).start;
         let mut values = 0;
         while (values as i64) < metadata.num_values() {
             let (kind, page) = Page::read(source, metadata, position)?;

@@ -96,7 +96,7 @@ fn decode_both_ways(
     let mut stored = tempfile::tempfile().unwrap();
     stored.write_all(file).unwrap();
     let source = ByteSource::new(stored).unwrap();
-    let footer = read_footer(&source).ok()?;
+    let footer = read_footer(&source, false).ok()?;
     let field = schema::field(&footer.schema().fields()[0]).ok()?;
     let metadata = footer.row_groups[0].columns_under_root_iter("x")?.next()?;
     let chunk = Chunk::index(&source, metadata, ROWS, false).ok()?;

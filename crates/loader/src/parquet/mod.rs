@@ -6,26 +6,34 @@ mod flat;
 #[cfg(test)]
 mod flat_tests;
 mod footer;
+mod layout;
 mod page;
 mod schema;
+mod statistics;
 mod thrift;
 pub(crate) mod write;
 
+use std::cell::RefCell;
+use std::io;
 use std::ops::Range;
 use std::sync::Arc;
 
+use bineval_tables::TableColumn;
 use polars_arrow::array::{Array, StructArray};
 use polars_arrow::datatypes::{ArrowDataType, Field};
 use polars_parquet::read::{FileMetadata, RowGroupMetadata};
 
 use self::chunk::{Chunk, task_end};
-pub(crate) use self::footer::read_footer;
+pub(crate) use self::footer::{footer_start, read_footer};
+use self::layout::{Layout, StoredField};
+use crate::ReadOptions;
 use crate::decode::{Decoded, Decoder, Output, Positioned, Projection};
 use crate::error::{Error, Fault, Place};
 use crate::guard::guarded;
 use crate::names::Binding;
 use crate::source::ByteSource;
 use crate::spares::Spares;
+use crate::tables::{InTable, Table};
 use crate::values::Column;
 
 const FORMAT: &str = "Parquet";
@@ -38,11 +46,13 @@ fn corrupt(reason: impl std::fmt::Display) -> Error {
     Fault::corrupt(FORMAT, reason).into()
 }
 
+/// Gives the bytes of a row group, by its place among those that are read.
+pub(crate) type GroupBytes<'a> = dyn Fn(usize) -> io::Result<ByteSource> + Sync + 'a;
+
 pub(crate) struct ParquetFile<'a> {
-    source: &'a ByteSource,
-    binding: Binding,
-    /// The fields that the binding reads, in its order.
-    fields: Vec<Field>,
+    bytes_of: &'a GroupBytes<'a>,
+    layout: Layout,
+    table: Option<(&'a Table, &'a InTable)>,
     bytes_per_row: f64,
     /// Fewer than [`TASK_ROWS`] where there are many columns and little memory.
     most_task_rows: usize,
@@ -51,96 +61,140 @@ pub(crate) struct ParquetFile<'a> {
 
 pub(crate) enum Task<'a> {
     /// Its pages are yet to be found.
-    Group { group: &'a RowGroupMetadata, first_row: u64 },
-    /// Some rows of a group. For each field there is a chunk for each of its leaves.
-    Rows { chunks: Arc<[Vec<Chunk<'a>>]>, rows: Range<usize>, first_row: u64 },
+    Group {
+        place: usize,
+        group: &'a RowGroupMetadata,
+        first_row: u64,
+    },
+    Rows {
+        group: Arc<IndexedGroup<'a>>,
+        rows: Range<usize>,
+    },
+}
+
+pub(crate) struct IndexedGroup<'a> {
+    source: ByteSource,
+    /// For each field there is a chunk for each of its leaves.
+    chunks: Vec<Vec<Chunk<'a>>>,
+    first_row: u64,
 }
 
 pub(crate) fn open<'a>(
     projection: Projection<'a>,
-    source: &'a ByteSource,
+    bytes_of: &'a GroupBytes<'a>,
     footer: &'a FileMetadata,
 ) -> Result<(ParquetFile<'a>, impl Iterator<Item = Positioned<Task<'a>>> + Send), Error> {
-    let columns = footer.schema().fields();
-    let names: Vec<_> = columns.iter().map(|column| column.name().to_owned()).collect();
-    let binding = projection.bind(&names)?;
-    let field = |&index: &usize| {
-        schema::field(&columns[index]).map_err(|fault| Error::from(fault).in_column(&names[index]))
-    };
-    let fields: Vec<_> = binding.fields.iter().map(field).collect::<Result<_, _>>()?;
+    let layout = Layout::new(projection, footer)?;
+    let groups = layout.groups(projection, footer).into_iter().enumerate();
+    let tasks =
+        groups.map(|(place, (group, first_row))| (first_row, Ok(Task::Group { place, group, first_row })));
     let file = ParquetFile {
-        source,
-        binding,
+        table: projection.table.zip(projection.part.in_table.as_ref()),
         bytes_per_row: projection.part.size().unwrap_or(0) as f64 / footer.num_rows as f64,
-        most_task_rows: (projection.options.values_per_task / fields.len().max(1)).clamp(1, TASK_ROWS),
-        fields,
-        buffers: Spares::default(),
+        ..ParquetFile::new(layout, bytes_of, projection.options)
     };
-    let mut tasks = Vec::new();
-    let mut first_row = 0;
-    for (index, group) in footer.row_groups.iter().enumerate() {
-        if projection.part.covers(index, footer.row_groups.len()) {
-            tasks.push((first_row, Ok(Task::Group { group, first_row })));
+    Ok((file, tasks))
+}
+
+/// For each row group that [`open`] will read, the ranges of its bytes that are needed.
+pub(crate) fn needed_ranges(
+    projection: Projection,
+    footer: &FileMetadata,
+) -> Result<Vec<Vec<Range<u64>>>, Error> {
+    let layout = Layout::new(projection, footer)?;
+    Ok(layout.groups(projection, footer).into_iter().map(|(group, _)| layout.byte_ranges(group)).collect())
+}
+
+/// Gives `take` some columns of a table's file, with their number of rows, a batch at a time on this thread.
+pub(crate) fn read_columns(
+    source: &ByteSource,
+    columns: &[TableColumn],
+    options: &ReadOptions,
+    take: impl FnMut(&[Column], usize) -> Result<(), Fault>,
+) -> Result<(), Error> {
+    struct Taker<F>(RefCell<F>, usize);
+    impl<F: FnMut(&[Column], usize) -> Result<(), Fault>> Output for Taker<F> {
+        fn take<'a>(&'a self, decoded: Decoded<'a>) -> Result<(), Error> {
+            let columns =
+                (0..self.1).map(|index| (decoded.field)(index, None)).collect::<Result<Vec<_>, _>>()?;
+            Ok(self.0.borrow_mut()(&columns, decoded.rows)?)
         }
-        first_row += group.num_rows() as u64;
     }
-    Ok((file, tasks.into_iter()))
+    let (footer, bytes_of) = (read_footer(source, false)?, |_| Ok(source.clone()));
+    let file = ParquetFile::new(Layout::of_columns(columns, &footer)?, &bytes_of, options);
+    let output = Taker(RefCell::new(take), columns.len());
+    for group in footer.row_groups.iter().filter(|group| group.num_rows() > 0) {
+        for (_, task) in file.split_group(0, group, 0)? {
+            options.cancellation.check()?;
+            file.decode(task?, &output)?;
+        }
+    }
+    Ok(())
 }
 
 impl<'a> Decoder for ParquetFile<'a> {
     type Task = Task<'a>;
 
     fn binding(&self) -> &Binding {
-        &self.binding
+        &self.layout.binding
     }
 
     fn decode(&self, task: Task<'a>, output: &dyn Output) -> Result<Vec<Positioned<Task<'a>>>, Error> {
         match task {
-            Task::Group { group, first_row } => self.split_group(group, first_row),
-            Task::Rows { chunks, rows, first_row } => self
+            Task::Group { place, group, first_row } => self.split_group(place, group, first_row),
+            Task::Rows { group, rows } => self
                 .buffers
-                .with(|buffers| self.read_rows(&chunks, rows, first_row, buffers, output))
+                .with(|buffers| self.read_rows(&group, rows, buffers, output))
                 .map(|()| Vec::new()),
         }
     }
 }
 
 impl<'a> ParquetFile<'a> {
+    fn new(layout: Layout, bytes_of: &'a GroupBytes<'a>, options: &ReadOptions) -> Self {
+        let most_task_rows = (options.values_per_task / layout.stored.len().max(1)).clamp(1, TASK_ROWS);
+        Self { bytes_of, layout, table: None, bytes_per_row: 0.0, most_task_rows, buffers: Spares::default() }
+    }
+
     fn split_group(
         &self,
+        place: usize,
         group: &'a RowGroupMetadata,
         first_row: u64,
     ) -> Result<Vec<Positioned<Task<'a>>>, Error> {
-        let rows = group.num_rows();
-        if rows == 0 {
-            return Ok(Vec::new());
-        }
-        let task_rows = self.task_rows(group);
+        let (rows, task_rows) = (group.num_rows(), self.task_rows(group));
+        let source = (self.bytes_of)(place)?;
         let leaves = |field: &Field| {
             let leaves = group
                 .columns_under_root_iter(&field.name)
                 .ok_or_else(|| corrupt("a row group lacks this column"))?;
             leaves
-                .map(|leaf| Chunk::index(self.source, leaf, rows, task_rows >= rows))
+                .map(|leaf| Chunk::index(&source, leaf, rows, task_rows >= rows))
                 .collect::<Result<Vec<_>, _>>()
         };
-        let chunks =
-            self.fields.iter().map(|field| leaves(field).map_err(|error| error.in_column(&field.name)));
-        let chunks = chunks.collect::<Result<Arc<[Vec<Chunk>]>, _>>()?;
+        let chunks = self
+            .layout
+            .stored
+            .iter()
+            .map(|stored| leaves(&stored.field).map_err(|error| error.in_column(&stored.name)));
+        let group = Arc::new(IndexedGroup { chunks: chunks.collect::<Result<_, _>>()?, source, first_row });
         let mut tasks = Vec::new();
         let mut start = 0;
         while start < rows {
-            let end = task_end(chunks.iter().flatten(), start, task_rows).min(rows);
-            let task = Task::Rows { chunks: chunks.clone(), rows: start..end, first_row };
-            tasks.push((first_row + start as u64, Ok(task)));
+            let end = task_end(group.chunks.iter().flatten(), start, task_rows).min(rows);
+            tasks.push((first_row + start as u64, Ok(Task::Rows { group: group.clone(), rows: start..end })));
             start = end;
         }
         Ok(tasks)
     }
 
     fn task_rows(&self, group: &RowGroupMetadata) -> usize {
-        let leaves =
-            self.fields.iter().filter_map(|field| group.columns_under_root_iter(&field.name)).flatten();
+        let leaves = self
+            .layout
+            .stored
+            .iter()
+            .filter_map(|stored| group.columns_under_root_iter(&stored.field.name))
+            .flatten();
         let lists = leaves.filter(|leaf| leaf.descriptor().descriptor.max_rep_level > 0);
         let items =
             lists.map(|leaf| usize::try_from(leaf.num_values()).unwrap_or(0)).fold(0, usize::saturating_add);
@@ -154,47 +208,58 @@ impl<'a> ParquetFile<'a> {
 
     fn read_rows(
         &self,
-        chunks: &[Vec<Chunk>],
+        group: &IndexedGroup,
         rows: Range<usize>,
-        first_row: u64,
         buffers: &mut flat::Buffers,
         output: &dyn Output,
     ) -> Result<(), Error> {
-        let arrays = self.fields.iter().zip(chunks).map(|(field, leaves)| {
-            self.decode_field(field, leaves, &rows, buffers).map_err(|error| error.in_column(&field.name))
-        });
-        let arrays = arrays.collect::<Result<Vec<_>, _>>()?;
+        let decode = |(stored, leaves): (&StoredField, &Vec<Chunk>)| {
+            let array = Self::decode_field(&group.source, &stored.field, leaves, &rows, buffers);
+            array.map(|array| stored.widened(array)).map_err(|error| error.in_column(&stored.name))
+        };
+        let arrays =
+            self.layout.stored.iter().zip(&group.chunks).map(decode).collect::<Result<Vec<_>, _>>()?;
         buffers.keep(Vec::new());
+        let first_row = group.first_row + rows.start as u64;
         #[expect(clippy::cast_possible_truncation, reason = "progress is an estimate")]
         let file_bytes = (self.bytes_per_row * rows.len() as f64) as u64;
         output.take(Decoded {
             rows: rows.len(),
-            field: &|index, element| {
-                Column::of_arrow(arrays[index].as_ref(), &self.fields[index].name, element)
-            },
-            locate: &|row| Place::Row(first_row + (rows.start + row) as u64 + 1),
+            field: &|index, element| self.layout.column(&arrays, index, element),
+            is_deleted: &self.deleted_among(first_row..first_row + rows.len() as u64, &arrays)?,
+            locate: &|row| Place::Row(first_row + row as u64 + 1),
             file_bytes,
         })?;
         buffers.keep(arrays);
         Ok(())
     }
 
+    fn deleted_among(&self, rows: Range<u64>, arrays: &[Box<dyn Array>]) -> Result<Vec<bool>, Fault> {
+        let Some((table, file)) = self.table else { return Ok(Vec::new()) };
+        let mut is_deleted = file.deleted_among(rows);
+        for (&place, sources) in file.equality_deletes.iter().zip(&self.layout.keys) {
+            let keys = sources.clone().map(|source| self.layout.column(arrays, source, None));
+            table.equality_deletes[place].mark(file, &keys.collect::<Result<Vec<_>, _>>()?, &mut is_deleted);
+        }
+        Ok(is_deleted)
+    }
+
     fn decode_field(
-        &self,
+        source: &ByteSource,
         field: &Field,
         leaves: &[Chunk],
         rows: &Range<usize>,
         buffers: &mut flat::Buffers,
     ) -> Result<Box<dyn Array>, Error> {
         match (&field.dtype, leaves) {
-            (_, [leaf]) => leaf.decode(self.source, field, rows, buffers),
+            (_, [leaf]) => leaf.decode(source, field, rows, buffers),
             // The pages of a struct's leaves start at different rows, so each is decoded alone.
             (ArrowDataType::Struct(children), _) if children.len() == leaves.len() => {
                 let mut values = Vec::new();
                 let mut validity = None;
                 for (child, leaf) in children.iter().zip(leaves) {
                     let alone = Field { dtype: ArrowDataType::Struct(vec![child.clone()]), ..field.clone() };
-                    let array = leaf.decode(self.source, &alone, rows, buffers)?;
+                    let array = leaf.decode(source, &alone, rows, buffers)?;
                     validity = array.validity().cloned();
                     values.extend(
                         array.as_any().downcast_ref::<StructArray>().map(|array| array.values()[0].clone()),

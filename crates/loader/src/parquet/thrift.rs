@@ -3,7 +3,7 @@
 //! polars' parser allocates whatever a list claims, which can abort, and refuses a whole file for one
 //! logical type that it does not know, such as variant or geometry. The copy holds neither.
 
-use Shape::{Bool, Byte, Bytes, Integer, List, Struct, Union, Unused};
+use Shape::{Bool, Byte, Bytes, Integer, List, Statistics, Struct, Union, Unused};
 
 #[derive(Clone, Copy)]
 enum Shape {
@@ -15,6 +15,8 @@ enum Shape {
     List(&'static Shape),
     /// Its fields in the order of their numbers in parquet.thrift, from 1.
     Struct(&'static [Shape]),
+    /// Unused, unless they are asked for.
+    Statistics,
     /// Left out if its one field is unused.
     Union(&'static [Shape]),
 }
@@ -26,9 +28,12 @@ const WIDTH: Shape = Struct(&[Byte, Bool]);
 const LOGICAL_TYPE: Shape =
     Union(&[MARK, MARK, MARK, MARK, DECIMAL, MARK, TIME, TIME, Unused, WIDTH, MARK, MARK, MARK, MARK, MARK]);
 const SCHEMA_ELEMENT: Shape =
-    Struct(&[Integer, Integer, Integer, Bytes, Integer, Integer, Integer, Integer, Unused, LOGICAL_TYPE]);
-const COLUMN_METADATA: Shape =
-    Struct(&[Integer, Unused, Unused, Integer, Integer, Integer, Integer, Unused, Integer, Unused, Integer]);
+    Struct(&[Integer, Integer, Integer, Bytes, Integer, Integer, Integer, Integer, Integer, LOGICAL_TYPE]);
+/// Its first two fields are bounds too, but old writers put them in the wrong order.
+const BOUNDS: Shape = Struct(&[Unused, Unused, Unused, Unused, Bytes, Bytes]);
+const COLUMN_METADATA: Shape = Struct(&[
+    Integer, Unused, Unused, Integer, Integer, Integer, Integer, Unused, Integer, Unused, Integer, Statistics,
+]);
 const COLUMN_CHUNK: Shape = Struct(&[Unused, Integer, COLUMN_METADATA]);
 const ROW_GROUP: Shape = Struct(&[List(&COLUMN_CHUNK), Integer, Integer]);
 const FILE_METADATA: Shape = Struct(&[Integer, List(&SCHEMA_ELEMENT), Integer, List(&ROW_GROUP)]);
@@ -48,8 +53,8 @@ const STRUCT: u8 = 12;
 const MAX_DEPTH: usize = 16;
 
 /// `None` if the footer is malformed.
-pub(super) fn essentials(footer: &[u8]) -> Option<Vec<u8>> {
-    let mut copier = Copier { input: footer, output: Vec::new() };
+pub(super) fn essentials(footer: &[u8], keeps_statistics: bool) -> Option<Vec<u8>> {
+    let mut copier = Copier { input: footer, output: Vec::new(), keeps_statistics };
     copier.value(STRUCT, FILE_METADATA, 0)?;
     Some(copier.output)
 }
@@ -57,6 +62,7 @@ pub(super) fn essentials(footer: &[u8]) -> Option<Vec<u8>> {
 struct Copier<'a> {
     input: &'a [u8],
     output: Vec<u8>,
+    keeps_statistics: bool,
 }
 
 impl Copier<'_> {
@@ -97,7 +103,11 @@ impl Copier<'_> {
                 0 => u8::try_from(self.varint()? / 2).unwrap_or(u8::MAX),
                 step => number.saturating_add(step),
             };
-            let shape = shapes.get(usize::from(number).wrapping_sub(1)).copied().unwrap_or(Unused);
+            let shape = match shapes.get(usize::from(number).wrapping_sub(1)) {
+                Some(Statistics) if self.keeps_statistics => BOUNDS,
+                Some(Statistics) | None => Unused,
+                Some(&shape) => shape,
+            };
             // With fields left out, each needs its own number, not a step from the one before.
             self.output.truncate(start);
             self.output.extend([kind, number.wrapping_mul(2)]);

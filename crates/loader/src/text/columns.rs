@@ -41,6 +41,7 @@ impl<'a> TextColumns<'a> {
 
     pub(super) fn flush(&mut self) -> Result<(), Error> {
         self.output.take(Decoded {
+            is_deleted: &[],
             rows: self.starts.len(),
             field: &|index, element| Ok(Column::of_text(&self.columns[index], element)),
             locate: &|row| self.block.place(self.starts[row]),

@@ -3,9 +3,12 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use chrono::{NaiveDate, NaiveDateTime};
+use bineval_tables::Value;
+use chrono::{DateTime, NaiveDate, NaiveDateTime};
+use polars_arrow::datatypes::TimeUnit;
 use uuid::Uuid;
 
+use super::dates::{NANOS_PER_SECOND, ticks_per_second};
 use crate::error::quoted;
 
 #[derive(Clone, Debug)]
@@ -36,8 +39,32 @@ impl<'a> Cell<'a> {
         Self::Text(Cow::Borrowed(text))
     }
 
-    pub(crate) fn of_partition(value: &'a Option<String>) -> Self {
-        value.as_ref().map_or(Self::Null, |value| Self::text(value.as_bytes()))
+    /// The day of a time in seconds since 1970.
+    pub(crate) fn date(seconds: i64) -> Self {
+        DateTime::from_timestamp(seconds, 0)
+            .map_or(beyond_the_calendar(seconds), |time| Self::Date(time.date_naive()))
+    }
+
+    pub(crate) fn instant(ticks: i64, unit: TimeUnit) -> Self {
+        let per_second = ticks_per_second(unit);
+        let nanos =
+            u32::try_from(ticks.rem_euclid(per_second) * (NANOS_PER_SECOND / per_second)).unwrap_or_default();
+        DateTime::from_timestamp(ticks.div_euclid(per_second), nanos)
+            .map_or(beyond_the_calendar(ticks), |time| Self::Instant(time.naive_utc()))
+    }
+
+    /// A value that is unknown must have been refused.
+    pub(crate) fn of_partition(value: &'a Value) -> Self {
+        match *value {
+            Value::Null | Value::Unknown => Self::Null,
+            Value::Bool(value) => Self::Bool(value),
+            Value::Integer(value) => Self::Integer(value.into()),
+            Value::F32(value) => Self::F32(value),
+            Value::F64(value) => Self::F64(value),
+            Value::Date(days) => Self::date(i64::from(days) * 86_400),
+            Value::Timestamp(micros) => Self::instant(micros, TimeUnit::Microsecond),
+            Value::Text(ref text) => Self::text(text.as_bytes()),
+        }
     }
 
     /// Lower-case "none" and "na" are not here, since they are plausible names for a class.
@@ -83,4 +110,9 @@ impl fmt::Display for Cell<'_> {
             Self::Text(text) => formatter.write_str(&quoted(text)),
         }
     }
+}
+
+/// Databases write an open end as the largest value of its type, and as this word in text.
+fn beyond_the_calendar<'a>(ticks: i64) -> Cell<'a> {
+    Cell::text(if ticks < 0 { b"-infinity" } else { b"infinity" })
 }

@@ -15,6 +15,7 @@ mod rate_interval;
 mod reading;
 mod slice;
 mod stated;
+mod table;
 mod verdict;
 mod whole;
 
@@ -30,6 +31,7 @@ pub use interval::{Interval, ratio_interval, share_interval, symmetric_interval}
 pub use point::{ConfusionMatrix, Point};
 pub use rate_interval::{can_show_spread, cells, rate_influence};
 pub use slice::{Slice, slice};
+pub use table::{TableFormat, TableVersion};
 pub(crate) use verdict::Judge;
 pub use verdict::{Gated, PendingVerdicts, Verdict};
 pub use whole::{Report, Results, Run, RunFacts, judges_no_slice, question_of, without_results};

@@ -1,9 +1,12 @@
 //! The results of one run, with what they are of.
 
+use std::path::PathBuf;
+
 use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde::{Deserialize, Deserializer};
 
-use super::{Evaluation, Unworded, Worded};
+use super::{Evaluation, TableVersion, Unworded, Worded};
+use crate::location::shown;
 use crate::parameter::MIN_ROWS;
 use crate::request::Question;
 use crate::{Backend, Interface, Method, Request};
@@ -28,6 +31,8 @@ pub struct Report<T = Evaluation> {
     pub adapter: Option<String>,
     /// The number of files read.
     pub files: u64,
+    /// The version of each table that those are from, in the order of the inputs.
+    pub tables: Vec<TableVersion>,
     /// The number of rows evaluated.
     pub rows: u64,
     /// The number of rows left out for a missing value.
@@ -79,7 +84,7 @@ pub struct Results<T> {
 pub struct Run {
     /// The version of bineval.
     pub version: String,
-    /// As they were named. Rows in memory have none.
+    /// As they were named, but for the query and the password of a URL. Rows in memory have none.
     #[serde(serialize_with = "null_if_empty", deserialize_with = "empty_if_null")]
     pub inputs: Vec<String>,
     /// The column of labels.
@@ -126,7 +131,8 @@ fn empty_if_null<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Strin
 /// What a report says of its run, beside what the request does.
 #[derive(Default)]
 pub struct RunFacts {
-    pub inputs: Vec<String>,
+    pub inputs: Vec<PathBuf>,
+    pub tables: Vec<TableVersion>,
     /// The positive class of the rows, in states too, in its canonical spelling.
     pub positive: Option<String>,
     pub adapter: Option<String>,
@@ -154,12 +160,12 @@ impl RunFacts {
         }
         let run = Run {
             version: env!("CARGO_PKG_VERSION").to_owned(),
-            inputs: self.inputs,
+            inputs: self.inputs.iter().map(|path| shown(path)).collect(),
             label: columns.label.clone(),
             positive: self.positive.map(|canonical| columns.positive.clone().unwrap_or(canonical)),
             weight: columns.weight.clone(),
             filters: columns.filters.clone(),
-            against: columns.against.iter().map(|path| path.to_string_lossy().into_owned()).collect(),
+            against: columns.against.iter().map(|path| shown(path)).collect(),
             against_filters: against_filters.clone(),
             lower_is_positive: question.lower_is_positive.clone(),
             at: question.at.clone(),
@@ -171,6 +177,7 @@ impl RunFacts {
             method: request.resources.chosen_method(),
             adapter: self.adapter,
             files: self.files,
+            tables: self.tables,
             rows: self.rows,
             rows_dropped: self.rows_dropped,
             weighted: self.weighted,
@@ -193,6 +200,7 @@ pub fn without_results<T>(report: &Report<T>) -> Report<T> {
         run: report.run.clone(),
         adapter: report.adapter.clone(),
         cluster: report.cluster.clone(),
+        tables: report.tables.clone(),
         results: Vec::new(),
         past_top: Vec::new(),
         question: report.question.clone(),
@@ -219,6 +227,9 @@ impl<T: Serialize> Serialize for Report<T> {
             object.serialize_entry("adapter", adapter)?;
         }
         object.serialize_entry("files", &self.files)?;
+        if !self.tables.is_empty() {
+            object.serialize_entry("tables", &self.tables)?;
+        }
         object.serialize_entry("rows", &self.rows)?;
         object.serialize_entry("rows_dropped", &self.rows_dropped)?;
         object.serialize_entry("cells", if self.weighted { "weight" } else { "rows" })?;

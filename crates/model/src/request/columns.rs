@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Files, values};
+use super::{Files, StorageOptions, values};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -45,6 +45,10 @@ pub struct Columns {
     #[serde(deserialize_with = "values::separator")]
     pub separator: Option<u8>,
     pub ignore_table_log: bool,
+    /// A Delta version or an Iceberg snapshot id, in place of the current one.
+    #[serde(deserialize_with = "values::optional")]
+    pub table_version: Option<i64>,
+    pub storage_options: StorageOptions,
     #[serde(deserialize_with = "values::path")]
     pub save_state: Option<PathBuf>,
 }
@@ -170,8 +174,21 @@ impl Files {
         self
     }
 
+    /// Reads this version of a Delta table, or the snapshot with this id of an Iceberg table (feature `tables`).
+    pub fn table_version(mut self, version: i64) -> Self {
+        self.columns.table_version = Some(version);
+        self
+    }
+
+    /// Sets a credential, an endpoint or another setting of the stores that URLs name (feature `stores`).
+    /// It wins over the environment.
+    pub fn storage_option(mut self, key: &str, value: &str) -> Self {
+        self.columns.storage_options.0.push(format!("{key}={value}"));
+        self
+    }
+
     /// Whether the files of a Delta, Iceberg, Hudi or Spark streaming table are read as they lie,
-    /// with any that its log has replaced. Otherwise they are an error.
+    /// with any that its log has replaced.
     pub fn ignore_table_log(mut self, ignore: bool) -> Self {
         self.columns.ignore_table_log = ignore;
         self

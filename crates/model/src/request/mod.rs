@@ -8,6 +8,7 @@ mod goal;
 mod question;
 mod resources;
 mod slicing;
+mod storage_options;
 pub mod values;
 
 use std::fmt;
@@ -20,6 +21,7 @@ pub use self::columns::{Columns, Missing};
 pub use self::goal::Goal;
 pub use self::question::{EceBinning, GaucWeight, Question, WeightKind};
 pub use self::resources::{Backend, Method, Resources};
+pub use self::storage_options::StorageOptions;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Request {
@@ -116,6 +118,7 @@ impl Files {
 
 impl fmt::Debug for Files {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_struct("Files").field("inputs", &self.inputs.paths).finish_non_exhaustive()
+        let inputs = Vec::from_iter(self.inputs.paths.iter().map(|path| crate::location::shown(path)));
+        formatter.debug_struct("Files").field("inputs", &inputs).finish_non_exhaustive()
     }
 }

@@ -62,6 +62,12 @@ impl FromText for u64 {
     }
 }
 
+impl FromText for i64 {
+    fn from_text(text: &str) -> Result<Self, String> {
+        text.parse().map_err(|_| "expected a whole number".to_owned())
+    }
+}
+
 impl FromText for usize {
     fn from_text(text: &str) -> Result<Self, String> {
         parse_small_count(text)

@@ -6,7 +6,7 @@ from typing import Any, Self, Unpack
 from bineval import _keywords, _native, _options, _roles, _sources, _sweeps
 from bineval._accumulator_keywords import AccumulatorOptions, CurveQuestion, ReportQuestion, ThresholdQuestion
 from bineval._errors import UsageError
-from bineval._keywords import CurveKind, FilePath
+from bineval._keywords import CurveKind, FilePath, StorageOptions
 from bineval._report import ComparisonReport, Report
 from bineval._sweep_reports import CurveReport, ThresholdReport
 
@@ -49,11 +49,19 @@ class Accumulator:
         self._rows = _native.Accumulator(self._configure({"score": score, **options}), compares)
 
     @classmethod
-    def load(cls, path: FilePath, **options: Unpack[AccumulatorOptions]) -> Self:
+    def load(
+        cls,
+        path: FilePath,
+        *,
+        storage_options: StorageOptions | None = None,
+        **options: Unpack[AccumulatorOptions],
+    ) -> Self:
         """Reads a state, with all its scores and slices. What `options` leaves unsaid is taken from it."""
         _options.check(options, AccumulatorOptions)
         loaded = cls.__new__(cls)
-        loaded._rows = _native.Accumulator.load(loaded._configure(options), path)
+        loaded._configure(options)
+        request = _options.request(loaded._options | {"storage_options": storage_options})
+        loaded._rows = _native.Accumulator.load(request, path)
         return loaded
 
     @classmethod
@@ -169,12 +177,12 @@ class Accumulator:
         copied._options, copied._rows = dict(self._options), self._rows.copy()
         return copied
 
-    def save(self, path: FilePath) -> None:
+    def save(self, path: FilePath, *, storage_options: StorageOptions | None = None) -> None:
         """Writes a state file, the same as the command saves, whole or not at all.
 
         It has the counts of each score and slice, but no groups, clusters or pairs.
         """
-        self._rows.save(path)
+        self._rows.save(_options.request({"storage_options": storage_options}), path)
 
     def to_bytes(self) -> bytes:
         """A state, as `save` writes it. With groups, clusters or a baseline it is the rows, for this release alone."""

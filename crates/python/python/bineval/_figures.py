@@ -1,6 +1,6 @@
 """The parts of a report that are dictionaries, with the keys of the command's JSON. None is undefined."""
 
-from typing import Any, NotRequired, TypeAlias, TypedDict
+from typing import Any, Literal, NotRequired, TypeAlias, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
@@ -137,6 +137,13 @@ class Run(TypedDict):
     lower_is_positive: NotRequired[list[str]]
     at: NotRequired[list[str]]
     title: NotRequired[str]
+
+
+class TableVersion(TypedDict):
+    """A table that was read: a Delta version, an Iceberg snapshot id, or a stream's last batch."""
+
+    format: Literal["delta", "iceberg", "spark_streaming"]
+    version: int
 
 
 def with_infinities(figures: Any) -> Any:

@@ -4,9 +4,9 @@ import base64
 import json
 from typing import TYPE_CHECKING, Any, Literal
 
-from bineval import _tables
-from bineval._figures import Run
-from bineval._keywords import FilePath
+from bineval import _options, _tables
+from bineval._figures import Run, TableVersion
+from bineval._keywords import FilePath, StorageOptions
 from bineval._native import Answer
 
 if TYPE_CHECKING:
@@ -23,6 +23,7 @@ class Head:
         self.run: Run = fields["run"]
         self.backend: Literal["cpu", "gpu"] = fields["backend"]
         self.method: Literal["exact", "binned"] = fields["method"]
+        self.tables: list[TableVersion] = fields.get("tables", [])
         self.rows: int = fields["rows"]
         self.rows_dropped: int = fields["rows_dropped"]
         self.cells: Literal["rows", "weight"] = fields["cells"]
@@ -55,12 +56,12 @@ class Head:
         """The table of `to_arrow`, without the need for pyarrow."""
         return _tables.to_polars(self._answer.columns())
 
-    def save(self, path: FilePath) -> None:
+    def save(self, path: FilePath, *, storage_options: StorageOptions | None = None) -> None:
         """Writes the file that `output=path` would have, in the format of its ending, whole or not at all.
 
         It replaces only an earlier report, and never an input.
         """
-        self._answer.save(path)
+        self._answer.save(_options.request({"storage_options": storage_options}), path)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self._answer,)

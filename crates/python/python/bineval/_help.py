@@ -32,6 +32,8 @@ KEYWORDS = {
     "no_header": "Delimited text has no header, and its columns are named by position, from 1.",
     "separator": "The separator of delimited text, where the header cannot show it.",
     "ignore_table_log": "Reads a table's files as they lie, even those that its log replaced.",
+    "table_version": "Reads this version of a Delta table, or this snapshot id of an Iceberg table.",
+    "storage_options": "Credentials and settings for URLs, such as {'region': 'eu-west-1'}. They win over the environment.",
     "config": "A TOML file of the command's flags. Keywords win, but the gates of both apply.",
     # Metrics
     "threshold": (

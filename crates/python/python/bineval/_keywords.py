@@ -1,11 +1,12 @@
 """The keywords of each function, as typed dictionaries. What a function cannot do is absent from its own."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, TypeAlias, TypedDict
 
 FilePath: TypeAlias = str | os.PathLike[str]
 Slicings: TypeAlias = str | Sequence[str | Sequence[str]]
+StorageOptions: TypeAlias = Mapping[str, str | int | bool]
 CurveKind: TypeAlias = Literal["roc", "pr", "det", "gains", "calibration"]
 
 
@@ -88,6 +89,7 @@ class WholeRun(TypedDict, total=False):
     max_slices: int | None
     min_rows: int | None
     output: FilePath | Iterable[FilePath] | None
+    storage_options: StorageOptions | None
 
 
 class Saving(TypedDict, total=False):
@@ -105,6 +107,7 @@ class OfFiles(TypedDict, total=False):
     no_header: bool
     separator: str | None
     ignore_table_log: bool
+    table_version: int | None
 
 
 class Groups(TypedDict, total=False):

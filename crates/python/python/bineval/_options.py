@@ -46,6 +46,8 @@ def with_config(path: FilePath | None, keywords: Mapping[str, Any], hinted: Any)
     # The file may serve the command too, whose printing has no keyword.
     flags.pop("format", None)
     names = {name.replace("_", "-"): name for name in _keywords.names(hinted) | keywords.keys()}
+    if "storage-options" in names:
+        names["storage-option"] = names.pop("storage-options")
     for flag in flags.keys() - names.keys():
         raise UsageError(f"{path}: there is no flag {flag!r} here")
     of_file = {names[flag]: value for flag, value in flags.items()}
@@ -87,6 +89,8 @@ def _plain(name: str, value: Any) -> Any:
         if not isinstance(value, bool | np.bool_):
             raise TypeError(f"{name} must be True or False, not {value!r}")
         return bool(value)
+    if name == "storage_options" and isinstance(value, Mapping):
+        return [f"{key}={setting}" for key, setting in value.items() if setting is not None]
     if name == "lower_is_positive":
         # As text, False would be the name of a score, and an accumulator would take it for its own.
         value = listed(value)

@@ -12,6 +12,7 @@ from bineval._figures import (
     RateDeltas,
     Run,
     Slice,
+    TableVersion,
     Verdict,
 )
 from bineval._keywords import (
@@ -51,6 +52,7 @@ __all__ = [
     "Run",
     "Slice",
     "Slicings",
+    "TableVersion",
     "ThresholdFilesOptions",
     "ThresholdOptions",
     "ThresholdQuestion",

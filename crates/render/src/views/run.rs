@@ -57,7 +57,13 @@ pub(crate) fn facts<T>(report: &Report<T>) -> Vec<String> {
         true => format!("cells are sums of {}, not numbers of rows", weight(&report.run)),
         false => "cells count rows".to_owned(),
     };
-    let read = numbers::rows_from_files(report.rows, report.files);
+    let mut read = numbers::rows_from_files(report.rows, report.files);
+    if !report.tables.is_empty() {
+        read += &format!(
+            " ({})",
+            first_few(report.tables.iter().map(ToString::to_string), INPUTS_SHOWN).join(", ")
+        );
+    }
     let adapter = report.adapter.as_ref().map(|adapter| format!("counted on {adapter}"));
     let read = Vec::from_iter([Some(read), dropped(report), adapter, Some(cells)].into_iter().flatten());
     let question = question_of(report);

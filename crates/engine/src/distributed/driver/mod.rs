@@ -73,7 +73,8 @@ fn answer<T>(
     job.request.resources = Resources { threads: Some(1), ..Resources::default() };
     let setup = Setup::new(job, &RunContext::default())?;
     let columns = &request.columns;
-    let state_file = columns.save_state.as_deref().map(|path| StateFile::begin(path, paths)).transpose()?;
+    let state_file =
+        columns.save_state.as_deref().map(|path| StateFile::begin(path, paths, &request)).transpose()?;
 
     let (counted, mut summary) = start::count(cluster, &ask, &setup.job, paths)?;
     let provenance = summary.read.conclude(&ReadOptions::of(&request))?;
@@ -100,7 +101,8 @@ fn answer<T>(
         Err(Stop::Failed(error)) => return Err(error),
     };
     let facts = RunFacts {
-        inputs: paths.iter().map(|path| path.to_string_lossy().into_owned()).collect(),
+        inputs: paths.to_vec(),
+        tables: summary.read.tables,
         positive: provenance.classes.positive,
         adapter: None,
         files: summary.read.files,

@@ -5,19 +5,17 @@ mod lists;
 use std::ops::Range;
 use std::rc::Rc;
 
-use chrono::DateTime;
 use polars_arrow::array::{
     Array, BinaryArray, BinaryViewArray, BooleanArray, DictionaryArray, DictionaryKey, FixedSizeBinaryArray,
     PrimitiveArray, Utf8Array, Utf8ViewArray,
 };
-use polars_arrow::datatypes::{ArrowDataType as Type, IntegerType, TimeUnit};
+use polars_arrow::datatypes::{ArrowDataType as Type, IntegerType};
 use polars_arrow::types::{NativeType, i256};
 use polars_utils::float16::pf16;
 use uuid::Uuid;
 
 use self::lists::{list_elements, vector_elements, vector_part};
 use super::column::{Plain, Stamper, Stored};
-use super::dates::{NANOS_PER_SECOND, ticks_per_second};
 use super::{Cell, Column};
 use crate::error::Fault;
 
@@ -99,14 +97,16 @@ fn scalars<'a>(array: &'a dyn Array) -> Result<Column<'a>, Fault> {
             Ok(digits) => decimal(digits, scale),
             Err(_) => Cell::LongDecimal(format!("{}e-{scale}", digits.0).into()),
         }),
-        Type::Date32 => {
-            stored_as(array, Stored::Days, converted(array, |days: i32| date(i64::from(days) * 86_400))?)
-        }
-        Type::Date64 => converted(array, |milliseconds: i64| date(milliseconds.div_euclid(1000))),
+        Type::Date32 => stored_as(
+            array,
+            Stored::Days,
+            converted(array, |days: i32| Cell::date(i64::from(days) * 86_400))?,
+        ),
+        Type::Date64 => converted(array, |milliseconds: i64| Cell::date(milliseconds.div_euclid(1000))),
         &Type::Timestamp(unit, _) => stored_as(
             array,
             |ticks| Stored::Ticks(ticks, unit),
-            converted(array, move |ticks| instant(ticks, unit))?,
+            converted(array, move |ticks| Cell::instant(ticks, unit))?,
         ),
         Type::Utf8 => text!(Utf8Array<i32>),
         Type::LargeUtf8 => text!(Utf8Array<i64>),
@@ -205,24 +205,6 @@ fn decimal<'a>(digits: i128, scale: usize) -> Cell<'a> {
         _ if digits % 10 == 0 => decimal(digits / 10, scale - 1),
         _ => Cell::LongDecimal(format!("{digits}e-{scale}").into()),
     }
-}
-
-/// Databases write an open end as the largest value of its type, and as this word in text.
-fn beyond_the_calendar<'a>(ticks: i64) -> Cell<'a> {
-    Cell::text(if ticks < 0 { b"-infinity" } else { b"infinity" })
-}
-
-fn date<'a>(seconds: i64) -> Cell<'a> {
-    DateTime::from_timestamp(seconds, 0)
-        .map_or(beyond_the_calendar(seconds), |time| Cell::Date(time.date_naive()))
-}
-
-fn instant<'a>(ticks: i64, unit: TimeUnit) -> Cell<'a> {
-    let per_second = ticks_per_second(unit);
-    let nanos =
-        u32::try_from(ticks.rem_euclid(per_second) * (NANOS_PER_SECOND / per_second)).unwrap_or_default();
-    DateTime::from_timestamp(ticks.div_euclid(per_second), nanos)
-        .map_or(beyond_the_calendar(ticks), |time| Cell::Instant(time.naive_utc()))
 }
 
 fn dictionary<K: DictionaryKey>(array: &dyn Array) -> Result<Column<'_>, Fault> {

@@ -11,7 +11,7 @@ use serde::de::{DeserializeOwned, Error as _};
 use serde::{Deserialize, Deserializer};
 
 use super::whole::JSON_SCHEMA;
-use super::{Choice, Comparison, Curve, Evaluation, Report, Run, Slice};
+use super::{Choice, Comparison, Curve, Evaluation, Report, Run, Slice, TableVersion};
 use crate::request::Question;
 use crate::{Backend, Method};
 
@@ -33,6 +33,8 @@ struct ReportJson<J> {
     method: Method,
     adapter: Option<String>,
     files: u64,
+    #[serde(default)]
+    tables: Vec<TableVersion>,
     rows: u64,
     rows_dropped: u64,
     cells: CellsCount,
@@ -67,6 +69,7 @@ fn read<T: Readable>(json: ReportJson<T::Json>) -> Result<Report<T>, String> {
         method: json.method,
         adapter: json.adapter,
         files: json.files,
+        tables: json.tables,
         rows: json.rows,
         rows_dropped: json.rows_dropped,
         weighted: json.cells == CellsCount::Weight,

@@ -35,12 +35,7 @@ class Source:
     @staticmethod
     def of_files(spark: SparkSession, inputs: FilePath | Iterable[FilePath]) -> "Source":
         check_session(spark)
-        paths = _options.paths(inputs)
-        for url in (path for path in paths if "://" in path):
-            raise UsageError(
-                f"{url}: only paths can be read here; pass spark.read.load(...) as a DataFrame instead"
-            )
-        return Source(spark, None, paths)
+        return Source(spark, None, _options.paths(inputs))
 
 
 def check_session(spark: object) -> None:

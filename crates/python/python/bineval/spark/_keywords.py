@@ -52,6 +52,7 @@ class OfFiles(TypedDict, total=False):
     no_header: bool
     separator: str | None
     ignore_table_log: bool
+    table_version: int | None
 
 
 class CompareOptions(Common, Groups, Rates, Marks, Reviewing, total=False):

@@ -1,0 +1,102 @@
+//! The files that a read is of, with the tables that some of them are in.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use bineval_model::TableFormat;
+use bineval_model::parameter::TABLE_VERSION;
+use serde::{Deserialize, Serialize};
+
+use crate::discover::{Found, Part, TableFinder, check_distinct, discover, is_unfinished_upload};
+use crate::error::{Error, Fault};
+use crate::filter::Pruner;
+use crate::tables::{self, Table};
+use crate::{ReadOptions, Summary};
+
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Listing {
+    pub(crate) parts: Vec<Part>,
+    pub(crate) tables: Arc<[Table]>,
+}
+
+impl Listing {
+    pub(crate) fn of_one(part: Part) -> Self {
+        Self { parts: vec![part], ..Self::default() }
+    }
+
+    /// The files to read, and what can be said without opening them.
+    pub(crate) fn of_inputs(inputs: &[PathBuf], options: &ReadOptions) -> Result<(Self, Summary), Error> {
+        if inputs.iter().filter(|input| input.as_os_str() == "-").count() > 1 {
+            return Err(Fault::Usage(
+                "standard input can be read only once, but - is named twice".to_owned(),
+            )
+            .into());
+        }
+        let mut pruner = Pruner::new(&options.columns)?;
+        let mut finder = TableFinder::default();
+        let mut find = |input: &Path| {
+            // A shell's glob matches these too.
+            if inputs.len() > 1 && is_unfinished_upload(input.as_os_str()) {
+                return Err(Fault::UnfinishedUpload.into());
+            }
+            let found = discover(input, options, &mut pruner)?;
+            if !options.columns.ignore_table_log {
+                finder.check(input, &found.files)?;
+            }
+            Ok::<_, Error>(found)
+        };
+        let found = inputs.iter().map(|input| find(input).map_err(|error| error.in_file(input)));
+        let found = found.collect::<Result<Vec<_>, _>>()?;
+        check_table_version(&found, options)?;
+
+        let (mut parts, mut tables, mut summary) = (Vec::new(), Vec::new(), Summary::default());
+        for (input, found) in inputs.iter().zip(found) {
+            let mut stands_for_any = found.has_pruned_folders || !found.files.is_empty();
+            parts.extend(found.files.into_iter().filter(|part| !pruner.rules_out(&part.partitions)));
+            for reached in &found.tables {
+                if let Some((table, live)) = tables::list(reached, tables.len(), options, &mut pruner)? {
+                    stands_for_any = true;
+                    summary.tables.extend(table.version);
+                    tables.push(table);
+                    parts.extend(live);
+                }
+            }
+            if !stands_for_any {
+                let fault = if found.tables.is_empty() { Fault::NoFiles } else { Fault::NoLiveFiles };
+                return Err(Error::from(fault).in_file(input));
+            }
+            summary.warnings.extend(found.warnings);
+        }
+        parts.iter_mut().enumerate().for_each(|(number, part)| part.number = number);
+        if !options.allow_repeats {
+            check_distinct(&parts)?;
+        }
+        let summary = Summary { files: parts.len() as u64, findings: pruner.findings, ..summary };
+        Ok((Self { parts, tables: tables.into() }, summary))
+    }
+
+    pub(crate) fn table_of(&self, part: &Part) -> Option<&Table> {
+        self.tables.get(part.in_table.as_ref()?.table)
+    }
+
+    /// What the deletes of its tables take in memory.
+    pub(crate) fn delete_bytes(&self) -> usize {
+        let of_files =
+            self.parts.iter().filter_map(|part| Some(part.in_table.as_ref()?.deleted_rows.serialized_size()));
+        of_files.chain(self.tables.iter().map(Table::delete_bytes)).sum()
+    }
+}
+
+/// The same number in two tables means nothing.
+fn check_table_version(found: &[Found], options: &ReadOptions) -> Result<(), Fault> {
+    let tables = found.iter().flat_map(|found| &found.tables).map(|table| &table.location);
+    let mut roots =
+        tables.filter(|table| table.format != TableFormat::SparkStreaming).map(|table| &table.root);
+    let problem = match roots.next() {
+        _ if options.columns.table_version.is_none() => return Ok(()),
+        Some(first) if roots.all(|root| root == first) => return Ok(()),
+        Some(_) => "the inputs reach several",
+        None => "no input is read as one",
+    };
+    Err(Fault::Usage(format!("{TABLE_VERSION} is for one Delta or Iceberg table, and {problem}")))
+}

@@ -1,0 +1,132 @@
+//! The live files of a table as parts to read, each with what has been deleted from it.
+
+mod delete_files;
+mod deleted_rows;
+
+use std::io;
+use std::path::Path;
+
+use bineval_model::TableVersion;
+use bineval_model::location::is_url;
+use bineval_stores::{ObjectVersion, Stores, map_in_parallel};
+use bineval_tables::{LiveFile, TableColumn, Value};
+use roaring::RoaringTreemap;
+use serde::{Deserialize, Serialize};
+
+use self::deleted_rows::{EqualityDeletes, key_of};
+use crate::ReadOptions;
+use crate::discover::{LOGS, Part, ReachedTable, partitions_of_folder};
+use crate::error::{Error, Fault};
+use crate::filter::Pruner;
+
+/// What the files of one table share.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Table {
+    pub(crate) version: Option<TableVersion>,
+    /// `None` if its files are read like any others.
+    pub(crate) columns: Option<Vec<TableColumn>>,
+    pub(crate) equality_deletes: Vec<EqualityDeletes>,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct InTable {
+    /// Its place among the tables of the listing.
+    pub(crate) table: usize,
+    pub(crate) partition: Vec<(String, Value)>,
+    pub(crate) deleted_rows: RoaringTreemap,
+    /// The places of the table's equality deletes that may hold rows of this file.
+    pub(crate) equality_deletes: Vec<usize>,
+    /// Only a delete with a higher one applies.
+    pub(crate) sequence: i64,
+}
+
+impl Table {
+    pub(crate) fn delete_bytes(&self) -> usize {
+        self.equality_deletes.iter().map(EqualityDeletes::bytes).sum()
+    }
+}
+
+/// `None` if the input is a folder or a glob that has none of the table's live files. `number` is the table's place.
+pub(crate) fn list(
+    ReachedTable { location, globs }: &ReachedTable,
+    number: usize,
+    options: &ReadOptions,
+    pruner: &mut Pruner,
+) -> Result<Option<(Table, Vec<Part>)>, Error> {
+    let stores = options.stores();
+    let mut snapshot = location.read(options.columns.table_version, &stores).map_err(|cause| {
+        let log = LOGS.iter().find(|log| log.format == Some(location.format));
+        Error::from(Fault::TableLog { name: log.map_or("", |log| log.name), cause }).in_file(&location.root)
+    })?;
+    let files = &mut snapshot.files;
+    if !globs.iter().any(|glob| glob.is_matched()) {
+        let is_reached =
+            |path: &Path| globs.iter().any(|glob| glob.matches(path.iter().filter_map(|name| name.to_str())));
+        files.retain(|file| file.path.strip_prefix(&location.root).is_ok_and(is_reached));
+        if files.is_empty() {
+            return Ok(None);
+        }
+    }
+    // With a schema, the log has the values of partitions, and folders may be named anyhow.
+    let above_root = snapshot.columns.as_ref().map(|columns| {
+        let mut partitions = partitions_of_folder(&location.root);
+        partitions.retain(|(key, _)| columns.iter().all(|column| column.name != *key));
+        partitions
+    });
+    files.retain(|file| {
+        let of_folders = above_root.clone().or_else(|| file.path.parent().map(partitions_of_folder));
+        !pruner.rules_out(&[file.partition.clone(), of_folders.unwrap_or_default()].concat())
+    });
+    files.sort_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
+
+    let of_file = |file: &LiveFile| InTable {
+        table: number,
+        partition: file.partition.clone(),
+        sequence: file.sequence,
+        ..InTable::default()
+    };
+    let mut in_table = Vec::from_iter(files.iter().map(of_file));
+    add_deletion_vectors(files, &mut in_table)?;
+    let equality_deletes = delete_files::read(&snapshot.delete_files, files, &mut in_table, options)?;
+    let part = |(file, in_table): (&LiveFile, InTable)| {
+        let part = part_of(file, &stores).map_err(|error| error.in_file(&file.path))?;
+        Ok(Part {
+            partitions: above_root.clone().unwrap_or(part.partitions),
+            in_table: Some(in_table),
+            ..part
+        })
+    };
+    let parts = files.iter().zip(in_table).map(part).collect::<Result<_, Error>>()?;
+    Ok(Some((Table { version: snapshot.version, columns: snapshot.columns, equality_deletes }, parts)))
+}
+
+fn add_deletion_vectors(files: &[LiveFile], in_table: &mut [InTable]) -> Result<(), Error> {
+    let places = Vec::from_iter((0..files.len()).filter(|&place| files[place].deletion_vector.is_some()));
+    let fetch = |&place: &usize| {
+        let LiveFile { path, deletion_vector, .. } = &files[place];
+        let explain = |cause: io::Error| {
+            io::Error::new(cause.kind(), format!("its deletion vector cannot be read: {cause}"))
+        };
+        deletion_vector
+            .as_ref()
+            .map(|fetch| fetch())
+            .transpose()
+            .map_err(|cause| Error::from(explain(cause)).in_file(path))
+    };
+    for (&place, rows) in places.iter().zip(map_in_parallel(&places, fetch)?) {
+        in_table[place].deleted_rows = rows.unwrap_or_default();
+    }
+    Ok(())
+}
+
+fn part_of(LiveFile { path, size, .. }: &LiveFile, stores: &Stores) -> Result<Part, Error> {
+    if is_url(path) {
+        return Ok(Part::in_store(
+            path,
+            &stores.object(path)?,
+            ObjectVersion { size: *size, ..ObjectVersion::default() },
+        ));
+    }
+    let part = Part::new(path.clone())?;
+    if part.size() == Some(*size) { Ok(part) } else { Err(Fault::NotAsLogged.into()) }
+}

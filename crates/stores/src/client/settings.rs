@@ -1,0 +1,112 @@
+//! A store's settings: the cloud's usual variables, and after them the storage options, which win.
+
+use std::io;
+use std::str::FromStr;
+
+use bineval_model::parameter::STORAGE_OPTION;
+use bineval_model::request::StorageOptions;
+use object_store::RetryConfig;
+use object_store::aws::AmazonS3ConfigKey;
+use object_store::azure::AzureConfigKey;
+use object_store::gcp::GoogleConfigKey;
+
+use super::aws;
+use crate::address::Service;
+use crate::refusal;
+
+const MAX_RETRIES: &str = "max_retries";
+/// A key with one of these in it has a secret for its value.
+const SECRET_WORDS: [&str; 4] = ["key", "secret", "token", "proxy_url"];
+/// Variables that the clouds' own tools read and object_store does not, with its key for each.
+const OTHER_VARIABLES: [(&str, &str); 4] = [
+    ("AZURE_STORAGE_ACCOUNT", "azure_storage_account_name"),
+    ("AZURE_STORAGE_KEY", "azure_storage_account_key"),
+    ("IDENTITY_ENDPOINT", "azure_msi_endpoint"),
+    ("STORAGE_EMULATOR_HOST", "google_base_url"),
+];
+const CONNECTION_STRING_KEYS: [(&str, &str); 5] = [
+    ("AccountName", "azure_storage_account_name"),
+    ("AccountKey", "azure_storage_account_key"),
+    ("SharedAccessSignature", "azure_storage_sas_key"),
+    ("BlobEndpoint", "azure_storage_endpoint"),
+    ("UseDevelopmentStorage", "azure_storage_use_emulator"),
+];
+
+/// Keys in lower case, with their values. Of two that mean the same, the later wins.
+pub(super) type Pairs = Vec<(String, String)>;
+
+pub(super) struct Settings {
+    pairs: Pairs,
+    pub(super) retries: RetryConfig,
+}
+
+impl Settings {
+    pub(super) fn gather(service: Service, options: &StorageOptions) -> io::Result<Self> {
+        let options = options.pairs().map_err(|error| refusal(format!("{STORAGE_OPTION} {error}")))?;
+        if let Some((key, _)) = options.iter().find(|(key, _)| !is_known(key)) {
+            return Err(refusal(format!("{STORAGE_OPTION} has no key {key}, for any store")));
+        }
+        let mut retries = RetryConfig::default();
+        if let Some((_, count)) = options.iter().rfind(|(key, _)| key == MAX_RETRIES) {
+            let problem = |_| refusal(format!("{STORAGE_OPTION} {MAX_RETRIES} takes a whole number"));
+            retries.max_retries = count.parse::<u16>().map_err(problem)?.into();
+        }
+        let pairs = match service {
+            Service::S3 => aws::settings(variables("AWS_"), options)?,
+            Service::Google => [variables("GOOGLE_"), options].concat(),
+            Service::Azure => [connection_string(), variables("AZURE_"), options].concat(),
+            Service::Web => options,
+        };
+        Ok(Self { pairs, retries })
+    }
+
+    /// Those that one builder has a key for.
+    pub(super) fn known_as<K: FromStr>(&self) -> impl Iterator<Item = (K, &str)> {
+        self.pairs.iter().filter_map(|(key, value)| Some((key.parse().ok()?, value.as_str())))
+    }
+
+    pub(super) fn names_plain_http(&self) -> bool {
+        let is_endpoint = |key: &str| key.contains("endpoint") || key.ends_with("base_url");
+        self.pairs.iter().any(|(key, value)| is_endpoint(key) && value.starts_with("http://"))
+    }
+
+    pub(super) fn without_secrets(&self, text: String) -> String {
+        let is_secret = |(key, value): &&(String, String)| {
+            value.len() > 3 && SECRET_WORDS.iter().any(|word| key.contains(word))
+        };
+        self.pairs.iter().filter(is_secret).fold(text, |text, (_, secret)| text.replace(secret, "(hidden)"))
+    }
+}
+
+/// One run may reach several clouds, so a key of any is let through.
+fn is_known(key: &str) -> bool {
+    [MAX_RETRIES, aws::PROFILE].contains(&key)
+        || key.parse::<AmazonS3ConfigKey>().is_ok()
+        || key.parse::<GoogleConfigKey>().is_ok()
+        || key.parse::<AzureConfigKey>().is_ok()
+}
+
+/// An empty one counts as unset, as it does for the clouds' tools.
+pub(super) fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
+}
+
+fn variables(prefix: &str) -> Pairs {
+    let others = OTHER_VARIABLES.iter().filter(|(_, key)| key.starts_with(&prefix.to_ascii_lowercase()));
+    let names = std::env::vars_os().filter_map(|(name, _)| name.into_string().ok());
+    let mut own = Vec::from_iter(names.filter(|name| name.starts_with(prefix)));
+    own.sort();
+    let own = own.iter().map(|name| (name.as_str(), name.as_str()));
+    let all = others.map(|&(name, key)| (name, key)).chain(own);
+    all.filter_map(|(name, key)| Some((key.to_ascii_lowercase(), variable(name)?))).collect()
+}
+
+fn connection_string() -> Pairs {
+    let text = variable("AZURE_STORAGE_CONNECTION_STRING").unwrap_or_default();
+    let translated = |(name, value): (&str, &str)| {
+        let (_, key) =
+            CONNECTION_STRING_KEYS.iter().find(|(own, _)| own.eq_ignore_ascii_case(name.trim()))?;
+        Some(((*key).to_owned(), value.to_owned()))
+    };
+    text.split(';').filter_map(|part| part.split_once('=')).filter_map(translated).collect()
+}

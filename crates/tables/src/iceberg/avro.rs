@@ -1,0 +1,106 @@
+//! The records of a manifest or a manifest list, by the names of their fields.
+
+use std::io;
+
+use apache_avro::Reader;
+use apache_avro::types::Value;
+
+use crate::files::invalid;
+
+/// One value, in the same form whichever Avro type its writer chose.
+#[derive(Debug)]
+pub(super) enum Datum {
+    Null,
+    Bool(bool),
+    Integer(i64),
+    Text(String),
+    /// It is only ever compared, as part of a partition's key.
+    Other(#[expect(dead_code)] String),
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Record<'a>(&'a [(String, Value)]);
+
+/// Also gives `read` what the file's header has under `header_key`.
+pub(super) fn map_records<T>(
+    file: &[u8],
+    header_key: &str,
+    read: impl Fn(Record, Option<&[u8]>) -> io::Result<T>,
+) -> io::Result<Vec<T>> {
+    let read_all = || {
+        let reader = Reader::new(file).map_err(invalid)?;
+        let header = reader.user_metadata().get(header_key).cloned();
+        reader.map(|value| read(Record::of(&value.map_err(invalid)?)?, header.as_deref())).collect()
+    };
+    bineval_core::quietly(read_all).unwrap_or_else(|| Err(invalid("it is corrupt")))
+}
+
+impl<'a> Record<'a> {
+    fn of(value: &'a Value) -> io::Result<Self> {
+        if let Value::Record(fields) = value { Ok(Self(fields)) } else { Err(invalid("it holds no records")) }
+    }
+
+    /// `None` if it is absent or null.
+    fn get(self, name: &str) -> Option<&'a Value> {
+        let (_, value) = self.0.iter().find(|(own, _)| own == name)?;
+        Some(without_union(value)).filter(|value| !matches!(value, Value::Null))
+    }
+
+    pub(super) fn has(self, name: &str) -> bool {
+        self.get(name).is_some()
+    }
+
+    pub(super) fn integer(self, name: &str) -> Option<i64> {
+        self.get(name).and_then(integer)
+    }
+
+    pub(super) fn count(self, name: &str) -> io::Result<u64> {
+        self.integer(name).and_then(|count| count.try_into().ok()).ok_or_else(|| lacks(name))
+    }
+
+    pub(super) fn integers(self, name: &str) -> io::Result<Vec<i64>> {
+        match self.get(name) {
+            Some(Value::Array(items)) if !items.is_empty() => items.iter().map(integer).collect(),
+            _ => None,
+        }
+        .ok_or_else(|| lacks(name))
+    }
+
+    pub(super) fn text(self, name: &str) -> io::Result<String> {
+        if let Some(Value::String(text)) = self.get(name) { Ok(text.clone()) } else { Err(lacks(name)) }
+    }
+
+    pub(super) fn record(self, name: &str) -> io::Result<Self> {
+        Self::of(self.get(name).ok_or_else(|| lacks(name))?)
+    }
+
+    pub(super) fn data(self) -> Vec<Datum> {
+        let datum = |value: &Value| match value {
+            Value::Null => Datum::Null,
+            &Value::Boolean(value) => Datum::Bool(value),
+            Value::String(text) => Datum::Text(text.clone()),
+            // A float may have been widened between two manifests.
+            &Value::Float(value) => Datum::Other(format!("{:?}", Value::Double(value.into()))),
+            other => integer(other).map_or_else(|| Datum::Other(format!("{other:?}")), Datum::Integer),
+        };
+        self.0.iter().map(|(_, value)| datum(without_union(value))).collect()
+    }
+}
+
+fn without_union(value: &Value) -> &Value {
+    if let Value::Union(_, inner) = value { inner } else { value }
+}
+
+fn integer(value: &Value) -> Option<i64> {
+    match *value {
+        Value::Int(value) | Value::Date(value) => Some(value.into()),
+        Value::Long(value) | Value::TimestampMicros(value) | Value::LocalTimestampMicros(value) => {
+            Some(value)
+        }
+        _ => None,
+    }
+}
+
+fn lacks(name: &str) -> io::Error {
+    invalid(format!("a record lacks its {name}"))
+}
