@@ -3,7 +3,7 @@
 use clap::Command;
 
 /// In the order of the help. A command has some of the flags of each.
-const JOBS: [(&str, &[&str]); 11] = [
+const JOBS: [(&str, &[&str]); 12] = [
     (
         "What to evaluate",
         &["label", "score", "weight", "positive", "logits", "lower-is-positive", "where", "config"],

@@ -62,10 +62,7 @@ pub(crate) enum Fault {
         if log.format.is_some() { "Name the table or a folder in it" } else { "bineval does not read that log, so export the current rows" }
     )]
     InTable { log: Log, root: PathBuf },
-    #[error(
-        "the log of this {name} table cannot be used: {}. {IGNORE_TABLE_LOG} would read its files as they lie, with the rows that it has replaced or deleted",
-        cause.to_string().trim_end_matches('.')
-    )]
+    #[error("the log of this {name} table cannot be used: {}", with_way_out(cause))]
     TableLog { name: &'static str, cause: std::io::Error },
     #[error("it has another size than its table's log says, so it has been cut or replaced")]
     NotAsLogged,
@@ -160,6 +157,17 @@ pub(crate) enum Fault {
         "{POSITIVE} {positive} never occurs, but {label} does, and letter case matters. The labels include {seen}"
     )]
     MiscasedPositive { positive: String, label: String, seen: String },
+}
+
+/// Only where the fault is in the log itself, and not in the request or the store.
+fn with_way_out(cause: &std::io::Error) -> String {
+    match cause.kind() {
+        std::io::ErrorKind::InvalidData => format!(
+            "{}. {IGNORE_TABLE_LOG} would count the rows that the table has replaced or deleted too",
+            cause.to_string().trim_end_matches('.')
+        ),
+        _ => cause.to_string(),
+    }
 }
 
 fn field_count_hint(has_too_few: bool) -> &'static str {

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::discover::{Found, Part, TableFinder, check_distinct, discover, is_unfinished_upload};
 use crate::error::{Error, Fault};
 use crate::filter::Pruner;
-use crate::tables::{self, Table};
+use crate::tables::{Table, Tables};
 use crate::{ReadOptions, Summary};
 
 #[derive(Default, Serialize, Deserialize)]
@@ -49,17 +49,14 @@ impl Listing {
         let found = found.collect::<Result<Vec<_>, _>>()?;
         check_table_version(&found, options)?;
 
-        let (mut parts, mut tables, mut summary) = (Vec::new(), Vec::new(), Summary::default());
+        let (mut parts, mut tables, mut summary) = (Vec::new(), Tables::default(), Summary::default());
         for (input, found) in inputs.iter().zip(found) {
             let mut stands_for_any = found.has_pruned_folders || !found.files.is_empty();
             parts.extend(found.files.into_iter().filter(|part| !pruner.rules_out(&part.partitions)));
             for reached in &found.tables {
-                if let Some((table, live)) = tables::list(reached, tables.len(), options, &mut pruner)? {
-                    stands_for_any = true;
-                    summary.tables.extend(table.version);
-                    tables.push(table);
-                    parts.extend(live);
-                }
+                let live = tables.list(reached, options, &mut pruner)?;
+                stands_for_any |= live.is_some();
+                parts.extend(live.into_iter().flatten());
             }
             if !stands_for_any {
                 let fault = if found.tables.is_empty() { Fault::NoFiles } else { Fault::NoLiveFiles };
@@ -71,8 +68,13 @@ impl Listing {
         if !options.allow_repeats {
             check_distinct(&parts)?;
         }
-        let summary = Summary { files: parts.len() as u64, findings: pruner.findings, ..summary };
-        Ok((Self { parts, tables: tables.into() }, summary))
+        let summary = Summary {
+            files: parts.len() as u64,
+            findings: pruner.findings,
+            tables: tables.versions,
+            ..summary
+        };
+        Ok((Self { parts, tables: tables.listed.into() }, summary))
     }
 
     pub(crate) fn table_of(&self, part: &Part) -> Option<&Table> {

@@ -4,8 +4,8 @@ use std::fs::File;
 use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
-use bineval_model::Request;
 use bineval_model::location::is_url;
+use bineval_model::{Cancellation, Request};
 use bineval_stores::{Object, ObjectVersion, Replacing, Stores};
 use serde::{Deserialize, Serialize};
 
@@ -40,7 +40,12 @@ enum Place {
 
 impl Target {
     pub fn new(path: &Path, request: &Request) -> io::Result<Self> {
-        let stores = Stores::new(&request.columns.storage_options);
+        Self::stopped_by(path, request, &Cancellation::default())
+    }
+
+    /// Its requests to a store give up once this is cancelled.
+    pub fn stopped_by(path: &Path, request: &Request, cancellation: &Cancellation) -> io::Result<Self> {
+        let stores = Stores::new(&request.columns.storage_options).stopped_by(cancellation);
         let object = is_url(path).then(|| stores.object(path)).transpose()?;
         Ok(Self { path: path.to_owned(), object, stores, spill_dir: request.resources.spill_dir.clone() })
     }

@@ -12,7 +12,7 @@ use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 
 use crate::answer::Answer;
-use crate::errors::{raised, usage_error};
+use crate::errors::usage_error;
 use crate::request::Request;
 use crate::source::Source;
 use crate::sweeps::{Goal, Tracing};

@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io;
 use std::ops::Range;
+use std::path::PathBuf;
 
 use bineval_model::request::StorageOptions;
 use bytes::Bytes;
@@ -19,6 +20,10 @@ impl Client {
 }
 
 impl Object {
+    pub fn location(&self) -> PathBuf {
+        match *self.client {}
+    }
+
     pub fn version(&self) -> io::Result<Option<ObjectVersion>> {
         match *self.client {}
     }

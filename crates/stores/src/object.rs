@@ -1,9 +1,6 @@
 //! One URL in a store. What can be done with it is in `client`.
 
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
-
-use bineval_model::location::shown;
 
 use crate::address::{Address, Service};
 use crate::client::Client;
@@ -37,12 +34,6 @@ impl Object {
     /// Such a file has no folder, and cannot be written.
     pub fn is_on_the_web(&self) -> bool {
         self.address.service == Service::Web
-    }
-
-    /// In one spelling for each file, and with no secret.
-    pub fn location(&self) -> PathBuf {
-        let Address { root, key, .. } = &self.address;
-        if self.is_on_the_web() { shown(Path::new(root)).into() } else { format!("{root}/{key}").into() }
     }
 
     /// The URL of its bucket, and its key in that.

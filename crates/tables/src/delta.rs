@@ -100,7 +100,7 @@ impl Kernel {
     fn explained(&self, error: KernelError) -> io::Error {
         match error {
             KernelError::Backtraced { source, .. } => self.explained(*source),
-            KernelError::MissingVersion(version) => invalid(format!("it has no version {version}")),
+            KernelError::MissingVersion(version) => no_such_version(format!("it has no version {version}")),
             error => self
                 .object
                 .as_ref()
@@ -177,6 +177,7 @@ fn widening(data_type: &DataType) -> Widening {
     match data_type {
         DataType::Primitive(PrimitiveType::Double) => Widening::ToFloat64,
         DataType::Primitive(PrimitiveType::TimestampNtz) => Widening::ToTimestamp,
+        DataType::Array(list) => widening(list.element_type()),
         _ => Widening::None,
     }
 }

@@ -41,7 +41,8 @@ impl TableLocation {
         match self.format {
             TableFormat::Delta => delta::read(&files, version),
             TableFormat::Iceberg => iceberg::read(&files, self.metadata_file.as_deref(), version),
-            _ => spark_stream::read(&files),
+            TableFormat::SparkStreaming => spark_stream::read(&files),
+            _ => Err(files::invalid("bineval does not read its format")),
         }
     }
 
@@ -49,10 +50,4 @@ impl TableLocation {
     pub fn read(&self, _: Option<i64>, _: &Stores) -> io::Result<Snapshot> {
         Err(io::Error::new(io::ErrorKind::InvalidInput, "that needs the cargo feature `tables` of bineval"))
     }
-}
-
-/// The number in the name of an Iceberg metadata file, such as `v3.metadata.json` or `00003-ID.metadata.json`.
-pub fn iceberg_metadata_number(name: &str) -> Option<u64> {
-    let stem = name.trim_end_matches(".gz").strip_suffix(".metadata.json")?.trim_start_matches('v');
-    stem.split(|character: char| !character.is_ascii_digit()).next()?.parse().ok()
 }

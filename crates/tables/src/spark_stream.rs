@@ -66,15 +66,10 @@ fn where_it_lies(files: &Files, logged: &str) -> PathBuf {
     let mut relative = Vec::from_iter(names.next());
     relative.extend(names.take_while(is_partition));
     let root = files.root.canonicalize().unwrap_or_else(|_| files.root.clone());
-    for own in root
-        .iter()
-        .rev()
-        .filter_map(|name| name.to_str())
-        .take_while(is_partition)
-        .collect::<Vec<_>>()
-        .iter()
-        .rev()
-    {
+    let names_of_root = root.iter().rev().filter_map(|name| name.to_str());
+    // The root's own name may look like a partition too.
+    let partitions_of_root = Vec::from_iter(names_of_root.take_while(is_partition));
+    for own in partitions_of_root.iter().rev() {
         relative.pop_if(|outermost| outermost == own);
     }
     relative.reverse();

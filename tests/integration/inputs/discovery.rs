@@ -55,7 +55,7 @@ fn a_loop_of_links_is_refused_and_a_broken_link_matters_only_if_it_matches() {
 }
 
 #[test]
-fn the_files_of_a_table_are_refused_from_anywhere_around_or_inside_it() {
+fn a_table_whose_log_cannot_be_obeyed_is_refused_from_anywhere_around_or_inside_it() {
     for (log, format) in [
         ("_delta_log/0.json", "Delta"),
         (".hoodie/hoodie.properties", "Hudi"),

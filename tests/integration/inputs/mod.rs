@@ -13,6 +13,7 @@ mod many_files;
 mod periods;
 mod positive_class;
 mod simple_records;
+mod table_logs;
 mod text;
 mod values;
 

@@ -26,8 +26,8 @@ impl StateFiles {
 impl Accumulator {
     pub fn load_file(path: &Path, request: Request, cancellation: &Cancellation) -> Result<Self, Error> {
         // A pipe has no location, and cannot be saved over.
-        let opened =
-            Target::new(path, &request).and_then(|target| Ok((target.open()?, target.location().ok())));
+        let opened = Target::stopped_by(path, &request, cancellation)
+            .and_then(|target| Ok((target.open()?, target.location().ok())));
         let ((file, version), location) = opened.map_err(|cause| Error::from(cause).context(shown(path)))?;
         let mut loaded = Self::load(&mut BufReader::new(file), request, cancellation)?;
         loaded.state_files.0.extend(location.map(|location| (location.into(), version)));
@@ -41,7 +41,7 @@ impl Accumulator {
         request: &Request,
         cancellation: &Cancellation,
     ) -> Result<(), Error> {
-        let mut file = StateFile::begin(path, &[], request)?;
+        let mut file = StateFile::begin(path, &[], request, cancellation)?;
         let location = file.location.clone().into_os_string();
         // Where the file is gone, nobody's rows can be lost.
         if let (Some(found), Some(known)) = (&mut file.version, self.state_files.0.get(&location)) {

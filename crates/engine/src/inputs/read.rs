@@ -45,7 +45,7 @@ pub(super) fn read_with<S: Store>(
     let state_file = columns
         .save_state
         .as_deref()
-        .map(|path| StateFile::begin(path, input.paths(), &setup.job.request))
+        .map(|path| StateFile::begin(path, input.paths(), &setup.job.request, &setup.cancellation))
         .transpose()?;
     let sink = AggregatorSink::<S>::new(setup.clone(), context.on_progress.clone())?;
     let options = setup.runtime.read_options(&setup.job, &setup.cancellation);

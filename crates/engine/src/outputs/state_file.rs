@@ -7,7 +7,7 @@ use bineval_core::state::{Head, MAGIC, Reader};
 use bineval_loader::{Target, TargetVersion};
 use bineval_model::location::shown;
 use bineval_model::parameter::BY;
-use bineval_model::{Error, Request};
+use bineval_model::{Cancellation, Error, Request};
 
 use crate::usage_error;
 
@@ -20,8 +20,13 @@ pub(crate) struct StateFile {
 }
 
 impl StateFile {
-    pub(crate) fn begin(path: &Path, inputs: &[PathBuf], request: &Request) -> Result<Self, Error> {
-        Self::check(path, inputs, request).map_err(|error| unsaved(path, error))
+    pub(crate) fn begin(
+        path: &Path,
+        inputs: &[PathBuf],
+        request: &Request,
+        cancellation: &Cancellation,
+    ) -> Result<Self, Error> {
+        Self::check(path, inputs, request, cancellation).map_err(|error| unsaved(path, error))
     }
 
     pub(crate) fn write(
@@ -62,8 +67,13 @@ impl StateFile {
         check().map_err(|error| unsaved(&self.path, error))
     }
 
-    fn check(path: &Path, inputs: &[PathBuf], request: &Request) -> Result<Self, Error> {
-        let target = Target::new(path, request)?;
+    fn check(
+        path: &Path,
+        inputs: &[PathBuf],
+        request: &Request,
+        cancellation: &Cancellation,
+    ) -> Result<Self, Error> {
+        let target = Target::stopped_by(path, request, cancellation)?;
         // Not kept, since where it needs a name, a kill during the read would leave it behind.
         target.draft()?;
         let version = target.version()?;

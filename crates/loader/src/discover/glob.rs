@@ -17,7 +17,10 @@ pub(crate) struct Glob {
 }
 
 impl Glob {
-    /// With no components, it matches everything.
+    pub(super) fn everything() -> Self {
+        Self { components: Arc::new([]), places: vec![0] }
+    }
+
     pub(super) fn new(components: &[impl AsRef<str>]) -> Result<Self, Fault> {
         let components = components.iter().map(|text| pattern(text.as_ref())).collect::<Result<_, _>>()?;
         Ok(Self { components, places: Vec::new() }.at([0]))

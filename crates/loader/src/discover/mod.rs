@@ -50,7 +50,7 @@ pub(crate) fn discover(input: &Path, options: &ReadOptions, pruner: &mut Pruner)
     let obeys_logs = !options.columns.ignore_table_log;
     let mut found = Found::default();
     if let Some(table) = table_logs::of_metadata_file(input).filter(|_| obeys_logs) {
-        found.add_table(table, Glob::new(&[""; 0])?);
+        found.add_table(table, Glob::everything());
     } else if is_url(input) {
         found = prefixes::expand(input, &options.stores(), obeys_logs, pruner)?;
     } else {

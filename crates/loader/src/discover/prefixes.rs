@@ -39,7 +39,9 @@ pub(super) fn expand(
         undecided => undecided,
     };
     let mut walk = Walk { stores, obeys_logs, pruner, found: Found::default() };
-    walk.start_at(&url)?;
+    // As on disk, a name that exists is no glob.
+    let is_glob = url.contains(WILDCARDS) && (url.contains('*') || !object.holds_anything()?);
+    walk.start_at(&url, is_glob)?;
     let found = walk.found;
     match version {
         _ if !found.files.is_empty() || !found.tables.is_empty() || found.has_pruned_folders => Ok(found),
@@ -62,10 +64,11 @@ struct Walk<'a> {
 }
 
 impl Walk<'_> {
-    fn start_at(&mut self, url: &str) -> Result<(), Error> {
+    fn start_at(&mut self, url: &str, is_glob: bool) -> Result<(), Error> {
         let mut components = Vec::from_iter(url.trim_end_matches('/').split('/').map(str::to_owned));
-        let is_fixed =
-            |(place, name): &(usize, &String)| *place < BUCKET_COMPONENTS || !name.contains(WILDCARDS);
+        let is_fixed = |(place, name): &(usize, &String)| {
+            !is_glob || *place < BUCKET_COMPONENTS || !name.contains(WILDCARDS)
+        };
         let fixed = components.iter().enumerate().take_while(is_fixed).count();
         if url.ends_with('/') && fixed < components.len() {
             // It matches only folders.
@@ -133,7 +136,7 @@ impl Walk<'_> {
                         ));
                     }
                     None if glob.can_match() => {
-                        match self.pruner.rules_out(&partitions_of_folder(url.as_ref())) {
+                        match self.pruner.rules_out(&partitions_of_folder(name.as_ref())) {
                             true => self.found.has_pruned_folders = true,
                             false => next.push((url, glob)),
                         }

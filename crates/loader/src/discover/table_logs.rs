@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use bineval_model::TableFormat;
 use bineval_model::location::{is_web_scheme, split_url};
-use bineval_tables::{TableLocation, iceberg_metadata_number};
+use bineval_tables::TableLocation;
 
 use super::Part;
 use crate::error::Fault;
@@ -25,20 +25,23 @@ const ICEBERG: Log = Log {
     name: "Iceberg",
     format: Some(TableFormat::Iceberg),
     folder: "metadata",
-    needs_a_file: Some(|name| iceberg_metadata_number(name).is_some()),
+    needs_a_file: Some(|name| {
+        is_metadata_file(name)
+            && name.trim_start_matches('v').starts_with(|first: char| first.is_ascii_digit())
+    }),
 };
 
-/// Of several in one folder, the first is the table's own, and the others are kept for other readers.
+/// Of several in one folder, the first counts. The others are kept for other readers, or are from before a migration.
 pub(crate) const LOGS: [Log; 4] = [
-    Log { name: "Delta", format: Some(TableFormat::Delta), folder: "_delta_log", needs_a_file: None },
     Log { name: "Hudi", format: None, folder: ".hoodie", needs_a_file: None },
+    Log { name: "Delta", format: Some(TableFormat::Delta), folder: "_delta_log", needs_a_file: None },
+    ICEBERG,
     Log {
         name: "Spark streaming",
         format: Some(TableFormat::SparkStreaming),
         folder: "_spark_metadata",
         needs_a_file: None,
     },
-    ICEBERG,
 ];
 
 impl Log {
@@ -59,11 +62,15 @@ impl Log {
     }
 }
 
+fn is_metadata_file(name: &str) -> bool {
+    name.trim_end_matches(".gz").ends_with(".metadata.json")
+}
+
 /// Set if `input` names one of Iceberg's metadata files.
 pub(super) fn of_metadata_file(input: &Path) -> Option<TableLocation> {
     let name = input.file_name()?.to_str()?;
     let is_on_the_web = split_url(input).is_some_and(|(scheme, _)| is_web_scheme(scheme));
-    if !name.trim_end_matches(".gz").ends_with(".metadata.json") || is_on_the_web {
+    if !is_metadata_file(name) || is_on_the_web {
         return None;
     }
     // A bare name does not show which folder it is in.

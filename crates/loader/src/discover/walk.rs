@@ -29,26 +29,26 @@ pub(super) fn expand(input: &Path, mut tables: Option<&mut Found>) -> Result<Vec
     {
         return Ok(Vec::new());
     }
-    let mut is_table = |folder: &Path, glob: &Glob| {
+    let mut takes_table = |folder: &Path, glob: &Glob| {
         let Some(found) = &mut tables else { return false };
         let table = Log::at(folder).and_then(|log| log.table_at(folder));
         table.map(|table| found.add_table(table, glob.clone())).is_some()
     };
-    let everything = Glob::new(&rest[rest.len()..])?;
+    let everything = Glob::everything();
     if text.is_none() {
-        return files_under(input, |folder| is_table(folder, &everything));
+        return files_under(input, |folder| takes_table(folder, &everything));
     }
     let mut matches = vec![fixed.to_owned()];
     for (place, component) in rest[..components].iter().enumerate() {
         let glob = Glob::new(&rest[place..])?;
-        matches.retain(|folder| !is_table(or_current(folder), &glob));
+        matches.retain(|folder| !takes_table(or_current(folder), &glob));
         let next =
-            matches.iter().map(|folder| matches_in(folder, component, |folder| is_table(folder, &glob)));
+            matches.iter().map(|folder| matches_in(folder, component, |folder| takes_table(folder, &glob)));
         matches = next.collect::<Result<Vec<_>, _>>()?.concat();
     }
     let mut files = Vec::new();
     for path in matches.iter().map(|path| or_current(path)).filter(|path| !wants_folders || path.is_dir()) {
-        files.extend(files_under(path, |folder| is_table(folder, &everything))?);
+        files.extend(files_under(path, |folder| takes_table(folder, &everything))?);
     }
     // `**` matches a folder and what is in it.
     let without_dot = |path: PathBuf| path.strip_prefix(".").map(Path::to_owned).unwrap_or(path);
@@ -82,7 +82,7 @@ fn add_table_around(folder: &Path, rest: &[String], found: &mut Found) -> Result
 fn matches_in(
     folder: &Path,
     component: &str,
-    is_table: impl FnMut(&Path) -> bool,
+    takes_table: impl FnMut(&Path) -> bool,
 ) -> Result<Vec<PathBuf>, Error> {
     if !component.contains(WILDCARDS) {
         let path = folder.join(component);
@@ -95,7 +95,7 @@ fn matches_in(
     }
     let mut matches = Vec::new();
     if component == "**" {
-        for entry in visible_entries(folder, is_table) {
+        for entry in visible_entries(folder, takes_table) {
             match entry {
                 Ok(entry) if entry.file_type().is_dir() => matches.push(entry.into_path()),
                 // A broken link is no folder. It is an error only if the rest of the pattern matches it.
@@ -119,12 +119,12 @@ fn matches_in(
     Ok(matches)
 }
 
-fn files_under(path: &Path, is_table: impl FnMut(&Path) -> bool) -> Result<Vec<PathBuf>, Error> {
+fn files_under(path: &Path, takes_table: impl FnMut(&Path) -> bool) -> Result<Vec<PathBuf>, Error> {
     if path.as_os_str() == "-" || !path.is_dir() {
         return Ok(vec![path.to_owned()]);
     }
     let mut files = Vec::new();
-    for entry in visible_entries(path, is_table) {
+    for entry in visible_entries(path, takes_table) {
         let entry = entry.map_err(io::Error::from)?;
         if !entry.file_type().is_dir() {
             files.push(entry.into_path());
@@ -133,15 +133,15 @@ fn files_under(path: &Path, is_table: impl FnMut(&Path) -> bool) -> Result<Vec<P
     Ok(files)
 }
 
-/// The folder and all that is in it, but for tables. Links are followed, and a loop of them is an error.
+/// The folder and all that is in it, but for the folders that `takes_table` claims. Links are followed, and a loop of them is an error.
 fn visible_entries(
     folder: &Path,
-    mut is_table: impl FnMut(&Path) -> bool,
+    mut takes_table: impl FnMut(&Path) -> bool,
 ) -> impl Iterator<Item = walkdir::Result<DirEntry>> {
     let is_visible = move |entry: &DirEntry| {
         let is_folder = entry.file_type().is_dir();
         (entry.depth() == 0 || !is_passed_over(entry.path(), is_folder))
-            && !(is_folder && is_table(entry.path()))
+            && !(is_folder && takes_table(entry.path()))
     };
     let entries =
         WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_visible);

@@ -3,18 +3,16 @@
 use std::ops::Range;
 
 use bineval_tables::{TableColumn, Value, Widening};
-use polars_arrow::array::{Array, PrimitiveArray};
-use polars_arrow::compute::arity::unary;
-use polars_arrow::datatypes::{ArrowDataType, Field, TimeUnit};
+use polars_arrow::array::Array;
+
+use polars_arrow::datatypes::{ArrowDataType, Field};
 use polars_parquet::read::{FileMetadata, ParquetType, RowGroupMetadata};
 
-use super::{chunk, schema, statistics};
+use super::{chunk, corrupt, schema, statistics, widening};
 use crate::decode::Projection;
 use crate::error::{Error, Fault};
 use crate::names::{Binding, Origin, Role};
 use crate::values::{Cell, Column};
-
-const MILLISECONDS_PER_DAY: i64 = 86_400_000;
 
 #[derive(Default)]
 pub(super) struct Layout {
@@ -31,7 +29,7 @@ pub(super) struct StoredField {
     pub(super) field: Field,
     /// What the user knows it as.
     pub(super) name: String,
-    widening: Widening,
+    pub(super) widening: Widening,
 }
 
 enum Source {
@@ -58,6 +56,9 @@ impl Layout {
         };
         if !has_ids(own) && columns.iter().all(|column| column.stored_names.is_empty()) {
             return Err(Fault::NoFieldIds.into());
+        }
+        if in_table.deleted_rows.max().is_some_and(|last| last >= footer.num_rows as u64) {
+            return Err(corrupt("its table has deleted a row past its end"));
         }
         // A key may be of a column that has been dropped, whose name another has since been given.
         let partition_value = |column: &TableColumn| {
@@ -115,11 +116,8 @@ impl Layout {
                     .for_each(|index| children[index].name = child.name.as_str().into());
             }
         }
-        let widening = match (column.widening, &field.dtype) {
-            (Widening::ToFloat64, ArrowDataType::Float32)
-            | (Widening::ToTimestamp, ArrowDataType::Date32) => column.widening,
-            _ => Widening::None,
-        };
+        let widening =
+            if widening::changes(column.widening, &field.dtype) { column.widening } else { Widening::None };
         self.sources.push(Source::Stored(self.stored.len()));
         self.stored.push(StoredField { field, name: column.name.clone(), widening });
         Ok(())
@@ -181,24 +179,6 @@ impl Layout {
     }
 }
 
-impl StoredField {
-    /// In the type that its table has now.
-    pub(super) fn widened(&self, array: Box<dyn Array>) -> Box<dyn Array> {
-        let widened = match self.widening {
-            Widening::None => None,
-            Widening::ToFloat64 => {
-                let narrow = array.as_any().downcast_ref::<PrimitiveArray<f32>>();
-                narrow.map(|narrow| unary(narrow, f64::from, ArrowDataType::Float64).boxed())
-            }
-            Widening::ToTimestamp => array.as_any().downcast_ref::<PrimitiveArray<i32>>().map(|dates| {
-                let dtype = ArrowDataType::Timestamp(TimeUnit::Millisecond, None);
-                unary(dates, |days| i64::from(days) * MILLISECONDS_PER_DAY, dtype).boxed()
-            }),
-        };
-        widened.unwrap_or(array)
-    }
-}
-
 fn has_ids(fields: &[ParquetType]) -> bool {
     fields.iter().any(|field| field.get_field_info().id.is_some())
 }
@@ -211,6 +191,7 @@ fn position(fields: &[ParquetType], column: &TableColumn) -> Option<usize> {
     let find = |is_same: fn(&str, &str) -> bool| {
         fields.iter().position(|field| column.stored_names.iter().any(|name| is_same(name, field.name())))
     };
-    // Spark ignores letter case, so a file may have another than its table.
-    find(|ours, theirs| ours == theirs).or_else(|| find(str::eq_ignore_ascii_case))
+    // Delta ignores letter case, so a file may have another than its table.
+    find(|ours, theirs| ours == theirs)
+        .or_else(|| find(str::eq_ignore_ascii_case).filter(|_| column.id.is_none()))
 }

@@ -11,6 +11,7 @@ mod page;
 mod schema;
 mod statistics;
 mod thrift;
+mod widening;
 pub(crate) mod write;
 
 use std::cell::RefCell;
@@ -215,7 +216,9 @@ impl<'a> ParquetFile<'a> {
     ) -> Result<(), Error> {
         let decode = |(stored, leaves): (&StoredField, &Vec<Chunk>)| {
             let array = Self::decode_field(&group.source, &stored.field, leaves, &rows, buffers);
-            array.map(|array| stored.widened(array)).map_err(|error| error.in_column(&stored.name))
+            array
+                .map(|array| widening::apply(stored.widening, &*array).unwrap_or(array))
+                .map_err(|error| error.in_column(&stored.name))
         };
         let arrays =
             self.layout.stored.iter().zip(&group.chunks).map(decode).collect::<Result<Vec<_>, _>>()?;

@@ -90,8 +90,9 @@ impl Groups {
     /// Waits for all the bytes of a group. Each is taken once, in about their order.
     pub(crate) fn take(&self, place: usize) -> io::Result<ByteSource> {
         self.start_from(place + 1);
-        let group = lock(&self.started)[place].take();
-        let Group { pieces, on_disk, memory } = group.unwrap_or_else(|| self.start(place))?;
+        let group =
+            lock(&self.started)[place].take().ok_or_else(|| io::Error::other("a group was read twice"))?;
+        let Group { pieces, on_disk, memory } = group?;
         let ranges =
             pieces.iter().map(|piece| Ok((piece.range.start, piece.take()?))).collect::<io::Result<_>>()?;
         match on_disk {

@@ -26,6 +26,9 @@ const FILES_AHEAD: usize = 2 * REQUESTS_AT_ONCE;
 /// A thread decodes this in about the time that a store takes to answer twice.
 const AHEAD_BYTES_PER_THREAD: u64 = 32 << 20;
 
+/// A footer takes about this many times its bytes once it is parsed.
+const FOOTER_GROWTH: u64 = 4;
+
 enum Job {
     Open(usize),
     /// It is gone if its decoder has fetched it meanwhile.
@@ -39,6 +42,8 @@ struct Limits {
     ahead_of_files: u64,
     /// For each file, beyond the groups that are being decoded.
     ahead_in_a_file: u64,
+    /// A file with a larger footer is opened only when it is taken.
+    footer_ahead: u64,
     /// A larger group goes to disk.
     group_in_memory: u64,
 }
@@ -53,7 +58,7 @@ pub(crate) struct Fetchers<'a> {
     ahead: Mutex<Ahead>,
 }
 
-/// It is emptied when its file is taken.
+/// It is empty if its file is taken, or has not been opened ahead.
 type Slot = Mutex<Option<Result<Opened, Error>>>;
 
 /// Places in the listing, and what has been started of the files that are not taken yet.
@@ -105,6 +110,7 @@ impl Limits {
         let files_at_once = threads.min(run.listing.parts.len() as u64).max(1);
         Self {
             ahead_of_files: ahead,
+            footer_ahead: ahead / FILES_AHEAD as u64 / FOOTER_GROWTH,
             ahead_in_a_file: ahead / files_at_once,
             group_in_memory: share / threads,
         }
@@ -114,12 +120,13 @@ impl Limits {
 impl Fetchers<'_> {
     /// Files are taken in about the order of the listing, each once.
     pub(crate) fn take(&self, index: usize) -> Result<Opened, Error> {
-        self.advance(index + 1);
-        lock(self.open(index)).take().unwrap_or_else(|| open::open(self, index))
-    }
-
-    fn open(&self, index: usize) -> &Slot {
-        self.opened[index].get_or_init(|| Mutex::new(Some(open::open(self, index))))
+        {
+            let mut ahead = lock(&self.ahead);
+            ahead.next_to_take = ahead.next_to_take.max(index + 1);
+        }
+        self.advance();
+        let opened_ahead = lock(self.opened[index].get_or_init(Slot::default)).take();
+        opened_ahead.unwrap_or_else(|| open::open(self, index))
     }
 
     fn work(&self, queue: &Mutex<Receiver<Job>>) {
@@ -129,19 +136,19 @@ impl Fetchers<'_> {
                 Job::Stop => return,
                 _ if self.stores.is_stopped() => {}
                 Job::Open(index) => {
-                    self.open(index);
-                    self.advance(0);
+                    self.opened[index].get_or_init(|| open::open_ahead(self, index).transpose().into());
+                    self.advance();
                 }
                 Job::Fetch(piece) => piece.upgrade().iter().for_each(|piece| piece.fetch()),
             }
         }
     }
 
-    /// Starts what there is room for, now that the files before `next_to_take` are taken.
-    fn advance(&self, next_to_take: usize) {
+    /// Starts what there is room for.
+    fn advance(&self) {
         let parts = &self.run.listing.parts;
         let ahead = &mut *lock(&self.ahead);
-        ahead.next_to_take = ahead.next_to_take.max(next_to_take);
+
         ahead.next_to_start = ahead.next_to_start.max(ahead.next_to_take);
         ahead.started_bytes.retain(|&(index, _)| index >= ahead.next_to_take);
         while ahead.next_to_start < parts.len()

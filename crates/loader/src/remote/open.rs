@@ -36,26 +36,65 @@ impl Opened {
 }
 
 pub(super) fn open(fetchers: &Fetchers, index: usize) -> Result<Opened, Error> {
-    let projection = fetchers.run.projection(&fetchers.run.listing.parts[index]);
-    let (part, options) = (projection.part, projection.options);
-    let object = fetchers.stores.object(&part.path)?;
-    let listed = part.object.clone().unwrap_or_default();
-    let (tail, version) = match read_tail(&object, &listed) {
-        Err(error) if error.kind() == io::ErrorKind::Unsupported => {
-            return download(&object, &listed, options);
-        }
-        // No reply has been seen yet that a file of a table could differ from.
-        Err(error) if error.kind() == io::ErrorKind::InvalidData && part.in_table.is_some() => {
-            return Err(Fault::NotAsLogged.into());
-        }
-        outcome => outcome?,
+    match first_request(fetchers, index)? {
+        FirstReply::Whole(source) => Ok(Opened::Whole(source)),
+        FirstReply::Tail(tail) => open_by_tail(fetchers, index, *tail),
+    }
+}
+
+/// `None` if its footer is too large to be held while the file waits.
+pub(super) fn open_ahead(fetchers: &Fetchers, index: usize) -> Result<Option<Opened>, Error> {
+    let is_too_large = |Tail { bytes, version, .. }: &Tail| {
+        parquet::footer_start(bytes, version.size)
+            .is_some_and(|start| version.size - start > fetchers.limits.footer_ahead.max(TAIL_BYTES))
     };
+    match first_request(fetchers, index)? {
+        FirstReply::Whole(source) => Ok(Some(Opened::Whole(source))),
+        FirstReply::Tail(tail) if is_too_large(&tail) => Ok(None),
+        FirstReply::Tail(tail) => open_by_tail(fetchers, index, *tail).map(Some),
+    }
+}
+
+enum FirstReply {
+    Whole(ByteSource),
+    Tail(Box<Tail>),
+}
+
+struct Tail {
+    bytes: Bytes,
+    object: Object,
+    version: ObjectVersion,
+}
+
+fn first_request(fetchers: &Fetchers, index: usize) -> Result<FirstReply, Error> {
+    let part = &fetchers.run.listing.parts[index];
+    let (object, listed) = (fetchers.stores.object(&part.path)?, part.object.clone().unwrap_or_default());
+    match read_tail(&object, &listed) {
+        Ok((bytes, version)) if version.size <= TAIL_BYTES => {
+            Ok(FirstReply::Whole(ByteSource::fetched(vec![(0, bytes)], version.size, None)))
+        }
+        Ok((bytes, version)) => Ok(FirstReply::Tail(Box::new(Tail { bytes, object, version }))),
+        Err(error) if error.kind() == io::ErrorKind::Unsupported => {
+            download(&object, &listed, fetchers.run.options).map(FirstReply::Whole)
+        }
+        // A table's file has so far been held only against the size in its log.
+        Err(error) if error.kind() == io::ErrorKind::InvalidData && part.in_table.is_some() => {
+            Err(Fault::NotAsLogged.into())
+        }
+        Err(error) => Err(error.into()),
+    }
+}
+
+fn open_by_tail(
+    fetchers: &Fetchers,
+    index: usize,
+    Tail { bytes: tail, object, version }: Tail,
+) -> Result<Opened, Error> {
+    let projection = fetchers.run.projection(&fetchers.run.listing.parts[index]);
     let (size, tail_start) = (version.size, version.size - tail.len() as u64);
     let footer_start = parquet::footer_start(&tail, size);
     let mut ranges = vec![(tail_start, tail)];
-    if tail_start == 0 {
-        return Ok(Opened::Whole(ByteSource::fetched(ranges, size, None)));
-    }
+
     if footer_start.is_none() && !projection.has_table_columns() {
         let piece = PIECE_BYTES.min(fetchers.limits.group_in_memory).max(TAIL_BYTES);
         let groups = (0..size.div_ceil(piece))
@@ -87,13 +126,9 @@ fn read_tail(object: &Object, listed: &ObjectVersion) -> io::Result<(Bytes, Obje
     }
 }
 
-fn download(object: &Object, listed: &ObjectVersion, options: &ReadOptions) -> Result<Opened, Error> {
+fn download(object: &Object, listed: &ObjectVersion, options: &ReadOptions) -> Result<ByteSource, Error> {
     let copy = temporary_file(options.spill_dir.as_deref())?;
     let version = object.download(&copy)?;
     let source = ByteSource::new(copy)?;
-    if version.is_same(listed) && source.len == listed.size {
-        Ok(Opened::Whole(source))
-    } else {
-        Err(Fault::Changed.into())
-    }
+    if version.is_same(listed) && source.len == listed.size { Ok(source) } else { Err(Fault::Changed.into()) }
 }

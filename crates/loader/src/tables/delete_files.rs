@@ -21,7 +21,7 @@ const POSITION_COLUMNS: [(&str, i32); 2] = [("file_path", 2_147_483_546), ("pos"
 /// `in_table` has an item for each of `files`.
 pub(super) fn read(
     delete_files: &[DeleteFile],
-    files: &[LiveFile],
+    files: &[&LiveFile],
     in_table: &mut [InTable],
     options: &ReadOptions,
 ) -> Result<Vec<EqualityDeletes>, Error> {

@@ -4,12 +4,12 @@ mod delete_files;
 mod deleted_rows;
 
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use bineval_model::TableVersion;
 use bineval_model::location::is_url;
 use bineval_stores::{ObjectVersion, Stores, map_in_parallel};
-use bineval_tables::{LiveFile, TableColumn, Value};
+use bineval_tables::{LiveFile, Snapshot, TableColumn, TableLocation, Value};
 use roaring::RoaringTreemap;
 use serde::{Deserialize, Serialize};
 
@@ -22,7 +22,6 @@ use crate::filter::Pruner;
 /// What the files of one table share.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Table {
-    pub(crate) version: Option<TableVersion>,
     /// `None` if its files are read like any others.
     pub(crate) columns: Option<Vec<TableColumn>>,
     pub(crate) equality_deletes: Vec<EqualityDeletes>,
@@ -46,41 +45,88 @@ impl Table {
     }
 }
 
-/// `None` if the input is a folder or a glob that has none of the table's live files. `number` is the table's place.
-pub(crate) fn list(
-    ReachedTable { location, globs }: &ReachedTable,
-    number: usize,
-    options: &ReadOptions,
-    pruner: &mut Pruner,
-) -> Result<Option<(Table, Vec<Part>)>, Error> {
-    let stores = options.stores();
-    let mut snapshot = location.read(options.columns.table_version, &stores).map_err(|cause| {
-        let log = LOGS.iter().find(|log| log.format == Some(location.format));
-        Error::from(Fault::TableLog { name: log.map_or("", |log| log.name), cause }).in_file(&location.root)
-    })?;
-    let files = &mut snapshot.files;
-    if !globs.iter().any(|glob| glob.is_matched()) {
-        let is_reached =
-            |path: &Path| globs.iter().any(|glob| glob.matches(path.iter().filter_map(|name| name.to_str())));
-        files.retain(|file| file.path.strip_prefix(&location.root).is_ok_and(is_reached));
-        if files.is_empty() {
+/// The tables of one read. Each log is read once, so that all the inputs in a table see one version of it.
+#[derive(Default)]
+pub(crate) struct Tables {
+    /// With the folder of each, links resolved, and the place that it was first reached at.
+    snapshots: Vec<(PathBuf, TableLocation, Snapshot)>,
+    /// One for each time that an input has had files of a table.
+    pub(crate) listed: Vec<Table>,
+    pub(crate) versions: Vec<TableVersion>,
+}
+
+impl Tables {
+    /// `None` if the input is a folder or a glob that has none of the table's live files.
+    pub(crate) fn list(
+        &mut self,
+        reached: &ReachedTable,
+        options: &ReadOptions,
+        pruner: &mut Pruner,
+    ) -> Result<Option<Vec<Part>>, Error> {
+        let (place, is_new) = self.read_log(&reached.location, options)?;
+        let (_, TableLocation { root, .. }, snapshot) = &self.snapshots[place];
+        let is_whole = reached.globs.iter().any(|glob| glob.is_matched());
+        let is_matched = |path: &Path| {
+            reached.globs.iter().any(|glob| glob.matches(path.iter().filter_map(|name| name.to_str())))
+        };
+        let mut files = Vec::from_iter(
+            snapshot
+                .files
+                .iter()
+                .filter(|file| is_whole || file.path.strip_prefix(root).is_ok_and(is_matched)),
+        );
+        self.versions.extend(snapshot.version.filter(|_| is_new));
+        if files.is_empty() && !is_whole {
             return Ok(None);
         }
-    }
-    // With a schema, the log has the values of partitions, and folders may be named anyhow.
-    let above_root = snapshot.columns.as_ref().map(|columns| {
-        let mut partitions = partitions_of_folder(&location.root);
-        partitions.retain(|(key, _)| columns.iter().all(|column| column.name != *key));
-        partitions
-    });
-    files.retain(|file| {
-        let of_folders = above_root.clone().or_else(|| file.path.parent().map(partitions_of_folder));
-        !pruner.rules_out(&[file.partition.clone(), of_folders.unwrap_or_default()].concat())
-    });
-    files.sort_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
+        // With a schema, the log has the values of partitions, and folders may be named anyhow.
+        let above_root = snapshot.columns.as_ref().map(|columns| {
+            let mut partitions = partitions_of_folder(root);
+            partitions.retain(|(key, _)| columns.iter().all(|column| column.name != *key));
+            partitions
+        });
+        let of_folders = |file: &LiveFile| {
+            above_root.clone().or_else(|| file.path.parent().map(partitions_of_folder)).unwrap_or_default()
+        };
+        files.retain(|file| !pruner.rules_out(&[file.partition.clone(), of_folders(file)].concat()));
+        files.sort_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
 
-    let of_file = |file: &LiveFile| InTable {
-        table: number,
+        let (in_table, equality_deletes) = with_deletes(&files, snapshot, self.listed.len(), options)?;
+        self.listed.push(Table { columns: snapshot.columns.clone(), equality_deletes });
+        let stores = options.stores();
+        let part = |(file, in_table): (&LiveFile, InTable)| {
+            let part = part_of(file, &stores).map_err(|error| error.in_file(&file.path))?;
+            Ok(Part { partitions: of_folders(file), in_table: Some(in_table), ..part })
+        };
+        files.into_iter().zip(in_table).map(part).collect::<Result<_, Error>>().map(Some)
+    }
+
+    /// The place of its snapshot, and whether that has only now been read.
+    fn read_log(&mut self, location: &TableLocation, options: &ReadOptions) -> Result<(usize, bool), Error> {
+        let named = location.metadata_file.as_ref().unwrap_or(&location.root);
+        let resolved = named.canonicalize().unwrap_or_else(|_| named.clone());
+        if let Some(place) = self.snapshots.iter().position(|(known, ..)| *known == resolved) {
+            return Ok((place, false));
+        }
+        let snapshot = location.read(options.columns.table_version, &options.stores()).map_err(|cause| {
+            let log = LOGS.iter().find(|log| log.format == Some(location.format));
+            Error::from(Fault::TableLog { name: log.map_or("", |log| log.name), cause })
+                .in_file(&location.root)
+        })?;
+        self.snapshots.push((resolved, location.clone(), snapshot));
+        Ok((self.snapshots.len() - 1, true))
+    }
+}
+
+/// `table` is the place that their table will have in the listing.
+fn with_deletes(
+    files: &[&LiveFile],
+    snapshot: &Snapshot,
+    table: usize,
+    options: &ReadOptions,
+) -> Result<(Vec<InTable>, Vec<EqualityDeletes>), Error> {
+    let of_file = |file: &&LiveFile| InTable {
+        table,
         partition: file.partition.clone(),
         sequence: file.sequence,
         ..InTable::default()
@@ -88,19 +134,10 @@ pub(crate) fn list(
     let mut in_table = Vec::from_iter(files.iter().map(of_file));
     add_deletion_vectors(files, &mut in_table)?;
     let equality_deletes = delete_files::read(&snapshot.delete_files, files, &mut in_table, options)?;
-    let part = |(file, in_table): (&LiveFile, InTable)| {
-        let part = part_of(file, &stores).map_err(|error| error.in_file(&file.path))?;
-        Ok(Part {
-            partitions: above_root.clone().unwrap_or(part.partitions),
-            in_table: Some(in_table),
-            ..part
-        })
-    };
-    let parts = files.iter().zip(in_table).map(part).collect::<Result<_, Error>>()?;
-    Ok(Some((Table { version: snapshot.version, columns: snapshot.columns, equality_deletes }, parts)))
+    Ok((in_table, equality_deletes))
 }
 
-fn add_deletion_vectors(files: &[LiveFile], in_table: &mut [InTable]) -> Result<(), Error> {
+fn add_deletion_vectors(files: &[&LiveFile], in_table: &mut [InTable]) -> Result<(), Error> {
     let places = Vec::from_iter((0..files.len()).filter(|&place| files[place].deletion_vector.is_some()));
     let fetch = |&place: &usize| {
         let LiveFile { path, deletion_vector, .. } = &files[place];

@@ -6,7 +6,7 @@ use object_store::aws::AmazonS3ConfigKey as Key;
 
 use super::aws_profile::Profile;
 use super::messages::no_credentials;
-use super::settings::{Pairs, variable};
+use super::settings::{Pairs, has, remove, value, variable};
 
 pub(super) const PROFILE: &str = "profile";
 
@@ -45,18 +45,6 @@ pub(super) fn settings(mut variables: Pairs, options: Pairs) -> io::Result<Pairs
         return Err(no_credentials());
     }
     Ok(pairs)
-}
-
-fn value(pairs: &Pairs, wanted: Key) -> Option<&str> {
-    pairs.iter().rfind(|(key, _)| key.parse::<Key>().ok() == Some(wanted)).map(|(_, value)| value.as_str())
-}
-
-fn has(pairs: &Pairs, wanted: Key) -> bool {
-    value(pairs, wanted).is_some()
-}
-
-fn remove(pairs: &mut Pairs, unwanted: &[Key]) {
-    pairs.retain(|(key, _)| !key.parse().is_ok_and(|key| unwanted.contains(&key)));
 }
 
 fn is_true(text: &str) -> bool {

@@ -1,7 +1,7 @@
 //! Says what went wrong in bineval's own words.
 //!
-//! object_store's messages hold the whole URL and the server's reply, which may echo a signature or a token. Its type
-//! for a failed request is private, so the status is taken from that text.
+//! object_store's messages hold the whole URL and the server's reply, which may echo a signature or a token. The status
+//! is taken from that text, since it is all that delta_kernel passes on of some errors.
 
 use std::error::Error;
 use std::io::{self, ErrorKind};
@@ -43,6 +43,10 @@ pub(super) fn failure(error: &dyn Error, settings: &Settings) -> io::Error {
         Some(_) => (ErrorKind::Other, format!("the server answered {}", reply(&text, settings))),
         None if text.contains("redirect without LOCATION") => {
             (ErrorKind::InvalidInput, "the bucket is in another region. Name that in AWS_REGION".to_owned())
+        }
+        None if text.contains("Content-Length Header missing") => {
+            let problem = "the server does not give the file's length, so a cut one could not be told. Pipe it in from curl instead";
+            (ErrorKind::InvalidInput, problem.to_owned())
         }
         None if text.contains("Range request not supported") => {
             (ErrorKind::Unsupported, "the server does not serve ranges".to_owned())

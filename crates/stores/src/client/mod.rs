@@ -2,6 +2,8 @@
 
 mod aws;
 mod aws_profile;
+mod azure;
+mod google;
 mod messages;
 mod read;
 pub mod runtime;
@@ -9,9 +11,11 @@ mod settings;
 mod upload;
 
 use std::io;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use bineval_model::location::shown;
 use bineval_model::request::StorageOptions;
 use object_store::aws::AmazonS3Builder;
 use object_store::azure::MicrosoftAzureBuilder;
@@ -36,7 +40,7 @@ pub(crate) struct Client {
 
 impl Client {
     pub(crate) fn connect(address: &Address, options: &StorageOptions) -> io::Result<Self> {
-        let settings = Settings::gather(address.service, options)?;
+        let settings = Settings::gather(address, options)?;
         Ok(Self { store: build_store(address, &settings, SILENCE)?, settings })
     }
 }
@@ -75,6 +79,18 @@ fn build_store(
 }
 
 impl Object {
+    /// In one spelling for each file, and with no secret.
+    pub fn location(&self) -> PathBuf {
+        let Address { service, root, key } = &self.address;
+        match service {
+            Service::Web => shown(root.as_ref()).into(),
+            Service::Azure => {
+                format!("{}/{key}", azure::usual_root(root, &self.client.settings.pairs)).into()
+            }
+            Service::S3 | Service::Google => format!("{root}/{key}").into(),
+        }
+    }
+
     /// For a library that makes its own requests. Its errors must go through [`explain`].
     pub fn store(&self) -> Arc<dyn ObjectStore> {
         self.client.store.clone()

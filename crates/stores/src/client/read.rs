@@ -11,7 +11,7 @@ use object_store::path::Path as Key;
 use object_store::{Error, GetOptions, ObjectMeta, ObjectStore, ObjectStoreExt};
 
 use super::{messages, version_of};
-use crate::{CHANGED, Entry, Object, ObjectVersion};
+use crate::{CHANGED, Entry, Object, ObjectVersion, refusal};
 
 /// object_store repeats a failed request, but resumes a broken reply only if that is of a file with an ETag.
 const TRIES_AT_A_BROKEN_REPLY: usize = 3;
@@ -34,6 +34,8 @@ impl Object {
         match found {
             Ok(meta) => Ok(Some(version_of(&meta))),
             Err(Error::NotFound { .. }) => Ok(None),
+            // An empty file has no first byte.
+            Err(error) if messages::is_past_the_end(&error) => Ok(Some(ObjectVersion::default())),
             Err(error) => Err(self.failure(&error)),
         }
     }
@@ -55,6 +57,9 @@ impl Object {
         let files = listing.objects.iter().filter(|file| !is_marker(file));
         let mut entries = Vec::from_iter(files.map(|file| entry(&file.location, Some(version_of(file)))));
         entries.extend(listing.common_prefixes.iter().map(|folder| entry(folder, None)));
+        if entries.iter().any(|entry| entry.name.is_empty()) {
+            return Err(refusal("a key here starts with a slash, which bineval cannot read"));
+        }
         entries.sort_by(|a, b| a.name.cmp(&b.name));
         Ok(entries)
     }
@@ -97,7 +102,7 @@ impl Object {
         reply.map_err(|error| self.failure(&error))
     }
 
-    /// The same into an empty file, which is left at its start.
+    /// Copies all of it, in one reply, to an empty file, which is left at its start.
     pub fn download(&self, file: &File) -> io::Result<ObjectVersion> {
         let shared = Arc::new(file.try_clone()?);
         let reply = self.repeated(|store, key| {

@@ -10,38 +10,23 @@ use object_store::aws::AmazonS3ConfigKey;
 use object_store::azure::AzureConfigKey;
 use object_store::gcp::GoogleConfigKey;
 
-use super::aws;
-use crate::address::Service;
+use super::{aws, azure, google};
+use crate::address::{Address, Service};
 use crate::refusal;
 
 const MAX_RETRIES: &str = "max_retries";
 /// A key with one of these in it has a secret for its value.
 const SECRET_WORDS: [&str; 4] = ["key", "secret", "token", "proxy_url"];
-/// Variables that the clouds' own tools read and object_store does not, with its key for each.
-const OTHER_VARIABLES: [(&str, &str); 4] = [
-    ("AZURE_STORAGE_ACCOUNT", "azure_storage_account_name"),
-    ("AZURE_STORAGE_KEY", "azure_storage_account_key"),
-    ("IDENTITY_ENDPOINT", "azure_msi_endpoint"),
-    ("STORAGE_EMULATOR_HOST", "google_base_url"),
-];
-const CONNECTION_STRING_KEYS: [(&str, &str); 5] = [
-    ("AccountName", "azure_storage_account_name"),
-    ("AccountKey", "azure_storage_account_key"),
-    ("SharedAccessSignature", "azure_storage_sas_key"),
-    ("BlobEndpoint", "azure_storage_endpoint"),
-    ("UseDevelopmentStorage", "azure_storage_use_emulator"),
-];
-
 /// Keys in lower case, with their values. Of two that mean the same, the later wins.
 pub(super) type Pairs = Vec<(String, String)>;
 
 pub(super) struct Settings {
-    pairs: Pairs,
+    pub(super) pairs: Pairs,
     pub(super) retries: RetryConfig,
 }
 
 impl Settings {
-    pub(super) fn gather(service: Service, options: &StorageOptions) -> io::Result<Self> {
+    pub(super) fn gather(address: &Address, options: &StorageOptions) -> io::Result<Self> {
         let options = options.pairs().map_err(|error| refusal(format!("{STORAGE_OPTION} {error}")))?;
         if let Some((key, _)) = options.iter().find(|(key, _)| !is_known(key)) {
             return Err(refusal(format!("{STORAGE_OPTION} has no key {key}, for any store")));
@@ -51,10 +36,10 @@ impl Settings {
             let problem = |_| refusal(format!("{STORAGE_OPTION} {MAX_RETRIES} takes a whole number"));
             retries.max_retries = count.parse::<u16>().map_err(problem)?.into();
         }
-        let pairs = match service {
+        let pairs = match address.service {
             Service::S3 => aws::settings(variables("AWS_"), options)?,
-            Service::Google => [variables("GOOGLE_"), options].concat(),
-            Service::Azure => [connection_string(), variables("AZURE_"), options].concat(),
+            Service::Google => google::settings(variables("GOOGLE_"), options),
+            Service::Azure => azure::settings(&address.root, variables("AZURE_"), options),
             Service::Web => options,
         };
         Ok(Self { pairs, retries })
@@ -92,21 +77,24 @@ pub(super) fn variable(name: &str) -> Option<String> {
 }
 
 fn variables(prefix: &str) -> Pairs {
-    let others = OTHER_VARIABLES.iter().filter(|(_, key)| key.starts_with(&prefix.to_ascii_lowercase()));
     let names = std::env::vars_os().filter_map(|(name, _)| name.into_string().ok());
-    let mut own = Vec::from_iter(names.filter(|name| name.starts_with(prefix)));
-    own.sort();
-    let own = own.iter().map(|name| (name.as_str(), name.as_str()));
-    let all = others.map(|&(name, key)| (name, key)).chain(own);
-    all.filter_map(|(name, key)| Some((key.to_ascii_lowercase(), variable(name)?))).collect()
+    let mut names = Vec::from_iter(names.filter(|name| name.starts_with(prefix)));
+    names.sort();
+    names.iter().filter_map(|name| Some((name.to_ascii_lowercase(), variable(name)?))).collect()
 }
 
-fn connection_string() -> Pairs {
-    let text = variable("AZURE_STORAGE_CONNECTION_STRING").unwrap_or_default();
-    let translated = |(name, value): (&str, &str)| {
-        let (_, key) =
-            CONNECTION_STRING_KEYS.iter().find(|(own, _)| own.eq_ignore_ascii_case(name.trim()))?;
-        Some(((*key).to_owned(), value.to_owned()))
-    };
-    text.split(';').filter_map(|part| part.split_once('=')).filter_map(translated).collect()
+/// The last value under any spelling of a key.
+pub(super) fn value<K: FromStr + PartialEq>(pairs: &Pairs, wanted: K) -> Option<&str> {
+    pairs
+        .iter()
+        .rfind(|(key, _)| key.parse::<K>().is_ok_and(|key| key == wanted))
+        .map(|(_, value)| value.as_str())
+}
+
+pub(super) fn has<K: FromStr + PartialEq>(pairs: &Pairs, wanted: K) -> bool {
+    value(pairs, wanted).is_some()
+}
+
+pub(super) fn remove<K: FromStr + PartialEq>(pairs: &mut Pairs, unwanted: &[K]) {
+    pairs.retain(|(key, _)| !key.parse().is_ok_and(|key| unwanted.contains(&key)));
 }

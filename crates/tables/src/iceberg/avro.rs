@@ -7,30 +7,34 @@ use apache_avro::types::Value;
 
 use crate::files::invalid;
 
+const DECIMAL_BYTES: usize = 16;
+const SPEC_ID: &str = "partition-spec-id";
+
 /// One value, in the same form whichever Avro type its writer chose.
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub(super) enum Datum {
     Null,
     Bool(bool),
     Integer(i64),
     Text(String),
-    /// It is only ever compared, as part of a partition's key.
-    Other(#[expect(dead_code)] String),
+    /// Of a value that is only ever compared, as part of a partition's key.
+    Bytes(Vec<u8>),
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct Record<'a>(&'a [(String, Value)]);
 
-/// Also gives `read` what the file's header has under `header_key`.
+/// Also gives `read` the id of the partition spec in the file's header, if it has one.
 pub(super) fn map_records<T>(
     file: &[u8],
-    header_key: &str,
-    read: impl Fn(Record, Option<&[u8]>) -> io::Result<T>,
+
+    read: impl Fn(Record, Option<i64>) -> io::Result<T>,
 ) -> io::Result<Vec<T>> {
     let read_all = || {
         let reader = Reader::new(file).map_err(invalid)?;
-        let header = reader.user_metadata().get(header_key).cloned();
-        reader.map(|value| read(Record::of(&value.map_err(invalid)?)?, header.as_deref())).collect()
+        let spec_id =
+            reader.user_metadata().get(SPEC_ID).and_then(|text| str::from_utf8(text).ok()?.parse().ok());
+        reader.map(|value| read(Record::of(&value.map_err(invalid)?)?, spec_id)).collect()
     };
     bineval_core::quietly(read_all).unwrap_or_else(|| Err(invalid("it is corrupt")))
 }
@@ -74,17 +78,30 @@ impl<'a> Record<'a> {
         Self::of(self.get(name).ok_or_else(|| lacks(name))?)
     }
 
-    pub(super) fn data(self) -> Vec<Datum> {
-        let datum = |value: &Value| match value {
-            Value::Null => Datum::Null,
-            &Value::Boolean(value) => Datum::Bool(value),
-            Value::String(text) => Datum::Text(text.clone()),
-            // A float may have been widened between two manifests.
-            &Value::Float(value) => Datum::Other(format!("{:?}", Value::Double(value.into()))),
-            other => integer(other).map_or_else(|| Datum::Other(format!("{other:?}")), Datum::Integer),
-        };
+    pub(super) fn data(self) -> io::Result<Vec<Datum>> {
         self.0.iter().map(|(_, value)| datum(without_union(value))).collect()
     }
+}
+
+/// A float or a decimal may have been widened between two manifests, and must stay the same.
+fn datum(value: &Value) -> io::Result<Datum> {
+    Ok(match value {
+        Value::Null => Datum::Null,
+        &Value::Boolean(value) => Datum::Bool(value),
+        Value::String(text) => Datum::Text(text.clone()),
+        &Value::Float(value) => Datum::Bytes(f64::from(value).to_be_bytes().into()),
+        Value::Double(value) => Datum::Bytes(value.to_be_bytes().into()),
+        Value::Bytes(bytes) | Value::Fixed(_, bytes) => Datum::Bytes(bytes.clone()),
+        Value::Uuid(id) => Datum::Bytes(id.as_bytes().into()),
+        Value::Decimal(decimal) => {
+            let digits = Vec::<u8>::try_from(decimal).map_err(invalid)?;
+            let sign = if digits.first().is_some_and(|&byte| byte >= 0x80) { 0xff } else { 0 };
+            Datum::Bytes([vec![sign; DECIMAL_BYTES.saturating_sub(digits.len())], digits].concat())
+        }
+        other => Datum::Integer(
+            integer(other).ok_or_else(|| invalid("a partition has a value of an unknown type"))?,
+        ),
+    })
 }
 
 fn without_union(value: &Value) -> &Value {
@@ -94,9 +111,12 @@ fn without_union(value: &Value) -> &Value {
 fn integer(value: &Value) -> Option<i64> {
     match *value {
         Value::Int(value) | Value::Date(value) => Some(value.into()),
-        Value::Long(value) | Value::TimestampMicros(value) | Value::LocalTimestampMicros(value) => {
-            Some(value)
-        }
+        Value::Long(value)
+        | Value::TimestampMicros(value)
+        | Value::LocalTimestampMicros(value)
+        | Value::TimeMicros(value)
+        | Value::TimestampNanos(value)
+        | Value::LocalTimestampNanos(value) => Some(value),
         _ => None,
     }
 }

@@ -4,7 +4,6 @@ use std::io;
 use std::path::PathBuf;
 
 use crate::files::{Files, invalid};
-use crate::iceberg_metadata_number as number_of;
 
 const HINT: &str = "version-hint.text";
 
@@ -25,6 +24,9 @@ pub(super) fn metadata_file(files: &Files) -> io::Result<PathBuf> {
         if hint.parse::<u64>().ok().or_else(|| number_of(&hint)) > highest {
             return Err(invalid(format!("{HINT} names {hint:?}, which is not there")));
         }
+        if names.iter().any(|name| name.starts_with('v')) && names.iter().any(|name| !name.starts_with('v')) {
+            return Err(cannot_tell("its files have been numbered both with and without a catalog"));
+        }
         if names.iter().filter(|name| number_of(name) == Some(0)).count() > 1 {
             return Err(cannot_tell("it has been created more than once in this folder"));
         }
@@ -36,6 +38,17 @@ pub(super) fn metadata_file(files: &Files) -> io::Result<PathBuf> {
         [first, second, ..] => Err(cannot_tell(&format!("{first} and {second} have the same number"))),
         [] => Err(invalid("it has no metadata file")),
     }
+}
+
+/// That of `v3.metadata.json` or `00003-ID.metadata.json`. A file that is named by an id alone is an unfinished commit.
+fn number_of(name: &str) -> Option<u64> {
+    let stem = name.trim_end_matches(".gz").strip_suffix(".metadata.json")?.trim_end_matches(".gz");
+    let is_an_id = stem.split('-').map(str::len).eq([8, 4, 4, 4, 12]);
+    stem.strip_prefix('v')
+        .unwrap_or_else(|| stem.split('-').next().unwrap_or(stem))
+        .parse()
+        .ok()
+        .filter(|_| !is_an_id)
 }
 
 fn cannot_tell(reason: &str) -> io::Error {

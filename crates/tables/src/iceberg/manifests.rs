@@ -7,7 +7,6 @@ use super::puffin::Blob;
 use crate::files::invalid;
 
 const DELETED: u64 = 2;
-const SPEC_ID: &str = "partition-spec-id";
 
 pub(super) struct Manifest {
     pub(super) path: String,
@@ -43,7 +42,7 @@ impl Manifest {
 }
 
 pub(super) fn list(file: &[u8]) -> io::Result<Vec<Manifest>> {
-    map_records(file, SPEC_ID, |record, _| {
+    map_records(file, |record, _| {
         refuse_encryption(record)?;
         // Older writers have another name for these counts.
         let count = |status: &str| {
@@ -60,19 +59,19 @@ pub(super) fn list(file: &[u8]) -> io::Result<Vec<Manifest>> {
 }
 
 pub(super) fn live_entries(file: &[u8], manifest: &Manifest) -> io::Result<Vec<Entry>> {
-    let entries = map_records(file, SPEC_ID, |record, spec_id| {
+    let entries = map_records(file, |record, spec_id| {
         if record.count("status")? == DELETED {
             return Ok(None);
         }
         let file = record.record("data_file")?;
         refuse_encryption(file)?;
-        let own_spec_id = || str::from_utf8(spec_id?).ok()?.parse().ok();
+
         Ok(Some(Entry {
             content: content(file)?,
             path: file.text("file_path")?,
             size: file.count("file_size_in_bytes")?,
-            spec_id: manifest.spec_id.or_else(own_spec_id).unwrap_or(0),
-            partition: file.record("partition")?.data(),
+            spec_id: manifest.spec_id.or(spec_id).unwrap_or(0),
+            partition: file.record("partition")?.data()?,
             sequence: record.integer("sequence_number").unwrap_or(manifest.sequence),
         }))
     })?;

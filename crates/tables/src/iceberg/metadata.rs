@@ -66,6 +66,8 @@ pub(super) struct SnapshotEntry {
     #[serde(default)]
     pub(super) manifests: Vec<String>,
     key_id: Option<String>,
+    #[serde(default)]
+    summary: HashMap<String, serde_json::Value>,
 }
 
 impl Metadata {
@@ -135,6 +137,17 @@ impl Metadata {
         let field = field
             .ok_or_else(|| invalid("it uses equality deletes on a nested field, which bineval lacks"))?;
         Ok(field.column(&self.name_mapping))
+    }
+}
+
+impl SnapshotEntry {
+    /// How many data files and delete files its writer counted, or 0.
+    pub(super) fn total_files(&self) -> usize {
+        let total = |key: &str| self.summary.get(key)?.as_str()?.parse::<usize>().ok();
+        ["total-data-files", "total-delete-files"]
+            .into_iter()
+            .filter_map(total)
+            .fold(0, usize::saturating_add)
     }
 }
 

@@ -34,6 +34,10 @@ pub(crate) fn read(files: &Files, named: Option<&Path>, snapshot_id: Option<i64>
         manifests::live_entries(&files.read(&path)?, manifest).map_err(|error| in_file(&path, error))
     };
     let entries = map_in_parallel(&table.manifests(snapshot)?, read_manifest)?;
+    // Avro cannot tell a file that is cut between two blocks.
+    if entries.iter().map(Vec::len).sum::<usize>() < snapshot.total_files() {
+        return Err(invalid("its list of manifests is cut: they hold fewer files than its snapshot says"));
+    }
     let (files, delete_files) = table.sort_out(entries.into_iter().flatten())?;
     Ok(Snapshot {
         version: Some(TableVersion { format: TableFormat::Iceberg, version: snapshot.snapshot_id }),
@@ -59,21 +63,21 @@ impl<'a> Table<'a> {
         snapshot: &SnapshotEntry,
         fields: &'a [Field],
     ) -> Self {
-        let logged_root = format!("{}/", without_file_scheme(&metadata.location).trim_end_matches('/'));
+        let logged_root = format!("{}/", without_scheme(&metadata.location).trim_end_matches('/'));
         // A table may be set to keep its metadata apart, which then says nothing of where its files are.
         let logged_folder = format!("{logged_root}metadata/");
         let keeps_metadata_under_it = snapshot
             .manifest_list
             .iter()
             .chain(&snapshot.manifests)
-            .all(|manifest| without_file_scheme(manifest).starts_with(&logged_folder));
+            .all(|manifest| without_scheme(manifest).starts_with(&logged_folder));
         let is_in_place = path.parent().is_some_and(|folder| folder.ends_with("metadata"));
         let logged_root = (keeps_metadata_under_it && is_in_place).then_some(logged_root);
         Self { files, metadata, fields, logged_root }
     }
 
     fn locate(&self, logged: &str) -> io::Result<PathBuf> {
-        match self.logged_root.as_ref().and_then(|root| without_file_scheme(logged).strip_prefix(root)) {
+        match self.logged_root.as_ref().and_then(|root| without_scheme(logged).strip_prefix(root)) {
             Some(relative) => Ok(self.files.under_root(relative.trim_start_matches('/'))),
             None => self.files.elsewhere(logged),
         }
@@ -142,4 +146,10 @@ impl<'a> Table<'a> {
             sequence: entry.sequence,
         }
     }
+}
+
+/// Writers of one table differ in it, as in `s3` and `s3a`.
+fn without_scheme(location: &str) -> &str {
+    let location = without_file_scheme(location);
+    location.split_once("://").map_or(location, |(_, rest)| rest)
 }

@@ -26,6 +26,7 @@ enum Kind {
     Nested {
         #[serde(default)]
         fields: Vec<Field>,
+        element: Option<Box<Self>>,
     },
 }
 
@@ -51,10 +52,11 @@ impl Field {
             widening: match self.primitive() {
                 "double" => Widening::ToFloat64,
                 "timestamp" | "timestamp_ns" => Widening::ToTimestamp,
+                _ if self.is_list_of_doubles() => Widening::ToFloat64,
                 _ => Widening::None,
             },
             children: match &self.kind {
-                Kind::Nested { fields } => fields.iter().map(|child| child.column(of_children)).collect(),
+                Kind::Nested { fields, .. } => fields.iter().map(|child| child.column(of_children)).collect(),
                 Kind::Primitive(_) => Vec::new(),
             },
         }
@@ -88,6 +90,10 @@ impl Field {
             }
             _ => return None,
         })
+    }
+
+    fn is_list_of_doubles(&self) -> bool {
+        matches!(&self.kind, Kind::Nested { element: Some(element), .. } if matches!(&**element, Kind::Primitive(name) if name == "double"))
     }
 
     fn primitive(&self) -> &str {

@@ -73,8 +73,11 @@ fn answer<T>(
     job.request.resources = Resources { threads: Some(1), ..Resources::default() };
     let setup = Setup::new(job, &RunContext::default())?;
     let columns = &request.columns;
-    let state_file =
-        columns.save_state.as_deref().map(|path| StateFile::begin(path, paths, &request)).transpose()?;
+    let state_file = columns
+        .save_state
+        .as_deref()
+        .map(|path| StateFile::begin(path, paths, &request, &setup.cancellation))
+        .transpose()?;
 
     let (counted, mut summary) = start::count(cluster, &ask, &setup.job, paths)?;
     let provenance = summary.read.conclude(&ReadOptions::of(&request))?;
