@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
-from stores.servers import guarded, minio, trap  # noqa: F401
+from stores.servers import azurite, guarded, minio, trap  # noqa: F401
 
 settings.register_profile(
     "seeded",

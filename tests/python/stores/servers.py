@@ -4,6 +4,7 @@ A client without credentials asks its cloud's metadata address, and one without 
 every client runs in the `guarded` environment, which sends both to a trap on the loopback address.
 """
 
+import base64
 import hashlib
 import hmac
 import http.client
@@ -13,6 +14,7 @@ import subprocess
 import threading
 import time
 from contextlib import contextmanager
+from email.utils import formatdate
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import count
 from pathlib import Path
@@ -21,12 +23,18 @@ from urllib.parse import quote
 import pytest
 
 LOOPBACK = "127.0.0.1"
-INSTALLED = Path(__file__).resolve().parents[3] / "target/servers"
+INSTALLED = Path(__file__).resolve().parents[3] / "target/servers/bin"
+IS_CI = os.environ.get("CI") == "true"
+
+
+class Server(ThreadingHTTPServer):
+    # A connection past the default of five would wait a second for its next try.
+    request_queue_size = 256
 
 
 @contextmanager
 def serving(handler):
-    with ThreadingHTTPServer((LOOPBACK, 0), handler) as server:
+    with Server((LOOPBACK, 0), handler) as server:
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         try:
             yield server
@@ -73,8 +81,8 @@ def guarded(trap, tmp_path_factory):
 def installed(program):
     path = INSTALLED / program
     if not path.exists():
-        missing = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
-        missing(f"{path} is missing: `.ci/install test` installs it")
+        missing = pytest.fail if IS_CI else pytest.skip
+        missing(f"{path} is missing: `.ci/install servers` installs it")
     return path
 
 
@@ -117,6 +125,11 @@ class Store:
 
     numbers = count()
 
+    def bucket(self):
+        name = f"bucket-{next(self.numbers)}"
+        self.create(name)
+        return name
+
     def put(self, url, content):
         self.send("PUT", self.target(url), content)
 
@@ -154,10 +167,8 @@ class Minio(Store):
             "AWS_SECRET_ACCESS_KEY": self.SECRET,
         }
 
-    def bucket(self):
-        name = f"bucket-{next(self.numbers)}"
-        self.send("PUT", f"/{name}")
-        return name
+    def create(self, bucket):
+        self.send("PUT", f"/{bucket}")
 
     def presigned(self, url):
         """An http:// URL that allows GET alone."""
@@ -201,7 +212,7 @@ class Minio(Store):
 @pytest.fixture(scope="session")
 def minio(guarded, tmp_path_factory):
     store = Minio(guarded)
-    line = [installed("minio/bin/minio"), "server", "--quiet", "--address", f"{LOOPBACK}:{store.port}"]
+    line = [installed("minio"), "server", "--quiet", "--address", f"{LOOPBACK}:{store.port}"]
     settings = {
         "MINIO_ROOT_USER": store.KEY,
         "MINIO_ROOT_PASSWORD": store.SECRET,
@@ -214,4 +225,49 @@ def minio(guarded, tmp_path_factory):
         return exchange(store.port, "GET", "/minio/health/cluster")[0] == 200
 
     with running([*line, tmp_path_factory.mktemp("minio")], guarded | settings, is_ready):
+        yield store
+
+
+class Azurite(Store):
+    ACCOUNT, KEY = "tests", base64.b64encode(b"azurite-key-of-the-tests").decode()
+
+    def __init__(self, guarded):
+        self.port = free_port()
+        self.endpoint = f"http://{LOOPBACK}:{self.port}/{self.ACCOUNT}"
+        self.options = {"endpoint": self.endpoint, "account_name": self.ACCOUNT, "account_key": self.KEY}
+        connection = f"AccountName={self.ACCOUNT};AccountKey={self.KEY};BlobEndpoint={self.endpoint};"
+        self.environment = guarded | {
+            "AZURE_STORAGE_CONNECTION_STRING": f"DefaultEndpointsProtocol=http;{connection}"
+        }
+
+    def create(self, bucket):
+        self.send("PUT", f"/{bucket}?restype=container")
+
+    def send(self, method, target, body=b""):
+        """Signed by Azure's Shared Key scheme, in which most of the lines are standard headers left unset."""
+        headers = {
+            "x-ms-blob-type": "BlockBlob",
+            "x-ms-date": formatdate(usegmt=True),
+            "x-ms-version": "2023-11-03",
+        }
+        resource = f"/{self.ACCOUNT}/{self.ACCOUNT}" + target.replace("?restype=", "\nrestype:")
+        lines = [method, "", "", str(len(body) or ""), *[""] * 8, *map(":".join, headers.items()), resource]
+        signature = hmac.digest(base64.b64decode(self.KEY), "\n".join(lines).encode(), "sha256")
+        headers["authorization"] = f"SharedKey {self.ACCOUNT}:{base64.b64encode(signature).decode()}"
+        status, reply = exchange(self.port, method, f"/{self.ACCOUNT}{target}", body, headers)
+        assert status in (200, 201), reply
+        return reply
+
+
+@pytest.fixture(scope="session")
+def azurite(guarded):
+    store = Azurite(guarded)
+    line = [
+        installed("node"),
+        installed("azurite-blob"),
+        *("--blobHost", LOOPBACK, "--blobPort", str(store.port)),
+        *("--disableTelemetry", "--inMemoryPersistence", "--silent", "--skipApiVersionCheck"),
+    ]
+    settings = {"AZURITE_ACCOUNTS": f"{store.ACCOUNT}:{store.KEY}"}
+    with running(line, guarded | settings, lambda: exchange(store.port, "GET", "/")):
         yield store
