@@ -40,11 +40,20 @@ def test_a_condition_that_cannot_be_meant_is_refused(where, message):
         bineval.evaluate("y", "s", data=DATA, where=where)
 
 
-@pytest.mark.parametrize("log", ["_delta_log", ".hoodie", "_spark_metadata"])
-def test_a_table_is_read_only_with_its_log_ignored(tmp_path, log):
+def test_a_hudi_table_is_read_only_with_its_log_ignored(tmp_path):
+    (tmp_path / ".hoodie").mkdir()
+    pl.DataFrame(DATA).write_parquet(tmp_path / "part.parquet")
+    with pytest.raises(ValueError, match="Hudi.*ignore_table_log=True"):
+        bineval.evaluate_files(tmp_path, label="y", score="s")
+    report = bineval.evaluate_files(tmp_path, label="y", score="s", ignore_table_log=True)
+    assert (report.rows, report.roc_auc) == (5, 5 / 6)
+
+
+@pytest.mark.parametrize("log", ["_delta_log", "_spark_metadata"])
+def test_files_beside_an_empty_log_are_read_only_with_it_ignored(tmp_path, log):
     (tmp_path / log).mkdir()
     pl.DataFrame(DATA).write_parquet(tmp_path / "part.parquet")
-    with pytest.raises(ValueError, match="ignore_table_log=True"):
+    with pytest.raises(ValueError, match="the log of this Delta table|no rows"):
         bineval.evaluate_files(tmp_path, label="y", score="s")
     report = bineval.evaluate_files(tmp_path, label="y", score="s", ignore_table_log=True)
     assert (report.rows, report.roc_auc) == (5, 5 / 6)
