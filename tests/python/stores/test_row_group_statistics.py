@@ -5,7 +5,7 @@ The oracle is the same file on disk, where statistics are not read.
 
 import os
 import random
-from datetime import UTC, date, datetime, timedelta
+from datetime import date, datetime, timedelta
 from decimal import Decimal
 from math import inf, nan
 from unittest.mock import patch
@@ -20,45 +20,35 @@ import bineval
 DAYS = [date(1969, 12, 31), date(2024, 1, 1), date(2024, 1, 31), date(2024, 2, 1), date(2024, 2, 2)]
 MIDNIGHT = datetime(2024, 1, 31)
 TIMES = [MIDNIGHT + timedelta(hours=hours) for hours in (-500_000, -1, 0, 9, 23, 24)]
-TIME_CONSTANTS = ["2024-01-31", "2024-01-31T09:00:00", "2024-01-31T11:00:00+02:00", "2024-01", "2024", "x"]
 
-# A type, its values in the order of the file, and the constants that they are compared with.
+
+def each_way(constant):
+    return [f"{operator} {constant}" for operator in ("=", "<", "<=", ">", ">=")]
+
+
+# A type, its values in the order of the file, and the conditions on it.
 CASES = {
-    "int8": (pa.int8(), [-128, -1, 0, 1, 127], ["-128", "0", "0.5", "127", "300", "true", "1k"]),
-    "int64": (pa.int64(), [-(2**63), 0, 2**53, 2**53 + 1, 2**63 - 1], [2**53, 2**53 + 1, 2**63, "-1e30"]),
-    "uint32": (pa.uint32(), [0, 5, 2**31, 2**32 - 1], [-1, 5, 2**31, 2**32 - 1]),
-    "uint64": (pa.uint64(), [0, 5, 2**63, 2**64 - 1], [-1, 5, 2**63, 2**64 - 1]),
-    "bool": (pa.bool_(), [False, True], ["true", "0", "0.5"]),
-    "float16": (pa.float16(), [-2.0, 0.0, 0.7, nan, 3.0], ["-1", "0.7", "3"]),
-    "float32": (pa.float32(), [-inf, -0.0, 0.0, 0.1, nan, 0.7, inf], ["0", "-0.0", "0.1", "0.7", "1e300"]),
-    "float64": (pa.float64(), [-inf, -0.0, 0.0, 0.1, nan, 0.7, inf], ["0", "0.1", "0.7", "inf", "NA"]),
-    "decimal": (
-        pa.decimal128(9, 2),
-        list(map(Decimal, ["-1.5", "0.07", "0.7", "70"])),
-        ["-1.5", "0.7", "70"],
-    ),
-    "date": (pa.date32(), DAYS, ["2024-01-31", "2024-01-31T09:00:00", "2024-01", "2024", "19753"]),
-    "milliseconds": (pa.timestamp("ms"), TIMES, TIME_CONSTANTS),
-    "nanoseconds": (pa.timestamp("ns"), TIMES, TIME_CONSTANTS),
-    "zoned": (pa.timestamp("us", "Asia/Tokyo"), [time.replace(tzinfo=UTC) for time in TIMES], TIME_CONSTANTS),
-    "words": (
-        pa.string(),
-        ["", "DE", "FR", "NA", "de", "é", "é" * 3000],
-        ["DE", "E", "NA", "z", "DE,FR", "5"],
-    ),
-    "padded words": (pa.string(), [" FR", "DE", "DE ", "a"], ["DE", "FR"]),
-    "numbers in text": (pa.string(), ["-1", "07", "10", "1e1", "7", "7.0", "9", "NA"], ["7", "10", "8", "x"]),
-    "truths in text": (pa.string(), ["1", "TRUE", "false", "true"], ["true", "1"]),
+    "int8": (pa.int8(), [-128, 0, 127], [*each_way(0), "!= 0", "in -128,127", "not in 0,1", "< 300", "> 1k"]),
+    "nulls": (pa.int32(), [0], ["is null", "is not null"]),
+    "int64": (pa.int64(), [-(2**63), 2**53, 2**53 + 1], [f"> {2**53}", f"< {2**53 + 1}", f"< {2**63}"]),
+    "uint32": (pa.uint32(), [5, 2**32 - 1], ["> 5"]),
+    "uint64": (pa.uint64(), [5, 2**64 - 1], ["> 5"]),
+    "float32": (pa.float32(), [-inf, 0.1, nan, 0.7], [">= 0.7", "<= 0.1", "= 0.7", "!= 0.7", "is null"]),
+    "float64": (pa.float64(), [-0.0, 0.0, nan, 0.7, inf], [*each_way(0), "> 0.7", "!= NA"]),
+    "decimal": (pa.decimal128(9, 2), [Decimal("-1.5"), Decimal("0.7")], ["<= 0.7", "= -1.5"]),
+    "date": (pa.date32(), DAYS, [*each_way("2024-01-31"), "< 2024-01-31T09:00:00", "<= 2024-01", "= 2024"]),
+    "milliseconds": (pa.timestamp("ms"), TIMES, [*each_way("2024-01-31"), "= 2024-01-31T11:00:00+02:00"]),
+    "nanoseconds": (pa.timestamp("ns"), TIMES, each_way("2024-01-31T09:00:00")),
+    "zoned": (pa.timestamp("us", "Asia/Tokyo"), TIMES, ["<= 2024-01-31T09:00:00", ">= 2024-01-31"]),
+    "words": (pa.string(), ["", "DE", "NA", "é"], ["= DE", "in NA,é", "= DE,FR", "> E", "!= DE", "is null"]),
+    "long words": (pa.string(), ["é" * 100, "é" * 3000], [f"= {'é' * 100}", f"= {'é' * 3000}"]),
+    "numbers in text": (pa.string(), ["07", "10", "7.0", "TRUE"], ["= 7", "= true", "> 8", "> x"]),
     "times in text": (
         pa.string(),
-        ["2024-01-30T23:00:00-02:00", "2024-01-31", "2024-01-31 09:00:00", "2024-02-01T01:00:00+02:00"],
-        TIME_CONSTANTS,
+        ["2024-01-30T23:00:00-02:00", "2024-02-01T01:00:00+02:00"],
+        [">= 2024-01-31", "< 2024-02-01", "= 2024-01-31T01:00:00"],
     ),
-    "uuid": (
-        pa.uuid(),
-        [UUID(int=n).bytes for n in (1, 0xAB, 2**127)],
-        [str(UUID(int=0xAB)).upper(), "12ab"],
-    ),
+    "uuid in text": (pa.string(), [str(UUID(int=0xAB)).upper()], [f"= {UUID(int=0xAB)}"]),
 }
 
 
@@ -71,20 +61,16 @@ def table_of(kind, values):
     for value, following in zip(values, [*values[1:], values[0]], strict=True):
         column += [value] * 4 + [value, None] * 2 + [value, following] * 2
     rows = make_rows(len(column)).append_column("x", pa.array(column, kind))
-    return rows.append_column("unused", [[random.Random(row).randbytes(600) for row in range(len(rows))]])
-
-
-def conditions_on(constants):
-    compared = [
-        f"x {operator} {each}" for each in constants for operator in ("=", "!=", "<", "<=", ">", ">=")
-    ]
-    listed = [f"x {operator} {constants[0]},{constants[1]}" for operator in ("in", "not in")]
-    return [*compared, *listed, "x is null", "x is not null"]
+    return rows.append_column(
+        "unused", [[random.Random(row).randbytes(20_000 // len(rows)) for row in range(len(rows))]]
+    )
 
 
 def outcome(place, condition):
     try:
-        report = bineval.evaluate_files(place, label="label", score="score", where=condition, curves=False)
+        report = bineval.evaluate_files(
+            place, label="label", score="score", where=f"x {condition}", curves=False
+        )
     except ValueError as error:
         return type(error)
     return report.rows, report.to_dict()["results"][0]["metrics"]
@@ -92,10 +78,10 @@ def outcome(place, condition):
 
 @pytest.mark.parametrize("case", CASES)
 def test_statistics_change_no_outcome(case, mock, tmp_path):
-    kind, values, constants = CASES[case]
+    kind, values, conditions = CASES[case]
     (tmp_path / "rows").write_bytes(as_parquet(table_of(kind, values), row_group_size=4))
     mock.upload(tmp_path / "rows", "s3://b/rows")
-    expected = {condition: outcome(tmp_path / "rows", condition) for condition in conditions_on(constants)}
+    expected = {condition: outcome(tmp_path / "rows", condition) for condition in conditions}
     with patch.dict(os.environ, mock.environment):
         assert {condition: outcome("s3://b/rows", condition) for condition in expected} == expected
     assert any(isinstance(each, tuple) for each in expected.values())

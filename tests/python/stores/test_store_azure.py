@@ -33,6 +33,11 @@ def test_an_abfss_url_names_its_container_and_account(container, azurite, bare):
     assert json.loads(azurite.get(f"az://{container}/report.json")) == report
 
 
+def test_a_blob_is_the_same_in_both_spellings(container, azurite, bare):
+    urls = f"az://{container}/rows", f"abfss://{container}@{azurite.ACCOUNT}.dfs.core.windows.net/rows"
+    assert "--allow-repeats" in bare.given(**azurite.environment).error(*urls)
+
+
 @pytest.mark.parametrize(
     "credential",
     [

@@ -46,7 +46,7 @@ def test_each_format_gives_the_report_of_the_local_file(form, minio, bucket, on_
 
 
 def test_formats_and_places_mix_in_one_run(minio, bucket, on_minio, tmp_path):
-    parts = [make_rows(50, seed) for seed in range(len(FORMATS))]
+    parts = [make_rows(50, seed + 1) for seed in range(len(FORMATS))]
     for number, write in enumerate(FORMATS.values()):
         minio.put(f"{bucket}/{number}", write(parts[number]))
     (tmp_path / "rows.csv").write_bytes(as_csv(ROWS))

@@ -25,11 +25,19 @@ def test_reports_and_plots_are_those_that_a_folder_gets(days, minio, bucket, on_
         assert minio.get(f"{bucket}/{name}") == (tmp_path / name).read_bytes()
 
 
-@pytest.mark.parametrize(("name", "rows"), [("rows.parquet", 1000), ("rows.csv", 1_000_000)])
-def test_generated_rows_are_those_that_a_folder_gets(name, rows, minio, bucket, bare, tmp_path):
-    bare.output("generate", tmp_path / name, "--rows", rows, "--dtype", "f64")
-    bare.output("generate", f"{bucket}/{name}", "--rows", rows, "--dtype", "f64", *options(**minio.options))
+@pytest.mark.parametrize("name", ["rows.parquet", "rows.csv"])
+def test_generated_rows_are_those_that_a_folder_gets(name, minio, bucket, bare, tmp_path):
+    bare.output("generate", tmp_path / name, "--rows", 1000)
+    bare.output("generate", f"{bucket}/{name}", "--rows", 1000, *options(**minio.options))
     assert minio.get(f"{bucket}/{name}") == (tmp_path / name).read_bytes()
+
+
+def test_a_file_of_over_64_mib_arrives_whole_in_parts(minio, bucket, on_minio, tmp_path):
+    path = tmp_path / "rows.parquet"
+    for place in (path, f"{bucket}/rows.parquet"):
+        on_minio.output("generate", place, "--rows", 8_500_000, "--dtype", "f64", "--shape", "balanced")
+    is_same = minio.get(f"{bucket}/rows.parquet") == path.read_bytes()
+    assert is_same and path.stat().st_size > 64 << 20
 
 
 def test_a_running_total_takes_each_day_once(days, minio, bucket, on_minio):

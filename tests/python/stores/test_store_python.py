@@ -46,7 +46,7 @@ def test_each_call_has_its_own_options_and_a_fresh_listing(minio, bucket):
         minio.put(f"{bucket}/{count}.parquet", as_parquet(PARTS[count - 1]))
         report = bineval.evaluate_files(bucket, **COLUMNS, storage_options=minio.options)
         assert figures(report) == figures_of(*PARTS[:count])
-    with pytest.raises(OSError, match="credentials"):
+    with pytest.raises(bineval.ResourceError, match="credentials"):
         bineval.evaluate_files(
             bucket, **COLUMNS, storage_options=minio.options | {"secret_access_key": "wrong"}
         )
@@ -104,7 +104,7 @@ def test_spark_refuses_a_file_that_changes_after_the_listing(cluster, minio, buc
 
     minio.put(f"{bucket}/rows", as_parquet(PARTS[0]))
     cluster.read_files = change_and_read
-    with pytest.raises((OSError, ValueError), match="changed"):
+    with pytest.raises(bineval.Error, match="changed"):
         cluster.ask("evaluate", bucket, **COLUMNS, storage_options=minio.options)
 
 

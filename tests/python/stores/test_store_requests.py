@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from stores.mock_store import Reply
 from stores.runs import as_csv, as_parquet, figures_of, make_rows
 
 ROWS = make_rows(20_000)
@@ -81,17 +82,16 @@ def with_weak_tags(mock, request):
     return replace(reply, headers=reply.headers | {"etag": 'W/"weak"'})
 
 
-def in_chunks(mock, request):
-    """As a server does that makes its replies as it goes, and knows neither ranges nor their length."""
-    reply = without_ranges(mock, request)
-    body = b"%x\r\n%b\r\n0\r\n\r\n" % (len(reply.body), reply.body)
-    return replace(reply, body=body, headers={"content-length": None, "transfer-encoding": "chunked"})
-
-
 @pytest.mark.parametrize("write", [as_parquet, as_csv])
-@pytest.mark.parametrize("server", [without_ranges, without_validators, with_weak_tags, in_chunks])
+@pytest.mark.parametrize("server", [without_ranges, without_validators, with_weak_tags])
 def test_a_plainer_web_server_gives_the_same_figures(server, write, mock, bare):
     mock.put("s3://b/rows", write(ROWS))
     mock.respond = lambda request: server(mock, request)
     assert bare.figures(f"{mock.endpoint}/b/rows?version=a%2Fb") == figures_of(ROWS)
     assert {request.target for request in mock.requests} == {"/b/rows?version=a%2Fb"}
+
+
+def test_a_reply_of_no_known_length_is_refused(mock, bare):
+    """It ends when its connection does, so it looks whole wherever it is cut."""
+    mock.respond = lambda request: Reply(200, as_csv(ROWS[:10]), {"content-length": None}, cut_at=100)
+    assert "length" in bare.error(f"{mock.endpoint}/b/rows")
