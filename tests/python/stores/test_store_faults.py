@@ -216,12 +216,14 @@ def test_a_file_that_changes_is_known_by_its_time_where_there_are_no_tags(mock, 
 
 @pytest.mark.parametrize("heeds_conditions", [True, False], ids=["412", "no 412"])
 def test_a_cut_reply_is_not_resumed_from_a_changed_file(heeds_conditions, mock, on_mock):
+    """The file has one row group, so no other request can notice first."""
+
     def cut_and_change(reply):
         before_read(mock, 0, lambda: mock.put("s3://b/rows", OTHER_PARQUET), heeds_conditions)
         return FAULTS["cut"](reply)
 
     bend(mock, cut_and_change, holds_rows, times=1)
-    assert "changed while it was being read" in on_mock.error(url_of(mock, "s3", PARQUET))
+    assert "changed while it was being read" in on_mock.error(url_of(mock, "s3", as_parquet(ROWS)))
 
 
 def test_a_part_that_changes_after_the_listing_is_an_error(mock, on_mock):
