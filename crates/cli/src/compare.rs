@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use bineval_engine::inputs;
-use bineval_model::Request;
+use bineval_model::{Cancellation, Request};
 use bineval_outputs::OutputFiles;
 use clap::{ArgGroup, Args};
 
@@ -65,7 +65,13 @@ impl Compare {
         request.columns.against_filters = self.against_where;
 
         let Outputs { format, html, output } = self.outputs;
-        let files = OutputFiles::begin(&output, html.as_deref(), input.paths(), &mut request)?;
+        let files = OutputFiles::begin(
+            &output,
+            html.as_deref(),
+            input.paths(),
+            &mut request,
+            &Cancellation::default(),
+        )?;
         let report = inputs::compare(&input, request.clone(), &Bar::context())?;
         steps::conclude(steps::receive(report), files, format, &request)
     }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use bineval_engine::inputs;
 use bineval_model::request::values;
-use bineval_model::{CurveKind, Report, Request};
+use bineval_model::{Cancellation, CurveKind, Report, Request};
 use bineval_outputs::OutputFiles;
 use bineval_render::files::FileFormat;
 use bineval_render::output::{Format, Printable, numbers, printable};
@@ -95,7 +95,13 @@ impl Curve {
         self.resources.fill(&mut request);
         request.question.at = self.at;
 
-        let files = OutputFiles::begin(&self.output, self.plot.as_deref(), input.paths(), &mut request)?;
+        let files = OutputFiles::begin(
+            &self.output,
+            self.plot.as_deref(),
+            input.paths(),
+            &mut request,
+            &Cancellation::default(),
+        )?;
         let report =
             inputs::trace_curves(&input, request.clone(), self.kind, self.points.0, &Bar::context())?;
         let report = steps::receive(report);

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use bineval_engine::inputs;
-use bineval_model::Request;
+use bineval_model::{Cancellation, Request};
 use bineval_outputs::OutputFiles;
 use clap::Args;
 
@@ -43,7 +43,13 @@ impl Eval {
         self.resources.fill(&mut request);
 
         let Outputs { format, html, output } = self.outputs;
-        let files = OutputFiles::begin(&output, html.as_deref(), input.paths(), &mut request)?;
+        let files = OutputFiles::begin(
+            &output,
+            html.as_deref(),
+            input.paths(),
+            &mut request,
+            &Cancellation::default(),
+        )?;
         let report = inputs::evaluate(&input, request.clone(), &Bar::context())?;
         steps::conclude(steps::receive(report), files, format, &request)
     }

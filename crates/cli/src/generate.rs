@@ -5,9 +5,9 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
 use bineval_loader::{ParquetWriter, Target};
-use bineval_model::Request;
 use bineval_model::location::shown;
 use bineval_model::request::values;
+use bineval_model::{Cancellation, Request};
 use bineval_synthetic::{BLOCK_ROWS, Dtype, Sample, Shape};
 use clap::Args;
 use rayon::prelude::*;
@@ -59,7 +59,7 @@ impl Generate {
         };
         let mut request = Request::default();
         request.columns.storage_options.0.clone_from(&self.storage_option);
-        let written = Target::new(&self.out, &request).and_then(|target| {
+        let written = Target::new(&self.out, &request, &Cancellation::default()).and_then(|target| {
             let draft = target.draft()?;
             write(self, &mut draft.writer())?;
             draft.commit()

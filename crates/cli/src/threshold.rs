@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use bineval_engine::inputs;
-use bineval_model::{Goal, Request};
+use bineval_model::{Cancellation, Goal, Request};
 use bineval_outputs::OutputFiles;
 use bineval_render::output::Format;
 use clap::{ArgGroup, Args};
@@ -67,7 +67,8 @@ impl Threshold {
         self.metrics.fill(&mut request);
         self.resources.fill(&mut request);
 
-        let files = OutputFiles::begin(&self.output, None, input.paths(), &mut request)?;
+        let files =
+            OutputFiles::begin(&self.output, None, input.paths(), &mut request, &Cancellation::default())?;
         let report = inputs::find_thresholds(&input, request.clone(), &goal, &Bar::context())?;
         steps::conclude(steps::receive(report), files, self.format, &request)
     }

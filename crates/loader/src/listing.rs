@@ -4,10 +4,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use bineval_model::TableFormat;
+use bineval_model::location::{is_web_scheme, split_url};
 use bineval_model::parameter::TABLE_VERSION;
 use serde::{Deserialize, Serialize};
 
-use crate::discover::{Found, Part, TableFinder, check_distinct, discover, is_unfinished_upload};
+use crate::discover::{
+    Found, Part, TableFinder, check_distinct, check_named_files, discover, is_unfinished_upload,
+};
 use crate::error::{Error, Fault};
 use crate::filter::Pruner;
 use crate::tables::{Table, Tables};
@@ -48,6 +51,16 @@ impl Listing {
         let found = inputs.iter().map(|input| find(input).map_err(|error| error.in_file(input)));
         let found = found.collect::<Result<Vec<_>, _>>()?;
         check_table_version(&found, options)?;
+        if !options.columns.ignore_table_log {
+            let is_in_a_store =
+                |input: &Path| split_url(input).is_some_and(|(scheme, _)| !is_web_scheme(scheme));
+            let is_named_file = |(input, found): &(&PathBuf, &Found)| matches!(&found.files[..], [only] if only.path == **input);
+            let named = inputs.iter().zip(&found).filter(is_named_file).map(|(input, _)| input.as_path());
+            check_named_files(
+                &Vec::from_iter(named.filter(|input| is_in_a_store(input))),
+                &options.stores(),
+            )?;
+        }
 
         let (mut parts, mut tables, mut summary) = (Vec::new(), Tables::default(), Summary::default());
         for (input, found) in inputs.iter().zip(found) {

@@ -39,12 +39,8 @@ enum Place {
 }
 
 impl Target {
-    pub fn new(path: &Path, request: &Request) -> io::Result<Self> {
-        Self::stopped_by(path, request, &Cancellation::default())
-    }
-
-    /// Its requests to a store give up once this is cancelled.
-    pub fn stopped_by(path: &Path, request: &Request, cancellation: &Cancellation) -> io::Result<Self> {
+    /// Its requests to a store give up once `cancellation` is cancelled.
+    pub fn new(path: &Path, request: &Request, cancellation: &Cancellation) -> io::Result<Self> {
         let stores = Stores::new(&request.columns.storage_options).stopped_by(cancellation);
         let object = is_url(path).then(|| stores.object(path)).transpose()?;
         Ok(Self { path: path.to_owned(), object, stores, spill_dir: request.resources.spill_dir.clone() })

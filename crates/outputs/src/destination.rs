@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use bineval_loader::{Draft, Target};
-use bineval_model::{Error, Request};
+use bineval_model::{Cancellation, Error, Request};
 use bineval_render::files::{self, FileFormat, Savable};
 
 use crate::{inputs, usage_error};
@@ -21,11 +21,13 @@ impl Destination {
         format: FileFormat,
         inputs: &[PathBuf],
         request: &Request,
+        cancellation: &Cancellation,
     ) -> Result<Self, Error> {
         if path == "-" {
             return Err(usage_error("standard output is for the report, so name a file"));
         }
-        let destination = Self { path: path.to_owned(), format, target: Target::new(path, request)? };
+        let destination =
+            Self { path: path.to_owned(), format, target: Target::new(path, request, cancellation)? };
         let (target, location) = (&destination.target, destination.target.location()?);
         let is_an_input = || Err(usage_error("it is one of the inputs"));
         if inputs.iter().any(|input| target.is_at(input)) {

@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 
 use bineval_model::location::shown;
 use bineval_model::parameter::{Parameter, SAVE_STATE};
-use bineval_model::{Error, ErrorKind, Request};
+use bineval_model::{Cancellation, Error, ErrorKind, Request};
 use bineval_render::files::{FileFormat, Savable};
 
 use self::destination::Destination;
@@ -36,6 +36,7 @@ impl<R: Savable> OutputFiles<R> {
         picture: Option<&Path>,
         inputs: &[PathBuf],
         request: &mut Request,
+        cancellation: &Cancellation,
     ) -> Result<Self, Error> {
         let inputs = [inputs, &request.columns.against].concat();
         let state = request.columns.save_state.as_deref();
@@ -43,7 +44,7 @@ impl<R: Savable> OutputFiles<R> {
         let by_ending = outputs.iter().map(|path| (path.as_path(), format_of::<R>(path)));
         for (path, format) in by_ending.chain(picture.map(|path| (path, picture_format::<R>()))) {
             let check = || {
-                let destination = Destination::check(path, format?, &inputs, request)?;
+                let destination = Destination::check(path, format?, &inputs, request, cancellation)?;
                 if state.is_some_and(|state| destination.target.is_at(state)) {
                     return Err(usage_error(format!("{SAVE_STATE} names it too")));
                 }

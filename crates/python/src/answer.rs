@@ -1,6 +1,7 @@
 //! The engine's report, which is written out in a format only when Python asks for that.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use bineval_model::{Choice, Comparison, Curve, Error, Evaluation, Report, Unworded};
 use bineval_render::files::Savable;
@@ -15,16 +16,17 @@ use crate::frames::{self, NamedValues};
 use crate::kept_report::AnyReport;
 pub(crate) use crate::kept_report::KeptReport;
 use crate::request::Request;
+use crate::work::{self, Wait};
 
 #[pyclass(frozen, module = "bineval._native")]
-pub(crate) struct Answer(Box<dyn AnyReport>);
+pub(crate) struct Answer(Arc<dyn AnyReport>);
 
 impl<T: Answerable> From<KeptReport<T>> for Answer
 where
     Report<T>: Savable,
 {
     fn from(report: KeptReport<T>) -> Self {
-        Self(Box::new(report))
+        Self(Arc::new(report))
     }
 }
 
@@ -119,6 +121,9 @@ impl Answer {
     }
 
     fn save(&self, py: Python, request: &Request, path: PathBuf) -> PyResult<()> {
-        self.ask(py, |report| report.save(&path, request.0.clone()))
+        let (report, request) = (self.0.clone(), request.0.clone());
+        work::run(py, Wait::UntilStopped, move |worker| {
+            report.save(&path, request, &worker.context.cancellation)
+        })
     }
 }

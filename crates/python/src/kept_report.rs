@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use bineval_model::location::is_url;
-use bineval_model::{Error, ErrorKind, Interface, Plots, Report, Request, Unworded};
+use bineval_model::{Cancellation, Error, ErrorKind, Interface, Plots, Report, Request, Unworded};
 use bineval_outputs::OutputFiles;
 use bineval_render::files::{self, FileFormat, Savable, with_kind};
 use bineval_render::output::{self, Format, FrameColumn, Printable, frame_columns};
@@ -23,7 +23,7 @@ pub(crate) trait AnyReport: Send + Sync {
     fn pictures(&self) -> Result<Vec<String>, Error>;
     fn columns(&self) -> Result<Vec<FrameColumn>, Error>;
     /// `request` has the storage options.
-    fn save(&self, path: &Path, request: Request) -> Result<(), Error>;
+    fn save(&self, path: &Path, request: Request, cancellation: &Cancellation) -> Result<(), Error>;
     /// The name of the kind of result, and what [`KeptReport::from_snapshot`] takes.
     fn snapshot(&self) -> Result<(&'static str, Vec<u8>), Error>;
 }
@@ -105,9 +105,9 @@ where
         frame_columns(&self.in_python_terms.frame()).map_err(with_kind)
     }
 
-    fn save(&self, path: &Path, mut request: Request) -> Result<(), Error> {
+    fn save(&self, path: &Path, mut request: Request, cancellation: &Cancellation) -> Result<(), Error> {
         let inputs = Vec::from_iter(self.inputs.iter().map(PathBuf::from));
-        let files = OutputFiles::begin(&[path.to_owned()], None, &inputs, &mut request)?;
+        let files = OutputFiles::begin(&[path.to_owned()], None, &inputs, &mut request, cancellation)?;
         files.finish(&self.in_python_terms, 1)
     }
 

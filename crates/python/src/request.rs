@@ -115,7 +115,13 @@ impl Request {
         };
         let mut request = self.0.clone();
         let answer = move |context: &RunContext| {
-            let files = OutputFiles::begin(&output, html.as_deref(), input.paths(), &mut request)?;
+            let files = OutputFiles::begin(
+                &output,
+                html.as_deref(),
+                input.paths(),
+                &mut request,
+                &context.cancellation,
+            )?;
             let report = KeptReport::new(question(&input, request, context)?);
             files.finish(&report.in_python_terms, 1)?;
             Ok(Answer::from(report))

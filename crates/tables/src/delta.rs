@@ -29,7 +29,15 @@ pub(crate) fn read(files: &Files, version: Option<i64>) -> io::Result<Snapshot> 
         u64::try_from(number).map_err(|_| no_such_version(format!("it has no version {number}")))
     });
     let version = version.transpose()?;
-    let (scan, found) = kernel.run(move |kernel| kernel.scan(version))?;
+    let (scan, found) = kernel.run(move |kernel| kernel.scan(version)).map_err(|error| match version {
+        Some(version) => io::Error::new(error.kind(), format!("version {version} cannot be read: {error}")),
+        None => error,
+    })?;
+    // The kernel takes such a file, which a crash can leave, for a commit that changes nothing.
+    let commits = &scan.snapshot().log_segment().listed.ascending_commit_files;
+    if let Some(commit) = commits.iter().find(|commit| commit.location.size == 0) {
+        return Err(invalid(format!("its commit {} is empty", commit.filename)));
+    }
     let mode = scan.snapshot().table_properties().column_mapping_mode.unwrap_or(ColumnMappingMode::None);
     let fields = || scan.logical_schema().fields();
     let is_partition =
@@ -100,7 +108,7 @@ impl Kernel {
     fn explained(&self, error: KernelError) -> io::Error {
         match error {
             KernelError::Backtraced { source, .. } => self.explained(*source),
-            KernelError::MissingVersion(version) => no_such_version(format!("it has no version {version}")),
+            KernelError::MissingVersion(version) => no_such_version(format!("there is no version {version}")),
             error => self
                 .object
                 .as_ref()
@@ -197,6 +205,10 @@ fn partition_value(field: &StructField, text: &str) -> io::Result<Value> {
         Scalar::Double(value) => Value::F64(value),
         Scalar::Date(days) => Value::Date(days),
         Scalar::Timestamp(micros) | Scalar::TimestampNtz(micros) => Value::Timestamp(micros),
+        // As a decimal in a file is written, so that both make one slice.
+        Scalar::Decimal(_) if text.contains('.') && !text.contains(['e', 'E']) => {
+            Value::Text(text.trim_end_matches('0').trim_end_matches('.').to_owned())
+        }
         _ => Value::Text(text.to_owned()),
     })
 }

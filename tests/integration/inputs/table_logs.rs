@@ -11,7 +11,7 @@ fn a_delta_table_is_read_at_its_current_version_or_at_the_one_that_is_named() {
     let folder = folder_of(&[("_delta_log/_note", Vec::new())]);
     let add = |name: &str, rows: &str| {
         let path = folder.path().join(name);
-        assert!(run(&["generate", path.to_str().unwrap(), "--rows", rows], b"").status.success());
+        assert!(run(folder.path(), &["generate", name, "--rows", rows], b"").status.success());
         let size = path.metadata().unwrap().len();
         json!({"add": {"path": name, "size": size, "partitionValues": {}, "modificationTime": 0, "dataChange": true}})
     };

@@ -26,7 +26,7 @@ impl StateFiles {
 impl Accumulator {
     pub fn load_file(path: &Path, request: Request, cancellation: &Cancellation) -> Result<Self, Error> {
         // A pipe has no location, and cannot be saved over.
-        let opened = Target::stopped_by(path, &request, cancellation)
+        let opened = Target::new(path, &request, cancellation)
             .and_then(|target| Ok((target.open()?, target.location().ok())));
         let ((file, version), location) = opened.map_err(|cause| Error::from(cause).context(shown(path)))?;
         let mut loaded = Self::load(&mut BufReader::new(file), request, cancellation)?;

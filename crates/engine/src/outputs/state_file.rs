@@ -73,7 +73,7 @@ impl StateFile {
         request: &Request,
         cancellation: &Cancellation,
     ) -> Result<Self, Error> {
-        let target = Target::stopped_by(path, request, cancellation)?;
+        let target = Target::new(path, request, cancellation)?;
         // Not kept, since where it needs a name, a kill during the read would leave it behind.
         target.draft()?;
         let version = target.version()?;

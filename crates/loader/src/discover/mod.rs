@@ -14,6 +14,7 @@ use bineval_tables::TableLocation;
 
 use self::glob::Glob;
 pub(crate) use self::part::{Part, partitions_of_folder};
+pub(crate) use self::prefixes::check_named_files;
 pub(crate) use self::table_logs::{LOGS, Log, TableFinder};
 pub(crate) use self::walk::{is_hidden, is_unfinished_upload};
 use crate::error::{Error, Fault, shown_path};

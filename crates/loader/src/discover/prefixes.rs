@@ -2,6 +2,7 @@
 //!
 //! It lists one level of folders at a time, so that it need not look into those that a condition or a glob rules out.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::path::Path;
 
@@ -50,6 +51,26 @@ pub(super) fn expand(
         Ok(None) => Ok(found),
         Err(error) => Err(error.into()),
     }
+}
+
+/// Refuses several files of one table that are each named by a URL, as they are refused on disk.
+pub(crate) fn check_named_files(inputs: &[&Path], stores: &Stores) -> Result<(), Error> {
+    let mut files_under = BTreeMap::<&str, usize>::new();
+    for url in BTreeSet::from_iter(inputs.iter().filter_map(|input| input.to_str())) {
+        let folders = url.match_indices('/').skip(BUCKET_COMPONENTS - 1).map(|(end, _)| &url[..end]);
+        folders.for_each(|folder| *files_under.entry(folder).or_default() += 1);
+    }
+    let shared = files_under.into_iter().filter(|&(_, files)| files > 1);
+    let places = Vec::from_iter(shared.flat_map(|(folder, _)| LOGS.map(|log| (folder, log))));
+    let check = |&(root, log): &(&str, Log)| match has_log(stores, root, log) {
+        Ok(true) => Err(Error::from(Fault::InTable { log, root: root.into() }).in_file(root.as_ref())),
+        // Files are often named one by one because nothing may be listed.
+        Err(error) if error.kind() != io::ErrorKind::PermissionDenied => {
+            Err(Error::from(error).in_file(root.as_ref()))
+        }
+        _ => Ok(()),
+    };
+    map_in_parallel(&places, check).map(drop)
 }
 
 fn no_such_file() -> io::Error {

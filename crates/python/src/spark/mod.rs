@@ -6,7 +6,7 @@ mod task;
 use std::path::PathBuf;
 
 use bineval_engine::distributed::{self, Outcome, Venue};
-use bineval_model::Report;
+use bineval_model::{Cancellation, Report};
 use bineval_outputs::OutputFiles;
 use bineval_render::files::Savable;
 use pyo3::prelude::*;
@@ -74,7 +74,13 @@ impl SparkJob {
         let mut cluster = PythonCluster::new(cluster.unbind());
         let answer = py.detach(|| {
             let mut request = self.request.clone();
-            let files = OutputFiles::begin(&self.output, self.picture.as_deref(), &self.paths, &mut request)?;
+            let files = OutputFiles::begin(
+                &self.output,
+                self.picture.as_deref(),
+                &self.paths,
+                &mut request,
+                &Cancellation::default(),
+            )?;
             let venue = Venue { cluster: &mut cluster, paths: &self.paths, reducers: self.reducers };
             let Some(report) = question(venue, request)?.map(KeptReport::new) else { return Ok(None) };
             files.finish(&report.in_python_terms, 1)?;

@@ -45,7 +45,7 @@ pub(super) fn failure(error: &dyn Error, settings: &Settings) -> io::Error {
             (ErrorKind::InvalidInput, "the bucket is in another region. Name that in AWS_REGION".to_owned())
         }
         None if text.contains("Content-Length Header missing") => {
-            let problem = "the server does not give the file's length, so a cut one could not be told. Pipe it in from curl instead";
+            let problem = "the server does not give the file's length. Pipe it in from curl instead";
             (ErrorKind::InvalidInput, problem.to_owned())
         }
         None if text.contains("Range request not supported") => {
