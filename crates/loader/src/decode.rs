@@ -4,11 +4,11 @@
 //! a [`Decoder`] with its tasks.
 
 use crate::ReadOptions;
-use crate::discover::Part;
 use crate::error::{Error, Fault, Place};
 use crate::filter::Filter;
+use crate::in_table::Table;
 use crate::names::{Binding, Wanted};
-use crate::tables::Table;
+use crate::part::Part;
 use crate::values::Column;
 
 /// Few enough that a batch stays in the second-level cache until it is counted.

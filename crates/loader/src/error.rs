@@ -10,8 +10,6 @@ use bineval_model::{Cancelled, ErrorKind};
 use bineval_stores::CHANGED;
 use chrono::NaiveDate;
 
-use crate::discover::Log;
-
 #[derive(Debug)]
 pub(crate) struct Error(Box<Details>);
 
@@ -57,11 +55,11 @@ pub(crate) enum Fault {
     Changed,
     #[error(
         "this belongs to the {} table at {}, and only its log says which rows it has replaced or deleted. {}, or pass {IGNORE_TABLE_LOG} to read the files as they lie",
-        log.name,
+        name,
         root.display(),
-        if log.format.is_some() { "Name the table or a folder in it" } else { "bineval does not read that log, so export the current rows" }
+        if *is_readable { "Name the table or a folder in it" } else { "bineval does not read that log, so export the current rows" }
     )]
-    InTable { log: Log, root: PathBuf },
+    InTable { name: &'static str, is_readable: bool, root: PathBuf },
     #[error("the log of this {name} table cannot be used: {}", with_way_out(cause))]
     TableLog { name: &'static str, cause: std::io::Error },
     #[error("it has another size than its table's log says, so it has been cut or replaced")]

@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use bineval_core::provenance::{FileFingerprint, Source};
 use memchr::memchr2_iter;
 
-use crate::discover::Part;
+use crate::part::Part;
 
 /// Lines are sampled within this many bytes, and windows beyond them.
 const START_BYTES: u64 = 64 << 10;

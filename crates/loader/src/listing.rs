@@ -9,11 +9,13 @@ use bineval_model::parameter::TABLE_VERSION;
 use serde::{Deserialize, Serialize};
 
 use crate::discover::{
-    Found, Part, TableFinder, check_distinct, check_named_files, discover, is_unfinished_upload,
+    Found, TableFinder, check_distinct, check_named_files, discover, is_unfinished_upload,
 };
 use crate::error::{Error, Fault};
 use crate::filter::Pruner;
-use crate::tables::{Table, Tables};
+use crate::in_table::Table;
+use crate::part::Part;
+use crate::tables::Tables;
 use crate::{ReadOptions, Summary};
 
 #[derive(Default, Serialize, Deserialize)]

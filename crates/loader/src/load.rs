@@ -8,11 +8,11 @@ use bineval_model::parameter::{ONE_VS_REST, POSITIVE, SEPARATOR, STORAGE_OPTION}
 use bineval_model::request::Columns;
 use rayon::iter::{ParallelBridge, ParallelIterator};
 
-use crate::discover::Part;
 use crate::error::{Error, Fault};
 use crate::filter::parse_filters;
 use crate::listing::Listing;
 use crate::names::{Binding, wanted};
+use crate::part::Part;
 use crate::run::{FileRead, WholeRead};
 use crate::schedule::read_tasks;
 use crate::{Batches, MemoryTable, ReadOptions, Sink, Summary, format, remote};

@@ -3,9 +3,9 @@
 use bineval_model::parameter::{BY, CLUSTER, GAUC, LABEL, Parameter, SCORE, WEIGHT, WHERE};
 use bineval_model::request::Columns;
 
-use crate::discover::Part;
 use crate::error::{Fault, listed, quoted};
 use crate::filter::Filter;
+use crate::part::Part;
 use crate::values::{Call, Derivation};
 
 const COLUMNS_SHOWN: usize = 60;

@@ -10,11 +10,11 @@ use bineval_core::{KeyedRows, SliceIndex, lock};
 use bineval_model::parameter::WHERE;
 
 use crate::decode::Projection;
-use crate::discover::Part;
 use crate::error::{Error, Fault};
 use crate::filter::{Filter, Findings, parse_filters};
 use crate::listing::Listing;
 use crate::names::{Wanted, wanted};
+use crate::part::Part;
 use crate::spares::Spares;
 use crate::summary::{Contents, Contributor};
 use crate::values::{DecimalMarks, KnownSlices, LabelClassifier};

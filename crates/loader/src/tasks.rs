@@ -7,10 +7,10 @@ use std::sync::Mutex;
 use bineval_core::lock;
 use serde::{Deserialize, Serialize};
 
-use crate::discover::Part;
 use crate::error::{Error, Fault};
 use crate::listing::Listing;
 use crate::load::{read_files, read_one};
+use crate::part::Part;
 use crate::run::FileRead;
 use crate::{FileVersion, ReadOptions, Sink, Summary, format, remote};
 

@@ -1,6 +1,5 @@
 //! The engine's report, which is written out in a format only when Python asks for that.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use bineval_model::{Choice, Comparison, Curve, Error, Evaluation, Report, Unworded};
@@ -15,11 +14,9 @@ use crate::errors::{data_error, raised};
 use crate::frames::{self, NamedValues};
 use crate::kept_report::AnyReport;
 pub(crate) use crate::kept_report::KeptReport;
-use crate::request::Request;
-use crate::work::{self, Wait};
 
 #[pyclass(frozen, module = "bineval._native")]
-pub(crate) struct Answer(Arc<dyn AnyReport>);
+pub(crate) struct Answer(pub(crate) Arc<dyn AnyReport>);
 
 impl<T: Answerable> From<KeptReport<T>> for Answer
 where
@@ -118,12 +115,5 @@ impl Answer {
 
     fn columns(&self, py: Python) -> PyResult<Vec<NamedValues>> {
         Ok(self.ask(py, |report| report.columns())?.into_iter().map(frames::named_values).collect())
-    }
-
-    fn save(&self, py: Python, request: &Request, path: PathBuf) -> PyResult<()> {
-        let (report, request) = (self.0.clone(), request.0.clone());
-        work::run(py, Wait::UntilStopped, move |worker| {
-            report.save(&path, request, &worker.context.cancellation)
-        })
     }
 }

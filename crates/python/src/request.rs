@@ -42,6 +42,13 @@ impl Request {
         inputs::columns_among(&self.0.columns, &names).map_err(raised)
     }
 
+    fn save_report(&self, py: Python, answer: &Answer, path: PathBuf) -> PyResult<()> {
+        let (report, request) = (answer.0.clone(), self.0.clone());
+        work::run(py, Wait::UntilStopped, move |worker| {
+            report.save(&path, request, &worker.context.cancellation)
+        })
+    }
+
     fn evaluate(
         &self,
         py: Python,

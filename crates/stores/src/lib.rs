@@ -7,7 +7,6 @@ mod address;
 #[cfg_attr(feature = "clouds", path = "client/mod.rs")]
 #[cfg_attr(not(feature = "clouds"), path = "no_client.rs")]
 mod client;
-mod object;
 mod parallel;
 mod version;
 
@@ -20,11 +19,10 @@ use bineval_core::lock;
 use bineval_model::Cancellation;
 use bineval_model::request::StorageOptions;
 
-use self::address::Address;
+use self::address::{Address, Service};
 use self::client::Client;
 #[cfg(feature = "clouds")]
 pub use self::client::{explain, runtime};
-pub use self::object::{Entry, Object, Replacing};
 pub use self::parallel::{REQUESTS_AT_ONCE, map_in_parallel};
 pub use self::version::{CHANGED, ObjectVersion, REPLACED_MEANWHILE};
 
@@ -63,6 +61,42 @@ impl Stores {
 
     pub fn is_stopped(&self) -> bool {
         self.cancellations.iter().any(|cancellation| cancellation.check().is_err())
+    }
+}
+
+/// A file, or a prefix that stands for a folder. What can be done with it is in `client`.
+#[derive(Clone)]
+#[cfg_attr(not(feature = "clouds"), expect(dead_code))]
+pub struct Object {
+    client: Arc<Client>,
+    address: Address,
+    stores: Stores,
+}
+
+/// What is directly under a prefix.
+pub struct Entry {
+    pub name: String,
+    /// `None` for a folder.
+    pub version: Option<ObjectVersion>,
+}
+
+/// What an upload may take the place of.
+#[derive(Clone)]
+pub enum Replacing {
+    Anything,
+    Nothing,
+    Only(ObjectVersion),
+}
+
+impl Object {
+    /// Such a file has no folder, and cannot be written.
+    pub fn is_on_the_web(&self) -> bool {
+        self.address.service == Service::Web
+    }
+
+    /// The URL of its bucket, and its key in that.
+    pub fn bucket_and_key(&self) -> (&str, &str) {
+        (&self.address.root, &self.address.key)
     }
 }
 

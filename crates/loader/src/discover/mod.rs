@@ -1,7 +1,7 @@
 //! From an input that a user names to the files and the tables that it stands for, in a fixed order.
 
 mod glob;
-mod part;
+mod hidden;
 mod prefixes;
 mod table_logs;
 mod walk;
@@ -13,12 +13,12 @@ use bineval_model::location::is_url;
 use bineval_tables::TableLocation;
 
 use self::glob::Glob;
-pub(crate) use self::part::{Part, partitions_of_folder};
+pub(crate) use self::hidden::{is_hidden, is_unfinished_upload};
 pub(crate) use self::prefixes::check_named_files;
-pub(crate) use self::table_logs::{LOGS, Log, TableFinder};
-pub(crate) use self::walk::{is_hidden, is_unfinished_upload};
+pub(crate) use self::table_logs::{LOGS, TableFinder};
 use crate::error::{Error, Fault, shown_path};
 use crate::filter::Pruner;
+use crate::part::Part;
 use crate::{FileVersion, ReadOptions};
 
 /// What one input stands for.

@@ -11,11 +11,11 @@ use bineval_stores::{Entry, Stores, map_in_parallel};
 use glob::Pattern;
 
 use super::glob::{Glob, WILDCARDS};
-use super::part::{Part, partitions_of_folder};
 use super::table_logs::{LOGS, Log};
 use super::{Found, is_hidden};
 use crate::error::{Error, Fault};
 use crate::filter::Pruner;
+use crate::part::{Part, partitions_of_folder};
 
 /// The parts of a URL up to its bucket: `s3:`, an empty one, and the bucket's name.
 const BUCKET_COMPONENTS: usize = 3;
@@ -63,7 +63,7 @@ pub(crate) fn check_named_files(inputs: &[&Path], stores: &Stores) -> Result<(),
     let shared = files_under.into_iter().filter(|&(_, files)| files > 1);
     let places = Vec::from_iter(shared.flat_map(|(folder, _)| LOGS.map(|log| (folder, log))));
     let check = |&(root, log): &(&str, Log)| match has_log(stores, root, log) {
-        Ok(true) => Err(Error::from(Fault::InTable { log, root: root.into() }).in_file(root.as_ref())),
+        Ok(true) => Err(Error::from(log.refusal(root.into())).in_file(root.as_ref())),
         // Files are often named one by one because nothing may be listed.
         Err(error) if error.kind() != io::ErrorKind::PermissionDenied => {
             Err(Error::from(error).in_file(root.as_ref()))
@@ -170,8 +170,7 @@ impl Walk<'_> {
     }
 
     fn add_table(&mut self, root: &str, log: Log, glob: Glob) -> Result<(), Error> {
-        let location =
-            log.table_at(root.as_ref()).ok_or_else(|| Fault::InTable { log, root: root.into() })?;
+        let location = log.table_at(root.as_ref()).ok_or_else(|| log.refusal(root.into()))?;
         self.found.add_table(location, glob);
         Ok(())
     }

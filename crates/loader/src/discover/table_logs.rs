@@ -7,8 +7,8 @@ use bineval_model::TableFormat;
 use bineval_model::location::{is_web_scheme, split_url};
 use bineval_tables::TableLocation;
 
-use super::Part;
 use crate::error::Fault;
+use crate::part::Part;
 
 /// A kind of table, and the folder that marks its root.
 #[derive(Clone, Copy, Debug)]
@@ -52,6 +52,10 @@ impl Log {
 
     pub(super) fn table_at(self, root: &Path) -> Option<TableLocation> {
         Some(TableLocation { format: self.format?, root: root.to_owned(), metadata_file: None })
+    }
+
+    pub(super) fn refusal(self, root: PathBuf) -> Fault {
+        Fault::InTable { name: self.name, is_readable: self.format.is_some(), root }
     }
 
     fn is_in(self, folder: &Path) -> bool {
@@ -107,7 +111,7 @@ impl TableFinder {
         for path in holders.chain(locations) {
             let Some((root, log)) = self.table_around(&path) else { continue };
             if !is_named_file || *self.named_files.entry(root.clone()).or_insert(input.to_owned()) != input {
-                return Err(Fault::InTable { log, root });
+                return Err(log.refusal(root));
             }
         }
         Ok(())

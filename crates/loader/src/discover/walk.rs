@@ -2,7 +2,6 @@
 //!
 //! Globs are walked here because the glob crate's own walk follows a loop of links without end.
 
-use std::ffi::OsStr;
 use std::io;
 use std::path::{self, Path, PathBuf};
 
@@ -11,6 +10,7 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::Found;
 use super::glob::{Glob, WILDCARDS, pattern};
+use super::hidden::is_hidden;
 use super::table_logs::{Log, is_iceberg_log};
 use crate::error::{Error, Fault};
 
@@ -70,9 +70,7 @@ fn add_table_around(folder: &Path, rest: &[String], found: &mut Found) -> Result
     // Messages then name its files as the user would.
     let as_reached =
         folder.ancestors().map(or_current).find(|own| own.canonicalize().is_ok_and(|own| own == root));
-    let table = log
-        .table_at(as_reached.unwrap_or(root))
-        .ok_or_else(|| Fault::InTable { log, root: root.to_owned() })?;
+    let table = log.table_at(as_reached.unwrap_or(root)).ok_or_else(|| log.refusal(root.to_owned()))?;
     let names = inside.iter().map(|name| Pattern::escape(&name.to_string_lossy()));
     found.add_table(table, Glob::new(&Vec::from_iter(names.chain(rest.iter().cloned())))?);
     Ok(true)
@@ -162,15 +160,4 @@ fn or_current(folder: &Path) -> &Path {
 
 fn is_passed_over(path: &Path, is_folder: bool) -> bool {
     is_hidden(path.file_name().unwrap_or_default(), is_folder) || (is_folder && is_iceberg_log(path))
-}
-
-/// Markers, checksums and unfinished work, as Spark and Hadoop name them. A folder `_day=1` is a partition.
-pub(crate) fn is_hidden(name: &OsStr, is_folder: bool) -> bool {
-    let bytes = name.as_encoded_bytes();
-    let is_partition = is_folder && bytes.contains(&b'=');
-    bytes.starts_with(b".") || (bytes.starts_with(b"_") && !is_partition) || is_unfinished_upload(name)
-}
-
-pub(crate) fn is_unfinished_upload(name: &OsStr) -> bool {
-    name.as_encoded_bytes().ends_with(b"._COPYING_")
 }

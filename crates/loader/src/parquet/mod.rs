@@ -31,10 +31,10 @@ use crate::ReadOptions;
 use crate::decode::{Decoded, Decoder, Output, Positioned, Projection};
 use crate::error::{Error, Fault, Place};
 use crate::guard::guarded;
+use crate::in_table::{InTable, Table};
 use crate::names::Binding;
 use crate::source::ByteSource;
 use crate::spares::Spares;
-use crate::tables::{InTable, Table};
 use crate::values::Column;
 
 const FORMAT: &str = "Parquet";

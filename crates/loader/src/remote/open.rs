@@ -8,8 +8,8 @@ use polars_parquet::read::FileMetadata;
 
 use super::Fetchers;
 use super::groups::{Groups, PIECE_BYTES};
-use crate::discover::Part;
 use crate::error::{Error, Fault};
+use crate::part::Part;
 use crate::source::{ByteSource, temporary_file};
 use crate::{ReadOptions, parquet};
 

@@ -9,8 +9,8 @@ use bineval_stores::map_in_parallel;
 use bineval_tables::{DeleteFile, Deletes, LiveFile, TableColumn, Value};
 use foldhash::{HashMap, HashSet};
 
-use super::{EqualityDeletes, InTable, key_of};
 use crate::error::{Error, Fault};
+use crate::in_table::{EqualityDeletes, InTable, key_of};
 use crate::source::{ByteSource, temporary_file};
 use crate::values::{Cell, Column};
 use crate::{ReadOptions, parquet};

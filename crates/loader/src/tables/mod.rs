@@ -1,7 +1,6 @@
 //! The live files of a table as parts to read, each with what has been deleted from it.
 
 mod delete_files;
-mod deleted_rows;
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -9,41 +8,14 @@ use std::path::{Path, PathBuf};
 use bineval_model::TableVersion;
 use bineval_model::location::is_url;
 use bineval_stores::{ObjectVersion, Stores, map_in_parallel};
-use bineval_tables::{LiveFile, Snapshot, TableColumn, TableLocation, Value};
-use roaring::RoaringTreemap;
-use serde::{Deserialize, Serialize};
+use bineval_tables::{LiveFile, Snapshot, TableLocation};
 
-use self::deleted_rows::{EqualityDeletes, key_of};
 use crate::ReadOptions;
-use crate::discover::{LOGS, Part, ReachedTable, partitions_of_folder};
+use crate::discover::{LOGS, ReachedTable};
 use crate::error::{Error, Fault};
 use crate::filter::Pruner;
-
-/// What the files of one table share.
-#[derive(Serialize, Deserialize)]
-pub(crate) struct Table {
-    /// `None` if its files are read like any others.
-    pub(crate) columns: Option<Vec<TableColumn>>,
-    pub(crate) equality_deletes: Vec<EqualityDeletes>,
-}
-
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub(crate) struct InTable {
-    /// Its place among the tables of the listing.
-    pub(crate) table: usize,
-    pub(crate) partition: Vec<(String, Value)>,
-    pub(crate) deleted_rows: RoaringTreemap,
-    /// The places of the table's equality deletes that may hold rows of this file.
-    pub(crate) equality_deletes: Vec<usize>,
-    /// Only a delete with a higher one applies.
-    pub(crate) sequence: i64,
-}
-
-impl Table {
-    pub(crate) fn delete_bytes(&self) -> usize {
-        self.equality_deletes.iter().map(EqualityDeletes::bytes).sum()
-    }
-}
+use crate::in_table::{EqualityDeletes, InTable, Table};
+use crate::part::{Part, partitions_of_folder};
 
 /// The tables of one read. Each log is read once, so that all the inputs in a table see one version of it.
 #[derive(Default)]

@@ -61,7 +61,7 @@ class Head:
 
         It replaces only an earlier report, and never an input.
         """
-        self._answer.save(_options.request({"storage_options": storage_options}), path)
+        _options.request({"storage_options": storage_options}).save_report(self._answer, path)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self._answer,)

@@ -5,8 +5,8 @@ use std::io;
 use object_store::aws::AmazonS3ConfigKey as Key;
 
 use super::aws_profile::Profile;
-use super::messages::no_credentials;
-use super::settings::{Pairs, has, remove, value, variable};
+use super::no_credentials;
+use super::pairs::{Pairs, has, remove, value, variable};
 
 pub(super) const PROFILE: &str = "profile";
 

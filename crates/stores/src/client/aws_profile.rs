@@ -5,7 +5,7 @@ use std::io;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
-use super::settings::{Pairs, variable};
+use super::pairs::{Pairs, variable};
 use crate::refusal;
 
 /// In a profile, and in the JSON that a credential process prints.

@@ -2,7 +2,7 @@
 
 use object_store::azure::AzureConfigKey as Key;
 
-use super::settings::{Pairs, has, remove, value, variable};
+use super::pairs::{Pairs, has, remove, value, variable};
 
 /// object_store prefers some of these to others, wherever they come from.
 const CREDENTIALS: [Key; 5] =

@@ -2,7 +2,7 @@
 
 use object_store::gcp::GoogleConfigKey as Key;
 
-use super::settings::{Pairs, has, remove, variable};
+use super::pairs::{Pairs, has, remove, variable};
 
 const CREDENTIALS: [Key; 4] =
     [Key::BearerToken, Key::ServiceAccount, Key::ServiceAccountKey, Key::ApplicationCredentials];

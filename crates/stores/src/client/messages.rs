@@ -7,8 +7,8 @@ use std::error::Error;
 use std::io::{self, ErrorKind};
 
 use bineval_model::location::shown;
-use bineval_model::parameter::STORAGE_OPTION;
 
+use super::no_credentials;
 use super::settings::Settings;
 use crate::Object;
 
@@ -54,13 +54,6 @@ pub(super) fn failure(error: &dyn Error, settings: &Settings) -> io::Error {
         None => (ErrorKind::Other, format!("the request failed: {}", cause(error, settings))),
     };
     io::Error::new(kind, message)
-}
-
-pub(super) fn no_credentials() -> io::Error {
-    let message = format!(
-        "there are no credentials. Set the cloud's usual variables or pass {STORAGE_OPTION}; a public bucket takes skip_signature=true"
-    );
-    io::Error::new(ErrorKind::PermissionDenied, message)
 }
 
 /// The innermost cause, such as "Connection refused".

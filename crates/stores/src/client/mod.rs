@@ -5,6 +5,7 @@ mod aws_profile;
 mod azure;
 mod google;
 mod messages;
+mod pairs;
 mod read;
 pub mod runtime;
 mod settings;
@@ -16,6 +17,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use bineval_model::location::shown;
+use bineval_model::parameter::STORAGE_OPTION;
 use bineval_model::request::StorageOptions;
 use object_store::aws::AmazonS3Builder;
 use object_store::azure::MicrosoftAzureBuilder;
@@ -109,6 +111,13 @@ impl Object {
     fn failure(&self, error: &object_store::Error) -> io::Error {
         messages::failure(error, &self.client.settings)
     }
+}
+
+fn no_credentials() -> io::Error {
+    let message = format!(
+        "there are no credentials. Set the cloud's usual variables or pass {STORAGE_OPTION}; a public bucket takes skip_signature=true"
+    );
+    io::Error::new(io::ErrorKind::PermissionDenied, message)
 }
 
 fn version_of(meta: &ObjectMeta) -> ObjectVersion {

@@ -10,6 +10,7 @@ use object_store::aws::AmazonS3ConfigKey;
 use object_store::azure::AzureConfigKey;
 use object_store::gcp::GoogleConfigKey;
 
+use super::pairs::{Pairs, variables};
 use super::{aws, azure, google};
 use crate::address::{Address, Service};
 use crate::refusal;
@@ -17,8 +18,6 @@ use crate::refusal;
 const MAX_RETRIES: &str = "max_retries";
 /// A key with one of these in it has a secret for its value.
 const SECRET_WORDS: [&str; 4] = ["key", "secret", "token", "proxy_url"];
-/// Keys in lower case, with their values. Of two that mean the same, the later wins.
-pub(super) type Pairs = Vec<(String, String)>;
 
 pub(super) struct Settings {
     pub(super) pairs: Pairs,
@@ -69,32 +68,4 @@ fn is_known(key: &str) -> bool {
         || key.parse::<AmazonS3ConfigKey>().is_ok()
         || key.parse::<GoogleConfigKey>().is_ok()
         || key.parse::<AzureConfigKey>().is_ok()
-}
-
-/// An empty one counts as unset, as it does for the clouds' tools.
-pub(super) fn variable(name: &str) -> Option<String> {
-    std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
-}
-
-fn variables(prefix: &str) -> Pairs {
-    let names = std::env::vars_os().filter_map(|(name, _)| name.into_string().ok());
-    let mut names = Vec::from_iter(names.filter(|name| name.starts_with(prefix)));
-    names.sort();
-    names.iter().filter_map(|name| Some((name.to_ascii_lowercase(), variable(name)?))).collect()
-}
-
-/// The last value under any spelling of a key.
-pub(super) fn value<K: FromStr + PartialEq>(pairs: &Pairs, wanted: K) -> Option<&str> {
-    pairs
-        .iter()
-        .rfind(|(key, _)| key.parse::<K>().is_ok_and(|key| key == wanted))
-        .map(|(_, value)| value.as_str())
-}
-
-pub(super) fn has<K: FromStr + PartialEq>(pairs: &Pairs, wanted: K) -> bool {
-    value(pairs, wanted).is_some()
-}
-
-pub(super) fn remove<K: FromStr + PartialEq>(pairs: &mut Pairs, unwanted: &[K]) {
-    pairs.retain(|(key, _)| !key.parse().is_ok_and(|key| unwanted.contains(&key)));
 }

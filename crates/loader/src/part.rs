@@ -9,7 +9,7 @@ use percent_encoding::percent_decode_str;
 
 use crate::FileVersion;
 use crate::error::Error;
-use crate::tables::InTable;
+use crate::in_table::InTable;
 
 const HIVE_NULL: &str = "__HIVE_DEFAULT_PARTITION__";
 

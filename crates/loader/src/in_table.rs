@@ -1,28 +1,54 @@
-//! Tells which rows of a table's file have been deleted, by their position or by their values.
+//! What a table says of one of its files: its partition, and which rows are deleted, by position or by value.
 
 use std::io::Write;
 use std::ops::Range;
 
-use bineval_tables::TableColumn;
+use bineval_tables::{TableColumn, Value};
 use foldhash::HashMap;
+use roaring::RoaringTreemap;
 use serde::{Deserialize, Serialize};
 
-use super::InTable;
 use crate::values::{Cell, Column};
 
 /// What a key takes in a hash table and in the allocator, beside its own bytes.
 const BYTES_PER_KEY: usize = 48;
+
+/// What the files of one table share.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Table {
+    /// `None` if its files are read like any others.
+    pub(crate) columns: Option<Vec<TableColumn>>,
+    pub(crate) equality_deletes: Vec<EqualityDeletes>,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct InTable {
+    /// Its place among the tables of the listing.
+    pub(crate) table: usize,
+    pub(crate) partition: Vec<(String, Value)>,
+    pub(crate) deleted_rows: RoaringTreemap,
+    /// The places of the table's equality deletes that may hold rows of this file.
+    pub(crate) equality_deletes: Vec<usize>,
+    /// Only a delete with a higher one applies.
+    pub(crate) sequence: i64,
+}
+
+impl Table {
+    pub(crate) fn delete_bytes(&self) -> usize {
+        self.equality_deletes.iter().map(EqualityDeletes::bytes).sum()
+    }
+}
 
 /// All the deletes by one set of columns, in one partition or in all.
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct EqualityDeletes {
     pub(crate) columns: Vec<TableColumn>,
     /// The highest sequence number at which each key was deleted.
-    pub(super) sequences: HashMap<Box<[u8]>, i64>,
+    pub(crate) sequences: HashMap<Box<[u8]>, i64>,
 }
 
 impl EqualityDeletes {
-    pub(super) fn bytes(&self) -> usize {
+    fn bytes(&self) -> usize {
         self.sequences.keys().map(|key| key.len() + BYTES_PER_KEY).sum()
     }
 
@@ -50,7 +76,7 @@ impl InTable {
 }
 
 /// Two rows have the same key if all their values are equal, where null equals null.
-pub(super) fn key_of(columns: &[Column], row: usize, key: &mut Vec<u8>) {
+pub(crate) fn key_of(columns: &[Column], row: usize, key: &mut Vec<u8>) {
     key.clear();
     for column in columns {
         match column.cell(row) {
