@@ -104,6 +104,8 @@ def test_the_goal_may_be_in_a_file(payments, tmp_path):
 def test_the_keywords_are_the_flags(name, idle, binary):
     usage = subprocess.check_output([binary, name, "-h"], text=True)
     flags = {flag.replace("-", "_") for flag in re.findall(r"^ +--([a-z-]+)", usage, re.MULTILINE)}
+    # The flag repeats, and the keyword takes them all.
+    flags ^= {"storage_option", "storage_options"}
     hinted = _keywords.names(_keywords.OF_FUNCTIONS[name.replace("eval", "evaluate") + "_files"])
     assert flags - idle - {"label", "score", "format", "config"} == hinted - {"curves"}
 

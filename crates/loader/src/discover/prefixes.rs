@@ -13,7 +13,7 @@ use glob::Pattern;
 use super::glob::{Glob, WILDCARDS};
 use super::table_logs::{LOGS, Log};
 use super::{Found, is_hidden};
-use crate::error::{Error, Fault};
+use crate::error::Error;
 use crate::filter::Pruner;
 use crate::part::{Part, partitions_of_folder};
 

@@ -74,8 +74,10 @@ pub(super) fn is_broken_reply(error: &object_store::Error) -> bool {
     matches!(error, object_store::Error::Generic { .. }) && !error.to_string().contains(FAILED_REQUEST)
 }
 
-pub(super) fn is_past_the_end(error: &object_store::Error) -> bool {
-    status(&error.to_string()) == Some(416)
+/// Whether a tag did not match, or a range was past the end. A reply that was resumed has only its status to say so.
+pub(super) fn shows_another_version(error: &object_store::Error) -> bool {
+    matches!(error, object_store::Error::Precondition { .. })
+        || matches!(status(&error.to_string()), Some(412 | 416))
 }
 
 fn status(text: &str) -> Option<u16> {

@@ -90,8 +90,7 @@ impl Object {
             Err(Error::NotFound { .. }) => {
                 Err(io::Error::new(io::ErrorKind::NotFound, "it is no longer there"))
             }
-            Err(Error::Precondition { .. }) => Err(changed()),
-            Err(error) if messages::is_past_the_end(&error) => Err(changed()),
+            Err(error) if messages::shows_another_version(&error) => Err(changed()),
             Err(error) => Err(self.failure(&error)),
         }
     }
