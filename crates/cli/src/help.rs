@@ -17,7 +17,19 @@ const JOBS: [(&str, &[&str]); 12] = [
     ("Output", &["format", "points", "output", "html", "plot", "title", "save-state"]),
     ("More metrics", &["gauc", "gauc-weight", "max-fpr", "ece-bins", "ece-binning", "eps"]),
     ("Stores and tables", &["storage-option", "table-version", "ignore-table-log"]),
-    ("Awkward inputs", &["missing", "one-vs-rest", "no-header", "separator", "allow-repeats"]),
+    (
+        "Awkward inputs",
+        &[
+            "missing",
+            "one-vs-rest",
+            "no-header",
+            "separator",
+            "row-names",
+            "encoding",
+            "sheet",
+            "allow-repeats",
+        ],
+    ),
     ("Resources", &["backend", "method", "adapter", "threads", "memory", "spill-dir"]),
 ];
 

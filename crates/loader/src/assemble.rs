@@ -12,7 +12,7 @@ use crate::names::{Binding, Origin, Role};
 use crate::run::FileRead;
 use crate::values::{
     Cell, Column, DecimalMarks, KnownSlices, Numbers, RowFault, RowMask, SliceColumn, Slicer, UserColumn,
-    mark_null_keys, read_users,
+    mark_null_keys, needs_path, read_users,
 };
 
 /// Valid rows, with each score column in the order of the request.
@@ -57,7 +57,7 @@ impl Output for Assembler<'_> {
 
 fn assemble<'a>(
     file_read: &'a FileRead,
-    binding: &Binding,
+    binding: &'a Binding,
     decoded: Decoded<'a>,
     known_slices: &mut Vec<KnownSlices>,
 ) -> Result<(), Error> {
@@ -69,10 +69,10 @@ fn assemble<'a>(
         Some(_) => wanted[index].source(),
         None => &wanted[index].name,
     };
-    let open = |(index, origin): (usize, &Origin)| match *origin {
+    let open = |(index, origin): (usize, &'a Origin)| match *origin {
         Origin::Partition(key) => Ok(Column::constant(Cell::of_partition(&file_read.part.partitions[key].1))),
-        Origin::Field { index: place, element } => {
-            field(place, element).map_err(|fault| Error::from(fault).in_column(name_of(index)))
+        Origin::Field { index: place, ref path } => {
+            field(place, path).map_err(|fault| Error::from(fault).in_column(name_of(index)))
         }
     };
     let columns = binding.origins.iter().enumerate().map(open).collect::<Result<Vec<_>, _>>()?;
@@ -95,9 +95,7 @@ fn assemble<'a>(
                 Cell::Text(text) if text.trim_ascii().eq_ignore_ascii_case(name.as_bytes()) => {
                     Fault::RepeatedHeader
                 }
-                Cell::Text(text) if matches!(text.first(), Some(b'[' | b'{')) => {
-                    Fault::NeedsIndex(name.to_owned())
-                }
+                Cell::Text(text) if matches!(text.first(), Some(b'[' | b'{')) => needs_path(name, text),
                 _ => fault,
             };
             fault.at(locate(row)).in_column(name)

@@ -94,9 +94,7 @@ impl Decoder for BatchDecoder {
         output.take(Decoded {
             is_deleted: &[],
             rows: task.arrays[0].len(),
-            field: &|index, element| {
-                Column::of_arrow(task.arrays[index].as_ref(), &self.names[index], element)
-            },
+            field: &|index, path| Column::of_arrow(task.arrays[index].as_ref(), &self.names[index], path),
             locate: &|row| Place::Index(task.first_row + row),
             file_bytes: 0,
         })?;

@@ -54,10 +54,21 @@ impl ArrowStream {
 /// The two must point to an `ArrowSchema` and an `ArrowArray` of that schema, which keep to Arrow's C data interface.
 pub unsafe fn take_arrow_array(schema: *const c_void, array: *mut c_void) -> Result<Box<dyn Array>, Error> {
     // SAFETY: the caller vouches for both.
-    Ok(imported(|| unsafe {
+    Ok(unsafe { import_array(schema, array) }?)
+}
+
+/// # Safety
+///
+/// As for [`take_arrow_array`].
+pub(crate) unsafe fn import_array(
+    schema: *const c_void,
+    array: *mut c_void,
+) -> Result<Box<dyn Array>, Fault> {
+    // SAFETY: the caller vouches for both.
+    imported(|| unsafe {
         let field = import_field_from_c(&*schema.cast::<ArrowSchema>())?;
         import_array_from_c(array.cast::<ArrowArray>().replace(ArrowArray::empty()), field.dtype)
-    })?)
+    })
 }
 
 /// polars panics on some types that it does not know.

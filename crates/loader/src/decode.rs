@@ -7,9 +7,10 @@ use crate::ReadOptions;
 use crate::error::{Error, Fault, Place};
 use crate::filter::Filter;
 use crate::in_table::Table;
-use crate::names::{Binding, Wanted};
+use crate::names::{Binding, Origin, Wanted};
 use crate::part::Part;
-use crate::values::Column;
+use crate::path::Step;
+use crate::values::{Column, parse_number};
 
 /// Few enough that a batch stays in the second-level cache until it is counted.
 pub(crate) const BATCH_ROWS: usize = 1 << 14;
@@ -28,6 +29,28 @@ impl Projection<'_> {
     /// Such a file is Parquet, and its own columns may have other names than the table's.
     pub(crate) fn has_table_columns(&self) -> bool {
         self.table.is_some_and(|table| table.columns.is_some())
+    }
+
+    /// How many of the wanted columns are among these `names`, once or more often.
+    pub(crate) fn count_named(&self, names: &[String]) -> usize {
+        self.wanted.iter().filter(|wanted| !matches!(wanted.find(names, self.part), Ok(None))).count()
+    }
+
+    /// Whether a row has numbers where `header` has its label and score. To pass over it would lose a row.
+    pub(crate) fn looks_like_data(&self, header: &[String], row: &[String]) -> bool {
+        let value = |place: usize| match self.wanted.get(place)?.find(header, self.part) {
+            Ok(Some(Origin::Field { index, .. })) => row.get(index),
+            _ => None,
+        };
+        let is_number = |text: &String| parse_number(text.as_bytes()).is_some();
+        let is_label = |text| is_number(text) || Some(text) == self.options.columns.positive.as_ref();
+        value(0).is_some_and(is_label) && value(1).is_some_and(is_number)
+    }
+
+    /// The share of the file's bytes that some of its rows stand for, for progress.
+    pub(crate) fn bytes_of(&self, rows: usize, all_rows: u64) -> u64 {
+        let bytes = u128::from(self.part.size().unwrap_or(0)) * rows as u128 / u128::from(all_rows.max(1));
+        bytes.try_into().unwrap_or(0)
     }
 
     /// Finds the wanted columns among the `names` of a file's own.
@@ -75,5 +98,5 @@ pub(crate) struct Decoded<'a> {
     pub(crate) file_bytes: u64,
 }
 
-/// Gives the column for a place in the binding's fields, or for one element of that field's lists.
-pub(crate) type FieldReader<'a> = dyn Fn(usize, Option<usize>) -> Result<Column<'a>, Fault> + 'a;
+/// Gives the column for a place in the binding's fields, or for what a path leads to in that field.
+pub(crate) type FieldReader<'a> = dyn Fn(usize, &'a [Step]) -> Result<Column<'a>, Fault> + 'a;

@@ -4,11 +4,15 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use bineval_model::parameter::{
-    ALLOW_REPEATS, IGNORE_TABLE_LOG, LABEL, MISSING_DROP, ONE_VS_REST, POSITIVE, Parameter, SCORE, WHERE,
+    ALLOW_REPEATS, ENCODING, IGNORE_TABLE_LOG, LABEL, MISSING_DROP, ONE_VS_REST, POSITIVE, Parameter,
+    ROW_NAMES, SCORE, WHERE,
 };
 use bineval_model::{Cancelled, ErrorKind};
 use bineval_stores::CHANGED;
 use chrono::NaiveDate;
+
+/// The libraries that read schemas recurse, so a deeper one could overflow the stack.
+pub(crate) const MOST_NESTING: usize = 64;
 
 #[derive(Debug)]
 pub(crate) struct Error(Box<Details>);
@@ -16,6 +20,8 @@ pub(crate) struct Error(Box<Details>);
 #[derive(Debug)]
 struct Details {
     file: Option<PathBuf>,
+    /// A sheet or an array, in words.
+    section: Option<String>,
     place: Option<Place>,
     column: Option<String>,
     fault: Fault,
@@ -27,6 +33,16 @@ pub(crate) enum Place {
     Line(u64),
     Row(u64),
     Index(usize),
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Line(line) => write!(formatter, "line {line}"),
+            Self::Row(row) => write!(formatter, "row {row}"),
+            Self::Index(index) => write!(formatter, "index {index}"),
+        }
+    }
 }
 
 /// Text from a file goes into these through [`quoted`].
@@ -78,6 +94,17 @@ pub(crate) enum Fault {
     RepeatedRows { first: String, second: String },
     #[error("this is {0}; save it as Parquet, Arrow IPC, NDJSON or delimited text")]
     Format(&'static str),
+    #[cfg(not(feature = "formats"))]
+    #[error("this format needs bineval's cargo feature `formats`")]
+    NeedsFormats,
+    #[error("{0}, which is past the limit")]
+    PastLimit(String),
+    #[error("its types are nested more than {MOST_NESTING} deep, which is past the limit")]
+    DeepNesting,
+    #[error("{0}. The header is not UTF-8, so name its encoding, as in {ENCODING} windows-1252")]
+    NotUtf8(Box<Self>),
+    #[error("the format is unknown. If this is UTF-16 without a byte-order mark, pass {ENCODING} utf-16le")]
+    NotText,
     #[error("the Arrow data cannot be read: {0}")]
     ArrowSource(String),
     #[error("this {format} file is cut or corrupt: {reason}")]
@@ -87,11 +114,21 @@ pub(crate) enum Fault {
     NoColumnsNamed(String),
     #[error("there is no column {name} for {parameter}; there are: {columns}")]
     NoSuchColumn { parameter: Parameter<'static>, name: String, columns: String },
-    #[error("{parameter} {name} matches more than one column: {columns}")]
+    #[error(
+        "{parameter} {} matches more than one column: {columns}. Tell them apart as '{name}#1' and '{name}#2'", quoted(name.as_bytes())
+    )]
     AmbiguousColumn { parameter: Parameter<'static>, name: String, columns: String },
     #[error("this column holds several values a row; pick one, as in '{0}[1]'")]
     NeedsIndex(String),
-    #[error("this column holds one value a row, so it takes no index")]
+    #[error("this column has the fields {fields}; pick one, as in '{example}'")]
+    NeedsField { example: String, fields: String },
+    #[error("this column is a map; pick a key, as in '{0}[KEY]'")]
+    NeedsKey(String),
+    #[error("no one field here is called {name}; there are: {fields}")]
+    NoSuchField { name: String, fields: String },
+    #[error(
+        "no column has this whole name, and the one that it starts with holds one value a row, so it takes no index or field"
+    )]
     NotAList,
     #[error("a column of type {0} cannot be used here")]
     ColumnType(String),
@@ -106,7 +143,7 @@ pub(crate) enum Fault {
     )]
     PartOfPeriod { cell: String, value: String, start: NaiveDate, end: NaiveDate },
 
-    #[error("the line has {found} fields, not {expected}; {}", field_count_hint(found < expected))]
+    #[error("the line has {found} fields, not {expected}; {}", field_count_hint(*found, *expected))]
     FieldCount { found: usize, expected: usize },
     #[error("a quote opens here and is not closed at the end of a field")]
     UnclosedQuote,
@@ -114,12 +151,14 @@ pub(crate) enum Fault {
     LongLine,
     #[error("the line has a million fields or more, which is past the limit")]
     ManyColumns,
-    #[error("this looks like a row of data, yet it is above the header on line {0}")]
-    DataAboveHeader(u64),
+    #[error("this looks like a row of data, yet it is above the header on {0}")]
+    DataAboveHeader(Place),
     #[error("the header is repeated here; pass the original files instead of joining them")]
     RepeatedHeader,
-    #[error("the line is not one JSON object: {0}")]
+    #[error("this is not one JSON object: {0}")]
     Json(String),
+    #[error("{0}")]
+    Layout(String),
 
     #[error("the value is missing ({0}); pass {MISSING_DROP} to leave such rows out")]
     Missing(String),
@@ -139,6 +178,8 @@ pub(crate) enum Fault {
     AmbiguousNumber(String),
     #[error("{}", no_element(*index, *length))]
     NoElement { index: usize, length: usize },
+    #[error("{0}")]
+    Unusable(Box<str>),
     #[error("the weight is {0}, but weights must be finite and not negative")]
     Weight(String),
     #[error(
@@ -168,10 +209,12 @@ fn with_way_out(cause: &std::io::Error) -> String {
     }
 }
 
-fn field_count_hint(has_too_few: bool) -> &'static str {
-    match has_too_few {
-        true => "is it cut short, or not a row of the table?",
-        false => "is a separator or a decimal comma unquoted?",
+fn field_count_hint(found: usize, expected: usize) -> String {
+    const UNQUOTED: &str = "is a separator or a decimal comma unquoted?";
+    match found.saturating_sub(expected) {
+        0 => "is it cut short, or not a row of the table?".to_owned(),
+        1 => format!("{UNQUOTED} If each row starts with its name, as R writes it, pass {ROW_NAMES}"),
+        _ => UNQUOTED.to_owned(),
     }
 }
 
@@ -185,6 +228,12 @@ fn no_element(index: usize, length: usize) -> String {
 impl Error {
     pub(crate) fn in_file(mut self, file: &Path) -> Self {
         self.0.file.get_or_insert_with(|| file.to_owned());
+        self
+    }
+
+    #[cfg(feature = "formats")]
+    pub(crate) fn in_section(mut self, kind: &str, name: &str) -> Self {
+        self.0.section.get_or_insert_with(|| format!("{kind} {}", quoted(name.as_bytes())));
         self
     }
 
@@ -215,7 +264,11 @@ impl Fault {
             | Self::NoSuchColumn { .. }
             | Self::AmbiguousColumn { .. }
             | Self::NeedsIndex(_)
+            | Self::NeedsField { .. }
+            | Self::NeedsKey(_)
+            | Self::NoSuchField { .. }
             | Self::NotAList
+            | Self::NotUtf8(_)
             | Self::PartOfPeriod { .. }
             | Self::AbsentPositive { .. }
             | Self::MiscasedPositive { .. } => ErrorKind::Usage,
@@ -234,7 +287,7 @@ impl Fault {
 
 impl From<Fault> for Error {
     fn from(fault: Fault) -> Self {
-        Self(Box::new(Details { file: None, place: None, column: None, fault }))
+        Self(Box::new(Details { file: None, section: None, place: None, column: None, fault }))
     }
 }
 
@@ -258,7 +311,7 @@ impl From<Fault> for bineval_model::Error {
 
 impl From<Error> for bineval_model::Error {
     fn from(error: Error) -> Self {
-        let Details { file, place, column, fault } = *error.0;
+        let Details { file, section, place, column, fault } = *error.0;
         let error = match fault {
             Fault::Sink(error) => return error,
             Fault::State(error) => error,
@@ -266,13 +319,9 @@ impl From<Error> for bineval_model::Error {
             fault => Self::new(fault.kind(), fault),
         };
         let file = file.as_deref().filter(|file| !file.as_os_str().is_empty()).map(shown_path);
-        let place = place.map(|place| match place {
-            Place::Line(line) => format!("line {line}"),
-            Place::Row(row) => format!("row {row}"),
-            Place::Index(index) => format!("index {index}"),
-        });
+        let place = place.map(|place| place.to_string());
         let column = column.map(|column| format!("column {column}"));
-        let whereabouts: Vec<_> = [file, place, column].into_iter().flatten().collect();
+        let whereabouts: Vec<_> = [file, section, place, column].into_iter().flatten().collect();
         if whereabouts.is_empty() { error } else { error.context(whereabouts.join(", ")) }
     }
 }

@@ -3,10 +3,15 @@
 //! Turns files into validated rows, a bounded batch at a time, on the caller's current rayon pool.
 //! The thread that decodes a batch also hands it to the sink, while it is still in cache.
 
+#[cfg(feature = "formats")]
+mod archive;
 mod assemble;
 mod atomic_file;
+#[cfg(feature = "formats")]
+mod avro;
 mod batches;
 mod c_arrow;
+mod compression;
 mod decode;
 mod discover;
 mod error;
@@ -16,15 +21,24 @@ mod format;
 mod guard;
 mod in_table;
 mod ipc;
+mod json;
 mod listing;
 mod load;
 mod names;
+#[cfg(feature = "formats")]
+mod numpy;
 mod options;
+#[cfg(feature = "formats")]
+mod orc;
 mod parquet;
 mod part;
+mod path;
 mod remote;
 mod run;
 mod schedule;
+#[cfg(feature = "formats")]
+mod sheets;
+mod signature;
 mod source;
 mod spares;
 mod summary;

@@ -6,7 +6,6 @@ use bineval_core::memory::Consumer;
 use bineval_core::provenance::Provenance;
 use bineval_model::parameter::{ONE_VS_REST, POSITIVE, SEPARATOR, STORAGE_OPTION};
 use bineval_model::request::Columns;
-use rayon::iter::{ParallelBridge, ParallelIterator};
 
 use crate::error::{Error, Fault};
 use crate::filter::parse_filters;
@@ -14,8 +13,8 @@ use crate::listing::Listing;
 use crate::names::{Binding, wanted};
 use crate::part::Part;
 use crate::run::{FileRead, WholeRead};
-use crate::schedule::read_tasks;
-use crate::{Batches, MemoryTable, ReadOptions, Sink, Summary, format, remote};
+use crate::schedule::{read_each, read_tasks};
+use crate::{Batches, MemoryTable, ReadOptions, Sink, Summary, format, remote, text};
 
 pub enum Input<'a> {
     /// Files, folders, globs, tables, URLs, saved states, or `-` for standard input.
@@ -48,6 +47,7 @@ pub fn check(columns: &Columns) -> Result<(), bineval_model::Error> {
     } else if let Err(problem) = columns.storage_options.pairs() {
         format!("{STORAGE_OPTION} {problem}")
     } else {
+        text::encoding(columns)?;
         return Ok(parse_filters(columns).map(drop)?);
     };
     Err(Fault::Usage(problem).into())
@@ -57,7 +57,9 @@ pub fn check(columns: &Columns) -> Result<(), bineval_model::Error> {
 pub fn columns_among(columns: &Columns, names: &[String]) -> Result<Vec<usize>, bineval_model::Error> {
     let of_both_samples = [&columns.filters[..], &columns.against_filters].concat();
     let wanted = wanted(columns, &parse_filters(&Columns { filters: of_both_samples, ..columns.clone() })?);
-    Ok(Binding::new(&wanted, names, &Part::default())?.fields)
+    let fields = Binding::new(&wanted, names, &Part::default())?.fields;
+    // `NAME#2` needs the first of that name too.
+    Ok((0..names.len()).filter(|&place| fields.iter().any(|&field| names[field] == names[place])).collect())
 }
 
 /// Gives `sink` every row, or returns an error. After an error it may have been given some.
@@ -120,21 +122,6 @@ fn read_parts(
     run: &WholeRead,
     read_part: impl Fn(&FileRead) -> Result<(), Error> + Sync,
 ) -> Result<Summary, Error> {
-    let (parts, sink) = (&run.listing.parts, run.sink);
-    let read = |(index, part)| {
-        let file = run.begin_file(index, part);
-        file.finish(read_part(&file));
-    };
-    let mut remaining = parts.iter().enumerate().take_while(|_| !run.has_failed());
-    while !sink.knows_its_columns()
-        && let Some(part) = remaining.next()
-    {
-        read(part);
-    }
-    if parts.len() == 1 {
-        remaining.for_each(read);
-    } else {
-        remaining.par_bridge().for_each(read);
-    }
+    read_each(run, &run.listing.parts, None, read_part);
     run.finish()
 }

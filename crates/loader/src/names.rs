@@ -6,6 +6,7 @@ use bineval_model::request::Columns;
 use crate::error::{Fault, listed, quoted};
 use crate::filter::Filter;
 use crate::part::Part;
+use crate::path::{Step, matching, splits};
 use crate::values::{Call, Derivation};
 
 const COLUMNS_SHOWN: usize = 60;
@@ -29,9 +30,9 @@ pub(crate) struct Wanted {
 }
 
 /// Where a wanted column's values are.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(crate) enum Origin {
-    Field { index: usize, element: Option<usize> },
+    Field { index: usize, path: Vec<Step> },
     Partition(usize),
 }
 
@@ -77,11 +78,6 @@ impl Wanted {
         self.call.as_ref().map_or(&self.name, |call| &call.column)
     }
 
-    /// The name of the field that holds its source.
-    pub(crate) fn stem(&self) -> &str {
-        split_index(self.source()).0
-    }
-
     /// `Ok(None)` if nothing matches.
     pub(crate) fn find(&self, columns: &[String], part: &Part) -> Result<Option<Origin>, Fault> {
         match (self.find_named(&self.name, columns, part)?, &self.call) {
@@ -105,32 +101,31 @@ impl Wanted {
         if let (Role::Filter(_), Some(index)) = (self.role, part.partition(name)) {
             return Ok(Some(Origin::Partition(index)));
         }
-        for (name, element) in [(name, None), split_index(name)] {
-            if let Some(index) = self.position(name, columns)? {
-                return Ok(Some(Origin::Field { index, element }));
-            }
+        if let Some(index) = self.position(name, columns)? {
+            return Ok(Some(Origin::Field { index, path: Vec::new() }));
         }
         let keys: Vec<_> = part.partitions.iter().map(|(key, _)| key.clone()).collect();
-        Ok(self.position(name, &keys)?.map(Origin::Partition))
+        if let Some(index) = self.position(name, &keys)? {
+            return Ok(Some(Origin::Partition(index)));
+        }
+        for (stem, path) in splits(name) {
+            if let Some(index) = self.position(stem, columns)? {
+                return Ok(Some(Origin::Field { index, path }));
+            }
+        }
+        Ok(None)
     }
 
     fn position(&self, name: &str, columns: &[String]) -> Result<Option<usize>, Fault> {
-        let matching =
-            |test: &dyn Fn(&str) -> bool| (0..columns.len()).filter(|&index| test(&columns[index])).collect();
-        let mut found: Vec<usize> = matching(&|column| column == name);
-        if found.is_empty() {
-            let loose = name.trim().to_lowercase();
-            found = matching(&|column| column.trim().to_lowercase() == loose);
-        }
-        if found.len() > 1 {
-            let columns = list(found.iter().map(|&index| &columns[index]));
-            return Err(Fault::AmbiguousColumn {
+        match matching(name, columns)[..] {
+            [] => Ok(numbered(name, columns)),
+            [only] => Ok(Some(only)),
+            ref several => Err(Fault::AmbiguousColumn {
                 parameter: self.parameter(),
-                name: quoted(name.as_bytes()),
-                columns,
-            });
+                name: name.to_owned(),
+                columns: list(several.iter().map(|&index| &columns[index])),
+            }),
         }
-        Ok(found.pop())
     }
 
     pub(crate) fn absent(&self, columns: &[String], part: &Part) -> Fault {
@@ -142,11 +137,25 @@ impl Wanted {
     }
 }
 
-/// A name without its `[index]`, and that index.
-fn split_index(name: &str) -> (&str, Option<usize>) {
-    let parts = name.strip_suffix(']').and_then(|name| name.rsplit_once('['));
-    let indexed = parts.and_then(|(stem, index)| Some((stem, Some(index.parse().ok()?))));
-    indexed.unwrap_or((name, None))
+/// `NAME#2` is the second of several columns that `NAME` matches.
+fn numbered(name: &str, columns: &[String]) -> Option<usize> {
+    let (name, number) = name.rsplit_once('#')?;
+    let places = Some(matching(name, columns)).filter(|places| places.len() > 1)?;
+    places.get(number.parse::<usize>().ok()?.checked_sub(1)?).copied()
+}
+
+/// The place among the `fields` of a struct of the one that a step names.
+pub(crate) fn field_of(step: &Step, fields: &[impl AsRef<str>]) -> Result<usize, Fault> {
+    match matching(&step.name, fields)[..] {
+        [only] => Ok(only),
+        _ => Err(Fault::NoSuchField { name: quoted(step.name.as_bytes()), fields: list(fields.iter()) }),
+    }
+}
+
+/// For the struct called `name`, where one value is needed.
+pub(crate) fn needs_field(name: &str, fields: &[impl AsRef<str>]) -> Fault {
+    let first = fields.first().map_or("", AsRef::as_ref);
+    Fault::NeedsField { example: format!("{name}.{}", first.escape_debug()), fields: list(fields.iter()) }
 }
 
 /// The columns of one file that a request uses.
@@ -180,10 +189,23 @@ impl Binding {
         }
         Ok(Self { origins, derivations, fields })
     }
+
+    /// What is read of the fields, each once: a place in `fields`, and a path into that field.
+    pub(crate) fn paths(&self) -> Vec<(usize, &[Step])> {
+        let mut paths = Vec::new();
+        for origin in &self.origins {
+            if let Origin::Field { index, path } = origin
+                && !paths.contains(&(*index, &path[..]))
+            {
+                paths.push((*index, &path[..]));
+            }
+        }
+        paths
+    }
 }
 
-fn list<'a>(names: impl Iterator<Item = &'a String>) -> String {
-    listed(names.map(|name| quoted(name.as_bytes())), COLUMNS_SHOWN)
+pub(crate) fn list(names: impl Iterator<Item = impl AsRef<str>>) -> String {
+    listed(names.map(|name| quoted(name.as_ref().as_bytes())), COLUMNS_SHOWN)
 }
 
 fn list_all(columns: &[String], part: &Part) -> String {

@@ -63,6 +63,17 @@ impl Part {
         }
     }
 
+    /// The file called `name` in this archive. It is read as a pipe is.
+    #[cfg(feature = "formats")]
+    pub(crate) fn member(&self, name: &str) -> Self {
+        Self {
+            number: self.number,
+            path: format!("{}/{}", crate::error::shown_path(&self.path), name.escape_debug()).into(),
+            partitions: [partitions(name.as_ref()), self.partitions.clone()].concat(),
+            ..Self::default()
+        }
+    }
+
     /// `None` for a pipe.
     pub(crate) fn size(&self) -> Option<u64> {
         self.version.map(|version| version.size)

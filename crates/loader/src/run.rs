@@ -52,6 +52,9 @@ pub(crate) struct WholeRead<'a> {
     pub(crate) known_slices: Spares<Vec<KnownSlices>>,
     pub(crate) rows_dropped: AtomicU64,
     pub(crate) sink: &'a dyn Sink,
+    /// The members of archives, less one for each archive.
+    pub(crate) further_files: AtomicU64,
+    files_begun: AtomicU64,
     bytes_read: AtomicU64,
     total_bytes: Option<u64>,
     contributors: Mutex<Vec<Contributor>>,
@@ -59,7 +62,7 @@ pub(crate) struct WholeRead<'a> {
 }
 
 struct Failure {
-    part: usize,
+    file: u64,
     position: u64,
     error: Error,
 }
@@ -73,8 +76,10 @@ pub(crate) struct FileRead<'a> {
     pub(crate) has_rows: AtomicBool,
     /// Set for a text file, for its fingerprint.
     pub(crate) samples: OnceLock<Vec<u32>>,
-    /// Its place in the listing.
+    /// Its place in the listing, or in its archive.
     pub(crate) index: usize,
+    archive: Option<&'a FileRead<'a>>,
+    id: u64,
 }
 
 impl<'a> WholeRead<'a> {
@@ -94,6 +99,8 @@ impl<'a> WholeRead<'a> {
             known_slices: Spares::default(),
             rows_dropped: AtomicU64::new(0),
             sink,
+            further_files: AtomicU64::new(0),
+            files_begun: AtomicU64::new(0),
             bytes_read: AtomicU64::new(0),
             total_bytes: listing.parts.iter().map(Part::size).sum(),
             contributors: Mutex::default(),
@@ -102,7 +109,12 @@ impl<'a> WholeRead<'a> {
     }
 
     /// `index` is the file's place among those of this read.
-    pub(crate) fn begin_file(&'a self, index: usize, part: &'a Part) -> FileRead<'a> {
+    pub(crate) fn begin_file(
+        &'a self,
+        index: usize,
+        part: &'a Part,
+        archive: Option<&'a FileRead<'a>>,
+    ) -> FileRead<'a> {
         FileRead {
             run: self,
             part,
@@ -110,6 +122,8 @@ impl<'a> WholeRead<'a> {
             has_rows: AtomicBool::new(false),
             samples: OnceLock::new(),
             index,
+            archive,
+            id: self.files_begun.fetch_add(1, Relaxed),
         }
     }
 
@@ -127,6 +141,7 @@ impl<'a> WholeRead<'a> {
             return Err(failure.error);
         }
         Ok(Summary {
+            files: self.further_files.load(Relaxed),
             rows_dropped: self.rows_dropped.load(Relaxed),
             labels: self.labels.seen(),
             findings: std::mem::take(&mut lock(&self.findings)),
@@ -147,6 +162,9 @@ impl<'a> FileRead<'a> {
             self.fail(0, Fault::Changed.into());
         } else if let Err(error) = outcome.and_then(|()| lock(&self.marks).check()) {
             self.fail(u64::MAX, error);
+        } else if let Some(archive) = self.archive {
+            // A state remembers the archive, which stands for all its members.
+            archive.has_rows.fetch_or(self.has_rows.load(Relaxed), Relaxed);
         } else if self.has_rows.load(Relaxed) {
             let samples = self.samples.get().cloned().unwrap_or_default();
             self.record(Contents::Rows(fingerprint::of_part(self.part, samples)));
@@ -164,13 +182,13 @@ impl<'a> FileRead<'a> {
     pub(crate) fn is_stopped_at(&self, position: u64) -> bool {
         lock(&self.run.failure)
             .as_ref()
-            .is_some_and(|failure| failure.part != self.index || failure.position <= position)
+            .is_some_and(|failure| failure.file != self.id || failure.position <= position)
     }
 
     pub(crate) fn fail(&self, position: u64, error: Error) {
         let mut failure = lock(&self.run.failure);
-        if failure.as_ref().is_none_or(|first| first.part == self.index && position <= first.position) {
-            *failure = Some(Failure { part: self.index, position, error: error.in_file(&self.part.path) });
+        if failure.as_ref().is_none_or(|first| first.file == self.id && position <= first.position) {
+            *failure = Some(Failure { file: self.id, position, error: error.in_file(&self.part.path) });
         }
     }
 

@@ -1,4 +1,4 @@
-//! Runs the tasks of one file on the current pool, and passes their rows on.
+//! Runs the reads of files, and the tasks of each, on the current pool, and passes their rows on.
 
 use bineval_core::lock;
 use rayon::iter::{ParallelBridge, ParallelIterator};
@@ -6,7 +6,32 @@ use rayon::iter::{ParallelBridge, ParallelIterator};
 use crate::assemble::Assembler;
 use crate::decode::{Decoder, Positioned};
 use crate::error::Error;
-use crate::run::FileRead;
+use crate::part::Part;
+use crate::run::{FileRead, WholeRead};
+
+/// Reads the files of the listing, or the members of an archive, until one fails. A failure is recorded in the read.
+pub(crate) fn read_each(
+    run: &WholeRead,
+    parts: &[Part],
+    archive: Option<&FileRead>,
+    read_part: impl Fn(&FileRead) -> Result<(), Error> + Sync,
+) {
+    let read = |(index, part)| {
+        let file = run.begin_file(index, part, archive);
+        file.finish(read_part(&file));
+    };
+    let mut remaining = parts.iter().enumerate().take_while(|_| !run.has_failed());
+    while !run.sink.knows_its_columns()
+        && let Some(part) = remaining.next()
+    {
+        read(part);
+    }
+    if parts.len() == 1 {
+        remaining.for_each(read);
+    } else {
+        remaining.par_bridge().for_each(read);
+    }
+}
 
 /// Takes what a format's `open` returns.
 pub(crate) fn read_tasks<D: Decoder>(

@@ -65,8 +65,8 @@ impl Summary {
         filters.iter().zip(&self.findings).try_for_each(|(filter, &findings)| filter.check(findings))?;
         self.warnings.extend(self.labels.check(options)?);
         // In order, so that an error names the same files whatever the threads did. Tasks may share a file.
-        self.contributors.sort_by_key(|contributor| contributor.number);
-        self.contributors.dedup_by_key(|contributor| contributor.number);
+        self.contributors.sort_by(|a, b| (a.number, &a.path).cmp(&(b.number, &b.path)));
+        self.contributors.dedup_by(|a, b| (a.number, &a.path) == (b.number, &b.path));
         Ok(Provenance { classes: self.classes(options)?, readings: self.readings(options, &filters)? })
     }
 

@@ -62,12 +62,10 @@ impl Decoder for TableDecoder<'_> {
         output.take(Decoded {
             is_deleted: &[],
             rows: rows.len(),
-            field: &|index, element| match (&parts[index], element) {
-                (Part::Arrow(array), _) => {
-                    Column::of_arrow(array.as_ref(), self.columns[index].name, element)
-                }
-                (Part::Borrowed(values), None) => Ok(values.column(rows.clone())),
-                (Part::Borrowed(_), Some(_)) => Err(Fault::NotAList),
+            field: &|index, path| match (&parts[index], path) {
+                (Part::Arrow(array), _) => Column::of_arrow(array.as_ref(), self.columns[index].name, path),
+                (Part::Borrowed(values), []) => Ok(values.column(rows.clone())),
+                (Part::Borrowed(_), _) => Err(Fault::NotAList),
             },
             locate: &|row| Place::Index(rows.start + row),
             file_bytes: 0,

@@ -114,6 +114,6 @@ pub fn load_stream(
     sink: &dyn Sink,
 ) -> Result<Summary, bineval_model::Error> {
     let stream = Mutex::new(stream);
-    let read = |file: &FileRead| format::read_stream(file, Box::new(&mut *lock(&stream)), false);
+    let read = |file: &FileRead| format::read_stream(file, Box::new(&mut *lock(&stream)), 0);
     Ok(read_one(Part { path: name.into(), ..Part::default() }, options, read, sink)?)
 }

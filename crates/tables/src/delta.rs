@@ -173,20 +173,23 @@ fn column(field: &StructField, mode: ColumnMappingMode) -> TableColumn {
             .and_then(|id| id.try_into().ok()),
         stored_names: vec![stored_name(field, mode).to_owned()],
         default: Value::Null,
-        widening: widening(&field.data_type),
-        children: match &field.data_type {
+        widening: match innermost(&field.data_type) {
+            DataType::Primitive(PrimitiveType::Double) => Widening::ToFloat64,
+            DataType::Primitive(PrimitiveType::TimestampNtz) => Widening::ToTimestamp,
+            _ => Widening::None,
+        },
+        children: match innermost(&field.data_type) {
             DataType::Struct(children) => children.fields().map(|child| column(child, mode)).collect(),
             _ => Vec::new(),
         },
     }
 }
 
-fn widening(data_type: &DataType) -> Widening {
+fn innermost(data_type: &DataType) -> &DataType {
     match data_type {
-        DataType::Primitive(PrimitiveType::Double) => Widening::ToFloat64,
-        DataType::Primitive(PrimitiveType::TimestampNtz) => Widening::ToTimestamp,
-        DataType::Array(list) => widening(list.element_type()),
-        _ => Widening::None,
+        DataType::Array(list) => innermost(list.element_type()),
+        DataType::Map(map) => innermost(map.value_type()),
+        other => other,
     }
 }
 

@@ -60,7 +60,7 @@ pub struct TableColumn {
     /// What it holds in a file from before it was added.
     pub default: Value,
     pub widening: Widening,
-    /// The fields of a struct.
+    /// The fields of a struct. Like `widening`, it is of the items of a list, and of the values of a map.
     pub children: Vec<Self>,
 }
 

@@ -22,6 +22,7 @@ def test_keywords_are_those_of_one_machine_and_each_has_its_help(question):
     theirs -= {"score"} if question == "compare" else set()
     assert set(_help.arguments(of_files)) == theirs | {"spark", "reducers"}
     only_for_files = {"inputs", "no_slices", "no_header", "separator", "ignore_table_log", "table_version"}
+    only_for_files |= {"row_names", "encoding", "sheet"}
     assert set(_help.arguments(of_table)) == theirs - only_for_files | {"df", "reducers"}
     for function in (of_table, of_files):
         assert all(f"\n{name}\n" in function.__doc__ for name in _help.arguments(function))

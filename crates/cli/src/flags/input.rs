@@ -10,7 +10,7 @@ use crate::choices::{MISSING, one_of};
 
 #[derive(Args)]
 pub(crate) struct Scores {
-    /// The column of scores, or an element such as 'proba[1]'; repeats
+    /// The column of scores, or a path such as 'proba[1]' or out.p; repeats
     #[arg(long, value_name = "COL")]
     score: Vec<String>,
     /// Save the counts, to merge later by naming the file as an input
@@ -57,6 +57,15 @@ pub(crate) struct Input {
     /// The separator of delimited text, where the header cannot show it
     #[arg(long, value_name = "C", value_parser = values::parse_separator)]
     separator: Option<u8>,
+    /// Rows of text start with a name that the header lacks, as in R
+    #[arg(long)]
+    row_names: bool,
+    /// The encoding of text that is not UTF-8, such as windows-1252
+    #[arg(long, value_name = "NAME")]
+    encoding: Option<String>,
+    /// The sheet of a workbook, where several have the columns
+    #[arg(long, value_name = "NAME")]
+    sheet: Option<String>,
     /// Read a table's files as they lie, even those that its log replaced
     #[arg(long)]
     ignore_table_log: bool,
@@ -92,6 +101,9 @@ impl Input {
         columns.filters = self.filters;
         columns.no_header = self.no_header;
         columns.separator = self.separator;
+        columns.row_names = self.row_names;
+        columns.encoding = self.encoding;
+        columns.sheet = self.sheet;
         columns.ignore_table_log = self.ignore_table_log;
         columns.table_version = self.table_version;
         columns.storage_options.0 = self.storage_option;

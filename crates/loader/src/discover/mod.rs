@@ -15,6 +15,8 @@ use bineval_tables::TableLocation;
 use self::glob::Glob;
 pub(crate) use self::hidden::{is_hidden, is_unfinished_upload};
 pub(crate) use self::prefixes::check_named_files;
+#[cfg(feature = "formats")]
+pub(crate) use self::table_logs::Log;
 pub(crate) use self::table_logs::{LOGS, TableFinder};
 use crate::error::{Error, Fault, shown_path};
 use crate::filter::Pruner;

@@ -50,6 +50,17 @@ impl Log {
         LOGS.into_iter().find(|log| log.is_in(&root.join(log.folder)))
     }
 
+    /// That of the table whose log has a file at this path.
+    #[cfg(feature = "formats")]
+    pub(crate) fn holding(path: &str) -> Option<Self> {
+        let (folders, name) = path.rsplit_once('/')?;
+        let is_its_own = |log: &Self| {
+            folders.split('/').any(|folder| folder == log.folder)
+                && log.needs_a_file.is_none_or(|test| test(name))
+        };
+        LOGS.into_iter().find(is_its_own)
+    }
+
     pub(super) fn table_at(self, root: &Path) -> Option<TableLocation> {
         Some(TableLocation { format: self.format?, root: root.to_owned(), metadata_file: None })
     }

@@ -110,6 +110,9 @@ impl Filter {
 impl BatchFilter<'_, '_> {
     pub(crate) fn keeps(&mut self, row: usize, marks: &mut DecimalMarks) -> Result<bool, Fault> {
         let cell = self.column.cell(row);
+        if let Cell::Unusable(reason) = cell {
+            return Err(Fault::Unusable(reason));
+        }
         match &self.filter.test {
             Test::Null => Ok(self.is_null(&cell)),
             Test::NotNull => Ok(!self.is_null(&cell)),

@@ -196,9 +196,7 @@ fn read_batch(
     output.take(Decoded {
         is_deleted: &[],
         rows: decoded.height(),
-        field: &|index, element| {
-            Column::of_arrow(decoded.arrays()[index].as_ref(), &layout.names[index], element)
-        },
+        field: &|index, path| Column::of_arrow(decoded.arrays()[index].as_ref(), &layout.names[index], path),
         locate: &|row| Place::Row(batch.first_row + row as u64 + 1),
         file_bytes,
     })

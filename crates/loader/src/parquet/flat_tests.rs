@@ -83,7 +83,7 @@ fn write(
 
 /// Integers of any width and text in any form look the same here.
 fn cells(array: &dyn Array) -> Vec<String> {
-    let column = Column::of_arrow(array, "x", None).ok().unwrap();
+    let column = Column::of_arrow(array, "x", &[]).ok().unwrap();
     (0..array.len()).map(|row| format!("{:?}", column.cell(row))).collect()
 }
 

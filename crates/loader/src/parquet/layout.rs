@@ -4,14 +4,14 @@ use std::ops::Range;
 
 use bineval_tables::{TableColumn, Value, Widening};
 use polars_arrow::array::Array;
+use polars_parquet::read::{ColumnChunkMetadata, FileMetadata, ParquetType, RowGroupMetadata};
 
-use polars_arrow::datatypes::{ArrowDataType, Field};
-use polars_parquet::read::{FileMetadata, ParquetType, RowGroupMetadata};
-
-use super::{chunk, corrupt, schema, statistics, widening};
+use super::select::{Node, Selection, position};
+use super::{chunk, corrupt, schema, statistics};
 use crate::decode::Projection;
 use crate::error::{Error, Fault};
 use crate::names::{Binding, Origin, Role};
+use crate::path::Step;
 use crate::values::{Cell, Column};
 
 #[derive(Default)]
@@ -19,23 +19,31 @@ pub(super) struct Layout {
     pub(super) binding: Binding,
     /// The fields to decode.
     pub(super) stored: Vec<StoredField>,
-    /// For each of the binding's fields, and then for the keys of deletes.
-    sources: Vec<Source>,
-    /// For each of the file's equality deletes, the places of its columns among the sources.
-    pub(super) keys: Vec<Range<usize>>,
+    /// For each path into each of the binding's fields.
+    sources: Vec<(usize, Vec<Step>, Source)>,
+    /// For each of the file's equality deletes, those of its columns.
+    pub(super) keys: Vec<Vec<Source>>,
 }
 
 pub(super) struct StoredField {
-    pub(super) field: Field,
+    pub(super) selection: Selection,
     /// What the user knows it as.
     pub(super) name: String,
-    pub(super) widening: Widening,
 }
 
-enum Source {
+pub(super) enum Source {
     /// Its place among the fields to decode.
     Stored(usize),
     Constant(Value),
+}
+
+impl StoredField {
+    pub(super) fn chunks<'a>(
+        &self,
+        group: &'a RowGroupMetadata,
+    ) -> impl Iterator<Item = &'a ColumnChunkMetadata> {
+        self.selection.leaves.iter().filter_map(|&leaf| group.parquet_columns().get(leaf))
+    }
 }
 
 impl Layout {
@@ -46,15 +54,14 @@ impl Layout {
         let Some(((table, columns), in_table)) = table.zip(projection.part.in_table.as_ref()) else {
             let binding =
                 projection.bind(&Vec::from_iter(own.iter().map(|field| field.name().to_owned())))?;
-            for &index in &binding.fields {
-                layout.add_stored(
-                    &own[index],
-                    &TableColumn { name: own[index].name().to_owned(), ..TableColumn::default() },
-                )?;
+            for (place, path) in binding.paths() {
+                let source = layout.add_stored(own, binding.fields[place], None, path)?;
+                layout.sources.push((place, path.to_vec(), source));
             }
             return Ok(Self { binding, ..layout });
         };
-        if !has_ids(own) && columns.iter().all(|column| column.stored_names.is_empty()) {
+        let has_ids = own.iter().any(|field| field.get_field_info().id.is_some());
+        if !has_ids && columns.iter().all(|column| column.stored_names.is_empty()) {
             return Err(Fault::NoFieldIds.into());
         }
         if in_table.deleted_rows.max().is_some_and(|last| last >= footer.num_rows as u64) {
@@ -68,13 +75,16 @@ impl Layout {
             in_table.partition.iter().find(|(name, _)| *name == current.name).map(|(_, value)| value)
         };
         let binding = projection.bind(&Vec::from_iter(columns.iter().map(|column| column.name.clone())))?;
-        for column in binding.fields.iter().map(|&index| &columns[index]) {
-            layout.add(own, column, partition_value(column))?;
+        for (place, path) in binding.paths() {
+            let column = &columns[binding.fields[place]];
+            let source = layout.add(own, column, partition_value(column), path)?;
+            layout.sources.push((place, path.to_vec(), source));
         }
         for deletes in in_table.equality_deletes.iter().map(|&place| &table.equality_deletes[place]) {
-            let start = layout.sources.len();
-            deletes.columns.iter().try_for_each(|column| layout.add(own, column, partition_value(column)))?;
-            layout.keys.push(start..layout.sources.len());
+            let keys =
+                deletes.columns.iter().map(|column| layout.add(own, column, partition_value(column), &[]));
+            let keys = keys.collect::<Result<_, _>>()?;
+            layout.keys.push(keys);
         }
         Ok(Self { binding, ..layout })
     }
@@ -82,7 +92,10 @@ impl Layout {
     /// For these columns, in their order.
     pub(super) fn of_columns(columns: &[TableColumn], footer: &FileMetadata) -> Result<Self, Error> {
         let mut layout = Self::default();
-        columns.iter().try_for_each(|column| layout.add(footer.schema().fields(), column, None))?;
+        for (place, column) in columns.iter().enumerate() {
+            let source = layout.add(footer.schema().fields(), column, None, &[])?;
+            layout.sources.push((place, Vec::new(), source));
+        }
         Ok(layout)
     }
 
@@ -91,53 +104,64 @@ impl Layout {
         own: &[ParquetType],
         column: &TableColumn,
         of_partition: Option<&Value>,
-    ) -> Result<(), Error> {
-        let constant = match (of_partition, position(own, column)) {
+        path: &[Step],
+    ) -> Result<Source, Error> {
+        let names = Vec::from_iter(own.iter().map(|field| (field.name(), field.get_field_info().id)));
+        let constant = match (of_partition, position(&names, column)) {
             (Some(value), _) if *value != Value::Unknown => value,
-            (_, Some(index)) => return self.add_stored(&own[index], column),
+            (_, Some(index)) => return self.add_stored(own, index, Some(column), path),
             (value, None) => value.unwrap_or(&column.default),
         };
-        if *constant == Value::Unknown {
-            return Err(Error::from(Fault::NoTableValue).in_column(&column.name));
-        }
-        self.sources.push(Source::Constant(constant.clone()));
-        Ok(())
+        let fault = match constant {
+            Value::Unknown => Fault::NoTableValue,
+            _ if path.is_empty() || *constant == Value::Null => {
+                return Ok(Source::Constant(constant.clone()));
+            }
+            _ => Fault::NotAList,
+        };
+        Err(Error::from(fault).in_column(&column.name))
     }
 
-    fn add_stored(&mut self, own: &ParquetType, column: &TableColumn) -> Result<(), Error> {
-        let mut field = schema::field(own).map_err(|fault| Error::from(fault).in_column(&column.name))?;
-        // The fields of an ML vector are known by their names.
-        if let (ArrowDataType::Struct(children), ParquetType::GroupType { fields, .. }) =
-            (&mut field.dtype, own)
-        {
-            for child in &column.children {
-                position(fields, child)
-                    .into_iter()
-                    .for_each(|index| children[index].name = child.name.as_str().into());
-            }
-        }
-        let widening =
-            if widening::changes(column.widening, &field.dtype) { column.widening } else { Widening::None };
-        self.sources.push(Source::Stored(self.stored.len()));
-        self.stored.push(StoredField { field, name: column.name.clone(), widening });
-        Ok(())
+    fn add_stored(
+        &mut self,
+        own: &[ParquetType],
+        index: usize,
+        column: Option<&TableColumn>,
+        path: &[Step],
+    ) -> Result<Source, Error> {
+        let name = column.map_or(own[index].name(), |column| &column.name);
+        let first_leaf = own[..index].iter().map(schema::leaves_in).sum();
+        let selection = schema::field(&own[index])
+            .and_then(|field| Node { field: &field, first_leaf, column }.select(name, path))
+            .map_err(|fault| Error::from(fault).in_column(name))?;
+        let Some(selection) = selection else { return Ok(Source::Constant(Value::Null)) };
+        // Two elements of one list are decoded once.
+        let place =
+            self.stored.iter().position(|stored| stored.selection == selection).unwrap_or_else(|| {
+                self.stored.push(StoredField { selection, name: name.to_owned() });
+                self.stored.len() - 1
+            });
+        Ok(Source::Stored(place))
+    }
+
+    /// The field and the path must be among the binding's.
+    pub(super) fn source(&self, field: usize, path: &[Step]) -> &Source {
+        let found = self.sources.iter().find(|(own, own_path, _)| *own == field && own_path == path);
+        &found.expect("each path of the binding has a source").2
     }
 
     /// `arrays` are those of the fields to decode.
     pub(super) fn column<'a>(
-        &'a self,
+        &self,
         arrays: &'a [Box<dyn Array>],
-        source: usize,
-        element: Option<usize>,
+        source: &'a Source,
+        path: &'a [Step],
     ) -> Result<Column<'a>, Fault> {
-        match &self.sources[source] {
+        match source {
             &Source::Stored(place) => {
-                Column::of_arrow(arrays[place].as_ref(), &self.stored[place].name, element)
+                Column::of_arrow(arrays[place].as_ref(), &self.stored[place].name, path)
             }
-            Source::Constant(value) if element.is_none() || *value == Value::Null => {
-                Ok(Column::constant(Cell::of_partition(value)))
-            }
-            Source::Constant(_) => Err(Fault::NotAList),
+            Source::Constant(value) => Ok(Column::constant(Cell::of_partition(value))),
         }
     }
 
@@ -159,39 +183,19 @@ impl Layout {
     }
 
     pub(super) fn byte_ranges(&self, group: &RowGroupMetadata) -> Vec<Range<u64>> {
-        let leaves =
-            self.stored.iter().filter_map(|stored| group.columns_under_root_iter(&stored.field.name));
-        leaves.flatten().map(chunk::byte_range).collect()
+        self.stored.iter().flat_map(|stored| stored.chunks(group)).map(chunk::byte_range).collect()
     }
 
     fn is_ruled_out(&self, projection: Projection, group: &RowGroupMetadata, footer: &FileMetadata) -> bool {
         let rules_it_out = |(role, origin): (Role, &Origin)| {
-            let (Role::Filter(filter), &Origin::Field { index, element: None }) = (role, origin) else {
-                return false;
-            };
-            let Source::Stored(place) = self.sources[index] else { return false };
-            let StoredField { field, widening, .. } = &self.stored[place];
-            let bounds = statistics::bounds(group, field, footer).filter(|_| *widening == Widening::None);
+            let (Role::Filter(filter), Origin::Field { index, path }) = (role, origin) else { return false };
+            let (&Source::Stored(place), []) = (self.source(*index, path), &path[..]) else { return false };
+            let stored = &self.stored[place];
+            let chunk = stored.chunks(group).next().filter(|_| stored.selection.widening == Widening::None);
+            let bounds = chunk.and_then(|chunk| statistics::bounds(chunk, &stored.selection.field, footer));
             bounds.is_some_and(|[least, most]| projection.filters[filter].rules_out_between(&least, &most))
         };
         !projection.filters.iter().any(|filter| filter.needs_every_row())
             && projection.wanted.iter().map(|wanted| wanted.role).zip(&self.binding.origins).any(rules_it_out)
     }
-}
-
-fn has_ids(fields: &[ParquetType]) -> bool {
-    fields.iter().any(|field| field.get_field_info().id.is_some())
-}
-
-/// Where a table's column is among the fields of one of its files.
-fn position(fields: &[ParquetType], column: &TableColumn) -> Option<usize> {
-    if column.id.is_some() && has_ids(fields) {
-        return fields.iter().position(|field| field.get_field_info().id == column.id);
-    }
-    let find = |is_same: fn(&str, &str) -> bool| {
-        fields.iter().position(|field| column.stored_names.iter().any(|name| is_same(name, field.name())))
-    };
-    // Delta ignores letter case, so a file may have another than its table.
-    find(|ours, theirs| ours == theirs)
-        .or_else(|| find(str::eq_ignore_ascii_case).filter(|_| column.id.is_none()))
 }

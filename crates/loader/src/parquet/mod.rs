@@ -7,8 +7,10 @@ mod flat;
 mod flat_tests;
 mod footer;
 mod layout;
+mod nesting;
 mod page;
 mod schema;
+mod select;
 mod statistics;
 mod thrift;
 mod widening;
@@ -20,8 +22,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use bineval_tables::TableColumn;
-use polars_arrow::array::{Array, StructArray};
-use polars_arrow::datatypes::{ArrowDataType, Field};
+use polars_arrow::array::Array;
+use polars_arrow::datatypes::Field;
 use polars_parquet::read::{FileMetadata, RowGroupMetadata};
 
 use self::chunk::{Chunk, task_end};
@@ -30,7 +32,6 @@ use self::layout::{Layout, StoredField};
 use crate::ReadOptions;
 use crate::decode::{Decoded, Decoder, Output, Positioned, Projection};
 use crate::error::{Error, Fault, Place};
-use crate::guard::guarded;
 use crate::in_table::{InTable, Table};
 use crate::names::Binding;
 use crate::source::ByteSource;
@@ -117,7 +118,7 @@ pub(crate) fn read_columns(
     impl<F: FnMut(&[Column], usize) -> Result<(), Fault>> Output for Taker<F> {
         fn take<'a>(&'a self, decoded: Decoded<'a>) -> Result<(), Error> {
             let columns =
-                (0..self.1).map(|index| (decoded.field)(index, None)).collect::<Result<Vec<_>, _>>()?;
+                (0..self.1).map(|index| (decoded.field)(index, &[])).collect::<Result<Vec<_>, _>>()?;
             Ok(self.0.borrow_mut()(&columns, decoded.rows)?)
         }
     }
@@ -165,19 +166,11 @@ impl<'a> ParquetFile<'a> {
     ) -> Result<Vec<Positioned<Task<'a>>>, Error> {
         let (rows, task_rows) = (group.num_rows(), self.task_rows(group));
         let source = (self.bytes_of)(place)?;
-        let leaves = |field: &Field| {
-            let leaves = group
-                .columns_under_root_iter(&field.name)
-                .ok_or_else(|| corrupt("a row group lacks this column"))?;
-            leaves
-                .map(|leaf| Chunk::index(&source, leaf, rows, task_rows >= rows))
-                .collect::<Result<Vec<_>, _>>()
-        };
-        let chunks = self
-            .layout
-            .stored
-            .iter()
-            .map(|stored| leaves(&stored.field).map_err(|error| error.in_column(&stored.name)));
+        let chunks = self.layout.stored.iter().map(|stored| {
+            let leaves =
+                stored.chunks(group).map(|leaf| Chunk::index(&source, leaf, rows, task_rows >= rows));
+            leaves.collect::<Result<Vec<_>, _>>().map_err(|error| error.in_column(&stored.name))
+        });
         let group = Arc::new(IndexedGroup { chunks: chunks.collect::<Result<_, _>>()?, source, first_row });
         let mut tasks = Vec::new();
         let mut start = 0;
@@ -190,12 +183,7 @@ impl<'a> ParquetFile<'a> {
     }
 
     fn task_rows(&self, group: &RowGroupMetadata) -> usize {
-        let leaves = self
-            .layout
-            .stored
-            .iter()
-            .filter_map(|stored| group.columns_under_root_iter(&stored.field.name))
-            .flatten();
+        let leaves = self.layout.stored.iter().flat_map(|stored| stored.chunks(group));
         let lists = leaves.filter(|leaf| leaf.descriptor().descriptor.max_rep_level > 0);
         let items =
             lists.map(|leaf| usize::try_from(leaf.num_values()).unwrap_or(0)).fold(0, usize::saturating_add);
@@ -215,9 +203,9 @@ impl<'a> ParquetFile<'a> {
         output: &dyn Output,
     ) -> Result<(), Error> {
         let decode = |(stored, leaves): (&StoredField, &Vec<Chunk>)| {
-            let array = Self::decode_field(&group.source, &stored.field, leaves, &rows, buffers);
+            let array = Self::decode_field(&group.source, &stored.selection.field, leaves, &rows, buffers);
             array
-                .map(|array| widening::apply(stored.widening, &*array).unwrap_or(array))
+                .map(|array| widening::apply(stored.selection.widening, &*array).unwrap_or(array))
                 .map_err(|error| error.in_column(&stored.name))
         };
         let arrays =
@@ -228,7 +216,7 @@ impl<'a> ParquetFile<'a> {
         let file_bytes = (self.bytes_per_row * rows.len() as f64) as u64;
         output.take(Decoded {
             rows: rows.len(),
-            field: &|index, element| self.layout.column(&arrays, index, element),
+            field: &|index, path| self.layout.column(&arrays, self.layout.source(index, path), path),
             is_deleted: &self.deleted_among(first_row..first_row + rows.len() as u64, &arrays)?,
             locate: &|row| Place::Row(first_row + row as u64 + 1),
             file_bytes,
@@ -241,7 +229,7 @@ impl<'a> ParquetFile<'a> {
         let Some((table, file)) = self.table else { return Ok(Vec::new()) };
         let mut is_deleted = file.deleted_among(rows);
         for (&place, sources) in file.equality_deletes.iter().zip(&self.layout.keys) {
-            let keys = sources.clone().map(|source| self.layout.column(arrays, source, None));
+            let keys = sources.iter().map(|source| self.layout.column(arrays, source, &[]));
             table.equality_deletes[place].mark(file, &keys.collect::<Result<Vec<_>, _>>()?, &mut is_deleted);
         }
         Ok(is_deleted)
@@ -254,26 +242,13 @@ impl<'a> ParquetFile<'a> {
         rows: &Range<usize>,
         buffers: &mut flat::Buffers,
     ) -> Result<Box<dyn Array>, Error> {
-        match (&field.dtype, leaves) {
-            (_, [leaf]) => leaf.decode(source, field, rows, buffers),
-            // The pages of a struct's leaves start at different rows, so each is decoded alone.
-            (ArrowDataType::Struct(children), _) if children.len() == leaves.len() => {
-                let mut values = Vec::new();
-                let mut validity = None;
-                for (child, leaf) in children.iter().zip(leaves) {
-                    let alone = Field { dtype: ArrowDataType::Struct(vec![child.clone()]), ..field.clone() };
-                    let array = leaf.decode(source, &alone, rows, buffers)?;
-                    validity = array.validity().cloned();
-                    values.extend(
-                        array.as_any().downcast_ref::<StructArray>().map(|array| array.values()[0].clone()),
-                    );
-                }
-                Ok(guarded(FORMAT, || {
-                    StructArray::try_new(field.dtype.clone(), rows.len(), values, validity)
-                })?
-                .boxed())
-            }
-            _ => Err(Fault::ColumnType("nested struct".to_owned()).into()),
+        let fields = nesting::apart(field);
+        if fields.len() != leaves.len() {
+            return Err(corrupt("a row group lacks this column"));
         }
+        let arrays = fields.iter().zip(leaves).map(|(field, leaf)| leaf.decode(source, field, rows, buffers));
+        let arrays = arrays.collect::<Result<Vec<_>, _>>()?;
+        nesting::together(&field.dtype, &Vec::from_iter(arrays.iter().map(AsRef::as_ref)))
+            .ok_or_else(|| corrupt("the parts of a nested column do not fit together"))
     }
 }

@@ -19,14 +19,32 @@ use crate::error::Fault;
 use crate::guard::guarded;
 use crate::values::UUID_EXTENSION;
 
+const FIELD_ID: &str = "PARQUET:field_id";
+
 pub(super) fn field(column: &ParquetType) -> Result<Field, Fault> {
     let name = column.name().into();
-    Ok(match column.get_field_info().repetition {
+    let field = match column.get_field_info().repetition {
         Repetition::Required => Field::new(name, value_type(column)?, false),
         Repetition::Optional => Field::new(name, value_type(column)?, true),
         // Outside a LIST group, this is a list in which neither the list nor an element can be null.
         Repetition::Repeated => Field::new(name, list_of(required_element(column)?), false),
+    };
+    Ok(match column.get_field_info().id {
+        Some(id) => field.with_metadata([(FIELD_ID.into(), id.to_string().into())].into()),
+        None => field,
     })
+}
+
+/// What a table knows the field by.
+pub(super) fn id_of(field: &Field) -> Option<i32> {
+    field.metadata.as_ref()?.get(FIELD_ID)?.parse().ok()
+}
+
+pub(super) fn leaves_in(column: &ParquetType) -> usize {
+    match column {
+        ParquetType::PrimitiveType(_) => 1,
+        ParquetType::GroupType { fields, .. } => fields.iter().map(leaves_in).sum(),
+    }
 }
 
 /// Whether a field of one leaf implies the definition and repetition levels that the leaf is stored with.
@@ -56,8 +74,7 @@ fn value_type(column: &ParquetType) -> Result<ArrowDataType, Fault> {
                 (Some(GroupLogicalType::List), _) | (None, Some(GroupConvertedType::List)) => {
                     list_element(column.name(), fields).map(list_of)
                 }
-                (Some(_), _) | (_, Some(_)) => Err(Fault::ColumnType("map".to_owned())),
-                _ if fields.is_empty() => Err(Fault::ColumnType("empty struct".to_owned())),
+                (Some(GroupLogicalType::Map), _) | (None, Some(_)) => map_entry(fields).map(list_of),
                 _ => fields.iter().map(field).collect::<Result<_, _>>().map(ArrowDataType::Struct),
             }
         }
@@ -82,11 +99,22 @@ fn list_element(list_name: &str, children: &[ParquetType]) -> Result<Field, Faul
     }
 }
 
+/// A map is read as the list of its entries, whatever their parts are called in the file.
+fn map_entry(children: &[ParquetType]) -> Result<Field, Fault> {
+    let [entry @ ParquetType::GroupType { fields, .. }] = children else {
+        return Err(Fault::corrupt(FORMAT, "a map does not hold one repeated group"));
+    };
+    let part = |(part, name): (&ParquetType, &str)| Ok(Field { name: name.into(), ..field(part)? });
+    let parts =
+        fields.iter().zip(["key", "value"].into_iter().cycle()).map(part).collect::<Result<_, Fault>>()?;
+    Ok(Field::new(entry.name().into(), ArrowDataType::Struct(parts), false))
+}
+
 fn required_element(repeated: &ParquetType) -> Result<Field, Fault> {
     Ok(Field::new(repeated.name().into(), value_type(repeated)?, false))
 }
 
-fn list_of(element: Field) -> ArrowDataType {
+pub(super) fn list_of(element: Field) -> ArrowDataType {
     ArrowDataType::LargeList(Box::new(element))
 }
 

@@ -2,7 +2,7 @@
 
 use polars_arrow::datatypes::{ArrowDataType as Type, Field};
 use polars_parquet::parquet::statistics::Statistics;
-use polars_parquet::read::{FileMetadata, RowGroupMetadata};
+use polars_parquet::read::{ColumnChunkMetadata, FileMetadata};
 
 use super::FORMAT;
 use crate::guard::guarded;
@@ -10,11 +10,10 @@ use crate::values::Cell;
 
 /// `None` if it does not say, or for a type whose values are not ordered as they are stored.
 pub(super) fn bounds(
-    group: &RowGroupMetadata,
+    chunk: &ColumnChunkMetadata,
     field: &Field,
     footer: &FileMetadata,
 ) -> Option<[Cell<'static>; 2]> {
-    let chunk = group.columns_under_root_iter(&field.name)?.next()?;
     let statistics = guarded(FORMAT, || chunk.statistics(&footer.footer_buf).transpose()).ok()??;
     let bounds = match (statistics, &field.dtype) {
         (Statistics::Int32(of), Type::Int8 | Type::Int16 | Type::Int32) => {

@@ -2,6 +2,7 @@
 
 use super::blocks::{TextBlock, TextBlocks};
 use super::columns::TextColumns;
+use super::header::RowNames;
 use super::records::Dialect;
 use super::{header, simple_records};
 use crate::decode::{Decoder, Output, Positioned, Projection};
@@ -14,7 +15,9 @@ const MOST_FAILURES: usize = 16;
 pub(crate) struct DelimitedDecoder {
     binding: Binding,
     dialect: Dialect,
+    /// For each field of a row, its place among the binding's, if it has one.
     places: Vec<Option<usize>>,
+    row_names: RowNames,
 }
 
 pub(crate) fn open(
@@ -22,12 +25,16 @@ pub(crate) fn open(
     mut blocks: TextBlocks,
 ) -> Result<(DelimitedDecoder, impl Iterator<Item = Positioned<TextBlock>> + Send), Error> {
     let header = header::find(projection, &blocks)?;
-    let binding = projection.bind(&header.names)?;
-    let dialect = header.dialect;
-    let places = (0..header.names.len()).map(|field| binding.fields.binary_search(&field).ok()).collect();
+    let binding = projection.bind(&header.names).map_err(|fault| match fault {
+        Fault::NoSuchColumn { .. } if !header.is_utf8(blocks.start()) => Fault::NotUtf8(fault.into()),
+        fault => fault,
+    })?;
+    let (dialect, row_names) = (header.dialect, header.row_names(projection, blocks.start()));
+    let named = (0..header.names.len()).map(|field| binding.fields.binary_search(&field).ok());
+    let places = (row_names != RowNames::None).then_some(None).into_iter().chain(named).collect();
     blocks.skip(header.end);
     Ok((
-        DelimitedDecoder { binding, dialect, places },
+        DelimitedDecoder { binding, dialect, places, row_names },
         blocks.split(move |text| dialect.last_record_end(text)),
     ))
 }
@@ -40,7 +47,7 @@ impl Decoder for DelimitedDecoder {
     }
 
     fn decode(&self, block: TextBlock, output: &dyn Output) -> Result<Vec<Positioned<TextBlock>>, Error> {
-        read_block(TextColumns::new(&self.binding, &block, output), &block, self.dialect, &self.places)?;
+        read_block(TextColumns::new(&self.binding, &|start| block.place(start), output), &block, self)?;
         Ok(Vec::new())
     }
 
@@ -49,16 +56,15 @@ impl Decoder for DelimitedDecoder {
     }
 }
 
-/// `places` gives each field of a row its column in the table, if it has one.
 fn read_block<'a>(
     mut table: TextColumns<'a>,
     block: &'a TextBlock,
-    dialect: Dialect,
-    places: &[Option<usize>],
+    &DelimitedDecoder { dialect, ref places, row_names, .. }: &DelimitedDecoder,
 ) -> Result<(), Error> {
     let mut position = 0;
     // A file that quotes its fields would try the simple way in vain for each record.
-    let mut failures_left = if dialect.separator == b' ' { 0 } else { MOST_FAILURES };
+    let mut failures_left =
+        if dialect.separator == b' ' || row_names == RowNames::Quoted { 0 } else { MOST_FAILURES };
     while position < block.bytes.len() {
         if failures_left > 0 {
             let end = simple_records::read(&mut table, &block.bytes, position, dialect.separator, places)?;
@@ -73,6 +79,9 @@ fn read_block<'a>(
         let record = record.map_err(|fault| table.refuse(position, fault))?;
         if record.is_blank {
             table.discard_record();
+        } else if row_names == RowNames::Quoted && block.bytes[position] != b'"' {
+            let problem = "the line does not start with a row name in quotes, as those above it do";
+            return Err(table.refuse(position, Fault::Layout(problem.to_owned())));
         } else if record.fields == places.len() {
             table.end_record(position)?;
         } else {

@@ -8,8 +8,6 @@ use super::blocks::TextBlocks;
 use super::records::Dialect;
 use crate::decode::Projection;
 use crate::error::{Error, Fault, Place};
-use crate::names::Origin;
-use crate::values::parse_number;
 
 /// A file without a header takes the first that splits its first line. Commas come late, since they
 /// are also decimal marks.
@@ -26,6 +24,15 @@ pub(super) struct Header {
     is_comment: bool,
 }
 
+/// Whether each row starts with a field that the header has no name for, as R's `write.table` writes it.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum RowNames {
+    None,
+    /// Their quotes are the evidence, so each must have them.
+    Quoted,
+    Requested,
+}
+
 pub(super) fn find(projection: Projection, blocks: &TextBlocks) -> Result<Header, Error> {
     let text = blocks.start();
     let request = &projection.options.columns;
@@ -38,13 +45,12 @@ pub(super) fn find(projection: Projection, blocks: &TextBlocks) -> Result<Header
     if header.names.len() == MAX_COLUMNS {
         return Err(Fault::ManyColumns.at(Place::Line(blocks.line_at(header.start))));
     }
-    if header.named(projection) < projection.wanted.len() && text.contains(&0) {
-        return Err(Fault::Format("in an unknown format, or in UTF-16 without a byte-order mark").into());
+    if projection.count_named(&header.names) < projection.wanted.len() && text.contains(&0) {
+        return Err(Fault::NotText.into());
     }
     match header.row_above(projection, text) {
-        Some(start) => {
-            Err(Fault::DataAboveHeader(blocks.line_at(header.start)).at(Place::Line(blocks.line_at(start))))
-        }
+        Some(start) => Err(Fault::DataAboveHeader(Place::Line(blocks.line_at(header.start)))
+            .at(Place::Line(blocks.line_at(start)))),
         None => Ok(header),
     }
 }
@@ -73,11 +79,12 @@ fn best(projection: Projection, text: &[u8], candidates: impl Iterator<Item = He
     let wanted = projection.wanted.len();
     let mut seen = Vec::new();
     for header in candidates {
-        let named = header.named(projection);
+        let named = projection.count_named(&header.names);
         let is_spaced = header.dialect.separator == b' ';
         // A title can hold the names among its words, but the line under it then has another width.
-        let fits_rows =
-            !is_spaced || header.next_row_width(text).is_none_or(|width| width == header.names.len());
+        let fits_rows = !is_spaced
+            || header.next_row(text).is_none_or(|(_, width)| width == header.names.len())
+            || header.row_names(projection, text) != RowNames::None;
         if wanted > 0 && named == wanted && !header.is_comment && !is_spaced {
             return Some(header);
         }
@@ -104,45 +111,45 @@ impl Header {
         Some(Self { dialect, names, start, end: record.end, is_comment })
     }
 
-    /// How many of the wanted columns this line has.
-    fn named(&self, projection: Projection) -> usize {
-        projection
-            .wanted
-            .iter()
-            .filter(|wanted| !matches!(wanted.find(&self.names, projection.part), Ok(None)))
-            .count()
+    pub(super) fn is_utf8(&self, text: &[u8]) -> bool {
+        str::from_utf8(&text[self.start..self.end]).is_ok()
     }
 
-    fn next_row_width(&self, text: &[u8]) -> Option<usize> {
+    pub(super) fn row_names(&self, projection: Projection, text: &[u8]) -> RowNames {
+        let all_quoted = || {
+            let names = Vec::from_iter(self.names.iter().map(|name| format!("\"{name}\"")));
+            String::from_utf8_lossy(&text[self.start..self.end]).trim()
+                == names.join(&char::from(self.dialect.separator).to_string())
+        };
+        match self.next_row(text) {
+            Some((_, width)) if width != self.names.len() + 1 => RowNames::None,
+            _ if projection.options.columns.row_names => RowNames::Requested,
+            Some((start, _)) if text[start] == b'"' && all_quoted() => RowNames::Quoted,
+            _ => RowNames::None,
+        }
+    }
+
+    /// Where it starts, and how many fields it has.
+    fn next_row(&self, text: &[u8]) -> Option<(usize, usize)> {
         let mut position = self.end;
         while position < text.len() {
             let record = self.dialect.read_record(text, position, |_, _| {}).ok()?;
             if !record.is_blank {
-                return Some(record.fields);
+                return Some((position, record.fields));
             }
             position = record.end;
         }
         None
     }
 
-    /// A line above the header with numbers for its label and score. To skip it would lose a row.
+    /// A line above the header that looks like one of its rows.
     fn row_above(&self, projection: Projection, text: &[u8]) -> Option<usize> {
-        let places = projection.wanted.iter().take(2).map(|wanted| wanted.find(&self.names, projection.part));
-        let [Ok(Some(Origin::Field { index: label, .. })), Ok(Some(Origin::Field { index: score, .. }))] =
-            places.collect::<Vec<_>>()[..]
-        else {
-            return None;
-        };
-        let is_number = |name: &String| parse_number(name.as_bytes()).is_some();
+        let row_names = usize::from(self.row_names(projection, text) != RowNames::None);
         line_starts(text).take_while(|&start| start < self.start).find(|&start| {
             Self::at(text, start, self.dialect).is_some_and(|row| {
-                let is_label = |name: &String| {
-                    is_number(name) || Some(name) == projection.options.columns.positive.as_ref()
-                };
                 !row.is_comment
-                    && row.names.len() == self.names.len()
-                    && is_number(&row.names[score])
-                    && is_label(&row.names[label])
+                    && row.names.len() == row_names + self.names.len()
+                    && projection.looks_like_data(&self.names, &row.names[row_names..])
             })
         })
     }

@@ -9,7 +9,7 @@ use polars_arrow::datatypes::TimeUnit;
 use uuid::Uuid;
 
 use super::dates::{NANOS_PER_SECOND, ticks_per_second};
-use crate::error::quoted;
+use crate::error::{Fault, quoted};
 
 #[derive(Clone, Debug)]
 pub(crate) enum Cell<'a> {
@@ -31,6 +31,8 @@ pub(crate) enum Cell<'a> {
         index: usize,
         length: usize,
     },
+    /// It is an error wherever it is used, for this reason.
+    Unusable(Box<str>),
 }
 
 impl<'a> Cell<'a> {
@@ -75,13 +77,27 @@ impl<'a> Cell<'a> {
             Self::F64(value) => value.is_nan(),
             Self::Text(text) => {
                 let text = text.trim_ascii();
-                matches!(text, b"" | b"NA" | b"None" | b"?" | b"\\N" | b"<NA>" | b"#N/A")
+                matches!(text, b"" | b"NA" | b"None" | b"?" | b"." | b"\\N" | b"<NA>" | b"#N/A")
                     || [&b"nan"[..], b"-nan", b"null", b"n/a"]
                         .iter()
                         .any(|word| text.eq_ignore_ascii_case(word))
             }
             _ => false,
         }
+    }
+
+    /// Set if it stands for no value, not even a missing one.
+    pub(crate) fn fault(&self) -> Option<Fault> {
+        match *self {
+            Self::NoElement { index, length } => Some(Fault::NoElement { index, length }),
+            Self::Unusable(ref reason) => Some(Fault::Unusable(reason.clone())),
+            _ => None,
+        }
+    }
+
+    /// Which of two values would be meant cannot be known.
+    pub(super) fn repeated_key(key: &str) -> Self {
+        Self::Unusable(format!("the value has the key {} twice", quoted(key.as_bytes())).into())
     }
 
     /// The value as it would be written in a text file. Null is empty.
@@ -98,7 +114,7 @@ impl<'a> Cell<'a> {
 impl fmt::Display for Cell<'_> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Null | Self::NoElement { .. } => formatter.write_str("null"),
+            Self::Null | Self::NoElement { .. } | Self::Unusable(_) => formatter.write_str("null"),
             Self::Bool(value) => value.fmt(formatter),
             Self::Integer(value) => value.fmt(formatter),
             Self::F32(value) => write!(formatter, "{value:?}"),

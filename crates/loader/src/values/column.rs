@@ -8,7 +8,8 @@ use polars_arrow::bitmap::Bitmap;
 use polars_arrow::datatypes::TimeUnit;
 
 use super::Cell;
-use super::text_lists::text_element;
+use super::text_paths::text_at;
+use crate::path::Step;
 
 pub(super) type CellReader<'a> = Box<dyn Fn(usize) -> Cell<'a> + 'a>;
 
@@ -61,7 +62,7 @@ pub(super) enum Plain<'a> {
 }
 
 impl<'a> Column<'a> {
-    pub(super) fn of_cells(reader: impl Fn(usize) -> Cell<'a> + 'a) -> Self {
+    pub(crate) fn of_cells(reader: impl Fn(usize) -> Cell<'a> + 'a) -> Self {
         Self {
             reader: Box::new(reader),
             plain: Plain::None,
@@ -81,10 +82,10 @@ impl<'a> Column<'a> {
         Self::of_cells(move |_| cell.clone()).stamped(|_| 0)
     }
 
-    pub(crate) fn of_text(fields: &'a [Cow<'a, [u8]>], element: Option<usize>) -> Self {
-        match element {
-            None => Self { plain: Plain::Text(fields), ..Self::of_cells(|row| Cell::text(&fields[row])) },
-            Some(index) => Self::of_cells(move |row| text_element(&fields[row], index)),
+    pub(crate) fn of_text(fields: &'a [Cow<'a, [u8]>], path: &'a [Step]) -> Self {
+        match path {
+            [] => Self { plain: Plain::Text(fields), ..Self::of_cells(|row| Cell::text(&fields[row])) },
+            _ => Self::of_cells(|row| text_at(&fields[row], path)),
         }
     }
 

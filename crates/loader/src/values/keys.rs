@@ -32,7 +32,7 @@ impl<'a> Key<'a> {
                 Cell::Bool(value) => Self::Text(Cow::Borrowed(if value { b"true" } else { b"false" })),
                 Cell::F32(value) if is_whole(value.into()) => Self::Integer(value as i128),
                 Cell::F64(value) if is_whole(value) => Self::Integer(value as i128),
-                Cell::NoElement { index, length } => return Err((row, Fault::NoElement { index, length })),
+                cell if let Some(fault) = cell.fault() => return Err((row, fault)),
                 cell if cell.is_missing() => Self::Null,
                 cell => Self::Text(cell.to_string().into_bytes().into()),
             },

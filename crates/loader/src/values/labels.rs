@@ -92,7 +92,7 @@ impl LabelClassifier {
 
     /// `None` for a value that is missing, has no known class, or would be a third.
     fn classify(&self, cell: &Cell) -> Option<bool> {
-        if cell.is_missing() || matches!(cell, Cell::NoElement { .. }) {
+        if cell.is_missing() || cell.fault().is_some() {
             return None;
         }
         let label = Label::of(cell);
@@ -119,8 +119,8 @@ impl LabelClassifier {
     }
 
     fn refusal(&self, cell: &Cell, column: &Column, mask: &RowMask) -> Fault {
-        if let Cell::NoElement { index, length } = *cell {
-            return Fault::NoElement { index, length };
+        if let Some(fault) = cell.fault() {
+            return fault;
         }
         let mut seen = lock(&self.seen).clone();
         let nearby = mask.rows.clone().filter(|&row| !mask.is_filtered(row)).map(|row| column.cell(row));

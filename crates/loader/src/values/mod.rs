@@ -17,9 +17,9 @@ mod numbers;
 mod row_mask;
 mod slice_column;
 mod slicer;
-mod text_lists;
+mod text_paths;
 
-pub(crate) use arrow::UUID_EXTENSION;
+pub(crate) use arrow::{UUID_EXTENSION, is_map_entry, is_vector, needs_step};
 pub(crate) use bits::BITS;
 pub use borrowed::Borrowed;
 pub(crate) use cell::Cell;
@@ -36,6 +36,7 @@ pub(crate) use numbers::Numbers;
 pub(crate) use row_mask::{RowMask, Survivors};
 pub(crate) use slice_column::SliceColumn;
 pub(crate) use slicer::{KnownSlices, Slicer};
+pub(crate) use text_paths::{needs_path, text_at};
 
 /// A fault in one row of a column.
 pub(crate) type RowFault = (usize, crate::error::Fault);

@@ -96,8 +96,9 @@ fn number(cell: &Cell, row: usize, marks: &mut DecimalMarks) -> Result<Option<f6
         Cell::LongDecimal(ref text) => {
             parse_number(text.as_bytes()).ok_or_else(|| Fault::NotANumber(cell.to_string()))?
         }
-        Cell::Uuid(_) | Cell::Date(_) | Cell::Instant(_) => return Err(Fault::NotANumber(cell.to_string())),
-        Cell::NoElement { index, length } => return Err(Fault::NoElement { index, length }),
+        Cell::Uuid(_) | Cell::Date(_) | Cell::Instant(_) | Cell::NoElement { .. } | Cell::Unusable(_) => {
+            return Err(cell.fault().unwrap_or_else(|| Fault::NotANumber(cell.to_string())));
+        }
     };
     Ok((!value.is_nan()).then_some(value))
 }

@@ -44,6 +44,11 @@ pub struct Columns {
     pub no_header: bool,
     #[serde(deserialize_with = "values::separator")]
     pub separator: Option<u8>,
+    pub row_names: bool,
+    #[serde(deserialize_with = "values::optional")]
+    pub encoding: Option<String>,
+    #[serde(deserialize_with = "values::optional")]
+    pub sheet: Option<String>,
     pub ignore_table_log: bool,
     /// A Delta version or an Iceberg snapshot id, in place of the current one.
     #[serde(deserialize_with = "values::optional")]
@@ -81,7 +86,7 @@ impl Files {
         self
     }
 
-    /// Adds a column of scores, or an element of one such as `proba[1]`. Data files need at least one.
+    /// Adds a column of scores, or a path into one such as `proba[1]` or `out.score`. Data files need at least one.
     pub fn score(mut self, column: impl Into<String>) -> Self {
         self.columns.scores.push(column.into());
         self
@@ -171,6 +176,24 @@ impl Files {
     /// The ASCII character between the fields of delimited text, where the header cannot show it.
     pub fn separator(mut self, separator: u8) -> Self {
         self.columns.separator = Some(separator);
+        self
+    }
+
+    /// Whether the rows of delimited text start with a name that the header has no column for, as R writes them.
+    pub fn row_names(mut self, row_names: bool) -> Self {
+        self.columns.row_names = row_names;
+        self
+    }
+
+    /// The encoding of text that is not UTF-8, such as `windows-1252`.
+    pub fn encoding(mut self, name: impl Into<String>) -> Self {
+        self.columns.encoding = Some(name.into());
+        self
+    }
+
+    /// The sheet to read, of a workbook in which several have the named columns (feature `formats`).
+    pub fn sheet(mut self, name: impl Into<String>) -> Self {
+        self.columns.sheet = Some(name.into());
         self
     }
 

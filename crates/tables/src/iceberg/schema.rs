@@ -27,6 +27,7 @@ enum Kind {
         #[serde(default)]
         fields: Vec<Field>,
         element: Option<Box<Self>>,
+        value: Option<Box<Self>>,
     },
 }
 
@@ -43,19 +44,18 @@ pub(super) struct MappedName {
 impl Field {
     pub(super) fn column(&self, mapping: &[MappedName]) -> TableColumn {
         let mapped = mapping.iter().find(|mapped| mapped.field_id == Some(self.id));
-        let of_children = mapped.map_or(&[][..], |mapped| &mapped.fields);
+        let (kind, of_children) = self.kind.innermost(mapped.map_or(&[], |mapped| &mapped.fields));
         TableColumn {
             name: self.name.clone(),
             id: Some(self.id),
             stored_names: mapped.map(|mapped| mapped.names.clone()).unwrap_or_default(),
             default: self.default().unwrap_or(Value::Unknown),
-            widening: match self.primitive() {
+            widening: match kind.primitive() {
                 "double" => Widening::ToFloat64,
                 "timestamp" | "timestamp_ns" => Widening::ToTimestamp,
-                _ if self.is_list_of_doubles() => Widening::ToFloat64,
                 _ => Widening::None,
             },
-            children: match &self.kind {
+            children: match kind {
                 Kind::Nested { fields, .. } => fields.iter().map(|child| child.column(of_children)).collect(),
                 Kind::Primitive(_) => Vec::new(),
             },
@@ -63,7 +63,7 @@ impl Field {
     }
 
     pub(super) fn partition_value(&self, datum: &Datum) -> Value {
-        match (self.primitive(), datum) {
+        match (self.kind.primitive(), datum) {
             (_, Datum::Null) => Value::Null,
             ("boolean", &Datum::Bool(value)) => Value::Bool(value),
             ("int" | "long", &Datum::Integer(value)) => Value::Integer(value),
@@ -76,7 +76,7 @@ impl Field {
 
     fn default(&self) -> Option<Value> {
         let json = &self.initial_default;
-        Some(match self.primitive() {
+        Some(match self.kind.primitive() {
             _ if json.is_null() => Value::Null,
             "boolean" => Value::Bool(json.as_bool()?),
             "int" | "long" => Value::Integer(json.as_i64()?),
@@ -91,12 +91,21 @@ impl Field {
             _ => return None,
         })
     }
+}
 
-    fn is_list_of_doubles(&self) -> bool {
-        matches!(&self.kind, Kind::Nested { element: Some(element), .. } if matches!(&**element, Kind::Primitive(name) if name == "double"))
+impl Kind {
+    /// What is inside any lists and maps, with the part of `mapping` that is for its fields.
+    fn innermost<'a>(&self, mapping: &'a [MappedName]) -> (&Self, &'a [MappedName]) {
+        let (inner, name) = match self {
+            Self::Nested { element: Some(element), .. } => (element, "element"),
+            Self::Nested { value: Some(value), .. } => (value, "value"),
+            _ => return (self, mapping),
+        };
+        let mapped = mapping.iter().find(|mapped| mapped.names.iter().any(|own| own == name));
+        inner.innermost(mapped.map_or(&[], |mapped| &mapped.fields))
     }
 
     fn primitive(&self) -> &str {
-        if let Kind::Primitive(name) = &self.kind { name } else { "" }
+        if let Self::Primitive(name) = self { name } else { "" }
     }
 }

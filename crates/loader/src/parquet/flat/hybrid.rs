@@ -68,16 +68,24 @@ fn take_varint(bytes: &mut &[u8]) -> Option<u32> {
     None
 }
 
-/// Whether the first `count` levels of one bit are all 1, as they are in a page without nulls.
-pub(super) fn are_all_set(mut bytes: &[u8], mut count: usize) -> bool {
+/// Whether the first `count` levels are all the `highest`, as they are in a page without nulls.
+pub(super) fn are_all_highest(mut bytes: &[u8], highest: u8, mut count: usize) -> bool {
+    let width = (u8::BITS - highest.leading_zeros()) as usize;
+    let full_group =
+        (0..GROUP).fold(0, |group, place| group | u64::from(highest) << (place * width)).to_le_bytes();
     while count > 0 {
-        let Some((run, len)) = take_run(&mut bytes, 1) else { return false };
+        let Some((run, len)) = take_run(&mut bytes, width) else { return false };
         let len = len.min(count);
         let is_set = match run {
-            Run::Repeated(level) => level == 1,
+            Run::Repeated(level) => level == u64::from(highest),
             Run::Packed(bits) => {
-                bits[..len / 8].iter().all(|&byte| byte == u8::MAX)
-                    && (len % 8 == 0 || bits[len / 8].trailing_ones() as usize >= len % 8)
+                let (whole, extra) = (len * width / 8, len * width % 8);
+                bits[..whole]
+                    .iter()
+                    .zip(full_group[..width].iter().cycle())
+                    .all(|(found, full)| found == full)
+                    && (extra == 0
+                        || (bits[whole] ^ full_group[whole % width]).trailing_zeros() as usize >= extra)
             }
         };
         if !is_set {

@@ -1,4 +1,4 @@
-//! Decodes the commonest pages in half of polars' time: flat numbers, times or dictionary text, with no nulls.
+//! Decodes the commonest pages in half of polars' time: numbers, times or dictionary text, in no list and with no nulls.
 //!
 //! It reports no fault. Whatever it does not expect, it leaves to polars, so each message has one source.
 
@@ -7,7 +7,9 @@ mod pages;
 
 use std::ops::Range;
 
-use polars_arrow::array::{Array, DictionaryArray, DictionaryKey, MutableBinaryViewArray, PrimitiveArray};
+use polars_arrow::array::{
+    Array, DictionaryArray, DictionaryKey, MutableBinaryViewArray, PrimitiveArray, StructArray,
+};
 use polars_arrow::datatypes::ArrowDataType as Type;
 use polars_arrow::types::NativeType;
 use polars_parquet::parquet::schema::types::PhysicalType;
@@ -16,6 +18,7 @@ use polars_parquet_format::Encoding;
 
 use self::hybrid::Index;
 use self::pages::PageBuffers;
+use super::nesting::struct_of;
 use super::page::Page;
 use crate::source::ByteSource;
 
@@ -32,6 +35,11 @@ pub(super) struct Buffers {
 impl Buffers {
     /// Keeps those of a task's arrays that it could have made, in place of any earlier ones.
     pub(super) fn keep(&mut self, mut arrays: Vec<Box<dyn Array>>) {
+        for array in &mut arrays {
+            while let Some([only]) = array.as_any().downcast_ref::<StructArray>().map(StructArray::values) {
+                *array = only.clone();
+            }
+        }
         arrays.retain(|array| array.dtype().to_physical_type().is_primitive() && array.validity().is_none());
         self.spent = arrays;
     }
@@ -71,10 +79,13 @@ impl StoredRows<'_> {
     pub(super) fn decode(&self, dtype: &Type, buffers: &mut Buffers) -> Option<Box<dyn Array>> {
         let descriptor = &self.chunk.descriptor().descriptor;
         let is_known = |page: &Page| page.needs_dictionary() || page.encoding == Encoding::PLAIN;
-        if descriptor.max_rep_level > 0 || descriptor.max_def_level > 1 || !self.pages.iter().all(is_known) {
+        if descriptor.max_rep_level > 0 || !self.pages.iter().all(is_known) {
             return None;
         }
         match (dtype, descriptor.primitive_type.physical_type) {
+            (Type::Struct(only), _) => {
+                struct_of(only, vec![self.decode(&only.first()?.dtype, buffers)?], None)
+            }
             (Type::Float32, PhysicalType::Float) => self.numbers(buffers, f32::from_le_bytes),
             (Type::Float64, PhysicalType::Double) => self.numbers(buffers, f64::from_le_bytes),
             (Type::Int8, PhysicalType::Int32) => {

@@ -28,7 +28,8 @@ impl PageBuffers {
         if page.checksum.is_some_and(|checksum| checksum != crc32fast::hash(stored)) {
             return None;
         }
-        let is_nullable = chunk.descriptor().descriptor.max_def_level == 1;
+        let highest_level = u8::try_from(chunk.descriptor().descriptor.max_def_level).ok()?;
+        let is_nullable = highest_level > 0;
         let mut decompress =
             |bytes, len, plain| self.decompressor.plain_bytes(chunk.compression(), bytes, len, plain);
         let (levels, values) = match page.layout {
@@ -51,8 +52,11 @@ impl PageBuffers {
             }
             Layout::Unusual => return None,
         };
-        let has_no_null =
-            if is_nullable { hybrid::are_all_set(levels, page.values) } else { levels.is_empty() };
+        let has_no_null = if is_nullable {
+            hybrid::are_all_highest(levels, highest_level, page.values)
+        } else {
+            levels.is_empty()
+        };
         has_no_null.then_some(values)
     }
 }

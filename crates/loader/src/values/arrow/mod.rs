@@ -1,6 +1,6 @@
-//! Arrow arrays as columns. Parquet and Arrow IPC both decode to these.
+//! Arrow arrays as columns. Parquet, Arrow IPC, ORC and Avro all decode to these.
 
-mod lists;
+mod nested;
 
 use std::ops::Range;
 use std::rc::Rc;
@@ -14,26 +14,21 @@ use polars_arrow::types::{NativeType, i256};
 use polars_utils::float16::pf16;
 use uuid::Uuid;
 
-use self::lists::{list_elements, vector_elements, vector_part};
+pub(crate) use self::nested::{is_map_entry, is_vector, needs_step};
 use super::column::{Plain, Stamper, Stored};
 use super::{Cell, Column};
 use crate::error::Fault;
+use crate::path::Step;
 
 pub(crate) const UUID_EXTENSION: &str = "arrow.uuid";
 
 impl<'a> Column<'a> {
-    pub(crate) fn of_arrow(array: &'a dyn Array, name: &str, element: Option<usize>) -> Result<Self, Fault> {
-        let is_list = matches!(
-            array.dtype().to_storage(),
-            Type::List(_) | Type::LargeList(_) | Type::FixedSizeList(..)
-        );
-        let mut column = match (element, is_list, vector_part(array, "values").is_some()) {
-            (None, false, false) if holds_uuids(array) => uuids(scalars(array)?),
-            (None, false, false) => scalars(array)?,
-            (None, ..) => return Err(Fault::NeedsIndex(name.to_owned())),
-            (Some(index), true, _) => list_elements(array, index)?,
-            (Some(index), _, true) => vector_elements(array, index)?,
-            (Some(_), ..) => return Err(Fault::NotAList),
+    pub(crate) fn of_arrow(array: &'a dyn Array, name: &str, path: &'a [Step]) -> Result<Self, Fault> {
+        let mut column = match path {
+            [] if let Some(fault) = needs_step(array.dtype(), name) => return Err(fault),
+            [] if holds_uuids(array) => uuids(scalars(array)?),
+            [] => scalars(array)?,
+            _ => nested::follow(array, name, path)?,
         };
         let Some(validity) = array.validity().filter(|validity| validity.unset_bits() > 0) else {
             return Ok(column);
@@ -46,7 +41,8 @@ impl<'a> Column<'a> {
         Ok(Self {
             is_narrow,
             stamp: stamp.map(or_null),
-            stored: column.stored.clone(),
+            // The field of a struct may have nulls of its own, and there is room for one set.
+            stored: if column.validity.is_none() { column.stored.clone() } else { Stored::None },
             validity: Some(validity),
             ..Self::of_cells(move |row| if validity.get_bit(row) { column.cell(row) } else { Cell::Null })
         })
@@ -217,7 +213,7 @@ fn dictionary<K: DictionaryKey>(array: &dyn Array) -> Result<Column<'_>, Fault> 
     {
         return Err(Fault::corrupt("Arrow", "a key is past the end of its dictionary"));
     }
-    let values = Column::of_arrow(array.values().as_ref(), "", None)?;
+    let values = Column::of_arrow(array.values().as_ref(), "", &[])?;
     let look_up = |rows: Range<usize>, table: &[i32], default: i32, found: &mut Vec<i32>| {
         let entries = array.keys().values()[rows].iter().map(|&key| key.try_into().unwrap_or(usize::MAX));
         found.extend(entries.map(|entry: usize| *table.get(entry).unwrap_or(&default)));

@@ -66,10 +66,10 @@ impl Derivation {
     }
 
     fn key_of(&self, cell: &Cell, row: usize, marks: &mut DecimalMarks) -> Result<i32, Fault> {
-        let key = match (self, cell) {
-            (_, &Cell::NoElement { index, length }) => return Err(Fault::NoElement { index, length }),
-            (Self::Period(period), _) => period.key_of(cell),
-            (Self::Bands(bands), _) => bands.key_of(cell, row, marks),
+        cell.fault().map_or(Ok(()), Err)?;
+        let key = match self {
+            Self::Period(period) => period.key_of(cell),
+            Self::Bands(bands) => bands.key_of(cell, row, marks),
         };
         key.or_else(|| cell.is_missing().then_some(NULL)).ok_or_else(|| match self {
             Self::Period(_) => Fault::NotATime(cell.to_string()),

@@ -51,6 +51,9 @@ class OfFiles(TypedDict, total=False):
     no_slices: bool
     no_header: bool
     separator: str | None
+    row_names: bool
+    encoding: str | None
+    sheet: str | None
     ignore_table_log: bool
     table_version: int | None
 
