@@ -23,8 +23,7 @@ pub(crate) fn read_footer(source: &ByteSource, keeps_statistics: bool) -> Result
     };
     let len = u32::from_le_bytes([a, b, c, d]);
     let start = end.checked_sub(len.into()).ok_or_else(|| corrupt("its footer is longer than the file"))?;
-    let footer = thrift::essentials(&source.read(start, len as usize)?, keeps_statistics)
-        .ok_or_else(|| corrupt("its footer is malformed"))?;
+    let footer = thrift::essentials(&source.read(start, len as usize)?, keeps_statistics)?;
     let mut metadata = guarded(FORMAT, || deserialize_metadata(footer.into()))?;
     let rows = metadata.row_groups.iter().try_fold(0usize, |rows, group| rows.checked_add(group.num_rows()));
     // Some writers leave the file's own count at 0. Each group's count is still checked against its pages.

@@ -3,7 +3,10 @@
 //! polars' parser allocates whatever a list claims, which can abort, and refuses a whole file for one
 //! logical type that it does not know, such as variant or geometry. The copy holds neither.
 
-use Shape::{Bool, Byte, Bytes, Integer, List, Statistics, Struct, Union, Unused};
+use Shape::{Bool, Byte, Bytes, Children, Integer, List, SchemaElement, Statistics, Struct, Union, Unused};
+
+use super::FORMAT;
+use crate::error::{Fault, MOST_NESTING};
 
 #[derive(Clone, Copy)]
 enum Shape {
@@ -15,6 +18,9 @@ enum Shape {
     List(&'static Shape),
     /// Its fields in the order of their numbers in parquet.thrift, from 1.
     Struct(&'static [Shape]),
+    SchemaElement,
+    /// An integer: how many of the next elements of the schema are inside this one.
+    Children,
     /// Unused, unless they are asked for.
     Statistics,
     /// Left out if its one field is unused.
@@ -28,7 +34,7 @@ const WIDTH: Shape = Struct(&[Byte, Bool]);
 const LOGICAL_TYPE: Shape =
     Union(&[MARK, MARK, MARK, MARK, DECIMAL, MARK, TIME, TIME, Unused, WIDTH, MARK, MARK, MARK, MARK, MARK]);
 const SCHEMA_ELEMENT: Shape =
-    Struct(&[Integer, Integer, Integer, Bytes, Integer, Integer, Integer, Integer, Integer, LOGICAL_TYPE]);
+    Struct(&[Integer, Integer, Integer, Bytes, Children, Integer, Integer, Integer, Integer, LOGICAL_TYPE]);
 /// Its first two fields are bounds too, but old writers put them in the wrong order.
 const BOUNDS: Shape = Struct(&[Unused, Unused, Unused, Unused, Bytes, Bytes]);
 const COLUMN_METADATA: Shape = Struct(&[
@@ -36,7 +42,7 @@ const COLUMN_METADATA: Shape = Struct(&[
 ]);
 const COLUMN_CHUNK: Shape = Struct(&[Unused, Integer, COLUMN_METADATA]);
 const ROW_GROUP: Shape = Struct(&[List(&COLUMN_CHUNK), Integer, Integer]);
-const FILE_METADATA: Shape = Struct(&[Integer, List(&SCHEMA_ELEMENT), Integer, List(&ROW_GROUP)]);
+const FILE_METADATA: Shape = Struct(&[Integer, List(&SchemaElement), Integer, List(&ROW_GROUP)]);
 
 // The types of Thrift's compact protocol.
 const STOP: u8 = 0;
@@ -52,17 +58,21 @@ const STRUCT: u8 = 12;
 
 const MAX_DEPTH: usize = 16;
 
-/// `None` if the footer is malformed.
-pub(super) fn essentials(footer: &[u8], keeps_statistics: bool) -> Option<Vec<u8>> {
-    let mut copier = Copier { input: footer, output: Vec::new(), keeps_statistics };
-    copier.value(STRUCT, FILE_METADATA, 0)?;
-    Some(copier.output)
+pub(super) fn essentials(footer: &[u8], keeps_statistics: bool) -> Result<Vec<u8>, Fault> {
+    let mut copier = Copier { input: footer, output: Vec::new(), keeps_statistics, open_groups: Vec::new() };
+    match copier.value(STRUCT, FILE_METADATA, 0) {
+        Some(()) => Ok(copier.output),
+        None if copier.open_groups.len() > MOST_NESTING => Err(Fault::DeepNesting),
+        None => Err(Fault::corrupt(FORMAT, "its footer is malformed")),
+    }
 }
 
 struct Copier<'a> {
     input: &'a [u8],
     output: Vec<u8>,
     keeps_statistics: bool,
+    /// For each group around the current element of the schema, how many of its children are still to come.
+    open_groups: Vec<u64>,
 }
 
 impl Copier<'_> {
@@ -78,6 +88,16 @@ impl Copier<'_> {
             (LIST, List(&item)) => self.list(item, depth),
             (LIST, Unused) => self.list(Unused, depth),
             (STRUCT, Struct(fields) | Union(fields)) => self.fields(fields, depth),
+            (STRUCT, SchemaElement) => {
+                while self.open_groups.pop_if(|to_come| *to_come == 0).is_some() {}
+                self.open_groups.last_mut().into_iter().for_each(|to_come| *to_come -= 1);
+                self.value(kind, SCHEMA_ELEMENT, depth)
+            }
+            (I16..=I64, Children) => {
+                let children = self.varint()? / 2;
+                self.open_groups.push(children);
+                (self.open_groups.len() <= MOST_NESTING).then_some(())
+            }
             (STRUCT, Unused) => self.fields(&[], depth),
             _ => None,
         }

@@ -65,13 +65,17 @@ impl<'a> Workbook<'a> {
     }
 
     pub(super) fn rows<'b>(&'b mut self, sheet: &str) -> Result<Rows<'b>, Fault> {
-        let Sheets::Xlsx(workbook) = &mut self.0 else {
-            let range = guarded(FORMAT, || self.0.worksheet_range(sheet))?;
-            let ((top, left), (bottom, right)) = range.start().zip(range.end()).unwrap_or_default();
-            let places = (top..=bottom).flat_map(move |row| (left..=right).map(move |column| (row, column)));
-            return Ok(rows_of(
-                places.filter_map(move |place| Some(Ok((place, range.get_value(place)?.clone())))),
-            ));
+        let workbook = match &mut self.0 {
+            Sheets::Xlsx(workbook) => workbook,
+            in_memory => {
+                let range = guarded(FORMAT, || in_memory.worksheet_range(sheet))?;
+                let ((top, left), (bottom, right)) = range.start().zip(range.end()).unwrap_or_default();
+                let places =
+                    (top..=bottom).flat_map(move |row| (left..=right).map(move |column| (row, column)));
+                return Ok(rows_of(
+                    places.filter_map(move |place| Some(Ok((place, range.get_value(place)?.clone())))),
+                ));
+            }
         };
         let mut reader = guarded(FORMAT, || workbook.worksheet_cells_reader(sheet))?;
         let cells = std::iter::from_fn(move || guarded(FORMAT, || reader.next_cell()).transpose());

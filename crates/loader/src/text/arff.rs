@@ -33,13 +33,11 @@ pub(crate) fn open(
 /// The names of the attributes. It leaves `blocks` at the first row.
 fn read_header(blocks: &mut TextBlocks) -> Result<Vec<String>, Error> {
     let mut names = Vec::new();
-    loop {
+    let end = 'header: loop {
         for (start, line) in statements(blocks.start()) {
             let here = |fault: Fault| fault.at(Place::Line(blocks.line_at(start)));
             if after_keyword(line, "@data").is_some_and(is_over) {
-                let end = start + line.len();
-                blocks.skip(end);
-                return Ok(names);
+                break 'header start + line.len();
             } else if let Some(declaration) = after_keyword(line, "@attribute") {
                 let (name, kind) = value(declaration, b" \t{").map_err(here)?;
                 if after_keyword(kind, "relational").is_some() {
@@ -57,7 +55,9 @@ fn read_header(blocks: &mut TextBlocks) -> Result<Vec<String>, Error> {
         }
         blocks.skip(blocks.start().len());
         blocks.read_a_line()?;
-    }
+    };
+    blocks.skip(end);
+    Ok(names)
 }
 
 impl Decoder for ArffDecoder {

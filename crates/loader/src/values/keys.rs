@@ -9,7 +9,6 @@ use bineval_core::{RowUsers, User};
 
 use super::column::Plain;
 use super::{Cell, Column, RowFault, RowMask, Survivors};
-use crate::error::Fault;
 
 #[derive(PartialEq, Eq, Hash)]
 pub(super) enum Key<'a> {

@@ -35,7 +35,7 @@ impl Object {
             Ok(meta) => Ok(Some(version_of(&meta))),
             Err(Error::NotFound { .. }) => Ok(None),
             // An empty file has no first byte.
-            Err(error) if messages::is_past_the_end(&error) => Ok(Some(ObjectVersion::default())),
+            Err(error) if messages::shows_another_version(&error) => Ok(Some(ObjectVersion::default())),
             Err(error) => Err(self.failure(&error)),
         }
     }
