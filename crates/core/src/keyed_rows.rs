@@ -14,6 +14,9 @@ pub struct KeyedRows<'a> {
     pub users: RowUsers<'a>,
     /// Empty unless the request names a column for them.
     pub clusters: RowUsers<'a>,
+    /// What each row costs as a false positive, and as a false negative, before its weight. Each is empty unless the
+    /// request names a column for it, and is 0 in the rows of the other class.
+    pub costs: [&'a [f64]; 2],
 }
 
 /// Whose each row is. One list has every row, unless the column is not wanted, and the other is empty.

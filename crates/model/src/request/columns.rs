@@ -18,6 +18,24 @@ pub struct Columns {
     #[serde(deserialize_with = "values::optional")]
     pub positive: Option<String>,
     pub one_vs_rest: bool,
+    /// In place of a label: a row stands for `trials` rows, `events` of them positive.
+    #[serde(deserialize_with = "values::optional")]
+    pub events: Option<String>,
+    #[serde(deserialize_with = "values::optional")]
+    pub trials: Option<String>,
+    /// What each row costs if it is a false positive, and if it is a false negative.
+    #[serde(deserialize_with = "values::optional")]
+    pub cost_fp_column: Option<String>,
+    #[serde(deserialize_with = "values::optional")]
+    pub cost_fn_column: Option<String>,
+    /// The inputs of the joined side.
+    #[serde(deserialize_with = "values::paths")]
+    pub join: Vec<PathBuf>,
+    /// The columns of the key, each as `COL` or `COL=COL`.
+    #[serde(deserialize_with = "values::list")]
+    pub on: Vec<String>,
+    pub on_position: bool,
+    pub unmatched: Unmatched,
     pub missing: Missing,
     /// A row must meet them all.
     #[serde(rename = "where", deserialize_with = "values::list")]
@@ -67,10 +85,34 @@ pub enum Missing {
     Drop,
 }
 
+/// What a join does with a row that has no partner.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Unmatched {
+    /// It is an error, on either side.
+    #[default]
+    Error,
+    /// It is left out.
+    Drop,
+    /// A row of the inputs is a negative. Without a label, one that has a partner is a positive.
+    Negative,
+}
+
 impl Columns {
     /// Whether data files can be read. Saved states need no columns.
     pub fn are_named(&self) -> bool {
-        self.label.is_some() && !self.scores.is_empty()
+        let has_classes = self.label.is_some() || self.has_trials() || self.unmatched == Unmatched::Negative;
+        has_classes && !self.scores.is_empty()
+    }
+
+    /// Whether rows come summed. The loader then gives each class of a row as one row, whose weight is its count.
+    pub fn has_trials(&self) -> bool {
+        self.events.is_some() || self.trials.is_some()
+    }
+
+    pub fn has_row_costs(&self) -> bool {
+        self.cost_fp_column.is_some() || self.cost_fn_column.is_some()
     }
 
     /// Whether a comparison is of two samples, and not of models on the same rows.
@@ -95,6 +137,55 @@ impl Files {
     /// The column of row weights.
     pub fn weight(mut self, column: impl Into<String>) -> Self {
         self.columns.weight = Some(column.into());
+        self
+    }
+
+    /// In place of a label, the column of how many of a row's [`Self::trials`] are positive.
+    pub fn events(mut self, column: impl Into<String>) -> Self {
+        self.columns.events = Some(column.into());
+        self
+    }
+
+    /// The column of how many rows each row stands for, all with its score.
+    pub fn trials(mut self, column: impl Into<String>) -> Self {
+        self.columns.trials = Some(column.into());
+        self
+    }
+
+    /// For the search of a threshold, the column of what each row costs if it is a false positive.
+    pub fn cost_fp_column(mut self, column: impl Into<String>) -> Self {
+        self.columns.cost_fp_column = Some(column.into());
+        self
+    }
+
+    /// For the search of a threshold, the column of what each row costs if it is a false negative.
+    pub fn cost_fn_column(mut self, column: impl Into<String>) -> Self {
+        self.columns.cost_fn_column = Some(column.into());
+        self
+    }
+
+    /// Adds an input of the joined side, from which labels, scores or other columns may come. Where both sides have a
+    /// name, this side's is `NAME_right`.
+    pub fn join(mut self, input: impl Into<PathBuf>) -> Self {
+        self.columns.join.push(input.into());
+        self
+    }
+
+    /// Adds a column of the join's key: `id`, or `id=request_id` where the joined side has another name for it.
+    pub fn on(mut self, key: impl Into<String>) -> Self {
+        self.columns.on.push(key.into());
+        self
+    }
+
+    /// Whether the join pairs row n with row n, in place of a key.
+    pub fn on_position(mut self, on_position: bool) -> Self {
+        self.columns.on_position = on_position;
+        self
+    }
+
+    /// What the join does with a row that has no partner. By default that is an error.
+    pub fn unmatched(mut self, unmatched: Unmatched) -> Self {
+        self.columns.unmatched = unmatched;
         self
     }
 

@@ -23,6 +23,12 @@ pub struct Question {
     #[serde(deserialize_with = "values::optional")]
     pub eps: Option<f64>,
     pub logits: bool,
+    /// The share of the negatives that the rows have kept.
+    #[serde(deserialize_with = "values::optional")]
+    pub negative_rate: Option<f64>,
+    /// The share of the negatives that the model was trained on.
+    #[serde(deserialize_with = "values::optional")]
+    pub train_negative_rate: Option<f64>,
     /// The names of scores.
     #[serde(deserialize_with = "values::list")]
     pub lower_is_positive: Vec<String>,
@@ -157,6 +163,18 @@ impl Options {
     /// Whether scores are logits, not probabilities.
     pub fn logits(mut self, logits: bool) -> Self {
         self.question.logits = logits;
+        self
+    }
+
+    /// The rows have kept this share of the negatives. Each negative's weight is divided by it.
+    pub fn negative_rate(mut self, rate: f64) -> Self {
+        self.question.negative_rate = Some(rate);
+        self
+    }
+
+    /// The model was trained on this share of the negatives. The probability metrics correct its scores for that.
+    pub fn train_negative_rate(mut self, rate: f64) -> Self {
+        self.question.train_negative_rate = Some(rate);
         self
     }
 
