@@ -6,9 +6,11 @@ use std::sync::atomic::Ordering::Relaxed;
 use bineval_core::{Batch, KeyedRows, Scores, lock};
 use bineval_model::request::Missing;
 
+use crate::amounts::{Trials, read_costs, read_counts, read_weights};
 use crate::decode::{BATCH_ROWS, Decoded, Output};
-use crate::error::{Error, Fault};
+use crate::error::{Error, Fault, Place};
 use crate::names::{Binding, Origin, Role};
+use crate::pairing::Pairing;
 use crate::run::FileRead;
 use crate::values::{
     Cell, Column, DecimalMarks, KnownSlices, Numbers, RowFault, RowMask, SliceColumn, Slicer, UserColumn,
@@ -24,6 +26,8 @@ struct ValidRows<'a> {
     slicings: Vec<Vec<u32>>,
     users: UserColumn,
     clusters: UserColumn,
+    /// Negative first.
+    costs: [Vec<f64>; 2],
 }
 
 impl ValidRows<'_> {
@@ -39,6 +43,7 @@ impl ValidRows<'_> {
             slicings: &self.slicings,
             users: self.users.borrowed(),
             clusters: self.clusters.borrowed(),
+            costs: self.costs.each_ref().map(Vec::as_slice),
         })
     }
 }
@@ -51,31 +56,70 @@ pub(crate) struct Assembler<'a> {
 
 impl Output for Assembler<'_> {
     fn take<'a>(&'a self, decoded: Decoded<'a>) -> Result<(), Error> {
-        self.file_read.run.known_slices.with(|known| assemble(self.file_read, self.binding, decoded, known))
+        let Self { file_read, binding } = *self;
+        file_read.advance(decoded.file_bytes);
+        let open = |index| open_column(file_read, binding, &decoded, index);
+        let columns = (0..binding.origins.len()).map(open).collect::<Result<Vec<_>, _>>()?;
+        let Decoded { rows: count, is_deleted, locate, .. } = decoded;
+        assemble(
+            file_read,
+            binding,
+            Rows { columns: &columns, count, is_deleted, origin: RowOrigin::File(locate) },
+        )
     }
 }
 
-fn assemble<'a>(
+/// Some rows of all the wanted columns.
+pub(crate) struct Rows<'a, 'b> {
+    pub(crate) columns: &'b [Column<'a>],
+    pub(crate) count: usize,
+    /// For each row, or empty if none is.
+    pub(crate) is_deleted: &'b [bool],
+    pub(crate) origin: RowOrigin<'b>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum RowOrigin<'a> {
+    /// It says where a row is in the file.
+    File(&'a dyn Fn(usize) -> Place),
+    Join(&'a Pairing<'a>),
+}
+
+/// What messages call the wanted column with this place.
+fn name_of<'a>(file_read: &'a FileRead, binding: &Binding, index: usize) -> &'a str {
+    let wanted = &file_read.run.wanted[index];
+    if binding.derivations[index].is_some() { wanted.source() } else { &wanted.name }
+}
+
+/// `index` is its place among the wanted columns.
+pub(crate) fn open_column<'a>(
     file_read: &'a FileRead,
     binding: &'a Binding,
-    decoded: Decoded<'a>,
+    decoded: &Decoded<'a>,
+    index: usize,
+) -> Result<Column<'a>, Error> {
+    match &binding.origins[index] {
+        &Origin::Partition(key) => {
+            Ok(Column::constant(Cell::of_partition(&file_read.part.partitions[key].1)))
+        }
+        Origin::Field { index: place, path } => (decoded.field)(*place, path)
+            .map_err(|fault| Error::from(fault).in_column(name_of(file_read, binding, index))),
+    }
+}
+
+pub(crate) fn assemble(file_read: &FileRead, binding: &Binding, rows: Rows) -> Result<(), Error> {
+    file_read.run.known_slices.with(|known| assemble_with(file_read, binding, rows, known))
+}
+
+fn assemble_with(
+    file_read: &FileRead,
+    binding: &Binding,
+    Rows { columns, count, is_deleted, origin }: Rows,
     known_slices: &mut Vec<KnownSlices>,
 ) -> Result<(), Error> {
-    let Decoded { rows: count, field, is_deleted, locate, file_bytes } = decoded;
-    file_read.advance(file_bytes);
     let options = file_read.run.options;
     let wanted = &file_read.run.wanted;
-    let name_of = |index: usize| match binding.derivations[index] {
-        Some(_) => wanted[index].source(),
-        None => &wanted[index].name,
-    };
-    let open = |(index, origin): (usize, &'a Origin)| match *origin {
-        Origin::Partition(key) => Ok(Column::constant(Cell::of_partition(&file_read.part.partitions[key].1))),
-        Origin::Field { index: place, ref path } => {
-            field(place, path).map_err(|fault| Error::from(fault).in_column(name_of(index)))
-        }
-    };
-    let columns = binding.origins.iter().enumerate().map(open).collect::<Result<Vec<_>, _>>()?;
+    let pairing = if let RowOrigin::Join(pairing) = origin { Some(pairing) } else { None };
     known_slices.resize_with(options.columns.slicings.len(), KnownSlices::default);
     let slicer = |(slicing, known)| {
         let of_slicing = (0..wanted.len()).filter(|&index| wanted[index].role == Role::Slice(slicing));
@@ -88,7 +132,7 @@ fn assemble<'a>(
     for start in (0..count).step_by(batch_rows) {
         options.cancellation.check()?;
         let explain = |index: usize, (row, fault): RowFault| {
-            let name = name_of(index);
+            let name = name_of(file_read, binding, index);
             let cell = columns[index].cell(row);
             let fault = match &cell {
                 _ if matches!(fault, Fault::Sink(_)) => fault,
@@ -98,12 +142,15 @@ fn assemble<'a>(
                 Cell::Text(text) if matches!(text.first(), Some(b'[' | b'{')) => needs_path(name, text),
                 _ => fault,
             };
-            fault.at(locate(row)).in_column(name)
+            match origin {
+                RowOrigin::File(locate) => fault.at(locate(row)).in_column(name),
+                RowOrigin::Join(pairing) => (pairing.explain)(index, row, fault).in_column(name),
+            }
         };
         let rows = start..count.min(start + batch_rows);
         let mut mask = RowMask::new(rows.clone(), options.columns.missing == Missing::Drop);
         mask.filtered.extend(is_deleted.get(rows).unwrap_or_default());
-        read_batch(file_read, &columns, &mut slicers, mask, explain)?.deliver(file_read)?;
+        read_batch(file_read, columns, &mut slicers, mask, pairing, explain)?.deliver(file_read)?;
     }
     Ok(())
 }
@@ -113,32 +160,70 @@ fn read_batch<'a>(
     columns: &[Column<'a>],
     slicers: &mut [Slicer],
     mut mask: RowMask,
+    pairing: Option<&Pairing>,
     explain: impl Fn(usize, RowFault) -> Error,
 ) -> Result<ValidRows<'a>, Error> {
     let run = file_read.run;
     let mut marks = DecimalMarks::default();
     apply_filters(file_read, columns, &mut mask, &mut marks, &explain)?;
-    let mut batch = ValidRows::default();
+    pairing.map_or(Ok(()), |pairing| pairing.apply(&mut mask))?;
+    let may_be_positive = pairing.map_or(&[][..], |pairing| pairing.may_be_positive(&mask));
+    let (mut batch, mut summed) = (ValidRows::default(), Trials::default());
+    let (has_label, has_trials) = (run.options.columns.label.is_some(), run.options.columns.has_trials());
+    if !has_label && !has_trials {
+        batch.labels =
+            if may_be_positive.is_empty() { vec![true; mask.rows.len()] } else { may_be_positive.to_vec() };
+    }
     for (index, (wanted, column)) in run.wanted.iter().zip(columns).enumerate() {
         let read = match wanted.role {
-            Role::Label => run.labels.read(column, &mut mask).map(|labels| batch.labels = labels),
+            Role::Label => where_positive(may_be_positive, &mut mask, |mask| run.labels.read(column, mask))
+                .map(|labels| batch.labels = labels),
+            Role::Events => {
+                where_positive(may_be_positive, &mut mask, |mask| read_counts(column, mask, &mut marks))
+                    .map(|events| summed.events = events)
+            }
+            Role::Trials => read_counts(column, &mut mask, &mut marks).and_then(|trials| {
+                summed.trials = trials;
+                summed.check(&mut mask)
+            }),
             Role::Score => {
                 Numbers::read(column, &mut mask, &mut marks).map(|scores| batch.scores.push(scores))
             }
             Role::Weight => {
                 read_weights(column, &mut mask, &mut marks).map(|weights| batch.weights = Some(weights))
             }
+            Role::Cost { positive } => {
+                let lacks_the_class = |place| {
+                    if has_trials {
+                        summed.count_of(place, positive) <= 0.0
+                    } else {
+                        batch.labels[place] != positive
+                    }
+                };
+                let costs = mask.passing_over(lacks_the_class, |mask| read_costs(column, mask, &mut marks));
+                costs.map(|costs| batch.costs[usize::from(positive)] = costs)
+            }
             Role::Cluster => mark_null_keys(column, &mut mask),
-            Role::Filter(_) | Role::Slice(_) | Role::User => Ok(()),
+            Role::Filter(_) | Role::Slice(_) | Role::User | Role::Key => Ok(()),
         };
         read.map_err(|fault| explain(index, fault))?;
         marks.place(|row, fault| explain(index, (row, fault)));
     }
-    run.rows_dropped.fetch_add(mask.missing.iter().filter(|&&missing| missing).count() as u64, Relaxed);
+    let dropped =
+        (0..mask.missing.len()).filter(|&place| mask.missing[place]).map(|place| summed.rows_at(place));
+    run.rows_dropped.fetch_add(dropped.fold(0, u64::saturating_add), Relaxed);
     if mask.is_whole() || mask.filtered.contains(&false) {
         file_read.has_rows.store(true, Relaxed);
     }
-    let survivors = mask.survivors();
+    let mut survivors = mask.survivors();
+    if has_trials {
+        let (places, labels, counts) =
+            summed.by_class(survivors.kept.unwrap_or_else(|| (0..mask.rows.len()).collect()).into_iter());
+        (survivors.kept, batch.labels, batch.weights) = (Some(places), labels, Some(counts.into()));
+    } else if let Some(kept) = &survivors.kept {
+        batch.labels = gather(&batch.labels, kept);
+        batch.weights = batch.weights.map(|weights| gather(&weights, kept).into());
+    }
     // Only now, since a row that is left out must not make a slice.
     for slicer in slicers {
         slicer.begin_batch(&survivors, &mut marks, &explain)?;
@@ -152,8 +237,9 @@ fn read_batch<'a>(
         }
     }
     if let Some(kept) = survivors.kept {
-        batch.labels = gather(&batch.labels, &kept);
-        batch.weights = batch.weights.map(|weights| gather(&weights, &kept).into());
+        for costs in batch.costs.iter_mut().filter(|costs| !costs.is_empty()) {
+            *costs = gather(costs, &kept);
+        }
         for scores in &mut batch.scores {
             *scores = match scores.as_scores() {
                 Scores::F32(scores) => Numbers::F32(gather(scores, &kept).into()),
@@ -161,7 +247,32 @@ fn read_batch<'a>(
             };
         }
     }
+    for (costs, positive) in batch.costs.iter_mut().zip([false, true]) {
+        costs
+            .iter_mut()
+            .zip(&batch.labels)
+            .filter(|(_, label)| **label != positive)
+            .for_each(|(cost, _)| *cost = 0.0);
+    }
     Ok(batch)
+}
+
+/// Reads labels or events in the rows that may be positive, and gives the others none. All may if the list is empty.
+fn where_positive<T: Default>(
+    may_be_positive: &[bool],
+    mask: &mut RowMask,
+    read: impl FnOnce(&mut RowMask) -> Result<Vec<T>, RowFault>,
+) -> Result<Vec<T>, RowFault> {
+    if may_be_positive.is_empty() {
+        return read(mask);
+    }
+    let mut values = mask.passing_over(|place| !may_be_positive[place], read)?;
+    values
+        .iter_mut()
+        .zip(may_be_positive)
+        .filter(|(_, may)| !**may)
+        .for_each(|(value, _)| *value = T::default());
+    Ok(values)
 }
 
 /// A value that one condition cannot judge is an error only in a row that all the others keep,
@@ -194,25 +305,6 @@ fn apply_filters(
     }
     let kept = undecided.into_iter().filter(|&(_, (row, _))| !mask.is_filtered(row));
     kept.min_by_key(|&(_, (row, _))| row).map_or(Ok(()), |(index, fault)| Err(explain(index, fault)))
-}
-
-fn read_weights<'a>(
-    column: &Column<'a>,
-    mask: &mut RowMask,
-    marks: &mut DecimalMarks,
-) -> Result<Cow<'a, [f64]>, RowFault> {
-    let weights: Cow<[f64]> = match Numbers::read(column, mask, marks)? {
-        Numbers::F32(weights) => weights.iter().map(|&weight| f64::from(weight)).collect(),
-        Numbers::F64(weights) => weights,
-    };
-    if Batch::first_invalid_weight(&weights).is_none() {
-        return Ok(weights);
-    }
-    let mut rows = mask.rows.clone().zip(weights.iter());
-    match rows.find(|&(row, &weight)| !Batch::is_valid_weight(weight) && !mask.is_filtered(row)) {
-        Some((row, _)) => Err((row, Fault::Weight(column.cell(row).to_string()))),
-        None => Ok(weights),
-    }
 }
 
 fn gather<T: Copy>(values: &[T], rows: &[usize]) -> Vec<T> {

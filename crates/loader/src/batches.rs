@@ -41,17 +41,27 @@ impl Batches<'_> {
         &self,
         projection: Projection,
     ) -> Result<(BatchDecoder, impl Iterator<Item = Positioned<BatchTask>> + Send + use<>), Error> {
-        let mut stream = match self {
-            Self::Once(stream) => lock(stream)
-                .take()
-                .ok_or_else(|| Fault::Usage("this stream has been read already".to_owned()))?,
-            Self::Repeatable(open) => open().map_err(Fault::Sink)?,
+        let bind = |stream: &ArrowStream| {
+            let ArrowDataType::Struct(fields) = stream.dtype().to_storage() else {
+                return Err(Fault::Usage("this stream is one column, and not a table".to_owned()));
+            };
+            let names = Vec::from_iter(fields.iter().map(|field| field.name.to_string()));
+            Ok((projection.bind(&names)?, names))
         };
-        let ArrowDataType::Struct(fields) = stream.dtype().to_storage() else {
-            return Err(Fault::Usage("this stream is one column, and not a table".to_owned()).into());
+        let ((binding, names), mut stream) = match self {
+            // It is taken only once its columns are found, since a join first looks at their names.
+            Self::Once(stream) => {
+                let mut stream = lock(stream);
+                let bound = stream.as_ref().map(bind).transpose()?;
+                bound
+                    .zip(stream.take())
+                    .ok_or_else(|| Fault::Usage("this stream has been read already".to_owned()))?
+            }
+            Self::Repeatable(open) => {
+                let stream = open().map_err(Fault::Sink)?;
+                (bind(&stream)?, stream)
+            }
         };
-        let names = Vec::from_iter(fields.iter().map(|field| field.name.to_string()));
-        let binding = projection.bind(&names)?;
         let names = binding.fields.iter().map(|&field| names[field].clone()).collect();
 
         let (fields, mut rows_so_far) = (binding.fields.clone(), 0);

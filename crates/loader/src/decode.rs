@@ -3,6 +3,10 @@
 //! A format knows nothing of threads, filters or the engine. Its `open` function reads the schema, and returns
 //! a [`Decoder`] with its tasks.
 
+use std::sync::Mutex;
+
+use bineval_core::lock;
+
 use crate::ReadOptions;
 use crate::error::{Error, Fault, Place};
 use crate::filter::Filter;
@@ -23,6 +27,8 @@ pub(crate) struct Projection<'a> {
     pub(crate) filters: &'a [Filter],
     pub(crate) part: &'a Part,
     pub(crate) table: Option<&'a Table>,
+    /// Set if the file is opened only to learn the names of its columns, which go here.
+    pub(crate) names_found: Option<&'a Mutex<Option<Vec<String>>>>,
 }
 
 impl Projection<'_> {
@@ -55,7 +61,13 @@ impl Projection<'_> {
 
     /// Finds the wanted columns among the `names` of a file's own.
     pub(crate) fn bind(&self, names: &[String]) -> Result<Binding, Fault> {
-        Binding::new(self.wanted, names, self.part)
+        let Some(found) = self.names_found else { return Binding::new(self.wanted, names, self.part) };
+        // A format may try several lists of names.
+        let mut found = lock(found);
+        if found.as_ref().is_none_or(|earlier| self.count_named(names) > self.count_named(earlier)) {
+            *found = Some(names.to_vec());
+        }
+        Err(Fault::Usage("only the names of the columns were asked for".to_owned()))
     }
 }
 

@@ -4,8 +4,8 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use bineval_model::parameter::{
-    ALLOW_REPEATS, ENCODING, IGNORE_TABLE_LOG, LABEL, MISSING_DROP, ONE_VS_REST, POSITIVE, Parameter,
-    ROW_NAMES, SCORE, WHERE,
+    ALLOW_REPEATS, ENCODING, EVENTS, IGNORE_TABLE_LOG, LABEL, MISSING_DROP, ON, ON_POSITION, ONE_VS_REST,
+    POSITIVE, Parameter, ROW_NAMES, SCORE, TRIALS, UNMATCHED_DROP, UNMATCHED_NEGATIVE, WHERE,
 };
 use bineval_model::{Cancelled, ErrorKind};
 use bineval_stores::CHANGED;
@@ -20,7 +20,7 @@ pub(crate) struct Error(Box<Details>);
 #[derive(Debug)]
 struct Details {
     file: Option<PathBuf>,
-    /// A sheet or an array, in words.
+    /// A sheet, an array or the key of a join, in words.
     section: Option<String>,
     place: Option<Place>,
     column: Option<String>,
@@ -180,6 +180,32 @@ pub(crate) enum Fault {
     NoElement { index: usize, length: usize },
     #[error("{0}")]
     Unusable(Box<str>),
+    #[error("the cost is {0}, but costs must be from 0 to 1e15")]
+    Cost(String),
+    #[error("{0} is no count: events and trials are whole numbers from 0 to 2^53")]
+    NotACount(String),
+    #[error(
+        "there are {events} events in {trials} trials. {EVENTS} counts the positive rows, and {TRIALS} all of them"
+    )]
+    MoreEventsThanTrials { events: f64, trials: f64 },
+    #[error(
+        "the key {0} has no partner on the joined side. Pass {UNMATCHED_DROP} to leave such rows out, or {UNMATCHED_NEGATIVE} to count them as negatives"
+    )]
+    NoPartner(String),
+    #[error(
+        "the key {0} is on the joined side, and has no partner in the inputs. Pass {UNMATCHED_DROP} to leave such rows out"
+    )]
+    NoPartnerInInputs(String),
+    #[error(
+        "the key {0} occurs more than once on the joined side, so a row would count twice. Keep one row for each key there, or add a column to {ON}"
+    )]
+    RepeatedKey(String),
+    #[error("no row has a partner. Check that {ON} names the same kind of key on both sides{0}")]
+    NoMatch(String),
+    #[error(
+        "{ON_POSITION} needs as many rows on both sides, but the inputs have {0} and the joined side has {1}. Join by a key with {ON}"
+    )]
+    UnequalLengths(u64, u64),
     #[error("the weight is {0}, but weights must be finite and not negative")]
     Weight(String),
     #[error(
@@ -232,8 +258,12 @@ impl Error {
     }
 
     #[cfg(feature = "formats")]
-    pub(crate) fn in_section(mut self, kind: &str, name: &str) -> Self {
-        self.0.section.get_or_insert_with(|| format!("{kind} {}", quoted(name.as_bytes())));
+    pub(crate) fn in_section(self, kind: &str, name: &str) -> Self {
+        self.within(format!("{kind} {}", quoted(name.as_bytes())))
+    }
+
+    pub(crate) fn within(mut self, section: String) -> Self {
+        self.0.section.get_or_insert(section);
         self
     }
 

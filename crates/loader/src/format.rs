@@ -44,7 +44,7 @@ pub(crate) fn read_remote(file_read: &FileRead, file: Opened) -> Result<(), Erro
     }
 }
 
-fn read_whole(file_read: &FileRead, source: &ByteSource) -> Result<(), Error> {
+pub(crate) fn read_whole(file_read: &FileRead, source: &ByteSource) -> Result<(), Error> {
     if file_read.projection().has_table_columns() {
         return read_indexed(file_read, Indexed::Parquet, source, 0);
     }

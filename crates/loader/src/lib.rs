@@ -3,6 +3,7 @@
 //! Turns files into validated rows, a bounded batch at a time, on the caller's current rayon pool.
 //! The thread that decodes a batch also hands it to the sink, while it is still in cache.
 
+mod amounts;
 #[cfg(feature = "formats")]
 mod archive;
 mod assemble;
@@ -20,7 +21,9 @@ mod fingerprint;
 mod format;
 mod guard;
 mod in_table;
+mod input;
 mod ipc;
+mod join;
 mod json;
 mod listing;
 mod load;
@@ -30,6 +33,7 @@ mod numpy;
 mod options;
 #[cfg(feature = "formats")]
 mod orc;
+mod pairing;
 mod parquet;
 mod part;
 mod path;
@@ -53,7 +57,8 @@ mod version;
 pub use batches::Batches;
 pub use c_arrow::{ArrowStream, take_arrow_array};
 pub use discover::files_of;
-pub use load::{Input, check, columns_among, load};
+pub use input::Input;
+pub use load::{check, columns_among, load};
 pub use options::ReadOptions;
 pub use parquet::write::ParquetWriter;
 pub use run::Sink;

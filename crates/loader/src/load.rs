@@ -1,42 +1,17 @@
 //! One read of all the inputs, from their listing to their summary.
 
-use std::path::PathBuf;
-
-use bineval_core::memory::Consumer;
 use bineval_core::provenance::Provenance;
-use bineval_model::parameter::{ONE_VS_REST, POSITIVE, SEPARATOR, STORAGE_OPTION};
+use bineval_model::parameter::{
+    EVENTS, LABEL, ONE_VS_REST, POSITIVE, SEPARATOR, STORAGE_OPTION, TRIALS, WEIGHT,
+};
 use bineval_model::request::Columns;
 
 use crate::error::{Error, Fault};
 use crate::filter::parse_filters;
-use crate::listing::Listing;
 use crate::names::{Binding, wanted};
 use crate::part::Part;
-use crate::run::{FileRead, WholeRead};
-use crate::schedule::{read_each, read_tasks};
-use crate::{Batches, MemoryTable, ReadOptions, Sink, Summary, format, remote, text};
-
-pub enum Input<'a> {
-    /// Files, folders, globs, tables, URLs, saved states, or `-` for standard input.
-    Paths(Vec<PathBuf>),
-    Table(MemoryTable<'a>),
-    Batches(Batches<'a>),
-}
-
-impl Input<'_> {
-    /// Empty for a table, whole or in batches.
-    pub fn paths(&self) -> &[PathBuf] {
-        match self {
-            Self::Paths(paths) => paths,
-            Self::Table(_) | Self::Batches(_) => &[],
-        }
-    }
-
-    /// Whether a second read would find no rows.
-    pub fn is_read_once(&self) -> bool {
-        matches!(self, Self::Batches(Batches::Once(_))) || self.paths().iter().any(|path| path == "-")
-    }
-}
+use crate::run::WholeRead;
+use crate::{Input, ReadOptions, Sink, Summary, format, join, text};
 
 /// Finds what is wrong whatever the inputs hold.
 pub fn check(columns: &Columns) -> Result<(), bineval_model::Error> {
@@ -44,6 +19,12 @@ pub fn check(columns: &Columns) -> Result<(), bineval_model::Error> {
         format!("{SEPARATOR} must be an ASCII character other than a quote or a line break")
     } else if columns.one_vs_rest && columns.positive.is_none() {
         format!("{ONE_VS_REST} needs {POSITIVE}, to say which class is the one")
+    } else if columns.events.is_some() != columns.trials.is_some() {
+        format!("summed rows need both {EVENTS} and {TRIALS}")
+    } else if columns.has_trials() && (columns.label.is_some() || columns.positive.is_some()) {
+        format!("{EVENTS} and {TRIALS} take the place of {LABEL} and {POSITIVE}: leave those out")
+    } else if columns.has_trials() && columns.weight.is_some() {
+        format!("{TRIALS} says how much each row counts for, so it cannot be used with {WEIGHT}")
     } else if let Err(problem) = columns.storage_options.pairs() {
         format!("{STORAGE_OPTION} {problem}")
     } else {
@@ -57,30 +38,28 @@ pub fn check(columns: &Columns) -> Result<(), bineval_model::Error> {
 pub fn columns_among(columns: &Columns, names: &[String]) -> Result<Vec<usize>, bineval_model::Error> {
     let of_both_samples = [&columns.filters[..], &columns.against_filters].concat();
     let wanted = wanted(columns, &parse_filters(&Columns { filters: of_both_samples, ..columns.clone() })?);
-    let fields = Binding::new(&wanted, names, &Part::default())?.fields;
+    let fields = match join::is_asked_for(columns) {
+        true => join::fields_among(&wanted, columns, names),
+        false => Binding::new(&wanted, names, &Part::default())?.fields,
+    };
     // `NAME#2` needs the first of that name too.
     Ok((0..names.len()).filter(|&place| fields.iter().any(|&field| names[field] == names[place])).collect())
 }
 
 /// Gives `sink` every row, or returns an error. After an error it may have been given some.
 pub fn load(
-    input: &Input,
+    input: &Input<'_>,
     options: &ReadOptions,
     sink: &dyn Sink,
 ) -> Result<(Summary, Provenance), bineval_model::Error> {
-    let read = || match input {
-        Input::Paths(paths) => {
-            let (listing, mut summary) = Listing::of_inputs(paths, options)?;
-            summary.merge(read_files(&listing, options, sink)?);
+    let read = || match (input, &options.columns.join[..]) {
+        (Input::Joined(sides), []) => join::read(sides.each_ref(), options, sink),
+        (_, joined @ [_, ..]) => join::read([input, &Input::Paths(joined.to_vec())], options, sink),
+        _ => {
+            join::check_is_not_asked_for(&options.columns)?;
+            let (listing, mut summary) = input.list(options)?;
+            summary.merge(input.read(&WholeRead::new(options, &listing, sink)?, format::read)?);
             Ok(summary)
-        }
-        Input::Table(table) => {
-            let read = |file: &FileRead| read_tasks(file, table.open(file.projection())?);
-            read_one(Part::default(), options, read, sink)
-        }
-        Input::Batches(batches) => {
-            let read = |file: &FileRead| read_tasks(file, batches.open(file.projection())?);
-            read_one(Part::default(), options, read, sink)
         }
     };
     // A request that is given up fails like any other.
@@ -88,40 +67,4 @@ pub fn load(
         read().map_err(|error| options.cancellation.check().map_or_else(Error::from, |()| error))?;
     let provenance = summary.conclude(options)?;
     Ok((summary, provenance))
-}
-
-pub(crate) fn read_files(
-    listing: &Listing,
-    options: &ReadOptions,
-    sink: &dyn Sink,
-) -> Result<Summary, Error> {
-    let _deletes = options.memory.reserve(Consumer::Unspillable, listing.delete_bytes());
-    let run = WholeRead::new(options, listing, sink)?;
-    if listing.parts.iter().all(|part| part.object.is_none()) {
-        return read_parts(&run, format::read);
-    }
-    remote::with_fetchers(&run, |fetchers| {
-        read_parts(&run, |file| match file.part.object {
-            Some(_) => format::read_remote(file, fetchers.take(file.index)?),
-            None => format::read(file),
-        })
-    })
-}
-
-/// Reads what is no file, such as a table in memory.
-pub(crate) fn read_one(
-    part: Part,
-    options: &ReadOptions,
-    read_part: impl Fn(&FileRead) -> Result<(), Error> + Sync,
-    sink: &dyn Sink,
-) -> Result<Summary, Error> {
-    read_parts(&WholeRead::new(options, &Listing::of_one(part), sink)?, read_part)
-}
-
-fn read_parts(
-    run: &WholeRead,
-    read_part: impl Fn(&FileRead) -> Result<(), Error> + Sync,
-) -> Result<Summary, Error> {
-    read_each(run, &run.listing.parts, None, read_part);
-    run.finish()
 }

@@ -1,6 +1,9 @@
 //! Finds the columns that a request names among those of one file. A name is never guessed.
 
-use bineval_model::parameter::{BY, CLUSTER, GAUC, LABEL, Parameter, SCORE, WEIGHT, WHERE};
+use bineval_model::parameter::{
+    BY, CLUSTER, COST_FN_COLUMN, COST_FP_COLUMN, EVENTS, GAUC, LABEL, ON, Parameter, SCORE, TRIALS, WEIGHT,
+    WHERE,
+};
 use bineval_model::request::Columns;
 
 use crate::error::{Fault, listed, quoted};
@@ -20,8 +23,17 @@ pub(crate) enum Role {
     Slice(usize),
     User,
     Cluster,
+    Events,
+    Trials,
+    /// Of a mistake on a row of this class.
+    Cost {
+        positive: bool,
+    },
+    /// Of a join.
+    Key,
 }
 
+#[derive(Clone)]
 pub(crate) struct Wanted {
     pub(crate) role: Role,
     pub(crate) name: String,
@@ -36,9 +48,20 @@ pub(crate) enum Origin {
     Partition(usize),
 }
 
-/// The label first, then the scores in order, then the rest. Empty if the request names too little.
+/// What gives the classes first, then the scores in order, then the rest. Empty if the request names too little.
 pub(crate) fn wanted(columns: &Columns, filters: &[Filter]) -> Vec<Wanted> {
-    let (Some(label), false) = (&columns.label, columns.scores.is_empty()) else { return Vec::new() };
+    if !columns.are_named() {
+        return Vec::new();
+    }
+    let classes =
+        [(Role::Label, &columns.label), (Role::Events, &columns.events), (Role::Trials, &columns.trials)];
+    let costs = [
+        (Role::Cost { positive: false }, &columns.cost_fp_column),
+        (Role::Cost { positive: true }, &columns.cost_fn_column),
+    ];
+    fn named((role, name): (Role, &Option<String>)) -> Option<(Role, &String)> {
+        Some((role, name.as_ref()?))
+    }
     let scores = columns.scores.iter().map(|name| (Role::Score, name));
     let weight = columns.weight.iter().map(|name| (Role::Weight, name));
     let filters = filters.iter().enumerate().map(|(index, filter)| (Role::Filter(index), &filter.column));
@@ -48,10 +71,12 @@ pub(crate) fn wanted(columns: &Columns, filters: &[Filter]) -> Vec<Wanted> {
         .enumerate()
         .flat_map(|(index, columns)| columns.iter().map(move |name| (Role::Slice(index), name)));
     let user = columns.gauc.iter().map(|name| (Role::User, name));
-    let all = [(Role::Label, label)]
+    let all = classes
         .into_iter()
+        .filter_map(named)
         .chain(scores)
         .chain(weight)
+        .chain(costs.into_iter().filter_map(named))
         .chain(filters)
         .chain(slices)
         .chain(user)
@@ -61,6 +86,11 @@ pub(crate) fn wanted(columns: &Columns, filters: &[Filter]) -> Vec<Wanted> {
 }
 
 impl Wanted {
+    /// A column as it is stored, with no periods or bands made of it.
+    pub(crate) fn plain(role: Role, name: String) -> Self {
+        Self { role, name, call: None }
+    }
+
     fn parameter(&self) -> Parameter<'static> {
         match self.role {
             Role::Label => LABEL,
@@ -70,6 +100,11 @@ impl Wanted {
             Role::Slice(_) => BY,
             Role::User => GAUC,
             Role::Cluster => CLUSTER,
+            Role::Events => EVENTS,
+            Role::Trials => TRIALS,
+            Role::Cost { positive: false } => COST_FP_COLUMN,
+            Role::Cost { positive: true } => COST_FN_COLUMN,
+            Role::Key => ON,
         }
     }
 

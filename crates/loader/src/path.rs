@@ -14,7 +14,12 @@ pub(crate) struct Step {
 impl fmt::Display for Step {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let name = &self.name;
-        if self.is_bracketed { write!(formatter, "[{name}]") } else { write!(formatter, ".{name}") }
+        let needs_quotes = name.contains(']') || name.parse::<usize>().ok() != self.index;
+        match self.is_bracketed {
+            true if needs_quotes => write!(formatter, "[\"{name}\"]"),
+            true => write!(formatter, "[{name}]"),
+            false => write!(formatter, ".{name}"),
+        }
     }
 }
 

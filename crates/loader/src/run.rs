@@ -7,13 +7,13 @@ use std::sync::{Mutex, OnceLock};
 
 use bineval_core::provenance::{self, Provenance};
 use bineval_core::{KeyedRows, SliceIndex, lock};
-use bineval_model::parameter::WHERE;
+use bineval_model::parameter::{JOIN, WHERE};
 
-use crate::decode::Projection;
+use crate::decode::{Decoded, Projection};
 use crate::error::{Error, Fault};
 use crate::filter::{Filter, Findings, parse_filters};
 use crate::listing::Listing;
-use crate::names::{Wanted, wanted};
+use crate::names::{Binding, Wanted, wanted};
 use crate::part::Part;
 use crate::spares::Spares;
 use crate::summary::{Contents, Contributor};
@@ -40,6 +40,27 @@ pub trait Sink: Sync {
     }
 }
 
+/// Takes the decoded rows of one side of a join, on any thread.
+pub(crate) trait SideOutput: Sync {
+    /// `order` ascends with the rows of the side.
+    fn take<'a>(
+        &self,
+        file: &'a FileRead,
+        binding: &'a Binding,
+        order: Vec<u64>,
+        decoded: Decoded<'a>,
+    ) -> Result<(), Error>;
+}
+
+/// What becomes of the files of a read.
+#[derive(Clone, Copy)]
+pub(crate) enum Destination<'a> {
+    Sink,
+    Side(&'a dyn SideOutput),
+    /// The read fails at the first file whose columns are known, and leaves their names here.
+    Names(&'a Mutex<Option<Vec<String>>>),
+}
+
 /// The read of all the inputs.
 pub(crate) struct WholeRead<'a> {
     pub(crate) options: &'a ReadOptions,
@@ -52,6 +73,7 @@ pub(crate) struct WholeRead<'a> {
     pub(crate) known_slices: Spares<Vec<KnownSlices>>,
     pub(crate) rows_dropped: AtomicU64,
     pub(crate) sink: &'a dyn Sink,
+    pub(crate) destination: Destination<'a>,
     /// The members of archives, less one for each archive.
     pub(crate) further_files: AtomicU64,
     files_begun: AtomicU64,
@@ -99,6 +121,7 @@ impl<'a> WholeRead<'a> {
             known_slices: Spares::default(),
             rows_dropped: AtomicU64::new(0),
             sink,
+            destination: Destination::Sink,
             further_files: AtomicU64::new(0),
             files_begun: AtomicU64::new(0),
             bytes_read: AtomicU64::new(0),
@@ -106,6 +129,16 @@ impl<'a> WholeRead<'a> {
             contributors: Mutex::default(),
             failure: Mutex::new(None),
         })
+    }
+
+    /// The same read, of these columns for a join. Conditions are left for the joined rows.
+    pub(crate) fn for_join(self, wanted: Vec<Wanted>, destination: Destination<'a>) -> Self {
+        Self { wanted, destination, filters: Vec::new(), findings: Mutex::default(), ..self }
+    }
+
+    /// Otherwise which file decides something would be a race.
+    pub(crate) fn may_read_files_at_once(&self) -> bool {
+        self.sink.knows_its_columns() && !matches!(self.destination, Destination::Names(_))
     }
 
     /// `index` is the file's place among those of this read.
@@ -129,7 +162,15 @@ impl<'a> WholeRead<'a> {
 
     pub(crate) fn projection(&'a self, part: &'a Part) -> Projection<'a> {
         let table = self.listing.table_of(part);
-        Projection { options: self.options, wanted: &self.wanted, filters: &self.filters, part, table }
+        let names_found = if let Destination::Names(names) = self.destination { Some(names) } else { None };
+        Projection {
+            names_found,
+            options: self.options,
+            wanted: &self.wanted,
+            filters: &self.filters,
+            part,
+            table,
+        }
     }
 
     pub(crate) fn has_failed(&self) -> bool {
@@ -154,6 +195,13 @@ impl<'a> WholeRead<'a> {
 impl<'a> FileRead<'a> {
     pub(crate) fn projection(&self) -> Projection<'a> {
         self.run.projection(self.part)
+    }
+
+    /// Its place in the listing, and then in each archive that it is in.
+    pub(crate) fn order(&self) -> Vec<u64> {
+        let mut order = self.archive.map(FileRead::order).unwrap_or_default();
+        order.push(self.index as u64);
+        order
     }
 
     pub(crate) fn finish(&self, outcome: Result<(), Error>) {
@@ -201,6 +249,9 @@ impl<'a> FileRead<'a> {
     }
 
     pub(crate) fn deliver_state(&self, state: &mut dyn Read) -> Result<(), Error> {
+        if !matches!(self.run.destination, Destination::Sink) {
+            return Err(Fault::Usage(format!("{JOIN} needs rows, and this is a saved state")).into());
+        }
         if !self.run.filters.is_empty() {
             return Err(Fault::Usage(format!("{WHERE} needs rows, and this is a saved state")).into());
         }

@@ -8,6 +8,10 @@ use bineval_core::lock;
 pub(crate) struct Spares<T>(Mutex<Vec<T>>);
 
 impl<T: Default> Spares<T> {
+    pub(crate) fn into_all(self) -> Vec<T> {
+        std::mem::take(&mut lock(&self.0))
+    }
+
     pub(crate) fn with<R>(&self, work: impl FnOnce(&mut T) -> R) -> R {
         let mut item = lock(&self.0).pop().unwrap_or_default();
         let result = work(&mut item);

@@ -17,6 +17,7 @@ pub struct Summary {
     pub files: u64,
     pub tables: Vec<TableVersion>,
     pub rows_dropped: u64,
+    pub join: Option<bineval_model::JoinCounts>,
     pub warnings: Vec<String>,
     pub(crate) labels: LabelsSeen,
     /// For each condition, or empty.
@@ -45,6 +46,7 @@ impl Summary {
         self.files += other.files;
         self.tables.extend(other.tables);
         self.rows_dropped += other.rows_dropped;
+        self.join = self.join.or(other.join);
         self.warnings.extend(other.warnings);
         self.labels.merge(other.labels);
         self.findings.resize(self.findings.len().max(other.findings.len()), Findings::default());

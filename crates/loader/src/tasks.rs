@@ -8,10 +8,10 @@ use bineval_core::lock;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Fault};
+use crate::input::{read_listed, read_parts};
 use crate::listing::Listing;
-use crate::load::{read_files, read_one};
 use crate::part::Part;
-use crate::run::FileRead;
+use crate::run::{FileRead, WholeRead};
 use crate::{FileVersion, ReadOptions, Sink, Summary, format, remote};
 
 /// Large tasks shuffle less, since their equal scores collapse. Larger ones than this cost too much to retry.
@@ -88,7 +88,7 @@ pub fn load_task(
         .iter()
         .map(|part| as_seen_here(part).map_err(|error| Error::from(error).in_file(&part.path)));
     let listing = Listing { parts: parts.collect::<Result<_, _>>()?, tables: task.0.tables.clone() };
-    Ok(read_files(&listing, options, sink)?)
+    Ok(read_listed(&WholeRead::new(options, &listing, sink)?, format::read)?)
 }
 
 /// Each machine may have a copy of its own, of which only the size is sure to agree with the listing.
@@ -115,5 +115,6 @@ pub fn load_stream(
 ) -> Result<Summary, bineval_model::Error> {
     let stream = Mutex::new(stream);
     let read = |file: &FileRead| format::read_stream(file, Box::new(&mut *lock(&stream)), 0);
-    Ok(read_one(Part { path: name.into(), ..Part::default() }, options, read, sink)?)
+    let listing = Listing::of_one(Part { path: name.into(), ..Part::default() });
+    Ok(read_parts(&WholeRead::new(options, &listing, sink)?, read)?)
 }

@@ -193,7 +193,9 @@ impl Layout {
             let stored = &self.stored[place];
             let chunk = stored.chunks(group).next().filter(|_| stored.selection.widening == Widening::None);
             let bounds = chunk.and_then(|chunk| statistics::bounds(chunk, &stored.selection.field, footer));
-            bounds.is_some_and(|[least, most]| projection.filters[filter].rules_out_between(&least, &most))
+            bounds.is_some_and(|[least, most]| {
+                projection.filters.get(filter).is_some_and(|filter| filter.rules_out_between(&least, &most))
+            })
         };
         !projection.filters.iter().any(|filter| filter.needs_every_row())
             && projection.wanted.iter().map(|wanted| wanted.role).zip(&self.binding.origins).any(rules_it_out)

@@ -82,6 +82,11 @@ impl<'a> Column<'a> {
         Self::of_cells(move |_| cell.clone()).stamped(|_| 0)
     }
 
+    /// It does not make float32 scores beside it wide.
+    pub(crate) fn nulls() -> Self {
+        Self { is_narrow: true, ..Self::constant(Cell::Null) }
+    }
+
     pub(crate) fn of_text(fields: &'a [Cow<'a, [u8]>], path: &'a [Step]) -> Self {
         match path {
             [] => Self { plain: Plain::Text(fields), ..Self::of_cells(|row| Cell::text(&fields[row])) },

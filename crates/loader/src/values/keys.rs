@@ -4,11 +4,14 @@
 //! text is null: "NA" may be a country. A slice's text is its key in saved states, so it must not change.
 
 use std::borrow::Cow;
+use std::io::Write;
+use std::ops::Range;
 
 use bineval_core::{RowUsers, User};
 
 use super::column::Plain;
-use super::{Cell, Column, RowFault, RowMask, Survivors};
+use super::kept::Cells;
+use super::{Cell, Column, KeptColumn, RowFault, RowMask, Survivors};
 
 #[derive(PartialEq, Eq, Hash)]
 pub(super) enum Key<'a> {
@@ -133,4 +136,48 @@ pub(crate) fn read_users(column: &Column, rows: &Survivors) -> Result<UserColumn
         others.push(Key::of(column, rows.row(index))?.to_user());
     }
     Ok(UserColumn { numbers: Vec::new(), others })
+}
+
+/// Each row's key as one cell: null, an integer or text. Two rows match if their cells are equal and not null.
+///
+/// A fault comes with the place of its column.
+pub(crate) fn read_join_keys(
+    columns: &[Column],
+    rows: Range<usize>,
+) -> Result<KeptColumn, (usize, RowFault)> {
+    match columns {
+        [Column { plain: Plain::I64(values), .. }] => return Ok(KeptColumn::I64(values[rows].to_vec())),
+        [Column { plain: Plain::I32(values), .. }] => {
+            return Ok(KeptColumn::I64(values[rows].iter().map(|&value| value.into()).collect()));
+        }
+        _ => {}
+    }
+    let part = |place: usize, row| {
+        Ok(match Key::of(&columns[place], row).map_err(|fault| (place, fault))? {
+            Key::Null => Cell::Null,
+            Key::Integer(value) => Cell::Integer(value),
+            Key::Text(text) => plain_integer(&text).map_or(Cell::Text(text), Cell::Integer),
+        })
+    };
+    let (mut cells, mut tuple) = (Cells::default(), Vec::new());
+    'rows: for row in rows {
+        if columns.len() == 1 {
+            cells.push(&part(0, row)?);
+            continue;
+        }
+        // Text is quoted and escaped, so no two keys are written alike. Writing to a vector cannot fail.
+        tuple.clear();
+        for place in 0..columns.len() {
+            let _ = match part(place, row)? {
+                Cell::Integer(value) => write!(tuple, "{value}, "),
+                Cell::Text(text) => write!(tuple, "'{}', ", text.escape_ascii()),
+                _ => {
+                    cells.push(&Cell::Null);
+                    continue 'rows;
+                }
+            };
+        }
+        cells.push(&Cell::text(&tuple[..tuple.len() - ", ".len()]));
+    }
+    Ok(KeptColumn::Cells(cells))
 }

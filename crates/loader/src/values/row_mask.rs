@@ -36,6 +36,24 @@ impl RowMask {
         Ok(())
     }
 
+    /// Does `work` as if a condition had also left out the rows at these places in the batch.
+    pub(crate) fn passing_over<T>(
+        &mut self,
+        is_passed_over: impl Fn(usize) -> bool,
+        work: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let is_out = |place| self.filtered.get(place) == Some(&true) || is_passed_over(place);
+        let narrowed = (0..self.rows.len()).map(is_out).collect();
+        let filtered = std::mem::replace(&mut self.filtered, narrowed);
+        let result = work(self);
+        self.filtered = filtered;
+        result
+    }
+
+    pub(crate) fn is_missing(&self, row: usize) -> bool {
+        self.missing.get(row - self.rows.start) == Some(&true)
+    }
+
     pub(crate) fn survivors(&self) -> Survivors {
         let is_out = |list: &[bool], row: usize| list.get(row) == Some(&true);
         let all = 0..self.rows.len();

@@ -46,8 +46,11 @@ impl<'a> Keys<'a> {
         for wanted in projection.wanted {
             let may_be_null = columns.missing == Missing::Drop
                 || !columns.filters.is_empty()
-                || matches!(wanted.role, Role::Filter(_) | Role::Slice(_) | Role::User);
-            if may_be_null && wanted.find(&keys, projection.part)?.is_none() {
+                || matches!(wanted.role, Role::Filter(_) | Role::Slice(_) | Role::User | Role::Cost { .. });
+            if may_be_null
+                && projection.names_found.is_none()
+                && wanted.find(&keys, projection.part)?.is_none()
+            {
                 keys.push(without_index(wanted.source()).to_owned());
             }
         }

@@ -10,7 +10,7 @@ use super::blocks::{self, TextBlocks};
 use crate::decode::Projection;
 use crate::error::Error;
 use crate::json::{Member, parse_object};
-use crate::names::{Origin, Role};
+use crate::names::Origin;
 use crate::values::{Cell, text_at};
 
 const FORMAT: &str = "JSON";
@@ -63,12 +63,11 @@ pub(super) fn identify(projection: Projection, blocks: &mut TextBlocks) -> Resul
 /// Whether an object has one label, and not a list of them.
 fn is_row(projection: Projection, members: &[Member]) -> bool {
     let names = Vec::from_iter(members.iter().map(|(key, _)| key.to_string()));
-    let mut wanted =
-        projection.wanted.iter().filter(|wanted| matches!(wanted.role, Role::Label | Role::Score));
-    let first_value = wanted.find_map(|wanted| match wanted.find(&names, projection.part) {
-        Ok(Some(Origin::Field { index, path })) => Some((&members[index].1, path)),
-        _ => None,
-    });
+    let first_value =
+        projection.wanted.iter().find_map(|wanted| match wanted.find(&names, projection.part) {
+            Ok(Some(Origin::Field { index, path })) => Some((&members[index].1, path)),
+            _ => None,
+        });
     first_value.is_none_or(|(value, path)| match text_at(value, &path) {
         Cell::Text(text) => !matches!(text.first(), Some(b'[' | b'{')),
         Cell::Unusable(_) => !value.starts_with(b"["),

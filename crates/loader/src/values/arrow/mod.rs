@@ -67,7 +67,7 @@ fn scalars<'a>(array: &'a dyn Array) -> Result<Column<'a>, Fault> {
     }
     let narrow = |column| Column { is_narrow: true, ..column };
     match array.dtype().to_storage() {
-        Type::Null => Ok(narrow(Column::constant(Cell::Null))),
+        Type::Null => Ok(Column::nulls()),
         Type::Boolean => downcast::<BooleanArray>(array).map(|array| Column {
             plain: Plain::Bool(array.values()),
             ..Column::of_cells(|row| Cell::Bool(array.value(row))).stamped(|row| array.value(row).into())

@@ -23,6 +23,7 @@ const NULL: i32 = i32::MIN;
 const UNDECIDED: i32 = NULL + 1;
 
 /// A name such as `week(time)` or `bins(amount,10,100)`. It counts only in a file that has no column of that very name.
+#[derive(Clone)]
 pub(crate) struct Call {
     pub(crate) column: String,
     /// Or what is wrong with it.
