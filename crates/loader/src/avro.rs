@@ -6,6 +6,7 @@ use std::io::{BufRead, BufReader, Cursor, Read};
 
 use arrow_array::RecordBatch;
 use arrow_array::ffi::{FFI_ArrowArray, FFI_ArrowSchema};
+use arrow_avro::compression::CompressionCodec;
 use arrow_avro::reader::{ReaderBuilder, read_header_info};
 use integer_encoding::{VarInt, VarIntReader};
 use polars_arrow::array::Array;
@@ -28,6 +29,7 @@ pub(crate) struct AvroDecoder {
     /// Those of the binding's fields.
     names: Vec<String>,
     header: Vec<u8>,
+    is_snappy: bool,
     /// `None` if all fields are decoded, since a wanted one has a type that another defines.
     projection: Option<Vec<usize>>,
 }
@@ -71,6 +73,7 @@ pub(crate) fn open<'a>(
         projection: can_project.then(|| binding.fields.clone()),
         binding,
         header,
+        is_snappy: matches!(info.compression(), Ok(Some(CompressionCodec::Snappy))),
     };
     let (mut blocks, marker, mut rows) =
         (BufReader::new(Cursor::new(after_header).chain(stream)), info.sync(), 0);
@@ -131,6 +134,10 @@ impl Decoder for AvroDecoder {
 
 impl AvroDecoder {
     fn arrays(&self, block: &Block) -> Result<Vec<Box<dyn Array>>, Fault> {
+        // Snappy's output is allocated by the size that it claims, and it cannot shrink anything this much.
+        if self.is_snappy && snap::raw::decompress_len(&block.bytes).is_ok_and(|len| len / 32 > block.bytes.len()) {
+            return Err(Fault::corrupt(FORMAT, "a block claims more bytes than it can hold"));
+        }
         // arrow-avro loops for ever on bytes that are left after a block's rows. So it is told of endless rows, and
         // asked for a batch of the true number. Whatever it finds after that batch is left over.
         let counts =

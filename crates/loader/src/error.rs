@@ -92,7 +92,7 @@ pub(crate) enum Fault {
         "{first} and {second} hold some of the same rows. Leave one out, or pass {ALLOW_REPEATS} to count them twice"
     )]
     RepeatedRows { first: String, second: String },
-    #[error("this is {0}; save it as Parquet, Arrow IPC, NDJSON or delimited text")]
+    #[error("this is {0}, which bineval does not read; save the rows as Parquet or CSV, for example")]
     Format(&'static str),
     #[cfg(not(feature = "formats"))]
     #[error("this format needs bineval's cargo feature `formats`")]

@@ -31,16 +31,22 @@ pub(crate) fn parse_object(json: &[u8]) -> Result<Vec<Member<'_>>, String> {
     if let Ok(Ok(Object(members))) = str::from_utf8(json).map(serde_json::from_str) {
         return Ok(members);
     }
-    let repaired = quote_non_finite(&String::from_utf8_lossy(json));
+    let repaired = quote_non_finite(&with_bytes_escaped(json));
     let Object(members) = serde_json::from_str(&repaired).map_err(reason)?;
     Ok(members.into_iter().map(|(key, value)| (key.into_owned().into(), value.into_owned().into())).collect())
 }
 
 pub(crate) fn parse_value(json: &[u8]) -> Result<Cow<'_, [u8]>, String> {
     serde_json::from_slice(json).map(text_of).or_else(|_| {
-        let repaired = quote_non_finite(&String::from_utf8_lossy(json));
+        let repaired = quote_non_finite(&with_bytes_escaped(json));
         Ok(text_of(serde_json::from_str(&repaired).map_err(reason)?).into_owned().into())
     })
+}
+
+/// Bytes that are not UTF-8 become text such as `\xfc`, since replacing them would merge different values.
+fn with_bytes_escaped(json: &[u8]) -> String {
+    let escaped = |bytes: &[u8]| bytes.escape_ascii().to_string().replace('\\', "\\\\");
+    json.utf8_chunks().map(|chunk| chunk.valid().to_owned() + &escaped(chunk.invalid())).collect()
 }
 
 fn reason(error: serde_json::Error) -> String {

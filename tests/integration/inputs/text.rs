@@ -85,9 +85,8 @@ fn compressed_text_in_one_member_or_several() {
 fn other_formats_are_named() {
     for (content, name) in [
         (&b""[..], "empty"),
-        (b"PK\x03\x04", "Excel"),
-        (b"[{\"y\": 1}]", "JSON array"),
-        (b"\x93NUMPY\x01", "NumPy"),
+        (b"\x80\x04\x95", "pickle"),
+        (b"FEA1\0\0\0\0", "Feather version 1"),
     ] {
         assert_refused(&eval(content, &[]), &["dump", name]);
     }

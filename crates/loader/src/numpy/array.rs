@@ -12,7 +12,8 @@ use crate::path::Step;
 use crate::source::ByteSource;
 
 const MOST_HEADER_BYTES: usize = 1 << 20;
-const MOST_BRACKETS: usize = 12;
+/// Enough for 5,000 plain fields.
+const MOST_PARSING_STEPS: u64 = 1 << 22;
 
 pub(super) struct Array {
     pub(super) source: ByteSource,
@@ -41,16 +42,18 @@ pub(super) struct View {
 impl Array {
     /// `bytes` is the part of `source` that is one `.npy` file.
     pub(super) fn open(source: ByteSource, bytes: Range<u64>) -> Result<Self, Fault> {
-        let header_len = match source.read(bytes.start, 12)?[..] {
-            [_, _, _, _, _, _, 1, _, a, b, ..] => 10 + usize::from(u16::from_le_bytes([a, b])),
-            [.., a, b, c, d] => (u32::from_le_bytes([a, b, c, d]) as usize).saturating_add(12),
-            _ => 0,
+        let (version, text_start, text_len) = match source.read(bytes.start, 12)?[..] {
+            [0x93, b'N', b'U', b'M', b'P', b'Y', 1, 0, a, b, ..] => (1, 10, u16::from_le_bytes([a, b]).into()),
+            [0x93, b'N', b'U', b'M', b'P', b'Y', version @ (2 | 3), 0, a, b, c, d] => (version, 12, u32::from_le_bytes([a, b, c, d]) as usize),
+            _ => return Err(Fault::corrupt(FORMAT, "it does not start as version 1, 2 or 3 does")),
         };
+        let header_len = text_len.saturating_add(text_start);
         if header_len > MOST_HEADER_BYTES {
             return Err(Fault::PastLimit("its header claims more than 1 MiB".to_owned()));
         }
         let header = source.read(bytes.start, header_len)?;
-        check_nesting(&header)?;
+        check_nesting(&header[text_start..])?;
+        let header = as_version_3(version, &header[text_start..]);
         let header = guarded(FORMAT, || NpyHeader::from_reader(&header[..]))?;
         if header.uses_pickled_array() {
             return Err(Fault::Layout(
@@ -172,14 +175,21 @@ fn size_of_type(dtype: &DType) -> u64 {
     dtype.num_bytes().map_or(u64::MAX, |size| size as u64)
 }
 
-/// The header is a Python literal, whose parser recurses and backtracks.
-fn check_nesting(header: &[u8]) -> Result<(), Fault> {
-    let depths = header.iter().scan(0usize, |depth, byte| {
-        *depth = (*depth + usize::from(b"([{".contains(byte))).saturating_sub(b")]}".contains(byte).into());
-        Some(*depth)
-    });
-    if depths.max() > Some(MOST_BRACKETS) {
-        return Err(Fault::PastLimit(format!("its header has brackets more than {MOST_BRACKETS} deep")));
+/// The header is a Python literal, whose parser may go over what is in brackets several times for each level.
+fn check_nesting(text: &[u8]) -> Result<(), Fault> {
+    let (mut depth, mut steps) = (0u32, 0u64);
+    for byte in text.trim_ascii() {
+        depth = (depth + u32::from(b"([{".contains(byte))).saturating_sub(b")]}".contains(byte).into());
+        steps = steps.saturating_add(3u64.saturating_pow(depth));
     }
-    Ok(())
+    match steps {
+        ..=MOST_PARSING_STEPS => Ok(()),
+        _ => Err(Fault::PastLimit("its header is too long for how deeply it is nested".to_owned())),
+    }
+}
+
+/// Before version 3, a header is in Latin-1. npyz takes them all for UTF-8.
+fn as_version_3(version: u8, text: &[u8]) -> Vec<u8> {
+    let text = if version < 3 { String::from_iter(text.iter().map(|&byte| char::from(byte))).into_bytes() } else { text.to_vec() };
+    [b"\x93NUMPY\x03\x00", &text.len().to_le_bytes()[..4], &text].concat()
 }

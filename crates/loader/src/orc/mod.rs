@@ -13,7 +13,8 @@ use orc_rust::array_decoder::NaiveStripeDecoder;
 use orc_rust::projection::ProjectionMask;
 use orc_rust::reader::ChunkReader;
 use orc_rust::reader::metadata::{FileMetadata, read_metadata};
-use orc_rust::schema::RootDataType;
+use orc_rust::schema::{ArrowSchemaOptions, RootDataType, TimestampPrecision};
+use orc_rust::statistics::TypeStatistics;
 use orc_rust::stripe::{Stripe, StripeMetadata};
 use polars_arrow::array::Array;
 
@@ -59,7 +60,7 @@ pub(crate) fn open<'a>(
     let binding = projection.bind(&names)?;
     let ids = binding.fields.iter().map(|&field| root.children()[field].data_type().column_index());
     let columns = root.project(&ProjectionMask::roots(root, ids));
-    let schema = guarded(FORMAT, || io::Result::Ok(Arc::new(columns.create_arrow_schema(&HashMap::new()))))?;
+    let schema = guarded(FORMAT, || io::Result::Ok(Arc::new(columns.create_arrow_schema_with_options(&HashMap::new(), options))))?;
 
     let (mut tasks, mut rows) = (Vec::new(), 0u64);
     for stripe in metadata.stripe_metadatas() {
@@ -70,6 +71,18 @@ pub(crate) fn open<'a>(
         return Err(Fault::corrupt(FORMAT, "its stripes do not add up to its number of rows").into());
     }
     Ok((OrcDecoder { projection, source, binding, metadata, columns, schema }, tasks.into_iter()))
+}
+
+/// orc-rust refuses a time that it would have to round, and nanoseconds reach only from 1678 to 2262.
+fn precision(metadata: &FileMetadata, columns: &RootDataType) -> TimestampPrecision {
+    let mut statistics = metadata.column_file_statistics().iter().enumerate();
+    let has_far_times = statistics.any(|(id, of_column)| match of_column.type_statistics() {
+        Some(&TypeStatistics::Timestamp { min, max, min_utc, max_utc, .. }) if columns.contains_column_index(id) => {
+            [min, max, min_utc, max_utc].iter().any(|milliseconds| milliseconds.checked_mul(1_000_000).is_none())
+        }
+        _ => false,
+    });
+    if has_far_times { TimestampPrecision::Microsecond } else { TimestampPrecision::Nanosecond }
 }
 
 impl Decoder for OrcDecoder<'_> {

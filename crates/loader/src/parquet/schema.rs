@@ -17,7 +17,7 @@ use polars_parquet::read::{ParquetType, PrimitiveLogicalType};
 use super::FORMAT;
 use crate::error::Fault;
 use crate::guard::guarded;
-use crate::values::UUID_EXTENSION;
+use crate::values::{MAP_PARTS, UUID_EXTENSION};
 
 const FIELD_ID: &str = "PARQUET:field_id";
 
@@ -106,7 +106,7 @@ fn map_entry(children: &[ParquetType]) -> Result<Field, Fault> {
     };
     let part = |(part, name): (&ParquetType, &str)| Ok(Field { name: name.into(), ..field(part)? });
     let parts =
-        fields.iter().zip(["key", "value"].into_iter().cycle()).map(part).collect::<Result<_, Fault>>()?;
+        fields.iter().zip(MAP_PARTS.into_iter().cycle()).map(part).collect::<Result<_, Fault>>()?;
     Ok(Field::new(entry.name().into(), ArrowDataType::Struct(parts), false))
 }
 

@@ -44,6 +44,8 @@ pub(super) fn check_ods(archive: &Archive, content: &Member) -> Result<(), Error
             match reader.read_event_into(&mut buffer).map_err(|error| Fault::corrupt(FORMAT, error))? {
                 Event::Start(tag) | Event::Empty(tag) => extent.open(&tag)?,
                 Event::Text(text) => extent.add_text(text.len())?,
+                Event::CData(text) => extent.add_text(text.len())?,
+                Event::GeneralRef(_) => extent.add_text(size_of::<char>())?,
                 Event::Eof => return Ok(()),
                 _ => {}
             }
@@ -89,6 +91,8 @@ impl Extent {
                     self.add_text(held.map(|held| held.value.len()).sum())?;
                 }
             }
+            "text:s" => self.add_text(after((0, 0), "text:c").1)?,
+            "text:p" | "text:tab" | "text:line-break" => self.add_text(1)?,
             _ => {}
         }
         Ok(())

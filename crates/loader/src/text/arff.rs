@@ -125,7 +125,9 @@ fn value<'a>(text: &'a [u8], ends: &[u8]) -> Result<(Cow<'a, [u8]>, &'a [u8]), F
     let [quote @ (b'\'' | b'"'), inside @ ..] = text else {
         let (value, rest) =
             text.split_at(text.iter().position(|byte| ends.contains(byte)).unwrap_or(text.len()));
-        return Ok((value.trim_ascii_end().into(), rest));
+        // A bare question mark is the format's null.
+        let value = Some(value.trim_ascii_end()).filter(|&value| value != b"?").unwrap_or_default();
+        return Ok((value.into(), rest));
     };
     let (mut value, mut bytes) = (Vec::new(), inside.iter());
     loop {

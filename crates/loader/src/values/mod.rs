@@ -19,7 +19,7 @@ mod slice_column;
 mod slicer;
 mod text_paths;
 
-pub(crate) use arrow::{UUID_EXTENSION, is_map_entry, is_vector, needs_step};
+pub(crate) use arrow::{MAP_PARTS, UUID_EXTENSION, is_map_entry, is_vector, needs_step};
 pub(crate) use bits::BITS;
 pub use borrowed::Borrowed;
 pub(crate) use cell::Cell;

@@ -144,9 +144,8 @@ fn early_keys<'a>(
     const MOST_KEYS: usize = 10_000;
     let mut keys: Vec<String> = Vec::new();
     for (start, members) in rows {
-        let known = keys.len();
         for (key, _) in members.map_err(|problem| Fault::Json(problem).at(place(start)))? {
-            if !keys[..known].iter().any(|other| *other == key) {
+            if keys.len() <= MOST_KEYS && !keys.iter().any(|other| *other == key) {
                 keys.push(key.into_owned());
             }
         }

@@ -14,7 +14,7 @@ use polars_arrow::types::{NativeType, i256};
 use polars_utils::float16::pf16;
 use uuid::Uuid;
 
-pub(crate) use self::nested::{is_map_entry, is_vector, needs_step};
+pub(crate) use self::nested::{MAP_PARTS, is_map_entry, is_vector, needs_step};
 use super::column::{Plain, Stamper, Stored};
 use super::{Cell, Column};
 use crate::error::Fault;

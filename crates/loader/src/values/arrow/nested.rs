@@ -13,6 +13,9 @@ use crate::path::Step;
 use crate::values::text_paths::cell_at;
 use crate::values::{Cell, Column};
 
+/// The names that a reader gives the parts of an entry, where it knows that a list is a map.
+pub(crate) const MAP_PARTS: [&str; 2] = ["key of a map", "value of a map"];
+
 /// Where a row's items are among those of all the lists.
 type Span<'a> = Box<dyn Fn(usize) -> Range<usize> + 'a>;
 
@@ -32,7 +35,7 @@ pub(crate) fn is_map_entry(item: &Type, path: &[Step]) -> bool {
     const PARTS: [&str; 2] = ["key", "value"];
     let goes_to_an_entry =
         matches!(path, [first, second, ..] if first.index.is_some() && PARTS.contains(&&*second.name));
-    matches!(item, Type::Struct(fields) if names(fields) == PARTS) && !goes_to_an_entry
+    matches!(item, Type::Struct(fields) if names(fields) == MAP_PARTS || (names(fields) == PARTS && !goes_to_an_entry))
 }
 
 /// Set if the column `name` is of a type that holds several values a row.
