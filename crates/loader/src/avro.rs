@@ -135,7 +135,9 @@ impl Decoder for AvroDecoder {
 impl AvroDecoder {
     fn arrays(&self, block: &Block) -> Result<Vec<Box<dyn Array>>, Fault> {
         // Snappy's output is allocated by the size that it claims, and it cannot shrink anything this much.
-        if self.is_snappy && snap::raw::decompress_len(&block.bytes).is_ok_and(|len| len / 32 > block.bytes.len()) {
+        if self.is_snappy
+            && snap::raw::decompress_len(&block.bytes).is_ok_and(|len| len / 32 > block.bytes.len())
+        {
             return Err(Fault::corrupt(FORMAT, "a block claims more bytes than it can hold"));
         }
         // arrow-avro loops for ever on bytes that are left after a block's rows. So it is told of endless rows, and

@@ -83,11 +83,9 @@ fn compressed_text_in_one_member_or_several() {
 
 #[test]
 fn other_formats_are_named() {
-    for (content, name) in [
-        (&b""[..], "empty"),
-        (b"\x80\x04\x95", "pickle"),
-        (b"FEA1\0\0\0\0", "Feather version 1"),
-    ] {
+    for (content, name) in
+        [(&b""[..], "empty"), (b"\x80\x04\x95", "pickle"), (b"FEA1\0\0\0\0", "Feather version 1")]
+    {
         assert_refused(&eval(content, &[]), &["dump", name]);
     }
 }

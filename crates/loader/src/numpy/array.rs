@@ -43,8 +43,12 @@ impl Array {
     /// `bytes` is the part of `source` that is one `.npy` file.
     pub(super) fn open(source: ByteSource, bytes: Range<u64>) -> Result<Self, Fault> {
         let (version, text_start, text_len) = match source.read(bytes.start, 12)?[..] {
-            [0x93, b'N', b'U', b'M', b'P', b'Y', 1, 0, a, b, ..] => (1, 10, u16::from_le_bytes([a, b]).into()),
-            [0x93, b'N', b'U', b'M', b'P', b'Y', version @ (2 | 3), 0, a, b, c, d] => (version, 12, u32::from_le_bytes([a, b, c, d]) as usize),
+            [0x93, b'N', b'U', b'M', b'P', b'Y', 1, 0, a, b, ..] => {
+                (1, 10, u16::from_le_bytes([a, b]).into())
+            }
+            [0x93, b'N', b'U', b'M', b'P', b'Y', version @ (2 | 3), 0, a, b, c, d] => {
+                (version, 12, u32::from_le_bytes([a, b, c, d]) as usize)
+            }
             _ => return Err(Fault::corrupt(FORMAT, "it does not start as version 1, 2 or 3 does")),
         };
         let header_len = text_len.saturating_add(text_start);
@@ -190,6 +194,10 @@ fn check_nesting(text: &[u8]) -> Result<(), Fault> {
 
 /// Before version 3, a header is in Latin-1. npyz takes them all for UTF-8.
 fn as_version_3(version: u8, text: &[u8]) -> Vec<u8> {
-    let text = if version < 3 { String::from_iter(text.iter().map(|&byte| char::from(byte))).into_bytes() } else { text.to_vec() };
+    let text = if version < 3 {
+        String::from_iter(text.iter().map(|&byte| char::from(byte))).into_bytes()
+    } else {
+        text.to_vec()
+    };
     [b"\x93NUMPY\x03\x00", &text.len().to_le_bytes()[..4], &text].concat()
 }

@@ -60,7 +60,10 @@ pub(crate) fn open<'a>(
     let binding = projection.bind(&names)?;
     let ids = binding.fields.iter().map(|&field| root.children()[field].data_type().column_index());
     let columns = root.project(&ProjectionMask::roots(root, ids));
-    let schema = guarded(FORMAT, || io::Result::Ok(Arc::new(columns.create_arrow_schema_with_options(&HashMap::new(), options))))?;
+    let options = ArrowSchemaOptions::new().with_timestamp_precision(precision(&metadata, &columns));
+    let schema = guarded(FORMAT, || {
+        io::Result::Ok(Arc::new(columns.create_arrow_schema_with_options(&HashMap::new(), options)))
+    })?;
 
     let (mut tasks, mut rows) = (Vec::new(), 0u64);
     for stripe in metadata.stripe_metadatas() {
@@ -77,8 +80,12 @@ pub(crate) fn open<'a>(
 fn precision(metadata: &FileMetadata, columns: &RootDataType) -> TimestampPrecision {
     let mut statistics = metadata.column_file_statistics().iter().enumerate();
     let has_far_times = statistics.any(|(id, of_column)| match of_column.type_statistics() {
-        Some(&TypeStatistics::Timestamp { min, max, min_utc, max_utc, .. }) if columns.contains_column_index(id) => {
-            [min, max, min_utc, max_utc].iter().any(|milliseconds| milliseconds.checked_mul(1_000_000).is_none())
+        Some(&TypeStatistics::Timestamp { min, max, min_utc, max_utc, .. })
+            if columns.contains_column_index(id) =>
+        {
+            [min, max, min_utc, max_utc]
+                .iter()
+                .any(|milliseconds| milliseconds.checked_mul(1_000_000).is_none())
         }
         _ => false,
     });

@@ -105,8 +105,7 @@ fn map_entry(children: &[ParquetType]) -> Result<Field, Fault> {
         return Err(Fault::corrupt(FORMAT, "a map does not hold one repeated group"));
     };
     let part = |(part, name): (&ParquetType, &str)| Ok(Field { name: name.into(), ..field(part)? });
-    let parts =
-        fields.iter().zip(MAP_PARTS.into_iter().cycle()).map(part).collect::<Result<_, Fault>>()?;
+    let parts = fields.iter().zip(MAP_PARTS.into_iter().cycle()).map(part).collect::<Result<_, Fault>>()?;
     Ok(Field::new(entry.name().into(), ArrowDataType::Struct(parts), false))
 }
 
