@@ -57,7 +57,18 @@ def test_the_types_have_the_keys_of_results():
     plain = bineval.evaluate(LABELS, SCORES, method="binned", require="ks>0")
     full = bineval.compare("y", score="s", data=data, **everything)
     assert_has_the_keys(typing.Point, plain.thresholds[0], full.candidate.thresholds[0])
-    assert_has_the_keys(typing.Run, plain.run, [*full.run, "against"])
+    logged = [
+        "join",
+        "on",
+        "on_position",
+        "unmatched",
+        "events",
+        "trials",
+        "cost_fp_column",
+        "cost_fn_column",
+    ]
+    logged += ["negative_rate", "train_negative_rate"]
+    assert_has_the_keys(typing.Run, plain.run, [*full.run, "against", *logged])
     assert_has_the_keys(typing.Deltas, [], full.delta)
     assert_has_the_keys(typing.RateDeltas, [], full.delta["at"][0])
     assert_has_the_keys(typing.Verdict, plain.gates[0], [*plain.gates[0], "score", "slice"])

@@ -46,7 +46,9 @@ pub use bineval_model::{
     WeightKind,
 };
 #[cfg(feature = "loader")]
-pub use bineval_model::{Choice, Curve, Files, Goal, Progress, Report, Run, TableFormat, TableVersion};
+pub use bineval_model::{
+    Choice, Curve, Files, Goal, JoinCounts, Progress, Report, Run, TableFormat, TableVersion, Unmatched,
+};
 #[cfg(feature = "loader")]
 pub use column::{Column, Value};
 #[cfg(feature = "loader")]

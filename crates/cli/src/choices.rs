@@ -1,6 +1,6 @@
 //! The values that flags choose among.
 
-use bineval_model::request::Missing;
+use bineval_model::request::{Missing, Unmatched};
 use bineval_model::{Backend, CurveKind, EceBinning, GaucWeight, Method, WeightKind};
 use bineval_render::output::Format;
 use bineval_synthetic::{Dtype, Shape};
@@ -37,6 +37,9 @@ pub(crate) const CURVE_KINDS: Choices<CurveKind> = &[
 ];
 
 pub(crate) const MISSING: Choices<Missing> = &[("error", Missing::Error), ("drop", Missing::Drop)];
+
+pub(crate) const UNMATCHED: Choices<Unmatched> =
+    &[("error", Unmatched::Error), ("drop", Unmatched::Drop), ("negative", Unmatched::Negative)];
 
 pub(crate) const WEIGHT_KINDS: Choices<WeightKind> =
     &[("sampling", WeightKind::Sampling), ("frequency", WeightKind::Frequency)];

@@ -16,6 +16,7 @@ const EXAMPLES: &str = "Examples:
   bineval eval scores.csv --label truth --positive fraud --score p --threshold 0.9 --format json
   bineval eval clicks.parquet --label y --score s --by country --by country,device --gauc user
   bineval eval holdout.parquet --label y --score s --ci 0.95 --require 'roc_auc.low>=0.8'
+  bineval eval impressions/ --score pctr --join clicks/ --on request_id --unmatched negative
   bineval eval week.state today.parquet --label y --score s --save-state week.state";
 
 /// Every metric, from one read of the data

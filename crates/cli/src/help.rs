@@ -3,19 +3,32 @@
 use clap::Command;
 
 /// In the order of the help. A command has some of the flags of each.
-const JOBS: [(&str, &[&str]); 12] = [
+const JOBS: [(&str, &[&str]); 13] = [
     (
         "What to evaluate",
         &["label", "score", "weight", "positive", "logits", "lower-is-positive", "where", "config"],
     ),
     ("Compare models, or one model on two samples", &["baseline", "candidate", "against", "against-where"]),
     ("The goal", &["maximize", "minimize", "subject-to"]),
-    ("Thresholds", &["threshold", "at", "cost-fp", "cost-fn", "beta"]),
+    ("Thresholds", &["threshold", "at", "cost-fp", "cost-fn", "cost-fp-column", "cost-fn-column", "beta"]),
     ("Slices", &["by", "min-rows", "sort", "top", "no-slices", "max-slices"]),
     ("Intervals", &["ci", "cluster", "weight-kind"]),
     ("Gates", &["require", "require-slices", "require-each-slice"]),
     ("Output", &["format", "points", "output", "html", "plot", "title", "save-state"]),
     ("More metrics", &["gauc", "gauc-weight", "max-fpr", "ece-bins", "ece-binning", "eps"]),
+    (
+        "Joined, summed or downsampled rows",
+        &[
+            "join",
+            "on",
+            "on-position",
+            "unmatched",
+            "events",
+            "trials",
+            "negative-rate",
+            "train-negative-rate",
+        ],
+    ),
     ("Stores and tables", &["storage-option", "table-version", "ignore-table-log"]),
     (
         "Awkward inputs",

@@ -21,7 +21,9 @@ Examples:
   bineval threshold scores.parquet --label y --score s --maximize f1
   bineval threshold scores.parquet --label y --score s --maximize recall \\
       --subject-to 'precision>=0.9' --subject-to 'predicted_positive<=5000'
-  bineval threshold scores.parquet --label y --score s --minimize cost --cost-fp 1 --cost-fn 20";
+  bineval threshold scores.parquet --label y --score s --minimize cost --cost-fp 1 --cost-fn 20
+  bineval threshold payments.csv --label y --score s --minimize cost \\
+      --cost-fp 5 --cost-fn-column amount";
 
 /// The best threshold for an objective, under constraints
 #[derive(Args)]
@@ -43,6 +45,12 @@ pub(crate) struct Threshold {
     /// The cost of a false negative
     #[arg(long, value_name = "X", allow_negative_numbers = true)]
     cost_fn: Option<f64>,
+    /// Each row's own cost as a false positive, in place of --cost-fp
+    #[arg(long, value_name = "COL")]
+    cost_fp_column: Option<String>,
+    /// Each row's own cost as a false negative, in place of --cost-fn
+    #[arg(long, value_name = "COL")]
+    cost_fn_column: Option<String>,
     #[command(flatten)]
     scores: Scores,
     #[command(flatten)]
@@ -66,6 +74,8 @@ impl Threshold {
         self.scores.fill(&mut request);
         self.metrics.fill(&mut request);
         self.resources.fill(&mut request);
+        request.columns.cost_fp_column = self.cost_fp_column;
+        request.columns.cost_fn_column = self.cost_fn_column;
 
         let files =
             OutputFiles::begin(&self.output, None, input.paths(), &mut request, &Cancellation::default())?;

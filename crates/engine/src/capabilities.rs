@@ -3,7 +3,7 @@
 use std::fmt;
 
 use bineval_model::parameter::{
-    AGAINST, AT, BACKEND_CPU, BY, CI, CLUSTER, GAUC, METHOD_BINNED, METHOD_EXACT, Parameter, REQUIRE,
+    AGAINST, AT, BACKEND_CPU, BY, CI, CLUSTER, GAUC, JOIN, METHOD_BINNED, METHOD_EXACT, Parameter, REQUIRE,
     SAVE_STATE, SORT, TOP, WEIGHT,
 };
 use bineval_model::{Backend, Error, Method, Request};
@@ -49,6 +49,7 @@ enum Feature {
     SecondSample,
     SavedState,
     GpuOrBins,
+    Join,
 }
 
 struct Limit {
@@ -130,14 +131,22 @@ const LIMITS: &[Limit] = {
     ]
 };
 
-/// It holds for every kind of run, beside the limits of that.
+/// They hold for every kind of run, beside the limits of that.
 #[cfg(feature = "loader")]
-const OF_SPARK: Limit = Limit {
-    subject: "Spark",
-    applies: |_, _| true,
-    lacks: &[Feature::GpuOrBins, Feature::SecondSample],
-    remedy: Remedy::Do("evaluate on one machine"),
-};
+const OF_SPARK: &[Limit] = &[
+    Limit {
+        subject: "Spark",
+        applies: |_, _| true,
+        lacks: &[Feature::GpuOrBins, Feature::SecondSample],
+        remedy: Remedy::Do("evaluate on one machine"),
+    },
+    Limit {
+        subject: "Spark",
+        applies: |_, _| true,
+        lacks: &[Feature::Join],
+        remedy: Remedy::Do("join the DataFrames in Spark first, or evaluate on one machine"),
+    },
+];
 
 fn is_on_gpu_by(Request { resources, .. }: &Request, method: Method) -> bool {
     resources.backend == Backend::Gpu && resources.chosen_method() == method
@@ -150,7 +159,7 @@ pub(crate) fn check(request: &Request, purpose: Purpose, weighted: bool) -> Resu
 
 #[cfg(feature = "loader")]
 pub(crate) fn check_spark(request: &Request) -> Result<(), Error> {
-    check_against(&[OF_SPARK], request, Purpose::Metrics, false)
+    check_against(OF_SPARK, request, Purpose::Metrics, false)
 }
 
 fn check_against(limits: &[Limit], request: &Request, purpose: Purpose, weighted: bool) -> Result<(), Error> {
@@ -168,6 +177,7 @@ fn check_against(limits: &[Limit], request: &Request, purpose: Purpose, weighted
         Feature::SecondSample => columns.has_two_samples(),
         Feature::SavedState => columns.save_state.is_some(),
         Feature::GpuOrBins => !resources.is_exact_cpu(),
+        Feature::Join => columns.mentions_a_join(),
     };
     for Limit { subject, applies, lacks, remedy } in limits {
         if applies(request, purpose)
@@ -194,6 +204,7 @@ impl fmt::Display for Feature {
             Self::SecondSample => AGAINST.fmt(formatter),
             Self::SavedState => SAVE_STATE.fmt(formatter),
             Self::GpuOrBins => formatter.write_str("the GPU backend or the binned method"),
+            Self::Join => JOIN.fmt(formatter),
         }
     }
 }

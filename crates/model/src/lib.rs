@@ -37,7 +37,7 @@ pub use names::unknown_name;
 pub use parameter::Interface;
 pub use report::*;
 pub use request::{
-    Backend, EceBinning, Files, GaucWeight, Goal, Method, Options, Progress, Request, WeightKind,
+    Backend, EceBinning, Files, GaucWeight, Goal, Method, Options, Progress, Request, Unmatched, WeightKind,
 };
 pub use review::{Review, SortKey, hide_small_slices};
 pub use settings::Settings;

@@ -13,8 +13,8 @@ use crate::gate::{Gates, Scope};
 use crate::request::Question;
 use crate::{
     Backend, Best, Bounds, Choice, Comparison, ConfusionMatrix, Curve, CurveKind, Deltas, Error, Evaluation,
-    Interval, Judged, Method, Metric, PendingVerdicts, Plots, Point, RawPoint, Report, Run, Slice,
-    TableVersion, Unworded, comparison, curve_point,
+    Interval, JoinCounts, Judged, Method, Metric, PendingVerdicts, Plots, Point, RawPoint, Report, Run,
+    Slice, TableVersion, Unworded, comparison, curve_point,
 };
 
 /// A kind of result that a snapshot can hold.
@@ -41,6 +41,7 @@ struct ReportParts<P> {
     tables: Vec<TableVersion>,
     rows: u64,
     rows_dropped: u64,
+    join: Option<JoinCounts>,
     weighted: bool,
     slices_hidden: Option<u64>,
     confidence: Option<f64>,
@@ -68,6 +69,7 @@ impl<T: Snapshot> Serialize for Unworded<Report<T>> {
             tables: report.tables.clone(),
             rows: report.rows,
             rows_dropped: report.rows_dropped,
+            join: report.join,
             weighted: report.weighted,
             slices_hidden: report.slices_hidden,
             confidence: report.confidence,
@@ -101,6 +103,7 @@ impl<'de, T: Snapshot> Deserialize<'de> for Unworded<Report<T>> {
             tables: parts.tables,
             rows: parts.rows,
             rows_dropped: parts.rows_dropped,
+            join: parts.join,
             weighted: parts.weighted,
             slices_hidden: parts.slices_hidden,
             confidence: parts.confidence,

@@ -38,7 +38,7 @@ impl<R: Savable> OutputFiles<R> {
         request: &mut Request,
         cancellation: &Cancellation,
     ) -> Result<Self, Error> {
-        let inputs = [inputs, &request.columns.against].concat();
+        let inputs = [inputs, &request.columns.against, &request.columns.join].concat();
         let state = request.columns.save_state.as_deref();
         let mut destinations = Vec::<Destination>::new();
         let by_ending = outputs.iter().map(|path| (path.as_path(), format_of::<R>(path)));

@@ -38,7 +38,8 @@ pub(crate) struct KeptReport<T> {
 impl<T: Answerable> KeptReport<T> {
     pub(crate) fn new(unworded: Unworded<Report<T>>) -> Self {
         let in_python_terms = unworded.clone().worded_for(Interface::Python);
-        let named = in_python_terms.run.inputs.iter().chain(&in_python_terms.run.against);
+        let run = &in_python_terms.run;
+        let named = run.inputs.iter().chain(&run.against).chain(&run.join);
         let absolute = |input: &Path| {
             if is_url(input) { Some(input.to_owned()) } else { std::path::absolute(input).ok() }
         };

@@ -113,6 +113,11 @@ impl Request {
         Report<T>: Savable,
     {
         let wait = match &input {
+            Input::Joined(sides) if sides.iter().any(|side| matches!(side, Input::Batches(_))) => {
+                Wait::OnAStream
+            }
+            Input::Joined(_) => Wait::UnlessOnAPipe,
+            Input::Table(_) if !self.0.columns.join.is_empty() => Wait::UnlessOnAPipe,
             Input::Table(table) if html.is_none() && output.is_empty() && self.is_quick(table) => {
                 Wait::Blocking
             }

@@ -1,11 +1,11 @@
-//! Where the rows of a call come from: columns, a stream of batches, or paths.
+//! Where the rows of a call come from: columns, a stream of batches, paths, or a join of two of those.
 
 use std::path::PathBuf;
 
 use bineval_engine::inputs::{ArrowStream, Batches, Input, MemoryColumn, MemoryTable};
 use bineval_model::{Error, ErrorKind};
 use pyo3::prelude::*;
-use pyo3::types::PyCapsule;
+use pyo3::types::{PyCapsule, PyTuple};
 
 use crate::columns::{Column, take_stream};
 
@@ -14,8 +14,12 @@ pub(crate) struct Source(pub(crate) Input<'static>);
 impl<'py> FromPyObject<'_, 'py> for Source {
     type Error = PyErr;
 
-    /// A capsule is a stream, and a function gives one anew for each read.
+    /// A capsule is a stream, and a function gives one anew for each read. A tuple is the inputs and the joined side.
     fn extract(object: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
+        if object.is_instance_of::<PyTuple>() {
+            let (Self(inputs), Self(side)) = object.extract::<(Self, Self)>()?;
+            return Ok(Self(Input::Joined(Box::new([inputs, side]))));
+        }
         if let Ok(capsule) = object.cast::<PyCapsule>() {
             return Ok(Self(Input::Batches(Batches::once(take_stream(&capsule)?))));
         }

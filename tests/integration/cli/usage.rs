@@ -23,6 +23,7 @@ fn bad_flag_values_are_usage_errors() {
     let eval = "eval - --label y --score s";
     refuse(eval, &["threshold nan", "threshold half", "beta 0", "beta -1", "max-fpr 0", "max-fpr 1.5"]);
     refuse(eval, &["eps 0", "eps 0.5", "threads 0", "format xml", "missing guess", "separator ab"]);
+    refuse(eval, &["unmatched guess", "negative-rate half", "train-negative-rate half"]);
     refuse("generate -", &["rows 1.5", "rows many"]);
     refuse("generate - --rows 5", &["shape round", "dtype f16", "seed 0.5"]);
 }
@@ -45,6 +46,6 @@ fn help_has_each_flag_under_a_job_and_stays_short() {
         let help = printed(&output, 0);
         let ungrouped = help.split("\n\n").find(|section| section.starts_with("Options:")).unwrap();
         assert_eq!(ungrouped.matches(" --").count(), 1, "{ungrouped}");
-        assert!(help.lines().count() <= 100, "{help}");
+        assert!(help.lines().count() <= 110, "{help}");
     }
 }

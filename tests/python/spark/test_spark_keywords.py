@@ -8,6 +8,7 @@ import bineval.spark
 from bineval import _help
 
 LACKING = {"backend", "method", "adapter", "against", "against_where", "config"}
+LACKING |= {"join", "on", "on_position", "unmatched"}
 COLUMNS = {
     "evaluate": {"score": "old"},
     "compare": {"baseline": "old", "candidate": "new"},
@@ -36,6 +37,8 @@ def test_keywords_are_those_of_one_machine_and_each_has_its_help(question):
         ("evaluate", {"adapter": 0}),
         ("compare", {"score": "old", "against_where": "channel=app"}),
         ("compare", {"against": ["other.csv"]}),
+        ("evaluate", {"on": "customer", "join": "labels.csv"}),
+        ("threshold", {"unmatched": "drop"}),
     ],
 )
 def test_what_spark_cannot_do_is_refused_by_name(payments, question, keywords):

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use super::Rows;
 #[cfg(doc)]
 use crate::Files;
+use crate::Unmatched;
 
 impl Rows<'_> {
     /// The column of labels, as in [`Files::label`].
@@ -20,6 +21,46 @@ impl Rows<'_> {
     /// The column of row weights, as in [`Files::weight`].
     pub fn weight(self, column: impl Into<String>) -> Self {
         Self { meaning: self.meaning.weight(column), ..self }
+    }
+
+    /// In place of a label, the column of how many of a row's trials are positive, as in [`Files::events`].
+    pub fn events(self, column: impl Into<String>) -> Self {
+        Self { meaning: self.meaning.events(column), ..self }
+    }
+
+    /// The column of how many rows each row stands for, as in [`Files::trials`].
+    pub fn trials(self, column: impl Into<String>) -> Self {
+        Self { meaning: self.meaning.trials(column), ..self }
+    }
+
+    /// The column of what each row costs as a false positive, as in [`Files::cost_fp_column`].
+    pub fn cost_fp_column(self, column: impl Into<String>) -> Self {
+        Self { meaning: self.meaning.cost_fp_column(column), ..self }
+    }
+
+    /// The column of what each row costs as a false negative, as in [`Files::cost_fn_column`].
+    pub fn cost_fn_column(self, column: impl Into<String>) -> Self {
+        Self { meaning: self.meaning.cost_fn_column(column), ..self }
+    }
+
+    /// Adds a file, a folder or a glob to the joined side, as in [`Files::join`].
+    pub fn join(self, input: impl Into<PathBuf>) -> Self {
+        Self { meaning: self.meaning.join(input), ..self }
+    }
+
+    /// Adds a column of the join's key, as in [`Files::on`].
+    pub fn on(self, key: impl Into<String>) -> Self {
+        Self { meaning: self.meaning.on(key), ..self }
+    }
+
+    /// Whether the join pairs row n with row n, as in [`Files::on_position`].
+    pub fn on_position(self, on_position: bool) -> Self {
+        Self { meaning: self.meaning.on_position(on_position), ..self }
+    }
+
+    /// What the join does with a row that has no partner, as in [`Files::unmatched`].
+    pub fn unmatched(self, unmatched: Unmatched) -> Self {
+        Self { meaning: self.meaning.unmatched(unmatched), ..self }
     }
 
     /// The label of the positive class, as in [`Files::positive`].
@@ -52,7 +93,7 @@ impl Rows<'_> {
         Self { meaning: self.meaning.against_filter(condition), ..self }
     }
 
-    /// A setting of the stores that the baseline or the saved state is in, as in [`Files::storage_option`].
+    /// A setting of the stores that the joined side, the baseline or the state is in, as in [`Files::storage_option`].
     pub fn storage_option(self, key: &str, value: &str) -> Self {
         Self { meaning: self.meaning.storage_option(key, value), ..self }
     }

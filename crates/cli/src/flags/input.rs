@@ -6,6 +6,7 @@ use bineval_model::Request;
 use bineval_model::request::{Missing, values};
 use clap::Args;
 
+use super::logged::Logged;
 use crate::choices::{MISSING, one_of};
 
 #[derive(Args)]
@@ -87,11 +88,14 @@ pub(crate) struct Input {
     /// More slices than this are an error [default: 100000]
     #[arg(long, value_name = "N", value_parser = values::parse_small_count)]
     max_slices: Option<usize>,
+    #[command(flatten)]
+    logged: Logged,
 }
 
 impl Input {
     /// Returns the inputs, which go beside the request.
     pub(crate) fn fill(self, request: &mut Request) -> bineval_engine::inputs::Input<'static> {
+        self.logged.fill(request);
         let columns = &mut request.columns;
         columns.label = self.label;
         columns.weight = self.weight;

@@ -1,6 +1,7 @@
 //! Flags that several commands share. Each group fills its part of the request.
 
 mod input;
+mod logged;
 mod metrics;
 mod outputs;
 mod resources;

@@ -5,6 +5,7 @@ use std::io::Read;
 use bineval_core::provenance::{Classes, Provenance};
 use bineval_core::{KeyedRows, SliceIndex};
 use bineval_loader::{Input, ReadOptions, Sink};
+use bineval_model::parameter::JOIN;
 use bineval_model::request::Columns;
 use bineval_model::{Cancellation, Error};
 
@@ -27,6 +28,9 @@ impl Accumulator {
         mut columns: Columns,
         cancellation: &Cancellation,
     ) -> Result<(), Error> {
+        if columns.mentions_a_join() {
+            return Err(usage_error(format!("an accumulator cannot do {JOIN}: join each batch first")));
+        }
         if columns.has_two_samples() || columns.save_state.is_some() {
             return Err(usage_error("a batch can neither have a second sample nor save a state"));
         }

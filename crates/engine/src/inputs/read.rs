@@ -66,6 +66,7 @@ pub(super) fn read_with<S: Store>(
         files: summary.files,
         rows: aggregator.rows(),
         rows_dropped,
+        join: summary.join,
         weighted: aggregator.setup.job.head.weighted,
         warnings: summary.warnings,
     };

@@ -6,11 +6,12 @@ use std::sync::Arc;
 
 use bineval_core::provenance::{Ledger, Provenance};
 use bineval_core::{KeyedRows, SliceIndex};
-use bineval_loader::{Input, Sink};
-use bineval_model::parameter::{AGAINST, AGAINST_WHERE, WHERE};
+use bineval_loader::{Batches, Input, Sink};
+use bineval_model::parameter::{AGAINST, AGAINST_WHERE, JOIN, WHERE};
+use bineval_model::request::Columns;
 use bineval_model::{
-    Comparison, Deltas, Error, Evaluation, Reference, Report, Review, Slice, Unworded, comparison,
-    one_sided_comparison,
+    Comparison, Deltas, Error, Evaluation, JoinCounts, Reference, Report, Review, Slice, Unworded,
+    comparison, one_sided_comparison,
 };
 
 use super::read::{FinishedRead, read_with};
@@ -30,8 +31,9 @@ pub(super) fn compare(
     job: Job,
     context: &RunContext,
 ) -> Result<Unworded<Report<Comparison>>, Error> {
-    let own_paths = Input::Paths(job.request.columns.against.clone());
-    let shares_input = own_paths.paths().is_empty();
+    let columns = &job.request.columns;
+    let shares_input = columns.against.is_empty();
+    let own_paths = joined_like(Input::Paths(columns.against.clone()), input, columns)?;
     let against = if shares_input { input } else { &own_paths };
     if input.is_read_once() && against.is_read_once() && (shares_input || !input.paths().is_empty()) {
         let source = if input.paths().is_empty() { "this stream" } else { "standard input" };
@@ -70,12 +72,38 @@ pub(super) fn compare(
     let (ours, theirs) = (&mut read.facts, baseline_read.facts);
     ours.rows += theirs.rows;
     ours.rows_dropped += theirs.rows_dropped;
+    ours.join = ours.join.zip(theirs.join).map(|(first, second)| JoinCounts {
+        matched: first.matched + second.matched,
+        unmatched: first.unmatched + second.unmatched,
+        unmatched_right: first.unmatched_right + second.unmatched_right,
+    });
     ours.files = if shares_input { ours.files.max(theirs.files) } else { ours.files + theirs.files };
     ours.tables.extend(theirs.tables);
     ours.tables.dedup();
     ours.warnings.extend(theirs.warnings);
     ours.warnings.dedup();
     Ok(read.report(results))
+}
+
+/// `baseline` with the joined side that `candidate` brings, if it does. One that `columns` names serves both as it is.
+fn joined_like<'a>(
+    baseline: Input<'a>,
+    candidate: &'a Input<'a>,
+    columns: &Columns,
+) -> Result<Input<'a>, Error> {
+    let read_once =
+        || usage_error(format!("the side of {JOIN} can be read only once, so it cannot serve both samples"));
+    if columns.join.iter().any(|path| path == "-") {
+        return Err(read_once());
+    }
+    let Input::Joined(sides) = candidate else { return Ok(baseline) };
+    let side = match &sides[1] {
+        Input::Table(table) => Input::Table(table.clone()),
+        Input::Batches(Batches::Repeatable(open)) => Input::Batches(Batches::Repeatable(Box::new(open))),
+        side @ Input::Paths(paths) if !side.is_read_once() => Input::Paths(paths.clone()),
+        _ => return Err(read_once()),
+    };
+    Ok(Input::Joined(Box::new([baseline, side])))
 }
 
 /// What the candidate's states settled holds for the baseline too.

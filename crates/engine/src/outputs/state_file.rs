@@ -81,7 +81,7 @@ impl StateFile {
         if !MAGIC.starts_with(&start) {
             return Err(usage_error("it would replace a file that is not a state"));
         }
-        if inputs.iter().any(|input| target.would_be_read_in(input)) {
+        if inputs.iter().chain(&request.columns.join).any(|input| target.would_be_read_in(input)) {
             return Err(usage_error("it is inside an input folder, whose rows would count twice next time"));
         }
         Ok(Self { path: path.to_owned(), location: target.location()?, target, version })

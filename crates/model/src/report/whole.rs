@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde::{Deserialize, Deserializer};
 
-use super::{Evaluation, TableVersion, Unworded, Worded};
+use super::{Evaluation, JoinCounts, TableVersion, Unworded, Worded};
 use crate::location::shown;
 use crate::parameter::MIN_ROWS;
 use crate::request::Question;
-use crate::{Backend, Interface, Method, Request};
+use crate::{Backend, Interface, Method, Request, Unmatched};
 
 pub(super) const JSON_SCHEMA: u32 = 1;
 
@@ -37,6 +37,8 @@ pub struct Report<T = Evaluation> {
     pub rows: u64,
     /// The number of rows left out for a missing value.
     pub rows_dropped: u64,
+    /// How many rows found a partner, if there was a join.
+    pub join: Option<JoinCounts>,
     /// Whether rows have weights, so that the cells of a point are sums of those and not numbers of rows.
     pub weighted: bool,
     /// The number of slices left out for having too few rows, if a least number was given.
@@ -102,6 +104,36 @@ pub struct Run {
     /// The conditions that the baseline's rows were kept by, in a comparison of two samples.
     #[serde(rename = "against_where", default, skip_serializing_if = "Vec::is_empty")]
     pub against_filters: Vec<String>,
+    /// The inputs of the joined side, named as `inputs` are.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub join: Vec<String>,
+    /// The columns of the join's key, as they were named.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub on: Vec<String>,
+    /// Whether the join paired row n with row n.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub on_position: bool,
+    /// What the join did with a row that had no partner, unless that would have been an error.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unmatched: Option<Unmatched>,
+    /// The column of how many of a row's trials are positive.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub events: Option<String>,
+    /// The column of how many rows each row stands for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub trials: Option<String>,
+    /// The share of the negatives that the rows have kept.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub negative_rate: Option<f64>,
+    /// The share of the negatives that the model was trained on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub train_negative_rate: Option<f64>,
+    /// The column of what each row costs as a false positive.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cost_fp_column: Option<String>,
+    /// The column of what each row costs as a false negative.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cost_fn_column: Option<String>,
     /// The scores that predict a positive at or below a threshold.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub lower_is_positive: Vec<String>,
@@ -139,6 +171,7 @@ pub struct RunFacts {
     pub files: u64,
     pub rows: u64,
     pub rows_dropped: u64,
+    pub join: Option<JoinCounts>,
     pub weighted: bool,
     pub warnings: Vec<String>,
 }
@@ -167,6 +200,16 @@ impl RunFacts {
             filters: columns.filters.clone(),
             against: columns.against.iter().map(|path| shown(path)).collect(),
             against_filters: against_filters.clone(),
+            join: columns.join.iter().map(|path| shown(path)).collect(),
+            on: columns.on.clone(),
+            on_position: columns.on_position,
+            unmatched: Some(columns.unmatched).filter(|&rule| rule != Unmatched::Error),
+            events: columns.events.clone(),
+            trials: columns.trials.clone(),
+            negative_rate: question.negative_rate,
+            train_negative_rate: question.train_negative_rate,
+            cost_fp_column: columns.cost_fp_column.clone(),
+            cost_fn_column: columns.cost_fn_column.clone(),
             lower_is_positive: question.lower_is_positive.clone(),
             at: question.at.clone(),
             title: question.title.clone(),
@@ -180,6 +223,7 @@ impl RunFacts {
             tables: self.tables,
             rows: self.rows,
             rows_dropped: self.rows_dropped,
+            join: self.join,
             weighted: self.weighted,
             slices_hidden,
             confidence: question.confidence,
@@ -232,6 +276,9 @@ impl<T: Serialize> Serialize for Report<T> {
         }
         object.serialize_entry("rows", &self.rows)?;
         object.serialize_entry("rows_dropped", &self.rows_dropped)?;
+        if let Some(join) = &self.join {
+            object.serialize_entry("join", join)?;
+        }
         object.serialize_entry("cells", if self.weighted { "weight" } else { "rows" })?;
         if let Some(hidden) = &self.slices_hidden {
             object.serialize_entry("slices_hidden", hidden)?;

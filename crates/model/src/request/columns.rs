@@ -115,6 +115,11 @@ impl Columns {
         self.cost_fp_column.is_some() || self.cost_fn_column.is_some()
     }
 
+    /// Whether any option of a join is set. A joined side that is in memory comes with the inputs, and has no path here.
+    pub fn mentions_a_join(&self) -> bool {
+        !self.join.is_empty() || !self.on.is_empty() || self.on_position || self.unmatched != Unmatched::Error
+    }
+
     /// Whether a comparison is of two samples, and not of models on the same rows.
     pub fn has_two_samples(&self) -> bool {
         !self.against.is_empty() || !self.against_filters.is_empty()

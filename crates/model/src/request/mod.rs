@@ -17,7 +17,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::columns::{Columns, Missing};
+pub use self::columns::{Columns, Missing, Unmatched};
 pub use self::goal::Goal;
 pub use self::question::{EceBinning, GaucWeight, Question, WeightKind};
 pub use self::resources::{Backend, Method, Resources};

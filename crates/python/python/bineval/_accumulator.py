@@ -14,6 +14,8 @@ from bineval._sweep_reports import CurveReport, ThresholdReport
 _CHECKED_HERE = ("one_vs_rest", "missing", "logits", "allow_repeats", "require_each_slice")
 # These say how a batch is read.
 _OF_BATCHES = ("positive", "one_vs_rest", "missing")
+# The columns whose names the engine does not keep.
+_NAMED_HERE = ("label", "weight", "events", "trials")
 # These belong to one accumulator, or are in its state already.
 _NOT_TAKEN_OVER = frozenset(
     ("score", "by", "gauc", "cluster", "logits", "lower_is_positive", "method", "curves")
@@ -89,6 +91,8 @@ class Accumulator:
         by: Any = None,
         gauc: Any = None,
         cluster: Any = None,
+        events: Any = None,
+        trials: Any = None,
         data: Any = None,
     ) -> None:
         """Adds all of these rows, or after an error none. Every batch has the columns of the first.
@@ -97,10 +101,23 @@ class Accumulator:
         """
         positional = {"label": y_true, "score": y_score, "weight": sample_weight}
         roles = _roles.given(
-            positional, label=label, score=score, weight=weight, by=by, gauc=gauc, cluster=cluster
+            positional,
+            label=label,
+            score=score,
+            weight=weight,
+            by=by,
+            gauc=gauc,
+            cluster=cluster,
+            events=events,
+            trials=trials,
         )
         scores, slicings, gauc, cluster = self._rows.columns()
-        known = {name: self._options.get(name) for name in ("label", "weight", *_OF_BATCHES)}
+        known = {name: self._options.get(name) for name in (*_NAMED_HERE, *_OF_BATCHES)}
+        # A batch may give its classes in another way than the earlier ones did.
+        if "label" in roles:
+            known |= {"events": None, "trials": None}
+        elif "events" in roles:
+            known["label"] = None
         known |= {"score": scores, "by": slicings, "gauc": gauc, "cluster": cluster}
         if data is None:
             table, names = _tabulated(roles, known)
@@ -108,7 +125,7 @@ class Accumulator:
             _roles.check_names(roles)
             table, names = data, roles
         keywords = {name: value for name, value in known.items() if value is not None} | names
-        _roles.require_label_and_score(keywords)
+        _roles.require_classes_and_score(keywords)
         request = _options.request(keywords)
         if data is None and len(used := request.columns_among(list(table))) < len(table):
             unused = next(name for place, name in enumerate(table) if place not in used)
@@ -116,9 +133,7 @@ class Accumulator:
         self._rows.update(request, _sources.rows_of(table, request))
         if data is not None:
             # The engine knows the other columns.
-            self._options = {
-                role: names[role] for role in ("label", "weight") if role in names
-            } | self._options
+            self._options = {role: names[role] for role in _NAMED_HERE if role in names} | self._options
 
     def merge(self, other: "Accumulator") -> Self:
         """Adds the rows of `other`, which keeps them too, and returns this accumulator.
@@ -224,7 +239,7 @@ class Accumulator:
 
 def _tabulated(roles: _roles.Roles, known: _roles.Roles) -> tuple[Any, _roles.Roles]:
     """An array takes the name that the accumulator has for its role. The names that are returned are the new ones."""
-    _roles.require_label_and_score(roles)
+    _roles.require_classes_and_score(roles)
     settled = {role: known[role] for role in ("gauc", "cluster") if known[role]}
     if len(known["score"]) == 1:
         settled["score"] = known["score"][0]

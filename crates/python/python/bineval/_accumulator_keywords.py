@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Literal, TypedDict
 
-from bineval._keywords import Counting, Groups, Marks, Rates, Searching, Slicings
+from bineval._keywords import Counting, Downsampling, Groups, Marks, Rates, Searching, Slicings, Summed
 
 
 class _OfSlices(TypedDict, total=False):
@@ -15,7 +15,7 @@ class _OfSlices(TypedDict, total=False):
     top: int | None
 
 
-class AccumulatorOptions(Counting, Groups, _OfSlices, total=False):
+class AccumulatorOptions(Counting, Groups, Summed, _OfSlices, total=False):
     """The keywords of `Accumulator` beside its scores."""
 
     label: str | None
@@ -24,7 +24,7 @@ class AccumulatorOptions(Counting, Groups, _OfSlices, total=False):
     max_slices: int | None
 
 
-class ReportQuestion(Rates, Marks, _OfSlices, total=False):
+class ReportQuestion(Rates, Marks, Downsampling, _OfSlices, total=False):
     """The keywords of `Accumulator.report` and `Accumulator.compare`."""
 
     threshold: float | Iterable[float] | None
@@ -37,14 +37,14 @@ class ReportQuestion(Rates, Marks, _OfSlices, total=False):
     title: str | None
 
 
-class ThresholdQuestion(Searching, total=False):
+class ThresholdQuestion(Searching, Downsampling, total=False):
     """The keywords of `Accumulator.threshold`."""
 
     min_rows: int | None
     title: str | None
 
 
-class CurveQuestion(Marks, total=False):
+class CurveQuestion(Marks, Downsampling, total=False):
     """The keywords of `Accumulator.curve`."""
 
     points: int | Literal["all"] | None

@@ -33,6 +33,8 @@ def evaluate(
     by: Any = None,
     gauc: Any = None,
     cluster: Any = None,
+    events: Any = None,
+    trials: Any = None,
     data: Any = None,
     **options: Unpack[EvaluateOptions],
 ) -> Report:
@@ -41,14 +43,23 @@ def evaluate(
     A column is an array of NumPy, pandas, polars or pyarrow, a tensor on the host, or a list. `y_score` and `by`
     may also be mappings from names to columns. With `data`, columns are named as in `evaluate_files`. That is a
     data frame, or a source that is read in batches: a LazyFrame, a Dataset, a DuckDB relation or an Arrow stream.
-    `cluster` is the column of the units that intervals take as independent, such as users.
+    `cluster` is the column of the units that intervals take as independent, such as users. With `events` and
+    `trials`, or with `unmatched="negative"`, no labels are needed. `join` needs `data`.
     """
     _options.check(options, EvaluateOptions)
     positional = {"label": y_true, "score": y_score, "weight": sample_weight}
     roles = _roles.given(
-        positional, label=label, score=score, weight=weight, by=by, gauc=gauc, cluster=cluster
+        positional,
+        label=label,
+        score=score,
+        weight=weight,
+        by=by,
+        gauc=gauc,
+        cluster=cluster,
+        events=events,
+        trials=trials,
     )
-    data, roles = _roles.table_and_names(data, roles)
+    data, roles = _roles.table_and_names(data, roles, options)
     return Report(_ask("evaluate", {**roles, **options}, data=data))
 
 
@@ -64,6 +75,8 @@ def compare(
     by: Any = None,
     gauc: Any = None,
     cluster: Any = None,
+    events: Any = None,
+    trials: Any = None,
     data: Any = None,
     **options: Unpack[CompareOptions],
 ) -> ComparisonReport:
@@ -84,9 +97,17 @@ def compare(
         scores = _named_models(baseline, candidate)
     positional = {"label": y_true, "weight": sample_weight}
     roles = _roles.given(
-        positional, label=label, score=scores, weight=weight, by=by, gauc=gauc, cluster=cluster
+        positional,
+        label=label,
+        score=scores,
+        weight=weight,
+        by=by,
+        gauc=gauc,
+        cluster=cluster,
+        events=events,
+        trials=trials,
     )
-    data, roles = _roles.table_and_names(data, roles)
+    data, roles = _roles.table_and_names(data, roles, options)
     return ComparisonReport(_ask("compare", {**roles, **options}, data=data))
 
 
@@ -99,6 +120,10 @@ def threshold(
     score: Any = None,
     weight: Any = None,
     by: Any = None,
+    events: Any = None,
+    trials: Any = None,
+    cost_fp_column: Any = None,
+    cost_fn_column: Any = None,
     data: Any = None,
     **options: Unpack[ThresholdOptions],
 ) -> ThresholdReport:
@@ -108,8 +133,11 @@ def threshold(
     """
     _options.check(options, ThresholdOptions)
     positional = {"label": y_true, "score": y_score, "weight": sample_weight}
-    roles = _roles.given(positional, label=label, score=score, weight=weight, by=by)
-    data, roles = _roles.table_and_names(data, roles)
+    roles = _roles.given(
+        positional, label=label, score=score, weight=weight, by=by, events=events, trials=trials
+    )
+    roles |= _roles.given({}, cost_fp_column=cost_fp_column, cost_fn_column=cost_fn_column)
+    data, roles = _roles.table_and_names(data, roles, options)
     keywords = {**roles, **options}
     return ThresholdReport(_ask("threshold", keywords, data=data, sweep=_sweeps.take_goal(keywords)))
 
@@ -124,14 +152,18 @@ def curve(
     score: Any = None,
     weight: Any = None,
     by: Any = None,
+    events: Any = None,
+    trials: Any = None,
     data: Any = None,
     **options: Unpack[CurveOptions],
 ) -> CurveReport:
     """The true points of a curve, for each score and slice, as `bineval curve`. Columns are as in `evaluate`."""
     _options.check(options, CurveOptions)
     positional = {"label": y_true, "score": y_score, "weight": sample_weight}
-    roles = _roles.given(positional, label=label, score=score, weight=weight, by=by)
-    data, roles = _roles.table_and_names(data, roles)
+    roles = _roles.given(
+        positional, label=label, score=score, weight=weight, by=by, events=events, trials=trials
+    )
+    data, roles = _roles.table_and_names(data, roles, options)
     keywords = {**roles, **options}
     return CurveReport(_ask("curve", keywords, data=data, sweep=_sweeps.take_tracing(kind, keywords)))
 
@@ -237,6 +269,15 @@ def _named_models(baseline: Any, candidate: Any) -> dict[str, Any]:
     return {name: baseline, **candidates}
 
 
+def _take_joined_table(keywords: dict[str, Any]) -> Any:
+    """A table goes beside the request, which can hold only paths."""
+    if not _sources.is_table(keywords.get("join")):
+        return None
+    if keywords.get("on") is None and not keywords.get("on_position"):
+        raise UsageError("join= needs on= for a key, or else on_position=True")
+    return keywords.pop("join")
+
+
 def _ask(
     question: str,
     keywords: dict[str, Any],
@@ -246,8 +287,11 @@ def _ask(
 ) -> Answer:
     picture = keywords.pop("plot" if question == "curve" else "html", None)
     outputs = _options.listed(keywords.pop("output", None))
+    joined_table = _take_joined_table(keywords)
     request = _options.request(keywords)
     source = paths or _sources.rows_of(data, request)
+    if joined_table is not None:
+        source = (source, _sources.rows_of(joined_table, request, "join"))
     answer: Answer = getattr(request, question)(source, picture, outputs, *_options.listed(sweep))
     _options.warn(answer.warnings(), stacklevel=3)
     return answer

@@ -123,6 +123,14 @@ class Verdict(TypedDict):
     slice: NotRequired[Slice]
 
 
+class JoinCounts(TypedDict):
+    """The rows of the inputs with a partner and without one, and those of the joined side without one."""
+
+    matched: int
+    unmatched: int
+    unmatched_right: int
+
+
 class Run(TypedDict):
     """What a report is of."""
 
@@ -134,6 +142,16 @@ class Run(TypedDict):
     where: list[str] | None
     against: NotRequired[list[str]]
     against_where: NotRequired[list[str]]
+    join: NotRequired[list[str]]
+    on: NotRequired[list[str]]
+    on_position: NotRequired[bool]
+    unmatched: NotRequired[Literal["drop", "negative"]]
+    events: NotRequired[str]
+    trials: NotRequired[str]
+    negative_rate: NotRequired[float]
+    train_negative_rate: NotRequired[float]
+    cost_fp_column: NotRequired[str]
+    cost_fn_column: NotRequired[str]
     lower_is_positive: NotRequired[list[str]]
     at: NotRequired[list[str]]
     title: NotRequired[str]

@@ -5,7 +5,7 @@ import json
 from typing import TYPE_CHECKING, Any, Literal
 
 from bineval import _options, _tables
-from bineval._figures import Run, TableVersion
+from bineval._figures import JoinCounts, Run, TableVersion
 from bineval._keywords import FilePath, StorageOptions
 from bineval._native import Answer
 
@@ -26,6 +26,7 @@ class Head:
         self.tables: list[TableVersion] = fields.get("tables", [])
         self.rows: int = fields["rows"]
         self.rows_dropped: int = fields["rows_dropped"]
+        self.join: JoinCounts | None = fields.get("join")
         self.cells: Literal["rows", "weight"] = fields["cells"]
         self.slices_hidden: int | None = fields.get("slices_hidden")
         self.ci: float | None = fields.get("ci")

@@ -38,6 +38,23 @@ KEYWORDS = {
     "table_version": "Reads this version of a Delta table, or this snapshot id of an Iceberg table.",
     "storage_options": "Credentials and settings for URLs, such as {'region': 'eu-west-1'}. They win over the environment.",
     "config": "A TOML file of the command's flags. Keywords win, but the gates of both apply.",
+    # Rows as they are logged
+    "join": (
+        "The other side of a join, from which labels, scores or other columns may come: paths, or whatever "
+        "data= takes. Where both sides have a name, this side's is NAME_right."
+    ),
+    "on": "The join's key: 'id', or 'id=request_id' with the joined side's name second, or several of those.",
+    "on_position": "Joins row n with row n, in place of a key.",
+    "unmatched": (
+        "A row without a partner is an 'error', the default, or one to 'drop', or a 'negative'. With that and "
+        "no labels, a row that has a partner is a positive."
+    ),
+    "events": "In place of labels: the column of how many of a row's trials are positive.",
+    "trials": "The column of how many rows each row stands for, all with its score.",
+    "negative_rate": "The rows have kept this share of the negatives, so each negative's weight is divided by it.",
+    "train_negative_rate": "The model was trained on this share of the negatives, which probability metrics correct for.",
+    "cost_fp_column": "The column of each row's own cost as a false positive, in place of cost_fp=.",
+    "cost_fn_column": "The column of each row's own cost as a false negative, in place of cost_fn=.",
     # Metrics
     "threshold": (
         "Rows are flagged from this score on, or from each of several. The default is 0.5, or 0 for logits. "

@@ -10,7 +10,14 @@ StorageOptions: TypeAlias = Mapping[str, str | int | bool]
 CurveKind: TypeAlias = Literal["roc", "pr", "det", "gains", "calibration"]
 
 
-class Common(TypedDict, total=False):
+class Downsampling(TypedDict, total=False):
+    """What corrects for negatives that were thinned."""
+
+    negative_rate: float | None
+    train_negative_rate: float | None
+
+
+class Common(Downsampling, total=False):
     """What every function takes."""
 
     positive: str | float | bool | None
@@ -92,13 +99,37 @@ class WholeRun(TypedDict, total=False):
     storage_options: StorageOptions | None
 
 
+class Joining(TypedDict, total=False):
+    """What is added where the rows of one call may come from two sides."""
+
+    # Paths, or whatever `data` can be.
+    join: FilePath | Iterable[FilePath] | Any
+    on: str | Iterable[str] | Mapping[str, str] | None
+    on_position: bool
+    unmatched: Literal["error", "drop", "negative"]
+
+
 class Saving(TypedDict, total=False):
     """What all but a comparison can do."""
 
     save_state: FilePath | None
 
 
-class OfFiles(TypedDict, total=False):
+class Summed(TypedDict, total=False):
+    """The columns of rows that stand for several, by name."""
+
+    events: str | None
+    trials: str | None
+
+
+class RowCosts(TypedDict, total=False):
+    """The columns of each row's own costs, by name."""
+
+    cost_fp_column: str | None
+    cost_fn_column: str | None
+
+
+class OfFiles(Summed, total=False):
     """What is added for files."""
 
     weight: str | None
@@ -120,22 +151,22 @@ class Groups(TypedDict, total=False):
     cluster: str | None
 
 
-class EvaluateOptions(Counting, Reviewing, WholeRun, Saving, total=False):
+class EvaluateOptions(Counting, Reviewing, WholeRun, Joining, Saving, total=False):
     """The keywords of `evaluate` that are not columns."""
 
 
-class CompareOptions(Counting, Reviewing, WholeRun, total=False):
+class CompareOptions(Counting, Reviewing, WholeRun, Joining, total=False):
     """The keywords of `compare` that are not columns."""
 
     against: FilePath | Iterable[FilePath] | None
     against_where: str | Iterable[str] | None
 
 
-class ThresholdOptions(Searching, Common, WholeRun, Saving, total=False):
+class ThresholdOptions(Searching, Common, WholeRun, Joining, Saving, total=False):
     """The keywords of `threshold` that are not columns."""
 
 
-class CurveOptions(Tracing, Common, WholeRun, Saving, total=False):
+class CurveOptions(Tracing, Common, WholeRun, Joining, Saving, total=False):
     """The keywords of `curve` that are not columns."""
 
 
@@ -147,7 +178,7 @@ class CompareFilesOptions(OfFiles, Groups, CompareOptions, total=False):
     """The further keywords of `compare_files`."""
 
 
-class ThresholdFilesOptions(OfFiles, ThresholdOptions, total=False):
+class ThresholdFilesOptions(OfFiles, RowCosts, ThresholdOptions, total=False):
     """The further keywords of `threshold_files`."""
 
 

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 _Flags: TypeAlias = NDArray[np.uint8]
 _Weights: TypeAlias = NDArray[np.float64] | None
 # Named columns, paths, the capsule of an Arrow stream, or a function that gives such a capsule.
+# A tuple of two of those is the inputs and the joined side.
 _Source: TypeAlias = object
 _Path: TypeAlias = str | PathLike[str]
 _Curve: TypeAlias = tuple[bytearray, bytearray, bytearray]

@@ -91,6 +91,8 @@ def _plain(name: str, value: Any) -> Any:
         return bool(value)
     if name == "storage_options" and isinstance(value, Mapping):
         return [f"{key}={setting}" for key, setting in value.items() if setting is not None]
+    if name == "on" and isinstance(value, Mapping):
+        return [f"{ours}={theirs}" for ours, theirs in value.items()]
     if name == "lower_is_positive":
         # As text, False would be the name of a score, and an accumulator would take it for its own.
         value = listed(value)

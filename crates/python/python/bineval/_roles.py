@@ -6,12 +6,23 @@ from typing import Any, TypeAlias
 from bineval import _columns
 from bineval._errors import UsageError
 
-# What was given for each of the keywords `label`, `score`, `weight`, `by`, `gauc` and `cluster`.
+# What was given for each keyword that is a column, such as `label`, `score` or `by`.
 Roles: TypeAlias = dict[str, Any]
 
 _ARGUMENTS = {"label": "y_true", "score": "y_score", "weight": "sample_weight"}
 # Where two series have one name, the earlier role keeps it.
-_BY_CLAIM = ("score", "by", "gauc", "cluster", "weight", "label")
+_BY_CLAIM = (
+    "score",
+    "by",
+    "gauc",
+    "cluster",
+    "weight",
+    "label",
+    "events",
+    "trials",
+    "cost_fp_column",
+    "cost_fn_column",
+)
 
 
 def given(positional: Roles, **keywords: Any) -> Roles:
@@ -23,17 +34,20 @@ def given(positional: Roles, **keywords: Any) -> Roles:
     return roles
 
 
-def table_and_names(data: Any, roles: Roles) -> tuple[Any, Roles]:
+def table_and_names(data: Any, roles: Roles, options: Mapping[str, Any]) -> tuple[Any, Roles]:
     """With `data`, the roles are names already."""
-    require_label_and_score(roles)
+    require_classes_and_score(roles, options.get("unmatched") == "negative")
     if data is None:
+        if options.get("join") is not None:
+            raise UsageError("join= pairs two tables: pass the first as data=, and name the columns")
         return tabulated(roles, {})
     check_names(roles)
     return data, roles
 
 
-def require_label_and_score(roles: Roles) -> None:
-    for role in ("label", "score"):
+def require_classes_and_score(roles: Roles, join_gives_classes: bool = False) -> None:
+    needs_label = not (join_gives_classes or "events" in roles or "trials" in roles)
+    for role in ("label", "score") if needs_label else ("score",):
         if role not in roles:
             raise TypeError(f"give {_ARGUMENTS[role]}, or {role}=")
 
@@ -80,4 +94,5 @@ def tabulated(roles: Roles, settled: Mapping[str, str]) -> tuple[dict[str, Any],
         # As bare text, a name with a comma would cross two columns.
         names["by"] = [[name] for name in ([names["by"]] if isinstance(names["by"], str) else names["by"])]
     # So that a message about lengths sets the others against the labels.
-    return {names["label"]: table[names["label"]]} | table, names
+    first = [names[role] for role in ("label", "events") if role in names]
+    return {name: table[name] for name in first} | table, names

@@ -1,4 +1,4 @@
-"""`data=` as the engine's rows: the named columns of a table in memory, or a stream of batches."""
+"""`data=` or `join=` as the engine's rows: the named columns of a table in memory, or a stream of batches."""
 
 import sys
 from collections.abc import Callable, Iterator, Mapping
@@ -13,7 +13,13 @@ from bineval._native import Request
 _BEGUN_READERS: WeakSet[Any] = WeakSet()
 
 
-def rows_of(data: Any, request: Request) -> object:
+def is_table(value: object) -> bool:
+    """Whether it has rows of its own, and is not one path or several."""
+    marks = ("__arrow_c_stream__", "column_names", "columns", "scanner")
+    return isinstance(value, Mapping) or any(hasattr(type(value), mark) for mark in marks)
+
+
+def rows_of(data: Any, request: Request, keyword: str = "data") -> object:
     """Only the columns that the request reads are converted, or asked of a lazy source."""
     if isinstance(data, Mapping):
         return _columns(data, list(data), request)
@@ -39,7 +45,7 @@ def rows_of(data: Any, request: Request) -> object:
         if hasattr(type(data), attribute) and not hasattr(type(data), "collect"):
             return _columns(data, list(getattr(data, attribute)), request)
     raise TypeError(
-        "data must be a mapping, a data frame, a dataset, a relation or an Arrow stream,"
+        f"{keyword} must be a mapping, a data frame, a dataset, a relation or an Arrow stream,"
         f" not {type(data).__name__}"
     )
 

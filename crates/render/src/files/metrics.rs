@@ -84,6 +84,9 @@ pub(super) fn write<T: Tracked>(report: &Report<T>, output: &mut impl Write) -> 
         .with("binned", Cell::Flag(report.method == Method::Binned))
         .with("rows", Cell::Count(report.rows))
         .with("rows_dropped", Cell::Count(report.rows_dropped))
+        .with_all(report.join.map(|counts| ("join.matched", Cell::Count(counts.matched))))
+        .with_all(report.join.map(|counts| ("join.unmatched", Cell::Count(counts.unmatched))))
+        .with_all(report.join.map(|counts| ("join.unmatched_right", Cell::Count(counts.unmatched_right))))
         .with_all(report.slices_hidden.map(|hidden| ("slices_hidden", Cell::Count(hidden))))
         .with_all(report.passed.map(|passed| ("passed", Cell::Flag(passed))));
     write_numbers(head, output)?;

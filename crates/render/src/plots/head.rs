@@ -83,6 +83,7 @@ fn summary<T: Sided>(outline: &Outline<T>) -> Vec<String> {
         Some(format!("{read}.")),
         (report.rows_dropped > 0)
             .then(|| format!("{} dropped for missing values.", counted(report.rows_dropped, "row"))),
+        run::joined(report),
         Some(words::what_cells_count(report)),
         run::direction(&report.run),
         question

@@ -1,6 +1,6 @@
 //! What a report is of, in words.
 
-use bineval_model::{Method, Report, Run, question_of};
+use bineval_model::{Method, Report, Run, Unmatched, question_of};
 
 use super::{asked, first_few};
 use crate::output::numbers::{self, counted};
@@ -11,11 +11,20 @@ const INPUTS_SHOWN: usize = 5;
 
 /// One sentence, such as `Inputs: a.csv; label: y; where: age>=18`, unless there is nothing to say.
 pub(crate) fn description(run: &Run) -> Option<String> {
+    let rate = |rate: Option<f64>| rate.map(|rate| rate.to_string()).unwrap_or_default();
     let parts = [
         ("inputs", listed(&run.inputs)),
+        ("join", listed(&run.join)),
+        ("on", if run.on_position { "position".to_owned() } else { run.on.join(", ") }),
         ("label", run.label.clone().unwrap_or_default()),
+        ("events", run.events.clone().unwrap_or_default()),
+        ("trials", run.trials.clone().unwrap_or_default()),
         ("positive", run.positive.clone().unwrap_or_default()),
         ("weight", run.weight.clone().unwrap_or_default()),
+        ("negative rate", rate(run.negative_rate)),
+        ("negative rate in training", rate(run.train_negative_rate)),
+        ("cost of a false positive", run.cost_fp_column.clone().unwrap_or_default()),
+        ("cost of a false negative", run.cost_fn_column.clone().unwrap_or_default()),
         ("where", run.filters.join(" and ")),
         ("against", listed(&run.against)),
         ("against where", run.against_filters.join(" and ")),
@@ -69,15 +78,17 @@ pub(crate) fn facts<T>(report: &Report<T>) -> Vec<String> {
     let question = question_of(report);
     let limits =
         first_few(question.at.iter().chain(question.all_gates()).filter_map(|text| limit(report, text)), 3);
-    let sentences = [Some(read.join("; ")), description(&report.run), direction(&report.run)];
+    let sentences = [Some(read.join("; ")), description(&report.run), joined(report), direction(&report.run)];
     sentences.into_iter().flatten().chain(limits).chain(hidden(report)).collect()
 }
 
 /// A state does not keep the name of its weights.
 fn weight(run: &Run) -> String {
-    run.weight
-        .as_deref()
-        .map_or_else(|| "the saved weights".to_owned(), |column| format!("the weight {}", shortened(column)))
+    match (&run.weight, run.negative_rate) {
+        (Some(column), _) => format!("the weight {}", shortened(column)),
+        (None, Some(_)) => "sampling weights".to_owned(),
+        (None, None) => "the saved weights".to_owned(),
+    }
 }
 
 /// A limit on a cell reads as a number of rows, which with weights it is not.
@@ -92,6 +103,22 @@ pub(crate) fn direction(run: &Run) -> Option<String> {
     (!run.lower_is_positive.is_empty()).then(|| {
         format!("Lower is positive for {scores}: a row is predicted positive at or below a threshold.")
     })
+}
+
+/// What became of the rows of a join.
+pub(crate) fn joined<T>(report: &Report<T>) -> Option<String> {
+    let counts = report.join?;
+    let fate = match report.run.unmatched.filter(|_| counts.unmatched > 0) {
+        Some(Unmatched::Drop) => " and left out",
+        Some(Unmatched::Negative) => " and taken as negative",
+        _ => "",
+    };
+    Some(format!(
+        "Join: {} matched; {} unmatched{fate}; {} unmatched on the joined side.",
+        counted(counts.matched, "row"),
+        numbers::count(counts.unmatched),
+        numbers::count(counts.unmatched_right),
+    ))
 }
 
 fn dropped<T>(report: &Report<T>) -> Option<String> {
@@ -119,5 +146,7 @@ fn past_top<T>(report: &Report<T>) -> Option<String> {
 
 /// What CSV has no place for.
 pub(super) fn asides<T>(report: &Report<T>) -> Vec<String> {
-    [dropped(report), hidden(report), past_top(report)].into_iter().flatten().collect()
+    let has_unmatched = report.join.is_some_and(|counts| counts.unmatched > 0 || counts.unmatched_right > 0);
+    let unmatched = joined(report).filter(|_| has_unmatched);
+    [dropped(report), unmatched, hidden(report), past_top(report)].into_iter().flatten().collect()
 }

@@ -111,6 +111,7 @@ fn answer<T>(
         files: summary.read.files,
         rows,
         rows_dropped: summary.read.rows_dropped,
+        join: None,
         weighted,
         warnings: summary.read.warnings,
     };

@@ -11,7 +11,7 @@ use serde::de::{DeserializeOwned, Error as _};
 use serde::{Deserialize, Deserializer};
 
 use super::whole::JSON_SCHEMA;
-use super::{Choice, Comparison, Curve, Evaluation, Report, Run, Slice, TableVersion};
+use super::{Choice, Comparison, Curve, Evaluation, JoinCounts, Report, Run, Slice, TableVersion};
 use crate::request::Question;
 use crate::{Backend, Method};
 
@@ -37,6 +37,7 @@ struct ReportJson<J> {
     tables: Vec<TableVersion>,
     rows: u64,
     rows_dropped: u64,
+    join: Option<JoinCounts>,
     cells: CellsCount,
     slices_hidden: Option<u64>,
     ci: Option<f64>,
@@ -60,6 +61,8 @@ fn read<T: Readable>(json: ReportJson<T::Json>) -> Result<Report<T>, String> {
         at: json.run.at.clone(),
         lower_is_positive: json.run.lower_is_positive.clone(),
         title: json.run.title.clone(),
+        negative_rate: json.run.negative_rate,
+        train_negative_rate: json.run.train_negative_rate,
         confidence: json.ci,
         ..Question::default()
     };
@@ -72,6 +75,7 @@ fn read<T: Readable>(json: ReportJson<T::Json>) -> Result<Report<T>, String> {
         tables: json.tables,
         rows: json.rows,
         rows_dropped: json.rows_dropped,
+        join: json.join,
         weighted: json.cells == CellsCount::Weight,
         slices_hidden: json.slices_hidden,
         confidence: json.ci,

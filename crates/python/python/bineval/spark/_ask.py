@@ -18,6 +18,8 @@ from bineval.spark._tasks import refusal_in
 ATTEMPTS = 3
 # One machine has other values for these. Spark takes only the one that it goes by anyway.
 ONLY_VALUES = {"backend": "cpu", "method": "exact", "adapter": None, "against": None, "against_where": None}
+# The keywords of a join, each with the value that asks for none.
+WITHOUT_A_JOIN = {"join": None, "on": None, "on_position": False, "unmatched": "error"}
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,13 @@ def checked(options: Mapping[str, Any], hinted: Any, **columns: Any) -> dict[str
     for name, only in ONLY_VALUES.items():
         if (value := keywords.pop(name, None)) is not None and not (isinstance(value, str) and value == only):
             raise UsageError(f"Spark cannot do {name}={value!r}: evaluate on one machine")
+    for name, unset in WITHOUT_A_JOIN.items():
+        if (value := keywords.pop(name, None)) is not None and not (
+            type(value) is type(unset) and value == unset
+        ):
+            raise UsageError(
+                f"Spark cannot do {name}=: join the DataFrames in Spark first, or evaluate on one machine"
+            )
     _options.check(keywords, hinted)
     return columns | keywords
 

@@ -4,14 +4,17 @@ from collections.abc import Iterable
 from typing import Literal, TypedDict
 
 from bineval._keywords import (
+    Downsampling,
     FilePath,
     Groups,
     Marks,
     Rates,
     Reviewing,
+    RowCosts,
     Saving,
     Searching,
     Slicings,
+    Summed,
     Tracing,
     WholeRun,
 )
@@ -26,7 +29,7 @@ OWN_HELP = {
 }
 
 
-class Common(WholeRun, total=False):
+class Common(WholeRun, Summed, Downsampling, total=False):
     """What every function takes."""
 
     weight: str | None
@@ -73,7 +76,7 @@ class EvaluateOptions(CompareOptions, Saving, total=False):
     """The further keywords of `evaluate`."""
 
 
-class ThresholdOptions(Common, Searching, Saving, total=False):
+class ThresholdOptions(Common, Searching, RowCosts, Saving, total=False):
     """The further keywords of `threshold`."""
 
 

@@ -24,7 +24,7 @@ from bineval.spark._keywords import (
 
 
 def evaluate(
-    df: DataFrame, *, label: str, score: str | Iterable[str], **options: Unpack[EvaluateOptions]
+    df: DataFrame, *, label: str | None = None, score: str | Iterable[str], **options: Unpack[EvaluateOptions]
 ) -> Report:
     """Every metric of a DataFrame, as `bineval.evaluate_files` would give for the same rows.
 
@@ -37,7 +37,7 @@ def evaluate(
 def compare(
     df: DataFrame,
     *,
-    label: str,
+    label: str | None = None,
     baseline: str | None = None,
     candidate: str | Iterable[str] | None = None,
     **options: Unpack[CompareOptions],
@@ -48,7 +48,11 @@ def compare(
 
 
 def threshold(
-    df: DataFrame, *, label: str, score: str | Iterable[str], **options: Unpack[ThresholdOptions]
+    df: DataFrame,
+    *,
+    label: str | None = None,
+    score: str | Iterable[str],
+    **options: Unpack[ThresholdOptions],
 ) -> ThresholdReport:
     """The best of all observed scores as a threshold, as `bineval.threshold_files`."""
     keywords = checked(options, ThresholdOptions, label=label, score=score)
@@ -56,7 +60,12 @@ def threshold(
 
 
 def curve(
-    kind: CurveKind, df: DataFrame, *, label: str, score: str | Iterable[str], **options: Unpack[CurveOptions]
+    kind: CurveKind,
+    df: DataFrame,
+    *,
+    label: str | None = None,
+    score: str | Iterable[str],
+    **options: Unpack[CurveOptions],
 ) -> CurveReport:
     """The true points of a curve, as `bineval.curve_files`."""
     keywords = checked(options, CurveOptions, label=label, score=score)
@@ -68,7 +77,7 @@ def evaluate_files(
     spark: SparkSession,
     inputs: FilePath | Iterable[FilePath],
     *,
-    label: str,
+    label: str | None = None,
     score: str | Iterable[str],
     **options: Unpack[EvaluateFilesOptions],
 ) -> Report:
@@ -84,7 +93,7 @@ def compare_files(
     spark: SparkSession,
     inputs: FilePath | Iterable[FilePath],
     *,
-    label: str,
+    label: str | None = None,
     baseline: str | None = None,
     candidate: str | Iterable[str] | None = None,
     **options: Unpack[CompareFilesOptions],
@@ -98,7 +107,7 @@ def threshold_files(
     spark: SparkSession,
     inputs: FilePath | Iterable[FilePath],
     *,
-    label: str,
+    label: str | None = None,
     score: str | Iterable[str],
     **options: Unpack[ThresholdFilesOptions],
 ) -> ThresholdReport:
@@ -113,7 +122,7 @@ def curve_files(
     spark: SparkSession,
     inputs: FilePath | Iterable[FilePath],
     *,
-    label: str,
+    label: str | None = None,
     score: str | Iterable[str],
     **options: Unpack[CurveFilesOptions],
 ) -> CurveReport:
