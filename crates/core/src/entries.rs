@@ -31,7 +31,7 @@ pub struct Group {
 
 impl Group {
     #[inline(always)]
-    pub(crate) fn unweighted(key: u64, rows: u64) -> Self {
+    pub fn unweighted(key: u64, rows: u64) -> Self {
         Self { key, rows, weight: rows as f64, squares: rows as f64 }
     }
 

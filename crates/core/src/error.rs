@@ -16,6 +16,10 @@ pub enum Error {
     WeightScale(f64),
     #[error("one class weighs over 1e290 times the other, which is past what float64 can compare")]
     WeightRatio,
+    #[error(
+        "the costs of the rows, times their weights, are past what float64 can sum and compare: rescale them to total between 1e-140 and 1e140"
+    )]
+    CostScale,
     #[error("weighted and unweighted rows cannot be counted together")]
     MixedWeighting,
 

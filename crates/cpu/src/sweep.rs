@@ -2,10 +2,11 @@
 
 use bineval_core::Error;
 use bineval_core::fold::{AllMetrics, Fold, Plan, ProbabilitySums};
-use bineval_core::sweep::{self, Search, Steps, ThinnedCurve, Thinning};
+use bineval_core::sweep::{self, CostCurve, Search, Steps, ThinnedCurve, Thinning};
 use bineval_core::tally::{ScoreRange, TallyView};
 use bineval_model::{
-    ClassWeights, CurveKind, Found, Measurements, Plots, Point, RawPoint, Target, curve_point, raw_point,
+    ClassWeights, CurveKind, Found, Measurements, Plots, Point, RawPoint, Settings, Target, curve_point,
+    raw_point,
 };
 
 use crate::Evaluator;
@@ -18,11 +19,35 @@ const FEW_POINTS: usize = 1 << 17;
 
 impl Evaluator<'_> {
     pub fn find(&self, plan: &Plan, view: &TallyView, target: &Target) -> Result<Found, Error> {
-        if let Some(point) = self.search(plan, view, &Search::for_best(plan, target))? {
-            return Ok(Found::Best(point));
-        }
-        let nearest = self.search(plan, view, &Search::for_nearest(plan, target))?;
-        Ok(Found::Infeasible { nearest, reason: target.explain_failure(nearest.as_ref()) })
+        best_or_nearest(plan, target, |search| self.search(plan, view, search))
+    }
+
+    /// The same where each row has its own cost.
+    pub fn find_with_costs(
+        &self,
+        plan: &Plan,
+        view: &TallyView,
+        curve: &CostCurve,
+        target: &Target,
+    ) -> Result<Found, Error> {
+        best_or_nearest(plan, target, |search| {
+            let leaders = self.map_ranges(&view.ranges, |index, range| {
+                let mut points =
+                    self.points(plan, index, range, |before, after| search.wants(before, after), None)?;
+                self.scratches.try_with(|scratch| curve.add_to(&mut points, &plan.settings, scratch))?;
+                Ok(search.best(points))
+            })?;
+            let origin = search.first_candidate(&view.ranges)?.map(|point| curve.added_to_origin(&point));
+            Ok(search.best(origin.into_iter().chain(leaders.into_iter().flatten())))
+        })
+    }
+
+    /// The plan of a tally whose weights are costs.
+    pub fn plan_of_costs(&self, settings: &Settings, view: &TallyView) -> Result<Plan, Error> {
+        self.plan_under(settings, view).map_err(|error| match error {
+            Error::WeightScale(_) | Error::WeightRatio => Error::CostScale,
+            other => other,
+        })
     }
 
     pub(crate) fn search(
@@ -180,6 +205,18 @@ impl Evaluator<'_> {
             )
         })
     }
+}
+
+fn best_or_nearest(
+    plan: &Plan,
+    target: &Target,
+    run: impl Fn(&Search) -> Result<Option<Point>, Error>,
+) -> Result<Found, Error> {
+    if let Some(point) = run(&Search::for_best(plan, target))? {
+        return Ok(Found::Best(point));
+    }
+    let nearest = run(&Search::for_nearest(plan, target))?;
+    Ok(Found::Infeasible { nearest, reason: target.explain_failure(nearest.as_ref()) })
 }
 
 /// As [`Evaluator::trace`], from the sums of a whole tally.

@@ -3,8 +3,8 @@
 use std::fmt;
 
 use bineval_model::parameter::{
-    AGAINST, AT, BACKEND_CPU, BY, CI, CLUSTER, GAUC, METHOD_BINNED, METHOD_EXACT, Parameter, REQUIRE,
-    SAVE_STATE, SORT, TOP, WEIGHT,
+    AGAINST, AT, BACKEND_CPU, BY, CI, CLUSTER, COST_FN_COLUMN, COST_FP_COLUMN, GAUC, METHOD_BINNED,
+    METHOD_EXACT, Parameter, REQUIRE, SAVE_STATE, SORT, TOP, WEIGHT,
 };
 use bineval_model::{Backend, Error, Method, Request};
 
@@ -49,6 +49,7 @@ enum Feature {
     SecondSample,
     SavedState,
     GpuOrBins,
+    RowCosts,
 }
 
 struct Limit {
@@ -87,6 +88,24 @@ const LIMITS: &[Limit] = {
             applies: |request, purpose| purpose == Purpose::Sweep && !request.question.plots,
             lacks: &[OperatingPoints],
             remedy: Remedy::Do("that is only for eval and compare, and for the plot of a curve"),
+        },
+        Limit {
+            subject: "eval, curve or compare",
+            applies: |request, _| request.question.goal.is_none(),
+            lacks: &[RowCosts],
+            remedy: Remedy::Do("that is only for threshold"),
+        },
+        Limit {
+            subject: "the GPU backend or the binned method",
+            applies: |request, _| !request.resources.is_exact_cpu(),
+            lacks: &[RowCosts],
+            remedy: Remedy::Do("use the exact method on the CPU"),
+        },
+        Limit {
+            subject: "with a cost for each row, threshold",
+            applies: |request, _| request.columns.has_row_costs(),
+            lacks: &[SavedState],
+            remedy: Remedy::Do("a state holds no costs, so save it with eval"),
         },
         Limit {
             subject: "the GPU backend",
@@ -135,7 +154,7 @@ const LIMITS: &[Limit] = {
 const OF_SPARK: Limit = Limit {
     subject: "Spark",
     applies: |_, _| true,
-    lacks: &[Feature::GpuOrBins, Feature::SecondSample],
+    lacks: &[Feature::GpuOrBins, Feature::SecondSample, Feature::RowCosts],
     remedy: Remedy::Do("evaluate on one machine"),
 };
 
@@ -168,6 +187,7 @@ fn check_against(limits: &[Limit], request: &Request, purpose: Purpose, weighted
         Feature::SecondSample => columns.has_two_samples(),
         Feature::SavedState => columns.save_state.is_some(),
         Feature::GpuOrBins => !resources.is_exact_cpu(),
+        Feature::RowCosts => columns.has_row_costs(),
     };
     for Limit { subject, applies, lacks, remedy } in limits {
         if applies(request, purpose)
@@ -194,6 +214,7 @@ impl fmt::Display for Feature {
             Self::SecondSample => AGAINST.fmt(formatter),
             Self::SavedState => SAVE_STATE.fmt(formatter),
             Self::GpuOrBins => formatter.write_str("the GPU backend or the binned method"),
+            Self::RowCosts => write!(formatter, "{COST_FP_COLUMN} or {COST_FN_COLUMN}"),
         }
     }
 }

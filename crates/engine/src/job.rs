@@ -38,7 +38,7 @@ impl Job {
             return Err(usage_error("compare takes two scores or more: the baseline, then each candidate"));
         }
         request.question.expand_deciles();
-        let mut settings = Settings::checked(&request.question)?;
+        let mut settings = Settings::of_request(&request)?;
         settings.allows_rounding = request.resources.chosen_method() == Method::Exact;
         if request.cluster().is_some() {
             // Folds give intervals only with rows as the units, and only those depend on the kind of weights.
@@ -134,6 +134,10 @@ impl Job {
     pub(crate) fn clusters_beside_users<'a>(&self, rows: KeyedRows<'a>) -> RowUsers<'a> {
         let columns = &self.request.columns;
         if columns.cluster == columns.gauc { RowUsers::default() } else { rows.clusters }
+    }
+
+    pub(crate) fn has_row_costs(&self) -> bool {
+        self.request.columns.has_row_costs()
     }
 
     pub(crate) fn has_gauc(&self) -> bool {

@@ -168,9 +168,8 @@ fn buffer_bytes_per_score(job: &Job) -> usize {
         && job.head.weighted
         && job.request.resources.backend == Backend::Cpu;
     let of_whole = if has_weighted_bins { WEIGHTED_BINS_BYTES } else { BUFFER_BYTES };
-    of_whole
-        + BUFFER_BYTES
-            * (usize::from(job.has_slices()) + usize::from(job.has_gauc()) + usize::from(job.has_clusters()))
+    let other_stores = [job.has_slices(), job.has_gauc(), job.has_clusters(), job.has_row_costs()];
+    of_whole + BUFFER_BYTES * other_stores.into_iter().map(usize::from).sum::<usize>()
 }
 
 /// Threads take at most half of the memory. This is their number, if that is below the current pool's.

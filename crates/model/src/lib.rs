@@ -11,6 +11,7 @@
 mod cancellation;
 mod class_weights;
 mod condition;
+mod costs;
 mod error;
 mod gate;
 pub mod location;
@@ -30,6 +31,7 @@ mod target;
 pub use cancellation::{Cancellation, Cancelled};
 pub use class_weights::ClassWeights;
 pub use condition::Condition;
+pub use costs::Costs;
 pub use error::{Error, ErrorKind};
 pub use gate::Judged;
 pub use metric::{Better, Metric, MetricTable, Need, PointMetric, Traits};

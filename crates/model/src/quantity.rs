@@ -5,7 +5,7 @@ use dashu_ratio::{RBig, Relaxed};
 use crate::condition::Condition;
 use crate::names::{canonical, unknown_name};
 use crate::parameter::{BETA, COST_FN, COST_FP, Parameter};
-use crate::{Error, ErrorKind, MetricTable, Point, PointMetric};
+use crate::{Costs, Error, ErrorKind, MetricTable, Point, PointMetric};
 
 /// Float64 holds every whole number up to here.
 const WHOLE_LIMIT: f64 = (1u64 << 53) as f64;
@@ -36,13 +36,13 @@ impl Given {
 /// The numbers that quantities depend on, apart from the point.
 pub struct Parameters {
     pub beta: Option<Given>,
-    /// Of a false positive, and of a false negative.
+    /// Of a false positive, and of a false negative. It is 1 where a column gives the total.
     pub costs: Option<[Given; 2]>,
 }
 
 impl Parameters {
-    pub(crate) fn new(beta: Option<f64>, costs: Option<[f64; 2]>) -> Self {
-        Self { beta: beta.map(Given::new), costs: costs.map(|costs| costs.map(Given::new)) }
+    pub(crate) fn new(beta: Option<f64>, costs: Option<Costs>) -> Self {
+        Self { beta: beta.map(Given::new), costs: costs.map(|costs| costs.per_unit().map(Given::new)) }
     }
 }
 
@@ -101,7 +101,8 @@ impl Quantity {
     pub fn exact(self, point: &Point, parameters: &Parameters) -> Option<Relaxed> {
         use PointMetric::*;
         let cells = point.cell_values();
-        if cells.iter().any(|&cell| cell.fract() != 0.0 || cell > WHOLE_LIMIT) {
+        let is_whole = |value: &f64| value.fract() == 0.0 && *value <= WHOLE_LIMIT;
+        if !cells.iter().all(is_whole) {
             return None;
         }
         let [tp, fp, fn_, tn, _] = cells.map(|cell| cell as u64);
@@ -111,7 +112,11 @@ impl Quantity {
             Self::Cell(index) => whole(cells[index] as u64),
             Self::Metric(Cost) => {
                 let [of_fp, of_fn] = parameters.costs.as_ref()?;
-                &of_fp.fraction * whole(fp) + &of_fn.fraction * whole(fn_)
+                let units = point.costs?.units([point.false_positives, point.false_negatives]);
+                if !units.iter().all(is_whole) {
+                    return None;
+                }
+                &of_fp.fraction * whole(units[0] as u64) + &of_fn.fraction * whole(units[1] as u64)
             }
             Self::Metric(Accuracy) => share(tp + tn, fp + fn_),
             Self::Metric(BalancedAccuracy) => (share(tp, fn_) + share(tn, fp)) / whole(2),

@@ -2,7 +2,7 @@
 
 use crate::parameter::{BETA, CI, COST_FN, COST_FP, ECE_BINS, EPS, MAX_FPR, Parameter, THRESHOLD};
 use crate::request::Question;
-use crate::{EceBinning, Error, ErrorKind, GaucWeight, WeightKind};
+use crate::{Costs, EceBinning, Error, ErrorKind, GaucWeight, WeightKind};
 
 const DEFAULT_ECE_BINS: usize = 20;
 const MOST_ECE_BINS: usize = 1000;
@@ -22,6 +22,8 @@ pub struct Settings {
     pub beta: Option<f64>,
     /// Of a false positive, and of a false negative.
     pub costs: Option<[f64; 2]>,
+    /// In place of `costs`, where a column holds either. A point has no cost until its totals are filled in.
+    pub row_costs: Option<Costs>,
     pub max_fpr: Option<f64>,
     pub eps: f64,
     pub logits: bool,
@@ -52,6 +54,7 @@ impl Settings {
             is_negated: false,
             beta: question.beta,
             costs: question.cost_fp.zip(question.cost_fn).map(Into::into),
+            row_costs: None,
             max_fpr: question.max_fpr,
             eps: question.eps.unwrap_or(f64::EPSILON),
             logits: question.logits,

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use crate::names::canonical;
 use crate::parameter::{AT, MAXIMIZE, MINIMIZE, Parameter, SUBJECT_TO};
 use crate::quantity::{Parameters, Quantity, margin};
-use crate::{Condition, Error, Goal, Point, Settings};
+use crate::{Condition, Costs, Error, Goal, Point, Settings};
 
 /// Flagging more rows raises these, so a floor on one is best met by flagging as few as will do.
 const RISING: [&str; 7] = ["recall", "tp", "npv", "fpr", "fp", "share", "predicted_positive"];
@@ -48,7 +48,8 @@ impl Target {
     }
 
     fn parse(goal: &Goal, of_constraints: Parameter, settings: &Settings) -> Result<Self, Error> {
-        let parameters = Parameters::new(settings.beta, settings.costs);
+        let costs = settings.costs.map(Costs::of_each).or(settings.row_costs);
+        let parameters = Parameters::new(settings.beta, costs);
         let constraint = |text: &String| {
             let condition = Condition::parse(of_constraints, text)?;
             let quantity = Quantity::parse(of_constraints, &condition.name, &parameters)?;

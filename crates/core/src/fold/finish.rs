@@ -4,7 +4,8 @@ use std::sync::LazyLock;
 
 use bineval_model::parameter::LOGITS;
 use bineval_model::{
-    ClassWeights, ConfusionMatrix, Measurements, Metric, MetricTable, Need, Point, PointMetric, Reference,
+    ClassWeights, ConfusionMatrix, Costs, Measurements, Metric, MetricTable, Need, Point, PointMetric,
+    Reference,
 };
 
 use super::influence::{Influence, set_intervals, surprisals};
@@ -42,7 +43,7 @@ impl Plan {
         let plain = ConfusionMatrix::new(self.settings.flipped(threshold), flagged, passed);
         ConfusionMatrix {
             beta: self.settings.beta,
-            costs: self.settings.costs,
+            costs: self.settings.costs.map(Costs::of_each),
             weighted: self.row_counts.weighted,
             ..plain
         }

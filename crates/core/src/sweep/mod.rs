@@ -2,11 +2,13 @@
 //!
 //! Most of a long curve is of no interest to either, so ranges and blocks are passed over whole.
 
+mod row_costs;
 mod search;
 mod step;
 mod thinning;
 
 use bineval_model::{ClassWeights, ConfusionMatrix, Point, RawPoint};
+pub use row_costs::CostCurve;
 pub use search::Search;
 use step::Step;
 pub use thinning::{ThinnedCurve, Thinning};

@@ -1,7 +1,8 @@
 //! The best of all observed scores for a goal. Of equals, the highest wins.
 //!
 //! Nothing is assumed to be monotone in the threshold. A stretch of scores is passed over only when
-//! the box of confusion matrices around it cannot hold the answer.
+//! the box of confusion matrices around it cannot hold the answer. Where rows have their own costs, the
+//! corners of a box have none, so that only the other quantities can rule it out.
 
 use bineval_model::quantity::{Quantity, margin};
 use bineval_model::{ClassWeights, Constraint, Point, PointMetric, Target};

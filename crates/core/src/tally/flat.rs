@@ -14,6 +14,9 @@ pub(super) trait Flat: Send + Sync {
 
     fn rows_between(&self, positive: bool, low: f64, high: f64) -> u64;
 
+    /// The lowest score and the highest. There is at least one row.
+    fn ends(&self) -> [f64; 2];
+
     /// Takes the highest rows that are not yet `taken`, if there are any, into the scratch's block. Unweighted
     /// rows go to its keys instead, which the caller converts with its own instruction set.
     fn fill(&self, scratch: &mut Scratch, taken: &mut usize) -> bool;
@@ -68,6 +71,10 @@ impl<R: Row> Flat for SortedRows<'_, R> {
     fn rows_between(&self, positive: bool, low: f64, high: f64) -> u64 {
         let rows = &self.0[self.0.partition_point(|row| row.form().score() < low)..];
         totals(&rows[..rows.partition_point(|row| row.form().score() <= high)])[usize::from(positive)].rows
+    }
+
+    fn ends(&self) -> [f64; 2] {
+        [0, self.0.len() - 1].map(|index| self.0[index].form().score())
     }
 
     fn fill(&self, scratch: &mut Scratch, taken: &mut usize) -> bool {

@@ -1,5 +1,7 @@
 //! A range of a tally's scores, whether they are in a page or in a sorted list.
 
+use std::cmp::Ordering;
+
 use bineval_model::ClassWeights;
 
 use super::Scratch;
@@ -8,7 +10,7 @@ use super::flat::Flat;
 use super::lookup::{HalfPairs, Known};
 use super::page_range::PageRange;
 use crate::block::BlockSums;
-use crate::{Block, Distinct, Error};
+use crate::{Block, Distinct, Error, key};
 
 /// Consecutive distinct scores, which can be evaluated alone.
 pub struct ScoreRange<'a>(Kind<'a>);
@@ -40,6 +42,21 @@ impl<'a> ScoreRange<'a> {
             Kind::Page(range) => range.class_weights(),
             Kind::Flat(rows) => Ok(rows.class_weights()),
         }
+    }
+
+    /// Whether it lies wholly above a score, wholly below it, or around it.
+    pub(crate) fn place(&self, score: f64) -> Ordering {
+        let (is_above, is_below) = match &self.0 {
+            Kind::Page(range) => {
+                let own = (key::page(score), key::wide(score));
+                ((range.page, *range.keys.start()) > own, (range.page, *range.keys.end()) < own)
+            }
+            Kind::Flat(rows) => {
+                let [lowest, highest] = rows.ends();
+                (lowest > score, highest < score)
+            }
+        };
+        is_above.cmp(&is_below)
     }
 
     /// Visits the distinct scores, descending.

@@ -10,7 +10,7 @@ use bineval_core::shuffle::{Extra, Form, PARTS, Part, Record, order_by};
 use rayon::prelude::*;
 
 pub(crate) use self::records::{AnyShuffle, Records, for_each_chunk, with_shuffle};
-pub(crate) use self::rows::{GroupRows, count_large, for_each_piece};
+pub(crate) use self::rows::{GroupRows, count_large, count_piece, for_each_piece};
 pub(crate) use self::writer::ShuffleWriter;
 use self::writer::part_of;
 use crate::Workspace;

@@ -75,6 +75,17 @@ pub(crate) fn count_large<T: Pod + Send + Sync, F: Form>(
     view: impl Fn(&T) -> (Tag, F) + Sync,
 ) -> Result<ExactCounter, Error> {
     let counter = ExactCounter::new(whole.weighted, &workspace.pool, Isa::best());
+    for_each_piece(part, workspace, |rows| count_piece(&counter, rows, whole, &view))?;
+    Ok(counter)
+}
+
+/// The same for some of the rows, on the calling thread.
+pub(crate) fn count_piece<T, F: Form>(
+    counter: &ExactCounter,
+    rows: &[T],
+    whole: RowCounts,
+    view: impl Fn(&T) -> (Tag, F),
+) -> Result<(), Error> {
     let count_singles = |rows: &[T]| {
         let rows = rows
             .iter()
@@ -82,13 +93,10 @@ pub(crate) fn count_large<T: Pod + Send + Sync, F: Form>(
             .map(|(tag, form)| (tag.is_positive(), form.score(), form.as_group().weight));
         counter.count(OwnedBatch::of_rows(rows, whole).batch())
     };
-    for_each_piece(part, workspace, |rows| {
-        if size_of::<F>() < size_of::<Group>() {
-            return rows.chunks(STRIPE_ROWS).try_for_each(count_singles);
-        }
-        let plain = |(tag, form): (Tag, F)| Record { tag: Tag::new(0, tag.is_positive()), form, extra: () };
-        counter.shared_tally().add_rows(&mut Vec::from_iter(rows.iter().map(&view).map(plain)), whole);
-        counter.shared_tally().spill_if_needed()
-    })?;
-    Ok(counter)
+    if size_of::<F>() < size_of::<Group>() {
+        return rows.chunks(STRIPE_ROWS).try_for_each(count_singles);
+    }
+    let plain = |(tag, form): (Tag, F)| Record { tag: Tag::new(0, tag.is_positive()), form, extra: () };
+    counter.shared_tally().add_rows(&mut Vec::from_iter(rows.iter().map(&view).map(plain)), whole);
+    counter.shared_tally().spill_if_needed()
 }

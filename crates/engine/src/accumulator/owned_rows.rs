@@ -85,6 +85,7 @@ impl OwnedRows {
             slicings: &self.slicings,
             users: self.users.borrowed(),
             clusters: self.clusters.borrowed(),
+            costs: [&[], &[]],
         })
     }
 }

@@ -1,7 +1,7 @@
 //! Which columns the rows of an accumulator have, and the job that counts such rows.
 
 use bineval_core::state::Head;
-use bineval_model::parameter::{BY, CLUSTER, GAUC};
+use bineval_model::parameter::{BY, CLUSTER, COST_FN_COLUMN, COST_FP_COLUMN, GAUC};
 use bineval_model::request::Columns;
 use bineval_model::{Error, Request};
 use serde::{Deserialize, Serialize};
@@ -104,6 +104,7 @@ impl Shape {
 
     /// The request's own columns only say how tables are read.
     fn request(&self, request: &Request) -> Result<Request, Error> {
+        refuse_row_costs(&request.columns)?;
         let columns = self.fill(Columns { max_slices: request.columns.max_slices, ..Columns::default() });
         let mut request = Request { columns, ..request.clone() };
         // One request may serve several accumulators of one score each.
@@ -122,5 +123,15 @@ impl Shape {
             ))),
             false => Ok(()),
         }
+    }
+}
+
+/// No shape has costs, so they would be lost.
+pub(super) fn refuse_row_costs(columns: &Columns) -> Result<(), Error> {
+    match columns.has_row_costs() {
+        true => Err(usage_error(format!(
+            "an accumulator cannot do {COST_FP_COLUMN} or {COST_FN_COLUMN}: give threshold the rows themselves"
+        ))),
+        false => Ok(()),
     }
 }

@@ -30,6 +30,7 @@ impl Accumulator {
         if columns.has_two_samples() || columns.save_state.is_some() {
             return Err(usage_error("a batch can neither have a second sample nor save a state"));
         }
+        super::shape::refuse_row_costs(&columns)?;
         if columns.positive.is_none() {
             columns.positive.clone_from(&self.classes.positive);
             columns.one_vs_rest = self.classes.one_vs_rest;

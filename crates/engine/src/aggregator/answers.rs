@@ -19,7 +19,7 @@ impl Aggregator {
             return self.evaluations_by_cluster(&evaluator);
         }
         let settings = Vec::from_iter((0..job.head.scores.len()).map(|column| job.score_settings(column)));
-        self.answers(&evaluator, |Subject { column, slice, gauc }: Subject, counts: CountsView| {
+        self.answers(&evaluator, |Subject { column, slice, gauc, .. }: Subject, counts: CountsView| {
             let wants_plots = job.request.question.plots && slice.is_whole();
             let (mut measurements, plots) = counts.measure(&evaluator, &settings[column], wants_plots)?;
             if let Some(gauc) = gauc {

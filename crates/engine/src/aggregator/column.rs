@@ -6,7 +6,7 @@ use bineval_core::memory::Consumer;
 use bineval_core::state::Writer;
 use bineval_core::tally::TallyView;
 use bineval_core::{Batch, Gauc, KeyedRows, WHOLE};
-use bineval_cpu::{Evaluator, KeptRows, Users};
+use bineval_cpu::{Evaluator, KeptRows, RowCosts, Users};
 use bineval_model::{Error, Evaluation, Slice};
 
 use super::Setup;
@@ -20,6 +20,8 @@ pub(super) struct ScoreColumn {
     slices: Option<SliceStore>,
     users: Option<Users>,
     clustered: Option<KeptRows>,
+    /// It keeps the rows of the slices too, in place of `slices`.
+    costs: Option<RowCosts>,
 }
 
 /// What one result is about.
@@ -28,6 +30,12 @@ pub(crate) struct Subject<'a> {
     pub(crate) column: usize,
     pub(crate) slice: &'a Slice,
     pub(crate) gauc: Option<Gauc>,
+    /// Where rows have their own costs, the tally of those.
+    #[cfg_attr(
+        not(feature = "loader"),
+        expect(dead_code, reason = "only the search for a threshold reads it")
+    )]
+    pub(crate) costs: Option<&'a TallyView<'a>>,
 }
 
 /// Makes a result of the counts of one score and slice, on any thread.
@@ -40,8 +48,9 @@ impl ScoreColumn {
         let job = &setup.job;
         let settings = job.settings_of(column);
         // Clustered rows give the results of their slices, though not a state of them.
-        let needs_slices =
-            job.has_slices() && (!job.has_clusters() || job.request.columns.save_state.is_some());
+        let needs_slices = job.has_slices()
+            && !job.has_row_costs()
+            && (!job.has_clusters() || job.request.columns.save_state.is_some());
         Ok(Self {
             whole: new_counter(job, &settings, &setup.runtime)?,
             slices: needs_slices.then(|| SliceStore::new(&settings, setup)).transpose()?,
@@ -49,6 +58,7 @@ impl ScoreColumn {
             clustered: job
                 .has_clusters()
                 .then(|| KeptRows::new(1, true, job.head.weighted, &setup.workspace())),
+            costs: job.has_row_costs().then(|| RowCosts::new(&setup.workspace())),
         })
     }
 
@@ -63,6 +73,9 @@ impl ScoreColumn {
         }
         if let Some(clustered) = &self.clustered {
             clustered.add(&[batch], job.clusters_of(rows), rows.slicings)?;
+        }
+        if let Some(costs) = &self.costs {
+            costs.add(batch, rows, job.head.weighted)?;
         }
         Ok(())
     }
@@ -96,12 +109,15 @@ impl ScoreColumn {
 
     /// A large slice or user gets a tally of its own, for which the whole population's may have to spill.
     pub(super) fn make_room_for_groups(&mut self, setup: &Setup) -> Result<(), Error> {
-        if (self.slices.is_some() || self.users.is_some() || self.clustered.is_some())
+        if (setup.job.has_slices() || self.users.is_some() || self.clustered.is_some())
             && let Counts::Exact(tally) = self.whole.flush()?
         {
             let memory = &setup.runtime.memory;
             let _room = memory.reserve(Consumer::Tally, memory.working_room());
             tally.spill_if_needed()?;
+            if let Some(costs) = &mut self.costs {
+                costs.whole().spill_if_needed()?;
+            }
         }
         Ok(())
     }
@@ -124,7 +140,22 @@ impl ScoreColumn {
             column,
             slice: &names[number],
             gauc: gauc.as_ref().map(|of_slices| of_slices[number].models[0]),
+            costs: None,
         };
+        if let Some(row_costs) = &mut self.costs {
+            let with_costs = |number: usize, counts: CountsView, costs: &TallyView| {
+                answer(Subject { costs: Some(costs), ..subject(number) }, counts)
+            };
+            let whole = self.whole.flush()?;
+            results.push(
+                whole.with_view(|counts| with_costs(WHOLE as usize, counts, &row_costs.whole().view()))?,
+            );
+            let boxed = row_costs.map_slices(row_counts, |number, view, costs| {
+                with_costs(number, CountsView::Exact(view), costs).map(Box::new)
+            })?;
+            results.extend(setup.in_order(boxed).map(|result| *result));
+            return Ok(());
+        }
         results.push(self.whole.flush()?.with_view(|counts| answer(subject(WHOLE as usize), counts))?);
         if let Some(slices) = &mut self.slices {
             // Boxed, since each list that they pass through would otherwise hold them all once more.

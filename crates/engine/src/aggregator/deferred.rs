@@ -28,6 +28,7 @@ struct DeferredBatch {
     slicings: Vec<Spillable<u32>>,
     users: KeptUsers,
     clusters: KeptUsers,
+    costs: [Spillable<f64>; 2],
 }
 
 impl DeferredRows {
@@ -41,6 +42,10 @@ impl DeferredRows {
             slicings: slicings.collect::<Result<_, _>>()?,
             users: KeptUsers::new(rows.users, pool)?,
             clusters: KeptUsers::new(rows.clusters, pool)?,
+            costs: [
+                Spillable::new(rows.costs[0].to_vec(), pool)?,
+                Spillable::new(rows.costs[1].to_vec(), pool)?,
+            ],
         };
         lock(&self.batches).push(kept);
         Ok(())
@@ -67,6 +72,7 @@ impl DeferredRows {
         let can_sort = job.request.resources.is_exact_cpu()
             && !job.has_slices()
             && !job.has_gauc()
+            && !job.has_row_costs()
             && lock(&self.states).is_empty()
             && batches.iter().map(|kept| kept.scores.rows()).sum::<usize>() <= FEW_ROWS
             && batches
@@ -87,11 +93,13 @@ impl DeferredRows {
             let slicings = kept.slicings.iter().map(|numbers| Ok(numbers.read()?.into_owned()));
             let slicings = slicings.collect::<Result<Vec<_>, Error>>()?;
             let scores = kept.scores.read(column)?;
+            let (of_fp, of_fn) = (kept.costs[0].read()?, kept.costs[1].read()?);
+            let costs = [&of_fp[..], &of_fn[..]];
             kept.users.read(|users| {
                 kept.clusters.read(|clusters| {
                     counted.add(
                         scores.batch(),
-                        KeyedRows { batches: &[], slicings: &slicings, users, clusters },
+                        KeyedRows { batches: &[], slicings: &slicings, users, clusters, costs },
                         &setup.job,
                     )
                 })

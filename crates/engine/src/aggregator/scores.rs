@@ -6,7 +6,7 @@ use bineval_core::provenance::{Classes, Reading};
 use bineval_core::state::{Head, Writer};
 use bineval_core::{Batch, KeyedRows, RowCounts};
 use bineval_cpu::{Evaluator, Isa};
-use bineval_model::parameter::{CLUSTER, GAUC};
+use bineval_model::parameter::{CLUSTER, COST_FN_COLUMN, COST_FP_COLUMN, GAUC};
 use bineval_model::{Error, Evaluation, Slice};
 
 use super::column::{Answer, ScoreColumn, Subject};
@@ -47,6 +47,11 @@ impl Store for ScoreStore {
     }
 
     fn check_takes_states(job: &Job) -> Result<(), Error> {
+        if job.has_row_costs() {
+            let is_of_fp = job.request.columns.cost_fp_column.is_some();
+            let parameter = if is_of_fp { COST_FP_COLUMN } else { COST_FN_COLUMN };
+            return Err(usage_error(format!("{parameter} needs rows, and this is a saved state")));
+        }
         if job.has_gauc() || job.has_clusters() {
             let parameter = if job.has_gauc() { GAUC } else { CLUSTER };
             return Err(usage_error(format!("{parameter} needs rows, and this is a saved state")));
@@ -157,7 +162,7 @@ impl Aggregator {
             if let Layout::Deferred(deferred) = &self.store.0
                 && let Some(rows) = deferred.few_rows(column, setup)?
             {
-                let whole = Subject { column, slice: &Slice::default(), gauc: None };
+                let whole = Subject { column, slice: &Slice::default(), gauc: None, costs: None };
                 results.push(bineval_cpu::with_sorted(
                     rows.batch(),
                     RowCounts::like(rows.batch()),

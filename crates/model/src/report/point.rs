@@ -2,7 +2,7 @@
 
 use super::CellSpread;
 use super::stated::Stated;
-use crate::{ClassWeights, MetricTable, Need, PointMetric};
+use crate::{ClassWeights, Costs, MetricTable, Need, PointMetric};
 
 /// The confusion matrix when rows with `score >= threshold` are predicted positive, or with `score <= threshold`
 /// where [lower is positive](crate::Options::lower_is_positive).
@@ -24,7 +24,7 @@ pub struct Point {
     /// The weight of each class, which rates are taken over. Along a curve it is the same to the bit.
     pub(crate) total: ClassWeights,
     pub(crate) beta: Option<f64>,
-    pub(crate) costs: Option<[f64; 2]>,
+    pub(crate) costs: Option<Costs>,
     pub(crate) weighted: bool,
     /// Set where the point has intervals.
     pub(crate) spread: Option<CellSpread>,
@@ -42,8 +42,7 @@ pub struct ConfusionMatrix {
     /// Their sum, which along a curve must not change with its rounding.
     pub total: ClassWeights,
     pub beta: Option<f64>,
-    /// Of a false positive, and of a false negative.
-    pub costs: Option<[f64; 2]>,
+    pub costs: Option<Costs>,
     pub weighted: bool,
     /// Set if the point is to have intervals.
     pub spread: Option<CellSpread>,
@@ -135,7 +134,7 @@ impl Point {
             Lift => ratio(share(tp, fp)?, share(self.total.positive, self.total.negative)?),
             LrPositive => ratio(recall()?, fpr()?),
             LrNegative => ratio(rate(fn_, self.total.positive)?, specificity()?),
-            Cost => self.costs.map(|[of_fp, of_fn]| of_fp * fp + of_fn * fn_),
+            Cost => self.costs.map(|costs| costs.total([fp, fn_])),
         }
     }
 

@@ -1,7 +1,7 @@
 //! The intervals of the rates at one threshold. Each rate is a function of four cells, so all follow from their spread.
 
 use super::{CellSpread, Cells, Interval, Point, ratio_interval};
-use crate::PointMetric;
+use crate::{Costs, PointMetric};
 
 /// A rate that is `hits / (hits + misses)`, where each is a sum of cells times these factors.
 #[derive(Clone, Copy)]
@@ -133,7 +133,7 @@ pub fn rate_influence(point: &Point, metric: PointMetric) -> Option<Cells> {
         let (divisor, ..) = denominator.of(point);
         return Some(std::array::from_fn(|cell| (above[cell] - value * below[cell]) / divisor));
     }
-    if let (PointMetric::Cost, Some([of_fp, of_fn])) = (metric, point.costs) {
+    if let (PointMetric::Cost, Some([of_fp, of_fn])) = (metric, point.costs.map(Costs::per_unit)) {
         return Some([0.0, of_fp * point.false_positives, of_fn * point.false_negatives, 0.0]);
     }
     if metric == PointMetric::Mcc {

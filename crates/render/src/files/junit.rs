@@ -48,7 +48,10 @@ pub(super) fn write_choices(report: &Report<Choice>, output: &mut impl Write) ->
     let case = |choice: &Choice| Case {
         name: format!("{goal} for {}", slices::subject_in_full(&choice.score, &choice.slice)),
         message: match choice.point {
-            Some(point) => format!("the threshold is {}", numbers::exact(point.threshold)),
+            Some(point) => {
+                let cost = choice.cost.map(|cost| format!(", at a cost of {}", numbers::weight(cost)));
+                format!("the threshold is {}{}", numbers::exact(point.threshold), cost.unwrap_or_default())
+            }
             None => choice.notes.join(" "),
         },
         passed: choice.point.is_some(),
