@@ -3,8 +3,8 @@
 use std::fmt;
 
 use bineval_model::parameter::{
-    AGAINST, AT, BACKEND_CPU, BY, CI, CLUSTER, GAUC, JOIN, METHOD_BINNED, METHOD_EXACT, Parameter, REQUIRE,
-    SAVE_STATE, SORT, TOP, WEIGHT,
+    AGAINST, AT, BACKEND_CPU, BY, CI, CLUSTER, COST_FN_COLUMN, COST_FP_COLUMN, GAUC, JOIN, METHOD_BINNED,
+    METHOD_EXACT, Parameter, REQUIRE, SAVE_STATE, SORT, TOP, WEIGHT,
 };
 use bineval_model::{Backend, Error, Method, Request};
 
@@ -50,6 +50,7 @@ enum Feature {
     SavedState,
     GpuOrBins,
     Join,
+    RowCosts,
 }
 
 struct Limit {
@@ -88,6 +89,24 @@ const LIMITS: &[Limit] = {
             applies: |request, purpose| purpose == Purpose::Sweep && !request.question.plots,
             lacks: &[OperatingPoints],
             remedy: Remedy::Do("that is only for eval and compare, and for the plot of a curve"),
+        },
+        Limit {
+            subject: "eval, curve or compare",
+            applies: |request, _| request.question.goal.is_none(),
+            lacks: &[RowCosts],
+            remedy: Remedy::Do("that is only for threshold"),
+        },
+        Limit {
+            subject: "the GPU backend or the binned method",
+            applies: |request, _| !request.resources.is_exact_cpu(),
+            lacks: &[RowCosts],
+            remedy: Remedy::Do("use the exact method on the CPU"),
+        },
+        Limit {
+            subject: "with a cost for each row, threshold",
+            applies: |request, _| request.columns.has_row_costs(),
+            lacks: &[SavedState],
+            remedy: Remedy::Do("a state holds no costs, so save it with eval"),
         },
         Limit {
             subject: "the GPU backend",
@@ -137,7 +156,7 @@ const OF_SPARK: &[Limit] = &[
     Limit {
         subject: "Spark",
         applies: |_, _| true,
-        lacks: &[Feature::GpuOrBins, Feature::SecondSample],
+        lacks: &[Feature::GpuOrBins, Feature::SecondSample, Feature::RowCosts],
         remedy: Remedy::Do("evaluate on one machine"),
     },
     Limit {
@@ -178,6 +197,7 @@ fn check_against(limits: &[Limit], request: &Request, purpose: Purpose, weighted
         Feature::SavedState => columns.save_state.is_some(),
         Feature::GpuOrBins => !resources.is_exact_cpu(),
         Feature::Join => columns.mentions_a_join(),
+        Feature::RowCosts => columns.has_row_costs(),
     };
     for Limit { subject, applies, lacks, remedy } in limits {
         if applies(request, purpose)
@@ -205,6 +225,7 @@ impl fmt::Display for Feature {
             Self::SavedState => SAVE_STATE.fmt(formatter),
             Self::GpuOrBins => formatter.write_str("the GPU backend or the binned method"),
             Self::Join => JOIN.fmt(formatter),
+            Self::RowCosts => write!(formatter, "{COST_FP_COLUMN} or {COST_FN_COLUMN}"),
         }
     }
 }

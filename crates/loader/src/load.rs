@@ -38,7 +38,7 @@ pub fn check(columns: &Columns) -> Result<(), bineval_model::Error> {
 pub fn columns_among(columns: &Columns, names: &[String]) -> Result<Vec<usize>, bineval_model::Error> {
     let of_both_samples = [&columns.filters[..], &columns.against_filters].concat();
     let wanted = wanted(columns, &parse_filters(&Columns { filters: of_both_samples, ..columns.clone() })?);
-    let fields = match join::is_asked_for(columns) {
+    let fields = match columns.mentions_a_join() {
         true => join::fields_among(&wanted, columns, names),
         false => Binding::new(&wanted, names, &Part::default())?.fields,
     };

@@ -181,9 +181,12 @@ impl<'a> Joined<'a> {
         rows
     }
 
-    /// With a condition on the inputs, a row's partner may be in a file that was never opened.
+    /// With a condition on the inputs, a row's partner may be in a file that was never opened. With two samples, it may be in the
+    /// other.
     pub(super) fn refuses_unmatched_right(&self) -> bool {
-        self.file.run.options.columns.unmatched == Unmatched::Error
+        let columns = &self.file.run.options.columns;
+        columns.unmatched == Unmatched::Error
+            && !columns.has_two_samples()
             && self.conditions().all(|(_, (side, _))| side == RIGHT)
     }
 

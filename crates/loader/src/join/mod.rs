@@ -29,16 +29,9 @@ use crate::{Input, ReadOptions, Sink, Summary};
 const LEFT: usize = 0;
 const RIGHT: usize = 1;
 
-pub(crate) fn is_asked_for(columns: &Columns) -> bool {
-    !columns.join.is_empty()
-        || !columns.on.is_empty()
-        || columns.on_position
-        || columns.unmatched != Unmatched::Error
-}
-
 /// For a read that has no joined side.
 pub(crate) fn check_is_not_asked_for(columns: &Columns) -> Result<(), Fault> {
-    match is_asked_for(columns) {
+    match columns.mentions_a_join() {
         true => Err(Fault::Usage(format!(
             "{ON}, {ON_POSITION} and {UNMATCHED} need {JOIN}, to name the other side"
         ))),
