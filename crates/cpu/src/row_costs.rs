@@ -52,6 +52,15 @@ impl RowCosts {
         self.slices.grouped.extend((0..trials.len()).filter(|&row| trials[row] > 0.0).map(record))
     }
 
+    /// Takes part of one of a slice's two tallies, which were counted elsewhere.
+    pub fn add_counted(&self, records: &[Record<Group>], are_costs: bool) -> Result<(), Error> {
+        self.slices.grouped.extend(records.iter().map(|&Record { tag, form, .. }| match are_costs {
+            // It stands for no rows, since those come with their weights.
+            true => Record { tag, form: Group::unweighted(form.key, 0), extra: form.weight },
+            false => Record { tag, form, extra: 0.0 },
+        }))
+    }
+
     /// The tally of the costs of every row so far.
     pub fn whole(&mut self) -> &mut Tally {
         self.whole.tally()
@@ -88,17 +97,26 @@ fn with_tallies<F: Form, R>(
     let of_costs = RowCounts { weighted: true, ..whole };
     let weighing_its_cost =
         |row: &Record<F, f64>| (row.tag, <Weighted as Form>::new(row.form.score(), row.extra));
+    let with_rows = |records: &[Record<F, f64>]| -> Vec<Record<F, f64>> {
+        records.iter().copied().filter(|record| record.form.as_group().rows > 0).collect()
+    };
     match rows {
         GroupRows::Few(rows) => {
             let costs = rows.iter().map(weighing_its_cost).map(|(tag, form)| Record { tag, form, extra: () });
             let mut costs = Vec::from_iter(costs);
-            work(&TallyView::consuming(rows, whole), &TallyView::of_rows(&mut costs[..], of_costs))
+            let mut weights = with_rows(&rows[..]);
+            work(
+                &TallyView::consuming(&mut weights[..], whole),
+                &TallyView::of_rows(&mut costs[..], of_costs),
+            )
         }
         GroupRows::Many(part) => {
             let mut weights = ExactCounter::new(whole.weighted, &workspace.pool, Isa::best());
             let mut costs = ExactCounter::new(true, &workspace.pool, Isa::best());
             for_each_piece(part, workspace, |rows| {
-                count_piece(&weights, rows, whole, |row: &Record<F, f64>| (row.tag, row.form))?;
+                count_piece(&weights, &with_rows(rows)[..], whole, |row: &Record<F, f64>| {
+                    (row.tag, row.form)
+                })?;
                 count_piece(&costs, rows, of_costs, weighing_its_cost)
             })?;
             let view = weights.tally().view().of_column(whole);

@@ -4,9 +4,9 @@ use bineval_core::Error;
 use bineval_core::fold::{AllMetrics, Fold, Plan, ProbabilitySums};
 use bineval_core::sweep::{self, CostCurve, Search, Steps, ThinnedCurve, Thinning};
 use bineval_core::tally::{ScoreRange, TallyView};
+use bineval_model::request::Question;
 use bineval_model::{
-    ClassWeights, CurveKind, Found, Measurements, Plots, Point, RawPoint, Settings, Target, curve_point,
-    raw_point,
+    ClassWeights, CurveKind, Found, Measurements, Plots, Point, RawPoint, Target, curve_point, raw_point,
 };
 
 use crate::Evaluator;
@@ -43,11 +43,9 @@ impl Evaluator<'_> {
     }
 
     /// The plan of a tally whose weights are costs.
-    pub fn plan_of_costs(&self, settings: &Settings, view: &TallyView) -> Result<Plan, Error> {
-        self.plan_under(settings, view).map_err(|error| match error {
-            Error::WeightScale(_) | Error::WeightRatio => Error::CostScale,
-            other => other,
-        })
+    pub fn plan_of_costs(&self, question: &Question, view: &TallyView) -> Result<Plan, Error> {
+        let costs = self.map_ranges(&view.ranges, |_, range| range.class_weights())?;
+        Plan::of_costs(question, view.row_counts, &costs)
     }
 
     pub(crate) fn search(

@@ -156,7 +156,7 @@ const OF_SPARK: &[Limit] = &[
     Limit {
         subject: "Spark",
         applies: |_, _| true,
-        lacks: &[Feature::GpuOrBins, Feature::SecondSample, Feature::RowCosts],
+        lacks: &[Feature::GpuOrBins, Feature::SecondSample],
         remedy: Remedy::Do("evaluate on one machine"),
     },
     Limit {

@@ -21,7 +21,7 @@ struct Place(Section, u64);
 impl Place {
     #[inline]
     fn new(section: Section, score: f64) -> Self {
-        Self(section, !key::wide(score))
+        Self(section.of_weights(), !key::wide(score))
     }
 }
 

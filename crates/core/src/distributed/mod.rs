@@ -61,16 +61,30 @@ pub struct Section {
     /// The index of the score.
     pub column: usize,
     pub slice: SliceId,
+    /// Its rows weigh their costs. It has no place in the line, and is cut wherever the section of their weights is.
+    pub is_of_costs: bool,
 }
 
 impl Section {
+    pub fn new(column: usize, slice: SliceId) -> Self {
+        Self { column, slice, is_of_costs: false }
+    }
+
+    pub fn of_costs(self) -> Self {
+        Self { is_of_costs: true, ..self }
+    }
+
+    pub fn of_weights(self) -> Self {
+        Self { is_of_costs: false, ..self }
+    }
+
     pub fn is_whole(self) -> bool {
         self.slice == SliceId::WHOLE
     }
 
     /// It is odd, so a checksum that is multiplied by it loses nothing.
     pub fn salt(self) -> u64 {
-        xxh3_64_with_seed(&self.slice.0, self.column as u64) | 1
+        xxh3_64_with_seed(&self.slice.0, 2 * self.column as u64 + u64::from(self.is_of_costs)) | 1
     }
 }
 

@@ -1,6 +1,6 @@
 //! A point of a curve as it travels, without what the plan of its section says.
 
-use bineval_model::{ClassWeights, ConfusionMatrix, Point};
+use bineval_model::{ClassWeights, ConfusionMatrix, Costs, Point};
 use serde::{Deserialize, Serialize};
 
 use crate::fold::Plan;
@@ -11,16 +11,19 @@ pub struct SentPoint {
     threshold: f64,
     flagged: ClassWeights,
     passed: ClassWeights,
+    /// No plan says these where each row has its own.
+    costs: Option<Costs>,
 }
 
 impl SentPoint {
     pub fn of(point: &Point) -> Self {
-        let ConfusionMatrix { threshold, flagged, passed, .. } = ConfusionMatrix::of(point);
-        Self { threshold, flagged, passed }
+        let ConfusionMatrix { threshold, flagged, passed, costs, .. } = ConfusionMatrix::of(point);
+        Self { threshold, flagged, passed, costs }
     }
 
     pub fn point(self, plan: &Plan) -> Point {
-        let Self { threshold, flagged, passed } = self;
-        ConfusionMatrix { threshold, total: plan.total, ..plan.matrix(threshold, flagged, passed) }.point()
+        let Self { threshold, flagged, passed, costs } = self;
+        ConfusionMatrix { threshold, total: plan.total, costs, ..plan.matrix(threshold, flagged, passed) }
+            .point()
     }
 }

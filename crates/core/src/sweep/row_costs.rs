@@ -5,14 +5,34 @@
 
 use std::cmp::Ordering;
 
-use bineval_model::{ConfusionMatrix, Costs, Point, Settings};
+use bineval_model::request::Question;
+use bineval_model::{ClassWeights, ConfusionMatrix, Costs, Point, Settings};
 
-use crate::Error;
 use crate::fold::Plan;
 use crate::tally::{ScoreRange, Scratch};
+use crate::{Error, RowCounts};
+
+impl Plan {
+    /// That of a tally whose weights are costs, which `ranges` has for each of its ranges.
+    pub fn of_costs(
+        question: &Question,
+        row_counts: RowCounts,
+        ranges: &[ClassWeights],
+    ) -> Result<Self, Error> {
+        // Thinned negatives stand for more cost as they do for more weight. Nothing else is true of costs too.
+        let settings =
+            Settings::of(&Question { negative_rate: question.negative_rate, ..Question::default() });
+        Self::new(&settings, RowCounts { weighted: true, ..row_counts }, ranges).map_err(
+            |error| match error {
+                Error::WeightScale(_) | Error::WeightRatio => Error::CostScale,
+                other => other,
+            },
+        )
+    }
+}
 
 pub struct CostCurve<'a> {
-    /// That of the tally of costs. It must not negate thresholds.
+    /// From [`Plan::of_costs`], which negates no thresholds.
     pub plan: &'a Plan,
     pub ranges: &'a [ScoreRange<'a>],
     /// Which kinds of mistake the tally holds, and the constant of any other.

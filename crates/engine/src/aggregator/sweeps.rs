@@ -7,9 +7,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use bineval_core::memory::{MemoryPool, Spillable};
 use bineval_core::sweep::CostCurve;
 use bineval_cpu::Evaluator;
-use bineval_model::request::Question;
 use bineval_model::{
-    Choice, Curve, CurveKind, Error, RawPoint, Results, Settings, Slice, StoredPoints, Target, TracedCurve,
+    Choice, Curve, CurveKind, Error, RawPoint, Results, Slice, StoredPoints, Target, TracedCurve,
     hide_small_slices,
 };
 
@@ -60,9 +59,6 @@ impl Aggregator {
     pub(crate) fn choices(&mut self, target: &Target) -> Result<Results<Choice>, Error> {
         let setup = self.setup.clone();
         let evaluator = setup.evaluator();
-        // Thinned negatives stand for more cost as they do for more weight. Nothing else is true of costs too.
-        let negative_rate = setup.job.request.question.negative_rate;
-        let of_costs = Settings::of(&Question { negative_rate, ..Question::default() });
         let choose = |subject: Subject, counts: CountsView| {
             let settings = setup.job.settings_of(subject.column);
             let found = counts.as_tally(|view| {
@@ -70,7 +66,7 @@ impl Aggregator {
                 let Some((tally, costs)) = subject.costs.zip(settings.row_costs) else {
                     return evaluator.find(&plan, view, target);
                 };
-                let plan_of_costs = evaluator.plan_of_costs(&of_costs, tally)?;
+                let plan_of_costs = evaluator.plan_of_costs(&setup.job.request.question, tally)?;
                 let curve = CostCurve { plan: &plan_of_costs, ranges: &tally.ranges, costs };
                 evaluator.find_with_costs(&plan, view, &curve, target)
             })?;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use bineval_core::distributed::{Cohort, Partial, Row, Section, SliceId, Totals, decode};
+use bineval_core::distributed::{Cohort, Partial, Row, Section, SliceId, Total, Totals, decode};
 use bineval_core::fold::Plan;
 use bineval_core::{Error, RowCounts};
 use bineval_model::ClassWeights;
@@ -16,6 +16,7 @@ use crate::job::Job;
 pub(super) struct Layout {
     /// Ascending. The place of a slice here is its number in every process.
     pub(super) slices: Vec<SliceId>,
+    /// Those of costs are only in `totals`.
     pub(super) sections: BTreeMap<Section, Stretches>,
     /// For each reducer.
     pub(super) totals: Vec<Totals>,
@@ -53,13 +54,22 @@ impl Layout {
         Plan::new(&settings, *row_counts, &class_weights)
     }
 
+    /// That of the section's costs, with the same ranges. A stretch may cost nothing.
+    pub(super) fn plan_of_costs(&self, job: &Job, section: Section) -> Result<Plan, Error> {
+        let Stretches { row_counts, reducers, .. } = &self.sections[&section];
+        let total_of =
+            |&reducer: &usize| self.totals[reducer].0.get(&section.of_costs()).map(Total::class_weights);
+        let costs: Vec<ClassWeights> = reducers.iter().map(total_of).map(Option::unwrap_or_default).collect();
+        Plan::of_costs(&job.request.question, *row_counts, &costs)
+    }
+
     pub(super) fn cohorts(&self, studies: Studies) -> usize {
         self.slices.len() * studies.count
     }
 
     /// That of one of a cohort's models.
     pub(super) fn section(&self, studies: Studies, cohort: usize, model: usize) -> Section {
-        Section { column: studies.column(cohort, model), slice: self.slices[studies.slice_of(cohort)] }
+        Section::new(studies.column(cohort, model), self.slices[studies.slice_of(cohort)])
     }
 
     /// Its sections have been folded.

@@ -70,7 +70,7 @@ impl Run<'_> {
     /// In the order of a report.
     pub(super) fn sections(&self) -> Vec<(Section, Slice)> {
         let of_column = |column| {
-            let section = move |number: usize| Section { column, slice: self.layout.slices[number] };
+            let section = move |number: usize| Section::new(column, self.layout.slices[number]);
             self.slices.iter().map(move |(number, slice)| (section(*number), slice.clone()))
         };
         (0..self.setup.job.head.scores.len()).flat_map(of_column).collect()
@@ -119,7 +119,11 @@ impl Run<'_> {
                 // None of its rows has any weight, so no reducer knows of it.
                 let view = &TallyView { row_counts: stretches.row_counts, ranges: Vec::new() };
                 let (plan, target) = (self.plan(section)?, self.target.as_ref());
-                let stretch = Stretch { section, plan, view, total: Total::default(), evaluator, target };
+                let job = &self.setup.job;
+                let plan_of_costs = job.has_row_costs().then(|| self.layout.plan_of_costs(job, section));
+                let costs = plan_of_costs.transpose()?.map(|plan| (plan, view));
+                let stretch =
+                    Stretch { section, plan, view, costs, total: Total::default(), evaluator, target };
                 of_stretches
                     .push(Answered { answer: pass.answer(&stretch, &mut |_| Ok(()))?, bulk: Vec::new() });
             }

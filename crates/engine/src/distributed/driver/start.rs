@@ -84,7 +84,9 @@ pub(super) fn lay_out<'a>(
     let mut checksum = 0u64;
     for (reducer, totals) in run.replies::<Totals>(totalled)? {
         for (section, total) in &totals.0 {
-            run.layout.sections.get_mut(section).ok_or(Stop::RowsChanged)?.reducers.push(reducer);
+            if !section.is_of_costs {
+                run.layout.sections.get_mut(section).ok_or(Stop::RowsChanged)?.reducers.push(reducer);
+            }
             checksum = checksum.wrapping_add(total.checksum);
         }
         run.layout.totals[reducer] = totals;
@@ -113,7 +115,7 @@ fn empty_layout(summary: &Summary, job: &Job) -> Result<(Layout, Vec<(usize, Sli
             let row_counts =
                 rows.map_or(whole, |&[negatives, positives]| RowCounts { negatives, positives, ..whole });
             let stretches = Stretches { row_counts, reducers: Vec::new(), lower_slopes: Vec::new() };
-            sections.insert(Section { column, slice }, stretches);
+            sections.insert(Section::new(column, slice), stretches);
         }
     }
     let mut ascending = ids.clone();

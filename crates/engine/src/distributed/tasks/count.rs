@@ -58,8 +58,11 @@ fn pack(mut aggregator: Aggregator, mapper: u64, outbox: &mut Outbox) -> Result<
     let packer = Mutex::new(Packer::new(mapper, setup.runtime.memory.clone()));
     let sections = aggregator.answers(&setup.evaluator(), |subject: Subject, counts: CountsView| {
         counts.as_tally(|view| {
-            lock(&packer)
-                .add(Section { column: subject.column, slice: SliceId::of(subject.slice)? }, view)?;
+            let section = Section::new(subject.column, SliceId::of(subject.slice)?);
+            lock(&packer).add(section, view)?;
+            if let Some(costs) = subject.costs {
+                lock(&packer).add(section.of_costs(), costs)?;
+            }
             Ok((name_of(subject.slice, &setup.job), view.row_counts))
         })
     })?;

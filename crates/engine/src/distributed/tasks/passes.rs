@@ -4,6 +4,7 @@ use bineval_core::Error;
 use bineval_core::distributed::{Partial, Section, SentPoint, encode};
 use bineval_core::fold::AllMetrics;
 use bineval_core::state::ScoreBlock;
+use bineval_core::sweep::CostCurve;
 use bineval_core::tally::Scratch;
 use bineval_cpu::PLOTTED_POINTS;
 use bineval_model::{Found, Point};
@@ -75,11 +76,18 @@ impl Pass for Search {
 
     fn answer(
         &self,
-        Stretch { plan, view, evaluator, target, .. }: &Stretch,
+        Stretch { plan, view, costs, evaluator, target, .. }: &Stretch,
         _: Sender,
     ) -> Result<Vec<Leaders>, Error> {
         let find = |target| {
-            Ok(match evaluator.find(plan, view, target)? {
+            let found = match (costs, plan.settings.row_costs) {
+                (Some((plan_of_costs, tally)), Some(costs)) => {
+                    let curve = CostCurve { plan: plan_of_costs, ranges: &tally.ranges, costs };
+                    evaluator.find_with_costs(plan, view, &curve, target)?
+                }
+                _ => evaluator.find(plan, view, target)?,
+            };
+            Ok(match found {
                 Found::Best(point) => Leaders { best: Some(SentPoint::of(&point)), nearest: None },
                 Found::Infeasible { nearest, .. } => {
                     Leaders { best: None, nearest: nearest.as_ref().map(SentPoint::of) }

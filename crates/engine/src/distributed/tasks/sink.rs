@@ -49,8 +49,7 @@ impl<'a> MapperSink<'a> {
         let ids = slices.iter().map(SliceId::of).collect::<Result<Vec<_>, _>>()?;
         outbox.send(Kind::SliceIds, self.task.key, write(&ids)?)?;
         let salted = |(cohort, hash): (usize, u64)| {
-            let section =
-                Section { column: studies.last_column(cohort), slice: ids[studies.slice_of(cohort)] };
+            let section = Section::new(studies.last_column(cohort), ids[studies.slice_of(cohort)]);
             hash.wrapping_mul(section.salt())
         };
         Ok((self.counted, hashes.into_iter().enumerate().map(salted).fold(0, u64::wrapping_add)))
@@ -96,8 +95,8 @@ impl Sink for MapperSink<'_> {
     }
 
     fn take_rows(&self, rows: KeyedRows, share: Option<f64>) -> Result<(), Error> {
-        let KeyedRows { batches, slicings, .. } = rows;
-        self.counted.take_rows(KeyedRows { batches, slicings, ..KeyedRows::default() }, share)?;
+        let KeyedRows { batches, slicings, costs, .. } = rows;
+        self.counted.take_rows(KeyedRows { batches, slicings, costs, ..KeyedRows::default() }, share)?;
         if self.task.setup.job.sends_rows() { self.send(rows) } else { Ok(()) }
     }
 

@@ -7,7 +7,7 @@ use bineval_core::distributed::{Cuts, Outbox, Piece, Receipt, Section, Total, To
 use bineval_core::fold::Plan;
 use bineval_core::memory::Spillable;
 use bineval_core::tally::{ScoreRange, Tally, TallyView};
-use bineval_cpu::{Evaluator, Slices};
+use bineval_cpu::{Evaluator, RowCosts, Slices};
 use bineval_model::{Error, Target};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -28,6 +28,8 @@ pub(crate) struct Stretch<'a> {
     /// Its ranges are those of `view`, and its totals those of the whole section.
     pub(crate) plan: Plan,
     pub(crate) view: &'a TallyView<'a>,
+    /// Where rows have their own costs: the same two for those.
+    pub(crate) costs: Option<(Plan, &'a TallyView<'a>)>,
     pub(crate) total: Total,
     pub(crate) evaluator: &'a Evaluator<'a>,
     pub(crate) target: Option<&'a Target>,
@@ -124,21 +126,25 @@ pub(super) fn map_stretches<T: Send>(
 ) -> Result<Option<BTreeMap<Section, T>>, Error> {
     let Task { setup, layout, target, key: reducer } = task;
     let Some(expected) = layout.totals.get(*reducer) else { return Ok(None) };
-    let mut store = ReducerRows::new(task, expected.0.iter().filter(|&(&section, _)| covers(section)));
+    let wanted = expected.0.iter().filter(|&(&section, _)| !section.is_of_costs && covers(section));
+    let mut store = ReducerRows::new(task, wanted);
     for_each_piece(parcels, |piece| store.add(piece))?;
     if !store.totals.agree_with(expected) {
         return Ok(None);
     }
     let evaluator = &setup.evaluator();
-    let work = |section, view: &TallyView| {
-        let class_weights =
-            view.ranges.iter().map(ScoreRange::class_weights).collect::<CoreResult<Vec<_>>>()?;
+    let work = |section: Section, view: &TallyView, costs: Option<&TallyView>| -> CoreResult<T> {
         let place = layout.sections[&section].place_of(*reducer);
-        let plan = layout.plan(&setup.job, section)?.narrowed(place, &class_weights);
+        let plan = narrowed(layout.plan(&setup.job, section)?, place, view)?;
+        let costs = match costs {
+            Some(tally) => Some((narrowed(layout.plan_of_costs(&setup.job, section)?, place, tally)?, tally)),
+            None => None,
+        };
         work(&Stretch {
             section,
             plan,
             view,
+            costs,
             total: expected.0[&section],
             evaluator,
             target: target.as_ref(),
@@ -148,11 +154,21 @@ pub(super) fn map_stretches<T: Send>(
     for (section, mut tally) in store.large {
         // Blocks of scores do not tell a tally how many rows it has.
         let view = TallyView { row_counts: layout.sections[&section].row_counts, ..tally.view() };
-        results.insert(section, work(section, &view)?);
+        results.insert(section, work(section, &view, None)?);
     }
-    let small = store.small_rows.map(layout.kind(), |number, view| work(store.small[number], view))?;
+    let small = match &mut store.with_costs {
+        Some(rows) => rows
+            .map_slices(layout.kind(), |number, view, costs| work(store.small[number], view, Some(costs)))?,
+        None => store.small_rows.map(layout.kind(), |number, view| work(store.small[number], view, None))?,
+    };
     results.extend(small.into_iter().map(|(number, result)| (store.small[number], result)));
     Ok(Some(results))
+}
+
+/// The plan of the stretch at `place`, whose tally is `view`.
+fn narrowed(plan: Plan, place: usize, view: &TallyView) -> CoreResult<Plan> {
+    let class_weights = view.ranges.iter().map(ScoreRange::class_weights).collect::<CoreResult<Vec<_>>>()?;
+    Ok(plan.narrowed(place, &class_weights))
 }
 
 fn for_each_piece(
@@ -169,6 +185,8 @@ struct ReducerRows {
     /// Ascending. A section's place here is its number in `small_rows`.
     small: Vec<Section>,
     small_rows: Slices,
+    /// Where rows have their own costs, it takes the place of `small_rows`, and every section counts as small.
+    with_costs: Option<RowCosts>,
 }
 
 impl ReducerRows {
@@ -176,22 +194,35 @@ impl ReducerRows {
         let (wanted, workspace) = (Vec::from_iter(wanted), task.setup.workspace());
         let mut large = Vec::from_iter(wanted.iter().filter(|(_, total)| total.scores >= PAGED_SCORES));
         large.sort_by_key(|(_, total)| Reverse(total.scores));
-        large.truncate(MOST_TALLIES);
+        let with_costs = task.setup.job.has_row_costs().then(|| RowCosts::new(&workspace));
+        large.truncate(if with_costs.is_some() { 0 } else { MOST_TALLIES });
         let tally = || Tally::new(task.setup.job.head.weighted, &workspace.pool);
         let large = BTreeMap::from_iter(large.into_iter().map(|&(&section, _)| (section, tally())));
         let small =
             wanted.iter().map(|&(&section, _)| section).filter(|section| !large.contains_key(section));
-        Self { totals: Totals::default(), small: small.collect(), large, small_rows: Slices::new(&workspace) }
+        Self {
+            totals: Totals::default(),
+            small: small.collect(),
+            large,
+            small_rows: Slices::new(&workspace),
+            with_costs,
+        }
     }
 
     /// A piece of a section that is not wanted goes only into the totals.
     fn add(&mut self, piece: &Piece) -> CoreResult<()> {
         let block = self.totals.add(piece)?;
-        let number =
-            self.small.binary_search(&piece.section).ok().and_then(|place| u32::try_from(place).ok());
-        match (self.large.get(&piece.section), number) {
-            (Some(tally), _) => block.append_to(tally),
-            (_, Some(number)) => self.small_rows.add_counted(&block.records(number)?),
+        let number = self
+            .small
+            .binary_search(&piece.section.of_weights())
+            .ok()
+            .and_then(|place| u32::try_from(place).ok());
+        match (self.large.get(&piece.section), number, &self.with_costs) {
+            (Some(tally), ..) => block.append_to(tally),
+            (_, Some(number), Some(rows)) => {
+                rows.add_counted(&block.records(number)?, piece.section.is_of_costs)
+            }
+            (_, Some(number), None) => self.small_rows.add_counted(&block.records(number)?),
             _ => Ok(()),
         }
     }
