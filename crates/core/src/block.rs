@@ -181,6 +181,20 @@ impl Block {
         self.len = std::mem::take(len);
     }
 
+    /// It leaves the squares as they are.
+    #[inline(always)]
+    pub(crate) fn scale_negatives(&mut self, factor: f64) {
+        for lane in [&mut self.negative, &mut self.negative_through] {
+            lane.iter_mut().for_each(|weight| *weight *= factor);
+        }
+    }
+
+    /// The same weights at other scores, which are in the same order.
+    #[inline(always)]
+    pub(crate) fn with_scores(&self, scores: Lane) -> Self {
+        Self { scores, ..*self }
+    }
+
     /// The weight of one class at each score.
     #[inline(always)]
     pub(crate) fn weights(&self, positive: bool) -> &Lane {

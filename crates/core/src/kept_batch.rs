@@ -51,6 +51,10 @@ impl KeptBatch {
         self.rows
     }
 
+    pub fn has_weights(&self) -> bool {
+        self.weights.is_some()
+    }
+
     pub fn is_wide(&self, column: usize) -> bool {
         self.is_wide[column]
     }

@@ -30,6 +30,7 @@ pub mod state;
 mod sum;
 pub mod sweep;
 pub mod tally;
+mod trials;
 pub mod tuning;
 pub mod units;
 
@@ -46,6 +47,7 @@ pub use quiet::quietly;
 pub use row_counts::RowCounts;
 pub use slice_index::{SliceFinder, SliceIndex, SliceKey, WHOLE};
 pub use sum::Sum;
+pub use trials::Trials;
 
 /// A poisoned lock means that a panic is already on its way to the caller.
 pub fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {

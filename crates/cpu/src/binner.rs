@@ -3,7 +3,7 @@
 use std::sync::{Mutex, PoisonError};
 
 use bineval_core::binned::{Bins, Grid, Histogram};
-use bineval_core::{Batch, RowCounts, Scores, Sum, key};
+use bineval_core::{Batch, RowCounts, Scores, Sum, Trials, key};
 use bineval_model::Settings;
 
 use crate::scratch_pool::ScratchPool;
@@ -68,6 +68,10 @@ impl BinnedCounter {
             }
             are_numbers
         })
+    }
+
+    pub fn count_trials(&self, trials: Trials) -> Result<(), bineval_core::Error> {
+        self.histogram.lock().unwrap_or_else(PoisonError::into_inner).add_trials(trials)
     }
 
     pub fn merge(&self, other: &Histogram) -> Result<(), bineval_core::Error> {

@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use bineval_core::distributed::Row;
 use bineval_core::shuffle::{Extra, Form, Record, Tag};
-use bineval_core::units::Ranks;
+use bineval_core::units::{ClusterEnd, Ranks};
 use bineval_core::{Error, User, Weighted};
 use bytemuck::{Pod, Zeroable};
 
@@ -48,10 +48,10 @@ impl ClusteredRows {
     /// clusters, or else some rows of a large one, which come with a number that all its parts have.
     pub fn for_each_chunk(
         mut self,
-        take: impl Fn(&[Row], &[bool], Option<usize>) -> Result<(), Error> + Sync,
+        take: impl Fn(&[Row], &[ClusterEnd], Option<usize>) -> Result<(), Error> + Sync,
     ) -> Result<(), Error> {
         let large_clusters = AtomicUsize::new(0);
-        let pass_on = |records: &[RankedRecord], ends: &[bool], large_cluster| {
+        let pass_on = |records: &[RankedRecord], ends: &[ClusterEnd], large_cluster| {
             take(&Vec::from_iter(records.iter().map(row_of)), ends, large_cluster)
         };
         let visit_small = |(): &mut (), records: &mut [RankedRecord], _: &mut Vec<_>| {
@@ -60,9 +60,10 @@ impl ClusteredRows {
             let mut ends = Vec::new();
             for (index, record) in records.iter().enumerate() {
                 let next = records.get(index + 1).filter(|next| next.tag.number() == record.tag.number());
-                let is_last = is_nobodys(record) || next.is_none_or(|next| next.group() != record.group());
-                ends.push(is_last);
-                if next.is_none() || (is_last && ends.len() >= CACHED_CHUNK_ROWS) {
+                let is_last = next.is_none_or(|next| next.group() != record.group());
+                let end = ClusterEnd::of_row(is_last, is_nobodys(record));
+                ends.push(end);
+                if next.is_none() || (end.is_reached() && ends.len() >= CACHED_CHUNK_ROWS) {
                     pass_on(&records[index + 1 - ends.len()..=index], &ends, None)?;
                     ends.clear();
                 }
@@ -74,7 +75,7 @@ impl ClusteredRows {
             let is_nobody = is_nobodys(&part.first()?);
             let large_cluster = (!is_nobody).then(|| large_clusters.fetch_add(1, Relaxed));
             for_each_piece(part, &self.workspace, |records| {
-                pass_on(records, &vec![is_nobody; records.len()], large_cluster)
+                pass_on(records, &vec![ClusterEnd::of_row(false, is_nobody); records.len()], large_cluster)
             })
         })
         .map(drop)

@@ -4,7 +4,7 @@ use std::fmt;
 
 use bineval_model::parameter::{
     AGAINST, AT, BACKEND_CPU, BY, CI, CLUSTER, GAUC, METHOD_BINNED, METHOD_EXACT, Parameter, REQUIRE,
-    SAVE_STATE, SORT, TOP, WEIGHT,
+    SAVE_STATE, SORT, TOP, TRIALS, WEIGHT,
 };
 use bineval_model::{Backend, Error, Method, Request};
 
@@ -43,6 +43,7 @@ enum Feature {
     Clusters,
     Intervals,
     Weights,
+    Trials,
     Gates,
     OperatingPoints,
     Sorting,
@@ -91,7 +92,7 @@ const LIMITS: &[Limit] = {
         Limit {
             subject: "the GPU backend",
             applies: |request, _| request.resources.backend == Backend::Gpu,
-            lacks: &[Comparison, Gauc],
+            lacks: &[Comparison, Gauc, Trials],
             remedy: Remedy::Pass(BACKEND_CPU),
         },
         Limit {
@@ -162,6 +163,7 @@ fn check_against(limits: &[Limit], request: &Request, purpose: Purpose, weighted
         Feature::Clusters => columns.cluster.is_some(),
         Feature::Intervals => question.confidence.is_some(),
         Feature::Weights => weighted,
+        Feature::Trials => columns.has_trials(),
         Feature::Gates => question.all_gates().next().is_some(),
         Feature::OperatingPoints => !question.at.is_empty(),
         Feature::Sorting => question.sort.is_some() || question.top.is_some(),
@@ -188,6 +190,7 @@ impl fmt::Display for Feature {
             Self::Clusters => CLUSTER.fmt(formatter),
             Self::Intervals => CI.fmt(formatter),
             Self::Weights => WEIGHT.fmt(formatter),
+            Self::Trials => TRIALS.fmt(formatter),
             Self::Gates => REQUIRE.fmt(formatter),
             Self::OperatingPoints => AT.fmt(formatter),
             Self::Sorting => write!(formatter, "{SORT} or {TOP}"),

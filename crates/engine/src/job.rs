@@ -40,6 +40,7 @@ impl Job {
         request.question.expand_deciles();
         let mut settings = Settings::checked(&request.question)?;
         settings.allows_rounding = request.resources.chosen_method() == Method::Exact;
+        settings.has_trials = request.columns.has_trials() && !weighted;
         if request.cluster().is_some() {
             // Folds give intervals only with rows as the units, and only those depend on the kind of weights.
             settings.confidence = None;
@@ -115,6 +116,16 @@ impl Job {
     pub(crate) fn models(&self) -> usize {
         let scores = self.head.scores.len();
         if self.purpose == Purpose::Comparison { 2 * (scores - 1) } else { scores }
+    }
+
+    /// Whether the cells of its results are weights. What is counted or saved may still be unweighted.
+    pub(crate) fn reports_weights(&self) -> bool {
+        self.head.weighted || self.settings.negative_rate.is_some()
+    }
+
+    /// Whether rows that are kept whole have weights, which may be their trials.
+    pub(crate) fn keeps_weights(&self) -> bool {
+        self.head.weighted || self.settings.has_trials
     }
 
     pub(crate) fn has_slices(&self) -> bool {

@@ -1,6 +1,9 @@
 //! The question of a request with its defaults filled in, as the folds read it.
 
-use crate::parameter::{BETA, CI, COST_FN, COST_FP, ECE_BINS, EPS, MAX_FPR, Parameter, THRESHOLD};
+use crate::parameter::{
+    BETA, CI, COST_FN, COST_FP, ECE_BINS, EPS, MAX_FPR, NEGATIVE_RATE, Parameter, THRESHOLD,
+    TRAIN_NEGATIVE_RATE,
+};
 use crate::request::Question;
 use crate::{EceBinning, Error, ErrorKind, GaucWeight, WeightKind};
 
@@ -34,6 +37,12 @@ pub struct Settings {
     pub confidence: Option<f64>,
     /// A weight is a number of rows, not the inverse of a row's chance of being sampled.
     pub frequency_weights: bool,
+    /// The rows are unweighted and come summed. Where they are kept whole, each has its count in place of a weight.
+    pub has_trials: bool,
+    /// The share of the negatives that the rows have kept.
+    pub negative_rate: Option<f64>,
+    /// The share of the negatives that the model was trained on.
+    pub train_negative_rate: Option<f64>,
 }
 
 impl Default for Settings {
@@ -61,6 +70,9 @@ impl Settings {
             gauc_weight: question.gauc_weight.unwrap_or_default(),
             confidence: question.confidence,
             frequency_weights: question.weight_kind == Some(WeightKind::Frequency),
+            has_trials: false,
+            negative_rate: question.negative_rate,
+            train_negative_rate: question.train_negative_rate,
         }
     }
 
@@ -82,6 +94,15 @@ impl Settings {
         if let Some(limit) = self.max_fpr {
             require(MAX_FPR, limit, limit > 0.0 && limit <= 1.0, "above 0 and at most 1")?;
         }
+        for (parameter, rate) in
+            [(NEGATIVE_RATE, self.negative_rate), (TRAIN_NEGATIVE_RATE, self.train_negative_rate)]
+        {
+            if let Some(rate) = rate {
+                require(parameter, rate, rate > 0.0 && rate <= 1.0, "above 0 and at most 1")?;
+                // Its inverse is squared for intervals, and must stay finite.
+                require(parameter, rate, rate >= 1e-100, "at least 1e-100")?;
+            }
+        }
         if let Some(level) = self.confidence {
             require(CI, level, level > 0.0 && level < 1.0, "above 0 and below 1, such as 0.95")?;
         }
@@ -92,6 +113,11 @@ impl Settings {
         require(ECE_BINS, self.ece_bins as f64, is_in_range, &format!("from 1 to {MOST_ECE_BINS}"))?;
         self.operating_targets().try_for_each(|target| target.map(drop))?;
         require(EPS, self.eps, (1e-300..0.5).contains(&self.eps), "at least 1e-300 and below 0.5")
+    }
+
+    /// What the weight of each negative is multiplied by, to make up for those that were not kept.
+    pub fn negative_factor(&self) -> Option<f64> {
+        self.negative_rate.map(f64::recip)
     }
 
     /// For a score whose lower values are the positive ones.

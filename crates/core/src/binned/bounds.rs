@@ -85,7 +85,8 @@ fn loss(plan: &Plan, span: &RangeInclusive<f64>, bin: ClassWeights) -> [f64; 2] 
         ),
         false => 0.0,
     };
-    let (lowest, highest) = (*span.start(), *span.end());
+    let [lowest, highest] = [*span.start(), *span.end()]
+        .map(|score| plan.correction.map_or(score, |correction| correction.apply(score)));
     [(highest, lowest), (lowest, highest)].map(|(of_positives, of_negatives)| {
         part(bin.positive, of_positives, true) + part(bin.negative, of_negatives, false)
     })

@@ -23,9 +23,10 @@ impl Histogram {
         let descending = || self.occupied().rev().map(|(index, bin)| (index, bin.class_weights.value()));
         let total = running_totals(descending().map(|(_, weights)| weights)).last().unwrap_or_default();
         let plan = Plan::new(settings, self.row_counts, &[total])?;
+        let scaled = || descending().map(|(index, weights)| (index, plan.weighting.scaled(weights)));
 
         let mut walk = Walk::<AllMetrics>::new(&plan, 0);
-        let stand_ins = descending().map(|(index, weights)| Distinct {
+        let stand_ins = scaled().map(|(index, weights)| Distinct {
             score: middle(&span(index)),
             classes: [weights.negative, weights.positive].map(|weight| Group { weight, ..Group::default() }),
         });
@@ -37,7 +38,7 @@ impl Histogram {
             let bin = self.grid.bins.of_wide(settings.flipped(point.threshold));
             point.threshold = settings.flipped(*span(bin).start());
         }
-        let bounds = bounds(&plan, descending().map(|(index, weights)| (span(index), weights)));
+        let bounds = bounds(&plan, scaled().map(|(index, weights)| (span(index), weights)));
         let where_defined = |(metric, ends)| (metric, measurements.metric(metric).map(|_| ends));
         measurements.bounds = BOUNDED.into_iter().zip(bounds).map(where_defined).collect();
         write_notes(&mut measurements, settings, self.sure_and_wrong(&plan));
@@ -75,7 +76,7 @@ impl Histogram {
     }
 
     fn points(&self, plan: &Plan) -> Result<Vec<Point>, Error> {
-        let class_weights = || self.segments.iter().map(|segment| segment.value());
+        let class_weights = || self.segments.iter().map(|segment| plan.weighting.scaled(segment.value()));
         let from_top = running_sums(class_weights());
         let from_bottom = running_sums(class_weights().rev());
         let point = |&threshold: &f64| {

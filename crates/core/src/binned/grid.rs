@@ -6,7 +6,7 @@
 use bineval_model::Settings;
 
 use super::Bins;
-use crate::key;
+use crate::{Trials, key};
 
 #[derive(Clone)]
 pub struct Grid {
@@ -67,6 +67,17 @@ impl Grid {
     /// Every row falls in a cell below this.
     pub fn cells(&self) -> u32 {
         2 * (self.weightless_place() + 1)
+    }
+
+    /// The count of each summed row, with the index of that row.
+    pub fn counts_of(&self, trials: Trials) -> Vec<(usize, CellCount)> {
+        let count = |(row, positive, rows): (usize, bool, u64)| {
+            let score = trials.score(row);
+            let reached = self.cuts.len() - self.cuts.partition_point(|&cut| cut > score);
+            let cell = 2 * (self.bins.of_wide(score) + narrow(reached)) + u32::from(positive);
+            (row, CellCount { cell, rows, weight: rows as f64 })
+        };
+        trials.rows().map(count).collect()
     }
 
     pub(super) fn cell_of_bin_alone(&self, bin_cell: u32) -> u32 {

@@ -13,7 +13,7 @@ pub use self::bins::Bins;
 use self::grid::Place;
 pub use self::grid::{CellCount, Grid};
 use crate::sum::ClassWeightSum;
-use crate::{Error, RowCounts};
+use crate::{Error, RowCounts, Trials};
 
 const SHELF_BINS: usize = 256;
 
@@ -64,6 +64,18 @@ impl Histogram {
             self.add_to_segment((2 * segment + class) as usize, weight);
         }
         *if class == 1 { &mut self.row_counts.positives } else { &mut self.row_counts.negatives } += rows;
+    }
+
+    /// Adds the rows that `trials` stand for. After an error nothing has changed.
+    pub fn add_trials(&mut self, trials: Trials) -> Result<(), Error> {
+        let row_counts = trials.row_counts();
+        self.row_counts.check_merge(row_counts)?;
+        // Only their width is left to record, since each cell brings its rows.
+        self.add_row_counts(RowCounts { positives: 0, negatives: 0, ..row_counts });
+        for (_, count) in self.grid.counts_of(trials) {
+            self.add(count);
+        }
+        Ok(())
     }
 
     /// All that it holds, as [`Self::add`] takes it.

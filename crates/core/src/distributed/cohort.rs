@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Row;
 use crate::RowCounts;
-use crate::units::{ClusterErrors, ClusterSums, Model, OpenCluster, RankedRows, RowGaps};
+use crate::units::{ClusterEnd, ClusterErrors, ClusterSums, Model, OpenCluster, RankedRows, RowGaps};
 
 /// Every process makes the same one, from the combined folds of its sections.
 pub struct Cohort {
@@ -34,8 +34,10 @@ impl Cohort {
 
     /// The rows have all their ranks. With clusters, `ends` says of each whether it is the last of its own, and
     /// those after the last that is are returned.
-    pub fn add(&self, sums: &mut InfluenceSums, rows: &[Row], ends: &[bool]) -> OpenCluster {
-        let kind = RowCounts { has_wide_scores: true, ..self.models[0].plan.row_counts };
+    pub fn add(&self, sums: &mut InfluenceSums, rows: &[Row], ends: &[ClusterEnd]) -> OpenCluster {
+        // The plan would not say, since trials travel as the weights of rows that it takes as unweighted.
+        let weighted = rows.iter().any(|row| row.weight.is_some());
+        let kind = RowCounts { has_wide_scores: true, ..RowCounts::empty(weighted) };
         let columns = Vec::from_iter((0..self.models.len()).map(|model| {
             let ranks = rows.iter().map(|row| row.ranks[model].unwrap_or_default());
             (Row::batch(rows, model, kind), Vec::from_iter(ranks))

@@ -38,13 +38,15 @@ fn bin_of(settings: &Settings, probability: f64, middle: f64) -> usize {
 }
 
 impl Calibration {
-    /// `expected` is the block's sum of weight times probability.
+    /// `expected` is the block's sum of weight times probability. `raw_scores` are its scores before any correction.
+    /// Bins are named by those, as thresholds are.
     #[inline(always)]
     pub(super) fn add(
         &mut self,
         plan: &Plan,
         above: ClassWeights,
         block: &Block,
+        raw_scores: &Lane,
         probabilities: &Lane,
         expected: f64,
     ) {
@@ -60,11 +62,11 @@ impl Calibration {
             }
         };
         if place(0) == place(block.len - 1) {
-            return self.put(place(0), block.total(), expected, block.lowest());
+            return self.put(place(0), block.total(), expected, raw_scores[block.len - 1]);
         }
         for (place, stretch) in block.stretches(place) {
             let expected = stretch.clone().map(|i| block.at(i).total() * probabilities[i]).sum();
-            let lowest = block.scores[stretch.end - 1];
+            let lowest = raw_scores[stretch.end - 1];
             self.put(place, block.sum_of(stretch), expected, lowest);
         }
     }

@@ -12,7 +12,7 @@ use super::objective::Objective;
 use super::{AllMetrics, Plan, SampleSizes, Spreads};
 use crate::Error;
 use crate::notes::write_notes;
-use crate::tally::{ScoreRange, rows_between};
+use crate::tally::{ScoreRange, rows_between, weight_between};
 
 type Value = Result<f64, &'static str>;
 
@@ -57,18 +57,28 @@ impl Plan {
         if self.settings.is_negated { NEGATED } else { &NOT_PROBABILITIES }
     }
 
-    /// The highest probability that is clipped up, and the lowest that is clipped down.
+    /// The highest score whose probability is clipped up, and the lowest that is clipped down.
     pub(crate) fn clipped_scores(&self) -> (f64, f64) {
         let eps = self.settings.eps;
         let nearest = 1.0 - eps;
-        (eps.next_down(), if 1.0 - nearest < eps { nearest } else { nearest.next_up() })
+        let too_high = if 1.0 - nearest < eps { nearest } else { nearest.next_up() };
+        match self.correction.filter(|_| !self.settings.logits) {
+            Some(correction) => {
+                (correction.lowest_reaching(eps).next_down(), correction.lowest_reaching(too_high))
+            }
+            None => (eps.next_down(), too_high),
+        }
     }
 
     /// The rows whose score is clipped, and at the wrong end for their label.
+    #[expect(clippy::cast_possible_truncation, reason = "trials are whole")]
     pub(crate) fn sure_and_wrong(&self, ranges: &[ScoreRange]) -> Result<u64, Error> {
         let (too_low, too_high) = self.clipped_scores();
-        Ok(rows_between(ranges, true, f64::NEG_INFINITY, too_low)?
-            + rows_between(ranges, false, too_high, f64::INFINITY)?)
+        let rows = |positive: bool, low: f64, high: f64| match self.weighting.holds_trials {
+            true => weight_between(ranges, positive, low, high).map(|trials| trials as u64),
+            false => rows_between(ranges, positive, low, high),
+        };
+        Ok(rows(true, f64::NEG_INFINITY, too_low)? + rows(false, too_high, f64::INFINITY)?)
     }
 }
 

@@ -7,6 +7,7 @@
 mod best;
 mod block_losses;
 mod calibration;
+mod correction;
 mod finish;
 pub(crate) mod influence;
 mod logarithm;
@@ -19,6 +20,7 @@ mod probability;
 mod ranking;
 mod spread;
 mod thresholds;
+mod weighting;
 
 use bineval_model::ClassWeights;
 pub use plan::Plan;
@@ -67,6 +69,11 @@ impl<'a, F: Fold> Walk<'a, F> {
             plan.block_sums(),
             #[inline(always)]
             |block| {
+                if plan.needs_squares() {
+                    plan.weighting.scale_squares(block);
+                }
+                plan.weighting.scale_block(block);
+                let block = &*block;
                 walk.add(block);
                 also(block);
             },

@@ -4,10 +4,12 @@ use std::iter::once;
 
 use bineval_model::{ClassWeights, Reference, Settings};
 
+use super::correction::Correction;
 use super::objective::Objective;
+use super::weighting::Weighting;
 use crate::block::BlockSums;
 use crate::lanes::Lane;
-use crate::sum::running_sums;
+use crate::sum::{running_sums, running_totals};
 use crate::{Block, Error, RowCounts, key};
 
 /// Within this span, a class's weight can be inverted and multiplied by a loss without overflow.
@@ -18,8 +20,15 @@ const ROUNDING_SLACK: f64 = 1e-4;
 
 pub struct Plan {
     pub settings: Settings,
+    /// As they are reported: a negative rate makes them weighted.
     pub(crate) row_counts: RowCounts,
+    /// Whatever is read from the tally goes through this, as the plan's own weights have.
+    pub(crate) weighting: Weighting,
+    /// Whatever reads a score as a probability goes through this.
+    pub(crate) correction: Option<Correction>,
     pub total: ClassWeights,
+    /// The same before the negative rate.
+    pub(super) counted_total: ClassWeights,
     /// What one unit of weight adds to its class's rate.
     pub(crate) rate: ClassWeights,
     /// The weight in each range.
@@ -36,13 +45,28 @@ pub struct Plan {
 }
 
 impl Plan {
-    /// `ranges` holds the weight in each range, from the highest scores down.
-    pub fn new(settings: &Settings, row_counts: RowCounts, ranges: &[ClassWeights]) -> Result<Self, Error> {
-        match row_counts.rows() {
-            0 => return Err(Error::NoRows),
-            rows if rows > RowCounts::MAX_ROWS => return Err(Error::TooManyRows),
-            _ => {}
+    /// `ranges` holds the weight in each range as it was counted, from the highest scores down.
+    pub fn new(settings: &Settings, counted: RowCounts, ranges: &[ClassWeights]) -> Result<Self, Error> {
+        if counted.rows() == 0 {
+            return Err(Error::NoRows);
         }
+        let weighting = Weighting::of(settings, counted);
+        let counted_total = running_totals(ranges.iter().copied()).last().unwrap_or_default();
+        let row_counts = weighting.reported(counted, counted_total);
+        if row_counts.rows() > RowCounts::MAX_ROWS {
+            return Err(Error::TooManyRows);
+        }
+        let scaled = ranges.iter().map(|&range| weighting.scaled(range)).collect();
+        Self::of_scaled(settings, row_counts, weighting, counted_total, scaled)
+    }
+
+    fn of_scaled(
+        settings: &Settings,
+        row_counts: RowCounts,
+        weighting: Weighting,
+        counted_total: ClassWeights,
+        ranges: Vec<ClassWeights>,
+    ) -> Result<Self, Error> {
         let above = running_sums(ranges.iter().copied());
         let total = above[ranges.len()];
         for weight in [total.positive, total.negative] {
@@ -63,9 +87,12 @@ impl Plan {
         let mut plan = Self {
             settings: settings.clone(),
             row_counts,
+            weighting,
+            correction: Correction::of(settings),
             total,
+            counted_total,
             rate: ClassWeights { positive: invert(total.positive), negative: invert(total.negative) },
-            within: ranges.to_vec(),
+            within: ranges,
             above,
             below,
             reference: settings.confidence.map(Reference::normal),
@@ -78,17 +105,18 @@ impl Plan {
         Ok(plan)
     }
 
-    /// The plan of the same rows for other settings.
+    /// The plan of the same rows for other settings, which weigh them alike.
     pub fn under(&self, settings: &Settings) -> Result<Self, Error> {
-        Self::new(settings, self.row_counts, &self.within)
+        Self::of_scaled(settings, self.row_counts, self.weighting, self.counted_total, self.within.clone())
     }
 
-    /// The plan for one range alone, which is now cut into `parts`. The totals stay as they are, to the bit.
+    /// The plan for one range alone, which is now cut into `parts`, as they were counted. The totals stay as they are, to the bit.
     pub fn narrowed(mut self, range: usize, parts: &[ClassWeights]) -> Self {
+        let parts = Vec::from_iter(parts.iter().map(|&part| self.weighting.scaled(part)));
         self.above = sums_between(self.above[range], parts.iter().copied(), self.above[range + 1]);
         self.below = sums_between(self.below[range + 1], parts.iter().rev().copied(), self.below[range]);
         self.below.reverse();
-        self.within = parts.to_vec();
+        self.within = parts;
         self.raise_floors();
         self
     }
@@ -102,22 +130,22 @@ impl Plan {
     }
 
     pub(super) fn has_sampling_weights(&self) -> bool {
-        self.row_counts.weighted && !self.settings.frequency_weights
+        self.weighting.is_sampled || self.weighting.negative_factor.is_some()
     }
 
-    /// What folds read of a block.
+    /// Whether folds read the squares of a block.
+    #[inline(always)]
+    pub(super) fn needs_squares(&self) -> bool {
+        self.reference.is_some() && self.has_sampling_weights()
+    }
+
+    /// What folds need a tally to sum.
     pub(crate) fn block_sums(&self) -> BlockSums {
-        let needs_squares = self.reference.is_some() && self.has_sampling_weights();
+        let needs_squares = self.reference.is_some() && self.weighting.is_sampled;
         if needs_squares { BlockSums::WeightsAndSquares } else { BlockSums::Weights }
     }
 
-    /// What a row counts for in a variance: a sampled row by its weight squared, and a repeated row once each time.
-    #[inline(always)]
-    pub(crate) fn variance_weight(&self, weight: f64) -> f64 {
-        if self.has_sampling_weights() { weight * weight } else { weight }
-    }
-
-    /// The same for each score of a block, negative first.
+    /// What the rows at each score of a block count for in a variance, negative first.
     #[inline(always)]
     pub(super) fn variance_weights<'a>(&self, block: &'a Block) -> [&'a Lane; 2] {
         if self.has_sampling_weights() {

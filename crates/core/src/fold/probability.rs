@@ -152,6 +152,12 @@ impl Fold for ProbabilitySums {
         }
         let is_clipped = !plan.settings.logits && (block.lowest() < 0.0 || block.highest() > 1.0);
         self.is_clipped |= is_clipped;
+        let raw_scores = &block.scores;
+        let mut corrected = None;
+        let block: &Block = match plan.correction {
+            Some(correction) => corrected.insert(block.with_scores(correction.apply_to_all(raw_scores))),
+            None => block,
+        };
         let mut converted = None;
         let probabilities = match (plan.settings.logits, is_clipped) {
             (true, _) => converted.insert(probabilities_of_logits(block, &plan.settings)),
@@ -168,7 +174,7 @@ impl Fold for ProbabilitySums {
             }
         }
         self.expected_positive += expected;
-        self.bins.add(plan, above, block, probabilities, expected);
+        self.bins.add(plan, above, block, raw_scores, probabilities, expected);
     }
 
     fn combine(&mut self, _: &Plan, lower: Self) {

@@ -63,6 +63,10 @@ impl RocArea {
         range: &ScoreRange,
         scratch: &mut Scratch,
     ) -> Result<Self, Error> {
+        // The shortcut reads weights as they were counted.
+        if plan.weighting.negative_factor.is_some() || plan.weighting.holds_trials {
+            return Walk::over(plan, index, range, scratch, &mut |_| ());
+        }
         let above = plan.above[index].positive;
         let own = plan.within[index];
         let weighted = plan.row_counts.weighted;

@@ -87,8 +87,12 @@ impl SampleSizes {
         if !plan.has_sampling_weights() {
             return Ok(Self { of_classes: weights, has_usable_weights: true });
         }
+        let of_classes = match plan.weighting.is_sampled {
+            true => [rows(false)? as f64, rows(true)? as f64],
+            false => [plan.counted_total.negative, plan.counted_total.positive],
+        };
         Ok(Self {
-            of_classes: [rows(false)? as f64, rows(true)? as f64],
+            of_classes,
             has_usable_weights: weights
                 .iter()
                 .all(|weight| *weight == 0.0 || SAMPLING_WEIGHT_SPAN.contains(weight)),

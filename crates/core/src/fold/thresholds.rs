@@ -7,7 +7,6 @@ use bineval_model::{Cells, ClassWeights, Point};
 
 use super::{Fold, Plan};
 use crate::Block;
-use crate::block::BlockSums;
 use crate::lanes::sum;
 use crate::sum::{ClassWeightSum, running_sums};
 
@@ -26,7 +25,7 @@ impl Fold for Thresholds {
     #[inline(always)]
     fn add(&mut self, plan: &Plan, _: ClassWeights, block: &Block) {
         let segment = |score: f64| plan.cuts.partition_point(|&cut| cut > score);
-        let has_squares = plan.block_sums() == BlockSums::WeightsAndSquares;
+        let has_squares = plan.needs_squares();
         let [negative, positive] = &block.squares;
         if segment(block.highest()) == segment(block.lowest()) {
             self.weights.put(segment(block.highest()), block.total());

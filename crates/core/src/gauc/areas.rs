@@ -22,6 +22,7 @@ impl GaucSums {
         sums: &mut [Self],
         rows: &mut [Record<F, X>],
         spare: &mut [Record<F, X>],
+        negative_factor: f64,
         mut keep: impl FnMut(&[Record<F, X>], f64, f64),
     ) {
         sort_by_key(rows, spare, hash);
@@ -32,12 +33,12 @@ impl GaucSums {
             let alike;
             (alike, rest) = rest.split_at_mut(len + others);
             if others == 0 {
-                Self::add_group(sums, alike, spare, &mut keep);
+                Self::add_group(sums, alike, spare, negative_factor, &mut keep);
             } else {
                 alike.sort_unstable_by_key(Record::group);
                 alike
                     .chunk_by_mut(|a, b| a.group() == b.group())
-                    .for_each(|group| Self::add_group(sums, group, spare, &mut keep));
+                    .for_each(|group| Self::add_group(sums, group, spare, negative_factor, &mut keep));
             }
         }
     }
@@ -47,15 +48,19 @@ impl GaucSums {
         sums: &mut [Self],
         rows: &mut [Record<F, X>],
         spare: &mut [Record<F, X>],
+        negative_factor: f64,
         keep: &mut impl FnMut(&[Record<F, X>], f64, f64),
     ) {
         let sums = &mut sums[X::slice(rows[0].tag)];
-        sums.has_null |= rows[0].extra.is_null();
+        let is_nobodys = rows[0].extra.is_null();
+        sums.has_null |= is_nobodys;
         let total = class_weights(rows);
-        let auc = total.has_both_classes().then(|| match F::IS_UNIT {
+        let auc = (total.has_both_classes() && !is_nobodys).then(|| match F::IS_UNIT {
             true => counted_half_pairs(rows, spare) as f64 / (2.0 * total.positive * total.negative),
             false => weighted_area(rows, spare, total),
         });
+        // A factor of one class leaves the area as it is, and changes only what the group counts for.
+        let total = ClassWeights { negative: total.negative * negative_factor, ..total };
         sums.add(total, auc);
         if let Some(auc) = auc {
             keep(rows, total.total(), auc);
@@ -146,7 +151,7 @@ mod tests {
         let mut rows =
             [row(first, false, 1), row(second, false, 3), row(first, true, 2), row(second, true, 4)];
         let (mut sums, mut spare) = ([GaucSums::default()], rows);
-        GaucSums::add_groups(&mut sums, &mut rows, &mut spare, |_, _, _| ());
+        GaucSums::add_groups(&mut sums, &mut rows, &mut spare, 1.0, |_, _, _| ());
         assert_eq!([sums[0].kept.value(), sums[0].weighted_auc.value() / super::super::LIFT], [4.0, 4.0]);
     }
 }

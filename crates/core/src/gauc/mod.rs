@@ -52,6 +52,7 @@ impl GaucSums {
     }
 
     /// Adds whole groups to the `sums` of their slices. `rows` is overwritten, and `room` is grown as needed.
+    /// The weight of each negative is multiplied by `negative_factor`.
     /// `keep` is shown the rows, the weight and the AUC of each group that has both classes.
     #[inline(always)]
     pub fn take<F: Form, X: Owner>(
@@ -59,11 +60,12 @@ impl GaucSums {
         rows: &mut [Record<F, X>],
         room: &mut Vec<Record<F, X>>,
         whole: RowCounts,
+        negative_factor: f64,
         keep: impl FnMut(&[Record<F, X>], f64, f64),
     ) {
-        let left = Self::sift(sums, rows, whole);
+        let left = Self::sift(sums, rows, whole, negative_factor);
         room.resize(room.len().max(left), bytemuck::Zeroable::zeroed());
-        Self::add_groups(sums, &mut rows[..left], room, keep);
+        Self::add_groups(sums, &mut rows[..left], room, negative_factor, keep);
     }
 
     pub fn combine(&mut self, other: Self) {

@@ -27,6 +27,7 @@ impl GaucSums {
         sums: &mut [Self],
         rows: &mut [Record<F, X>],
         whole: RowCounts,
+        negative_factor: f64,
     ) -> usize {
         if whole.positives.min(whole.negatives) > whole.rows() / 8 || rows.len() < LEAST_ROWS {
             return rows.len();
@@ -38,6 +39,8 @@ impl GaucSums {
             let (word, bit) = place(row);
             may_have_rare[word] |= bit;
         }
+        // Only rows of the common class are left out here.
+        let factor = if rare_class { negative_factor } else { 1.0 };
         let mut start = 0;
         let mut kept = 0;
         while let Some(first) = rows.get(start) {
@@ -54,7 +57,8 @@ impl GaucSums {
                 rows[kept] = row;
                 kept += usize::from(stays);
             }
-            sums[slice].left_out += if F::IS_UNIT { (run - (kept - kept_before)) as f64 } else { left_out };
+            let left_out = if F::IS_UNIT { (run - (kept - kept_before)) as f64 } else { left_out };
+            sums[slice].left_out += factor * left_out;
             start += run;
         }
         kept

@@ -33,7 +33,10 @@ pub fn points(
         return Ok(Vec::new());
     }
     let mut steps = Steps::new(plan, index);
-    range.for_each_block(scratch, BlockSums::Weights, |block| steps.add(block, &wants))?;
+    range.for_each_block(scratch, BlockSums::Weights, |block| {
+        plan.weighting.scale_block(block);
+        steps.add(block, &wants);
+    })?;
     Ok(steps.into_points(thinning))
 }
 

@@ -32,7 +32,7 @@ pub(super) enum Sorted<'a> {
 impl Sorted<'_> {
     /// The highest scores that are left. The scratch is fit for another range once there are none.
     #[inline(always)]
-    pub(super) fn next_block<'s>(&mut self, scratch: &'s mut Scratch) -> Option<&'s Block> {
+    pub(super) fn next_block<'s>(&mut self, scratch: &'s mut Scratch) -> Option<&'s mut Block> {
         let is_filled = match self {
             Self::Counted { page, taken } => {
                 scratch.page_sorter.as_mut()?.fill(*page, taken, &mut scratch.narrow_keys)

@@ -1,10 +1,10 @@
-//! Takes rows that are already counted by score, from a GPU or a saved state, into their smallest form.
+//! Takes rows that are already counted by score, from a GPU, a saved state or a summed log, into their smallest form.
 
 use super::flat::descending;
 use super::narrow::Narrow;
 use super::{Tally, flat};
 use crate::shuffle::{Form, Record};
-use crate::{Distinct, Group, RowCounts, Weighted, key};
+use crate::{Distinct, Error, Group, RowCounts, Trials, Weighted, key};
 
 impl Tally {
     /// Appends float32 rows: how many there are at some offsets of a page, which add up to `rows`.
@@ -23,6 +23,17 @@ impl Tally {
             &descending(&mut Record::sort(rows)).collect::<Vec<_>>(),
             !whole.has_wide_scores,
         );
+    }
+
+    /// Enrolls and appends the rows that `trials` stand for.
+    pub fn add_trials(&self, trials: Trials) -> Result<(), Error> {
+        let row_counts = trials.row_counts();
+        self.row_counts().check_merge(row_counts)?;
+        self.add_row_counts(row_counts);
+        let mut rows = trials.records(|_| 0);
+        // Not as float32, whose lists would have an entry for each trial.
+        self.append_distinct(&descending(&mut Record::sort(&mut rows[..])).collect::<Vec<_>>(), false);
+        self.spill_if_needed()
     }
 
     /// Appends distinct scores, which descend. With `is_narrow`, all of them are float32.

@@ -12,7 +12,7 @@ use crate::{Distinct, RowCounts};
 pub(super) trait Flat: Send + Sync {
     fn class_weights(&self) -> ClassWeights;
 
-    fn rows_between(&self, positive: bool, low: f64, high: f64) -> u64;
+    fn total_between(&self, positive: bool, low: f64, high: f64) -> Group;
 
     /// Takes the highest rows that are not yet `taken`, if there are any, into the scratch's block. Unweighted
     /// rows go to its keys instead, which the caller converts with its own instruction set.
@@ -65,9 +65,9 @@ impl<R: Row> Flat for SortedRows<'_, R> {
         Distinct::weights(totals(self.0))
     }
 
-    fn rows_between(&self, positive: bool, low: f64, high: f64) -> u64 {
+    fn total_between(&self, positive: bool, low: f64, high: f64) -> Group {
         let rows = &self.0[self.0.partition_point(|row| row.form().score() < low)..];
-        totals(&rows[..rows.partition_point(|row| row.form().score() <= high)])[usize::from(positive)].rows
+        totals(&rows[..rows.partition_point(|row| row.form().score() <= high)])[usize::from(positive)]
     }
 
     fn fill(&self, scratch: &mut Scratch, taken: &mut usize) -> bool {

@@ -40,7 +40,7 @@ pub(crate) use lookup::{HalfPairs, Known};
 pub use packed::Packed;
 use page_range::PageRange;
 pub use range::ScoreRange;
-pub(crate) use range::rows_between;
+pub(crate) use range::{rows_between, weight_between};
 pub use scratch::Scratch;
 use side::Side;
 pub use stretches::Stretches;

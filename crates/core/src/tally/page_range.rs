@@ -59,15 +59,15 @@ impl<'a> PageRange<'a> {
         })
     }
 
-    pub(super) fn rows_between(&self, positive: bool, low: f64, high: f64) -> Result<u64, Error> {
+    pub(super) fn total_between(&self, positive: bool, low: f64, high: f64) -> Result<Group, Error> {
         let keys = if key::page(low) < self.page && self.page < key::page(high) {
             self.keys.clone()
         } else if self.page == key::page(low) || self.page == key::page(high) {
             key::wide(low).max(*self.keys.start())..=key::wide(high).min(*self.keys.end())
         } else {
-            return Ok(0);
+            return Ok(Group::default());
         };
-        Ok(self.total(positive, &keys)?.rows)
+        self.total(positive, &keys)
     }
 
     fn total(&self, positive: bool, keys: &KeyRange) -> Result<Group, Error> {

@@ -8,7 +8,7 @@ use super::flat::Flat;
 use super::lookup::{HalfPairs, Known};
 use super::page_range::PageRange;
 use crate::block::BlockSums;
-use crate::{Block, Distinct, Error};
+use crate::{Block, Distinct, Error, Group};
 
 /// Consecutive distinct scores, which can be evaluated alone.
 pub struct ScoreRange<'a>(Kind<'a>);
@@ -42,13 +42,21 @@ impl<'a> ScoreRange<'a> {
         }
     }
 
-    /// Visits the distinct scores, descending.
+    /// The rows of one class that score from `low` to `high`, summed.
+    fn total_between(&self, positive: bool, low: f64, high: f64) -> Result<Group, Error> {
+        match &self.0 {
+            Kind::Page(range) => range.total_between(positive, low, high),
+            Kind::Flat(rows) => Ok(rows.total_between(positive, low, high)),
+        }
+    }
+
+    /// Visits the distinct scores, descending, with their weights as they were counted. `visit` may scale those.
     #[inline(always)]
     pub(crate) fn for_each_block(
         &self,
         scratch: &mut Scratch,
         sums: BlockSums,
-        mut visit: impl FnMut(&Block),
+        mut visit: impl FnMut(&mut Block),
     ) -> Result<(), Error> {
         let mut sorted = match &self.0 {
             Kind::Page(range) => range.sort(scratch, sums)?,
@@ -91,9 +99,15 @@ impl<'a> ScoreRange<'a> {
 
 /// How many rows of one class, with any weight, score from `low` to `high`.
 pub(crate) fn rows_between(ranges: &[ScoreRange], positive: bool, low: f64, high: f64) -> Result<u64, Error> {
-    let rows = |range: &ScoreRange| match &range.0 {
-        Kind::Page(range) => range.rows_between(positive, low, high),
-        Kind::Flat(rows) => Ok(rows.rows_between(positive, low, high)),
-    };
-    ranges.iter().map(rows).sum()
+    ranges.iter().map(|range| range.total_between(positive, low, high).map(|total| total.rows)).sum()
+}
+
+/// The weight of the same rows, as it was counted.
+pub(crate) fn weight_between(
+    ranges: &[ScoreRange],
+    positive: bool,
+    low: f64,
+    high: f64,
+) -> Result<f64, Error> {
+    ranges.iter().map(|range| range.total_between(positive, low, high).map(|total| total.weight)).sum()
 }

@@ -23,9 +23,9 @@ pub struct Scratch {
 impl Scratch {
     /// The block, once any keys that were counted for it are converted.
     #[inline(always)]
-    pub(super) fn filled_block(&mut self) -> &Block {
+    pub(super) fn filled_block(&mut self) -> &mut Block {
         self.block.fill_counted(&mut self.narrow_keys, |key| key::narrow_score(key).into());
         self.block.fill_counted(&mut self.wide_keys, key::wide_score);
-        &self.block
+        &mut self.block
     }
 }

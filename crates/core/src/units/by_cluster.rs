@@ -5,7 +5,7 @@ use bineval_model::{
 };
 
 use super::cluster_sums::{Combination, TotalIndex, Wanted};
-use super::{ClusterSums, Model, OpenCluster, RankedRows, deltas};
+use super::{ClusterEnd, ClusterSums, Model, OpenCluster, RankedRows, deltas};
 use crate::fold::influence::{Influence, influenced_metrics, set_intervals};
 
 const ONE_CLUSTER: &str = "Intervals are undefined: there are fewer than two clusters.";
@@ -89,7 +89,7 @@ impl ClusterErrors {
 
     /// There are rows for each model. `ends` says of each row whether it is the last of its cluster.
     #[inline(always)]
-    pub fn add(&self, sums: &mut ClusterSums, models: &[Model], rows: &[RankedRows], ends: &[bool]) {
+    pub fn add(&self, sums: &mut ClusterSums, models: &[Model], rows: &[RankedRows], ends: &[ClusterEnd]) {
         sums.add(&self.wanted, models, rows, ends);
     }
 

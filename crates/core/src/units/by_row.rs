@@ -31,11 +31,11 @@ impl RowGaps {
     #[inline(always)]
     fn add_block(&mut self, models: [&Model; 2], rows: [RankedRows; 2]) {
         let plan = &models[0].plan;
-        let (baseline, candidate) = (RowBlock::new(rows[0].batch), RowBlock::new(rows[1].batch));
+        let (baseline, candidate) = (RowBlock::new(rows[0].batch, plan), RowBlock::new(rows[1].batch, plan));
         let labels = &baseline.labels;
         let weights = [
-            lane(|i| plan.variance_weight(baseline.weights[i]) * (1.0 - labels[i])),
-            lane(|i| plan.variance_weight(baseline.weights[i]) * labels[i]),
+            lane(|i| plan.weighting.variance_weight(baseline.weights[i], false) * (1.0 - labels[i])),
+            lane(|i| plan.weighting.variance_weight(baseline.weights[i], true) * labels[i]),
         ];
         let [mut gaps, mut precision_gaps] = [[0.0; BLOCK]; 2];
         let ranks = rows[0].ranks.iter().zip(rows[1].ranks);
@@ -46,7 +46,7 @@ impl RowGaps {
         }
         self.add_gaps(Term::Placement, &weights, &gaps);
         self.add_gaps(Term::Precision, &weights, &precision_gaps);
-        losses::fill_gaps(&mut gaps, &plan.settings, [&baseline.scores, &candidate.scores], labels);
+        losses::fill_gaps(&mut gaps, &plan.settings, [baseline.forecasts(), candidate.forecasts()], labels);
         self.add_gaps(Term::Loss, &weights, &gaps);
         let (from, to) = (baseline.probabilities(plan), candidate.probabilities(plan));
         fill(&mut gaps, |i| (to[i] - labels[i]).powi(2) - (from[i] - labels[i]).powi(2));

@@ -5,7 +5,7 @@
 
 use bineval_model::{CANCELLED, CellSpread};
 
-use super::{Model, RankedRows, RowBlock, cell_of};
+use super::{ClusterEnd, Model, RankedRows, RowBlock, cell_of};
 use crate::fold::influence::{TERMS, Term};
 use crate::fold::losses;
 use crate::lanes::{Lane, fill};
@@ -90,18 +90,24 @@ impl OpenCluster {
 impl ClusterSums {
     /// `ends` says of each row whether it is the last of its cluster.
     #[inline(always)]
-    pub(super) fn add(&mut self, wanted: &Wanted, models: &[Model], rows: &[RankedRows], ends: &[bool]) {
+    pub(super) fn add(
+        &mut self,
+        wanted: &Wanted,
+        models: &[Model],
+        rows: &[RankedRows],
+        ends: &[ClusterEnd],
+    ) {
         self.make_room(wanted);
         for (start, ends) in (0..).step_by(BLOCK).zip(ends.chunks(BLOCK)) {
             let mut clusters = [0; BLOCK];
             let mut closed = 0;
-            for (cluster, &is_last) in clusters.iter_mut().zip(ends) {
+            for (cluster, &end) in clusters.iter_mut().zip(ends) {
                 *cluster = closed;
-                closed += usize::from(is_last);
+                closed += usize::from(end.is_reached());
             }
             self.totals.iter_mut().for_each(|totals| totals[..=closed / WIDTH].fill([0.0; WIDTH]));
             for (number, (model, rows)) in models.iter().zip(rows).enumerate() {
-                self.add_block(wanted.index, number, model, rows.block_at(start), &clusters);
+                self.add_block(wanted.index, number, model, rows.block_at(start), &clusters, ends);
             }
             for (totals, open) in self.totals.iter_mut().zip(&mut self.open.0) {
                 let totals = totals.as_flattened_mut();
@@ -157,6 +163,21 @@ impl ClusterSums {
             .for_each(|(sum, recent)| *sum += std::mem::take(recent).iter().sum::<f64>());
     }
 
+    /// Makes a row of nobody's stand for as many clusters as it has trials. Every sum is of products of two totals, so
+    /// n clusters of weight 1 add what one does whose weight is the root of n. `counts_clusters` is set once for a row.
+    #[expect(clippy::cast_possible_truncation, reason = "trials are whole")]
+    fn part_lone_trials(&mut self, block: &mut RowBlock, ends: &[ClusterEnd], counts_clusters: bool) {
+        for (i, &end) in ends.iter().enumerate() {
+            let trials = block.weights[i];
+            if end == ClusterEnd::Alone && trials > 1.0 {
+                let more = if counts_clusters { trials as u64 - 1 } else { 0 };
+                self.counts[usize::from(block.labels[i] == 1.0)] += more;
+                self.counts[2] += more;
+                block.weights[i] = trials.sqrt();
+            }
+        }
+    }
+
     /// `clusters` has the place of each row's cluster among the totals.
     #[inline(always)]
     fn add_block(
@@ -166,19 +187,27 @@ impl ClusterSums {
         model: &Model,
         rows: RankedRows,
         clusters: &[usize; BLOCK],
+        ends: &[ClusterEnd],
     ) {
-        let block = RowBlock::new(rows.batch);
+        let mut block = RowBlock::new(rows.batch, &model.plan);
+        if model.plan.settings.has_trials {
+            self.part_lone_trials(&mut block, ends, number == 0 || !index.shares_weights);
+        }
+        block.scale_weights(&model.plan);
         let RowBlock { weights, scores, .. } = &block;
+        let forecasts = block.forecasts();
         let settings = &model.plan.settings;
         let probabilities = block.probabilities(&model.plan);
         let is_positive = |i: usize| block.labels[i] == 1.0;
         let [mut losses, mut errors]: [Lane; 2] = [[0.0; BLOCK]; 2];
         match settings.logits {
-            true => fill(&mut losses, |i| weights[i] * losses::of_class(settings, scores[i], is_positive(i))),
+            true => {
+                fill(&mut losses, |i| weights[i] * losses::of_class(settings, forecasts[i], is_positive(i)))
+            }
             false => fill(
                 &mut losses,
                 #[inline(always)]
-                |i| weights[i] * losses::of_probability(settings.eps, scores[i], is_positive(i)),
+                |i| weights[i] * losses::of_probability(settings.eps, forecasts[i], is_positive(i)),
             ),
         }
         fill(&mut errors, |i| weights[i] * losses::squared_error(probabilities[i], is_positive(i)));

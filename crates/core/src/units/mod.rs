@@ -5,6 +5,7 @@
 
 mod by_cluster;
 mod by_row;
+mod cluster_end;
 mod cluster_sums;
 mod rank_table;
 
@@ -12,6 +13,7 @@ use bineval_model::{Deltas, Measurements, Metric, PointMetric, Reference};
 
 pub use self::by_cluster::ClusterErrors;
 pub use self::by_row::RowGaps;
+pub use self::cluster_end::ClusterEnd;
 pub use self::cluster_sums::{ClusterSums, OpenCluster};
 pub use self::rank_table::{RangeRanks, RankTable};
 use crate::fold::influence::influenced_metrics;
@@ -39,10 +41,12 @@ pub struct RankedRows<'a> {
 
 /// Up to a block of them. A row without weight may have any score, so it is given one whose terms are finite.
 struct RowBlock {
+    /// As they were read, until [`Self::scale_weights`].
     weights: Lane,
     /// 1 or 0.
     labels: Lane,
     scores: Lane,
+    corrected_scores: Option<Lane>,
 }
 
 impl<'a> RankedRows<'a> {
@@ -55,8 +59,13 @@ impl<'a> RankedRows<'a> {
 
 impl RowBlock {
     #[inline(always)]
-    fn new(batch: Batch) -> Self {
-        let mut block = Self { weights: [0.0; BLOCK], labels: [0.0; BLOCK], scores: [0.5; BLOCK] };
+    fn new(batch: Batch, plan: &Plan) -> Self {
+        let mut block = Self {
+            weights: [0.0; BLOCK],
+            labels: [0.0; BLOCK],
+            scores: [0.5; BLOCK],
+            corrected_scores: None,
+        };
         let len = batch.labels.len();
         block.labels.iter_mut().zip(batch.labels).for_each(|(place, &label)| *place = f64::from(label));
         match batch.scores {
@@ -65,23 +74,42 @@ impl RowBlock {
             }
             Scores::F64(scores) => block.scores[..len].copy_from_slice(scores),
         }
-        let Some(weights) = batch.weights else {
+        if let Some(weights) = batch.weights {
+            block.weights[..len].copy_from_slice(weights);
+            for (score, &weight) in block.scores.iter_mut().zip(&block.weights) {
+                *score = if weight > 0.0 { *score } else { 0.5 };
+            }
+        } else {
             block.weights[..len].fill(1.0);
-            return block;
-        };
-        block.weights[..len].copy_from_slice(weights);
-        for (score, &weight) in block.scores.iter_mut().zip(&block.weights) {
-            *score = if weight > 0.0 { *score } else { 0.5 };
+        }
+        if let Some(correction) = plan.correction {
+            block.corrected_scores = Some(correction.apply_to_all(&block.scores));
         }
         block
     }
 
     #[inline(always)]
+    fn scale_weights(&mut self, plan: &Plan) {
+        if let Some(factor) = plan.weighting.negative_factor {
+            for (weight, &label) in self.weights.iter_mut().zip(&self.labels) {
+                *weight *= if label == 1.0 { 1.0 } else { factor };
+            }
+        }
+    }
+
+    /// The scores that the probability metrics read. Thresholds read the others.
+    #[inline(always)]
+    fn forecasts(&self) -> &Lane {
+        self.corrected_scores.as_ref().unwrap_or(&self.scores)
+    }
+
+    #[inline(always)]
     fn probabilities(&self, plan: &Plan) -> Lane {
-        let mut probabilities = self.scores;
+        let forecasts = self.forecasts();
+        let mut probabilities = *forecasts;
         match plan.settings.logits {
-            true => fill(&mut probabilities, |i| losses::probability(&plan.settings, self.scores[i])),
-            false => fill(&mut probabilities, |i| self.scores[i].clamp(0.0, 1.0)),
+            true => fill(&mut probabilities, |i| losses::probability(&plan.settings, forecasts[i])),
+            false => fill(&mut probabilities, |i| forecasts[i].clamp(0.0, 1.0)),
         }
         probabilities
     }

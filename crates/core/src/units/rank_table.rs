@@ -75,6 +75,8 @@ impl RangeRanks {
             BlockSums::Weights,
             #[inline(always)]
             |block| {
+                plan.weighting.scale_block(block);
+                let block = &*block;
                 let above = running.value();
                 let mut with_positives = [0; BLOCK];
                 let mut count = 0;

@@ -4,6 +4,7 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
 use bineval_core::shuffle::{Form, Record};
+use bineval_core::units::ClusterEnd;
 use bineval_core::{Error, KeptBatch, OwnedBatch, RowCounts, User, lock};
 use rayon::prelude::*;
 
@@ -16,7 +17,7 @@ use crate::{Isa, Workspace};
 pub(super) struct Chunk {
     pub(super) models: Vec<OwnedBatch>,
     /// Whether each row is the last of its cluster. It is empty without clusters.
-    pub(super) ends: Vec<bool>,
+    pub(super) ends: Vec<ClusterEnd>,
     /// A number that all the chunks of one large cluster have.
     pub(super) large_cluster: Option<usize>,
 }
@@ -88,7 +89,7 @@ impl Chunker<'_> {
                 let is_nobody = first.extra.cluster(first.tag) == User::NULL;
                 let large_cluster = (!is_nobody).then(|| large_clusters.fetch_add(1, Relaxed));
                 for_each_piece(part, self.workspace, |rows| {
-                    self.pass_on(rows, vec![is_nobody; rows.len()], large_cluster)
+                    self.pass_on(rows, vec![ClusterEnd::of_row(false, is_nobody); rows.len()], large_cluster)
                 })
             }
         ))
@@ -99,21 +100,21 @@ impl Chunker<'_> {
     fn cut<F: Form, X: Carrier>(
         &self,
         mut rows: &[Record<F, X>],
-        mut ends: &[bool],
+        mut ends: &[ClusterEnd],
         large_clusters: &AtomicUsize,
     ) -> Result<(), Error> {
         while !rows.is_empty() {
-            let len = match ends[..ends.len().min(self.chunk_rows)].iter().rposition(|&is_last| is_last) {
+            let len = match ends[..ends.len().min(self.chunk_rows)].iter().rposition(|end| end.is_reached()) {
                 Some(last) => {
                     self.pass_on(&rows[..=last], ends[..=last].to_vec(), None)?;
                     last + 1
                 }
                 None => {
-                    let len = ends.iter().take_while(|&&is_last| !is_last).count() + 1;
+                    let len = ends.iter().take_while(|end| !end.is_reached()).count() + 1;
                     let large_cluster = Some(large_clusters.fetch_add(1, Relaxed));
-                    rows[..len]
-                        .chunks(self.chunk_rows)
-                        .try_for_each(|rows| self.pass_on(rows, vec![false; rows.len()], large_cluster))?;
+                    rows[..len].chunks(self.chunk_rows).try_for_each(|rows| {
+                        self.pass_on(rows, vec![ClusterEnd::NotYet; rows.len()], large_cluster)
+                    })?;
                     len
                 }
             };
@@ -125,7 +126,7 @@ impl Chunker<'_> {
     fn pass_on<F: Form, X: Carrier>(
         &self,
         rows: &[Record<F, X>],
-        ends: Vec<bool>,
+        ends: Vec<ClusterEnd>,
         large_cluster: Option<usize>,
     ) -> Result<(), Error> {
         let models = self.isa.run(

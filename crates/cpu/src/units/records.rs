@@ -1,6 +1,7 @@
 //! A kept row as a record: it has the first model's score, and carries the last model's and its cluster.
 
 use bineval_core::shuffle::{Extra, Form, Record, Tag, bring_together};
+use bineval_core::units::ClusterEnd;
 use bineval_core::{OwnedBatch, RowCounts, User};
 use bytemuck::{Pod, Zeroable};
 
@@ -109,18 +110,16 @@ pub(super) fn columns<F: Form, X: Carrier>(rows: &[Record<F, X>], kinds: &[RowCo
 pub(super) fn arrange<F: Form, X: Carrier>(
     rows: &mut [Record<F, X>],
     spare: &mut Vec<Record<F, X>>,
-) -> Vec<bool> {
+) -> Vec<ClusterEnd> {
     let cluster = |row: &Record<F, X>| row.extra.cluster(row.tag).bits();
     match X::IS_IN_TAG {
         true => Record::bring_numbers_together(rows, spare),
         false => bring_together(rows, spare, cluster),
     }
-    // A row of nobody's is a cluster of its own.
-    let is_last = |pair: &[Record<F, X>]| {
-        (cluster(&pair[0]) != cluster(&pair[1])) | (cluster(&pair[0]) == User::NULL.bits())
-    };
+    let end =
+        |row: &Record<F, X>, is_last: bool| ClusterEnd::of_row(is_last, cluster(row) == User::NULL.bits());
     let mut ends = Vec::with_capacity(rows.len());
-    ends.extend(rows.windows(2).map(is_last));
-    ends.push(true);
+    ends.extend(rows.windows(2).map(|pair| end(&pair[0], cluster(&pair[0]) != cluster(&pair[1]))));
+    ends.extend(rows.last().map(|row| end(row, true)));
     ends
 }

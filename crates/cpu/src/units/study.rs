@@ -6,7 +6,7 @@ use bineval_core::fold::SampleSizes;
 use bineval_core::memory::Spillable;
 use bineval_core::shuffle::{Form, Record, Tag};
 use bineval_core::tally::{Stretches, TallyView};
-use bineval_core::units::{Model, RankTable};
+use bineval_core::units::{ClusterEnd, Model, RankTable};
 use bineval_core::{Error, KeptBatch, OwnedBatch, RowCounts, WHOLE, Weighted, lock};
 use bineval_model::{Deltas, Measurements, Plots, References};
 use rayon::prelude::*;
@@ -168,7 +168,7 @@ impl Study<'_> {
         let stored = Mutex::new(Vec::new());
         self.for_each_chunk(store, STORED_CHUNK_ROWS, kinds, &|Chunk { models, ends, large_cluster }| {
             let batches = Vec::from_iter(models.iter().map(OwnedBatch::batch));
-            let ends = Spillable::new(ends.into_iter().map(u8::from).collect(), pool)?;
+            let ends = Spillable::new(ends.into_iter().map(|end| end as u8).collect(), pool)?;
             let sharing_weights = batches.chunks(if self.has_samples { 1 } else { batches.len() });
             let scores =
                 sharing_weights.map(|batches| KeptBatch::new(batches, pool)).collect::<Result<_, _>>()?;
@@ -197,7 +197,7 @@ impl Study<'_> {
                     collect_ranks(rows.batch(), number, &edges[number], stretches, answers)
                 });
             let ranks = ranks.collect::<Result<Vec<_>, _>>()?;
-            let ends = stored.ends.read()?.iter().map(|&end| end == 1).collect();
+            let ends = stored.ends.read()?.iter().map(|&end| ClusterEnd::ALL[usize::from(end)]).collect();
             summer.add(&Chunk { models, ends, large_cluster: stored.large_cluster }, &ranks);
             Ok(())
         })

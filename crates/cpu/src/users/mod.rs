@@ -49,7 +49,7 @@ impl Users {
         if !clusters.is_empty() {
             let describe = |number, row: usize, label| {
                 let user = users.at(row);
-                Some((tag(number, label, user), UserInCluster { user, cluster: clusters.at(row) }))
+                Some((Tag::new(number, label), UserInCluster { user, cluster: clusters.at(row) }))
             };
             self.in_clusters.add(batch, |row, label| describe(WHOLE, row, label))?;
             return slicings.iter().try_for_each(|numbers| {
@@ -77,7 +77,7 @@ impl Users {
         let batch = Row::batch(rows, model, kind);
         let describe = |row: usize, label| {
             let user = rows[row].user.unwrap_or(User::NULL);
-            (tag(rows[row].cohort as u32, label, user), user)
+            (Tag::new(rows[row].cohort as u32, label), user)
         };
         if rows.iter().all(|row| row.cluster.is_none()) {
             return self.others.add(batch.batch(), |row, label| Some(describe(row, label)));
@@ -89,7 +89,7 @@ impl Users {
     }
 
     fn add_any(&self, batch: Batch, users: &[User], slicings: &[Vec<u32>]) -> Result<(), Error> {
-        let describe = |number, row: usize, label| (tag(number, label, users[row]), users[row]);
+        let describe = |number, row: usize, label| (Tag::new(number, label), users[row]);
         let numbered = users.iter().filter(|user| user.number().is_some()).count();
         if numbered > 0 {
             self.numbered.add(batch, |row, label| Some((Tag::new(users[row].number()?, label), ())))?;
@@ -164,12 +164,6 @@ impl GaucOfSlice {
     }
 }
 
-/// Rows of nobody's are all stored as one class, which leaves them out like any such group.
-#[inline(always)]
-fn tag(slice: u32, label: bool, user: User) -> Tag {
-    Tag::new(slice, label && user != User::NULL)
-}
-
 /// Finds the AUC of each group under one model.
 struct Grouper<'a> {
     model: usize,
@@ -184,6 +178,7 @@ impl Grouper<'_> {
     fn add_groups<X: Owner>(&self, sums: &mut [GaucSums], mut records: Records<X>) -> Result<(), Error> {
         let Self { whole, evaluator, workspace, .. } = *self;
         let slices = sums.len();
+        let negative_factor = evaluator.settings.negative_factor().unwrap_or(1.0);
         let of_threads = with_shuffle!(records, |shuffle| for_each_part(
             shuffle.take_parts(),
             workspace,
@@ -202,7 +197,7 @@ impl Grouper<'_> {
                 };
                 evaluator.isa.run(
                     #[inline(always)]
-                    || GaucSums::take(sums, rows, room, whole, keep),
+                    || GaucSums::take(sums, rows, room, whole, negative_factor, keep),
                 );
                 self.keep(kept)
             },
@@ -219,6 +214,8 @@ impl Grouper<'_> {
                 }
                 let (class_weights, auc) =
                     GroupRows::Many(part).with_tally(whole, workspace, |view| evaluator.roc_auc(view))?;
+                // The rows of nobody's are no group.
+                let auc = auc.filter(|_| !first.extra.is_null());
                 let slice = X::slice(first.tag);
                 sums[slice].has_null |= first.extra.is_null();
                 sums[slice].add(class_weights, auc);

@@ -5,8 +5,9 @@ use std::fmt::Debug;
 
 use bineval_model::Error;
 use bineval_model::parameter::{
-    AT, BETA, CI, COST_FN, COST_FP, ECE_BINNING, ECE_BINS, EPS, GAUC_WEIGHT, MAX_FPR, MIN_ROWS, Parameter,
-    REQUIRE, REQUIRE_SLICES, SORT, THRESHOLD, TITLE, TOP, WEIGHT_KIND,
+    AT, BETA, CI, COST_FN, COST_FP, ECE_BINNING, ECE_BINS, EPS, GAUC_WEIGHT, MAX_FPR, MIN_ROWS,
+    NEGATIVE_RATE, Parameter, REQUIRE, REQUIRE_SLICES, SORT, THRESHOLD, TITLE, TOP, TRAIN_NEGATIVE_RATE,
+    WEIGHT_KIND,
 };
 use bineval_model::request::Question;
 
@@ -31,6 +32,12 @@ pub(super) fn merged_question(ours: &Question, theirs: &Question) -> Result<Ques
         confidence: agreed(CI, ours.confidence, theirs.confidence)?,
         eps: agreed(EPS, ours.eps, theirs.eps)?,
         weight_kind: agreed(WEIGHT_KIND, ours.weight_kind, theirs.weight_kind)?,
+        negative_rate: agreed(NEGATIVE_RATE, ours.negative_rate, theirs.negative_rate)?,
+        train_negative_rate: agreed(
+            TRAIN_NEGATIVE_RATE,
+            ours.train_negative_rate,
+            theirs.train_negative_rate,
+        )?,
         logits: ours.logits,
         lower_is_positive: ours.lower_is_positive.clone(),
         plots: ours.plots,

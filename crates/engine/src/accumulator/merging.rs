@@ -66,8 +66,9 @@ impl Accumulator {
         let staged = RowLog::new(&setup.runtime.memory);
         let renumber = |rows: KeyedRows| {
             let of_slicing =
-                |theirs: &Vec<u32>| theirs.iter().map(|&number| numbers[number as usize]).collect();
-            staged.add(KeyedRows { slicings: &Vec::from_iter(rows.slicings.iter().map(of_slicing)), ..rows })
+                |theirs: &Vec<u32>| Vec::from_iter(theirs.iter().map(|&number| numbers[number as usize]));
+            let slicings = Vec::from_iter(rows.slicings.iter().map(of_slicing));
+            staged.add(KeyedRows { slicings: &slicings, ..rows }, setup.job.head.weighted)
         };
         if other.shape.needs_rows() || other.shape.scores == setup.job.head.scores {
             setup.runtime.run(|| other.log.replay(renumber))?;

@@ -105,7 +105,7 @@ impl Accumulator {
             batch.check_lengths()?;
             batch.check_values(0)?;
             let staged = RowLog::new(&setup.runtime.memory);
-            staged.add(KeyedRows { batches: &[batch], ..KeyedRows::default() })?;
+            staged.add(KeyedRows { batches: &[batch], ..KeyedRows::default() }, setup.job.head.weighted)?;
             self.add_staged(staged, &plain, &setup)?;
         }
         self.setup = setup;

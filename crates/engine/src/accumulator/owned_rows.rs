@@ -41,13 +41,14 @@ impl OwnedRows {
             + of_users(&self.clusters)
     }
 
-    /// Whether scores and users are of the types that it has already. There must be some `rows`.
+    /// Whether scores, weights and users are of the types that it has already. There must be some `rows`.
     pub(super) fn can_take(&self, rows: KeyedRows) -> bool {
         let has_width = |(ours, batch): (&OwnedScores, &Batch)| {
             ours.wide.is_empty() == matches!(batch.scores, Scores::F32(_))
         };
         self.labels.is_empty()
             || (self.scores.iter().zip(rows.batches).all(has_width)
+                && self.weights.is_some() == rows.batches[0].weights.is_some()
                 && self.users.others.is_empty() == rows.users.others.is_empty()
                 && self.clusters.others.is_empty() == rows.clusters.others.is_empty())
     }

@@ -81,7 +81,9 @@ impl Accumulator {
         if self.rows() == 0 {
             return Err(bineval_core::Error::NoRows.into());
         }
-        let job = shape.job(&Request { question, ..self.request.clone() }, purpose, self.head())?;
+        let mut job = shape.job(&Request { question, ..self.request.clone() }, purpose, self.head())?;
+        // Only rows that are kept need it, since counts have their trials written out.
+        job.settings.has_trials = self.log.has_trials();
         if job.head.check_merge(self.head()).is_err() {
             return Err(usage_error(format!(
                 "{LOGITS} and {LOWER_IS_POSITIVE} are settled when an accumulator is made"
@@ -126,7 +128,7 @@ impl Accumulator {
             adapter: setup.runtime.adapter().map(|(name, _)| name.to_owned()),
             rows: self.rows(),
             rows_dropped: self.rows_dropped,
-            weighted: self.head().weighted,
+            weighted: setup.job.reports_weights(),
             warnings: Vec::from_iter(self.classes.absent_positive().map(warning)),
             ..RunFacts::default()
         };

@@ -1,8 +1,8 @@
 //! Valid rows, kept as they came: until there are enough to count, or for good where counts would not do.
 
 use std::sync::Mutex;
-use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
 
 use bineval_core::distributed::{decode, encode};
 use bineval_core::memory::{Consumer, MemoryPool, Reservation, Spillable};
@@ -11,6 +11,7 @@ use bineval_model::Error;
 use rayon::prelude::*;
 
 use super::owned_rows::OwnedRows;
+use crate::aggregator::rows_written_out;
 
 /// Small batches gather until they make a piece of this size.
 const PIECE_BYTES: usize = 256 << 10;
@@ -20,7 +21,9 @@ pub(super) struct RowLog {
     pieces: Mutex<Vec<Spillable<u8>>>,
     latest: Mutex<OwnedRows>,
     latest_bytes: Reservation,
+    /// A summed row counts for its trials.
     rows: AtomicU64,
+    has_trials: AtomicBool,
 }
 
 impl RowLog {
@@ -30,11 +33,17 @@ impl RowLog {
             latest: Mutex::default(),
             latest_bytes: pool.reserve(Consumer::Unspillable, 0),
             rows: AtomicU64::new(0),
+            has_trials: AtomicBool::new(false),
         }
     }
 
     pub(super) fn rows(&self) -> u64 {
         self.rows.load(Relaxed)
+    }
+
+    /// Whether any of its rows came summed.
+    pub(super) fn has_trials(&self) -> bool {
+        self.has_trials.load(Relaxed)
     }
 
     /// Whether it has enough rows to repay the buffers that counting them takes.
@@ -43,7 +52,9 @@ impl RowLog {
     }
 
     /// Many threads may add at once. After an error the log is useless.
-    pub(super) fn add(&self, rows: KeyedRows) -> Result<(), Error> {
+    ///
+    /// Unless the accumulator is `weighted`, the weights of `rows` are trials.
+    pub(super) fn add(&self, rows: KeyedRows, weighted: bool) -> Result<(), Error> {
         if rows.count() == 0 {
             return Ok(());
         }
@@ -54,7 +65,8 @@ impl RowLog {
             self.latest_bytes.grow_to(latest.bytes());
             finished
         };
-        self.rows.fetch_add(rows.count() as u64, Relaxed);
+        self.rows.fetch_add(rows_written_out(rows, weighted), Relaxed);
+        self.has_trials.fetch_or(!weighted && rows.batches[0].weights.is_some(), Relaxed);
         finished.map_or(Ok(()), |finished| self.add_piece(&finished))
     }
 
@@ -74,6 +86,7 @@ impl RowLog {
         self.latest_bytes.grow_to(latest.bytes());
         lock(&self.pieces).append(&mut lock(&other.pieces));
         self.rows.fetch_add(other.rows(), Relaxed);
+        self.has_trials.fetch_or(other.has_trials(), Relaxed);
         Ok(())
     }
 
@@ -94,8 +107,8 @@ impl RowLog {
         take(&encode(&*lock(&self.latest))?)
     }
 
-    pub(super) fn add_encoded(&self, piece: &[u8]) -> Result<(), Error> {
-        decode::<OwnedRows>(piece)?.lend(|rows| self.add(rows))
+    pub(super) fn add_encoded(&self, piece: &[u8], weighted: bool) -> Result<(), Error> {
+        decode::<OwnedRows>(piece)?.lend(|rows| self.add(rows, weighted))
     }
 
     fn add_piece(&self, rows: &OwnedRows) -> Result<(), Error> {

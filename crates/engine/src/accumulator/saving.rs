@@ -109,7 +109,7 @@ impl Accumulator {
         loaded.numbers_of(&slices)?;
         loop {
             cancellation.check()?;
-            loaded.log.add_encoded(read_frame(&mut frames)?)?;
+            loaded.log.add_encoded(read_frame(&mut frames)?, loaded.head().weighted)?;
             if frames.is_empty() {
                 return if loaded.rows() == rows { Ok(loaded) } else { Err(damaged()) };
             }

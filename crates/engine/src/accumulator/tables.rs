@@ -66,7 +66,9 @@ impl Accumulator {
         let staged = RowLog::new(&setup.runtime.memory);
         let checking = EachBatch {
             setup,
-            take: |rows: KeyedRows| if is_read_twice { Ok(()) } else { staged.add(rows) },
+            take: |rows: KeyedRows| {
+                if is_read_twice { Ok(()) } else { staged.add(rows, setup.job.head.weighted) }
+            },
         };
         let check = || bineval_loader::load(input, &options, &checking);
         let (summary, provenance) = match input {

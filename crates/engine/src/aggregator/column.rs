@@ -5,7 +5,7 @@ use std::io::Write;
 use bineval_core::memory::Consumer;
 use bineval_core::state::Writer;
 use bineval_core::tally::TallyView;
-use bineval_core::{Batch, Gauc, KeyedRows, WHOLE};
+use bineval_core::{Batch, Gauc, KeyedRows, RowCounts, Trials, WHOLE};
 use bineval_cpu::{Evaluator, KeptRows, Users};
 use bineval_model::{Error, Evaluation, Slice};
 
@@ -48,15 +48,22 @@ impl ScoreColumn {
             users: job.has_gauc().then(|| Users::new(&setup.workspace())),
             clustered: job
                 .has_clusters()
-                .then(|| KeptRows::new(1, true, job.head.weighted, &setup.workspace())),
+                .then(|| KeptRows::new(1, true, job.keeps_weights(), &setup.workspace())),
         })
     }
 
     /// `batch` is this column's among those of `rows`.
     pub(super) fn add(&self, batch: Batch, rows: KeyedRows, job: &Job) -> Result<(), Error> {
-        self.whole.add(batch)?;
+        let trials = Trials::of(batch, job.head.weighted);
+        match trials {
+            Some(trials) => self.whole.add_trials(trials)?,
+            None => self.whole.add(batch)?,
+        }
         if let Some(slices) = &self.slices {
-            rows.slicings.iter().try_for_each(|numbers| slices.add(batch, numbers))?;
+            rows.slicings.iter().try_for_each(|numbers| match trials {
+                Some(trials) => slices.add_trials(trials, numbers),
+                None => slices.add(batch, numbers),
+            })?;
         }
         if let Some(users) = &self.users {
             users.add(batch, rows.users, job.clusters_beside_users(rows), rows.slicings)?;
@@ -117,8 +124,9 @@ impl ScoreColumn {
     ) -> Result<(), Error> {
         let row_counts = self.whole.flush()?.row_counts();
         let names = setup.slice_index.slices(&setup.job.head.slices);
+        let of_users = RowCounts { weighted: setup.job.keeps_weights(), ..row_counts };
         let gauc_of =
-            |users| Users::gauc(vec![(users, row_counts)], names.len(), evaluator, None, &setup.workspace());
+            |users| Users::gauc(vec![(users, of_users)], names.len(), evaluator, None, &setup.workspace());
         let gauc = self.users.take().map(gauc_of).transpose()?;
         let subject = |number: usize| Subject {
             column,

@@ -68,6 +68,8 @@ impl DeferredRows {
             && !job.has_slices()
             && !job.has_gauc()
             && lock(&self.states).is_empty()
+            // A sort would take trials for weights.
+            && (job.head.weighted || !batches.iter().any(|kept| kept.scores.has_weights()))
             && batches.iter().map(|kept| kept.scores.rows()).sum::<usize>() <= FEW_ROWS
             && batches
                 .windows(2)

@@ -15,6 +15,7 @@ mod setup;
 mod slices;
 #[cfg(feature = "loader")]
 mod sweeps;
+mod trials;
 
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
@@ -31,6 +32,7 @@ pub(crate) use self::scores::{Origin, ScoreStore};
 pub(crate) use self::setup::Setup;
 #[cfg(feature = "loader")]
 pub(crate) use self::sweeps::{PointStore, Points, of_large_slices, with_verdict};
+pub(crate) use self::trials::rows_written_out;
 use crate::counter::StateReader;
 use crate::job::Job;
 
@@ -86,6 +88,14 @@ impl<S: Store> Aggregator<S> {
     /// Takes valid rows on the calling thread.
     pub(crate) fn add_rows(&self, rows: KeyedRows) -> Result<(), Error> {
         let job = &self.setup.job;
+        if job.settings.has_trials && rows.batches.first().is_some_and(|batch| batch.weights.is_none()) {
+            return trials::with_one_trial_each(rows, |rows| self.orient_and_add_rows(rows));
+        }
+        self.orient_and_add_rows(rows)
+    }
+
+    fn orient_and_add_rows(&self, rows: KeyedRows) -> Result<(), Error> {
+        let job = &self.setup.job;
         if job.head.lower_is_positive.is_empty() {
             return self.add_oriented_rows(rows);
         }
@@ -106,7 +116,7 @@ impl<S: Store> Aggregator<S> {
         if let Some(observe) = &self.setup.row_observer {
             observe(rows, &self.setup.job)?;
         }
-        self.note_rows(rows.count() as u64);
+        self.note_rows(rows_written_out(rows, self.setup.job.head.weighted));
         Ok(())
     }
 

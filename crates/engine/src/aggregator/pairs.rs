@@ -18,7 +18,7 @@ impl Store for PairStore {
     fn new(setup: &Setup) -> Result<Self, Error> {
         let (job, workspace) = (&setup.job, setup.workspace());
         let pair = |candidate| {
-            let rows = KeptRows::new(2, job.has_clusters(), job.head.weighted, &workspace);
+            let rows = KeptRows::new(2, job.has_clusters(), job.keeps_weights(), &workspace);
             Models::of_columns(rows, users_of_two(setup), &[0, candidate], job)
         };
         Ok(Self((1..job.head.scores.len()).map(pair).collect()))

@@ -1,7 +1,7 @@
 //! The slices of one score column, by either method.
 
 use bineval_core::binned::Bins;
-use bineval_core::{Batch, RowCounts};
+use bineval_core::{Batch, RowCounts, Trials};
 use bineval_cpu::{BinnedSlices, Isa, Slices};
 use bineval_model::{Error, Method, Settings};
 
@@ -28,6 +28,17 @@ impl SliceStore {
         match self {
             Self::Exact(slices) => Ok(slices.add(batch, numbers)?),
             Self::Binned(slices, counter) => counter.add(batch, numbers, slices),
+        }
+    }
+
+    /// The same for summed rows.
+    pub(super) fn add_trials(&self, trials: Trials, numbers: &[u32]) -> Result<(), Error> {
+        match self {
+            Self::Exact(slices) => Ok(slices.add_counted(&trials.records(|row| numbers[row]))?),
+            Self::Binned(slices, _) => {
+                let counts = slices.grid().counts_of(trials).into_iter();
+                Ok(slices.add_counts(counts.map(|(row, count)| (numbers[row], count)))?)
+            }
         }
     }
 

@@ -1,7 +1,7 @@
 //! The CPU's counters.
 
-use bineval_core::Batch;
 use bineval_core::binned::Bins;
+use bineval_core::{Batch, Trials};
 use bineval_cpu::{BinnedCounter, BinnedSlices, ExactCounter, Isa};
 use bineval_model::Error;
 
@@ -10,6 +10,10 @@ use super::{Counter, Counts, SavedSection, SliceCounter};
 impl Counter for ExactCounter {
     fn add(&self, batch: Batch) -> Result<(), Error> {
         Ok(self.count(batch)?)
+    }
+
+    fn add_trials(&self, trials: Trials) -> Result<(), Error> {
+        Ok(self.shared_tally().add_trials(trials)?)
     }
 
     fn add_saved(&self, section: SavedSection) -> Result<(), Error> {
@@ -30,6 +34,10 @@ impl Counter for BinnedCounter {
     fn add(&self, batch: Batch) -> Result<(), Error> {
         self.count(batch);
         Ok(())
+    }
+
+    fn add_trials(&self, trials: Trials) -> Result<(), Error> {
+        Ok(self.count_trials(trials)?)
     }
 
     fn check_and_add(&self, stripe: Batch) -> Result<(), Error> {

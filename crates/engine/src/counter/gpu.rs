@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use bineval_core::binned::{Bins, Grid, Histogram};
 use bineval_core::memory::MemoryPool;
-use bineval_core::{Batch, RowCounts, lock};
+use bineval_core::{Batch, RowCounts, Trials, lock};
 use bineval_cpu::{BinnedSlices, Isa};
 use bineval_gpu::{Device, Host, TakeCounts};
 use bineval_model::{Error, Settings};
@@ -34,6 +34,10 @@ impl Counter for ExactOnGpu {
     fn add(&self, batch: Batch) -> Result<(), Error> {
         let host = Host { tally: self.host.shared_tally(), count: &|rows| self.host.count(rows) };
         Ok(self.device.count(batch, host)?)
+    }
+
+    fn add_trials(&self, trials: Trials) -> Result<(), Error> {
+        self.host.add_trials(trials)
     }
 
     fn add_saved(&self, section: SavedSection) -> Result<(), Error> {
@@ -66,6 +70,10 @@ impl Counter for BinnedOnGpu {
         self.device.count(batch, None, into_histogram(&self.host))?;
         lock(&self.host).add_row_counts(RowCounts::like(batch));
         Ok(())
+    }
+
+    fn add_trials(&self, trials: Trials) -> Result<(), Error> {
+        Ok(lock(&self.host).add_trials(trials)?)
     }
 
     fn add_saved(&self, section: SavedSection) -> Result<(), Error> {

@@ -8,7 +8,7 @@ mod gpu;
 use std::io::Read;
 
 use bineval_core::state::Reader;
-use bineval_core::{Batch, RowCounts};
+use bineval_core::{Batch, RowCounts, Trials};
 use bineval_cpu::{BinnedSlices, Isa};
 use bineval_model::{Cancellation, Error, Method, Settings};
 use rayon::ThreadPool;
@@ -29,6 +29,9 @@ pub(crate) trait Counter: Send + Sync {
         bineval_cpu::check_stripe(stripe, 0, Isa::best())?;
         self.add(stripe)
     }
+
+    /// Takes summed rows. They are counts already, so no device sees them.
+    fn add_trials(&self, trials: Trials) -> Result<(), Error>;
 
     /// Takes counts that were made by the same method.
     fn add_saved(&self, section: SavedSection) -> Result<(), Error>;

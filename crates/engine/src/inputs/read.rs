@@ -66,7 +66,7 @@ pub(super) fn read_with<S: Store>(
         files: summary.files,
         rows: aggregator.rows(),
         rows_dropped,
-        weighted: aggregator.setup.job.head.weighted,
+        weighted: aggregator.setup.job.reports_weights(),
         warnings: summary.warnings,
     };
     let read = FinishedRead { setup: aggregator.setup.clone(), facts, provenance, has_states, state_file };

@@ -186,7 +186,9 @@ fn calibration<T>(report: &Report<T>, scores: &[Plotted]) -> Option<(Chart, Stri
         return None;
     }
     // A bin keeps only its weight, which is a number of independent trials in no other cases than these.
-    let counts_rows = !report.weighted || question_of(report).weight_kind == Some(WeightKind::Frequency);
+    let question = question_of(report);
+    let counts_rows = !report.weighted
+        || (question.weight_kind == Some(WeightKind::Frequency) && question.negative_rate.is_none());
     let obstacle = if report.cluster.is_some() {
         Some("they would ignore the clusters")
     } else if !counts_rows {

@@ -88,7 +88,7 @@ fn answer<T>(
     if let Some(state_file) = &state_file {
         state_file.check_keeps_slicings(summary.read.states(), &setup.job.head)?;
     }
-    let weighted = setup.job.head.weighted;
+    let weighted = setup.job.reports_weights();
     let work = || {
         let mut run = start::lay_out(cluster, ask, (setup, target), (counted, &summary), reducers)?;
         let results = results(&mut run)?;

@@ -34,7 +34,7 @@ pub(super) fn sum_groups(
     let (layout, studies, workspace) = (&task.layout, task.studies(), task.setup.workspace());
     // The rows of each class tell the groups whether one is rare.
     let RowCounts { positives, negatives, .. } = layout.sections[&layout.section(studies, 0, 0)].row_counts;
-    let kind = RowCounts { positives, negatives, ..layout.kind() };
+    let kind = RowCounts { positives, negatives, weighted: task.setup.job.keeps_weights(), ..layout.kind() };
     let models = Vec::from_iter((0..studies.models).map(|_| (Users::new(&workspace), kind)));
     let (mut reply, mut cohorts) = (GroupSums::default(), BTreeSet::new());
     for message in messages {

@@ -6,7 +6,7 @@ use std::sync::{Mutex, PoisonError};
 
 use bineval_core::distributed::{Cohort, Cuts, GroupCuts, InfluenceSums, Outbox, Row, Section, SliceId};
 use bineval_core::memory::Consumer;
-use bineval_core::units::{OpenCluster, RankTable};
+use bineval_core::units::{ClusterEnd, OpenCluster, RankTable};
 use bineval_core::{RowCounts, lock};
 use bineval_cpu::ClusteredRows;
 use bineval_model::Error;
@@ -153,7 +153,7 @@ impl Summer {
         &mut self,
         task: &Task,
         rows: &[Row],
-        ends: &[bool],
+        ends: &[ClusterEnd],
         large_cluster: Option<usize>,
     ) -> Result<(), bineval_core::Error> {
         let number = rows[0].cohort;
