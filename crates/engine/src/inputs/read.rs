@@ -67,7 +67,7 @@ pub(super) fn read_with<S: Store>(
         rows: aggregator.rows(),
         rows_dropped,
         join: summary.join,
-        weighted: aggregator.setup.job.head.weighted,
+        weighted: aggregator.setup.job.reports_weights(),
         warnings: summary.warnings,
     };
     let read = FinishedRead { setup: aggregator.setup.clone(), facts, provenance, has_states, state_file };
