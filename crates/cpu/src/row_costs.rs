@@ -56,7 +56,7 @@ impl RowCosts {
     pub fn add_counted(&self, records: &[Record<Group>], are_costs: bool) -> Result<(), Error> {
         self.slices.grouped.extend(records.iter().map(|&Record { tag, form, .. }| match are_costs {
             // It stands for no rows, since those come with their weights.
-            true => Record { tag, form: Group::unweighted(form.key, 0), extra: form.weight },
+            true => Record { tag, form: Group::unweighted(form.order(), 0), extra: form.weight },
             false => Record { tag, form, extra: 0.0 },
         }))
     }

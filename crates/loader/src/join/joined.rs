@@ -122,7 +122,7 @@ impl<'a> Joined<'a> {
         let left_texts = Vec::from_iter(kept.iter().map(|column| column.texts(&[])));
         let right_texts = Vec::from_iter(right.iter().map(|column| column.texts(has_partner)));
         let column = |&(side, place): &(usize, usize)| match (side, left) {
-            (LEFT, Left::Decoded(batch)) => batch.column(place),
+            (LEFT, Left::Decoded(batch)) => batch.column(place).map(Column::shortened),
             (LEFT, Left::Kept(_)) => Ok(kept[place].column(&left_texts[place], &[])),
             _ => Ok(right
                 .get(place)

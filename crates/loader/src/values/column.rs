@@ -94,6 +94,16 @@ impl<'a> Column<'a> {
         }
     }
 
+    /// The same column for a shorter time, which its boxed reader keeps the compiler from seeing by itself.
+    #[expect(clippy::redundant_closure, reason = "the closure is what shortens the cells")]
+    pub(crate) fn shortened<'b>(self) -> Column<'b>
+    where
+        'a: 'b,
+    {
+        let Self { reader, plain, stamp, is_narrow, stored, validity } = self;
+        Column { reader: Box::new(move |row| reader(row)), plain, stamp, is_narrow, stored, validity }
+    }
+
     pub(crate) fn is_from_text_file(&self) -> bool {
         matches!(self.plain, Plain::Text(_))
     }
