@@ -147,7 +147,7 @@ def unsupported_columns(rows=40):
     numbers, kinds = pa.array([0.5] * rows), pa.array([0] * rows, pa.int8())
     return {
         "[Mm]ap": pa.array([[("a", 0.5)]] * rows, pa.map_(pa.string(), pa.float64())),
-        "[Ss]truct": pa.array([{"a": 0.5}] * rows),
+        "has the fields": pa.array([{"a": 0.5}] * rows),
         "[Uu]nion": pa.UnionArray.from_sparse(kinds, [numbers]),
         "list view": pa.array([[0.5]] * rows, pa.list_view(pa.float64())),
         "run-end": pc.run_end_encode(numbers),

@@ -163,8 +163,8 @@ def test_an_unsupported_encoding_is_named(rng, path, encoding, dtype):
     ("value", "dtype", "cause"),
     [
         ([("a", 0.5)], pa.map_(pa.string(), pa.float64()), "[Mm]ap"),
-        ({"a": 0.5}, pa.struct({"a": pa.float64()}), "[Ss]truct"),
-        ({"a": {"b": 0.5, "c": 1}}, None, "[Ss]truct"),
+        ({"a": 0.5}, pa.struct({"a": pa.float64()}), "has the fields"),
+        ({"a": {"b": 0.5, "c": 1}}, None, "has the fields"),
     ],
     ids=["map", "struct", "nested struct"],
 )

@@ -83,7 +83,7 @@ def test_a_list_of_one_field_structs_is_read_rightly_or_refused(
     try:
         opinion.assert_elements_agree(path, plain_lists)
     except ValueError:
-        opinion.assert_refused(path, "[Ss]truct", score="x[0]")
+        opinion.assert_refused(path, "has the fields", score="x[0]")
 
 
 @pytest.mark.parametrize("version", PAGE_VERSIONS)

@@ -59,7 +59,7 @@ pub(super) fn follow<'a>(array: &'a dyn Array, name: &str, path: &'a [Step]) -> 
     let inner = |array| Column::of_arrow(array, &format!("{name}{step}"), rest);
     match array.dtype().to_storage() {
         Type::Struct(fields) => match (downcast::<StructArray>(array)?, step.index) {
-            (array, Some(index)) if is_vector(&names(fields)) => vector_elements(array, index, path),
+            (array, Some(index)) if is_vector(&names(fields)) => vector_elements(array, name, index, path),
             (array, _) => inner(array.values()[field_of(step, &names(fields))?].as_ref()),
         },
         dtype @ (Type::Map(..) | Type::List(_) | Type::LargeList(_) | Type::FixedSizeList(..)) => {
@@ -142,7 +142,12 @@ fn map_values<'a>(keys: Column<'a>, values: Column<'a>, span: Span<'a>, name: &'
 }
 
 /// A Spark ML vector is dense when its `type` is 1. Otherwise it stores only what is not zero.
-fn vector_elements<'a>(array: &'a StructArray, index: usize, path: &'a [Step]) -> Result<Column<'a>, Fault> {
+fn vector_elements<'a>(
+    array: &'a StructArray,
+    name: &str,
+    index: usize,
+    path: &'a [Step],
+) -> Result<Column<'a>, Fault> {
     let part = |name| {
         let place = array.fields().iter().position(|field| field.name == name);
         place.map(|place| array.values()[place].as_ref()).ok_or_else(|| unusable(array))
@@ -153,7 +158,7 @@ fn vector_elements<'a>(array: &'a StructArray, index: usize, path: &'a [Step]) -
     };
     let kinds = Column::of_arrow(part("type")?, "", &[])?;
     let sizes = Column::of_arrow(part("size")?, "", &[])?;
-    let dense = Column::of_arrow(part("values")?, "", path)?;
+    let dense = Column::of_arrow(part("values")?, name, path)?;
     let (indices, index_span) = items("indices")?;
     let (values, value_span) = items("values")?;
     Ok(Column::of_cells(move |row| {
