@@ -1,7 +1,7 @@
 //! Rows on their way into the engine.
 
 use crate::memory::{MemoryPool, Spillable};
-use crate::{Batch, Error, User};
+use crate::{Batch, Error, Scores, User};
 
 /// Valid rows with all that is known of them, as the loader and arrays hand them to the engine.
 #[derive(Clone, Copy, Default)]
@@ -10,6 +10,8 @@ pub struct KeyedRows<'a> {
     pub batches: &'a [Batch<'a>],
     /// For each slicing, the number of each row's slice.
     pub slicings: &'a [Vec<u32>],
+    /// Empty but for `discover`. Where a slicing has each row's own number here, with NaN for null, it has no slices.
+    pub numbers: &'a [Option<Scores<'a>>],
     /// For GAUC.
     pub users: RowUsers<'a>,
     /// Empty unless the request names a column for them.

@@ -24,6 +24,7 @@ pub mod provenance;
 mod quiet;
 mod radix_sort;
 mod row_counts;
+pub mod segments;
 pub mod shuffle;
 mod slice_index;
 pub mod state;

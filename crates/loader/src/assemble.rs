@@ -24,6 +24,7 @@ struct ValidRows<'a> {
     scores: Vec<Numbers<'a>>,
     weights: Option<Cow<'a, [f64]>>,
     slicings: Vec<Vec<u32>>,
+    own_numbers: Vec<Option<Numbers<'static>>>,
     users: UserColumn,
     clusters: UserColumn,
     /// Negative first.
@@ -38,9 +39,12 @@ impl ValidRows<'_> {
         let weights = self.weights.as_deref();
         let scores = self.scores.iter().map(Numbers::as_scores);
         let batches: Vec<_> = scores.map(|scores| Batch { labels: &self.labels, scores, weights }).collect();
+        let numbers: Vec<Option<Scores>> =
+            self.own_numbers.iter().map(|numbers| numbers.as_ref().map(Numbers::as_scores)).collect();
         file_read.deliver(KeyedRows {
             batches: &batches,
             slicings: &self.slicings,
+            numbers: &numbers,
             users: self.users.borrowed(),
             clusters: self.clusters.borrowed(),
             costs: self.costs.each_ref().map(Vec::as_slice),
@@ -120,7 +124,7 @@ fn assemble_with(
     let options = file_read.run.options;
     let wanted = &file_read.run.wanted;
     let pairing = if let RowOrigin::Join(pairing) = origin { Some(pairing) } else { None };
-    known_slices.resize_with(options.columns.slicings.len(), KnownSlices::default);
+    known_slices.resize_with(options.columns.slicings_to_read().len(), KnownSlices::default);
     let slicer = |(slicing, known)| {
         let of_slicing = (0..wanted.len()).filter(|&index| wanted[index].role == Role::Slice(slicing));
         let column =
@@ -226,6 +230,13 @@ fn read_batch<'a>(
     }
     // Only now, since a row that is left out must not make a slice.
     for slicer in slicers {
+        if !run.options.columns.over.is_empty() {
+            batch.own_numbers.push(slicer.own_numbers(&survivors));
+            if matches!(batch.own_numbers.last(), Some(Some(_))) {
+                batch.slicings.push(Vec::new());
+                continue;
+            }
+        }
         slicer.begin_batch(&survivors, &mut marks, &explain)?;
         let numbers = slicer.numbers(run.sink.slice_index(), &survivors);
         batch.slicings.push(numbers.map_err(|(index, fault)| explain(index, fault))?);

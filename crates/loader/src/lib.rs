@@ -67,5 +67,5 @@ pub use table::{MemoryColumn, MemoryTable};
 pub use target::{Draft, Target, TargetVersion};
 pub use tasks::{Task, divide, load_stream, load_task};
 pub use text::TEXT_BLOCK_BYTES;
-pub use values::{Borrowed, requested_classes};
+pub use values::{Borrowed, conditions_of_band, conditions_of_value, number_in, requested_classes};
 pub use version::FileVersion;

@@ -1,8 +1,8 @@
 //! Finds the columns that a request names among those of one file. A name is never guessed.
 
 use bineval_model::parameter::{
-    BY, CLUSTER, COST_FN_COLUMN, COST_FP_COLUMN, EVENTS, GAUC, LABEL, ON, Parameter, SCORE, TRIALS, WEIGHT,
-    WHERE,
+    BY, CLUSTER, COST_FN_COLUMN, COST_FP_COLUMN, EVENTS, GAUC, LABEL, ON, OVER, Parameter, SCORE, TRIALS,
+    WEIGHT, WHERE,
 };
 use bineval_model::request::Columns;
 
@@ -39,6 +39,8 @@ pub(crate) struct Wanted {
     pub(crate) name: String,
     /// Set if the name may stand for the periods or bands of another column.
     call: Option<Call>,
+    /// The slicings of its request are those that `discover` searches.
+    is_of_search: bool,
 }
 
 /// Where a wanted column's values are.
@@ -66,7 +68,7 @@ pub(crate) fn wanted(columns: &Columns, filters: &[Filter]) -> Vec<Wanted> {
     let weight = columns.weight.iter().map(|name| (Role::Weight, name));
     let filters = filters.iter().enumerate().map(|(index, filter)| (Role::Filter(index), &filter.column));
     let slices = columns
-        .slicings
+        .slicings_to_read()
         .iter()
         .enumerate()
         .flat_map(|(index, columns)| columns.iter().map(move |name| (Role::Slice(index), name)));
@@ -82,13 +84,15 @@ pub(crate) fn wanted(columns: &Columns, filters: &[Filter]) -> Vec<Wanted> {
         .chain(user)
         .chain(columns.cluster.iter().map(|name| (Role::Cluster, name)));
     let call = |role, name| matches!(role, Role::Slice(_)).then(|| Call::parse(name)).flatten();
-    all.map(|(role, name)| Wanted { role, name: name.clone(), call: call(role, name) }).collect()
+    let is_of_search = !columns.over.is_empty();
+    all.map(|(role, name)| Wanted { role, name: name.clone(), call: call(role, name), is_of_search })
+        .collect()
 }
 
 impl Wanted {
     /// A column as it is stored, with no periods or bands made of it.
     pub(crate) fn plain(role: Role, name: String) -> Self {
-        Self { role, name, call: None }
+        Self { role, name, call: None, is_of_search: false }
     }
 
     fn parameter(&self) -> Parameter<'static> {
@@ -97,6 +101,7 @@ impl Wanted {
             Role::Score => SCORE,
             Role::Weight => WEIGHT,
             Role::Filter(_) => WHERE,
+            Role::Slice(_) if self.is_of_search => OVER,
             Role::Slice(_) => BY,
             Role::User => GAUC,
             Role::Cluster => CLUSTER,
@@ -125,7 +130,7 @@ impl Wanted {
     fn derivation(&self, columns: &[String], part: &Part) -> Result<Option<Derivation>, Fault> {
         match &self.call {
             Some(call) if self.find_named(&self.name, columns, part)?.is_none() => {
-                call.derivation().map(Some)
+                call.derivation(self.parameter()).map(Some)
             }
             _ => Ok(None),
         }

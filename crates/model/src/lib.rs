@@ -44,5 +44,5 @@ pub use request::{
 pub use review::{Review, SortKey, hide_small_slices};
 pub use settings::Settings;
 pub use snapshot::Snapshot;
-pub use student::{Reference, References};
+pub use student::{Reference, References, student_p};
 pub use target::{Constraint, Target};

@@ -13,8 +13,8 @@ use crate::gate::{Gates, Scope};
 use crate::request::Question;
 use crate::{
     Backend, Best, Bounds, Choice, Comparison, ConfusionMatrix, Curve, CurveKind, Deltas, Error, Evaluation,
-    Interval, JoinCounts, Judged, Method, Metric, PendingVerdicts, Plots, Point, RawPoint, Report, Run,
-    Slice, TableVersion, Unworded, comparison, curve_point,
+    Finding, FindingParts, FindingReport, Interval, JoinCounts, Judged, Method, Metric, PendingVerdicts,
+    Plots, Point, RawPoint, Report, Run, Slice, TableVersion, Unworded, comparison, curve_point,
 };
 
 /// A kind of result that a snapshot can hold.
@@ -44,6 +44,7 @@ struct ReportParts<P> {
     join: Option<JoinCounts>,
     weighted: bool,
     slices_hidden: Option<u64>,
+    segments_tested: Option<u64>,
     confidence: Option<f64>,
     cluster: Option<String>,
     passed: Option<bool>,
@@ -72,6 +73,7 @@ impl<T: Snapshot> Serialize for Unworded<Report<T>> {
             join: report.join,
             weighted: report.weighted,
             slices_hidden: report.slices_hidden,
+            segments_tested: report.segments_tested,
             confidence: report.confidence,
             cluster: report.cluster.clone(),
             passed: report.passed,
@@ -106,6 +108,7 @@ impl<'de, T: Snapshot> Deserialize<'de> for Unworded<Report<T>> {
             join: parts.join,
             weighted: parts.weighted,
             slices_hidden: parts.slices_hidden,
+            segments_tested: parts.segments_tested,
             confidence: parts.confidence,
             cluster: parts.cluster,
             passed: parts.passed,
@@ -249,5 +252,35 @@ impl Snapshot for Curve {
     fn from_parts((score, slice, kind, is_approximate, notes, points, evaluation): Self::Parts) -> Self {
         let evaluation = evaluation.map(Evaluation::from_parts).map(Box::new);
         Self { score, slice, kind, is_approximate, notes, stored: Arc::new(points), evaluation }
+    }
+}
+
+impl Snapshot for Finding {
+    /// The last model's result, after the baseline's and the differences if there are two.
+    type Parts = (FindingParts, Option<(EvaluationParts, Deltas)>, EvaluationParts);
+
+    fn parts(&self) -> Result<Self::Parts, Error> {
+        let Self { slice, effect, se, rest_effect, conditions, .. } = self.clone();
+        let against = match &self.report {
+            FindingReport::Evaluation(_) => None,
+            FindingReport::Comparison(both) => Some((both.baseline.parts()?, both.deltas.clone())),
+        };
+        Ok((
+            FindingParts { slice, effect, se, rest_effect, conditions },
+            against,
+            self.report.model().parts()?,
+        ))
+    }
+
+    fn from_parts((parts, against, model): Self::Parts) -> Self {
+        let model = Evaluation::from_parts(model);
+        parts.with_report(match against {
+            None => FindingReport::Evaluation(Box::new(model)),
+            Some((baseline, deltas)) => FindingReport::Comparison(Box::new(comparison(
+                Evaluation::from_parts(baseline),
+                model,
+                deltas,
+            ))),
+        })
     }
 }

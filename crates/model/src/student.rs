@@ -64,6 +64,11 @@ impl Reference {
     }
 }
 
+/// Two-sided, for a test that needs no critical value.
+pub fn student_p(t: f64, degrees: f64) -> f64 {
+    two_sided_p(t, degrees)
+}
+
 fn two_sided_p(t: f64, degrees: f64) -> f64 {
     let odds = t * t / degrees;
     if odds.is_infinite() {

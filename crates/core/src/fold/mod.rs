@@ -24,6 +24,7 @@ mod weighting;
 
 use bineval_model::ClassWeights;
 pub use plan::Plan;
+pub(crate) use plan::ROUNDING_SLACK;
 pub use probability::ProbabilitySums;
 pub use ranking::RocArea;
 pub use spread::SampleSizes;

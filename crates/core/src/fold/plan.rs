@@ -16,7 +16,7 @@ use crate::{Block, Error, RowCounts, key};
 const CLASS_WEIGHT_SPAN: std::ops::RangeInclusive<f64> = 1e-290..=1e290;
 
 /// Rounding may leave a probability this far outside [0, 1].
-const ROUNDING_SLACK: f64 = 1e-4;
+pub(crate) const ROUNDING_SLACK: f64 = 1e-4;
 
 pub struct Plan {
     pub settings: Settings,

@@ -5,7 +5,8 @@ use foldhash::HashMap;
 
 use super::column::Plain;
 use super::keys::Key;
-use super::{DecimalMarks, RowFault, SliceColumn, Survivors};
+use super::own_numbers::own_numbers;
+use super::{DecimalMarks, Numbers, RowFault, SliceColumn, Survivors};
 use crate::error::{Error, Fault};
 
 /// Enough that few of some hundred values share a place.
@@ -14,6 +15,8 @@ const RECENT_BITS: u32 = 13;
 const MOST_INDEXED: usize = 1 << 20;
 /// A thread that knows more values than this starts afresh at its next task, so that it does not copy a huge index.
 const MOST_KNOWN: usize = 1 << 17;
+/// Past so many values, a column of numbers is sure to be cut into bands by a search.
+const MANY_VALUES: usize = 1 << 10;
 /// No slice has this number.
 const UNKNOWN: u32 = u32::MAX;
 
@@ -71,6 +74,16 @@ impl<'a, 'b> Slicer<'a, 'b> {
             marks.place(|row, fault| explain(column.index, (row, fault)));
         }
         Ok(())
+    }
+
+    /// For a search, each row's own number in place of its slice, since there might be a slice for every row.
+    pub(crate) fn own_numbers(&self, rows: &Survivors) -> Option<Numbers<'static>> {
+        match &self.columns[..] {
+            [only] if only.derived.is_none() && self.known.codes[0].len() > MANY_VALUES => {
+                own_numbers(only.values, rows)
+            }
+            _ => None,
+        }
     }
 
     /// A fault comes with the index of its column.

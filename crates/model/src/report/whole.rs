@@ -43,6 +43,8 @@ pub struct Report<T = Evaluation> {
     pub weighted: bool,
     /// The number of slices left out for having too few rows, if a least number was given.
     pub slices_hidden: Option<u64>,
+    /// The number of segments that `discover` tested.
+    pub segments_tested: Option<u64>,
     /// The level of the confidence intervals, if there are any.
     pub confidence: Option<f64>,
     /// The column whose values the intervals take as independent. Without one, they take rows as independent.
@@ -226,6 +228,7 @@ impl RunFacts {
             join: self.join,
             weighted: self.weighted,
             slices_hidden,
+            segments_tested: None,
             confidence: question.confidence,
             cluster: request.cluster().map(str::to_owned),
             passed,
@@ -282,6 +285,10 @@ impl<T: Serialize> Serialize for Report<T> {
         object.serialize_entry("cells", if self.weighted { "weight" } else { "rows" })?;
         if let Some(hidden) = &self.slices_hidden {
             object.serialize_entry("slices_hidden", hidden)?;
+        }
+        if let Some(tested) = &self.segments_tested {
+            object.serialize_entry("segments_tested", tested)?;
+            object.serialize_entry("margin", &self.question.margin.unwrap_or(0.0))?;
         }
         if let Some(level) = &self.confidence {
             object.serialize_entry("ci", level)?;

@@ -49,6 +49,9 @@ pub struct Columns {
     /// The columns of each slicing.
     #[serde(rename = "by", deserialize_with = "values::slicings")]
     pub slicings: Vec<Vec<String>>,
+    /// The columns of each slicing that `discover` searches.
+    #[serde(deserialize_with = "values::slicings")]
+    pub over: Vec<Vec<String>>,
     /// The slices of saved states are left out.
     pub no_slices: bool,
     #[serde(deserialize_with = "values::optional")]
@@ -109,6 +112,11 @@ impl Columns {
     /// Whether rows come summed. The loader then gives each class of a row as one row, whose weight is its count.
     pub fn has_trials(&self) -> bool {
         self.events.is_some() || self.trials.is_some()
+    }
+
+    /// Those that rows are numbered by as they are read. No job has both kinds.
+    pub fn slicings_to_read(&self) -> &[Vec<String>] {
+        if self.over.is_empty() { &self.slicings } else { &self.over }
     }
 
     pub fn has_row_costs(&self) -> bool {
@@ -235,6 +243,13 @@ impl Files {
     /// its periods, as in `week(time)`, or its bands, as in `bins(amount,10,100)`.
     pub fn by(mut self, columns: impl IntoIterator<Item = impl Into<String>>) -> Self {
         self.columns.slicings.push(columns.into_iter().map(Into::into).collect());
+        self
+    }
+
+    /// Adds a slicing for `discover` to search, alone and paired with each other one. It takes what [`Self::by`] takes.
+    /// A column of more than 20 distinct numbers is cut into about ten bands.
+    pub fn over(mut self, columns: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.columns.over.push(columns.into_iter().map(Into::into).collect());
         self
     }
 

@@ -50,6 +50,10 @@ pub struct Question {
     pub sort: Option<String>,
     #[serde(deserialize_with = "values::optional")]
     pub top: Option<usize>,
+    /// What the effect of a finding must exceed.
+    #[serde(deserialize_with = "values::optional")]
+    pub margin: Option<f64>,
+    pub fail_on_finding: bool,
     #[serde(deserialize_with = "values::optional")]
     pub title: Option<String>,
     pub allow_repeats: bool,
@@ -246,9 +250,21 @@ impl Options {
         self
     }
 
-    /// Keeps the first slices of each slicing. Gates still judge them all.
+    /// Keeps the first slices of each slicing. Gates still judge them all. For `discover`, it is the most findings.
     pub fn top(mut self, slices: usize) -> Self {
         self.question.top = Some(slices);
+        self
+    }
+
+    /// For `discover`, what the effect of a finding must exceed. The default is 0.
+    pub fn margin(mut self, margin: f64) -> Self {
+        self.question.margin = Some(margin);
+        self
+    }
+
+    /// For `discover`, whether the report's [`passed`](crate::Report::passed) says that there is no finding.
+    pub fn fail_on_finding(mut self, fail: bool) -> Self {
+        self.question.fail_on_finding = fail;
         self
     }
 

@@ -8,7 +8,7 @@ mod period;
 
 use std::sync::Arc;
 
-use bineval_model::parameter::BY;
+use bineval_model::parameter::Parameter;
 use bineval_model::request::values::parse_slicing;
 
 use self::bands::Bands;
@@ -42,12 +42,24 @@ impl Call {
             None if function == "bins" => Bands::new(others).map(Arc::new).map(Derivation::Bands),
             None => return None,
         };
-        let explain = |problem| format!("{BY} {}: {problem}", quoted(name.as_bytes()));
+        let explain = |problem| format!("{}: {problem}", quoted(name.as_bytes()));
         Some(Self { column: column.clone(), derivation: derivation.map_err(explain) })
     }
 
-    pub(crate) fn derivation(&self) -> Result<Derivation, Fault> {
-        self.derivation.clone().map_err(Fault::Usage)
+    /// `parameter` is the one that named it.
+    pub(crate) fn derivation(&self, parameter: Parameter) -> Result<Derivation, Fault> {
+        self.derivation.clone().map_err(|problem| Fault::Usage(format!("{parameter} {problem}")))
+    }
+
+    pub(super) fn is_of_bands(&self) -> bool {
+        matches!(self.derivation, Ok(Derivation::Bands(_)))
+    }
+
+    /// The start of the period after the one with this text, if there is one.
+    pub(super) fn end_of_period(&self, text: &str) -> Option<String> {
+        let Ok(Derivation::Period(period)) = &self.derivation else { return None };
+        let key = period.key_of(&Cell::text(text.as_bytes())).filter(|_| !text.ends_with("infinity"))?;
+        Some(period.text(key.checked_add(1)?))
     }
 }
 

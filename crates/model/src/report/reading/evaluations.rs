@@ -106,7 +106,7 @@ impl Readable for Comparison {
 
 impl EvaluationJson {
     /// Without its verdicts, which the side of a comparison does not have.
-    fn into_evaluation<T>(mut self, head: &Report<T>) -> Result<Evaluation, String> {
+    pub(super) fn into_evaluation<T>(mut self, head: &Report<T>) -> Result<Evaluation, String> {
         if self.rows == 0 || self.thresholds.is_empty() || self.at.len() != head.run.at.len() {
             return Err(format!("a result of {:?} lacks rows, thresholds or operating points", self.score));
         }
@@ -139,7 +139,7 @@ impl EvaluationJson {
 }
 
 impl ComparisonJson {
-    fn into_comparison(self, head: &Report<Comparison>) -> Result<Comparison, String> {
+    pub(super) fn into_comparison<T>(self, head: &Report<T>) -> Result<Comparison, String> {
         let side = |side: EvaluationJson| side.into_evaluation(head);
         let is_slice = !self.slice.is_whole();
         let found = match (self.baseline, self.candidate, self.delta) {

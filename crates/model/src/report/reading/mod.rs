@@ -4,6 +4,7 @@
 //! outputs rely on their shape.
 
 mod evaluations;
+mod findings;
 mod points;
 mod sweeps;
 
@@ -11,13 +12,15 @@ use serde::de::{DeserializeOwned, Error as _};
 use serde::{Deserialize, Deserializer};
 
 use super::whole::JSON_SCHEMA;
-use super::{Choice, Comparison, Curve, Evaluation, JoinCounts, Report, Run, Slice, TableVersion};
+use super::{Choice, Comparison, Curve, Evaluation, Finding, JoinCounts, Report, Run, Slice, TableVersion};
 use crate::request::Question;
 use crate::{Backend, Method};
 
 /// A kind of result that JSON can give back.
 trait Readable: Sized {
     type Json: DeserializeOwned;
+
+    const STARTS_WITH_WHOLE: bool = true;
 
     fn slice(&self) -> &Slice;
 
@@ -40,6 +43,8 @@ struct ReportJson<J> {
     join: Option<JoinCounts>,
     cells: CellsCount,
     slices_hidden: Option<u64>,
+    segments_tested: Option<u64>,
+    margin: Option<f64>,
     ci: Option<f64>,
     cluster: Option<String>,
     passed: Option<bool>,
@@ -64,6 +69,7 @@ fn read<T: Readable>(json: ReportJson<T::Json>) -> Result<Report<T>, String> {
         negative_rate: json.run.negative_rate,
         train_negative_rate: json.run.train_negative_rate,
         confidence: json.ci,
+        margin: json.margin,
         ..Question::default()
     };
     let mut report = Report {
@@ -78,6 +84,7 @@ fn read<T: Readable>(json: ReportJson<T::Json>) -> Result<Report<T>, String> {
         join: json.join,
         weighted: json.cells == CellsCount::Weight,
         slices_hidden: json.slices_hidden,
+        segments_tested: json.segments_tested,
         confidence: json.ci,
         cluster: json.cluster,
         passed: json.passed,
@@ -88,7 +95,7 @@ fn read<T: Readable>(json: ReportJson<T::Json>) -> Result<Report<T>, String> {
         judges_no_slice: false,
     };
     report.results = T::read(json.results, &mut report)?;
-    match report.results.first().is_some_and(|first| first.slice().is_whole()) {
+    match !T::STARTS_WITH_WHOLE || report.results.first().is_some_and(|first| first.slice().is_whole()) {
         true => Ok(report),
         false => Err("its results do not start with a whole population".to_owned()),
     }
@@ -106,4 +113,4 @@ macro_rules! deserialize_reports_of {
     )*};
 }
 
-deserialize_reports_of!(Evaluation, Comparison, Choice, Curve);
+deserialize_reports_of!(Evaluation, Comparison, Choice, Curve, Finding);

@@ -1,0 +1,121 @@
+//! What is summed over the rows of a segment, and the test that follows from that.
+
+use std::ops::SubAssign;
+
+use bineval_model::{normal, student_p};
+
+/// With fewer of a class, a mean is too far from normal for its tails to be trusted.
+const LEAST_OF_A_CLASS: f64 = 10.0;
+/// A difference of sums that is below this share of them may be nothing but their rounding.
+const ROUNDING: f64 = 1e-9;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Weighting {
+    Unweighted,
+    Sampling,
+    Frequency,
+    /// As frequencies, and they count as rows too.
+    Trials,
+}
+
+/// What kind of rows are summed.
+#[derive(Clone, Copy)]
+pub struct Form {
+    pub weighting: Weighting,
+    pub has_clusters: bool,
+    pub has_one_model: bool,
+}
+
+/// A unit is a row or a cluster. Its total is the sum of its weighted gaps.
+#[derive(Clone, Copy, Default)]
+pub struct SegmentSums {
+    pub(super) rows: f64,
+    pub(super) positives: f64,
+    pub(super) expected_positives: f64,
+    pub(super) weight: f64,
+    pub(super) total: f64,
+    pub(super) units: f64,
+    /// Over the units: of total times total, of total times weight, and of weight times weight.
+    pub(super) products: [f64; 3],
+    /// That of `total`, if one model's probabilities were true and rows were the units.
+    pub(super) model_variance: f64,
+}
+
+impl SegmentSums {
+    pub fn effect(&self) -> f64 {
+        self.total / self.weight
+    }
+
+    /// That of the rows of `whole` that are not among these, if they have any weight.
+    pub fn effect_of_rest(&self, whole: &Self) -> Option<f64> {
+        let weight = whole.weight - self.weight;
+        (weight > ROUNDING * whole.weight).then(|| (whole.total - self.total) / weight)
+    }
+
+    pub fn standard_error(&self, form: Form) -> f64 {
+        let (effect, [of_totals, of_both, of_weights]) = (self.effect(), self.products);
+        let spread = (of_totals - 2.0 * effect * of_both + effect * effect * of_weights).max(0.0);
+        let observed = spread * (self.units / (self.units - 1.0));
+        // A segment that by chance lacks its positives also lacks their spread.
+        let least = if form.has_one_model && !form.has_clusters { self.model_variance } else { 0.0 };
+        observed.max(least).sqrt() / self.weight
+    }
+}
+
+/// It holds only where rows are the units.
+impl SubAssign for SegmentSums {
+    fn sub_assign(&mut self, other: Self) {
+        self.rows -= other.rows;
+        self.positives -= other.positives;
+        self.expected_positives -= other.expected_positives;
+        self.weight -= other.weight;
+        self.total -= other.total;
+        self.units -= other.units;
+        self.products.iter_mut().zip(other.products).for_each(|(ours, theirs)| *ours -= theirs);
+        self.model_variance -= other.model_variance;
+    }
+}
+
+/// Which segments are tested, and which of those are findings.
+#[derive(Clone, Copy)]
+pub struct Rule {
+    pub form: Form,
+    pub min_rows: u64,
+    pub margin: f64,
+    pub level: f64,
+}
+
+impl Rule {
+    /// No segment with fewer is tested. One class may be observed while the other is only expected of the same rows.
+    pub fn least_rows(&self) -> u64 {
+        self.min_rows.max(10)
+    }
+
+    pub fn is_tested(&self, sums: &SegmentSums) -> bool {
+        sums.rows >= self.least_rows() as f64
+            && sums.positives.max(sums.expected_positives) >= LEAST_OF_A_CLASS
+            && sums.rows - sums.positives.min(sums.expected_positives) >= LEAST_OF_A_CLASS
+    }
+
+    /// What findings are ordered by, if this is one among so many `tests`.
+    ///
+    /// `left` has the rows of the segment that no earlier finding has taken, and `shift` is taken from every gap.
+    pub fn priority(&self, left: &SegmentSums, all: &SegmentSums, shift: f64, tests: u64) -> Option<f64> {
+        let has_spread = left.units > 1.0 && left.weight > ROUNDING * all.weight;
+        if !has_spread || !self.is_tested(left) {
+            return None;
+        }
+        let effect = left.effect() - shift;
+        let excess = (if self.form.has_one_model { effect.abs() } else { effect }) - self.margin;
+        let typical_gap = (all.products[0] / all.products[2]).sqrt();
+        if excess <= 0.0 || excess <= ROUNDING * typical_gap {
+            return None;
+        }
+        let statistic = excess / left.standard_error(self.form);
+        let p = match self.form.has_clusters {
+            true => student_p(statistic, left.units - 1.0),
+            false => normal::two_sided_p(statistic),
+        };
+        (p * (tests as f64) < 1.0 - self.level).then(|| excess * left.weight.sqrt())
+    }
+}

@@ -1,0 +1,38 @@
+//! The numbers of a column that is to be cut into bands whose edges are not known yet. A missing one is NaN.
+
+use bineval_core::key::round_to_narrow;
+
+use super::column::Plain;
+use super::{Cell, Column, Numbers, Survivors};
+
+/// `None` if the text of a slice's value is a word.
+pub fn number_in(text: &str) -> Option<f64> {
+    text.trim_ascii()
+        .parse::<f64>()
+        .ok()
+        .or_else(|| Cell::text(text.as_bytes()).is_missing().then_some(f64::NAN))
+}
+
+/// `None` if any row holds something else.
+pub(super) fn own_numbers(column: &Column, rows: &Survivors) -> Option<Numbers<'static>> {
+    let number = |survivor: usize| match column.cell(rows.row(survivor)) {
+        Cell::Null => Some(f64::NAN),
+        Cell::Integer(value) => Some(value as f64),
+        Cell::F32(value) => Some(f64::from(value)),
+        Cell::F64(value) => Some(value),
+        Cell::LongDecimal(text) => number_in(&text),
+        Cell::Text(text) => number_in(str::from_utf8(&text).ok()?),
+        _ => None,
+    };
+    let numbers: Vec<f64> = match column.plain {
+        Plain::F32(values) => return Some(Numbers::F32(rows.values(values).to_vec().into())),
+        Plain::F64(values) => rows.values(values).to_vec(),
+        Plain::I32(values) => rows.values(values).iter().map(|&value| f64::from(value)).collect(),
+        Plain::I64(values) => rows.values(values).iter().map(|&value| value as f64).collect(),
+        _ => (0..rows.len()).map(number).collect::<Option<Vec<f64>>>()?,
+    };
+    Some(match column.is_narrow {
+        true => Numbers::F32(numbers.into_iter().map(round_to_narrow).collect::<Vec<f32>>().into()),
+        false => Numbers::F64(numbers.into()),
+    })
+}
