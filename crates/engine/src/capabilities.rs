@@ -3,8 +3,9 @@
 use std::fmt;
 
 use bineval_model::parameter::{
-    AGAINST, AT, BACKEND_CPU, BY, CI, CLUSTER, COST_FN_COLUMN, COST_FP_COLUMN, GAUC, JOIN, METHOD_BINNED,
-    METHOD_EXACT, Parameter, REQUIRE, SAVE_STATE, SORT, TOP, TRIALS, WEIGHT,
+    AGAINST, AT, BACKEND_CPU, BY, CI, CLUSTER, COST_FN_COLUMN, COST_FP_COLUMN, FAIL_ON_FINDING, GAUC, JOIN,
+    LOWER_IS_POSITIVE, MARGIN, METHOD_BINNED, METHOD_EXACT, NEGATIVE_RATE, OVER, Parameter, REQUIRE,
+    SAVE_STATE, SORT, TOP, TRAIN_NEGATIVE_RATE, TRIALS, WEIGHT,
 };
 use bineval_model::{Backend, Error, Method, Request};
 
@@ -22,6 +23,9 @@ pub(crate) enum Purpose {
     /// Curves, and the search for a threshold.
     #[cfg(feature = "loader")]
     Sweep,
+    /// The search for the segments in which a model fails.
+    #[cfg(feature = "loader")]
+    Discovery,
 }
 
 impl Purpose {
@@ -31,6 +35,14 @@ impl Purpose {
             return true;
         }
         self == Self::Comparison
+    }
+
+    fn is_discovery(self) -> bool {
+        #[cfg(feature = "loader")]
+        if self == Self::Discovery {
+            return true;
+        }
+        false
     }
 }
 
@@ -52,6 +64,10 @@ enum Feature {
     GpuOrBins,
     Join,
     RowCosts,
+    Findings,
+    SortKey,
+    NegativeRates,
+    NegatedScores,
 }
 
 struct Limit {
@@ -71,6 +87,24 @@ enum Remedy {
 const LIMITS: &[Limit] = {
     use Feature::*;
     &[
+        Limit {
+            subject: "discover",
+            applies: |_, purpose| purpose.is_discovery(),
+            lacks: &[SecondSample, Gauc, Gates, OperatingPoints, SortKey, SavedState, GpuOrBins, RowCosts],
+            remedy: Remedy::Do("leave it out here, and give a finding's conditions to a command that can"),
+        },
+        Limit {
+            subject: "discover",
+            applies: |_, purpose| purpose.is_discovery(),
+            lacks: &[NegativeRates, NegatedScores],
+            remedy: Remedy::Do("give it probabilities of the positive class, and any weights as a column"),
+        },
+        Limit {
+            subject: "eval, curve, threshold or compare",
+            applies: |_, purpose| !purpose.is_discovery(),
+            lacks: &[Findings],
+            remedy: Remedy::Do("that is only for discover"),
+        },
         Limit {
             subject: "an evaluation",
             applies: |_, purpose| !purpose.is_comparison(),
@@ -200,6 +234,12 @@ fn check_against(limits: &[Limit], request: &Request, purpose: Purpose, weighted
         Feature::GpuOrBins => !resources.is_exact_cpu(),
         Feature::Join => columns.mentions_a_join(),
         Feature::RowCosts => columns.has_row_costs(),
+        Feature::Findings => {
+            !columns.over.is_empty() || question.margin.is_some() || question.fail_on_finding
+        }
+        Feature::SortKey => question.sort.is_some(),
+        Feature::NegativeRates => question.negative_rate.is_some() || question.train_negative_rate.is_some(),
+        Feature::NegatedScores => !question.lower_is_positive.is_empty(),
     };
     for Limit { subject, applies, lacks, remedy } in limits {
         if applies(request, purpose)
@@ -229,6 +269,10 @@ impl fmt::Display for Feature {
             Self::GpuOrBins => formatter.write_str("the GPU backend or the binned method"),
             Self::Join => JOIN.fmt(formatter),
             Self::RowCosts => write!(formatter, "{COST_FP_COLUMN} or {COST_FN_COLUMN}"),
+            Self::Findings => write!(formatter, "{OVER}, {MARGIN} or {FAIL_ON_FINDING}"),
+            Self::SortKey => SORT.fmt(formatter),
+            Self::NegativeRates => write!(formatter, "{NEGATIVE_RATE} or {TRAIN_NEGATIVE_RATE}"),
+            Self::NegatedScores => LOWER_IS_POSITIVE.fmt(formatter),
         }
     }
 }

@@ -16,6 +16,8 @@ pub mod arrays;
 mod capabilities;
 mod counter;
 #[cfg(feature = "loader")]
+mod discovery;
+#[cfg(feature = "loader")]
 pub mod distributed;
 #[cfg(feature = "loader")]
 pub mod inputs;

@@ -42,6 +42,9 @@ pub(super) fn merged_question(ours: &Question, theirs: &Question) -> Result<Ques
         lower_is_positive: ours.lower_is_positive.clone(),
         plots: ours.plots,
         goal: None,
+        // An accumulator refuses these two.
+        margin: None,
+        fail_on_finding: false,
         gauc_weight: agreed(GAUC_WEIGHT, ours.gauc_weight, theirs.gauc_weight)?,
         min_rows: agreed(MIN_ROWS, ours.min_rows, theirs.min_rows)?,
         sort: agreed(SORT, ours.sort.clone(), theirs.sort.clone())?,

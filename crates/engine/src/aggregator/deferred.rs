@@ -101,7 +101,7 @@ impl DeferredRows {
                 kept.clusters.read(|clusters| {
                     counted.add(
                         scores.batch(),
-                        KeyedRows { batches: &[], slicings: &slicings, users, clusters, costs },
+                        KeyedRows { batches: &[], slicings: &slicings, numbers: &[], users, clusters, costs },
                         &setup.job,
                     )
                 })

@@ -85,6 +85,11 @@ impl<S: Store> Aggregator<S> {
         self.rows.load(Relaxed)
     }
 
+    #[cfg(feature = "loader")]
+    pub(crate) fn into_store(self) -> S {
+        self.store
+    }
+
     /// Takes valid rows on the calling thread.
     pub(crate) fn add_rows(&self, rows: KeyedRows) -> Result<(), Error> {
         let job = &self.setup.job;

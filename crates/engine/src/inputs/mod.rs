@@ -1,4 +1,4 @@
-//! The four questions about files, saved states or a table: check, read, answer, save.
+//! The five questions about files, saved states or a table: check, read, answer, save.
 
 mod read;
 mod samples;
@@ -7,15 +7,19 @@ mod sink;
 pub use bineval_loader::{
     ArrowStream, Batches, Borrowed, Input, MemoryColumn, MemoryTable, columns_among, take_arrow_array,
 };
-use bineval_model::parameter::{AT, POINTS};
+use bineval_model::parameter::{AT, MIN_ROWS, POINTS};
 use bineval_model::request::Question;
-use bineval_model::{Choice, Comparison, Curve, CurveKind, Error, Goal, Report, Request, Target, Unworded};
+use bineval_model::{
+    Choice, Comparison, Curve, CurveKind, Error, Finding, Goal, Report, Request, Results, Target, Unworded,
+    with_segments_tested,
+};
 
 pub(crate) use self::read::no_rows;
 use self::read::read;
 pub(crate) use self::sink::AggregatorSink;
 use crate::aggregator::{PairStore, ScoreStore};
 use crate::capabilities::Purpose;
+use crate::discovery::{self, SegmentStore};
 use crate::job::Job;
 use crate::{RunContext, usage_error};
 
@@ -35,6 +39,25 @@ pub fn compare(
     }
     let (aggregator, read) = read::<PairStore>(input, check(request, Purpose::Comparison)?, context)?;
     Ok(read.report(aggregator.comparisons()?))
+}
+
+/// With two scores, the first is the baseline.
+pub fn discover(
+    input: &Input,
+    mut request: Request,
+    context: &RunContext,
+) -> Result<Unworded<Report<Finding>>, Error> {
+    discovery::check(&mut request)?;
+    let (aggregator, mut read) = read::<SegmentStore>(input, check(request, Purpose::Discovery)?, context)?;
+    let (results, tested) = discovery::findings(aggregator.into_store(), read.facts.rows, &read.setup)?;
+    if tested == 0 {
+        let warning = format!("nothing was tested: no segment has {MIN_ROWS} rows, and ten of each class");
+        read.facts.warnings.push(warning);
+    }
+    let passed = read.setup.job.request.question.fail_on_finding.then_some(results.is_empty());
+    let results =
+        Results { results, past_top: Vec::new(), slices_hidden: None, passed, judges_no_slice: false };
+    Ok(with_segments_tested(read.report(results), tested))
 }
 
 pub fn find_thresholds(

@@ -1,0 +1,131 @@
+//! All the rows of a search, to be gone through a block at a time.
+
+use bineval_core::memory::Consumer;
+use bineval_core::segments::{KeptSegmentRows, Rule, Segment, SegmentRows, TableShape, Weighting};
+use bineval_core::{Batch, OwnedBatch};
+use bineval_model::Error;
+use rayon::prelude::*;
+
+use super::by_cluster::{PIECE_ROWS, grouped};
+use super::factors::Factors;
+use super::store::Piece;
+use crate::aggregator::Setup;
+
+/// A table takes a whole block at a time, which must have many rows for each cell to repay bringing it into cache.
+const MOST_PIECES_IN_A_BLOCK: usize = 32;
+
+pub(super) struct Population<'a> {
+    pub(super) factors: &'a Factors,
+    pub(super) rule: Rule,
+    pub(super) setup: &'a Setup,
+    pieces: &'a [Piece],
+    /// With clusters, the same rows with those of each together.
+    by_cluster: Option<Vec<KeptSegmentRows>>,
+    /// Sampling weights are divided by the largest, so that their squares stay in range.
+    unit_weight: f64,
+    most_segments: usize,
+}
+
+/// The rows of one segment that are in none of some others.
+#[derive(Clone, Copy)]
+pub(super) struct Selection<'a> {
+    pub(super) inside: Segment,
+    pub(super) outside: &'a [Segment],
+}
+
+impl Selection<'_> {
+    pub(super) const ALL: Selection<'static> = Selection { inside: Segment::WHOLE, outside: &[] };
+
+    fn apply(self, rows: SegmentRows) -> SegmentRows {
+        if self.inside == Segment::WHOLE && self.outside.is_empty() {
+            return rows;
+        }
+        let is_chosen = |&row: &usize| {
+            self.inside.has_row(&rows.levels, row)
+                && !self.outside.iter().any(|segment| segment.has_row(&rows.levels, row))
+        };
+        let chosen: Vec<usize> = (0..rows.count()).filter(is_chosen).collect();
+        rows.gathered(&chosen)
+    }
+}
+
+impl<'a> Population<'a> {
+    /// `rows` counts each trial.
+    pub(super) fn new(
+        pieces: &'a [Piece],
+        factors: &'a Factors,
+        rows: u64,
+        rule: Rule,
+        setup: &'a Setup,
+    ) -> Result<Self, Error> {
+        let largest = pieces.iter().map(|piece| piece.largest_weight).fold(0.0, f64::max);
+        let unit_weight =
+            if rule.form.weighting == Weighting::Sampling && largest > 0.0 { largest } else { 1.0 };
+        let kept_rows: usize = pieces.iter().map(|piece| piece.scores.rows()).sum();
+        let most_segments = kept_rows.min(usize::try_from(rows / rule.least_rows()).unwrap_or(usize::MAX));
+        let mut population =
+            Self { factors, rule, setup, pieces, by_cluster: None, unit_weight, most_segments };
+        if rule.form.has_clusters {
+            let keep = |piece: &Piece| -> Result<KeptSegmentRows, Error> {
+                Ok(KeptSegmentRows::new(population.read(piece)?, &setup.runtime.memory)?)
+            };
+            let kept = pieces.par_iter().map(keep).collect::<Result<Vec<_>, Error>>()?;
+            let by_cluster = grouped(kept, population.row_bytes(), 0, setup)?;
+            population.by_cluster = Some(by_cluster);
+        }
+        Ok(population)
+    }
+
+    pub(super) fn table_shape(&self, factors: [usize; 2]) -> TableShape {
+        TableShape {
+            factors,
+            levels: factors.map(|factor| self.factors.level_count(factor)),
+            form: self.rule.form,
+            least_rows: self.rule.least_rows(),
+            most_segments: self.most_segments,
+        }
+    }
+
+    /// Blocks come in one order, in which the rows of a cluster are together.
+    pub(super) fn for_each_block(
+        &self,
+        selection: Selection,
+        mut visit: impl FnMut(&[SegmentRows]),
+    ) -> Result<(), Error> {
+        let (pool, piece_bytes) = (&self.setup.runtime.memory, PIECE_ROWS * self.row_bytes());
+        let in_a_block = (pool.limit() / 16 / piece_bytes).clamp(1, MOST_PIECES_IN_A_BLOCK);
+        let count = self.by_cluster.as_ref().map_or(self.pieces.len(), Vec::len);
+        let _block = pool.reserve(Consumer::Unspillable, in_a_block.min(count) * piece_bytes);
+        let read = |place: usize| -> Result<SegmentRows, Error> {
+            let rows = match &self.by_cluster {
+                Some(pieces) => pieces[place].read()?,
+                None => self.read(&self.pieces[place])?,
+            };
+            Ok(selection.apply(rows))
+        };
+        for start in (0..count).step_by(in_a_block) {
+            self.setup.cancellation.check()?;
+            let places = start..count.min(start + in_a_block);
+            let block = places.into_par_iter().map(&read).collect::<Result<Vec<_>, Error>>()?;
+            visit(&block);
+        }
+        Ok(())
+    }
+
+    /// A gap with its label, a weight, a cluster, and a level for each factor.
+    fn row_bytes(&self) -> usize {
+        16 + 8 + 12 + 4 * self.factors.count()
+    }
+
+    fn read(&self, piece: &Piece) -> Result<SegmentRows, Error> {
+        self.setup.cancellation.check()?;
+        let levels = (0..self.factors.count()).map(|factor| self.factors.levels(piece, factor));
+        let levels = levels.collect::<Result<Vec<_>, Error>>()?;
+        let job = &self.setup.job;
+        let owned = piece.batches(job)?;
+        let batches: Vec<Batch> = owned.iter().map(OwnedBatch::batch).collect();
+        piece.clusters.read(|clusters| {
+            Ok::<_, Error>(SegmentRows::new(&batches, clusters, levels, self.unit_weight, &job.settings))
+        })
+    }
+}

@@ -1,0 +1,155 @@
+//! The store of a search. Which values are rare, and where bands end, is known only after the last row, so it keeps all.
+
+use std::sync::Mutex;
+
+use bineval_core::memory::{Consumer, MemoryPool, Reservation, Spillable};
+use bineval_core::segments::can_be_searched;
+use bineval_core::{KeptBatch, KeptUsers, KeyedRows, OwnedBatch, Scores, lock};
+use bineval_model::parameter::LOGITS;
+use bineval_model::{Error, ErrorKind};
+
+use crate::aggregator::{Setup, Store};
+use crate::counter::StateReader;
+use crate::job::Job;
+use crate::usage_error;
+
+/// For a short text in the index of slices, its copy while levels are chosen, and its counts.
+const VALUE_BYTES: usize = 400;
+
+pub(crate) struct SegmentStore {
+    pieces: Mutex<Vec<Piece>>,
+    texts_of_values: Reservation,
+}
+
+/// One batch, which has rows.
+pub(super) struct Piece {
+    pub(super) scores: KeptBatch,
+    pub(super) clusters: KeptUsers,
+    /// One for each slicing.
+    pub(super) values: Vec<KeptValues>,
+    pub(super) largest_weight: f64,
+}
+
+/// The number of each row's slice, less the least of them so that it takes few bytes, or else the row's own number.
+pub(super) enum KeptValues {
+    Bytes(u32, Spillable<u8>),
+    Short(u32, Spillable<u16>),
+    Long(Spillable<u32>),
+    Narrow(Spillable<f32>),
+    Wide(Spillable<f64>),
+}
+
+impl KeptValues {
+    #[expect(clippy::cast_possible_truncation, reason = "each difference was found to fit")]
+    fn new(slices: &[u32], numbers: Option<Scores>, pool: &MemoryPool) -> Result<Self, Error> {
+        let least = slices.iter().copied().min().unwrap_or(0);
+        let span = slices.iter().copied().max().unwrap_or(0) - least;
+        let steps = slices.iter().map(|&slice| slice - least);
+        Ok(match (numbers, span) {
+            (Some(Scores::F32(numbers)), _) => Self::Narrow(Spillable::new(numbers.to_vec(), pool)?),
+            (Some(Scores::F64(numbers)), _) => Self::Wide(Spillable::new(numbers.to_vec(), pool)?),
+            (None, 0..=0xff) => {
+                Self::Bytes(least, Spillable::new(steps.map(|step| step as u8).collect(), pool)?)
+            }
+            (None, 0x100..=0xffff) => {
+                Self::Short(least, Spillable::new(steps.map(|step| step as u16).collect(), pool)?)
+            }
+            (None, _) => Self::Long(Spillable::new(slices.to_vec(), pool)?),
+        })
+    }
+
+    /// The number of each row's slice. It is empty where rows have their own numbers.
+    pub(super) fn slices(&self) -> Result<Vec<u32>, Error> {
+        let slices: Vec<u32> = match self {
+            Self::Bytes(least, steps) => steps.read()?.iter().map(|&step| least + u32::from(step)).collect(),
+            Self::Short(least, steps) => steps.read()?.iter().map(|&step| least + u32::from(step)).collect(),
+            Self::Long(slices) => slices.read()?.into_owned(),
+            Self::Narrow(_) | Self::Wide(_) => Vec::new(),
+        };
+        Ok(slices)
+    }
+
+    /// NaN is null. It is empty where rows have slices.
+    pub(super) fn numbers(&self) -> Result<Vec<f64>, Error> {
+        let numbers: Vec<f64> = match self {
+            Self::Narrow(numbers) => numbers.read()?.iter().map(|&number| f64::from(number)).collect(),
+            Self::Wide(numbers) => numbers.read()?.into_owned(),
+            _ => Vec::new(),
+        };
+        Ok(numbers)
+    }
+}
+
+impl Piece {
+    /// One for each score.
+    pub(super) fn batches(&self, job: &Job) -> Result<Vec<OwnedBatch>, Error> {
+        (0..job.head.scores.len()).map(|column| self.scores.read(column).map_err(Error::from)).collect()
+    }
+
+    /// How many rows each stands for. It is empty unless they come summed.
+    pub(super) fn trials(&self, job: &Job) -> Result<Vec<f64>, Error> {
+        if !job.settings.has_trials {
+            return Ok(Vec::new());
+        }
+        let rows = self.scores.read(0)?;
+        Ok(rows.batch().weights.unwrap_or_default().to_vec())
+    }
+}
+
+impl SegmentStore {
+    pub(super) fn finish(self) -> (Vec<Piece>, Reservation) {
+        let pieces = std::mem::take(&mut *lock(&self.pieces));
+        (pieces, self.texts_of_values)
+    }
+}
+
+impl Store for SegmentStore {
+    fn new(setup: &Setup) -> Result<Self, Error> {
+        let texts_of_values = setup.runtime.memory.reserve(Consumer::Unspillable, 0);
+        Ok(Self { pieces: Mutex::default(), texts_of_values })
+    }
+
+    fn add_rows(&self, rows: KeyedRows, setup: &Setup) -> Result<(), Error> {
+        if rows.count() == 0 {
+            return Ok(());
+        }
+        check_scores(rows, &setup.job)?;
+        self.texts_of_values.grow_to(setup.slice_index.count() * VALUE_BYTES);
+        let pool = &setup.runtime.memory;
+        let values = rows.slicings.iter().enumerate().map(|(slicing, slices)| {
+            KeptValues::new(slices, rows.numbers.get(slicing).copied().flatten(), pool)
+        });
+        let piece = Piece {
+            scores: KeptBatch::new(rows.batches, pool)?,
+            clusters: KeptUsers::new(rows.clusters, pool)?,
+            values: values.collect::<Result<Vec<_>, Error>>()?,
+            largest_weight: rows.batches[0].weights.unwrap_or_default().iter().copied().fold(0.0, f64::max),
+        };
+        lock(&self.pieces).push(piece);
+        Ok(())
+    }
+
+    fn check_takes_states(_: &Job) -> Result<(), Error> {
+        Err(usage_error("discover needs rows, and this is a saved state"))
+    }
+
+    fn add_state(&self, _: &mut StateReader, setup: &Setup) -> Result<u64, Error> {
+        Self::check_takes_states(&setup.job).map(|()| 0)
+    }
+}
+
+fn check_scores(rows: KeyedRows, job: &Job) -> Result<(), Error> {
+    let unfit = rows.batches.iter().position(|batch| !can_be_searched(batch.scores, &job.settings));
+    let Some(name) = unfit.map(|column| &job.head.scores[column]) else { return Ok(()) };
+    let problem = match job.settings.logits {
+        true => {
+            format!("discover needs finite losses, and {name:?} has a logit that is infinite or past 1e100")
+        }
+        false => {
+            format!(
+                "discover needs probabilities, and {name:?} has scores outside [0, 1]. For logits, pass {LOGITS}"
+            )
+        }
+    };
+    Err(Error::new(ErrorKind::Data, problem))
+}

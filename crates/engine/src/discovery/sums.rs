@@ -1,0 +1,89 @@
+//! Passes that fill the tables of segments. Threads share out the tables, so no table is copied or merged.
+
+use bineval_core::memory::Consumer;
+use bineval_core::segments::{Segment, SegmentSums, SegmentTable};
+use bineval_model::Error;
+use rayon::prelude::*;
+
+use super::population::{Population, Selection};
+
+/// The tables of one pass take at most this part of the memory, unless there is only one.
+const PART_OF_MEMORY: usize = 8;
+
+/// Visits every segment that has enough rows, and some that have not.
+pub(super) fn of_all(
+    population: &Population,
+    mut visit: impl FnMut(Segment, SegmentSums),
+) -> Result<(), Error> {
+    let count = population.factors.count();
+    let pairs = (0..count).flat_map(|first| (first + 1..count).map(move |second| [first, second]));
+    let pairs: Vec<[usize; 2]> = [Segment::WHOLE.factors].into_iter().chain(pairs).collect();
+    in_passes(population, &pairs, |tables| {
+        if tables.iter().any(SegmentTable::is_sparse) {
+            population.for_each_block(Selection::ALL, |block| {
+                tables.par_iter_mut().for_each(|table| block.iter().for_each(|rows| table.count(rows)));
+            })?;
+        }
+        fill(tables, population, Selection::ALL)?;
+        for table in tables.iter() {
+            table.for_each_segment(&mut visit);
+        }
+        Ok(())
+    })
+}
+
+/// Those of each of `segments`, which are in order, over some of the rows.
+pub(super) fn of_some(
+    population: &Population,
+    segments: &[Segment],
+    selection: Selection,
+) -> Result<Vec<SegmentSums>, Error> {
+    let mut pairs: Vec<[usize; 2]> = segments.iter().map(|segment| segment.factors).collect();
+    pairs.dedup();
+    let mut sums = Vec::with_capacity(segments.len());
+    in_passes(population, &pairs, |tables| {
+        for table in tables.iter_mut() {
+            for segment in of_pair(segments, table.factors()) {
+                table.admit(segment.levels);
+            }
+        }
+        fill(tables, population, selection)?;
+        for table in tables.iter() {
+            sums.extend(of_pair(segments, table.factors()).iter().map(|segment| table.sums(segment.levels)));
+        }
+        Ok(())
+    })?;
+    Ok(sums)
+}
+
+fn of_pair(segments: &[Segment], pair: [usize; 2]) -> &[Segment] {
+    let start = segments.partition_point(|segment| segment.factors < pair);
+    &segments[start..segments.partition_point(|segment| segment.factors <= pair)]
+}
+
+/// Gives `work` an empty table for each pair of factors, in order, and as many at a time as fit.
+fn in_passes(
+    population: &Population,
+    pairs: &[[usize; 2]],
+    mut work: impl FnMut(&mut [SegmentTable]) -> Result<(), Error>,
+) -> Result<(), Error> {
+    let pool = &population.setup.runtime.memory;
+    let mut shapes = pairs.iter().map(|&pair| population.table_shape(pair)).peekable();
+    while let Some(first) = shapes.next() {
+        let (mut bytes, mut tables) = (first.bytes(), vec![SegmentTable::new(first)]);
+        while let Some(shape) = shapes.next_if(|shape| bytes + shape.bytes() <= pool.limit() / PART_OF_MEMORY)
+        {
+            bytes += shape.bytes();
+            tables.push(SegmentTable::new(shape));
+        }
+        let _tables = pool.reserve(Consumer::Unspillable, bytes);
+        work(&mut tables)?;
+    }
+    Ok(())
+}
+
+fn fill(tables: &mut [SegmentTable], population: &Population, selection: Selection) -> Result<(), Error> {
+    population.for_each_block(selection, |block| {
+        tables.par_iter_mut().with_max_len(1).for_each(|table| block.iter().for_each(|rows| table.add(rows)));
+    })
+}
