@@ -4,7 +4,7 @@ use bineval_engine::RunContext;
 use bineval_engine::inputs::{self, Input};
 use bineval_model::{Interface, Request};
 
-use crate::{Choice, Comparison, Curve, CurveKind, Error, Files, Goal, Options, Report};
+use crate::{Choice, Comparison, Curve, CurveKind, Error, Files, Finding, Goal, Options, Report};
 
 /// Every metric of each score column, from one streaming read of the files.
 ///
@@ -51,6 +51,13 @@ pub fn evaluate_files(files: &Files, options: &Options) -> Result<Report, Error>
 pub fn compare_files(files: &Files, options: &Options) -> Result<Report<Comparison>, Error> {
     let (input, request, context) = prepare(files, options);
     Ok(inputs::compare(&input, request, &context)?.worded_for(Interface::Rust))
+}
+
+/// The segments of the [`Files::over`] columns in which the second score is worse than the first, or in which the one
+/// score's probabilities are off. Every slice and every pair of slices is tested, on all its rows.
+pub fn discover_files(files: &Files, options: &Options) -> Result<Report<Finding>, Error> {
+    let (input, request, context) = prepare(files, options);
+    Ok(inputs::discover(&input, request, &context)?.worded_for(Interface::Rust))
 }
 
 /// The best of all observed scores as a threshold, for each score and slice. Of equals, the highest wins.

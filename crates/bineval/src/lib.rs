@@ -6,7 +6,7 @@
 //! - `Rows` takes a table of slices, Arrow batches or a polars data frame, with weights, slices and groups
 //!   (feature `loader`).
 //! - An [`Accumulator`] takes rows a batch at a time, merges with others, and saves its state.
-//! - `evaluate_files`, `compare_files`, `find_thresholds` and `trace_curves` stream Parquet, Arrow,
+//! - `evaluate_files`, `compare_files`, `discover_files`, `find_thresholds` and `trace_curves` stream Parquet, Arrow,
 //!   NDJSON and delimited text (feature `loader`).
 //!
 //! ```
@@ -47,12 +47,13 @@ pub use bineval_model::{
 };
 #[cfg(feature = "loader")]
 pub use bineval_model::{
-    Choice, Curve, Files, Goal, JoinCounts, Progress, Report, Run, TableFormat, TableVersion, Unmatched,
+    Choice, Curve, Files, Finding, FindingReport, Goal, JoinCounts, Progress, Report, Run, TableFormat,
+    TableVersion, Unmatched,
 };
 #[cfg(feature = "loader")]
 pub use column::{Column, Value};
 #[cfg(feature = "loader")]
-pub use files::{compare_files, evaluate_files, find_thresholds, trace_curves};
+pub use files::{compare_files, discover_files, evaluate_files, find_thresholds, trace_curves};
 #[cfg(feature = "render")]
 pub use rendering::{Format, Render};
 #[cfg(feature = "loader")]

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use bineval_model::{Choice, Comparison, Curve, Error, ErrorKind, Evaluation, Report};
+use bineval_model::{Choice, Comparison, Curve, Error, ErrorKind, Evaluation, Finding, Report};
 use bineval_render::files::{self, FileFormat, Savable};
 use bineval_render::output;
 
@@ -18,11 +18,11 @@ pub enum Format {
     Csv,
     /// The content of [`Self::Table`], as far as that fits in a comment on GitHub.
     Markdown,
-    /// JUnit XML, with a case for each verdict or chosen threshold. Curves have none.
+    /// JUnit XML, with a case for each verdict or chosen threshold. Curves and findings have none.
     Junit,
     /// One flat JSON object of numbers, for trackers. Curves have none.
     FlatMetrics,
-    /// One self-contained page, of evaluations or comparisons. It has curves with [`Options::curves`](crate::Options::curves).
+    /// One self-contained page, of evaluations, comparisons or findings. It has curves with [`Options::curves`](crate::Options::curves).
     Html,
     /// A picture of curves. It has their areas and cut-offs with [`Options::curves`](crate::Options::curves).
     Svg,
@@ -66,7 +66,7 @@ macro_rules! render_reports_of {
     )*};
 }
 
-render_reports_of!(Evaluation, Comparison, Choice, Curve);
+render_reports_of!(Evaluation, Comparison, Choice, Curve, Finding);
 
 fn write<R: Savable>(report: &R, format: Format, output: &mut impl Write) -> Result<(), Error> {
     let of_file = match format {

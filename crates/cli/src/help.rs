@@ -3,17 +3,18 @@
 use clap::Command;
 
 /// In the order of the help. A command has some of the flags of each.
-const JOBS: [(&str, &[&str]); 13] = [
+const JOBS: [(&str, &[&str]); 14] = [
     (
         "What to evaluate",
         &["label", "score", "weight", "positive", "logits", "lower-is-positive", "where", "config"],
     ),
     ("Compare models, or one model on two samples", &["baseline", "candidate", "against", "against-where"]),
+    ("The search", &["over", "margin"]),
     ("The goal", &["maximize", "minimize", "subject-to"]),
     ("Thresholds", &["threshold", "at", "cost-fp", "cost-fn", "cost-fp-column", "cost-fn-column", "beta"]),
     ("Slices", &["by", "min-rows", "sort", "top", "no-slices", "max-slices"]),
     ("Intervals", &["ci", "cluster", "weight-kind"]),
-    ("Gates", &["require", "require-slices", "require-each-slice"]),
+    ("Gates", &["require", "require-slices", "require-each-slice", "fail-on-finding"]),
     ("Output", &["format", "points", "output", "html", "plot", "title", "save-state"]),
     ("More metrics", &["gauc", "gauc-weight", "max-fpr", "ece-bins", "ece-binning", "eps"]),
     (

@@ -8,6 +8,7 @@ mod compare;
 mod completions;
 mod config;
 mod curve;
+mod discover;
 mod eval;
 mod flags;
 mod generate;
@@ -46,6 +47,7 @@ enum Command {
     Curve(Box<curve::Curve>),
     Threshold(Box<threshold::Threshold>),
     Compare(Box<compare::Compare>),
+    Discover(Box<discover::Discover>),
     Generate(generate::Generate),
     Bench(bench::Bench),
     Completions(completions::Completions),
@@ -53,7 +55,7 @@ enum Command {
 
 /// Every command and flag.
 fn program() -> clap::Command {
-    let with_inputs = ["eval", "curve", "threshold", "compare"];
+    let with_inputs = ["eval", "curve", "threshold", "compare", "discover"];
     Cli::command().mut_subcommands(|command| match with_inputs.contains(&command.get_name()) {
         true => help::group_flags(command.arg(config::flag())),
         false => command,
@@ -84,6 +86,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Curve(curve) => curve.run(),
         Command::Threshold(threshold) => threshold.run(),
         Command::Compare(compare) => compare.run(),
+        Command::Discover(discover) => discover.run(),
         Command::Generate(generate) => generate.run(),
         Command::Bench(bench) => bench.run(),
         Command::Completions(completions) => completions.run(),

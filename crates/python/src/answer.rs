@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use bineval_model::{Choice, Comparison, Curve, Error, Evaluation, Report, Unworded};
+use bineval_model::{Choice, Comparison, Curve, Error, Evaluation, Finding, Report, Unworded};
 use bineval_render::files::Savable;
 use bineval_render::output::Format;
 use pyo3::prelude::*;
@@ -58,6 +58,7 @@ impl Answer {
             }
             <Choice as Answerable>::NAME => KeptReport::<Choice>::from_snapshot(bytes).map(Self::from),
             <Curve as Answerable>::NAME => KeptReport::<Curve>::from_snapshot(bytes).map(Self::from),
+            <Finding as Answerable>::NAME => KeptReport::<Finding>::from_snapshot(bytes).map(Self::from),
             _ => return Err(data_error(format!("this release has no report of the kind {kind:?}"))),
         };
         restored.map_err(raised)

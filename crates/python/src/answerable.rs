@@ -1,7 +1,7 @@
-//! What differs between the four kinds of result that Python can ask for.
+//! What differs between the five kinds of result that Python can ask for.
 
 use bineval_model::{
-    Choice, Comparison, Curve, Evaluation, Gated, Report, Snapshot, Worded, without_results,
+    Choice, Comparison, Curve, Evaluation, Finding, Gated, Report, Snapshot, Worded, without_results,
 };
 use serde::Serialize;
 use serde_json::json;
@@ -54,6 +54,10 @@ impl Answerable for Comparison {
 
 impl Answerable for Choice {
     const NAME: &str = "choice";
+}
+
+impl Answerable for Finding {
+    const NAME: &str = "finding";
 }
 
 impl Answerable for Curve {

@@ -1,4 +1,4 @@
-//! A request from Python's keywords, and the four questions that it can ask of files or columns.
+//! A request from Python's keywords, and the five questions that it can ask of files or columns.
 
 use std::path::PathBuf;
 
@@ -67,6 +67,16 @@ impl Request {
         output: Vec<PathBuf>,
     ) -> PyResult<Answer> {
         self.ask(py, source.0, html, output, inputs::compare)
+    }
+
+    fn discover(
+        &self,
+        py: Python,
+        source: Source,
+        html: Option<PathBuf>,
+        output: Vec<PathBuf>,
+    ) -> PyResult<Answer> {
+        self.ask(py, source.0, html, output, inputs::discover)
     }
 
     fn threshold(
@@ -145,7 +155,7 @@ impl Request {
     fn is_quick(&self, table: &MemoryTable) -> bool {
         let columns = &self.0.columns;
         table.rows() * table.0.len() <= arrays::FEW_ROWS
-            && columns.slicings.is_empty()
+            && columns.slicings_to_read().is_empty()
             && columns.gauc.is_none()
             && columns.cluster.is_none()
             && columns.save_state.is_none()

@@ -103,6 +103,11 @@ impl Rows<'_> {
         Self { meaning: self.meaning.by(columns), ..self }
     }
 
+    /// Adds a slicing to search, as in [`Files::over`].
+    pub fn over(self, columns: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { meaning: self.meaning.over(columns), ..self }
+    }
+
     /// More slices than this are an error, as in [`Files::max_slices`].
     pub fn max_slices(self, most: usize) -> Self {
         Self { meaning: self.meaning.max_slices(most), ..self }

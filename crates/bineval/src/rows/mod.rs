@@ -12,7 +12,7 @@ use bineval_model::request::Columns;
 use bineval_model::{Interface, Request, Unworded, Worded};
 
 use self::sources::Source;
-use crate::{Choice, Comparison, Curve, CurveKind, Error, Files, Goal, Options, Report};
+use crate::{Choice, Comparison, Curve, CurveKind, Error, Files, Finding, Goal, Options, Report};
 
 /// A table, and what its columns mean. Its values are read in place, by the rules for files.
 ///
@@ -45,6 +45,11 @@ impl<'a> Rows<'a> {
     /// Compares the first score with each of the others, or two samples, as [`compare_files`](crate::compare_files) does.
     pub fn compare(&self, options: &Options) -> Result<Report<Comparison>, Error> {
         self.ask(options, inputs::compare)
+    }
+
+    /// The segments in which a model fails, as [`discover_files`](crate::discover_files) finds them.
+    pub fn discover(&self, options: &Options) -> Result<Report<Finding>, Error> {
+        self.ask(options, inputs::discover)
     }
 
     /// The best of all observed scores as a threshold, for each score and slice. Of equals, the highest wins.

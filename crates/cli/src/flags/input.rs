@@ -27,7 +27,7 @@ impl Scores {
 }
 
 /// Without a type of its own, clap would take a list of lists for several values of one flag.
-type Slicing = Vec<String>;
+pub(crate) type Slicing = Vec<String>;
 
 #[derive(Args)]
 pub(crate) struct Input {

@@ -70,6 +70,7 @@ fn is_sheet(start: &[u8]) -> bool {
     };
     let marks = ["best.f1.threshold", "baseline.best.f1.threshold", "nearest.threshold"];
     matches!(names[..], ["score" | "baseline", ..]) && marks.iter().any(|mark| names.contains(mark))
+        || matches!(names[..], ["finding", "rows", "effect", "se", "z", "rest_effect", "where", ..])
         || [CurveKind::Roc, CurveKind::Pr, CurveKind::Det, CurveKind::Gains, CurveKind::Calibration]
             .into_iter()
             .any(is_curve)

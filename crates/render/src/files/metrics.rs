@@ -5,11 +5,11 @@
 use std::io::Write;
 
 use anyhow::Result;
-use bineval_model::{Choice, Comparison, Curve, Evaluation, Method, Report, Slice, evaluation_of};
+use bineval_model::{Choice, Comparison, Curve, Evaluation, Finding, Method, Report, Slice, evaluation_of};
 
 use super::unique::UniqueNames;
 use crate::output::{Cell, Record};
-use crate::views::records;
+use crate::views::{findings, records};
 
 /// MLflow takes keys of up to 250 characters, and the names of figures need fewer than 70.
 const LONGEST_START: usize = 160;
@@ -69,6 +69,16 @@ impl Tracked for Curve {
     }
 }
 
+impl Tracked for Finding {
+    fn subject(&self) -> (&str, &Slice) {
+        (&self.report.model().score, &self.slice)
+    }
+
+    fn figures(&self, _: &Report<Self>) -> Record {
+        findings::figures(self)
+    }
+}
+
 fn figures_of<T>(result: &Evaluation, report: &Report<T>) -> Record {
     let Some(first) = result.thresholds.first() else { return records::counts(result) };
     records::counts(result)
@@ -88,6 +98,8 @@ pub(super) fn write<T: Tracked>(report: &Report<T>, output: &mut impl Write) -> 
         .with_all(report.join.map(|counts| ("join.unmatched", Cell::Count(counts.unmatched))))
         .with_all(report.join.map(|counts| ("join.unmatched_right", Cell::Count(counts.unmatched_right))))
         .with_all(report.slices_hidden.map(|hidden| ("slices_hidden", Cell::Count(hidden))))
+        .with_all(report.segments_tested.map(|tested| ("segments_tested", Cell::Count(tested))))
+        .with_all(report.segments_tested.map(|_| ("findings", Cell::Count(report.results.len() as u64))))
         .with_all(report.passed.map(|passed| ("passed", Cell::Flag(passed))));
     write_numbers(head, output)?;
     let mut starts = UniqueNames::default();

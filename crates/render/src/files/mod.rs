@@ -8,12 +8,12 @@ mod unique;
 use std::io::{self, Write};
 
 use anyhow::{Result, bail};
-use bineval_model::{Choice, Comparison, Curve, Error, ErrorKind, Report};
+use bineval_model::{Choice, Comparison, Curve, Error, ErrorKind, Finding, Report};
 
 pub use self::format::FileFormat;
 use self::format::FileFormat::{Csv, Html, Json, Junit, Markdown, Metrics, Svg};
 use crate::output::{self, Format, Printable};
-use crate::plots::{compare_page, curve_svg, eval_page, pictures};
+use crate::plots::{compare_page, curve_svg, eval_page, pictures, write_findings_page};
 
 /// A kind of report that can be written to files.
 pub trait Savable: Printable {
@@ -102,6 +102,18 @@ impl Savable for Report<Curve> {
 
     fn pictures(&self) -> Result<Vec<String>> {
         Ok(vec![curve_svg(self)?])
+    }
+}
+
+impl Savable for Report<Finding> {
+    const FORMATS: &[FileFormat] = &[Json, Csv, Markdown, Html, Metrics];
+
+    fn write_unprinted(&self, format: FileFormat, output: &mut impl Write) -> Result<()> {
+        match format {
+            Html => write_findings_page(self, output),
+            Metrics => metrics::write(self, output),
+            _ => lacks(format),
+        }
     }
 }
 

@@ -11,6 +11,7 @@ mod curves;
 mod cut_offs;
 mod differences;
 mod figures;
+mod findings_page;
 mod gates;
 mod head;
 mod outline;
@@ -27,6 +28,7 @@ mod svg_layout;
 mod trends;
 mod words;
 
+pub(crate) use findings_page::write_findings_page;
 pub use page::{compare_page, eval_page};
 pub(crate) use pictures::pictures;
 pub use svg::curve_svg;

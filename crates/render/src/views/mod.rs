@@ -7,6 +7,7 @@ mod comparison;
 mod curves;
 mod differences;
 mod evaluation;
+pub(crate) mod findings;
 pub(crate) mod gates;
 mod points;
 pub(crate) mod records;
