@@ -106,7 +106,9 @@ impl Rule {
             return None;
         }
         let effect = left.effect() - shift;
-        let excess = (if self.form.has_one_model { effect.abs() } else { effect }) - self.margin;
+        // A segment that is too high, but less so than the whole population, does not become a finding for that.
+        let direction = if self.form.has_one_model { all.effect().signum() } else { 1.0 };
+        let excess = direction * effect - self.margin;
         let typical_gap = (all.products[0] / all.products[2]).sqrt();
         if excess <= 0.0 || excess <= ROUNDING * typical_gap {
             return None;
