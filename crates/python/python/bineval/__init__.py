@@ -7,12 +7,15 @@
 
 from bineval import _help, metrics
 from bineval._accumulator import Accumulator
+from bineval._discovery_report import DiscoveryReport, Finding
 from bineval._errors import DataError, DeviceError, Error, NotFoundError, ResourceError, UsageError
 from bineval._evaluate import (
     compare,
     compare_files,
     curve,
     curve_files,
+    discover,
+    discover_files,
     evaluate,
     evaluate_files,
     threshold,
@@ -31,7 +34,9 @@ __all__ = [
     "CurveReport",
     "DataError",
     "DeviceError",
+    "DiscoveryReport",
     "Error",
+    "Finding",
     "NotFoundError",
     "Report",
     "ResourceError",
@@ -43,6 +48,8 @@ __all__ = [
     "compare_files",
     "curve",
     "curve_files",
+    "discover",
+    "discover_files",
     "evaluate",
     "evaluate_files",
     "metrics",
@@ -52,3 +59,4 @@ __all__ = [
 
 _help.document([Accumulator, evaluate, compare, threshold, curve])
 _help.document([evaluate_files, compare_files, threshold_files, curve_files])
+_help.document([discover, discover_files], _help.KEYWORDS | _help.OF_DISCOVER)

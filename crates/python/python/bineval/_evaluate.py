@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, Unpack
 
 from bineval import _options, _roles, _sources, _sweeps
+from bineval._discovery_report import DiscoveryReport
 from bineval._errors import UsageError
 from bineval._keywords import (
     CompareFilesOptions,
@@ -11,6 +12,8 @@ from bineval._keywords import (
     CurveFilesOptions,
     CurveKind,
     CurveOptions,
+    DiscoverFilesOptions,
+    DiscoverOptions,
     EvaluateFilesOptions,
     EvaluateOptions,
     FilePath,
@@ -168,6 +171,50 @@ def curve(
     return CurveReport(_ask("curve", keywords, data=data, sweep=_sweeps.take_tracing(kind, keywords)))
 
 
+def discover(
+    y_true: Any = None,
+    y_score: Any = None,
+    sample_weight: Any = None,
+    *,
+    label: Any = None,
+    score: Any = None,
+    baseline: Any = None,
+    candidate: Any = None,
+    weight: Any = None,
+    over: Any = None,
+    cluster: Any = None,
+    events: Any = None,
+    trials: Any = None,
+    data: Any = None,
+    **options: Unpack[DiscoverOptions],
+) -> DiscoveryReport:
+    """The segments in which `candidate` is worse than `baseline`, or in which one model's probabilities are off.
+
+    Every slice of the `over` columns is tested, and every pair of slices, as by `bineval discover`. Columns are as
+    in `evaluate`.
+    """
+    _options.check(options, DiscoverOptions)
+    score = _roles.given({"score": y_score}, score=score).get("score")
+    _check_searched_models(baseline, candidate, score)
+    if baseline is not None:
+        score = (
+            _named_models(baseline, candidate) if data is None else [baseline, *_options.listed(candidate)]
+        )
+    positional = {"label": y_true, "weight": sample_weight}
+    roles = _roles.given(
+        positional,
+        label=label,
+        score=score,
+        weight=weight,
+        over=over,
+        cluster=cluster,
+        events=events,
+        trials=trials,
+    )
+    data, roles = _roles.table_and_names(data, roles, options)
+    return DiscoveryReport(_ask("discover", {**roles, **options}, data=data))
+
+
 def evaluate_files(
     inputs: FilePath | Iterable[FilePath],
     *,
@@ -236,6 +283,34 @@ def curve_files(
     keywords = _options.with_config(config, {"label": label, "score": score, **options}, CurveFilesOptions)
     tracing = _sweeps.take_tracing(kind, keywords)
     return CurveReport(_ask("curve", keywords, _options.paths(inputs), sweep=tracing))
+
+
+def discover_files(
+    inputs: FilePath | Iterable[FilePath],
+    *,
+    label: str | None = None,
+    score: str | None = None,
+    baseline: str | None = None,
+    candidate: str | None = None,
+    config: FilePath | None = None,
+    **options: Unpack[DiscoverFilesOptions],
+) -> DiscoveryReport:
+    """As `discover`, from one streaming read of files, folders and globs."""
+    _options.check(options, DiscoverFilesOptions)
+    models = {"baseline": baseline, "candidate": candidate, "score": score}
+    keywords = _options.with_config(config, {"label": label, **models, **options}, DiscoverFilesOptions)
+    baseline, candidate, score = (keywords.pop(name, None) for name in models)
+    _check_searched_models(baseline, candidate, score)
+    keywords["score"] = score if baseline is None else [baseline, *_options.listed(candidate)]
+    return DiscoveryReport(_ask("discover", keywords, _options.paths(inputs)))
+
+
+def _check_searched_models(baseline: Any, candidate: Any, score: Any) -> None:
+    # The engine would take two scores for a baseline and a candidate.
+    has_names = isinstance(score, list | tuple) and any(isinstance(name, str) for name in score[:1])
+    is_several = (has_names or isinstance(score, Mapping)) and len(score) > 1
+    if is_several or (baseline is None) != (candidate is None) or (baseline is None) == (score is None):
+        raise UsageError("give baseline= and candidate=, or else one score=")
 
 
 def _check_models(baseline: Any, candidate: Any, score: Any, options: Mapping[str, Any]) -> None:

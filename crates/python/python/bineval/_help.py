@@ -113,6 +113,22 @@ KEYWORDS = {
     "reducers": "The most Spark tasks to evaluate in.",
 }
 
+# What only `discover` takes, and what means something else there.
+OF_DISCOVER = {
+    "over": "The columns to search, alone and in pairs. Each is given as for by= in `evaluate`.",
+    "margin": "What the effect of a finding must exceed. The default is 0.",
+    "fail_on_finding": "The report's `passed` says whether there is no finding.",
+    "y_score": "The probabilities of one model, or with data= their name.",
+    "score": "The name of the column of one model's probabilities, in place of baseline= and candidate=.",
+    "candidate": "The scores of the new model. A finding is a segment in which it is worse.",
+    "inputs": "Files, folders or globs.",
+    "ci": "The level of all the tests together. The default is 0.95.",
+    "min_rows": "Tests only segments with this many rows. The default is 100.",
+    "max_slices": "More distinct values than this are an error. The default is 10,000,000.",
+    "top": "The most findings. The default is 10.",
+    "html": "Also writes one self-contained page to this file.",
+}
+
 
 def document(public: Iterable[Any], texts: Mapping[str, str] = KEYWORDS) -> None:
     """Lists the arguments of each function, and of each public method of each class, after its docstring."""

@@ -17,23 +17,28 @@ class Downsampling(TypedDict, total=False):
     train_negative_rate: float | None
 
 
-class Common(Downsampling, total=False):
+class Basic(TypedDict, total=False):
     """What every function takes."""
 
     positive: str | float | bool | None
     one_vs_rest: bool
     missing: Literal["error", "drop"]
     logits: bool
-    lower_is_positive: str | Iterable[str] | None
     threshold: float | Iterable[float] | None
     title: str | None
     allow_repeats: bool
-    backend: Literal["cpu", "gpu"]
-    method: Literal["exact", "binned"] | None
-    adapter: str | int | None
     threads: int | None
     memory: str | float | None
     spill_dir: FilePath | None
+
+
+class Common(Basic, Downsampling, total=False):
+    """What every function but `discover` takes."""
+
+    lower_is_positive: str | Iterable[str] | None
+    backend: Literal["cpu", "gpu"]
+    method: Literal["exact", "binned"] | None
+    adapter: str | int | None
 
 
 class Rates(TypedDict, total=False):
@@ -129,12 +134,10 @@ class RowCosts(TypedDict, total=False):
     cost_fn_column: str | None
 
 
-class OfFiles(Summed, total=False):
-    """What is added for files."""
+class Reading(Summed, total=False):
+    """What every function of files adds."""
 
     weight: str | None
-    by: Slicings | None
-    no_slices: bool
     no_header: bool
     separator: str | None
     row_names: bool
@@ -142,6 +145,13 @@ class OfFiles(Summed, total=False):
     sheet: str | None
     ignore_table_log: bool
     table_version: int | None
+
+
+class OfFiles(Reading, total=False):
+    """What is added for files that may be sliced."""
+
+    by: Slicings | None
+    no_slices: bool
 
 
 class Groups(TypedDict, total=False):
@@ -170,6 +180,25 @@ class CurveOptions(Tracing, Common, WholeRun, Joining, Saving, total=False):
     """The keywords of `curve` that are not columns."""
 
 
+class DiscoverOptions(Basic, WholeRun, Joining, total=False):
+    """The keywords of `discover` that are not columns."""
+
+    margin: float | None
+    top: int | None
+    fail_on_finding: bool
+    ci: float | None
+    weight_kind: Literal["sampling", "frequency"]
+    eps: float | None
+    html: FilePath | None
+
+
+class DiscoverFilesOptions(Reading, DiscoverOptions, total=False):
+    """The further keywords of `discover_files`."""
+
+    over: Slicings | None
+    cluster: str | None
+
+
 class EvaluateFilesOptions(OfFiles, Groups, EvaluateOptions, total=False):
     """The further keywords of `evaluate_files`."""
 
@@ -195,6 +224,8 @@ OF_FUNCTIONS: dict[str, Any] = {
     "compare_files": CompareFilesOptions,
     "threshold_files": ThresholdFilesOptions,
     "curve_files": CurveFilesOptions,
+    "discover": DiscoverOptions,
+    "discover_files": DiscoverFilesOptions,
 }
 
 

@@ -99,7 +99,7 @@ def _plain(name: str, value: Any) -> Any:
         if not all(isinstance(score, str) and score for score in value):
             raise TypeError(f"lower_is_positive takes the names of scores, such as 'score', not {value[0]!r}")
     if isinstance(default, list) and _is_several(value):
-        return [_slicing(each) if name == "by" else _scalar(name, each) for each in value]
+        return [_slicing(each) if name in ("by", "over") else _scalar(name, each) for each in value]
     return _scalar(name, value)
 
 

@@ -14,6 +14,7 @@ _ARGUMENTS = {"label": "y_true", "score": "y_score", "weight": "sample_weight"}
 _BY_CLAIM = (
     "score",
     "by",
+    "over",
     "gauc",
     "cluster",
     "weight",
@@ -77,7 +78,7 @@ def tabulated(roles: Roles, settled: Mapping[str, str]) -> tuple[dict[str, Any],
         return name
 
     for role, columns in roles.items():
-        if isinstance(columns, Mapping) and role in ("score", "by"):
+        if isinstance(columns, Mapping) and role in ("score", "by", "over"):
             names[role] = [add(str(name), column) for name, column in columns.items()]
         elif role in settled:
             names[role] = add(settled[role], columns)
@@ -90,9 +91,9 @@ def tabulated(roles: Roles, settled: Mapping[str, str]) -> tuple[dict[str, Any],
             while table.get(name, column) is not column:
                 name += "_"
             names[role] = add(name, column)
-    if "by" in names:
+    for role in names.keys() & {"by", "over"}:
         # As bare text, a name with a comma would cross two columns.
-        names["by"] = [[name] for name in ([names["by"]] if isinstance(names["by"], str) else names["by"])]
+        names[role] = [[name] for name in ([names[role]] if isinstance(names[role], str) else names[role])]
     # So that a message about lengths sets the others against the labels.
     first = [names[role] for role in ("label", "events") if role in names]
     return {name: table[name] for name in first} | table, names
