@@ -99,7 +99,13 @@ def test_the_goal_may_be_in_a_file(payments, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "idle"), [("threshold", {"ece_bins", "ece_binning"}), ("curve", set()), ("eval", set())]
+    ("name", "idle"),
+    [
+        ("threshold", {"ece_bins", "ece_binning"}),
+        ("curve", set()),
+        ("eval", set()),
+        ("discover", {"baseline", "candidate"}),
+    ],
 )
 def test_the_keywords_are_the_flags(name, idle, binary):
     usage = subprocess.check_output([binary, name, "-h"], text=True)

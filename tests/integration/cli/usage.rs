@@ -33,7 +33,7 @@ fn every_command_has_examples_and_completions() {
     let stdout = |line: String| printed(&run_on_text(&line, ""), 0).to_owned();
     let scripts = ["bash", "zsh", "fish"].map(|shell| stdout(format!("completions {shell}")));
     assert!(scripts.iter().all(|script| script.contains("subject-to")));
-    for command in ["eval", "curve", "threshold", "compare", "generate", "bench", "completions"] {
+    for command in ["eval", "curve", "threshold", "compare", "discover", "generate", "bench", "completions"] {
         assert!(stdout(format!("{command} --help")).contains("Example"), "{command}");
         assert!(scripts.iter().all(|script| script.contains(command)), "{command}");
     }
@@ -41,7 +41,7 @@ fn every_command_has_examples_and_completions() {
 
 #[test]
 fn help_has_each_flag_under_a_job_and_stays_short() {
-    for command in ["eval", "curve", "threshold", "compare"] {
+    for command in ["eval", "curve", "threshold", "compare", "discover"] {
         let output = run_on_text(&format!("{command} --help"), "");
         let help = printed(&output, 0);
         let ungrouped = help.split("\n\n").find(|section| section.starts_with("Options:")).unwrap();

@@ -1,0 +1,164 @@
+"""Findings agree with the oracle, and each one's conditions select its rows."""
+
+import numpy as np
+import polars as pl
+import pytest
+from doors import approximately
+
+import bineval
+
+from . import oracle
+
+OVER = ["country", "surface", "tier"]
+ONE, TWO = {"score": "new"}, {"baseline": "old", "candidate": "new"}
+each_kind = pytest.mark.parametrize("models", [ONE, TWO], ids=["one", "two"])
+
+
+def with_two_faults(seed=1):
+    data = oracle.rows(seed)
+    oracle.shift(data, (data["country"] == "BR") & (data["surface"] == "search"), 2.5)
+    oracle.shift(data, (data["country"] == "JP") & (data["tier"] == 1), -2.5)
+    return data
+
+
+def assert_agrees(data, over, models, **options):
+    report = bineval.discover("y", data=data, over=over, **models, **options)
+    tested, expected = oracle.discover(data, over, list(models.values()), **options)
+    assert report.segments_tested == tested
+    assert [(found.slice, found.rows) for found in report.results] == [each[:2] for each in expected]
+    for found, (_, _, effect, se) in zip(report.results, expected, strict=True):
+        assert (found.effect, found.se, found.z) == pytest.approx((effect, se, effect / se), rel=1e-9)
+    return report
+
+
+def assert_conditions_select_the_rows(report, path):
+    assert report.results
+    for found in report.results:
+        again = bineval.evaluate_files(path, label="y", score="new", where=found.where)
+        assert (again.rows, again.positives) == (found.rows, found.report.positives)
+        assert again.log_loss == pytest.approx(found.report.log_loss, rel=1e-9)
+
+
+@each_kind
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"weight": "w"},
+        {"weight": "w", "weight_kind": "frequency"},
+        {"cluster": "user"},
+        {"cluster": "user", "weight": "w"},
+        {"margin": 0.05},
+        {"min_rows": 1000},
+    ],
+    ids=str,
+)
+def test_findings_agree_with_the_oracle(models, options):
+    assert assert_agrees(with_two_faults(), OVER, models, **options).results
+
+
+@each_kind
+def test_a_fault_everywhere_is_reported_once_and_leaves_its_rows(models):
+    data = oracle.rows(2)
+    oracle.shift(data, True, 0.8)
+    oracle.shift(data, (data["country"] == "IN") & (data["tier"] == 0), 1.5)
+    report = assert_agrees(data, OVER, models)
+    whole, part = sorted(report.results, key=lambda found: len(found.slice))
+    assert (whole.slice, whole.rest_effect, part.slice) == ({}, None, {"country": "IN", "tier": "0"})
+
+
+def test_an_improvement_or_no_change_is_no_finding():
+    data = with_two_faults()
+    for baseline in ("new", "old"):
+        report = bineval.discover("y", data=data, over=OVER, baseline=baseline, candidate="old")
+        assert report.results == [] and report.passed is None
+
+
+def test_a_finding_has_the_rest_of_the_data_and_the_result_of_compare():
+    data = with_two_faults()
+    found = bineval.discover("y", data=data, over=OVER, cluster="user", **TWO).to_dict()["results"][0]
+    inside = np.all([data[name].astype(str) == value for name, value in found["slice"].items()], axis=0)
+    gaps = oracle.log_loss(data["y"], data["new"]) - oracle.log_loss(data["y"], data["old"])
+    assert found["rest_effect"] == pytest.approx(gaps[~inside].mean(), rel=1e-9)
+    again = bineval.compare("y", data=data, cluster="user", where=found["where"], **TWO).to_dict()["results"][
+        0
+    ]
+    assert found["report"]["candidate"]["metrics"] == approximately(again["candidate"]["metrics"])
+    assert found["report"]["delta"]["log_loss"]["se"] == pytest.approx(found["se"], rel=1e-9)
+
+
+def test_rare_values_are_set_aside_and_a_sparse_pair_is_found():
+    data, random = oracle.rows(3, 40_000), np.random.default_rng(3)
+    # 500 values on each side make more cells than a dense table has.
+    data["shop"] = np.char.add("s", random.integers(0, 500, 40_000).astype(str))
+    data["item"] = np.char.add("i", random.integers(0, 500, 40_000).astype(str))
+    data["id"] = np.char.add("r", np.arange(40_000).astype(str))
+    data["shop"][:60], data["item"][:60] = "s7", "i9"
+    data["y"][:60], data["new"][:60] = np.arange(60) < 12, 0.9
+    report = bineval.discover("y", data=data, over=["id", "shop", "item"], min_rows=40, **ONE)
+    assert report.results[0].slice == {"shop": "s7", "item": "i9"}
+    assert report.segments_tested <= 1002
+
+
+def test_many_clustered_rows_with_one_huge_cluster_in_little_memory(tmp_path):
+    data = oracle.rows(4, 300_000)
+    data["user"][::10] = 0
+    oracle.shift(data, data["country"] == "DE", 1)
+    pl.DataFrame(data).write_parquet(tmp_path / "rows.parquet")
+    options = {"label": "y", "over": ["country"], "cluster": "user", "memory": "200M", **TWO}
+    found = bineval.discover_files(tmp_path / "rows.parquet", **options).results
+    _, expected = oracle.discover(data, ["country"], ["old", "new"], cluster="user")
+    assert [(each.slice, each.se) for each in found] == [
+        (each[0], pytest.approx(each[3])) for each in expected
+    ]
+
+
+@each_kind
+def test_summed_rows_are_the_rows_written_out(models):
+    data = with_two_faults()
+    data["old"], data["new"] = (np.clip(data[name].round(1), 0.05, 0.95) for name in ("old", "new"))
+    summed = pl.DataFrame(data).group_by(*OVER, "old", "new").agg(events=pl.sum("y"), trials=pl.len())
+    found = bineval.discover(data=summed, events="events", trials="trials", over=OVER, **models)
+    expected = bineval.discover("y", data=data, over=OVER, **models)
+    assert found.segments_tested == expected.segments_tested
+    for ours, theirs in zip(found.results, expected.results, strict=True):
+        assert (ours.slice, ours.rows) == (theirs.slice, theirs.rows)
+        assert (ours.effect, ours.se) == pytest.approx((theirs.effect, theirs.se), rel=1e-9)
+
+
+def test_columns_may_come_from_a_join():
+    data = with_two_faults()
+    rows = pl.DataFrame(data).with_row_index("id")
+    sides = {"data": rows.drop("y", "country"), "join": rows.select("id", "y", "country"), "on": "id"}
+    found = bineval.discover("y", over=OVER, **sides, **TWO).results
+    _, expected = oracle.discover(data, OVER, ["old", "new"])
+    assert [(each.slice, each.rows) for each in found] == [each[:2] for each in expected]
+
+
+@pytest.mark.parametrize("ending", ["parquet", "csv"])
+@pytest.mark.parametrize("kind", ["float32", "float64", "int64"])
+def test_many_numbers_are_cut_into_bands(tmp_path, kind, ending):
+    data, path = oracle.rows(5, 40_000), tmp_path / f"rows.{ending}"
+    data["amount"] = np.random.default_rng(5).lognormal(3, 1, 40_000).astype(kind)
+    oracle.shift(data, data["amount"] > np.quantile(data["amount"], 0.8), 1.5)
+    getattr(pl.DataFrame(data), f"write_{ending}")(path)
+    report = bineval.discover_files(path, label="y", over="amount", threads=1, **ONE)
+    assert report.segments_tested == 11
+    assert all(3000 < found.rows < 5000 for found in report.results if found.slice)
+    assert_conditions_select_the_rows(report, path)
+
+
+def test_conditions_select_periods_bands_nulls_and_awkward_text(tmp_path):
+    data, random = oracle.rows(6), np.random.default_rng(6)
+    cities = random.choice(["Paris, TX", 'the "Hub" in town', "a = b and c", "", "Rome"], 12_000)
+    data["day"] = np.datetime64("2024-01-01") + random.integers(0, 35, 12_000)
+    data["size"] = random.integers(0, 100, 12_000)
+    data["city"] = cities
+    data["new"] = np.full(12_000, 0.95)
+    oracle.shift(data, cities == "Rome", -9)
+    pl.DataFrame(data).write_parquet(tmp_path / "rows.parquet")
+    for over in ("city", "city,week(day)", "city,bins(size,10,50)"):
+        options = {"over": over, "where": "tier < 2", "top": 30, **ONE}
+        report = bineval.discover_files(tmp_path / "rows.parquet", label="y", **options)
+        assert len(report.results) > 3
+        assert_conditions_select_the_rows(report, tmp_path / "rows.parquet")
