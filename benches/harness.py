@@ -126,9 +126,11 @@ def show(name: str, figures: str) -> None:
 
 
 @contextmanager
-def command_line(description: str | None, rows: int) -> Iterator[tuple[int, Path]]:
-    """The rows that were asked for, and a folder for data that is removed afterwards."""
-    parser = argparse.ArgumentParser(description=description)
+def command_line(
+    description: str | None, rows: int, parser: argparse.ArgumentParser | None = None
+) -> Iterator[tuple[int, Path]]:
+    """The rows that were asked for, and a folder for data that is removed afterwards. `parser` may bring options."""
+    parser = parser or argparse.ArgumentParser(description=description)
     parser.add_argument("--rows", type=lambda text: int(float(text)), default=rows)
     parser.add_argument("--folder", type=Path, help="where to put the data; the temporary folder by default")
     arguments = parser.parse_args()
