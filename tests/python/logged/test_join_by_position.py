@@ -1,0 +1,63 @@
+"""Row n meets row n, however the two sides are cut into files and blocks."""
+
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import pytest
+from equivalent_runs import QUESTIONS, assert_same_report, name_of
+from joined_sides import FORMATS, PLAIN, check_join, counts, delta_table, in_parts, keyed_rows, written
+
+ROWS = keyed_rows()
+BY_POSITION = ["--on-position"]
+
+
+@pytest.fixture
+def check(command, tmp_path):
+    return partial(check_join, command, tmp_path)
+
+
+@pytest.mark.parametrize("question", QUESTIONS[1::4], ids=name_of)
+def test_questions_take_their_columns_from_either_side(question, check):
+    verb, flags = question
+    left, right = ROWS[["old", "day", "y"]], ROWS[["new", "site", "user", "team"]]
+    check(left, right, ROWS, ["--label=y", *flags], BY_POSITION, verb)
+
+
+@pytest.mark.parametrize("suffix", FORMATS)
+def test_either_side_may_be_of_any_format(suffix, check, tmp_path):
+    left, right = ROWS[["new"]], ROWS[["y"]]
+    assert check(written(left, tmp_path / f"a{suffix}"), right, ROWS, join=BY_POSITION)["join"] == counts(300)
+    assert check(left, written(right, tmp_path / f"b{suffix}"), ROWS, join=BY_POSITION)["join"] == counts(300)
+
+
+def test_files_are_read_in_the_order_of_their_naming(command, tmp_path):
+    lefts = [written(part, tmp_path / f"a{9 - at}.csv") for at, part in enumerate(in_parts(ROWS[["new"]], 4))]
+    rights = [written(part, tmp_path / f"b{9 - at}.npy") for at, part in enumerate(in_parts(ROWS[["y"]], 3))]
+    found = command("eval", *lefts, *(f"--join={path}" for path in rights), *BY_POSITION, *PLAIN)
+    assert_same_report(found, command("eval", written(ROWS, tmp_path / "all.csv"), *PLAIN))
+
+
+def test_blocks_of_text_are_lined_up(check, tmp_path):
+    """A note with line breaks makes the text long, and its blocks hard to find."""
+    rows = keyed_rows(40_000).assign(note='some "words",\n' * 12)
+    right = written(rows[["note", "y"]], tmp_path / "b.csv")
+    report = check(rows[["new"]], right, rows[["new", "y"]], join=[*BY_POSITION, "--memory=1M"])
+    assert report["join"] == counts(40_000)
+
+
+def test_conditions_and_missing_values_shift_no_row(check, tmp_path):
+    rows = ROWS.sort_values("day").assign(y=lambda rows: rows.y.mask(np.arange(300) % 7 == 0))
+    rows[["day", "new"]].to_parquet(tmp_path / "a", partition_cols=["day"], index=False)
+    flags = [*PLAIN, "--where=day=1", "--where=site!=a", "--missing=drop"]
+    assert check(tmp_path / "a", rows[["y", "site"]], rows, flags, BY_POSITION)["rows_dropped"]
+
+
+def test_a_deleted_row_has_no_position(check, tmp_path):
+    left = delta_table(tmp_path / "a", pd.concat([ROWS[:5], ROWS])[["new"]], range(5))
+    right = delta_table(tmp_path / "b", pd.concat([ROWS[:90], ROWS[80:]])[["y"]], range(80, 90))
+    assert check(left, right, ROWS, join=BY_POSITION)["join"] == counts(300)
+
+
+def test_a_side_that_gives_no_column_is_still_counted(check):
+    assert check(ROWS[["y", "new"]], ROWS[["site"]], ROWS, join=BY_POSITION)["join"] == counts(300)
