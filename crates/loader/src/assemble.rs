@@ -13,7 +13,7 @@ use crate::names::{Binding, Origin, Role};
 use crate::pairing::Pairing;
 use crate::run::FileRead;
 use crate::values::{
-    Cell, Column, DecimalMarks, KnownSlices, Numbers, RowFault, RowMask, SliceColumn, Slicer, UserColumn,
+    BatchMarks, Cell, Column, KnownSlices, Numbers, RowFault, RowMask, SliceColumn, Slicer, UserColumn,
     mark_null_keys, needs_path, read_users,
 };
 
@@ -164,7 +164,7 @@ fn read_batch<'a>(
     explain: impl Fn(usize, RowFault) -> Error,
 ) -> Result<ValidRows<'a>, Error> {
     let run = file_read.run;
-    let mut marks = DecimalMarks::default();
+    let mut marks = BatchMarks::new(pairing.map_or(&[], |pairing| pairing.sides));
     apply_filters(file_read, columns, &mut mask, &mut marks, &explain)?;
     pairing.map_or(Ok(()), |pairing| pairing.apply(&mut mask))?;
     let may_be_positive = pairing.map_or(&[][..], |pairing| pairing.may_be_positive(&mask));
@@ -175,22 +175,21 @@ fn read_batch<'a>(
             if may_be_positive.is_empty() { vec![true; mask.rows.len()] } else { may_be_positive.to_vec() };
     }
     for (index, (wanted, column)) in run.wanted.iter().zip(columns).enumerate() {
+        let marks = marks.of(index);
         let read = match wanted.role {
             Role::Label => where_positive(may_be_positive, &mut mask, |mask| run.labels.read(column, mask))
                 .map(|labels| batch.labels = labels),
             Role::Events => {
-                where_positive(may_be_positive, &mut mask, |mask| read_counts(column, mask, &mut marks))
+                where_positive(may_be_positive, &mut mask, |mask| read_counts(column, mask, marks))
                     .map(|events| summed.events = events)
             }
-            Role::Trials => read_counts(column, &mut mask, &mut marks).and_then(|trials| {
+            Role::Trials => read_counts(column, &mut mask, marks).and_then(|trials| {
                 summed.trials = trials;
                 summed.check(&mut mask)
             }),
-            Role::Score => {
-                Numbers::read(column, &mut mask, &mut marks).map(|scores| batch.scores.push(scores))
-            }
+            Role::Score => Numbers::read(column, &mut mask, marks).map(|scores| batch.scores.push(scores)),
             Role::Weight => {
-                read_weights(column, &mut mask, &mut marks).map(|weights| batch.weights = Some(weights))
+                read_weights(column, &mut mask, marks).map(|weights| batch.weights = Some(weights))
             }
             Role::Cost { positive } => {
                 let lacks_the_class = |place| {
@@ -200,7 +199,7 @@ fn read_batch<'a>(
                         batch.labels[place] != positive
                     }
                 };
-                let costs = mask.passing_over(lacks_the_class, |mask| read_costs(column, mask, &mut marks));
+                let costs = mask.passing_over(lacks_the_class, |mask| read_costs(column, mask, marks));
                 costs.map(|costs| batch.costs[usize::from(positive)] = costs)
             }
             Role::Cluster => mark_null_keys(column, &mut mask),
@@ -230,7 +229,8 @@ fn read_batch<'a>(
         let numbers = slicer.numbers(run.sink.slice_index(), &survivors);
         batch.slicings.push(numbers.map_err(|(index, fault)| explain(index, fault))?);
     }
-    lock(&file_read.marks).merge(marks);
+    let so_far = pairing.map_or(std::slice::from_ref(&file_read.marks), |pairing| pairing.marks);
+    so_far.iter().zip(marks.of_sides).for_each(|(so_far, marks)| lock(so_far).merge(marks));
     for (role, users) in [(Role::User, &mut batch.users), (Role::Cluster, &mut batch.clusters)] {
         if let Some(index) = run.wanted.iter().position(|wanted| wanted.role == role) {
             *users = read_users(&columns[index], &survivors).map_err(|fault| explain(index, fault))?;
@@ -281,13 +281,14 @@ fn apply_filters(
     file_read: &FileRead,
     columns: &[Column],
     mask: &mut RowMask,
-    marks: &mut DecimalMarks,
+    marks: &mut BatchMarks,
     explain: impl Fn(usize, RowFault) -> Error,
 ) -> Result<(), Error> {
     let run = file_read.run;
     let mut undecided = Vec::new();
     for (index, (wanted, column)) in run.wanted.iter().zip(columns).enumerate() {
         let Role::Filter(number) = wanted.role else { continue };
+        let marks = marks.of(index);
         let needs_every_row = run.filters[number].needs_every_row();
         let mut filter = run.filters[number].on_batch(column, mask.rows.clone());
         mask.filtered.resize(mask.rows.len(), false);

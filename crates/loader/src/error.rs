@@ -203,7 +203,7 @@ pub(crate) enum Fault {
     #[error("no row has a partner. Check that {ON} names the same kind of key on both sides{0}")]
     NoMatch(String),
     #[error(
-        "{ON_POSITION} needs as many rows on both sides, but the inputs have {0} and the joined side has {1}. Join by a key with {ON}"
+        "{ON_POSITION} needs as many rows on both sides, but the inputs have {0} and the joined side has {1}. A line of empty values counts as a row. Mend that, or join by a key with {ON}"
     )]
     UnequalLengths(u64, u64),
     #[error("the weight is {0}, but weights must be finite and not negative")]

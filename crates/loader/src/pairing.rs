@@ -1,12 +1,13 @@
 //! What a join's rule makes of the rows that have no partner, once the conditions have been applied.
 
+use std::sync::Mutex;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use bineval_model::request::Unmatched;
 
 use crate::error::{Error, Fault};
-use crate::values::RowMask;
+use crate::values::{DecimalMarks, RowMask};
 
 #[derive(Default)]
 pub(crate) struct PairCounts {
@@ -20,6 +21,9 @@ pub(crate) struct Pairing<'a> {
     /// For each row, or empty if all have one.
     pub(crate) has_partner: &'a [bool],
     pub(crate) counts: &'a PairCounts,
+    /// The side of each wanted column, and the decimal marks of each side.
+    pub(crate) sides: &'a [usize],
+    pub(crate) marks: &'a [Mutex<DecimalMarks>],
     /// For a row without a partner.
     pub(crate) refuse: &'a dyn Fn(usize) -> Error,
     /// Says where a fault is, from the place of its column among the wanted ones, and its row.

@@ -61,3 +61,23 @@ def test_a_deleted_row_has_no_position(check, tmp_path):
 
 def test_a_side_that_gives_no_column_is_still_counted(check):
     assert check(ROWS[["y", "new"]], ROWS[["site"]], ROWS, join=BY_POSITION)["join"] == counts(300)
+
+
+def test_bare_predictions_join_to_rows_with_a_header(command, tmp_path):
+    (tmp_path / "predictions").write_text("0.9\n0.2\n0.4\n0.5\n")
+    (tmp_path / "labels.csv").write_text("id,y\na,1\nb,0\nc,1\nd,0\n")
+    flags = ["--on-position", "--no-header", "--score", "1", "--label", "y"]
+    report = command("eval", tmp_path / "predictions", "--join", tmp_path / "labels.csv", *flags)
+    assert (report["rows"], report["results"][0]["metrics"]["roc_auc"]) == (4, 0.75)
+
+
+def test_files_that_are_listed_against_their_numbers_are_refused(tmp_path):
+    (tmp_path / "scores").mkdir()
+    parts = [tmp_path / f"scores/part-{number}.csv" for number in (2, 10)]
+    for part, score in zip(parts, (0.9, 0.1), strict=True):
+        part.write_text(f"s\n{score}\n")
+    (tmp_path / "labels.csv").write_text("y\n1\n0\n")
+    options = {"label": "y", "score": "s", "join": tmp_path / "labels.csv", "on_position": True}
+    with pytest.raises(bineval.UsageError, match=r"part-10.csv is listed before .*part-2.csv"):
+        bineval.evaluate_files(tmp_path / "scores", **options)
+    assert bineval.evaluate_files(parts, **options).roc_auc == 1

@@ -1,17 +1,20 @@
 //! Pairs row n with row n. Threads decode out of order, so both sides are kept in pieces, which are then lined up.
 
+use std::path::Path;
 use std::sync::Mutex;
 
 use bineval_core::lock;
 use bineval_core::memory::Spillable;
+use bineval_model::parameter::ON_POSITION;
 use rayon::iter::{IndexedParallelIterator, IntoParallelIterator, ParallelIterator};
 
 use super::frame::{Frame, failure};
 use super::joined::{Batch, Identity, Joined, Left};
+use super::side::Side;
 use super::{LEFT, RIGHT};
 use crate::Summary;
 use crate::decode::Decoded;
-use crate::error::{Error, Fault};
+use crate::error::{Error, Fault, shown_path};
 use crate::names::Binding;
 use crate::run::{FileRead, SideOutput};
 
@@ -59,6 +62,7 @@ fn read_side(joined: &Joined, side: usize) -> Result<(Vec<Piece>, Vec<usize>, Su
 
 /// Returns the summary of the inputs' files.
 pub(super) fn join(joined: &Joined) -> Result<Summary, Error> {
+    check_order(joined.sides.map(Side::paths))?;
     let (right, right_starts, _) = read_side(joined, RIGHT)?;
     let (left, left_starts, summary) = read_side(joined, LEFT)?;
     let (rows, right_rows) = (left_starts[left.len()], right_starts[right.len()]);
@@ -85,4 +89,35 @@ pub(super) fn join(joined: &Joined) -> Result<Summary, Error> {
         )
     };
     left.into_par_iter().enumerate().find_map_first(|piece| pair(piece).err()).map_or(Ok(summary), Err)
+}
+
+/// A listing has `part-10` before `part-2`. That does no harm if both sides are numbered alike.
+fn check_order(sides: [Vec<&Path>; 2]) -> Result<(), Fault> {
+    let numbers = |path: &Path| {
+        let text = path.to_string_lossy();
+        Vec::from_iter(
+            text.split(|character: char| !character.is_ascii_digit())
+                .filter_map(|digits| digits.parse::<u128>().ok()),
+        )
+    };
+    let words =
+        |path: &Path| path.to_string_lossy().replace(|character: char| character.is_ascii_digit(), "");
+    let first_misplaced = |paths: &Vec<&Path>| {
+        paths.windows(2).position(|pair| {
+            pair[0] < pair[1] && words(pair[0]) == words(pair[1]) && numbers(pair[0]) > numbers(pair[1])
+        })
+    };
+    let places = sides.each_ref().map(first_misplaced);
+    match sides.iter().zip(places).find_map(|(paths, place)| Some((paths[place?], paths[place? + 1]))) {
+        Some((earlier, later))
+            if places[LEFT] != places[RIGHT] || sides[LEFT].len() != sides[RIGHT].len() =>
+        {
+            Err(Fault::Usage(format!(
+                "{} is listed before {}, against the order of their numbers. For {ON_POSITION}, name the files one by one, in order",
+                shown_path(earlier),
+                shown_path(later)
+            )))
+        }
+        _ => Ok(()),
+    }
 }

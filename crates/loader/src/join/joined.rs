@@ -1,6 +1,7 @@
 //! Puts the columns of both sides together, and hands the rows on as those of one file.
 
 use std::ops::Range;
+use std::sync::Mutex;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -25,6 +26,7 @@ pub(super) struct Joined<'a> {
     pub(super) file: FileRead<'a>,
     pub(super) plan: &'a Plan,
     pub(super) sides: [&'a Side<'a>; 2],
+    marks: [Mutex<DecimalMarks>; 2],
     counts: PairCounts,
     unmatched_right: AtomicU64,
 }
@@ -73,7 +75,7 @@ impl<'a> Batch<'a, '_> {
         mut take: impl FnMut(Frame) -> Result<(), Error>,
     ) -> Result<(), Error> {
         const FRAME_ROWS: usize = 1 << 15;
-        joined.note_dialect(self.file);
+        joined.note_dialect(self);
         let plan = joined.plan;
         let columns =
             (0..plan.carried(self.side)).map(|place| self.column(place)).collect::<Result<Vec<_>, _>>()?;
@@ -95,12 +97,19 @@ impl<'a> Batch<'a, '_> {
 
 impl<'a> Joined<'a> {
     pub(super) fn new(file: FileRead<'a>, plan: &'a Plan, sides: [&'a Side<'a>; 2]) -> Self {
-        Self { file, plan, sides, counts: PairCounts::default(), unmatched_right: AtomicU64::new(0) }
+        Self {
+            file,
+            plan,
+            sides,
+            marks: Default::default(),
+            counts: PairCounts::default(),
+            unmatched_right: AtomicU64::new(0),
+        }
     }
 
-    fn note_dialect(&self, file: &FileRead) {
-        if lock(&file.marks).expects_commas {
-            lock(&self.file.marks).expects_commas = true;
+    fn note_dialect(&self, batch: Batch) {
+        if lock(&batch.file.marks).expects_commas {
+            lock(&self.marks[batch.side]).expects_commas = true;
         }
     }
 
@@ -114,7 +123,7 @@ impl<'a> Joined<'a> {
     ) -> Result<(), Error> {
         let (count, is_deleted, kept) = match left {
             Left::Decoded(batch) => {
-                self.note_dialect(batch.file);
+                self.note_dialect(batch);
                 (batch.decoded.rows, batch.decoded.is_deleted, &[][..])
             }
             Left::Kept(frame) => (frame.rows(), &[][..], &frame.0[..self.plan.carried(LEFT)]),
@@ -147,6 +156,8 @@ impl<'a> Joined<'a> {
             rule: self.file.run.options.columns.unmatched,
             has_partner,
             counts: &self.counts,
+            sides: &Vec::from_iter(self.plan.sources.iter().map(|&(side, _)| side)),
+            marks: &self.marks,
             refuse: &|row| place(LEFT, row, Fault::NoPartner(key(row))),
             explain: &|wanted, row, fault| place(self.plan.sources[wanted].0, row, fault),
         };
@@ -191,7 +202,7 @@ impl<'a> Joined<'a> {
     }
 
     pub(super) fn finish(self) -> Result<JoinCounts, Error> {
-        lock(&self.file.marks).check()?;
+        self.marks.iter().try_for_each(|marks| lock(marks).check())?;
         Ok(JoinCounts {
             matched: self.counts.matched.into_inner(),
             unmatched: self.counts.unmatched.into_inner(),

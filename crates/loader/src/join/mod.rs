@@ -58,10 +58,10 @@ pub(crate) fn read(inputs: [&Input; 2], options: &ReadOptions, sink: &dyn Sink) 
     // A partition may be passed over unless that would shift positions, or hide a repeated key.
     let pruning = if columns.on_position { Vec::new() } else { columns.filters.clone() };
     let with_columns = |columns| ReadOptions { columns, ..options.clone() };
-    let (left, mut summary) =
+    let (mut left, mut summary) =
         Side::open(inputs[LEFT], with_columns(Columns { filters: pruning, ..columns.clone() }), sink)?;
     let of_right = Columns { filters: Vec::new(), table_version: None, ..columns.clone() };
-    let (right, listed) = Side::open(inputs[RIGHT], with_columns(of_right), sink)?;
+    let (mut right, listed) = Side::open(inputs[RIGHT], with_columns(of_right), sink)?;
     summary.warnings.extend(listed.warnings);
     if left.is_empty() {
         return Ok(summary);
@@ -69,7 +69,8 @@ pub(crate) fn read(inputs: [&Input; 2], options: &ReadOptions, sink: &dyn Sink) 
 
     let listing = Listing::of_one(Part::default());
     let run = WholeRead::new(options, &listing, sink)?;
-    let plan = Plan::new(&run.wanted, columns, [&left, &right])?;
+    let likely = plan::likely(&run.wanted, columns);
+    let plan = Plan::new(&run.wanted, columns, [left.learn_names(&likely)?, right.learn_names(&likely)?])?;
     let joined = Joined::new(run.begin_file(0, &listing.parts[0], None), &plan, [&left, &right]);
     // A state remembers the files of the inputs alone, since one table of labels may serve many days.
     summary.merge(if columns.on_position { by_position::join(&joined)? } else { by_key::join(&joined)? });

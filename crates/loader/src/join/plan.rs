@@ -1,10 +1,10 @@
 //! Which side each wanted column comes from.
 
-use bineval_model::request::Columns;
+use bineval_model::parameter::UNMATCHED_NEGATIVE;
+use bineval_model::request::{Columns, Unmatched};
 
-use super::side::Side;
 use super::{LEFT, RIGHT};
-use crate::error::Error;
+use crate::error::{Error, Fault};
 use crate::names::{Binding, Origin, Role, Wanted};
 use crate::part::Part;
 use crate::path::matching;
@@ -23,13 +23,10 @@ pub(super) struct Plan {
 }
 
 impl Plan {
-    pub(super) fn new(wanted: &[Wanted], columns: &Columns, sides: [&Side; 2]) -> Result<Self, Error> {
-        let likely = likely(wanted, columns);
-        let names = [sides[LEFT].names(&likely)?, sides[RIGHT].names(&likely)?];
-        let marked = names[RIGHT].iter().map(|name| match matching(name, &names[LEFT])[..] {
-            [] => name.clone(),
-            _ => format!("{name}{SUFFIX}"),
-        });
+    pub(super) fn new(wanted: &[Wanted], columns: &Columns, names: [Vec<String>; 2]) -> Result<Self, Error> {
+        let marked = names[RIGHT]
+            .iter()
+            .map(|name| if names[LEFT].contains(name) { format!("{name}{SUFFIX}") } else { name.clone() });
         let together = Vec::from_iter(names[LEFT].iter().cloned().chain(marked));
         let binding = Binding::new(wanted, &together, &Part::default())?;
 
@@ -40,6 +37,16 @@ impl Plan {
             let (side, field) =
                 field.checked_sub(names[LEFT].len()).map_or((LEFT, field), |field| (RIGHT, field));
             let name = path.iter().fold(own_name(&names[side], field), |name, step| format!("{name}{step}"));
+            let is_of_negatives = matches!(
+                wanted.role,
+                Role::Score | Role::Weight | Role::Trials | Role::Cost { positive: false }
+            );
+            if side == RIGHT && is_of_negatives && columns.unmatched == Unmatched::Negative {
+                let problem = format!(
+                    "with {UNMATCHED_NEGATIVE}, this must be a column of the inputs, since a row without a partner needs it too"
+                );
+                return Err(Error::from(Fault::Usage(problem)).in_column(&wanted.name));
+            }
             let carried = &mut of_sides[side];
             let place = carried.iter().position(|other| other.name == name).unwrap_or_else(|| {
                 carried.push(Wanted::plain(wanted.role, name));
@@ -78,7 +85,7 @@ fn own_name(names: &[String], field: usize) -> String {
 }
 
 /// All that either side may be asked for.
-fn likely(wanted: &[Wanted], columns: &Columns) -> Vec<Wanted> {
+pub(super) fn likely(wanted: &[Wanted], columns: &Columns) -> Vec<Wanted> {
     let unmarked = wanted.iter().filter(|wanted| wanted.source().contains(SUFFIX));
     let unmarked = unmarked.map(|wanted| Wanted::plain(wanted.role, wanted.source().replacen(SUFFIX, "", 1)));
     let keys = columns

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use bineval_core::lock;
@@ -10,6 +10,7 @@ use bineval_core::lock;
 use crate::error::{Error, Fault};
 use crate::listing::Listing;
 use crate::names::Wanted;
+use crate::part::Part;
 use crate::run::{Destination, FileRead, SideOutput, WholeRead};
 use crate::source::ByteSource;
 use crate::{Input, ReadOptions, Sink, Summary, format};
@@ -58,8 +59,31 @@ impl<'a> Side<'a> {
         }
     }
 
+    /// Where text is said to lack a header, it has one after all if a line has a column that is asked for by name.
+    pub(super) fn learn_names(&mut self, likely: &[Wanted]) -> Result<Vec<String>, Error> {
+        if std::mem::take(&mut self.options.columns.no_header) {
+            let by_name = Vec::from_iter(
+                likely
+                    .iter()
+                    .filter(|wanted| !wanted.source().starts_with(|first: char| first.is_ascii_digit()))
+                    .cloned(),
+            );
+            let (names, partitions) = (self.names(&by_name)?, &self.listing.parts[0]);
+            let is_own = |wanted: &Wanted| {
+                partitions.partition(wanted.source()).is_none()
+                    && !matches!(wanted.find(&names, &Part::default()), Ok(None))
+            };
+            self.options.columns.no_header = !by_name.iter().any(is_own);
+        }
+        self.names(likely)
+    }
+
+    pub(super) fn paths(&self) -> Vec<&Path> {
+        self.listing.parts.iter().map(|part| part.path.as_path()).collect()
+    }
+
     /// Those of its first file that has any, and its partitions. The `likely` columns help to find a header.
-    pub(super) fn names(&self, likely: &[Wanted]) -> Result<Vec<String>, Error> {
+    fn names(&self, likely: &[Wanted]) -> Result<Vec<String>, Error> {
         for part in &self.listing.parts {
             let (listing, found) = (
                 Listing { parts: vec![part.clone()], tables: self.listing.tables.clone() },

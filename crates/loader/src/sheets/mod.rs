@@ -3,7 +3,7 @@
 mod limits;
 mod workbook;
 
-use bineval_model::parameter::SHEET;
+use bineval_model::parameter::{ON_POSITION, SHEET};
 
 pub(crate) use self::workbook::Workbook;
 use self::workbook::{Row, Rows};
@@ -47,6 +47,9 @@ pub(crate) fn open<'a, 'b>(
     let binding = projection.bind(&header.names).map_err(|fault| in_sheet(fault.into()))?;
     let mut rows = workbook.rows(&header.sheet).map_err(|fault| in_sheet(fault.into()))?;
     skip_header(projection, &header, &mut rows).map_err(&in_sheet)?;
+    if projection.options.columns.on_position {
+        rows = without_gaps(rows, header.number);
+    }
     let fields = binding.fields.clone();
     let batches = std::iter::from_fn(move || {
         next_cells(&mut rows, &fields).map_err(|fault| in_sheet(fault.into())).transpose()
@@ -115,6 +118,17 @@ fn skip_header(projection: Projection, header: &Header, rows: &mut Rows) -> Resu
         }
     }
     Ok(())
+}
+
+/// To pass over a blank row would shift those after it, in a join by position.
+fn without_gaps(rows: Rows, mut last: u64) -> Rows {
+    Box::new(rows.map(move |row| match row {
+        Ok(row) if std::mem::replace(&mut last, row.number) + 1 < row.number => Err(Fault::Layout(format!(
+            "row {} is blank, and {ON_POSITION} cannot tell whether it counts",
+            row.number - 1
+        ))),
+        row => row,
+    }))
 }
 
 impl Header {

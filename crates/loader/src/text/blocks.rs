@@ -106,8 +106,10 @@ impl<'a> TextBlocks<'a> {
                 (true, 0) => return Ok(None),
                 (true, all) => break all,
                 (false, _) => match cut(&self.unread) {
-                    Some(end) => break end,
-                    None => self.read_more()?,
+                    // The line feed that may follow would start the next block with a blank line.
+                    Some(end) if self.unread[end - 1..] != *b"\r" => break end,
+                    Some(end) if let Some(earlier) = cut(&self.unread[..end - 1]) => break earlier,
+                    _ => self.read_more()?,
                 },
             }
         };

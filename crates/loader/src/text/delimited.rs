@@ -18,6 +18,8 @@ pub(crate) struct DelimitedDecoder {
     /// For each field of a row, its place among the binding's, if it has one.
     places: Vec<Option<usize>>,
     row_names: RowNames,
+    /// To pass over a row whose values are all missing would shift those after it, in a join by position.
+    keeps_blank_rows: bool,
 }
 
 pub(crate) fn open(
@@ -34,7 +36,13 @@ pub(crate) fn open(
     let places = (row_names != RowNames::None).then_some(None).into_iter().chain(named).collect();
     blocks.skip(header.end);
     Ok((
-        DelimitedDecoder { binding, dialect, places, row_names },
+        DelimitedDecoder {
+            binding,
+            dialect,
+            places,
+            row_names,
+            keeps_blank_rows: projection.options.columns.on_position,
+        },
         blocks.split(move |text| dialect.last_record_end(text)),
     ))
 }
@@ -59,7 +67,7 @@ impl Decoder for DelimitedDecoder {
 fn read_block<'a>(
     mut table: TextColumns<'a>,
     block: &'a TextBlock,
-    &DelimitedDecoder { dialect, ref places, row_names, .. }: &DelimitedDecoder,
+    &DelimitedDecoder { dialect, ref places, row_names, keeps_blank_rows, .. }: &DelimitedDecoder,
 ) -> Result<(), Error> {
     let mut position = 0;
     // A file that quotes its fields would try the simple way in vain for each record.
@@ -79,6 +87,10 @@ fn read_block<'a>(
         let record = record.map_err(|fault| table.refuse(position, fault))?;
         if record.is_blank {
             table.discard_record();
+            if keeps_blank_rows && record.fields.max(1) == places.len() && position < block.bytes.len() {
+                table.columns.iter_mut().for_each(|column| column.push(b"".into()));
+                table.end_record(position)?;
+            }
         } else if row_names == RowNames::Quoted && block.bytes[position] != b'"' {
             let problem = "the line does not start with a row name in quotes, as those above it do";
             return Err(table.refuse(position, Fault::Layout(problem.to_owned())));

@@ -27,7 +27,6 @@ pub(crate) enum KeptColumn {
 pub(crate) struct Cells {
     bytes: Vec<u8>,
     ends: Vec<usize>,
-    is_narrow: bool,
     is_from_text_file: bool,
 }
 
@@ -65,11 +64,7 @@ impl KeptColumn {
             Plain::F32(values) => Self::F32(values[rows].to_vec()),
             Plain::F64(values) => Self::F64(values[rows].to_vec()),
             _ => {
-                let mut cells = Cells {
-                    is_narrow: column.is_narrow,
-                    is_from_text_file: column.is_from_text_file(),
-                    ..Cells::default()
-                };
+                let mut cells = Cells { is_from_text_file: column.is_from_text_file(), ..Cells::default() };
                 rows.for_each(|row| cells.push(&column.cell(row)));
                 Self::Cells(cells)
             }
@@ -94,6 +89,14 @@ impl KeptColumn {
             Self::F32(values) => Cell::F32(values[row]),
             Self::F64(values) => Cell::F64(values[row]),
             Self::Cells(cells) => decode(cells.encoded(row)).expect("a kept cell was encoded here"),
+        }
+    }
+
+    #[inline]
+    fn is_narrow(&self, row: usize) -> bool {
+        match self {
+            Self::Cells(cells) => matches!(cells.encoded(row), [b'f' | b'0', ..]),
+            _ => matches!(self, Self::F32(_)),
         }
     }
 
@@ -123,7 +126,6 @@ impl KeptColumn {
             (Self::F32(ours), Self::F32(theirs)) => ours.extend(rows.map(|row| theirs[row])),
             (Self::F64(ours), Self::F64(theirs)) => ours.extend(rows.map(|row| theirs[row])),
             (Self::Cells(ours), Self::Cells(theirs)) => {
-                ours.is_narrow &= theirs.is_narrow;
                 ours.is_from_text_file &= theirs.is_from_text_file;
                 for row in rows {
                     ours.bytes.extend_from_slice(theirs.encoded(row));
@@ -131,12 +133,11 @@ impl KeptColumn {
                 }
             }
             (Self::Cells(ours), _) => {
-                ours.is_narrow &= matches!(other, Self::F32(_));
                 ours.is_from_text_file = false;
                 rows.for_each(|row| ours.push(&other.cell(row)));
             }
             _ => {
-                let mut cells = Cells { is_narrow: matches!(self, Self::F32(_)), ..Cells::default() };
+                let mut cells = Cells::default();
                 (0..self.len()).for_each(|row| cells.push(&self.cell(row)));
                 *self = Self::Cells(cells);
                 self.extend(other, rows);
@@ -153,12 +154,14 @@ impl KeptColumn {
 
     /// Rows that are not present are null. `is_present` is empty if all are.
     pub(crate) fn column<'a>(&'a self, texts: &'a [Cow<'a, [u8]>], is_present: &'a [bool]) -> Column<'a> {
-        let is_narrow = matches!(self, Self::F32(_) | Self::Cells(Cells { is_narrow: true, .. }));
+        // It goes by these rows alone, since the others of their part may be of another width, and have no partner.
+        let is_narrow =
+            || (0..self.len()).all(|row| is_present.get(row) == Some(&false) || self.is_narrow(row));
         let all = 0..self.len();
         match self {
             Self::Cells(Cells { is_from_text_file: true, .. }) => Column::of_text(texts, &[]),
             _ if !is_present.is_empty() => Column {
-                is_narrow,
+                is_narrow: is_narrow(),
                 ..Column::of_cells(|row| if is_present[row] { self.cell(row) } else { Cell::Null })
             },
             Self::Flags(flags) => Column {
@@ -170,7 +173,7 @@ impl KeptColumn {
             Self::I64(values) => Borrowed::I64(values).column(all),
             Self::F32(values) => Borrowed::F32(values).column(all),
             Self::F64(values) => Borrowed::F64(values).column(all),
-            Self::Cells(_) => Column { is_narrow, ..Column::of_cells(|row| self.cell(row)) },
+            Self::Cells(_) => Column { is_narrow: is_narrow(), ..Column::of_cells(|row| self.cell(row)) },
         }
     }
 
@@ -186,7 +189,7 @@ impl KeptColumn {
             Self::Cells(_) => b'c',
         });
         by_type!(self, values => write_list(values, output), cells => {
-            output.extend([u8::from(cells.is_narrow), u8::from(cells.is_from_text_file)]);
+            output.push(cells.is_from_text_file.into());
             write_list(&cells.bytes, output);
             write_list(&cells.ends, output);
         });
@@ -202,9 +205,9 @@ impl KeptColumn {
             b'f' => Self::F32(read_list(input)?),
             b'd' => Self::F64(read_list(input)?),
             _ => {
-                let flags = input.split_off(..2)?;
+                let is_from_text_file = *input.split_off_first()? == 1;
                 let (bytes, ends) = (read_list(input)?, read_list(input)?);
-                Self::Cells(Cells { bytes, ends, is_narrow: flags[0] == 1, is_from_text_file: flags[1] == 1 })
+                Self::Cells(Cells { bytes, ends, is_from_text_file })
             }
         })
     }

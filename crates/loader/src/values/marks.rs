@@ -87,3 +87,21 @@ pub(crate) fn may_separate_thousands(number: &[u8], mark: usize) -> bool {
         && fraction.len() == 3
         && fraction.iter().all(u8::is_ascii_digit)
 }
+
+/// The marks of a batch. Those of one side of a join say nothing of the other's.
+pub(crate) struct BatchMarks<'a> {
+    pub(crate) of_sides: [DecimalMarks; 2],
+    /// The side of each wanted column, or empty if all are on the first.
+    sides: &'a [usize],
+}
+
+impl<'a> BatchMarks<'a> {
+    pub(crate) fn new(sides: &'a [usize]) -> Self {
+        Self { of_sides: Default::default(), sides }
+    }
+
+    /// For the wanted column with this place.
+    pub(crate) fn of(&mut self, column: usize) -> &mut DecimalMarks {
+        &mut self.of_sides[self.sides.get(column).copied().unwrap_or(0)]
+    }
+}

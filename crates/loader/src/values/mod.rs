@@ -32,7 +32,7 @@ pub(crate) use keys::{UserColumn, mark_null_keys, read_join_keys, read_users};
 pub(crate) use labels::LabelClassifier;
 pub(crate) use labels_seen::LabelsSeen;
 pub use labels_seen::requested_classes;
-pub(crate) use marks::{DecimalMarks, may_separate_thousands};
+pub(crate) use marks::{BatchMarks, DecimalMarks, may_separate_thousands};
 pub(crate) use number_text::{Number, parse_integer, parse_number};
 pub(crate) use numbers::Numbers;
 pub(crate) use row_mask::{RowMask, Survivors};

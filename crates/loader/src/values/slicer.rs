@@ -5,7 +5,7 @@ use foldhash::HashMap;
 
 use super::column::Plain;
 use super::keys::Key;
-use super::{DecimalMarks, RowFault, SliceColumn, Survivors};
+use super::{BatchMarks, RowFault, SliceColumn, Survivors};
 use crate::error::{Error, Fault};
 
 /// Enough that few of some hundred values share a place.
@@ -63,10 +63,11 @@ impl<'a, 'b> Slicer<'a, 'b> {
     pub(crate) fn begin_batch(
         &mut self,
         rows: &Survivors,
-        marks: &mut DecimalMarks,
+        marks: &mut BatchMarks,
         explain: impl Fn(usize, RowFault) -> Error,
     ) -> Result<(), Error> {
         for column in &mut self.columns {
+            let marks = marks.of(column.index);
             column.begin_batch(rows, marks).map_err(|fault| explain(column.index, fault))?;
             marks.place(|row, fault| explain(column.index, (row, fault)));
         }
