@@ -5,7 +5,6 @@ use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
 
 use bineval_model::parameter::IGNORE_TABLE_LOG;
-use rayon::iter::{IntoParallelIterator, ParallelIterator};
 use zip::{CompressionMethod, ZipArchive};
 
 use crate::compression::Explained;
@@ -17,8 +16,6 @@ use crate::schedule::read_each;
 use crate::source::{ByteSource, Reader, Stream};
 
 const FORMAT: &str = "zip";
-/// Small enough to stay in cache between being read and being summed.
-const CHECKSUM_BYTES: usize = 1 << 18;
 
 pub(crate) struct Archive<'a> {
     pub(crate) source: &'a ByteSource,
@@ -32,7 +29,7 @@ pub(crate) struct Member {
     pub(crate) name: String,
     /// As its directory claims, once it is decompressed.
     pub(crate) size: u64,
-    checksum: u32,
+    pub(crate) checksum: u32,
     /// Its place in the archive, if it is neither compressed nor encrypted.
     pub(crate) stored: Option<Range<u64>>,
 }
@@ -95,35 +92,12 @@ impl<'a> Archive<'a> {
 
     /// Holds a member against its checksum.
     pub(crate) fn verify(&self, member: &Member) -> Result<(), Error> {
-        let Some(range) = member.stored.clone().filter(|range| range.end <= self.source.len) else {
-            let len = self.read(member, |contents| {
-                Ok(io::copy(&mut contents.take(member.size.saturating_add(1)), &mut io::sink())?)
-            })?;
-            return if len == member.size {
-                Ok(())
-            } else {
-                Err(Fault::corrupt(FORMAT, "a member is not of its size").into())
-            };
-        };
-        let starts = Vec::from_iter(range.clone().step_by(CHECKSUM_BYTES));
-        let sum_piece = |room: &mut Vec<u8>, start: u64| {
-            let len =
-                usize::try_from(range.end - start).map_or(CHECKSUM_BYTES, |rest| rest.min(CHECKSUM_BYTES));
-            let mut hasher = crc32fast::Hasher::new();
-            hasher.update(self.source.read_into(start, len, room)?);
-            io::Result::Ok(hasher)
-        };
-        let sum = starts.into_par_iter().map_init(Vec::new, sum_piece).try_reduce(
-            crc32fast::Hasher::new,
-            |mut first, second| {
-                first.combine(&second);
-                Ok(first)
-            },
-        )?;
-        if sum.finalize() == member.checksum {
+        let most = member.size.saturating_add(1);
+        let len = self.read(member, |contents| Ok(io::copy(&mut contents.take(most), &mut io::sink())?))?;
+        if len == member.size {
             Ok(())
         } else {
-            Err(Fault::corrupt(FORMAT, "a member does not match its checksum").into())
+            Err(Fault::corrupt(FORMAT, "a member is not of its size").into())
         }
     }
 

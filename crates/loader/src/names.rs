@@ -6,13 +6,11 @@ use bineval_model::parameter::{
 };
 use bineval_model::request::Columns;
 
-use crate::error::{Fault, listed, quoted};
+use crate::error::{Fault, quoted};
 use crate::filter::Filter;
 use crate::part::Part;
-use crate::path::{Step, matching, splits};
+use crate::path::{Step, list, matching, splits};
 use crate::values::{Call, Derivation};
-
-const COLUMNS_SHOWN: usize = 60;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Role {
@@ -179,20 +177,6 @@ fn numbered(name: &str, columns: &[String]) -> Option<usize> {
     places.get(number.parse::<usize>().ok()?.checked_sub(1)?).copied()
 }
 
-/// The place among the `fields` of a struct of the one that a step names.
-pub(crate) fn field_of(step: &Step, fields: &[impl AsRef<str>]) -> Result<usize, Fault> {
-    match matching(&step.name, fields)[..] {
-        [only] => Ok(only),
-        _ => Err(Fault::NoSuchField { name: quoted(step.name.as_bytes()), fields: list(fields.iter()) }),
-    }
-}
-
-/// For the struct called `name`, where one value is needed.
-pub(crate) fn needs_field(name: &str, fields: &[impl AsRef<str>]) -> Fault {
-    let first = fields.first().map_or("", AsRef::as_ref);
-    Fault::NeedsField { example: format!("{name}.{}", first.escape_debug()), fields: list(fields.iter()) }
-}
-
 /// The columns of one file that a request uses.
 #[derive(Default)]
 pub(crate) struct Binding {
@@ -237,10 +221,6 @@ impl Binding {
         }
         paths
     }
-}
-
-pub(crate) fn list(names: impl Iterator<Item = impl AsRef<str>>) -> String {
-    listed(names.map(|name| quoted(name.as_ref().as_bytes())), COLUMNS_SHOWN)
 }
 
 fn list_all(columns: &[String], part: &Part) -> String {

@@ -2,6 +2,10 @@
 
 use std::fmt;
 
+use crate::error::{Fault, listed, quoted};
+
+const COLUMNS_SHOWN: usize = 60;
+
 /// One field, key or element. Which of them it is depends on the value that it is taken of.
 #[derive(Clone, PartialEq)]
 pub(crate) struct Step {
@@ -67,4 +71,22 @@ pub(crate) fn matching(wanted: &str, names: &[impl AsRef<str>]) -> Vec<usize> {
     }
     let loose = wanted.trim().to_lowercase();
     places(&|name| name.trim().to_lowercase() == loose)
+}
+
+/// The place among the `fields` of a struct of the one that a step names.
+pub(crate) fn field_of(step: &Step, fields: &[impl AsRef<str>]) -> Result<usize, Fault> {
+    match matching(&step.name, fields)[..] {
+        [only] => Ok(only),
+        _ => Err(Fault::NoSuchField { name: quoted(step.name.as_bytes()), fields: list(fields.iter()) }),
+    }
+}
+
+/// For the struct called `name`, where one value is needed.
+pub(crate) fn needs_field(name: &str, fields: &[impl AsRef<str>]) -> Fault {
+    let first = fields.first().map_or("", AsRef::as_ref);
+    Fault::NeedsField { example: format!("{name}.{}", first.escape_debug()), fields: list(fields.iter()) }
+}
+
+pub(crate) fn list(names: impl Iterator<Item = impl AsRef<str>>) -> String {
+    listed(names.map(|name| quoted(name.as_ref().as_bytes())), COLUMNS_SHOWN)
 }

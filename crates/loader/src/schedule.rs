@@ -44,7 +44,8 @@ pub(crate) fn read_tasks<D: Decoder>(
 ) -> Result<(), Error> {
     lock(&file.marks).expects_commas = decoder.expects_decimal_commas();
     in_parallel(file, &decoder, tasks);
-    decoder.finish()
+    // After a failure, not all the tasks were done.
+    if file.run.has_failed() { Ok(()) } else { decoder.finish() }
 }
 
 /// Works through tasks until one fails.

@@ -1,11 +1,11 @@
 //! The question of a request with its defaults filled in, as the folds read it.
 
 use crate::parameter::{
-    BETA, CI, COST_FN, COST_FP, ECE_BINS, EPS, MAX_FPR, NEGATIVE_RATE, Parameter, THRESHOLD,
-    TRAIN_NEGATIVE_RATE,
+    BETA, CI, COST_FN, COST_FN_COLUMN, COST_FP, COST_FP_COLUMN, ECE_BINS, EPS, MAX_FPR, NEGATIVE_RATE,
+    Parameter, THRESHOLD, TRAIN_NEGATIVE_RATE,
 };
 use crate::request::Question;
-use crate::{Costs, EceBinning, Error, ErrorKind, GaucWeight, WeightKind};
+use crate::{Costs, EceBinning, Error, ErrorKind, GaucWeight, Request, WeightKind};
 
 const DEFAULT_ECE_BINS: usize = 20;
 const MOST_ECE_BINS: usize = 1000;
@@ -85,6 +85,33 @@ impl Settings {
         }
         let settings = Self::of(question);
         settings.validate().map(|()| settings)
+    }
+
+    /// Like [`Self::checked`], for a request whose columns may hold costs.
+    pub fn of_request(Request { columns, question, .. }: &Request) -> Result<Self, Error> {
+        if !columns.has_row_costs() {
+            return Self::checked(question);
+        }
+        let are_totals = [columns.cost_fp_column.is_some(), columns.cost_fn_column.is_some()];
+        let kinds = [
+            (question.cost_fp, COST_FP, COST_FP_COLUMN, "false positive"),
+            (question.cost_fn, COST_FN, COST_FN_COLUMN, "false negative"),
+        ];
+        for ((constant, of_constant, of_column, mistake), has_column) in kinds.into_iter().zip(are_totals) {
+            let problem = match (constant, has_column) {
+                (Some(_), true) => {
+                    format!("{of_constant} and {of_column} both give the cost of a {mistake}: leave one out")
+                }
+                (None, false) => {
+                    format!("a cost needs that of a {mistake} too: add {of_constant} or {of_column}")
+                }
+                _ => continue,
+            };
+            return Err(Error::new(ErrorKind::Usage, problem));
+        }
+        let values = [question.cost_fp, question.cost_fn].map(Option::unwrap_or_default);
+        let with_both = Question { cost_fp: Some(values[0]), cost_fn: Some(values[1]), ..question.clone() };
+        Ok(Self { costs: None, row_costs: Some(Costs { values, are_totals }), ..Self::checked(&with_both)? })
     }
 
     pub fn validate(&self) -> Result<(), Error> {

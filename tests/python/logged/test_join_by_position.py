@@ -8,6 +8,8 @@ import pytest
 from equivalent_runs import QUESTIONS, assert_same_report, name_of
 from joined_sides import FORMATS, PLAIN, check_join, counts, delta_table, in_parts, keyed_rows, written
 
+import bineval
+
 ROWS = keyed_rows()
 BY_POSITION = ["--on-position"]
 

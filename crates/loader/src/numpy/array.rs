@@ -5,10 +5,10 @@ use std::ops::Range;
 use npyz::{DType, NpyHeader, Order, TypeStr};
 
 use super::FORMAT;
+use super::checksum::Checksum;
 use crate::error::Fault;
 use crate::guard::guarded;
-use crate::names::{field_of, needs_field};
-use crate::path::Step;
+use crate::path::{Step, field_of, needs_field};
 use crate::source::ByteSource;
 
 const MOST_HEADER_BYTES: usize = 1 << 20;
@@ -18,6 +18,8 @@ const MOST_PARSING_STEPS: u64 = 1 << 22;
 pub(super) struct Array {
     pub(super) source: ByteSource,
     pub(super) is_fortran: bool,
+    /// Set if `source` is an archive that has it stored.
+    pub(super) checksum: Option<Checksum>,
     dtype: DType,
     /// Where its first element is in `source`.
     start: u64,
@@ -77,7 +79,7 @@ impl Array {
         }
         let start = bytes.start + header_len as u64;
         match bytes.end.checked_sub(start) {
-            Some(len) if len == size => Ok(Self { source, is_fortran, dtype, start, axes }),
+            Some(len) if len == size => Ok(Self { source, is_fortran, checksum: None, dtype, start, axes }),
             Some(len) if len > size => {
                 Err(Fault::corrupt(FORMAT, "there is more after its array. Were several saved to one file?"))
             }

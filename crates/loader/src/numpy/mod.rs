@@ -1,6 +1,7 @@
 //! NumPy's `.npy` and `.npz`. Each element is a row, in C order.
 
 mod array;
+mod checksum;
 mod values;
 
 use std::ops::Range;
@@ -9,6 +10,7 @@ use bineval_core::memory::{Consumer, Reservation};
 use rayon::iter::{IntoParallelRefIterator, ParallelIterator};
 
 use self::array::{Array, View};
+use self::checksum::Checksum;
 use self::values::{Elements, Values};
 use crate::archive::{Archive, Member};
 use crate::decode::{BATCH_ROWS, Decoded, Decoder, Output, Positioned, Projection};
@@ -85,8 +87,9 @@ pub(crate) fn open_npz<'a>(
 
 fn unpack(projection: Projection, archive: &Archive, member: &Member) -> Result<Array, Error> {
     if let Some(bytes) = member.stored.clone() {
-        archive.verify(member)?;
-        return Ok(Array::open(archive.source.clone(), bytes)?);
+        let mut array = Array::open(archive.source.clone(), bytes.clone())?;
+        array.checksum = Some(Checksum::new(bytes, member.checksum));
+        return Ok(array);
     }
     let copy = archive
         .read(member, |contents| Ok(ByteSource::spool(contents, projection.options.spill_dir.as_deref())?))?;
@@ -202,6 +205,16 @@ impl Decoder for NumpyDecoder<'_> {
         })?;
         Ok(Vec::new())
     }
+
+    fn finish(&self) -> Result<(), Error> {
+        for (place, array) in self.arrays.iter().enumerate() {
+            let column = self.columns.iter().find(|column| column.array == place);
+            if let Some((checksum, column)) = array.checksum.as_ref().zip(column) {
+                checksum.check(&array.source).map_err(|fault| Error::from(fault).in_column(&column.name))?;
+            }
+        }
+        Ok(())
+    }
 }
 
 impl NumpyDecoder<'_> {
@@ -226,7 +239,9 @@ impl NumpyDecoder<'_> {
             }
             let ranges = group.iter().map(|column| column.bytes_of(rows.clone()));
             let range = ranges.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)).unwrap_or_default();
-            let bytes = self.arrays[group[0].array].source.read_into(range.start, len_of(&range), room)?;
+            let array = &self.arrays[group[0].array];
+            let bytes = array.source.read_into(range.start, len_of(&range), room)?;
+            array.checksum.iter().for_each(|checksum| checksum.add(range.start, bytes));
             for column in group {
                 values.push(
                     column

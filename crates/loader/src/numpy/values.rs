@@ -70,11 +70,28 @@ impl Elements<'_> {
         if self.stride == BYTES {
             return self.bytes.as_chunks().0.iter().map(|&bytes| convert(bytes)).collect();
         }
+        // With a stride that the compiler knows, the loop is unrolled. These are those of a label beside a score.
+        match self.stride {
+            5 => self.gather_every(5, convert),
+            8 => self.gather_every(8, convert),
+            9 => self.gather_every(9, convert),
+            12 => self.gather_every(12, convert),
+            16 => self.gather_every(16, convert),
+            stride => self.gather_every(stride, convert),
+        }
+    }
+
+    #[inline(always)]
+    fn gather_every<T, const BYTES: usize>(
+        &self,
+        stride: usize,
+        convert: impl Fn([u8; BYTES]) -> T,
+    ) -> Vec<T> {
         // Whole strides keep the loop free of checks. The last element has no gap after it.
-        let strides = self.bytes.chunks_exact(self.stride.max(BYTES));
+        let strides = self.bytes.chunks_exact(stride.max(BYTES));
         let mut values = Vec::with_capacity(strides.len() + 1);
         let last = strides.remainder().first_chunk().copied();
-        values.extend(strides.map(|element| convert(first(element))));
+        values.extend(strides.map(|element| convert(std::array::from_fn(|place| element[place]))));
         values.extend(last.map(convert));
         values
     }

@@ -6,8 +6,7 @@ use polars_arrow::datatypes::{ArrowDataType as Type, Field};
 use super::nesting::leaves_in;
 use super::{schema, widening};
 use crate::error::Fault;
-use crate::names::{field_of, needs_field};
-use crate::path::Step;
+use crate::path::{Step, field_of, needs_field};
 use crate::values::{is_map_entry, is_vector, needs_step};
 
 #[derive(PartialEq)]

@@ -9,8 +9,8 @@ pub(crate) use self::workbook::Workbook;
 use self::workbook::{Row, Rows};
 use crate::decode::{BATCH_ROWS, Decoded, Decoder, Output, Positioned, Projection};
 use crate::error::{Error, Fault, Place, quoted};
-use crate::names::{Binding, list};
-use crate::path::matching;
+use crate::names::Binding;
+use crate::path::{list, matching};
 use crate::values::{Cell, Column, text_at};
 
 const FORMAT: &str = "spreadsheet";

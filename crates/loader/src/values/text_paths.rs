@@ -8,8 +8,7 @@ use serde_json::value::RawValue;
 use super::{Cell, parse_number};
 use crate::error::{Fault, quoted};
 use crate::json::{parse_object, text_of};
-use crate::names::needs_field;
-use crate::path::Step;
+use crate::path::{Step, needs_field};
 
 /// A Spark ML vector, as Spark writes it to JSON.
 #[derive(Deserialize)]

@@ -8,8 +8,7 @@ use polars_arrow::offset::{Offset, OffsetsBuffer};
 
 use super::{downcast, scalars, unusable};
 use crate::error::Fault;
-use crate::names::{field_of, needs_field};
-use crate::path::Step;
+use crate::path::{Step, field_of, needs_field};
 use crate::values::text_paths::cell_at;
 use crate::values::{Cell, Column};
 
