@@ -41,7 +41,7 @@ pub trait Render: sealed::Sealed {
     /// Writes it in many small pieces, so give it a buffered writer. A format that this kind lacks is an error.
     fn render_to(&self, format: Format, output: impl Write) -> Result<(), Error>;
 
-    /// The same as text.
+    /// The output of [`Self::render_to`], as a string.
     fn render(&self, format: Format) -> Result<String, Error> {
         let mut bytes = Vec::new();
         self.render_to(format, &mut bytes)?;

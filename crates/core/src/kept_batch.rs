@@ -101,7 +101,7 @@ impl OwnedBatch {
         owned
     }
 
-    /// The same rows in the opposite order of scores.
+    /// A copy of the batch with the opposite order of scores.
     pub fn negated(batch: Batch) -> Self {
         let mut owned = Self {
             labels: batch.labels.to_vec(),

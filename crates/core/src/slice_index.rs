@@ -58,7 +58,7 @@ impl SliceIndex {
         self.read().slices.len() + 1
     }
 
-    /// Those of the slices from number 1 on.
+    /// The keys of the slices from number 1 on.
     pub fn keys(&self) -> Vec<SliceKey> {
         self.read().slices.clone()
     }
@@ -113,13 +113,13 @@ fn number(value: &str) -> Option<Rank> {
     Some((value.parse().ok().filter(|number: &f64| !number.is_nan())?, value.parse().ok()))
 }
 
-/// Of a band such as `[10, 100)`.
+/// The lower edge of a band such as `[10, 100)`.
 fn lower_edge(value: &str) -> Option<Rank> {
     let (lower, _) = value.strip_prefix(['[', '('])?.strip_suffix([')', ']'])?.split_once(", ")?;
     number(&lower.replace('_', ""))
 }
 
-/// Of a date or a time. Text has the rest of it in order, but not a year with a sign, nor an open end.
+/// The year of a date or a time. Text has the rest of it in order, but not a year with a sign, nor an open end.
 fn year(value: &str) -> Option<Rank> {
     if matches!(value, "infinity" | "-infinity") {
         return number(value);

@@ -79,7 +79,7 @@ pub(crate) fn running_totals(
     })
 }
 
-/// The same, after the sum of no terms.
+/// The sums of the first 0, 1, ... n terms.
 pub(crate) fn running_sums(terms: impl Iterator<Item = ClassWeights>) -> Vec<ClassWeights> {
     std::iter::once(ClassWeights::default()).chain(running_totals(terms)).collect()
 }

@@ -17,7 +17,7 @@ impl<'a> Trials<'a> {
         batch.weights.filter(|_| !weighted).map(|counts| Self { batch, counts })
     }
 
-    /// Those of the rows written out.
+    /// The counts that the rows would have if each trial were a row.
     pub fn row_counts(self) -> RowCounts {
         let mut rows = [0u64; 2];
         for (_, positive, count) in self.rows() {

@@ -56,7 +56,7 @@ pub fn for_each_stripe<E: Send>(
     stripes(batch, stripe_rows).try_for_each(|(_, stripe)| work(stripe))
 }
 
-/// The same for batches of the same rows, whose stripes are visited together.
+/// Like [`for_each_stripe`], for batches of the same rows, whose stripes are visited together.
 pub fn for_each_stripe_of_all<E: Send>(
     batches: &[Batch],
     stripe_rows: usize,

@@ -22,7 +22,7 @@ impl Evaluator<'_> {
         best_or_nearest(plan, target, |search| self.search(plan, view, search))
     }
 
-    /// The same where each row has its own cost.
+    /// Like [`Self::find`], where each row has its own cost.
     pub fn find_with_costs(
         &self,
         plan: &Plan,
@@ -92,7 +92,7 @@ impl Evaluator<'_> {
         Ok((metrics.measurements(plan, &view.ranges)?, plots))
     }
 
-    /// That pass. The first of the points flags nothing.
+    /// Folds the metrics and picks the points to plot, in one pass. The first of the points flags nothing.
     pub fn fold_and_plot(&self, plan: &Plan, view: &TallyView) -> Result<(AllMetrics, Vec<Point>), Error> {
         let thinning = self.thinning(plan, view, Some(PLOTTED_POINTS), true)?;
         let of_range = |index, range: &ScoreRange| {

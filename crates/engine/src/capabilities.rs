@@ -15,9 +15,9 @@ use crate::usage_error;
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Purpose {
     Metrics,
-    /// Of models on the same rows.
+    /// A comparison of models on the same rows.
     Comparison,
-    /// Of one model on two samples.
+    /// A comparison of one model on two samples.
     #[cfg(feature = "loader")]
     Samples,
     /// Curves, and the search for a threshold.

@@ -98,7 +98,7 @@ impl Job {
         Ok(Self { asked_to_negate, ..Self::check(request, purpose, weighted)? })
     }
 
-    /// Those of the score with this index.
+    /// The settings of the score with this index.
     pub(crate) fn settings_of(&self, column: usize) -> Settings {
         if self.is_negated(column) { self.settings.negated() } else { self.settings.clone() }
     }
@@ -141,7 +141,7 @@ impl Job {
         if self.has_clusters() && self.request.columns.cluster.is_none() { rows.users } else { rows.clusters }
     }
 
-    /// The same, if they are another column than the groups of GAUC.
+    /// The cluster of each row, if clusters are another column than the groups of GAUC.
     pub(crate) fn clusters_beside_users<'a>(&self, rows: KeyedRows<'a>) -> RowUsers<'a> {
         let columns = &self.request.columns;
         if columns.cluster == columns.gauc { RowUsers::default() } else { rows.clusters }

@@ -91,7 +91,7 @@ impl Runtime {
         bineval_cpu::in_pool(self.thread_pool.as_ref(), work)
     }
 
-    /// The same on as many other threads, if it has threads of its own.
+    /// Like `run`, but on as many other threads, if it has threads of its own.
     #[cfg(feature = "loader")]
     pub(crate) fn run_on_new_threads<R: Send>(&self, work: impl FnOnce() -> R + Send) -> Result<R, Error> {
         let pool = self.thread_pool.as_ref().map(|_| thread_pool(self.threads)).transpose()?;

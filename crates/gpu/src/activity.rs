@@ -12,7 +12,7 @@ use crate::{Device, Error};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Activity {
-    /// Those that the device counted, and did not leave to the host.
+    /// The rows that the device counted, and did not leave to the host.
     pub counted_rows: u64,
     pub uploaded_bytes: u64,
     pub downloaded_bytes: u64,

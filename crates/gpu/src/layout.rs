@@ -49,7 +49,7 @@ impl RowKind {
         Self { is_wide, is_weighted: batch.weights.is_some(), is_sliced: slices.is_some() }
     }
 
-    /// Of labels, scores, weights and slices.
+    /// The bytes in one line of labels, scores, weights and slices.
     fn column_line_bytes(self) -> [u64; 4] {
         let row_bits = [
             1,

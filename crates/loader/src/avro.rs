@@ -26,7 +26,7 @@ const MARKER_BYTES: usize = 16;
 
 pub(crate) struct AvroDecoder {
     binding: Binding,
-    /// Those of the binding's fields.
+    /// The names of the binding's fields.
     names: Vec<String>,
     header: Vec<u8>,
     is_snappy: bool,

@@ -22,7 +22,7 @@ pub enum Batches<'a> {
 
 pub(crate) struct BatchDecoder {
     binding: Binding,
-    /// Those of the binding's fields.
+    /// The names of the binding's fields.
     names: Vec<String>,
 }
 

@@ -6,7 +6,7 @@ use crate::error::{Error, Fault};
 use crate::signature::Codec;
 use crate::source::Stream;
 
-/// That of `zstd --long=31`, the largest there is. The decoder's own limit is 27.
+/// The window of `zstd --long=31`, the largest there is. The decoder's own limit is 27.
 const LARGEST_WINDOW_LOG: u32 = if usize::BITS < 64 { 30 } else { 31 };
 
 pub(crate) fn decompressed<'a>(codec: Codec, stream: impl Read + Send + 'a) -> Result<Stream<'a>, Error> {

@@ -106,7 +106,7 @@ pub(crate) struct Decoded<'a> {
     pub(crate) is_deleted: &'a [bool],
     /// Where a row is in the file, for messages.
     pub(crate) locate: &'a dyn Fn(usize) -> Place,
-    /// Their share of the file, for progress. It is 0 for a stream, whose bytes are counted as they pass.
+    /// These rows' share of the file, for progress. It is 0 for a stream, whose bytes are counted as they pass.
     pub(crate) file_bytes: u64,
 }
 

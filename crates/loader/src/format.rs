@@ -16,7 +16,7 @@ use crate::text::{self, Syntax};
 use crate::{archive, avro, numpy, orc, sheets};
 use crate::{compression, fingerprint, ipc, parquet};
 
-/// Of codecs and archives around one file. An archive can be made to hold itself.
+/// A limit on the codecs and archives around one file. An archive can be made to hold itself.
 const MOST_LAYERS: usize = 4;
 
 pub(crate) fn read(file_read: &FileRead) -> Result<(), Error> {

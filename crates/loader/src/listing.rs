@@ -104,7 +104,7 @@ impl Listing {
     }
 }
 
-/// The same number in two tables means nothing.
+/// A version can be asked of one table only, since the same number in two tables means nothing.
 fn check_table_version(found: &[Found], options: &ReadOptions) -> Result<(), Fault> {
     let tables = found.iter().flat_map(|found| &found.tables).map(|table| &table.location);
     let mut roots =

@@ -23,11 +23,11 @@ pub(crate) enum Role {
     Cluster,
     Events,
     Trials,
-    /// Of a mistake on a row of this class.
+    /// The cost of a mistake on a row of this class.
     Cost {
         positive: bool,
     },
-    /// Of a join.
+    /// A part of the key of a join.
     Key,
 }
 

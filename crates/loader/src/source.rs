@@ -89,7 +89,7 @@ impl ByteSource {
         self.read_ranges(&[(start, len)])
     }
 
-    /// The same into `room`, which is grown as needed.
+    /// Like `read`, but into `room`, which is grown as needed.
     pub(crate) fn read_into<'a>(
         &self,
         start: u64,

@@ -11,7 +11,7 @@ use crate::error::{Error, Fault, shown_path};
 use crate::filter::{Filter, Findings, parse_filters};
 use crate::values::LabelsSeen;
 
-/// Those of several processes merge.
+/// What a read learnt, apart from its rows. The summaries of several processes merge.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Summary {
     pub files: u64,
@@ -36,7 +36,7 @@ pub(crate) struct Contributor {
 
 #[derive(Serialize, Deserialize)]
 pub(crate) enum Contents {
-    /// Those of its rows that meet the request's conditions.
+    /// The rows of a file that meet the request's conditions.
     Rows(Source),
     State(Provenance),
 }

@@ -28,7 +28,7 @@ pub(crate) struct TableDecoder<'a> {
 }
 
 impl MemoryTable<'_> {
-    /// Those of its longest column.
+    /// The length of its longest column.
     pub fn rows(&self) -> usize {
         self.0.iter().map(|column| Chunked::new(column).rows()).max().unwrap_or(0)
     }

@@ -1,6 +1,6 @@
 //! What mistakes cost: the same for each row, or as a column says.
 
-/// Of the false positives, and of the false negatives.
+/// The cost of the false positives, and of the false negatives.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Costs {
     pub(crate) values: [f64; 2],

@@ -36,7 +36,7 @@ impl Given {
 /// The numbers that quantities depend on, apart from the point.
 pub struct Parameters {
     pub beta: Option<Given>,
-    /// Of a false positive, and of a false negative. It is 1 where a column gives the total.
+    /// The cost of a false positive, and of a false negative. One is 1 where a column gives the total.
     pub costs: Option<[Given; 2]>,
 }
 

@@ -93,7 +93,7 @@ pub fn hide_small_slices<T>(
 }
 
 impl<T: Judged> SortKey<T> {
-    /// That of the question of a report, for an output that shows its values.
+    /// The sort key of a report's question, for an output that shows its values.
     pub fn of(question: &Question) -> Option<Self> {
         Self::parse(Scope { question, has_groups: true, is_slice: true }).ok().flatten()
     }

@@ -23,7 +23,7 @@ pub struct Settings {
     /// Scores were negated before they were counted, and so are `thresholds`.
     pub is_negated: bool,
     pub beta: Option<f64>,
-    /// Of a false positive, and of a false negative.
+    /// The cost of a false positive, and of a false negative.
     pub costs: Option<[f64; 2]>,
     /// In place of `costs`, where a column holds either. A point has no cost until its totals are filled in.
     pub row_costs: Option<Costs>,

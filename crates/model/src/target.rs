@@ -9,7 +9,7 @@ use crate::{Condition, Costs, Error, Goal, Point, Settings};
 
 /// Flagging more rows raises these, so a floor on one is best met by flagging as few as will do.
 const RISING: [&str; 7] = ["recall", "tp", "npv", "fpr", "fp", "share", "predicted_positive"];
-/// The same for a ceiling on these, which flagging more rows lowers.
+/// Flagging more rows lowers these, so a ceiling on one is best met by flagging as few as will do.
 const FALLING: [&str; 5] = ["fnr", "fn", "lr_negative", "specificity", "tn"];
 
 pub struct Target {

@@ -104,12 +104,12 @@ impl Answer {
         self.0.warnings()
     }
 
-    /// Those of the whole population that has this place in the report, or none if they were not kept.
+    /// The curves of the whole population that has this place in the report, or none if they were not kept.
     fn curves(&self, place: usize) -> Vec<(&'static str, CurveColumns)> {
         self.0.plots().get(place).map_or_else(Vec::new, |plots| curves::of_plots(plots))
     }
 
-    /// Those of the result with this index, in a report of curves.
+    /// The points of the result with this index, in a report of curves.
     fn points(&self, py: Python, index: usize) -> PyResult<CurveColumns> {
         self.ask(py, |report| report.points(index))
     }

@@ -31,9 +31,9 @@ pub(crate) enum Wait {
     Blocking,
     /// A signal cancels the work, and is raised once the work has stopped.
     UntilStopped,
-    /// The same, for work that may read a pipe. A blocked read is left behind, idle, and ends when the pipe wakes it.
+    /// Like `UntilStopped`, for work that may read a pipe. A blocked read is left behind, idle, and ends when the pipe wakes it.
     UnlessOnAPipe,
-    /// The same, on threads of its own. They wait for the stream, whose producer may itself be calling bineval.
+    /// Like `UnlessOnAPipe`, on threads of its own. They wait for the stream, whose producer may itself be calling bineval.
     OnAStream,
 }
 

@@ -42,7 +42,7 @@ impl Files {
         read.map_err(|error| in_file(path, error))
     }
 
-    /// Those directly in a folder under the root.
+    /// The names directly in a folder under the root.
     pub(crate) fn names_in(&self, folder: &str) -> io::Result<Vec<String>> {
         let folder = self.under_root(folder);
         if is_url(&folder) {

@@ -17,11 +17,11 @@ pub(super) struct Timing {
     pub(super) parquet_rows_per_second: f64,
     pub(super) kernel_rows_per_second: Option<f64>,
     pub(super) setup_seconds: Option<f64>,
-    /// Of the time from memory. They overlap, so they need not add up to 1.
+    /// Shares of the time from memory. They overlap, so they need not add up to 1.
     pub(super) host_share: Option<f64>,
     pub(super) bus_share: Option<f64>,
     pub(super) kernel_share: Option<f64>,
-    /// Of the rows.
+    /// The share of the rows that the device counted.
     pub(super) device_share: Option<f64>,
     pub(super) roc_auc: Option<f64>,
     pub(super) roc_auc_half_width: Option<f64>,

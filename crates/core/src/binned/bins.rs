@@ -18,9 +18,9 @@ pub struct Bins {
 }
 
 impl Bins {
-    /// Those of a whole population.
+    /// The bins of a whole population.
     pub const FINE: Self = Self { octave_bits: 11 };
-    /// Those of a slice. Hundreds of slices fit the cache, and bounds on ROC AUC are some thousandths apart.
+    /// The bins of a slice. Hundreds of slices fit the cache, and bounds on ROC AUC are some thousandths apart.
     pub const COARSE: Self = Self { octave_bits: 6 };
 
     pub const fn octave_bits(self) -> u32 {

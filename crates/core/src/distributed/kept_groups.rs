@@ -17,7 +17,7 @@ pub fn read_groups(message: &[u8]) -> Result<&[KeptGroup], Error> {
     bytemuck::try_cast_slice(message).map_err(unreadable)
 }
 
-/// Those of any parts add up to that of their whole.
+/// The checksums of any parts add up to that of their whole.
 pub fn checksum_of_groups(groups: &[KeptGroup]) -> u64 {
     let hash = |group: &KeptGroup| {
         let Weighted { key, weight } = group.form;

@@ -24,7 +24,7 @@ pub struct Row {
 }
 
 impl Row {
-    /// Of all that the input said of it, apart from its slice.
+    /// A hash of all that the input said of the row, apart from its slice.
     pub fn hash(&self) -> u64 {
         let [first, last] = self.scores.map(|score| u128::from(key::wide(score)));
         let weight = u128::from(self.weight.map_or(0, f64::to_bits));

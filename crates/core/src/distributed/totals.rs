@@ -13,10 +13,10 @@ use crate::sum::ClassWeightSum;
 /// Compensated sums of the same weights in another order differ by far less than this share.
 const WEIGHT_TOLERANCE: f64 = 1e-14;
 
-/// Of one section, within one reducer's stretch.
+/// The rows and weights of one section, within one reducer's stretch.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Total {
-    /// Those with any weight, negative first.
+    /// The rows with any weight, negative first.
     pub(super) rows: [u64; 2],
     class_weights: ClassWeightSum,
     pub scores: u64,

@@ -90,7 +90,7 @@ impl Calibration {
         }
     }
 
-    /// Those that have weight, highest first, with the scores at 0 and 1 in their own.
+    /// The bins that have weight, highest first. The scores at 0 and 1, so far kept apart, join the bins that they fall in.
     fn bins(&self, plan: &Plan) -> impl Iterator<Item = Bin> {
         let mut settled = Self::default();
         for &(place, Bin { observed, expected, lowest }) in &self.0 {

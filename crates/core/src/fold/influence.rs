@@ -60,7 +60,7 @@ impl Influence {
         Some(Self { term, centers, scales, center_sizes })
     }
 
-    /// That on a candidate's metric less a baseline's, whose term is the gap between theirs. They share their scales.
+    /// The influence on a candidate's metric less a baseline's, whose term is the gap between theirs. They share their scales.
     pub(crate) fn less(self, baseline: Self) -> Self {
         Self {
             centers: [0, 1].map(|class| self.centers[class] - baseline.centers[class]),

@@ -19,7 +19,7 @@ pub(crate) fn of_class(settings: &Settings, score: f64, positive: bool) -> f64 {
     if right <= wrong { -right.ln() } else { -(-wrong).ln_1p() }
 }
 
-/// The same for a probability, in arithmetic that vectorizes.
+/// The log loss of a probability, in arithmetic that vectorizes.
 #[inline(always)]
 pub(crate) fn of_probability(eps: f64, score: f64, positive: bool) -> f64 {
     let (right, wrong) = clipped(eps, score, positive);

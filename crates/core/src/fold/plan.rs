@@ -27,7 +27,7 @@ pub struct Plan {
     /// Whatever reads a score as a probability goes through this.
     pub(crate) correction: Option<Correction>,
     pub total: ClassWeights,
-    /// The same before the negative rate.
+    /// The total weight of each class, before the negative rate is applied.
     pub(super) counted_total: ClassWeights,
     /// What one unit of weight adds to its class's rate.
     pub(crate) rate: ClassWeights,

@@ -16,7 +16,7 @@ const SHORT_SERIES_REACH: f64 = 1.0 / 4096.0;
 /// A term of a row, by the distance of its score below the pivot.
 pub(super) struct Polynomial {
     at_pivot: f64,
-    /// Of the distance, its square and so on.
+    /// The coefficients of the distance, its square and so on.
     coefficients: [f64; MOST_POWERS],
 }
 
@@ -32,7 +32,7 @@ pub(super) struct CloseScores<'a> {
 
 pub(super) struct PowerSums {
     weight: f64,
-    /// Those that the series have no need of are 0.
+    /// The powers that the series do not need are 0.
     powers: [f64; MOST_POWERS],
 }
 

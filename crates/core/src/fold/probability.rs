@@ -30,7 +30,7 @@ pub struct ProbabilitySums {
     pub(super) squared_error: Sum,
     pub(super) expected_positive: Sum,
     pub(super) bins: Calibration,
-    /// Of the loss, the squared error and the probability, in each class. They stay empty unless intervals are wanted.
+    /// The moments of the loss, the squared error and the probability, in each class. They stay empty unless intervals are wanted.
     pub(super) spreads: [[Moments; 2]; 3],
 }
 
@@ -71,7 +71,7 @@ impl ProbabilitySums {
         Some(expected)
     }
 
-    /// The same for any block, from the terms at each score.
+    /// Like `add_close_class`, but for any block, from the terms at each score.
     #[inline(always)]
     fn add_class(&mut self, plan: &Plan, block: &Block, positive: bool, probabilities: &Lane) -> f64 {
         let weights = block.weights(positive);

@@ -55,7 +55,7 @@ impl Fold for RocArea {
 }
 
 impl RocArea {
-    /// The same as a fold of the plan's range number `index`, mostly without putting it in order.
+    /// What a fold of the plan's range number `index` would give, mostly without putting it in order.
     #[inline(always)]
     pub fn of_range(
         plan: &Plan,

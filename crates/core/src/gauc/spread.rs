@@ -15,7 +15,7 @@ pub type KeptGroup = Record<Weighted, User>;
 #[derive(Clone, Copy, Default, serde::Serialize, serde::Deserialize)]
 pub struct GaucSpread {
     units: u64,
-    /// Of the influences on each model's GAUC, and on their difference.
+    /// The summed squares of the influences on each model's GAUC, and on their difference.
     squares: [Sum; 3],
     has_spanning_group: bool,
 }

@@ -41,7 +41,7 @@ struct Region {
 struct Space {
     end: u64,
     gap_lengths: BTreeMap<u64, u64>,
-    /// The same gaps, as a length and a start.
+    /// The gaps again, each as a length and a start.
     gaps_by_length: BTreeSet<(u64, u64)>,
 }
 

@@ -49,12 +49,12 @@ impl<T: Pod> Shuffle<T> {
         self.filled().next().is_none()
     }
 
-    /// Those that have items, each with its number.
+    /// The parts that have items, each with its number.
     pub fn parts(&mut self) -> Vec<(u8, Part<'_, T>)> {
         self.filled().map(|(number, pieces)| (number, Part::Lent(pieces))).collect()
     }
 
-    /// The same, which leaves it empty.
+    /// Like [`Self::parts`], but leaves the shuffle empty.
     pub fn take_parts(&mut self) -> Vec<(u8, Part<'static, T>)> {
         self.filled().map(|(number, pieces)| (number, Part::Taken(std::mem::take(pieces)))).collect()
     }
@@ -94,7 +94,7 @@ impl<T: Pod> Part<'_, T> {
             .try_for_each(|piece| piece.read().map(|piece| items.extend(piece.iter().copied())))
     }
 
-    /// The same items, in parts that fit the second-level cache.
+    /// Splits the items into parts that fit the second-level cache.
     pub fn split(self) -> Vec<Self> {
         const PIECES: usize = 16;
         match self {

@@ -16,7 +16,7 @@ pub struct Head {
     pub method: Method,
     pub logits: bool,
     pub weighted: bool,
-    /// Those that a binned state was counted for. They are text because JSON has no infinity.
+    /// The thresholds that a binned state was counted for. They are text because JSON has no infinity.
     thresholds: Vec<String>,
     pub rows_dropped: u64,
     /// The columns of each slicing.

@@ -72,7 +72,7 @@ impl<'a> Steps<'a> {
         }));
     }
 
-    /// Those of the blocks that were wanted, descending. They are thinned first, so that few are ever made.
+    /// The points of the blocks that were wanted, descending. They are thinned first, so that few are ever made.
     pub fn into_points(self, thinning: Option<&Thinning>) -> Vec<Point> {
         let Self { plan, index, mut steps, .. } = self;
         // Summed from below, since a weight taken from the total would not come out as exactly 0.

@@ -13,7 +13,7 @@ use crate::tally::{ScoreRange, Scratch};
 use crate::{Error, RowCounts};
 
 impl Plan {
-    /// That of a tally whose weights are costs, which `ranges` has for each of its ranges.
+    /// The plan of a tally whose weights are costs, which `ranges` has for each of its ranges.
     pub fn of_costs(
         question: &Question,
         row_counts: RowCounts,

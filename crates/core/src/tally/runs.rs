@@ -32,7 +32,7 @@ pub(super) struct Runs<E> {
     run_length: usize,
     banded: Vec<BandedRun<E>>,
     sorted: Vec<Vec<E>>,
-    /// Of the banded and the sorted runs.
+    /// The size of the banded and the sorted runs.
     run_bytes: usize,
     spilled: Vec<SpilledRun<E>>,
 }

@@ -224,7 +224,7 @@ impl Side {
         self.weighted.is_some() || self.narrow_weighted.is_some()
     }
 
-    /// Of its runs.
+    /// The number of entries in its runs.
     pub(super) fn entries(&self) -> usize {
         self.runs().map(|runs| runs.len()).sum()
     }

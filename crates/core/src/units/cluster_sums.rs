@@ -67,11 +67,11 @@ pub struct OpenCluster(Vec<Sum>);
 /// Over the clusters that have been closed.
 #[derive(Default, serde::Serialize, serde::Deserialize)]
 pub struct ClusterSums {
-    /// Those with any negative weight, with any positive weight, and with any weight.
+    /// The number of clusters with any negative weight, with any positive weight, and with any weight.
     pub(super) counts: [u64; 3],
     /// The squares of each combination, and then the products of each point's cells.
     sums: Vec<Sum>,
-    /// The same for the latest clusters, whose plain sums are quicker.
+    /// What the latest clusters have yet to add to `sums`. Plain sums are quicker.
     #[serde(skip)]
     recent: Vec<Clusters>,
     #[serde(skip)]

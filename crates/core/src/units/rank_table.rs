@@ -24,7 +24,7 @@ const BUCKET_ENTRIES: usize = 5;
 #[derive(Clone, Copy)]
 struct Entry {
     key: u64,
-    /// Those of a negative row that scores above this key, and below the one before it.
+    /// The ranks of a negative row that scores above this key, and below the one before it.
     of_negatives: Ranks,
 }
 

@@ -79,7 +79,7 @@ pub(crate) fn count_large<T: Pod + Send + Sync, F: Form>(
     Ok(counter)
 }
 
-/// The same for some of the rows, on the calling thread.
+/// Counts some of the rows of `count_large`, on the calling thread.
 pub(crate) fn count_piece<T, F: Form>(
     counter: &ExactCounter,
     rows: &[T],

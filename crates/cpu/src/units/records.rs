@@ -23,7 +23,7 @@ pub(super) struct Carried {
     pub(super) cluster: User,
 }
 
-/// The same, grouped by its cluster.
+/// A `Carried` that is grouped by its cluster.
 #[repr(transparent)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub(super) struct ByCluster(pub(super) Carried);
@@ -76,7 +76,7 @@ impl Carrier for f64 {
     }
 }
 
-/// The same for one model.
+/// For one model. If there are clusters, the tag has the number of the row's cluster.
 impl Carrier for () {
     const IS_IN_TAG: bool = true;
 

@@ -29,7 +29,7 @@ pub struct Study<'a> {
     pub has_samples: bool,
     /// Set if the rows have clusters.
     pub references: Option<&'a References>,
-    /// Those of the whole population.
+    /// Whether to make plots of the whole population.
     pub wants_plots: bool,
     pub workspace: &'a Workspace,
 }

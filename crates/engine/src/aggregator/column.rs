@@ -174,7 +174,7 @@ impl ScoreColumn {
         Ok(())
     }
 
-    /// The same for a job with clusters, which are counted only by the exact method.
+    /// Like `answer_into`, for a job with clusters, which are counted only by the exact method.
     pub(super) fn evaluate_by_cluster_into(
         &mut self,
         results: &mut Vec<Evaluation>,

@@ -13,7 +13,7 @@ use super::kept::{Models, Studied};
 use super::pairs::users_of_two;
 use crate::job::Job;
 
-/// Those of one score.
+/// The kept rows of one score.
 pub(crate) struct JointRows {
     rows: KeptRows,
     users: Vec<Users>,

@@ -41,7 +41,7 @@ pub(crate) const FEW_ROWS: usize = 1 << 16;
 
 /// What one result takes with a single threshold, with its slice's name, as measured.
 const RESULT_BYTES: usize = 2300;
-/// The same where rows are kept, whose results pass through two lists, and have differences in a comparison.
+/// What one result takes where rows are kept. Such results pass through two lists, and have differences in a comparison.
 const KEPT_RESULT_BYTES: usize = 6000;
 const THRESHOLD_BYTES: usize = size_of::<bineval_model::Point>();
 /// With its half of the differences at an operating point.

@@ -94,7 +94,7 @@ impl ScoreStore {
         }
     }
 
-    /// Those that take rows as they come.
+    /// The columns that take rows as they come.
     pub(super) fn live_columns(&mut self) -> &mut [ScoreColumn] {
         match &mut self.0 {
             Layout::Counted(columns) => columns,

@@ -31,7 +31,7 @@ impl SliceStore {
         }
     }
 
-    /// The same for summed rows.
+    /// Like `add`, for summed rows.
     pub(super) fn add_trials(&self, trials: Trials, numbers: &[u32]) -> Result<(), Error> {
         match self {
             Self::Exact(slices) => Ok(slices.add_counted(&trials.records(|row| numbers[row]))?),

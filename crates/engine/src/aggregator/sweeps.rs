@@ -122,7 +122,7 @@ impl Aggregator {
     }
 }
 
-/// The same for results that each come with their number of rows.
+/// Leaves out the slices that have fewer rows than the request wants. Each result comes with its number of rows.
 pub(crate) fn of_large_slices<T>(
     mut results: Vec<(u64, T)>,
     job: &Job,

@@ -45,7 +45,7 @@ impl Ask {
 #[derive(Clone, Copy)]
 pub(super) struct Studies {
     pub(super) count: usize,
-    /// Those of one study.
+    /// The number of models in one study.
     pub(super) models: usize,
 }
 

@@ -16,7 +16,7 @@ use crate::job::Job;
 pub(super) struct Layout {
     /// Ascending. The place of a slice here is its number in every process.
     pub(super) slices: Vec<SliceId>,
-    /// Those of costs are only in `totals`.
+    /// Sections of costs are only in `totals`.
     pub(super) sections: BTreeMap<Section, Stretches>,
     /// For each reducer.
     pub(super) totals: Vec<Totals>,
@@ -29,7 +29,7 @@ pub(super) struct Layout {
 #[derive(Serialize, Deserialize)]
 pub(super) struct Stretches {
     pub(super) row_counts: RowCounts,
-    /// Those that have some of the section, from its highest scores down.
+    /// The reducers that have some of the section, from its highest scores down.
     pub(super) reducers: Vec<usize>,
     /// For each of those, once rows are to be ranked: what the lower ones add to each class's term of average precision.
     pub(super) lower_slopes: Vec<[f64; 2]>,
@@ -54,7 +54,7 @@ impl Layout {
         Plan::new(&settings, *row_counts, &class_weights)
     }
 
-    /// That of the section's costs, with the same ranges. A stretch may cost nothing.
+    /// The plan of the section's costs, with the same ranges. A stretch may cost nothing.
     pub(super) fn plan_of_costs(&self, job: &Job, section: Section) -> Result<Plan, Error> {
         let Stretches { row_counts, reducers, .. } = &self.sections[&section];
         let total_of =
@@ -67,7 +67,7 @@ impl Layout {
         self.slices.len() * studies.count
     }
 
-    /// That of one of a cohort's models.
+    /// The section of one of a cohort's models.
     pub(super) fn section(&self, studies: Studies, cohort: usize, model: usize) -> Section {
         Section::new(studies.column(cohort, model), self.slices[studies.slice_of(cohort)])
     }
@@ -82,7 +82,7 @@ impl Layout {
         Ok(Cohort::new((0..studies.models).map(model).collect::<Result<_, _>>()?, job.has_clusters()))
     }
 
-    /// Those of all the rows add up to what the mappers reported.
+    /// The checksums of all the rows add up to what the mappers reported.
     pub(super) fn checksum(&self, studies: Studies, rows: &[Row]) -> u64 {
         let of_cohort = |rows: &[Row]| {
             let salt = self.section(studies, rows[0].cohort, studies.models - 1).salt();

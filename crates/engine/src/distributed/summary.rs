@@ -21,7 +21,7 @@ pub(super) struct Summary {
     /// The negative and the positive rows of each, which are the same for every score.
     pub(super) slices: BTreeMap<SliceName, [u64; 2]>,
     pub(super) sample: Sample,
-    /// Of the parcels, and of the rows that travel.
+    /// The checksums of the parcels, and of the rows that travel.
     pub(super) checksum: u64,
     pub(super) checksum_of_rows: u64,
 }

@@ -51,7 +51,7 @@ pub(super) enum Left<'a, 'b> {
 #[derive(Clone, Copy)]
 pub(super) enum Identity<'a> {
     Keys(&'a KeptColumn),
-    /// That of the first of the rows, from 0.
+    /// The position of the first of the rows, from 0.
     Position(u64),
 }
 

@@ -13,7 +13,7 @@ use crate::path::matching;
 const SUFFIX: &str = "_right";
 
 pub(super) struct Plan {
-    /// Of the wanted columns, to the names of both sides together.
+    /// Binds the wanted columns to the names of both sides together.
     pub(super) binding: Binding,
     /// For each wanted column: its side, and its place among the columns that are carried from there.
     pub(super) sources: Vec<(usize, usize)>,

@@ -20,7 +20,7 @@ pub(super) struct Side<'a> {
     options: ReadOptions,
     listing: Listing,
     sink: &'a dyn Sink,
-    /// Of its first file, if that is a pipe.
+    /// A copy of the side's first file, if that is a pipe.
     copy: Option<ByteSource>,
 }
 
@@ -82,7 +82,7 @@ impl<'a> Side<'a> {
         self.listing.parts.iter().map(|part| part.path.as_path()).collect()
     }
 
-    /// Those of its first file that has any, and its partitions. The `likely` columns help to find a header.
+    /// The column names of the first file that has any, and its partition keys. The `likely` columns help to find a header.
     fn names(&self, likely: &[Wanted]) -> Result<Vec<String>, Error> {
         for part in &self.listing.parts {
             let (listing, found) = (

@@ -13,7 +13,7 @@ use crate::values::{is_map_entry, is_vector, needs_step};
 pub(super) struct Selection {
     /// Its structs have the names of the path.
     pub(super) field: Field,
-    /// Their places among those of the file.
+    /// The places of its leaves among those of the file.
     pub(super) leaves: Vec<usize>,
     pub(super) widening: Widening,
 }

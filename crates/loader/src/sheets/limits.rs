@@ -8,11 +8,11 @@ use super::FORMAT;
 use crate::archive::{Archive, Member};
 use crate::error::{Error, Fault};
 
-/// Of an `.xls` or `.ods` file, all of whose sheets are held in memory, with the empty cells among the others.
+/// For an `.xls` or `.ods` file, all of whose sheets are held in memory, with the empty cells among the others.
 pub(super) const MOST_CELLS: usize = 5_000_000;
 pub(super) const MOST_COLUMNS: usize = 1 << 14;
 const MOST_ROWS: usize = 1 << 20;
-/// Of the text that is held in memory, such as the strings that the cells of an `.xlsx` share.
+/// A limit on the text that is held in memory, such as the strings that the cells of an `.xlsx` share.
 const MOST_TEXT_BYTES: u64 = 256 << 20;
 
 pub(super) fn check_xlsx(archive: &Archive) -> Result<(), Error> {

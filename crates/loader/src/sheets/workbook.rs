@@ -19,7 +19,7 @@ pub(crate) struct Workbook<'a>(Sheets<BufReader<Reader<'a>>>);
 pub(super) struct Row {
     /// As the spreadsheet shows it.
     pub(super) number: u64,
-    /// Those that are not empty, each with its column from 0.
+    /// The cells that are not empty, each with its column from 0.
     pub(super) cells: Vec<(usize, Cell<'static>)>,
 }
 

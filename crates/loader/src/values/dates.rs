@@ -59,7 +59,7 @@ fn split_fraction(text: &[u8]) -> Option<(u32, &[u8])> {
     Some((digits(fraction)? * 10u32.pow(9 - places), rest))
 }
 
-/// Of at most nine.
+/// Parses at most nine digits.
 #[inline]
 fn digits(text: &[u8]) -> Option<u32> {
     text.iter().try_fold(0, |value, &byte| Some(value * 10 + char::from(byte).to_digit(10)?))

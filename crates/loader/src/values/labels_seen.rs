@@ -21,7 +21,7 @@ pub(crate) struct LabelsSeen {
 }
 
 impl LabelsSeen {
-    /// Those of rows that were counted earlier.
+    /// The labels of rows that were counted earlier.
     pub(super) fn of_classes(classes: &Classes) -> Self {
         let value = |text: &String| (Label::of_text(text.as_bytes()), quoted(text.as_bytes()));
         Self {

@@ -67,7 +67,7 @@ impl RowMask {
 /// The rows of a batch that go on.
 pub(crate) struct Survivors {
     pub(super) batch: Range<usize>,
-    /// Their places in the batch, unless all go on.
+    /// The places of the surviving rows in the batch, or `None` if all survive.
     pub(crate) kept: Option<Vec<usize>>,
 }
 
@@ -82,7 +82,7 @@ impl Survivors {
         self.batch.start + self.kept.as_ref().map_or(index, |kept| kept[index])
     }
 
-    /// Their values in a whole column.
+    /// Picks the values of the surviving rows from a whole column.
     pub(super) fn values<'a, T: Copy>(&self, column: &'a [T]) -> Cow<'a, [T]> {
         let of_batch = &column[self.batch.clone()];
         self.kept.as_ref().map_or(of_batch.into(), |kept| kept.iter().map(|&row| of_batch[row]).collect())

@@ -21,7 +21,7 @@ pub(crate) struct Gates<T: Judged> {
     of_slices: Arc<Parsed<T>>,
 }
 
-/// Those that judge one kind of result.
+/// The gates that judge one kind of result.
 struct Parsed<T: Judged> {
     all: Vec<(Condition, T::Figure)>,
     indexes: Range<usize>,

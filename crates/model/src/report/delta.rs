@@ -50,7 +50,7 @@ pub fn delta([baseline, candidate]: [f64; 2], error: Option<(f64, Reference)>) -
     })
 }
 
-/// The same for a rate at the baseline's point and the candidate's.
+/// The difference in a rate between the baseline's point and the candidate's.
 pub fn rate_delta(points: [&Point; 2], rate: PointMetric, error: Option<(f64, Reference)>) -> Option<Delta> {
     let [from, to] = points.map(|point| point.metric(rate));
     let found = delta([from?, to?], error)?;
@@ -71,7 +71,7 @@ impl Delta {
 }
 
 impl Deltas {
-    /// Of two samples that share no unit, so that their variances add.
+    /// The differences between two samples that share no unit, so that their variances add.
     pub fn of_samples(results: [&Evaluation; 2], reference: Reference) -> Self {
         let error =
             |intervals: [Option<Interval>; 2]| Some((intervals[0]?.se.hypot(intervals[1]?.se), reference));

@@ -67,7 +67,7 @@ pub struct Measurements {
     pub bounds: Vec<(Metric, Option<[f64; 2]>)>,
     /// Empty without a confidence level.
     pub intervals: Vec<(Metric, Option<Interval>)>,
-    /// Those of operating points come last.
+    /// The point at each threshold. Operating points come last.
     pub thresholds: Vec<Point>,
     /// For each of those, whether it meets its condition.
     pub at_is_met: Vec<bool>,

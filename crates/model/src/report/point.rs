@@ -39,7 +39,7 @@ pub struct ConfusionMatrix {
     /// The weight that is predicted positive, and the weight that is not.
     pub flagged: ClassWeights,
     pub passed: ClassWeights,
-    /// Their sum, which along a curve must not change with its rounding.
+    /// The flagged and the passed weight together, which along a curve must not change with its rounding.
     pub total: ClassWeights,
     pub beta: Option<f64>,
     pub costs: Option<Costs>,
@@ -49,7 +49,7 @@ pub struct ConfusionMatrix {
 }
 
 impl ConfusionMatrix {
-    /// Of unweighted rows, with no F-beta and no intervals.
+    /// A matrix of unweighted rows, with no F-beta and no intervals.
     #[inline]
     pub fn new(threshold: f64, flagged: ClassWeights, passed: ClassWeights) -> Self {
         Self {
@@ -177,7 +177,7 @@ fn rate(part: f64, whole: f64) -> Option<f64> {
     (whole > 0.0).then(|| part / whole)
 }
 
-/// Of two rates. Weights that differ enough would make it overflow.
+/// The ratio of two rates. Weights that differ enough would make it overflow.
 #[inline]
 fn ratio(numerator: f64, denominator: f64) -> Option<f64> {
     Some(numerator / denominator).filter(|ratio| ratio.is_finite())

@@ -36,7 +36,7 @@ impl Verdict {
 
 /// Gates that can judge a result of type `T`.
 pub(crate) trait Judge<T>: Send + Sync + RefUnwindSafe {
-    /// Those that it has of the request's gates.
+    /// Which of the request's gates it has.
     fn indexes(&self) -> Range<usize>;
 
     fn verdict(&self, gate: usize, result: &T) -> Verdict;

@@ -114,7 +114,7 @@ impl Columns {
         self.events.is_some() || self.trials.is_some()
     }
 
-    /// Those that rows are numbered by as they are read. No job has both kinds.
+    /// The slicings that rows are numbered by as they are read. No job has both kinds.
     pub fn slicings_to_read(&self) -> &[Vec<String>] {
         if self.over.is_empty() { &self.slicings } else { &self.over }
     }

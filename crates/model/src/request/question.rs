@@ -60,7 +60,7 @@ pub struct Question {
     /// Whether results of whole populations keep the points that pictures are drawn from.
     #[serde(rename = "curves")]
     pub plots: bool,
-    /// That of a search for a threshold, such as `highest recall with precision>=0.9`. It is no keyword.
+    /// The goal of a search for a threshold, such as `highest recall with precision>=0.9`. It is no keyword.
     #[serde(skip)]
     pub goal: Option<String>,
 }

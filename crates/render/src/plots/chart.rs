@@ -26,7 +26,7 @@ const GRID: RGBColor = RGBColor(0xe9, 0xec, 0xf0);
 
 /// The room around the axes: above, to the right, below and to the left.
 pub(super) const MARGINS: [i32; 4] = [10, 18, 44, 64];
-/// Of the left margin. plotters would put the axis's title on the very edge, where some fonts are cut.
+/// A part of the left margin. plotters would put the axis's title on the very edge, where some fonts are cut.
 const TITLE_INSET: i32 = 3;
 
 pub(super) type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;

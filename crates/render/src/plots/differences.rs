@@ -11,7 +11,7 @@ use crate::output::numbers;
 use crate::views::better::{self, BetterModel};
 
 const MOST_CANDIDATES: usize = 12;
-/// Of all candidates together.
+/// For all candidates together.
 const MOST_RATE_TABLES: usize = 24;
 
 #[derive(Serialize)]

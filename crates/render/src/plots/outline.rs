@@ -47,7 +47,7 @@ impl Sided for Comparison {
 pub(super) struct Model<'a> {
     /// With its role, in a comparison.
     pub(super) name: String,
-    /// The same, cut for a legend.
+    /// The name, cut for a legend.
     pub(super) short_name: String,
     pub(super) result: &'a Evaluation,
     pub(super) is_lower_positive: bool,
@@ -101,7 +101,7 @@ impl<'a, T: Sided> Outline<'a, T> {
         self.has_probabilities() || !needs_probabilities(metric)
     }
 
-    /// Those that were asked for and are met, or else the default threshold if every score is a probability.
+    /// The cut-offs that were asked for and are met, or else the default threshold if every score is a probability.
     pub(super) fn cut_offs(&self) -> Vec<CutOff> {
         let mut asked = cut_offs::asked(self.report);
         if asked.is_empty() && self.models.iter().all(|model| is_probability(model.result)) {

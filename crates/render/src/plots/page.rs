@@ -27,7 +27,7 @@ const MOST_FAILURES: usize = 60;
 #[derive(Clone, Copy)]
 struct Limits {
     slice_rows: usize,
-    /// Of all the sliders together.
+    /// For all the sliders together.
     stops: usize,
     periods: usize,
 }

@@ -135,7 +135,7 @@ fn keys(slice: &Slice) -> impl Iterator<Item = &str> {
     slice.values().map(|(key, _)| key)
 }
 
-/// Those of the gates that judge slices, failed ones first, and a remark if some get none.
+/// The columns of the gates that judge slices, failed ones first, and a remark if some get none.
 fn gate_columns<T: Tabled>(shown: &[&T], outline: &Outline<T>) -> (Vec<Column>, Option<String>) {
     let names = question_of(outline.report).all_gates().map(String::as_str);
     let names = words::distinct(names, words::LONGEST_NAME);

@@ -116,7 +116,7 @@ impl Panel {
     }
 }
 
-/// Those that were asked for, then the default threshold of probabilities, then the best ones.
+/// The points that were asked for, then the default threshold of probabilities, then the best ones.
 fn named_points<T>(report: &Report<T>, Plotted { model, plots, .. }: &Plotted) -> Vec<(String, Point)> {
     let result = model.result;
     let mut wanted = cut_offs::asked(report);

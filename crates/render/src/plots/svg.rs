@@ -13,7 +13,7 @@ use crate::output::numbers::{self, count, counted};
 
 /// Each colour once solid and once dashed.
 const MOST_LINES: usize = 2 * PALETTE.len();
-/// Of all the curves together. Each has an entry in the legend.
+/// For all the curves together. Each has an entry in the legend.
 const MOST_CUT_OFFS: usize = 70;
 
 pub fn curve_svg(report: &Report<Curve>) -> Result<String> {

@@ -22,12 +22,12 @@ pub(super) fn subject(name: &str, slice: &Slice) -> String {
     subject_with(name, slice, shortened)
 }
 
-/// The same for a sentence, which has room to tell apart values that differ only in the middle.
+/// Like [`subject`], for a sentence, which has room to tell apart values that differ only in the middle.
 pub(super) fn subject_at_length(name: &str, slice: &Slice) -> String {
     subject_with(name, slice, |text| shortened_to(text, 121))
 }
 
-/// The same, with no value cut short.
+/// Like [`subject`], with no value cut short.
 pub(crate) fn subject_in_full(name: &str, slice: &Slice) -> String {
     subject_with(name, slice, str::to_owned)
 }

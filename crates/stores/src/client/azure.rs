@@ -40,7 +40,7 @@ pub(super) fn settings(root: &str, variables: Pairs, options: Pairs) -> Pairs {
     [pairs, options].concat()
 }
 
-/// The same for a container whether its URL or a setting names its account.
+/// A name for a container that is the same whether its URL or a setting names its account.
 pub(super) fn usual_root(root: &str, pairs: &Pairs) -> String {
     let container = root.split('@').next().unwrap_or(root);
     format!("{container}@{}", account_in(root).or_else(|| value(pairs, Key::AccountName)).unwrap_or_default())

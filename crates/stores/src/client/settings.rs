@@ -44,7 +44,7 @@ impl Settings {
         Ok(Self { pairs, retries })
     }
 
-    /// Those that one builder has a key for.
+    /// The settings that one builder has a key for.
     pub(super) fn known_as<K: FromStr>(&self) -> impl Iterator<Item = (K, &str)> {
         self.pairs.iter().filter_map(|(key, value)| Some((key.parse().ok()?, value.as_str())))
     }

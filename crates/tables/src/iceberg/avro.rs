@@ -17,7 +17,7 @@ pub(super) enum Datum {
     Bool(bool),
     Integer(i64),
     Text(String),
-    /// Of a value that is only ever compared, as part of a partition's key.
+    /// The bytes of a value that is only ever compared, as part of a partition's key.
     Bytes(Vec<u8>),
 }
 

@@ -40,7 +40,7 @@ pub(super) fn metadata_file(files: &Files) -> io::Result<PathBuf> {
     }
 }
 
-/// That of `v3.metadata.json` or `00003-ID.metadata.json`. A file that is named by an id alone is an unfinished commit.
+/// The version in `v3.metadata.json` or `00003-ID.metadata.json`. A file that is named by an id alone is an unfinished commit.
 fn number_of(name: &str) -> Option<u64> {
     let stem = name.trim_end_matches(".gz").strip_suffix(".metadata.json")?.trim_end_matches(".gz");
     let is_an_id = stem.split('-').map(str::len).eq([8, 4, 4, 4, 12]);

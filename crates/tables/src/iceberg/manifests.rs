@@ -11,7 +11,7 @@ const DELETED: u64 = 2;
 pub(super) struct Manifest {
     pub(super) path: String,
     spec_id: Option<i64>,
-    /// That of its entries that have none of their own. In format version 1 all are 0.
+    /// The sequence number of its entries that have none of their own. In format version 1 all are 0.
     sequence: i64,
     /// Avro cannot tell a file that is cut between two blocks.
     fewest_entries: u64,

@@ -117,7 +117,7 @@ impl Metadata {
         }
     }
 
-    /// Those of the schema with this id, or else of the current one.
+    /// The fields of the schema with this id, or else of the current one.
     pub(super) fn fields(&self, schema_id: Option<i32>) -> io::Result<&[Field]> {
         let id = schema_id.or(self.current_schema_id);
         let schema = self.schemas.iter().find(|schema| id.is_none_or(|id| schema.schema_id == id));

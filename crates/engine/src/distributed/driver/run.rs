@@ -147,7 +147,7 @@ impl Run<'_> {
     }
 }
 
-/// Those that were named, or else enough that none gets over `most` items, and `turns` for each worker as long as
+/// The number that was named, or else enough that none gets over `most` items, and `turns` for each worker as long as
 /// each gets the `fewest`.
 pub(super) fn count_reducers(
     cluster: &mut dyn Cluster,

@@ -20,7 +20,8 @@ use crate::job::Job;
 /// By default a reducer gets between these many scores. Fewer are folded in less time than a task takes to start, and
 /// the most are half a gigabyte in the widest form.
 const SCORES_PER_REDUCER: [u64; 2] = [1 << 20, 1 << 25];
-/// The same where it ranks rows, by a table that cannot spill. That takes as much if all the scores are of positives.
+/// The fewest and the most scores for a reducer that ranks rows, by a table that cannot spill. The table takes as
+/// much memory if all the scores are of positives.
 const RANKED_SCORES_PER_REDUCER: [u64; 2] = [1 << 17, 1 << 22];
 
 /// What the mappers send, which is kept so that the rows are read once, and the summary of it all.

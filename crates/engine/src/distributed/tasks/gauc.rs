@@ -13,9 +13,9 @@ use super::task::Task;
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct GroupSums {
     pub(crate) checksum_of_rows: u64,
-    /// Of those that were sent on.
+    /// The checksum of the groups that were sent on.
     pub(crate) checksum_of_groups: u64,
-    /// Those of each model.
+    /// For each cohort, the sums of each model.
     pub(crate) of_cohorts: BTreeMap<usize, Vec<GaucSums>>,
 }
 

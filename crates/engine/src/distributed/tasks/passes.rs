@@ -20,7 +20,7 @@ type Sender<'a> = &'a mut dyn FnMut(Message) -> Result<(), Error>;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Fold {
-    /// Those of whole populations.
+    /// Whether to make plots of whole populations.
     pub(crate) wants_plots: bool,
     pub(crate) wants_slopes: bool,
 }

@@ -22,7 +22,7 @@ pub(super) struct MapperSink<'a> {
     sent: Mutex<SentRows<'a>>,
 }
 
-/// Their cohorts go by this mapper's own numbers for slices.
+/// The rows that a mapper sends on. Their cohorts go by this mapper's own numbers for slices.
 struct SentRows<'a> {
     outbox: &'a mut Outbox,
     /// The sum of the hashes of each cohort's rows.

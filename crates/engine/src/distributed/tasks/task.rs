@@ -11,7 +11,7 @@ use crate::distributed::{Kind, write};
 
 pub(super) struct Task {
     pub(super) setup: Setup,
-    /// That of a search for a threshold.
+    /// The target of a search for a threshold.
     pub(super) target: Option<Target>,
     /// It is empty until the reducers have added up their parcels.
     pub(super) layout: Layout,

@@ -17,7 +17,7 @@ const MOST_MEMBERS: usize = 1_000_000;
 
 pub(crate) struct ListsDecoder {
     binding: Binding,
-    /// Those of the binding's fields.
+    /// The names of the binding's fields.
     names: Vec<String>,
 }
 

@@ -19,7 +19,7 @@ pub(crate) struct Bands {
     edges: Vec<Number>,
     /// As they were typed.
     texts: Vec<String>,
-    /// Of the edges as they are, and of their nearest float32.
+    /// Tables of the edges as they are, and of their nearest float32.
     wide_table: OnceLock<EdgeTable>,
     narrow_table: OnceLock<EdgeTable>,
 }

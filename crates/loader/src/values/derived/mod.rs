@@ -26,7 +26,7 @@ const UNDECIDED: i32 = NULL + 1;
 #[derive(Clone)]
 pub(crate) struct Call {
     pub(crate) column: String,
-    /// Or what is wrong with it.
+    /// The derivation, or what is wrong with it.
     derivation: Result<Derivation, String>,
 }
 

@@ -76,7 +76,7 @@ impl<'a> FoldedListing<'a> {
         Some(text)
     }
 
-    /// Of the lines from `start` up to `end`.
+    /// Counts the slices from line `start` up to `end`, in words.
     fn count(&self, start: usize, end: usize) -> String {
         let slices = numbers::counted((end - start) as u64, "more slice");
         match self.failed.len().clamp(start, end) - start {
