@@ -13,7 +13,7 @@ use bineval_render::output::{Format, Printable, numbers, printable};
 use clap::Args;
 
 use crate::choices::{CURVE_KINDS, FORMATS, one_of};
-use crate::flags::{Input, Points, Resources, Scores};
+use crate::flags::{CommonFlags, Input, Resources, Scores};
 use crate::progress::Bar;
 use crate::steps;
 
@@ -46,7 +46,7 @@ pub(crate) struct Curve {
     #[command(flatten)]
     input: Input,
     #[command(flatten)]
-    metrics: Points,
+    common: CommonFlags,
     /// Mark an operating point on the plot, such as 'fpr<=0.01'; repeats
     #[arg(long, value_name = "CONDITION")]
     at: Vec<String>,
@@ -91,7 +91,7 @@ impl Curve {
         let mut request = Request::default();
         let input = self.input.fill(&mut request);
         self.scores.fill(&mut request);
-        self.metrics.fill(&mut request);
+        self.common.fill(&mut request);
         self.resources.fill(&mut request);
         request.question.at = self.at;
 

@@ -10,7 +10,7 @@ use bineval_render::output::Format;
 use clap::{ArgGroup, Args};
 
 use crate::choices::{FORMATS, one_of};
-use crate::flags::{Input, Points, Resources, Scores};
+use crate::flags::{CommonFlags, Input, Resources, Scores};
 use crate::progress::Bar;
 use crate::steps;
 
@@ -28,7 +28,7 @@ Examples:
 /// The best threshold for an objective, under constraints
 #[derive(Args)]
 #[command(after_help = EXAMPLES, group = ArgGroup::new("objective").required(true))]
-#[command(mut_arg("threshold", |flag| flag.help(Points::THRESHOLD_FOR_STATE)))]
+#[command(mut_arg("threshold", |flag| flag.help(CommonFlags::THRESHOLD_FOR_STATE)))]
 pub(crate) struct Threshold {
     /// The metric to make as high as it can be
     #[arg(long, value_name = "M", group = "objective")]
@@ -56,7 +56,7 @@ pub(crate) struct Threshold {
     #[command(flatten)]
     input: Input,
     #[command(flatten)]
-    metrics: Points,
+    common: CommonFlags,
     #[arg(long, value_parser = one_of(FORMATS), default_value = "table")]
     format: Format,
     /// Also write the report to a .json, .csv, .md, .xml (JUnit) or .metrics.json file; repeats
@@ -72,7 +72,7 @@ impl Threshold {
         let mut request = Request::default();
         let input = self.input.fill(&mut request);
         self.scores.fill(&mut request);
-        self.metrics.fill(&mut request);
+        self.common.fill(&mut request);
         self.resources.fill(&mut request);
         request.columns.cost_fp_column = self.cost_fp_column;
         request.columns.cost_fn_column = self.cost_fn_column;

@@ -9,7 +9,7 @@ use crate::stripes::stripes;
 use crate::tuning::STRIPE_ROWS;
 
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Counts {
+pub(crate) struct ConfusionCounts {
     positive: u64,
     pub(crate) flagged: u64,
     pub(crate) flagged_positive: u64,
@@ -32,11 +32,13 @@ pub fn confusion(labels: &[bool], scores: Scores, threshold: f64, isa: Isa) -> R
             },
         )
     };
-    let counts = stripes(batch, STRIPE_ROWS).map(count_stripe).reduce(Counts::default, |a, b| Counts {
-        positive: a.positive + b.positive,
-        flagged: a.flagged + b.flagged,
-        flagged_positive: a.flagged_positive + b.flagged_positive,
-        has_nan: a.has_nan || b.has_nan,
+    let counts = stripes(batch, STRIPE_ROWS).map(count_stripe).reduce(ConfusionCounts::default, |a, b| {
+        ConfusionCounts {
+            positive: a.positive + b.positive,
+            flagged: a.flagged + b.flagged,
+            flagged_positive: a.flagged_positive + b.flagged_positive,
+            has_nan: a.has_nan || b.has_nan,
+        }
     });
     if counts.has_nan {
         batch.check_values(0)?;
@@ -53,7 +55,7 @@ pub fn confusion(labels: &[bool], scores: Scores, threshold: f64, isa: Isa) -> R
 
 /// Takes fewer than 2^16 rows, so that one 32-bit lane counts rows in its low half and positives in its high.
 #[inline(always)]
-pub(crate) fn count<S: Copy + PartialOrd>(labels: &[bool], scores: &[S], threshold: S) -> Counts {
+pub(crate) fn count<S: Copy + PartialOrd>(labels: &[bool], scores: &[S], threshold: S) -> ConfusionCounts {
     assert!(labels.len() < 1 << 16, "rows come a stripe at a time");
     let mut flagged = 0u32;
     let mut passed = 0u32;
@@ -63,7 +65,7 @@ pub(crate) fn count<S: Copy + PartialOrd>(labels: &[bool], scores: &[S], thresho
         flagged += if score >= threshold { row } else { 0 };
         passed += if score < threshold { row } else { 0 };
     }
-    Counts {
+    ConfusionCounts {
         positive: ((flagged + passed) >> 16).into(),
         flagged: (flagged & 0xffff).into(),
         flagged_positive: (flagged >> 16).into(),

@@ -7,7 +7,7 @@ use std::time::Instant;
 use bineval_core::lock;
 use wgpu::{BufferUsages, QUERY_SET_MAX_QUERIES, QuerySet};
 
-use crate::readback::Stretch;
+use crate::readback::WordRange;
 use crate::{Device, Error};
 
 #[derive(Clone, Copy, Debug)]
@@ -54,7 +54,7 @@ impl Device {
             self.buffer(8 * u64::from(count), BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC);
         self.submit(|encoder| encoder.resolve_query_set(timestamps, 0..count, &resolved, 0));
         let ticks = AtomicU64::new(0);
-        self.read_items(Stretch::whole(&resolved), 4, |_, words| {
+        self.read_items(WordRange::whole(&resolved), 4, |_, words| {
             let passes = words.as_chunks::<4>().0.iter().map(|&words| bytemuck::cast::<_, [u64; 2]>(words));
             ticks.fetch_add(passes.map(|[start, end]| end.saturating_sub(start)).sum(), Relaxed);
             Ok(())

@@ -38,7 +38,7 @@ pub(crate) struct Layout {
 
 /// A column that the rows lack has lines of no bytes.
 #[derive(Clone, Copy)]
-struct Column {
+struct ColumnSpan {
     start: u64,
     line_bytes: u64,
 }
@@ -71,12 +71,12 @@ impl Layout {
         Self { kind, lines: (buffer.size() - HEADER_BYTES) / kind.line_bytes() / 2 * 2 }
     }
 
-    fn columns(self) -> [Column; 4] {
+    fn columns(self) -> [ColumnSpan; 4] {
         let mut end = HEADER_BYTES;
         self.kind.column_line_bytes().map(|line_bytes| {
             let start = end;
             end += self.lines * line_bytes;
-            Column { start, line_bytes }
+            ColumnSpan { start, line_bytes }
         })
     }
 
@@ -139,7 +139,7 @@ impl Layout {
     }
 }
 
-impl Column {
+impl ColumnSpan {
     fn at(self, line: u64) -> u64 {
         self.start + line * self.line_bytes
     }

@@ -15,7 +15,7 @@ use crate::error::failed;
 use crate::{Device, Error};
 
 /// Some words of a buffer, at most those of one read.
-pub(crate) struct Stretch<'a> {
+pub(crate) struct WordRange<'a> {
     pub(crate) buffer: &'a Buffer,
     pub(crate) words: Range<u64>,
 }
@@ -25,7 +25,7 @@ impl Device {
     pub(crate) fn read_pieces<'a, P: Sync>(
         &self,
         pieces: &[P],
-        prepare: impl Fn(&P, &mut CommandEncoder) -> Stretch<'a> + Sync,
+        prepare: impl Fn(&P, &mut CommandEncoder) -> WordRange<'a> + Sync,
         take: impl Fn(&P, &[u32]) -> Result<(), Error> + Sync,
     ) -> Result<(), Error> {
         let next = AtomicUsize::new(0);
@@ -57,7 +57,7 @@ impl Device {
     /// Gives `take` some of the words at a time, with the index of the first. No item of `item_words` is divided.
     pub(crate) fn read_items(
         &self,
-        Stretch { buffer, words }: Stretch,
+        WordRange { buffer, words }: WordRange,
         item_words: u64,
         take: impl Fn(u64, &[u32]) -> Result<(), Error> + Sync,
     ) -> Result<(), Error> {
@@ -66,7 +66,7 @@ impl Device {
             (0..).map(|piece| words.start + piece * piece_words).take_while(|&start| start < words.end);
         self.read_pieces(
             &Vec::from_iter(starts),
-            |&start, _| Stretch { buffer, words: start..words.end.min(start + piece_words) },
+            |&start, _| WordRange { buffer, words: start..words.end.min(start + piece_words) },
             |&start, words| take(start, words),
         )
     }
@@ -74,7 +74,7 @@ impl Device {
     /// The words of a small buffer that are not zero, each after its index, in order.
     pub(crate) fn read_nonzero(&self, buffer: &Buffer) -> Result<Vec<(u32, u32)>, Error> {
         let found = Mutex::new(Vec::new());
-        self.read_items(Stretch::whole(buffer), 1, |first, words| {
+        self.read_items(WordRange::whole(buffer), 1, |first, words| {
             let nonzero = nonzero_words(u32::try_from(first).map_err(failed)?, words);
             lock(&found).extend(nonzero);
             Ok(())
@@ -87,12 +87,12 @@ impl Device {
     fn read<'a>(
         &self,
         through: &Buffer,
-        prepare: impl FnOnce(&mut CommandEncoder) -> Stretch<'a>,
+        prepare: impl FnOnce(&mut CommandEncoder) -> WordRange<'a>,
         take: impl FnOnce(&[u32]) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let mut bytes = 0;
         let submission = self.submit(|encoder| {
-            let Stretch { buffer, words } = prepare(encoder);
+            let WordRange { buffer, words } = prepare(encoder);
             bytes = 4 * (words.end - words.start);
             encoder.copy_buffer_to_buffer(buffer, 4 * words.start, through, 0, bytes);
         });
@@ -106,7 +106,7 @@ impl Device {
     }
 }
 
-impl<'a> Stretch<'a> {
+impl<'a> WordRange<'a> {
     pub(crate) fn whole(buffer: &'a Buffer) -> Self {
         Self { buffer, words: 0..buffer.size() / 4 }
     }

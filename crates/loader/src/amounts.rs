@@ -75,12 +75,12 @@ pub(crate) fn read_counts(
 
 /// Rows that come summed. Each list has a value for every row of a batch.
 #[derive(Default)]
-pub(crate) struct Trials {
+pub(crate) struct SummedRows {
     pub(crate) events: Vec<f64>,
     pub(crate) trials: Vec<f64>,
 }
 
-impl Trials {
+impl SummedRows {
     /// A row of no trials stands for nothing, so it is left out, and may lack its score.
     pub(crate) fn check(&self, mask: &mut RowMask) -> Result<(), RowFault> {
         for (place, row) in mask.rows.clone().enumerate() {

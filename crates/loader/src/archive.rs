@@ -52,8 +52,8 @@ impl<'a> Archive<'a> {
         let (mut members, mut directory_end) = (Vec::new(), zip.central_directory_start());
         for index in 0..zip.len() {
             let entry = guarded(FORMAT, || zip.by_index_raw(index))?;
-            let listed = Header::read(source, entry.central_header_start(), Header::CENTRAL)?;
-            if listed.name != Header::read(source, entry.header_start(), Header::LOCAL)?.name {
+            let listed = MemberHeader::read(source, entry.central_header_start(), MemberHeader::CENTRAL)?;
+            if listed.name != MemberHeader::read(source, entry.header_start(), MemberHeader::LOCAL)?.name {
                 return Err(corrupt("a member has another name in its directory"));
             }
             directory_end = directory_end.max(listed.end);
@@ -127,12 +127,12 @@ impl<'a> Archive<'a> {
 }
 
 /// What comes before a member, or stands for it in the directory.
-struct Header {
+struct MemberHeader {
     name: Vec<u8>,
     end: u64,
 }
 
-impl Header {
+impl MemberHeader {
     /// The size of the fixed part, and where in it the lengths of the others are, the name's first.
     const LOCAL: (usize, Range<usize>) = (30, 26..30);
     const CENTRAL: (usize, Range<usize>) = (46, 28..34);

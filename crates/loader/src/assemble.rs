@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use bineval_core::{Batch, KeyedRows, Scores, lock};
 use bineval_model::request::Missing;
 
-use crate::amounts::{Trials, read_costs, read_counts, read_weights};
+use crate::amounts::{SummedRows, read_costs, read_counts, read_weights};
 use crate::decode::{BATCH_ROWS, Decoded, Output};
 use crate::error::{Error, Fault, Place};
 use crate::names::{Binding, Origin, Role};
@@ -68,13 +68,13 @@ impl Output for Assembler<'_> {
         assemble(
             file_read,
             binding,
-            Rows { columns: &columns, count, is_deleted, origin: RowOrigin::File(locate) },
+            WantedRows { columns: &columns, count, is_deleted, origin: RowOrigin::File(locate) },
         )
     }
 }
 
 /// Some rows of all the wanted columns.
-pub(crate) struct Rows<'a, 'b> {
+pub(crate) struct WantedRows<'a, 'b> {
     pub(crate) columns: &'b [Column<'a>],
     pub(crate) count: usize,
     /// For each row, or empty if none is.
@@ -111,14 +111,14 @@ pub(crate) fn open_column<'a>(
     }
 }
 
-pub(crate) fn assemble(file_read: &FileRead, binding: &Binding, rows: Rows) -> Result<(), Error> {
+pub(crate) fn assemble(file_read: &FileRead, binding: &Binding, rows: WantedRows) -> Result<(), Error> {
     file_read.run.known_slices.with(|known| assemble_with(file_read, binding, rows, known))
 }
 
 fn assemble_with(
     file_read: &FileRead,
     binding: &Binding,
-    Rows { columns, count, is_deleted, origin }: Rows,
+    WantedRows { columns, count, is_deleted, origin }: WantedRows,
     known_slices: &mut Vec<KnownSlices>,
 ) -> Result<(), Error> {
     let options = file_read.run.options;
@@ -172,7 +172,7 @@ fn read_batch<'a>(
     apply_filters(file_read, columns, &mut mask, &mut marks, &explain)?;
     pairing.map_or(Ok(()), |pairing| pairing.apply(&mut mask))?;
     let may_be_positive = pairing.map_or(&[][..], |pairing| pairing.may_be_positive(&mask));
-    let (mut batch, mut summed) = (ValidRows::default(), Trials::default());
+    let (mut batch, mut summed) = (ValidRows::default(), SummedRows::default());
     let (has_label, has_trials) = (run.options.columns.label.is_some(), run.options.columns.has_trials());
     if !has_label && !has_trials {
         batch.labels =
@@ -313,7 +313,7 @@ fn apply_filters(
             }
         }
         marks.place(|row, fault| explain(index, (row, fault)));
-        lock(&run.findings)[number].merge(filter.findings);
+        lock(&run.evidence)[number].merge(filter.evidence);
     }
     let kept = undecided.into_iter().filter(|&(_, (row, _))| !mask.is_filtered(row));
     kept.min_by_key(|&(_, (row, _))| row).map_or(Ok(()), |(index, fault)| Err(explain(index, fault)))

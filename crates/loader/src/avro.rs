@@ -34,7 +34,7 @@ pub(crate) struct AvroDecoder {
     projection: Option<Vec<usize>>,
 }
 
-pub(crate) struct Block {
+pub(crate) struct AvroBlock {
     first_row: u64,
     rows: usize,
     /// With the marker that ends it.
@@ -54,7 +54,7 @@ struct Named {
 pub(crate) fn open<'a>(
     projection: Projection,
     mut stream: Stream<'a>,
-) -> Result<(AvroDecoder, impl Iterator<Item = Positioned<Block>> + Send + use<'a>), Error> {
+) -> Result<(AvroDecoder, impl Iterator<Item = Positioned<AvroBlock>> + Send + use<'a>), Error> {
     let mut header = Vec::new();
     (&mut stream).take(MOST_HEADER_BYTES).read_to_end(&mut header)?;
     let info = guarded(FORMAT, || read_header_info(&header[..]))?;
@@ -90,7 +90,7 @@ fn next_block(
     blocks: &mut impl BufRead,
     marker: [u8; MARKER_BYTES],
     first_row: u64,
-) -> Result<Option<Block>, Fault> {
+) -> Result<Option<AvroBlock>, Fault> {
     if blocks.fill_buf()?.is_empty() {
         return Ok(None);
     }
@@ -106,17 +106,17 @@ fn next_block(
     if blocks.take(len as u64).read_to_end(&mut bytes)? < len || !bytes.ends_with(&marker) {
         return Err(Fault::corrupt(FORMAT, "a block does not end with the file's marker"));
     }
-    Ok(Some(Block { first_row, rows, bytes }))
+    Ok(Some(AvroBlock { first_row, rows, bytes }))
 }
 
 impl Decoder for AvroDecoder {
-    type Task = Block;
+    type Task = AvroBlock;
 
     fn binding(&self) -> &Binding {
         &self.binding
     }
 
-    fn decode(&self, block: Block, output: &dyn Output) -> Result<Vec<Positioned<Block>>, Error> {
+    fn decode(&self, block: AvroBlock, output: &dyn Output) -> Result<Vec<Positioned<AvroBlock>>, Error> {
         let locate = |row| Place::Row(block.first_row + row as u64 + 1);
         let arrays = self.arrays(&block).map_err(|fault| fault.at(locate(0)))?;
         if block.rows > 0 {
@@ -133,7 +133,7 @@ impl Decoder for AvroDecoder {
 }
 
 impl AvroDecoder {
-    fn arrays(&self, block: &Block) -> Result<Vec<Box<dyn Array>>, Fault> {
+    fn arrays(&self, block: &AvroBlock) -> Result<Vec<Box<dyn Array>>, Fault> {
         // Snappy's output is allocated by the size that it claims, and it cannot shrink anything this much.
         if self.is_snappy
             && snap::raw::decompress_len(&block.bytes).is_ok_and(|len| len / 32 > block.bytes.len())

@@ -10,7 +10,7 @@ use crate::run::FileRead;
 use crate::schedule::read_tasks;
 use crate::signature::{Format, Indexed, identify, read_start};
 use crate::source::{ByteSource, Stream};
-use crate::text::json::{self, Form};
+use crate::text::json::{self, JsonForm};
 use crate::text::{self, Syntax};
 #[cfg(feature = "formats")]
 use crate::{archive, avro, numpy, orc, sheets};
@@ -140,11 +140,11 @@ fn read_text(file_read: &FileRead, stream: Stream) -> Result<(), Error> {
     match syntax {
         Syntax::Delimited => read_tasks(file_read, text::delimited::open(projection, blocks)?),
         Syntax::Arff => read_tasks(file_read, text::arff::open(projection, blocks)?),
-        Syntax::Json(Form::Lines) => read_tasks(file_read, json::lines::open(projection, blocks)?),
-        Syntax::Json(Form::Array) => {
+        Syntax::Json(JsonForm::Lines) => read_tasks(file_read, json::lines::open(projection, blocks)?),
+        Syntax::Json(JsonForm::Array) => {
             json::array::open(projection, blocks)?.map_or(Ok(()), |array| read_tasks(file_read, array))
         }
-        Syntax::Json(Form::Lists) => {
+        Syntax::Json(JsonForm::Lists) => {
             read_tasks(file_read, json::lists::open(projection, &json::lists::spool(projection, blocks)?)?)
         }
     }

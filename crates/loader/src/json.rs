@@ -6,10 +6,10 @@ use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
 /// A key, and its value as [`text_of`] gives it.
-pub(crate) type Member<'a> = (Cow<'a, str>, Cow<'a, [u8]>);
+pub(crate) type JsonMember<'a> = (Cow<'a, str>, Cow<'a, [u8]>);
 
 /// The members of an object, in order.
-pub(crate) struct Object<'a>(pub(crate) Vec<Member<'a>>);
+pub(crate) struct JsonObject<'a>(pub(crate) Vec<JsonMember<'a>>);
 
 /// serde borrows a `Cow` only as a field.
 #[derive(serde::Deserialize)]
@@ -26,13 +26,13 @@ pub(crate) fn text_of(value: &RawValue) -> Cow<'_, [u8]> {
     }
 }
 
-pub(crate) fn parse_object(json: &[u8]) -> Result<Vec<Member<'_>>, String> {
+pub(crate) fn parse_object(json: &[u8]) -> Result<Vec<JsonMember<'_>>, String> {
     // Given bytes, serde_json would check each key and value for UTF-8 on its own, which is slower.
-    if let Ok(Ok(Object(members))) = str::from_utf8(json).map(serde_json::from_str) {
+    if let Ok(Ok(JsonObject(members))) = str::from_utf8(json).map(serde_json::from_str) {
         return Ok(members);
     }
     let repaired = quote_non_finite(&with_bytes_escaped(json));
-    let Object(members) = serde_json::from_str(&repaired).map_err(reason)?;
+    let JsonObject(members) = serde_json::from_str(&repaired).map_err(reason)?;
     Ok(members.into_iter().map(|(key, value)| (key.into_owned().into(), value.into_owned().into())).collect())
 }
 
@@ -74,13 +74,13 @@ fn quote_non_finite(mut line: &str) -> String {
     repaired
 }
 
-impl<'a> Deserialize<'a> for Object<'a> {
+impl<'a> Deserialize<'a> for JsonObject<'a> {
     fn deserialize<D: Deserializer<'a>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_map(Self(Vec::new()))
     }
 }
 
-impl<'a> Visitor<'a> for Object<'a> {
+impl<'a> Visitor<'a> for JsonObject<'a> {
     type Value = Self;
 
     fn expecting(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {

@@ -85,7 +85,7 @@ impl Listing {
         }
         let summary = Summary {
             files: parts.len() as u64,
-            findings: pruner.findings,
+            evidence: pruner.evidence,
             tables: tables.versions,
             ..summary
         };

@@ -11,7 +11,7 @@ use bineval_model::parameter::{JOIN, WHERE};
 
 use crate::decode::{Decoded, Projection};
 use crate::error::{Error, Fault};
-use crate::filter::{Filter, Findings, parse_filters};
+use crate::filter::{Filter, FilterEvidence, parse_filters};
 use crate::listing::Listing;
 use crate::names::{Binding, Wanted, wanted};
 use crate::part::Part;
@@ -67,7 +67,7 @@ pub(crate) struct WholeRead<'a> {
     pub(crate) listing: &'a Listing,
     pub(crate) wanted: Vec<Wanted>,
     pub(crate) filters: Vec<Filter>,
-    pub(crate) findings: Mutex<Vec<Findings>>,
+    pub(crate) evidence: Mutex<Vec<FilterEvidence>>,
     pub(crate) labels: LabelClassifier,
     /// A thread's, for each slicing.
     pub(crate) known_slices: Spares<Vec<KnownSlices>>,
@@ -80,10 +80,10 @@ pub(crate) struct WholeRead<'a> {
     bytes_read: AtomicU64,
     total_bytes: Option<u64>,
     contributors: Mutex<Vec<Contributor>>,
-    failure: Mutex<Option<Failure>>,
+    failure: Mutex<Option<FirstFailure>>,
 }
 
-struct Failure {
+struct FirstFailure {
     file: u64,
     position: u64,
     error: Error,
@@ -115,7 +115,7 @@ impl<'a> WholeRead<'a> {
             options,
             listing,
             wanted: wanted(&options.columns, &filters),
-            findings: vec![Findings::default(); filters.len()].into(),
+            evidence: vec![FilterEvidence::default(); filters.len()].into(),
             filters,
             labels: LabelClassifier::new(options),
             known_slices: Spares::default(),
@@ -133,7 +133,7 @@ impl<'a> WholeRead<'a> {
 
     /// The same read, of these columns for a join. Conditions are left for the joined rows.
     pub(crate) fn for_join(self, wanted: Vec<Wanted>, destination: Destination<'a>) -> Self {
-        Self { wanted, destination, filters: Vec::new(), findings: Mutex::default(), ..self }
+        Self { wanted, destination, filters: Vec::new(), evidence: Mutex::default(), ..self }
     }
 
     /// Otherwise which file decides something would be a race.
@@ -185,7 +185,7 @@ impl<'a> WholeRead<'a> {
             files: self.further_files.load(Relaxed),
             rows_dropped: self.rows_dropped.load(Relaxed),
             labels: self.labels.seen(),
-            findings: std::mem::take(&mut lock(&self.findings)),
+            evidence: std::mem::take(&mut lock(&self.evidence)),
             contributors: std::mem::take(&mut lock(&self.contributors)),
             ..Summary::default()
         })
@@ -236,7 +236,7 @@ impl<'a> FileRead<'a> {
     pub(crate) fn fail(&self, position: u64, error: Error) {
         let mut failure = lock(&self.run.failure);
         if failure.as_ref().is_none_or(|first| first.file == self.id && position <= first.position) {
-            *failure = Some(Failure { file: self.id, position, error: error.in_file(&self.part.path) });
+            *failure = Some(FirstFailure { file: self.id, position, error: error.in_file(&self.part.path) });
         }
     }
 

@@ -17,11 +17,11 @@ pub(crate) type Reader<'a> = SizeCursor<&'a ByteSource>;
 /// Its clones share its bytes.
 #[derive(Clone)]
 pub(crate) struct ByteSource {
-    contents: Arc<Contents>,
+    contents: Arc<Backing>,
     pub(crate) len: u64,
 }
 
-enum Contents {
+enum Backing {
     File(File),
     /// Some ranges of a file in a store, each with its start, ascending. It seems to end where they do.
     Fetched {
@@ -33,8 +33,8 @@ enum Contents {
 impl ReadAt for ByteSource {
     fn read_at(&self, position: u64, buffer: &mut [u8]) -> io::Result<usize> {
         match &*self.contents {
-            Contents::File(file) => file.read_at(position, buffer),
-            Contents::Fetched { ranges, .. } => {
+            Backing::File(file) => file.read_at(position, buffer),
+            Backing::Fetched { ranges, .. } => {
                 let before = &ranges[..ranges.partition_point(|&(start, _)| start <= position)];
                 before.last().map_or(Ok(0), |(start, bytes)| bytes.as_ref().read_at(position - start, buffer))
             }
@@ -55,11 +55,11 @@ pub(crate) fn temporary_file(folder: Option<&Path>) -> io::Result<File> {
 
 impl ByteSource {
     pub(crate) fn new(file: File) -> io::Result<Self> {
-        Ok(Self { len: file.metadata()?.len(), contents: Arc::new(Contents::File(file)) })
+        Ok(Self { len: file.metadata()?.len(), contents: Arc::new(Backing::File(file)) })
     }
 
     pub(crate) fn fetched(ranges: Vec<(u64, Bytes)>, len: u64, memory: Option<Reservation>) -> Self {
-        Self { contents: Arc::new(Contents::Fetched { ranges, _memory: memory }), len }
+        Self { contents: Arc::new(Backing::Fetched { ranges, _memory: memory }), len }
     }
 
     /// A format that keeps its index at the end cannot be read from a pipe, so this copies it to disk.

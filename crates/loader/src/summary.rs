@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::ReadOptions;
 use crate::error::{Error, Fault, shown_path};
-use crate::filter::{Filter, Findings, parse_filters};
+use crate::filter::{Filter, FilterEvidence, parse_filters};
 use crate::values::LabelsSeen;
 
 /// What a read learnt, apart from its rows. The summaries of several processes merge.
@@ -21,7 +21,7 @@ pub struct Summary {
     pub warnings: Vec<String>,
     pub(crate) labels: LabelsSeen,
     /// For each condition, or empty.
-    pub(crate) findings: Vec<Findings>,
+    pub(crate) evidence: Vec<FilterEvidence>,
     pub(crate) contributors: Vec<Contributor>,
 }
 
@@ -49,8 +49,8 @@ impl Summary {
         self.join = self.join.or(other.join);
         self.warnings.extend(other.warnings);
         self.labels.merge(other.labels);
-        self.findings.resize(self.findings.len().max(other.findings.len()), Findings::default());
-        self.findings.iter_mut().zip(other.findings).for_each(|(ours, theirs)| ours.merge(theirs));
+        self.evidence.resize(self.evidence.len().max(other.evidence.len()), FilterEvidence::default());
+        self.evidence.iter_mut().zip(other.evidence).for_each(|(ours, theirs)| ours.merge(theirs));
         self.contributors.extend(other.contributors);
     }
 
@@ -63,8 +63,8 @@ impl Summary {
     /// For the summary of a whole read. It may add a warning, and says where all the rows came from.
     pub fn conclude(&mut self, options: &ReadOptions) -> Result<Provenance, bineval_model::Error> {
         let filters = parse_filters(&options.columns)?;
-        self.findings.resize(filters.len(), Findings::default());
-        filters.iter().zip(&self.findings).try_for_each(|(filter, &findings)| filter.check(findings))?;
+        self.evidence.resize(filters.len(), FilterEvidence::default());
+        filters.iter().zip(&self.evidence).try_for_each(|(filter, &evidence)| filter.check(evidence))?;
         self.warnings.extend(self.labels.check(options)?);
         // In order, so that an error names the same files whatever the threads did. Tasks may share a file.
         self.contributors.sort_by(|a, b| (a.number, &a.path).cmp(&(b.number, &b.path)));
@@ -91,8 +91,8 @@ impl Summary {
     fn readings(&self, options: &ReadOptions, filters: &[Filter]) -> Result<Vec<Reading>, Error> {
         let conditions = filters
             .iter()
-            .zip(&self.findings)
-            .map(|(filter, &findings)| filter.selection(findings))
+            .zip(&self.evidence)
+            .map(|(filter, &evidence)| filter.selection(evidence))
             .collect();
         let mut of_file = [Reading { conditions, sources: Vec::new() }];
         let mut ledger = Ledger::default();

@@ -63,9 +63,11 @@ impl Decoder for TableDecoder<'_> {
             is_deleted: &[],
             rows: rows.len(),
             field: &|index, path| match (&parts[index], path) {
-                (Part::Arrow(array), _) => Column::of_arrow(array.as_ref(), self.columns[index].name, path),
-                (Part::Borrowed(values), []) => Ok(values.column(rows.clone())),
-                (Part::Borrowed(_), _) => Err(Fault::NotAList),
+                (ColumnPart::Arrow(array), _) => {
+                    Column::of_arrow(array.as_ref(), self.columns[index].name, path)
+                }
+                (ColumnPart::Borrowed(values), []) => Ok(values.column(rows.clone())),
+                (ColumnPart::Borrowed(_), _) => Err(Fault::NotAList),
             },
             locate: &|row| Place::Index(rows.start + row),
             file_bytes: 0,
@@ -82,7 +84,7 @@ struct Chunked<'a> {
 }
 
 /// What a task reads of a column.
-enum Part<'a> {
+enum ColumnPart<'a> {
     /// Just the task's rows.
     Arrow(Box<dyn Array>),
     Borrowed(Borrowed<'a>),
@@ -107,13 +109,13 @@ impl<'a> Chunked<'a> {
     }
 
     /// The rows must lie in one chunk.
-    fn part(&self, rows: Range<usize>) -> Part<'a> {
+    fn part(&self, rows: Range<usize>) -> ColumnPart<'a> {
         match self.column {
             MemoryColumn::Arrow(chunks) => {
                 let chunk = self.starts.partition_point(|&first| first <= rows.start) - 1;
-                Part::Arrow(chunks[chunk].sliced(rows.start - self.starts[chunk], rows.len()))
+                ColumnPart::Arrow(chunks[chunk].sliced(rows.start - self.starts[chunk], rows.len()))
             }
-            MemoryColumn::Borrowed(values) => Part::Borrowed(*values),
+            MemoryColumn::Borrowed(values) => ColumnPart::Borrowed(*values),
         }
     }
 }

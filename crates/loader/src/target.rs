@@ -30,9 +30,9 @@ pub enum TargetVersion {
 }
 
 /// A file that is being written. Dropping it leaves its target as it was.
-pub struct Draft(Place);
+pub struct Draft(DraftFile);
 
-enum Place {
+enum DraftFile {
     OnDisk(AtomicFile),
     /// It is uploaded once it is complete.
     ForStore(File, Object),
@@ -111,8 +111,8 @@ impl Target {
                 let problem = "only a file in s3://, gs://, az:// or abfss:// can be written by its URL";
                 return Err(io::Error::new(io::ErrorKind::InvalidInput, problem));
             }
-            Some(object) => Place::ForStore(temporary_file(self.spill_dir.as_deref())?, object.clone()),
-            None => Place::OnDisk(AtomicFile::new(&self.path)?),
+            Some(object) => DraftFile::ForStore(temporary_file(self.spill_dir.as_deref())?, object.clone()),
+            None => DraftFile::OnDisk(AtomicFile::new(&self.path)?),
         }))
     }
 
@@ -125,29 +125,29 @@ impl Draft {
     /// The caller flushes it.
     pub fn writer(&self) -> impl Write + Send {
         BufWriter::new(match &self.0 {
-            Place::OnDisk(file) => file.file(),
-            Place::ForStore(file, _) => file,
+            DraftFile::OnDisk(file) => file.file(),
+            DraftFile::ForStore(file, _) => file,
         })
     }
 
     pub fn commit(self) -> io::Result<()> {
         match self.0 {
-            Place::OnDisk(file) => file.commit(),
-            Place::ForStore(file, object) => object.upload(&file, &Replacing::Anything).map(drop),
+            DraftFile::OnDisk(file) => file.commit(),
+            DraftFile::ForStore(file, object) => object.upload(&file, &Replacing::Anything).map(drop),
         }
     }
 
     /// Commits only if the target still has the `expected` file, or none, so that no other writer's work is lost.
     pub fn commit_over(self, expected: Option<TargetVersion>) -> io::Result<TargetVersion> {
         match (self.0, expected) {
-            (Place::OnDisk(file), Some(TargetVersion::File(version))) => {
+            (DraftFile::OnDisk(file), Some(TargetVersion::File(version))) => {
                 file.commit_over(Some(version)).map(TargetVersion::File)
             }
-            (Place::OnDisk(file), _) => file.commit_over(None).map(TargetVersion::File),
-            (Place::ForStore(file, object), Some(TargetVersion::Object(version))) => {
+            (DraftFile::OnDisk(file), _) => file.commit_over(None).map(TargetVersion::File),
+            (DraftFile::ForStore(file, object), Some(TargetVersion::Object(version))) => {
                 object.upload(&file, &Replacing::Only(version)).map(TargetVersion::Object)
             }
-            (Place::ForStore(file, object), _) => {
+            (DraftFile::ForStore(file, object), _) => {
                 object.upload(&file, &Replacing::Nothing).map(TargetVersion::Object)
             }
         }

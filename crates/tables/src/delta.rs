@@ -18,12 +18,12 @@ use delta_kernel_default_engine::DefaultEngineBuilder;
 use delta_kernel_default_engine::executor::tokio::TokioMultiThreadExecutor;
 use url::{Position, Url};
 
-use crate::files::{Files, invalid, no_such_version, percent_decoded};
+use crate::files::{TableFiles, invalid, no_such_version, percent_decoded};
 use crate::{DeletionVector, LiveFile, Snapshot, TableColumn, Value, Widening};
 
 const PHYSICAL_NAME: &str = "delta.columnMapping.physicalName";
 
-pub(crate) fn read(files: &Files, version: Option<i64>) -> io::Result<Snapshot> {
+pub(crate) fn read(files: &TableFiles, version: Option<i64>) -> io::Result<Snapshot> {
     let kernel = Arc::new(Kernel::new(files)?);
     let version = version.map(|number| {
         u64::try_from(number).map_err(|_| no_such_version(format!("it has no version {number}")))
@@ -72,11 +72,11 @@ struct Kernel {
     root: Url,
     /// The root, if it is in a store.
     object: Option<Object>,
-    files: Files,
+    files: TableFiles,
 }
 
 impl Kernel {
-    fn new(files: &Files) -> io::Result<Self> {
+    fn new(files: &TableFiles) -> io::Result<Self> {
         let object = is_url(&files.root).then(|| files.stores.object(&files.root)).transpose()?;
         let no_url = |()| invalid("its folder has no URL");
         let root = match &object {

@@ -9,12 +9,12 @@ use bineval_stores::Stores;
 use percent_encoding::percent_decode_str;
 
 #[derive(Clone)]
-pub(crate) struct Files {
+pub(crate) struct TableFiles {
     pub(crate) root: PathBuf,
     pub(crate) stores: Stores,
 }
 
-impl Files {
+impl TableFiles {
     /// `relative` has slashes.
     pub(crate) fn under_root(&self, relative: &str) -> PathBuf {
         match is_url(&self.root) {

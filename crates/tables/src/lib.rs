@@ -37,7 +37,7 @@ impl TableLocation {
     /// The table at `version`, or as it is now.
     #[cfg(feature = "logs")]
     pub fn read(&self, version: Option<i64>, stores: &Stores) -> io::Result<Snapshot> {
-        let files = files::Files { root: self.root.clone(), stores: stores.clone() };
+        let files = files::TableFiles { root: self.root.clone(), stores: stores.clone() };
         match self.format {
             TableFormat::Delta => delta::read(&files, version),
             TableFormat::Iceberg => iceberg::read(&files, self.metadata_file.as_deref(), version),

@@ -8,7 +8,7 @@ use bineval_model::{TableFormat, TableVersion};
 use bineval_stores::map_in_parallel;
 use serde::Deserialize;
 
-use crate::files::{Files, in_file, invalid, percent_decoded};
+use crate::files::{TableFiles, in_file, invalid, percent_decoded};
 use crate::{LiveFile, Snapshot};
 
 const LOG: &str = "_spark_metadata";
@@ -22,7 +22,7 @@ struct Entry {
     action: String,
 }
 
-pub(crate) fn read(files: &Files) -> io::Result<Snapshot> {
+pub(crate) fn read(files: &TableFiles) -> io::Result<Snapshot> {
     let names = files.names_in(LOG)?;
     let batch_of = |name: &String| name.trim_end_matches(COMPACTED).parse::<u32>().ok();
     let batches = BTreeSet::from_iter(names.iter().filter_map(batch_of));
@@ -60,7 +60,7 @@ fn entries(log: &[u8]) -> io::Result<Vec<Entry>> {
 }
 
 /// The folder may have been moved since. The sink writes nothing but partitions between it and a file.
-fn where_it_lies(files: &Files, logged: &str) -> PathBuf {
+fn where_it_lies(files: &TableFiles, logged: &str) -> PathBuf {
     let is_partition = |name: &&str| name.contains('=');
     let mut names = logged.rsplit('/');
     let mut relative = Vec::from_iter(names.next());

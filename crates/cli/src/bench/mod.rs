@@ -24,7 +24,7 @@ use clap::Args;
 
 use self::ceilings::Ceilings;
 use self::contenders::{Contender, METHODS};
-use self::results::{AdapterEntry, Results};
+use self::results::{AdapterEntry, BenchResults};
 use self::stopwatch::Stopwatch;
 use self::timing::Timing;
 use crate::choices::{FORMATS, SHAPES, one_of};
@@ -84,7 +84,7 @@ impl Bench {
             timings.extend(self.measure(shape, sample.batch(), device.as_ref(), &ceilings, &setups)?);
         }
         let adapter = device.map(|device| AdapterEntry::new(&device.adapter));
-        printing::print(&Results::new(self.rows, adapters, adapter, ceilings, timings), self.format, 1)
+        printing::print(&BenchResults::new(self.rows, adapters, adapter, ceilings, timings), self.format, 1)
     }
 
     fn stopwatch(&self) -> Stopwatch {

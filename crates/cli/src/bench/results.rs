@@ -10,7 +10,7 @@ use super::ceilings::Ceilings;
 use super::timing::Timing;
 
 #[derive(Serialize)]
-pub(super) struct Results {
+pub(super) struct BenchResults {
     schema: u32,
     rows: usize,
     threads: usize,
@@ -46,7 +46,7 @@ impl AdapterEntry {
     }
 }
 
-impl Results {
+impl BenchResults {
     pub(super) fn new(
         rows: usize,
         adapters: Vec<AdapterEntry>,
@@ -136,7 +136,7 @@ impl Timing {
     }
 }
 
-impl Printable for Results {
+impl Printable for BenchResults {
     fn blocks(&self) -> Vec<Block<'_>> {
         let rows = numbers::counted(self.rows as u64, "float32 row");
         let title =

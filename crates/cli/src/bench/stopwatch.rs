@@ -10,7 +10,7 @@ pub(super) struct Stopwatch {
     pub(super) repeats: u32,
 }
 
-pub(super) struct Run<T> {
+pub(super) struct TimedRun<T> {
     pub(super) result: T,
     pub(super) seconds: f64,
     pub(super) end: Instant,
@@ -24,14 +24,14 @@ impl Stopwatch {
         device: Option<&Device>,
         work: impl Fn() -> Result<T>,
         check: impl Fn(&T) -> Result<()>,
-    ) -> Result<Run<T>> {
+    ) -> Result<TimedRun<T>> {
         let run = || {
             let start = Instant::now();
             let result = work()?;
             let end = Instant::now();
             check(&result)?;
             let activity = device.map(Device::take_activity).transpose()?;
-            anyhow::Ok(Run { result, seconds: (end - start).as_secs_f64(), end, activity })
+            anyhow::Ok(TimedRun { result, seconds: (end - start).as_secs_f64(), end, activity })
         };
         if device.is_some() {
             run()?;

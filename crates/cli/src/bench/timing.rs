@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::ceilings::Ceilings;
 use super::contenders::Contender;
-use super::stopwatch::Run;
+use super::stopwatch::TimedRun;
 
 #[derive(Serialize)]
 pub(super) struct Timing {
@@ -32,11 +32,11 @@ impl Timing {
         shape: Shape,
         contender: &Contender,
         setup_seconds: Option<f64>,
-        in_memory: &Run<Evaluation>,
+        in_memory: &TimedRun<Evaluation>,
         parquet_seconds: f64,
         ceilings: &Ceilings,
     ) -> Self {
-        let Run { result: evaluation, seconds, end, activity } = in_memory;
+        let TimedRun { result: evaluation, seconds, end, activity } = in_memory;
         let rows = evaluation.rows as f64;
         let bounds = evaluation.bounds(Metric::RocAuc).filter(|_| contender.method == Method::Binned);
         let host_seconds = activity.map(|activity| {

@@ -8,7 +8,7 @@ use crate::choices::{ECE_BINNINGS, GAUC_WEIGHTS, WEIGHT_KINDS, one_of};
 
 /// The flags that every command with inputs takes.
 #[derive(Args)]
-pub(crate) struct Points {
+pub(crate) struct CommonFlags {
     /// Flag rows from this score on; repeats [default: 0.5, or logit 0]
     #[arg(long, value_name = "T", allow_hyphen_values = true)]
     threshold: Vec<f64>,
@@ -35,7 +35,7 @@ pub(crate) struct Points {
     allow_repeats: bool,
 }
 
-impl Points {
+impl CommonFlags {
     /// For the commands that go through every threshold, and so report none of these.
     pub(crate) const THRESHOLD_FOR_STATE: &str =
         "Keep exact counts at this threshold in a binned state; repeats";
@@ -57,7 +57,7 @@ impl Points {
 #[derive(Args)]
 pub(crate) struct Metrics {
     #[command(flatten)]
-    points: Points,
+    common: CommonFlags,
     /// Find an operating point such as 'fpr<=0.01', or deciles; repeats
     #[arg(long, value_name = "CONDITION")]
     at: Vec<String>,
@@ -107,7 +107,7 @@ pub(crate) struct Metrics {
 
 impl Metrics {
     pub(crate) fn fill(self, request: &mut Request) {
-        self.points.fill(request);
+        self.common.fill(request);
         request.columns.gauc = self.gauc;
         request.columns.cluster = self.cluster;
         let question = &mut request.question;

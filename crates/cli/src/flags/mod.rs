@@ -7,6 +7,6 @@ mod outputs;
 mod resources;
 
 pub(crate) use input::{Input, Scores, Slicing};
-pub(crate) use metrics::{Metrics, Points};
+pub(crate) use metrics::{CommonFlags, Metrics};
 pub(crate) use outputs::Outputs;
 pub(crate) use resources::Resources;

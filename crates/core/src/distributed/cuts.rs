@@ -16,9 +16,9 @@ const MOST_DRAWS: u64 = 1 << 16;
 
 /// A score of a section. Higher scores come first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-struct Place(Section, u64);
+struct ScorePosition(Section, u64);
 
-impl Place {
+impl ScorePosition {
     #[inline]
     fn new(section: Section, score: f64) -> Self {
         Self(section.of_weights(), !key::wide(score))
@@ -28,7 +28,7 @@ impl Place {
 /// The places that drew the lowest lots. It stops growing, however many are offered or merged.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Sample {
-    draws: BinaryHeap<(u64, Place)>,
+    draws: BinaryHeap<(u64, ScorePosition)>,
     offered: u64,
 }
 
@@ -41,7 +41,7 @@ impl Sample {
     #[inline]
     pub(super) fn offer(&mut self, lot: u64, section: Section, score: f64) {
         self.offered += 1;
-        self.keep((lot, Place::new(section, score)));
+        self.keep((lot, ScorePosition::new(section, score)));
     }
 
     pub fn merge(&mut self, other: Self) {
@@ -50,7 +50,7 @@ impl Sample {
     }
 
     #[inline]
-    fn keep(&mut self, draw: (u64, Place)) {
+    fn keep(&mut self, draw: (u64, ScorePosition)) {
         if (self.draws.len() as u64) < (FEWEST_DRAWS + self.offered / SCORES_PER_DRAW).min(MOST_DRAWS) {
             self.draws.push(draw);
         } else if let Some(mut highest) = self.draws.peek_mut().filter(|highest| draw.0 < highest.0) {
@@ -71,7 +71,7 @@ impl Sample {
 
 /// Where each reducer but the first starts.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Cuts(Vec<Place>);
+pub struct Cuts(Vec<ScorePosition>);
 
 impl Cuts {
     pub fn reducers(&self) -> usize {
@@ -79,7 +79,7 @@ impl Cuts {
     }
 
     pub fn reducer_of(&self, section: Section, score: f64) -> usize {
-        self.0.partition_point(|&start| start <= Place::new(section, score))
+        self.0.partition_point(|&start| start <= ScorePosition::new(section, score))
     }
 
     /// Divides a parcel into one for each reducer that it has scores for.

@@ -15,10 +15,10 @@ const EDGE_NUDGE: f64 = 1e-9;
 /// Scores that are clipped to 0 tie with 0, and no block knows their whole weight. So they wait in place 0, those at 1
 /// wait in the place after the last bin, and bin `n` has the place `n + 1`.
 #[derive(Default, serde::Serialize, serde::Deserialize)]
-pub(crate) struct Calibration(Vec<(usize, Bin)>);
+pub(crate) struct Calibration(Vec<(usize, CalibrationBin)>);
 
 #[derive(Clone, Copy, Default, serde::Serialize, serde::Deserialize)]
-struct Bin {
+struct CalibrationBin {
     observed: ClassWeightSum,
     /// The positive weight that the scores predict.
     expected: Sum,
@@ -75,7 +75,7 @@ impl Calibration {
     #[inline(always)]
     fn put(&mut self, place: usize, observed: ClassWeights, expected: f64, lowest: f64) {
         if self.0.last().is_none_or(|&(last, _)| place < last) {
-            self.0.push((place, Bin::default()));
+            self.0.push((place, CalibrationBin::default()));
         }
         let last = self.0.len() - 1;
         let (_, bin) = &mut self.0[last];
@@ -91,9 +91,9 @@ impl Calibration {
     }
 
     /// The bins that have weight, highest first. The scores at 0 and 1, so far kept apart, join the bins that they fall in.
-    fn bins(&self, plan: &Plan) -> impl Iterator<Item = Bin> {
+    fn bins(&self, plan: &Plan) -> impl Iterator<Item = CalibrationBin> {
         let mut settled = Self::default();
-        for &(place, Bin { observed, expected, lowest }) in &self.0 {
+        for &(place, CalibrationBin { observed, expected, lowest }) in &self.0 {
             let half = 0.5 * observed.value().total() / plan.total.total();
             let bin = match place {
                 0 => bin_of(&plan.settings, 0.0, half),
@@ -110,7 +110,7 @@ impl Calibration {
     }
 
     pub(crate) fn points(&self, plan: &Plan) -> impl Iterator<Item = RawPoint> {
-        self.bins(plan).map(|Bin { observed, expected, lowest }| {
+        self.bins(plan).map(|CalibrationBin { observed, expected, lowest }| {
             let weight = observed.value().total();
             [lowest, (expected.value() / weight).min(1.0), observed.value().positive / weight, weight]
         })

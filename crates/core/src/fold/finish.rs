@@ -15,7 +15,7 @@ use crate::Error;
 use crate::notes::write_notes;
 use crate::tally::{ScoreRange, rows_between, weight_between};
 
-type Value = Result<f64, &'static str>;
+type ValueOrReason = Result<f64, &'static str>;
 
 const MIXED_WIDTHS: &str = "Some parts hold float32 scores and some float64, so all are compared as float64.";
 const NO_WEIGHT: &str = "every row has weight zero";
@@ -159,13 +159,14 @@ impl AllMetrics {
         }
     }
 
-    fn value(&self, plan: &Plan, metric: Metric) -> Value {
+    fn value(&self, plan: &Plan, metric: Metric) -> ValueOrReason {
         let total = plan.total;
         if total.total() == 0.0 {
             return Err(NO_WEIGHT);
         }
         let both_classes = if total.has_both_classes() { Ok(()) } else { Err(plan.missing_class()) };
-        let positive: Value = if total.positive > 0.0 { Ok(total.positive) } else { Err(NO_POSITIVES) };
+        let positive: ValueOrReason =
+            if total.positive > 0.0 { Ok(total.positive) } else { Err(NO_POSITIVES) };
         let sums =
             if self.probability.out_of_range { Err(plan.not_probabilities()) } else { Ok(&self.probability) };
         let max_fpr = plan.settings.max_fpr.unwrap_or(1.0);

@@ -10,9 +10,9 @@ use crate::Error;
 
 /// Its clones share one limit and one spill file.
 #[derive(Clone)]
-pub struct MemoryPool(Arc<Shared>);
+pub struct MemoryPool(Arc<PoolState>);
 
-struct Shared {
+struct PoolState {
     limit: usize,
     /// The bytes that each kind of consumer holds.
     held: [AtomicUsize; 3],
@@ -42,7 +42,7 @@ pub struct Reservation {
 impl MemoryPool {
     /// Without a `folder`, the default is looked for once something spills.
     pub fn new(limit: usize, folder: Option<PathBuf>) -> Self {
-        Self(Arc::new(Shared {
+        Self(Arc::new(PoolState {
             limit,
             held: Default::default(),
             most_unspillable: AtomicUsize::new(0),

@@ -14,7 +14,7 @@ pub struct SpillableBytes {
     pool: MemoryPool,
 }
 
-struct Reader<'a> {
+struct PieceReader<'a> {
     current: Cursor<Cow<'a, [u8]>>,
     later: std::slice::Iter<'a, Spillable<u8>>,
 }
@@ -25,7 +25,7 @@ impl SpillableBytes {
     }
 
     pub fn reader(&self) -> impl Read {
-        Reader { current: Cursor::default(), later: self.pieces.iter() }
+        PieceReader { current: Cursor::default(), later: self.pieces.iter() }
     }
 }
 
@@ -44,7 +44,7 @@ impl Write for SpillableBytes {
     }
 }
 
-impl Read for Reader<'_> {
+impl Read for PieceReader<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         while self.current.position() == self.current.get_ref().len() as u64 {
             let Some(piece) = self.later.next() else { break };

@@ -3,18 +3,18 @@
 use foldhash::HashMap;
 
 use super::selection::exclude_each_other;
-use super::source::Key;
+use super::source::SourceKey;
 use super::{Reading, Selection, Source};
 
 #[derive(Default)]
 pub struct Ledger {
     /// No two have the same conditions.
     readings: Vec<Reading>,
-    entries: HashMap<Key, Vec<Entry>>,
+    entries: HashMap<SourceKey, Vec<LedgerEntry>>,
 }
 
 #[derive(Clone, Copy)]
-struct Entry {
+struct LedgerEntry {
     /// Places in `readings`, and in that reading's sources.
     reading: usize,
     source: usize,
@@ -30,7 +30,7 @@ impl Ledger {
     pub fn overlapping_input(&self, readings: &[Reading]) -> Option<usize> {
         readings.iter().find_map(|reading| {
             let mut same_sources = reading.sources.iter().flat_map(|source| self.entries_of(source));
-            let overlaps = |entry: &Entry| {
+            let overlaps = |entry: &LedgerEntry| {
                 !exclude_each_other(&self.readings[entry.reading].conditions, &reading.conditions)
             };
             same_sources.find(overlaps).map(|entry| entry.input)
@@ -42,13 +42,13 @@ impl Ledger {
         for Reading { conditions, sources } in readings {
             let reading = self.place_of(conditions);
             for source in sources {
-                let is_it = |entry: Entry| {
+                let is_it = |entry: LedgerEntry| {
                     entry.reading == reading && self.readings[reading].sources[entry.source] == *source
                 };
                 if self.entries_of(source).any(is_it) {
                     continue;
                 }
-                let entry = Entry { reading, source: self.readings[reading].sources.len(), input };
+                let entry = LedgerEntry { reading, source: self.readings[reading].sources.len(), input };
                 self.readings[reading].sources.push(source.clone());
                 for key in source.keys() {
                     self.entries.entry(key).or_default().push(entry);
@@ -57,7 +57,7 @@ impl Ledger {
         }
     }
 
-    fn entries_of(&self, source: &Source) -> impl Iterator<Item = Entry> {
+    fn entries_of(&self, source: &Source) -> impl Iterator<Item = LedgerEntry> {
         let candidates = source.keys().into_iter().filter_map(|key| self.entries.get(&key)).flatten();
         candidates.copied().filter(|entry| self.readings[entry.reading].sources[entry.source].is_same(source))
     }

@@ -30,7 +30,7 @@ pub struct FileFingerprint {
 
 /// Sources that are one have a key in common.
 #[derive(PartialEq, Eq, Hash)]
-pub(super) enum Key {
+pub(super) enum SourceKey {
     Name(String),
     Inode(u64, u64),
 }
@@ -40,12 +40,12 @@ impl Source {
         Self::Run(Uuid::new_v4().simple().to_string())
     }
 
-    pub(super) fn keys(&self) -> Vec<Key> {
+    pub(super) fn keys(&self) -> Vec<SourceKey> {
         match self {
-            Self::Run(name) => vec![Key::Name(name.clone())],
+            Self::Run(name) => vec![SourceKey::Name(name.clone())],
             Self::File(file) => {
-                let inode = file.inode.map(|(device, inode)| Key::Inode(device, inode));
-                [Key::Name(file.location.clone())].into_iter().chain(inode).collect()
+                let inode = file.inode.map(|(device, inode)| SourceKey::Inode(device, inode));
+                [SourceKey::Name(file.location.clone())].into_iter().chain(inode).collect()
             }
         }
     }

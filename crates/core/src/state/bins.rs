@@ -1,6 +1,6 @@
 //! The contents of a binned state: the exact weight between its thresholds, then its occupied bins.
 
-use super::bytes::{Cursor, malformed, put_float, put_integer};
+use super::bytes::{FrameCursor, malformed, put_float, put_integer};
 use crate::binned::{Bins, Grid, Histogram};
 use crate::{Error, RowCounts};
 
@@ -26,7 +26,7 @@ pub(super) fn encode(histogram: &Histogram) -> Vec<u8> {
 }
 
 pub(super) fn decode(bytes: &[u8], bins: Bins, row_counts: RowCounts) -> Result<Histogram, Error> {
-    let mut cursor = Cursor(bytes);
+    let mut cursor = FrameCursor(bytes);
     let function = cursor.byte()?;
     let cut_count = cursor.integer()?;
     let cuts = (0..cut_count).map(|_| cursor.float()).collect::<Result<Vec<_>, _>>()?;

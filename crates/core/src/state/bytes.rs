@@ -20,9 +20,9 @@ pub(super) fn malformed() -> Error {
 }
 
 /// What is left to read of a frame.
-pub(super) struct Cursor<'a>(pub(super) &'a [u8]);
+pub(super) struct FrameCursor<'a>(pub(super) &'a [u8]);
 
-impl Cursor<'_> {
+impl FrameCursor<'_> {
     #[inline]
     pub(super) fn byte(&mut self) -> Result<u8, Error> {
         self.0.split_off_first().copied().ok_or_else(malformed)

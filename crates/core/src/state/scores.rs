@@ -1,6 +1,6 @@
 //! A block of an exact state: distinct scores, descending, in little more than a byte each when dense.
 
-use super::bytes::{Cursor, malformed, put_float, put_integer};
+use super::bytes::{FrameCursor, malformed, put_float, put_integer};
 use crate::tally::{ScoreRange, Scratch, Tally};
 use crate::{Distinct, Error, Group, RowCounts, Sum, key};
 
@@ -53,7 +53,7 @@ impl ScoreBlock {
 
     /// Reads only the block's summary, so that one thread can check the order while others decode.
     pub fn from_bytes(bytes: Vec<u8>, weighted: bool) -> Result<Self, Error> {
-        let mut cursor = Cursor(&bytes);
+        let mut cursor = FrameCursor(&bytes);
         let width = cursor.byte()?;
         let highest = cursor.float()?;
         let lowest = cursor.float()?;
@@ -82,7 +82,7 @@ impl ScoreBlock {
     }
 
     pub(crate) fn decode(&self) -> Result<Vec<Distinct>, Error> {
-        let mut cursor = Cursor(&self.bytes[self.entries_start..]);
+        let mut cursor = FrameCursor(&self.bytes[self.entries_start..]);
         let mut scores = Vec::new();
         let mut unseen_rows = self.rows;
         let mut next_key = key_of(self.highest, self.is_narrow);
@@ -118,7 +118,7 @@ impl ScoreBlock {
     }
 
     #[inline]
-    fn read_group(&self, cursor: &mut Cursor, rows: u64) -> Result<Group, Error> {
+    fn read_group(&self, cursor: &mut FrameCursor, rows: u64) -> Result<Group, Error> {
         if !self.weighted || rows == 0 {
             return Ok(Group::unweighted(0, rows));
         }
@@ -133,7 +133,7 @@ impl ScoreBlock {
 }
 
 #[inline]
-fn read_fields(cursor: &mut Cursor) -> Result<[u64; 3], Error> {
+fn read_fields(cursor: &mut FrameCursor) -> Result<[u64; 3], Error> {
     let (packed, mut values) = (cursor.byte()?, [0; 3]);
     for (value, (shift, full)) in values.iter_mut().zip(FIELDS) {
         *value = u64::from(packed >> shift & full);

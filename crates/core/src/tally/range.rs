@@ -13,45 +13,45 @@ use crate::block::BlockSums;
 use crate::{Block, Distinct, Error, Group, key};
 
 /// Consecutive distinct scores, which can be evaluated alone.
-pub struct ScoreRange<'a>(Kind<'a>);
+pub struct ScoreRange<'a>(RangeKind<'a>);
 
-enum Kind<'a> {
+enum RangeKind<'a> {
     Page(PageRange<'a>),
     Flat(Box<dyn Flat + 'a>),
 }
 
 impl<'a> ScoreRange<'a> {
     pub(super) fn page(range: PageRange<'a>) -> Self {
-        Self(Kind::Page(range))
+        Self(RangeKind::Page(range))
     }
 
     pub(super) fn flat(rows: Box<dyn Flat + 'a>) -> Self {
-        Self(Kind::Flat(rows))
+        Self(RangeKind::Flat(rows))
     }
 
     pub(super) fn as_page(&self) -> Option<&PageRange<'a>> {
-        if let Kind::Page(range) = &self.0 { Some(range) } else { None }
+        if let RangeKind::Page(range) = &self.0 { Some(range) } else { None }
     }
 
     pub fn is_flat(&self) -> bool {
-        matches!(self.0, Kind::Flat(_))
+        matches!(self.0, RangeKind::Flat(_))
     }
 
     pub fn class_weights(&self) -> Result<ClassWeights, Error> {
         match &self.0 {
-            Kind::Page(range) => range.class_weights(),
-            Kind::Flat(rows) => Ok(rows.class_weights()),
+            RangeKind::Page(range) => range.class_weights(),
+            RangeKind::Flat(rows) => Ok(rows.class_weights()),
         }
     }
 
     /// Whether it lies wholly above a score, wholly below it, or around it.
     pub(crate) fn place(&self, score: f64) -> Ordering {
         let (is_above, is_below) = match &self.0 {
-            Kind::Page(range) => {
+            RangeKind::Page(range) => {
                 let own = (key::page(score), key::wide(score));
                 ((range.page, *range.keys.start()) > own, (range.page, *range.keys.end()) < own)
             }
-            Kind::Flat(rows) => {
+            RangeKind::Flat(rows) => {
                 let [lowest, highest] = rows.ends();
                 (lowest > score, highest < score)
             }
@@ -62,8 +62,8 @@ impl<'a> ScoreRange<'a> {
     /// The rows of one class that score from `low` to `high`, summed.
     fn total_between(&self, positive: bool, low: f64, high: f64) -> Result<Group, Error> {
         match &self.0 {
-            Kind::Page(range) => range.total_between(positive, low, high),
-            Kind::Flat(rows) => Ok(rows.total_between(positive, low, high)),
+            RangeKind::Page(range) => range.total_between(positive, low, high),
+            RangeKind::Flat(rows) => Ok(rows.total_between(positive, low, high)),
         }
     }
 
@@ -76,8 +76,8 @@ impl<'a> ScoreRange<'a> {
         mut visit: impl FnMut(&mut Block),
     ) -> Result<(), Error> {
         let mut sorted = match &self.0 {
-            Kind::Page(range) => range.sort(scratch, sums)?,
-            Kind::Flat(rows) => Sorted::Flat { rows: &**rows, taken: 0 },
+            RangeKind::Page(range) => range.sort(scratch, sums)?,
+            RangeKind::Flat(rows) => Sorted::Flat { rows: &**rows, taken: 0 },
         };
         while let Some(block) = sorted.next_block(scratch) {
             visit(block);
@@ -95,8 +95,8 @@ impl<'a> ScoreRange<'a> {
     #[inline(always)]
     pub(crate) fn half_pairs(&self, scratch: &mut Scratch, known: Known) -> Result<Option<HalfPairs>, Error> {
         match &self.0 {
-            Kind::Page(range) => range.half_pairs(scratch, known),
-            Kind::Flat(_) => Ok(None),
+            RangeKind::Page(range) => range.half_pairs(scratch, known),
+            RangeKind::Flat(_) => Ok(None),
         }
     }
 
@@ -107,8 +107,8 @@ impl<'a> ScoreRange<'a> {
         mut visit: impl FnMut(Distinct),
     ) -> Result<(), Error> {
         match &self.0 {
-            Kind::Page(range) => range.for_each_distinct(scratch, visit)?,
-            Kind::Flat(rows) => rows.for_each_distinct(&mut visit),
+            RangeKind::Page(range) => range.for_each_distinct(scratch, visit)?,
+            RangeKind::Flat(rows) => rows.for_each_distinct(&mut visit),
         }
         Ok(())
     }

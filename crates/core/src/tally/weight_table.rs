@@ -11,14 +11,14 @@ use crate::block::BlockSums;
 use crate::key::{self, PAGE_KEYS};
 use crate::tuning::BLOCK;
 
-type Cells = Box<[f64; PAGE_KEYS]>;
+type WeightsByKey = Box<[f64; PAGE_KEYS]>;
 
 /// It is empty between pages. Each pair has the negative class, then the positive.
 pub(super) struct WeightTable {
     /// How many terms each cell has. It adds them plainly, so it is moved to `full` before it can lose 8 bits.
     terms: Occupancy,
-    weights: [Cells; 2],
-    squares: [Cells; 2],
+    weights: [WeightsByKey; 2],
+    squares: [WeightsByKey; 2],
     full: HashMap<(u16, usize), GroupSum>,
     has_rows: bool,
 }

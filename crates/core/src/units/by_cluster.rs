@@ -4,7 +4,7 @@ use bineval_model::{
     CellSpread, ConfusionMatrix, Deltas, Metric, PointMetric, References, can_show_spread, cells,
 };
 
-use super::cluster_sums::{Combination, TotalIndex, Wanted};
+use super::cluster_sums::{Combination, TotalIndex, WantedSums};
 use super::{ClusterEnd, ClusterSums, Model, OpenCluster, RankedRows, deltas};
 use crate::fold::influence::{Influence, influenced_metrics, set_intervals};
 
@@ -24,7 +24,7 @@ enum Estimate {
 
 /// Knows what to sum over the clusters of one slice, and what follows from those sums.
 pub struct ClusterErrors {
-    wanted: Wanted,
+    wanted: WantedSums,
     /// Each with the indexes of its combinations: one, or for ROC AUC the negatives' part, the positives' and both.
     estimates: Vec<(Estimate, std::ops::Range<usize>)>,
 }
@@ -43,7 +43,7 @@ impl ClusterErrors {
             }
         }
         let mut errors = Self {
-            wanted: Wanted { index, models: models.len(), combinations: Vec::new(), points },
+            wanted: WantedSums { index, models: models.len(), combinations: Vec::new(), points },
             estimates: Vec::new(),
         };
         for metric in influenced_metrics() {

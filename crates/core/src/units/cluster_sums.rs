@@ -16,7 +16,7 @@ use crate::tuning::BLOCK;
 const WIDTH: usize = 8;
 type Clusters = [f64; WIDTH];
 /// One total of each cluster of a block. The room for the one that stays open also keeps lists out of each other's cache sets.
-type Totals = [Clusters; BLOCK / WIDTH + 1];
+type BlockTotals = [Clusters; BLOCK / WIDTH + 1];
 
 /// The weight of each class, under each of two models.
 const CLASS_TOTALS: usize = 4;
@@ -52,7 +52,7 @@ impl TotalIndex {
 }
 
 /// What is wanted of each cluster.
-pub(super) struct Wanted {
+pub(super) struct WantedSums {
     pub(super) index: TotalIndex,
     pub(super) models: usize,
     pub(super) combinations: Vec<Combination>,
@@ -75,7 +75,7 @@ pub struct ClusterSums {
     #[serde(skip)]
     recent: Vec<Clusters>,
     #[serde(skip)]
-    totals: Vec<Totals>,
+    totals: Vec<BlockTotals>,
     #[serde(skip)]
     open: OpenCluster,
 }
@@ -92,7 +92,7 @@ impl ClusterSums {
     #[inline(always)]
     pub(super) fn add(
         &mut self,
-        wanted: &Wanted,
+        wanted: &WantedSums,
         models: &[Model],
         rows: &[RankedRows],
         ends: &[ClusterEnd],
@@ -127,7 +127,7 @@ impl ClusterSums {
     }
 
     /// Adds a whole cluster.
-    pub(super) fn add_cluster(&mut self, wanted: &Wanted, cluster: OpenCluster) {
+    pub(super) fn add_cluster(&mut self, wanted: &WantedSums, cluster: OpenCluster) {
         self.make_room(wanted);
         for (totals, total) in self.totals.iter_mut().zip(cluster.0) {
             totals[0] = [0.0; WIDTH];
@@ -147,7 +147,7 @@ impl ClusterSums {
         self.sums.get(index).map_or(0.0, |sum| sum.value())
     }
 
-    fn make_room(&mut self, wanted: &Wanted) {
+    fn make_room(&mut self, wanted: &WantedSums) {
         let totals = wanted.index.start_of(wanted.models);
         let sums = wanted.combinations.len() + CellSpread::PAIRS.len() * wanted.points.len();
         self.totals.resize(totals, [[0.0; WIDTH]; _]);
@@ -216,7 +216,7 @@ impl ClusterSums {
         let Some((terms, cells)) = own.split_first_chunk_mut::<{ TERMS + 1 }>() else { return };
         let mut cuts = model.cuts().zip(cells.as_chunks_mut::<4>().0);
         let Some((first_cut, first_cells)) = cuts.next() else { return };
-        let add = |totals: &mut Totals, i: usize, value: f64| {
+        let add = |totals: &mut BlockTotals, i: usize, value: f64| {
             totals.as_flattened_mut()[clusters[i] % BLOCK] += value
         };
         // Neighbours mostly add to the same total, and wait for each other. One loop lets those waits overlap.
@@ -242,7 +242,7 @@ impl ClusterSums {
 
     /// Takes in the first `closed` clusters of the totals. Those just after them are zero, and add nothing.
     #[inline(always)]
-    fn close(&mut self, wanted: &Wanted, closed: usize) {
+    fn close(&mut self, wanted: &WantedSums, closed: usize) {
         let (of_combinations, of_points) = self.recent.split_at_mut(wanted.combinations.len());
         for group in 0..closed.div_ceil(WIDTH) {
             let total = |index: usize| &self.totals[index][group];

@@ -22,7 +22,7 @@ const SCANNED: usize = 8;
 const BUCKET_ENTRIES: usize = 5;
 
 #[derive(Clone, Copy)]
-struct Entry {
+struct RankEntry {
     key: u64,
     /// The ranks of a negative row that scores above this key, and below the one before it.
     of_negatives: Ranks,
@@ -31,7 +31,7 @@ struct Entry {
 /// The entries of one range, descending. In place of its term of average precision, each has its own step's slope.
 #[derive(Default)]
 pub struct RangeRanks {
-    entries: Vec<Entry>,
+    entries: Vec<RankEntry>,
     /// The placement, the precision and the slope of a positive row at each entry.
     positives: Vec<[f64; 3]>,
 }
@@ -87,7 +87,7 @@ impl RangeRanks {
                 for i in with_positives[..count].iter().map(|i| i % BLOCK) {
                     let PrecisionStep { precision, slopes } = PrecisionStep::at(above, block, i);
                     let higher = above.positive + (block.through(i).positive - block.positive[i]);
-                    ranks.entries.push(Entry {
+                    ranks.entries.push(RankEntry {
                         key: key::wide(block.scores[i]),
                         of_negatives: [higher * plan.rate.positive, slopes[0]],
                     });

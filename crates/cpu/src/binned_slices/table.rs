@@ -31,7 +31,7 @@ pub(super) struct SliceTable {
 
 /// Up to [`CHUNK`] rows.
 #[derive(Clone, Copy)]
-struct Chunk<'a> {
+struct SlicedChunk<'a> {
     numbers: &'a [u32],
     places: &'a [u32],
     labels: &'a [bool],
@@ -52,7 +52,7 @@ impl SliceTable {
             let [places, blocks, counters] =
                 [&mut places, &mut blocks, &mut counters].map(|list| &mut list[..numbers.len()]);
             find_places(rows, grid, places);
-            let chunk = Chunk { numbers, places, labels: rows.labels, weights: rows.weights };
+            let chunk = SlicedChunk { numbers, places, labels: rows.labels, weights: rows.weights };
             self.find_blocks(chunk, blocks);
             if !self.find_counters(chunk, blocks, counters) {
                 self.make_blocks(chunk, blocks, counters, pool);
@@ -62,7 +62,7 @@ impl SliceTable {
     }
 
     #[inline(always)]
-    fn find_blocks(&self, chunk: Chunk, blocks: &mut [u32]) {
+    fn find_blocks(&self, chunk: SlicedChunk, blocks: &mut [u32]) {
         // No table has room for a group with this number or a higher one.
         let highest = u32::MAX / self.blocks_per_group - 1;
         for (block, ((&number, &place), &label)) in
@@ -76,7 +76,7 @@ impl SliceTable {
 
     /// Says whether every row's block is there.
     #[inline(always)]
-    fn find_counters(&self, chunk: Chunk, blocks: &[u32], counters: &mut [u32]) -> bool {
+    fn find_counters(&self, chunk: SlicedChunk, blocks: &[u32], counters: &mut [u32]) -> bool {
         let starts = &self.block_starts[..];
         for (counter, &block) in counters.iter_mut().zip(blocks) {
             *counter = starts.get(block as usize).copied().unwrap_or(0);
@@ -91,7 +91,7 @@ impl SliceTable {
 
     #[cold]
     #[inline(never)]
-    fn make_blocks(&mut self, chunk: Chunk, blocks: &[u32], counters: &mut [u32], pool: &MemoryPool) {
+    fn make_blocks(&mut self, chunk: SlicedChunk, blocks: &[u32], counters: &mut [u32], pool: &MemoryPool) {
         for (row, counter) in
             counters.iter_mut().enumerate().filter(|(_, counter)| **counter < BLOCK_COUNTERS)
         {
@@ -103,7 +103,7 @@ impl SliceTable {
     }
 
     #[inline(always)]
-    fn add(&mut self, chunk: Chunk, counters: &[u32]) {
+    fn add(&mut self, chunk: SlicedChunk, counters: &[u32]) {
         let sums = &mut self.weights[..];
         for (&counter, &weight) in counters.iter().zip(chunk.weights.unwrap_or_default()) {
             sums[counter as usize] += weight;
@@ -122,7 +122,7 @@ impl SliceTable {
         }
     }
 
-    fn pass_on(&mut self, chunk: Chunk, row: usize, rows: u64, weight: f64) {
+    fn pass_on(&mut self, chunk: SlicedChunk, row: usize, rows: u64, weight: f64) {
         let cell = 2 * chunk.places[row] + u32::from(chunk.labels[row]);
         self.overflow.push((chunk.numbers[row], CellCount { cell, rows, weight }));
     }

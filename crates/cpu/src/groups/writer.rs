@@ -40,10 +40,10 @@ impl<T: Pod + Send + Sync> ShuffleWriter<T> {
     }
 
     #[inline(always)]
-    pub(crate) fn with_buffers<R>(&self, work: impl FnOnce(&mut Buffers<T>) -> R) -> R {
+    pub(crate) fn with_buffers<R>(&self, work: impl FnOnce(&mut OpenPieces<T>) -> R) -> R {
         self.buffers.with(|pieces| {
             pieces.resize_with(PARTS, Vec::new);
-            work(&mut Buffers { shuffle: &self.shuffle, pieces })
+            work(&mut OpenPieces { shuffle: &self.shuffle, pieces })
         })
     }
 
@@ -57,12 +57,12 @@ impl<T: Pod + Send + Sync> ShuffleWriter<T> {
 }
 
 /// One thread's unfinished pieces.
-pub(crate) struct Buffers<'a, T> {
+pub(crate) struct OpenPieces<'a, T> {
     shuffle: &'a Shuffle<T>,
     pieces: &'a mut [Vec<T>],
 }
 
-impl<F: Form, X: Extra> Buffers<'_, Record<F, X>> {
+impl<F: Form, X: Extra> OpenPieces<'_, Record<F, X>> {
     #[inline(always)]
     pub(crate) fn extend_records(
         &mut self,
@@ -75,7 +75,7 @@ impl<F: Form, X: Extra> Buffers<'_, Record<F, X>> {
     }
 }
 
-impl<T: Pod> Buffers<'_, T> {
+impl<T: Pod> OpenPieces<'_, T> {
     #[inline(always)]
     pub(crate) fn extend(&mut self, items: impl Iterator<Item = (u8, T)>) -> Result<(), Error> {
         let full = PIECE_BYTES / size_of::<T>();

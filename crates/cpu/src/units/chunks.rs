@@ -9,12 +9,12 @@ use bineval_core::{Error, KeptBatch, OwnedBatch, RowCounts, User, lock};
 use rayon::prelude::*;
 
 use super::records::{Carrier, arrange, columns};
-use super::store::{ClusterStore, Store};
+use super::store::{ClusterStore, UnitStore};
 use crate::groups::{Records, for_each_part, for_each_piece, with_shuffle};
 use crate::{Isa, Workspace};
 
 /// With clusters, it has whole ones, or else some rows of one that is large.
-pub(super) struct Chunk {
+pub(super) struct UnitChunk {
     pub(super) models: Vec<OwnedBatch>,
     /// Whether each row is the last of its cluster. It is empty without clusters.
     pub(super) ends: Vec<ClusterEnd>,
@@ -29,14 +29,14 @@ pub(super) struct Chunker<'a> {
     pub(super) isa: Isa,
     pub(super) workspace: &'a Workspace,
     /// It is called on any thread.
-    pub(super) take: &'a (dyn Fn(Chunk) -> Result<(), Error> + Sync),
+    pub(super) take: &'a (dyn Fn(UnitChunk) -> Result<(), Error> + Sync),
 }
 
 impl Chunker<'_> {
-    pub(super) fn cut_all(&self, store: Store) -> Result<(), Error> {
+    pub(super) fn cut_all(&self, store: UnitStore) -> Result<(), Error> {
         let ClusterStore { numbered, numbered_pairs, others, .. } = match store {
-            Store::Rows(pieces) => return self.join(std::mem::take(&mut lock(&pieces))),
-            Store::Clusters(store) => *store,
+            UnitStore::Rows(pieces) => return self.join(std::mem::take(&mut lock(&pieces))),
+            UnitStore::Clusters(store) => *store,
         };
         let large_clusters = AtomicUsize::new(0);
         self.cut_shuffle(numbered, &large_clusters)?;
@@ -68,7 +68,7 @@ impl Chunker<'_> {
             };
             let models = models.clone().map(joined).collect::<Result<_, _>>()?;
             drop(run);
-            (self.take)(Chunk { models, ends: Vec::new(), large_cluster: None })
+            (self.take)(UnitChunk { models, ends: Vec::new(), large_cluster: None })
         })
     }
 
@@ -133,6 +133,6 @@ impl Chunker<'_> {
             #[inline(always)]
             || columns(rows, self.kinds),
         );
-        (self.take)(Chunk { models, ends, large_cluster })
+        (self.take)(UnitChunk { models, ends, large_cluster })
     }
 }

@@ -16,13 +16,13 @@ use bineval_core::{Batch, Error, OwnedBatch, RowCounts, RowUsers, WHOLE, lock};
 
 use self::records::{Carried, Carrier, columns};
 pub use self::samples::SampleRows;
-use self::store::Store;
+use self::store::UnitStore;
 pub use self::study::{Study, StudyOfSlice};
 use crate::Workspace;
 use crate::groups::{GroupRows, Records, for_each_group, with_shuffle};
 
 pub struct KeptRows {
-    whole: Store,
+    whole: UnitStore,
     slices: Records<f64>,
     clustered_slices: Records<Carried>,
     model_row_counts: Mutex<Vec<RowCounts>>,
@@ -35,9 +35,9 @@ impl KeptRows {
         let counted_models = if models == 1 { 0 } else { models };
         Self {
             whole: if has_clusters {
-                Store::by_cluster(counted_models, weighted, false, workspace)
+                UnitStore::by_cluster(counted_models, weighted, false, workspace)
             } else {
-                Store::by_row()
+                UnitStore::by_row()
             },
             slices: Records::new(workspace),
             clustered_slices: Records::new(workspace),
@@ -48,7 +48,10 @@ impl KeptRows {
 
     /// For the clustered [`SampleRows`] of two samples.
     pub fn of_samples(workspace: &Workspace) -> Self {
-        Self { whole: Store::by_cluster(2, true, true, workspace), ..Self::new(2, false, true, workspace) }
+        Self {
+            whole: UnitStore::by_cluster(2, true, true, workspace),
+            ..Self::new(2, false, true, workspace)
+        }
     }
 
     /// There is a batch for each model. `slicings` has the slice of each row, for each slicing.
@@ -103,8 +106,8 @@ fn study_slices<X: Carrier>(
                 return study.of_few(slice, rows, kinds).map(|result| results.push(result));
             }
             let store = match study.has_clusters() {
-                true => Store::by_cluster(kinds.len(), kinds[0].weighted, study.has_samples, workspace),
-                false => Store::by_row(),
+                true => UnitStore::by_cluster(kinds.len(), kinds[0].weighted, study.has_samples, workspace),
+                false => UnitStore::by_row(),
             };
             rows.for_each_piece(workspace, |rows| {
                 let models = columns(rows, kinds);

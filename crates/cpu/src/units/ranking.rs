@@ -27,7 +27,7 @@ pub(super) struct Queues {
 }
 
 /// The ranks of one stretch, for each chunk.
-pub(super) struct Answers {
+pub(super) struct StretchRanks {
     pages: Vec<Spillable<Ranks>>,
     /// For each chunk, its page and where it starts there.
     places: Vec<(u32, u32)>,
@@ -57,7 +57,7 @@ impl Evaluator<'_> {
         stretches: &Stretches,
         (plan, view): (&Plan, &TallyView),
         workspace: &Workspace,
-    ) -> Result<Vec<Answers>, Error> {
+    ) -> Result<Vec<StretchRanks>, Error> {
         let of_stretch = |stretch: usize| {
             workspace.cancellation.check()?;
             let indexes = stretches.ranges_of(stretch);
@@ -84,8 +84,8 @@ impl Evaluator<'_> {
         stretch: usize,
         queues: &[Queues],
         pool: &MemoryPool,
-    ) -> Result<Answers, Error> {
-        let mut answers = Answers { pages: Vec::new(), places: Vec::new(), lower_slopes: [0.0; 2] };
+    ) -> Result<StretchRanks, Error> {
+        let mut answers = StretchRanks { pages: Vec::new(), places: Vec::new(), lower_slopes: [0.0; 2] };
         let mut page = Vec::new();
         let mut labels = Vec::new();
         for (chunk, queues_of_chunk) in queues.iter().enumerate() {
@@ -149,7 +149,7 @@ pub(super) fn collect_ranks(
     chunk: usize,
     edges: &[u32],
     stretches: &Stretches,
-    answers: &[Answers],
+    answers: &[StretchRanks],
 ) -> Result<Vec<Ranks>, Error> {
     let mut queued = Vec::with_capacity(batch.labels.len());
     for (stretch, answers) in answers.iter().enumerate() {

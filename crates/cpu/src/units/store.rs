@@ -10,7 +10,7 @@ use super::samples;
 use crate::groups::Records;
 use crate::{ExactCounter, Isa, Workspace};
 
-pub(super) enum Store {
+pub(super) enum UnitStore {
     /// As they came. They are counted later, unless they turn out to be few enough to sort.
     Rows(Mutex<Vec<KeptBatch>>),
     Clusters(Box<ClusterStore>),
@@ -26,7 +26,7 @@ pub(super) struct ClusterStore {
     has_samples: bool,
 }
 
-impl Store {
+impl UnitStore {
     pub(super) fn by_row() -> Self {
         Self::Rows(Mutex::default())
     }

@@ -11,11 +11,11 @@ use bineval_core::{Error, KeptBatch, OwnedBatch, RowCounts, WHOLE, Weighted, loc
 use bineval_model::{Deltas, Measurements, Plots, References};
 use rayon::prelude::*;
 
-use super::chunks::{Chunk, Chunker};
+use super::chunks::{Chunker, UnitChunk};
 use super::ranking::{Queues, collect_ranks};
 use super::records::{Carrier, arrange, columns};
 use super::samples;
-use super::store::Store;
+use super::store::UnitStore;
 use super::summer::Summer;
 use crate::tuning::{CACHED_CHUNK_ROWS, ONE_RANK_TABLE, SORTED_PAIRS, STORED_CHUNK_ROWS};
 use crate::{Evaluator, ExactCounter, ScoreSettings, Workspace, with_sorted};
@@ -82,18 +82,21 @@ impl Study<'_> {
         kinds: &[RowCounts],
     ) -> Result<StudyOfSlice, Error> {
         let ends = if self.has_clusters() { arrange(rows, &mut Vec::new()) } else { Vec::new() };
-        let chunk = Chunk { models: columns(rows, kinds), ends, large_cluster: None };
+        let chunk = UnitChunk { models: columns(rows, kinds), ends, large_cluster: None };
         self.of_chunk(slice, &self.by_model(chunk), kinds)
     }
 
-    fn by_model(&self, chunk: Chunk) -> Chunk {
+    fn by_model(&self, chunk: UnitChunk) -> UnitChunk {
         if !self.has_samples {
             return chunk;
         }
-        Chunk { models: samples::split(&Vec::from_iter(chunk.models.iter().map(OwnedBatch::batch))), ..chunk }
+        UnitChunk {
+            models: samples::split(&Vec::from_iter(chunk.models.iter().map(OwnedBatch::batch))),
+            ..chunk
+        }
     }
 
-    fn of_chunk(&self, slice: usize, chunk: &Chunk, kinds: &[RowCounts]) -> Result<StudyOfSlice, Error> {
+    fn of_chunk(&self, slice: usize, chunk: &UnitChunk, kinds: &[RowCounts]) -> Result<StudyOfSlice, Error> {
         let mut measured = Vec::new();
         let mut tables = Vec::new();
         for ((rows, &kind), settings) in chunk.models.iter().zip(kinds).zip(self.settings) {
@@ -114,13 +117,13 @@ impl Study<'_> {
     pub(super) fn of_store(
         &self,
         slice: usize,
-        mut store: Store,
+        mut store: UnitStore,
         kinds: &[RowCounts],
         counted: Option<&TallyView>,
     ) -> Result<StudyOfSlice, Error> {
         let mut counters = match &mut store {
-            Store::Clusters(store) => std::mem::take(&mut store.counters),
-            Store::Rows(pieces) => {
+            UnitStore::Clusters(store) => std::mem::take(&mut store.counters),
+            UnitStore::Rows(pieces) => {
                 let pieces = pieces.get_mut().unwrap_or_else(PoisonError::into_inner);
                 if pieces.iter().map(KeptBatch::rows).sum::<usize>() <= SORTED_PAIRS {
                     return self.of_few(slice, &mut as_pairs(pieces)?, kinds);
@@ -159,23 +162,28 @@ impl Study<'_> {
     fn add_by_stretches(
         &self,
         summer: &Summer,
-        store: Store,
+        store: UnitStore,
         views: &[&TallyView],
         kinds: &[RowCounts],
     ) -> Result<(), Error> {
         let pool = &self.workspace.pool;
         let stretches = Vec::from_iter(views.iter().map(|view| Stretches::new(&view.ranges)));
         let stored = Mutex::new(Vec::new());
-        self.for_each_chunk(store, STORED_CHUNK_ROWS, kinds, &|Chunk { models, ends, large_cluster }| {
-            let batches = Vec::from_iter(models.iter().map(OwnedBatch::batch));
-            let ends = Spillable::new(ends.into_iter().map(|end| end as u8).collect(), pool)?;
-            let sharing_weights = batches.chunks(if self.has_samples { 1 } else { batches.len() });
-            let scores =
-                sharing_weights.map(|batches| KeptBatch::new(batches, pool)).collect::<Result<_, _>>()?;
-            let chunk = StoredChunk { scores, ends, large_cluster };
-            lock(&stored).push(chunk);
-            Ok(())
-        })?;
+        self.for_each_chunk(
+            store,
+            STORED_CHUNK_ROWS,
+            kinds,
+            &|UnitChunk { models, ends, large_cluster }| {
+                let batches = Vec::from_iter(models.iter().map(OwnedBatch::batch));
+                let ends = Spillable::new(ends.into_iter().map(|end| end as u8).collect(), pool)?;
+                let sharing_weights = batches.chunks(if self.has_samples { 1 } else { batches.len() });
+                let scores =
+                    sharing_weights.map(|batches| KeptBatch::new(batches, pool)).collect::<Result<_, _>>()?;
+                let chunk = StoredChunk { scores, ends, large_cluster };
+                lock(&stored).push(chunk);
+                Ok(())
+            },
+        )?;
         let stored = stored.into_inner().unwrap_or_else(PoisonError::into_inner);
         let mut answered = Vec::new();
         for (model, stretches) in stretches.iter().enumerate() {
@@ -198,17 +206,17 @@ impl Study<'_> {
                 });
             let ranks = ranks.collect::<Result<Vec<_>, _>>()?;
             let ends = stored.ends.read()?.iter().map(|&end| ClusterEnd::ALL[usize::from(end)]).collect();
-            summer.add(&Chunk { models, ends, large_cluster: stored.large_cluster }, &ranks);
+            summer.add(&UnitChunk { models, ends, large_cluster: stored.large_cluster }, &ranks);
             Ok(())
         })
     }
 
     fn for_each_chunk(
         &self,
-        store: Store,
+        store: UnitStore,
         chunk_rows: usize,
         kinds: &[RowCounts],
-        take: &(dyn Fn(Chunk) -> Result<(), Error> + Sync),
+        take: &(dyn Fn(UnitChunk) -> Result<(), Error> + Sync),
     ) -> Result<(), Error> {
         let take = &|chunk| take(self.by_model(chunk));
         Chunker { chunk_rows, kinds, isa: self.evaluator.isa, workspace: self.workspace, take }.cut_all(store)

@@ -9,7 +9,7 @@ use bineval_core::units::{
 use bineval_core::{OwnedBatch, lock};
 use bineval_model::{Deltas, References};
 
-use super::chunks::Chunk;
+use super::chunks::UnitChunk;
 use crate::Evaluator;
 use crate::scratch_pool::ScratchPool;
 
@@ -42,7 +42,7 @@ impl<'a> Summer<'a> {
         }
     }
 
-    pub(super) fn add_by_tables(&self, chunk: &Chunk, tables: &[RankTable]) {
+    pub(super) fn add_by_tables(&self, chunk: &UnitChunk, tables: &[RankTable]) {
         let mut ranks = vec![Vec::new(); tables.len()];
         for ((rows, table), ranks) in chunk.models.iter().map(OwnedBatch::batch).zip(tables).zip(&mut ranks) {
             self.evaluator.look_up(table, rows.labels, rows.scores, ranks);
@@ -50,7 +50,7 @@ impl<'a> Summer<'a> {
         self.add(chunk, &ranks);
     }
 
-    pub(super) fn add(&self, chunk: &Chunk, ranks: &[Vec<Ranks>]) {
+    pub(super) fn add(&self, chunk: &UnitChunk, ranks: &[Vec<Ranks>]) {
         let isa = self.evaluator.isa;
         let models = &self.models;
         let rows = Vec::from_iter(

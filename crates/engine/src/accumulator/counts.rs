@@ -9,13 +9,13 @@ use super::counted::Counted;
 use super::sharing::SharedRuntime;
 use crate::aggregator::{Aggregator, Setup};
 
-pub(super) struct Counts {
+pub(super) struct PooledCounts {
     pub(super) shared: Arc<SharedRuntime>,
     counted: Arc<Mutex<Counted>>,
     buffer_permit: Option<Arc<()>>,
 }
 
-impl Counts {
+impl PooledCounts {
     pub(super) fn new(shared: Arc<SharedRuntime>) -> Self {
         let counted = Arc::default();
         shared.join(&counted);

@@ -26,7 +26,7 @@ use bineval_core::{Batch, KeyedRows};
 use bineval_cpu::Isa;
 use bineval_model::{Backend, Error, Request};
 
-use self::counts::Counts;
+use self::counts::PooledCounts;
 use self::row_log::RowLog;
 pub use self::shape::Shape;
 use self::sharing::SharedRuntime;
@@ -42,7 +42,7 @@ pub struct Accumulator {
     /// Otherwise the first rows may bring other names.
     is_named: bool,
     setup: Setup,
-    counts: Counts,
+    counts: PooledCounts,
     log: RowLog,
     rows_dropped: u64,
     classes: Classes,
@@ -166,7 +166,7 @@ impl Accumulator {
             // No slicing of a loaded state may be left out, since the state may be saved over.
             setup: Setup { has_chosen_slicings: false, ..Setup::on(shared.runtime.clone(), job) },
             log: RowLog::new(&shared.runtime.memory),
-            counts: Counts::new(shared),
+            counts: PooledCounts::new(shared),
             rows_dropped: 0,
             classes: Classes::default(),
             sources: Ledger::default(),
@@ -240,7 +240,7 @@ impl Accumulator {
     }
 }
 
-fn count(log: &RowLog, counts: &mut Counts, setup: &Setup) -> Result<(), Error> {
+fn count(log: &RowLog, counts: &mut PooledCounts, setup: &Setup) -> Result<(), Error> {
     if log.rows() == 0 {
         return Ok(());
     }

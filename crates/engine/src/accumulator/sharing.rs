@@ -17,7 +17,7 @@ const MOST_WITH_BUFFERS: usize = 4;
 static RUNTIMES: Mutex<Vec<Weak<SharedRuntime>>> = Mutex::new(Vec::new());
 
 pub(super) struct SharedRuntime {
-    key: Key,
+    key: RuntimeKey,
     pub(super) runtime: Arc<Runtime>,
     members: Mutex<Vec<Weak<Mutex<Counted>>>>,
     /// Each accumulator that keeps its buffers holds a clone.
@@ -25,7 +25,7 @@ pub(super) struct SharedRuntime {
 }
 
 #[derive(PartialEq)]
-struct Key {
+struct RuntimeKey {
     /// The child of a fork has none of its parent's threads.
     process: u32,
     threads: Option<usize>,
@@ -36,7 +36,7 @@ struct Key {
 impl SharedRuntime {
     pub(super) fn for_job(job: &Job) -> Result<Arc<Self>, Error> {
         let resources = &job.request.resources;
-        let key = Key {
+        let key = RuntimeKey {
             process: std::process::id(),
             threads: resources.threads,
             memory: resources.memory,
@@ -50,7 +50,7 @@ impl SharedRuntime {
         if resources.backend == Backend::Gpu {
             return open(key);
         }
-        let find = |runtimes: &[Weak<Self>], key: &Key| {
+        let find = |runtimes: &[Weak<Self>], key: &RuntimeKey| {
             runtimes.iter().filter_map(Weak::upgrade).find(|shared| shared.key == *key)
         };
         if let Some(shared) = find(&lock(&RUNTIMES), &key) {

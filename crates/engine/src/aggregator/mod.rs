@@ -31,7 +31,7 @@ pub(crate) use self::pairs::PairStore;
 pub(crate) use self::scores::{Origin, ScoreStore};
 pub(crate) use self::setup::Setup;
 #[cfg(feature = "loader")]
-pub(crate) use self::sweeps::{PointStore, Points, of_large_slices, with_verdict};
+pub(crate) use self::sweeps::{PointStore, SpillablePoints, of_large_slices, with_verdict};
 pub(crate) use self::trials::rows_written_out;
 use crate::counter::StateReader;
 use crate::job::Job;

@@ -17,9 +17,9 @@ use crate::job::Job;
 use crate::runtime::counts_scores_in_turn;
 use crate::usage_error;
 
-pub(crate) struct ScoreStore(Layout);
+pub(crate) struct ScoreStore(Counting);
 
-enum Layout {
+enum Counting {
     /// One for each score.
     Counted(Vec<ScoreColumn>),
     Deferred(DeferredRows),
@@ -30,19 +30,19 @@ impl Store for ScoreStore {
         let job = &setup.job;
         let can_be_sorted = setup.has_few_rows && job.request.resources.is_exact_cpu();
         if can_be_sorted || counts_scores_in_turn(job, &setup.runtime.memory) {
-            return Ok(Self(Layout::Deferred(DeferredRows::default())));
+            return Ok(Self(Counting::Deferred(DeferredRows::default())));
         }
         let columns = (0..job.head.scores.len()).map(|column| ScoreColumn::new(column, setup));
-        Ok(Self(Layout::Counted(columns.collect::<Result<_, _>>()?)))
+        Ok(Self(Counting::Counted(columns.collect::<Result<_, _>>()?)))
     }
 
     fn add_rows(&self, rows: KeyedRows, setup: &Setup) -> Result<(), Error> {
         match &self.0 {
-            Layout::Counted(columns) => columns
+            Counting::Counted(columns) => columns
                 .iter()
                 .zip(rows.batches)
                 .try_for_each(|(column, &batch)| column.add(batch, rows, &setup.job)),
-            Layout::Deferred(deferred) => deferred.add_rows(rows, &setup.runtime.memory),
+            Counting::Deferred(deferred) => deferred.add_rows(rows, &setup.runtime.memory),
         }
     }
 
@@ -67,8 +67,8 @@ impl Store for ScoreStore {
             let place = unfilled.iter().position(|(_, name)| *name == score);
             let (column, _) = unfilled.remove(place.ok_or_else(|| usage_error("the scores differ"))?);
             rows = match &self.0 {
-                Layout::Counted(columns) => columns[column].add_saved(reader, score, setup)?,
-                Layout::Deferred(deferred) => {
+                Counting::Counted(columns) => columns[column].add_saved(reader, score, setup)?,
+                Counting::Deferred(deferred) => {
                     deferred.add_saved(reader, score, column, &setup.runtime.memory)?
                 }
             };
@@ -85,8 +85,8 @@ impl ScoreStore {
         work: impl FnOnce(&mut ScoreColumn) -> Result<(), Error>,
     ) -> Result<(), Error> {
         match &mut self.0 {
-            Layout::Counted(columns) => work(&mut columns[column]),
-            Layout::Deferred(deferred) => {
+            Counting::Counted(columns) => work(&mut columns[column]),
+            Counting::Deferred(deferred) => {
                 let mut counted = deferred.count(column, setup)?;
                 setup.runtime.run(|| counted.make_room_for_groups(setup))?;
                 work(&mut counted)
@@ -97,8 +97,8 @@ impl ScoreStore {
     /// The columns that take rows as they come.
     pub(super) fn live_columns(&mut self) -> &mut [ScoreColumn] {
         match &mut self.0 {
-            Layout::Counted(columns) => columns,
-            Layout::Deferred(_) => &mut [],
+            Counting::Counted(columns) => columns,
+            Counting::Deferred(_) => &mut [],
         }
     }
 }
@@ -113,7 +113,7 @@ impl Aggregator {
         check: impl Fn(Batch) -> Result<(), bineval_core::Error> + Sync,
     ) -> Result<(), Error> {
         batch.check_lengths()?;
-        let (Layout::Counted(columns), false) = (&self.store.0, self.setup.job.is_negated(0)) else {
+        let (Counting::Counted(columns), false) = (&self.store.0, self.setup.job.is_negated(0)) else {
             bineval_cpu::check_stripe(batch, 0, Isa::best())?;
             check(batch)?;
             return self.add_arrays(&[batch]);
@@ -159,7 +159,7 @@ impl Aggregator {
         let setup = &self.setup;
         let mut results = Vec::with_capacity(setup.job.head.scores.len() * setup.slice_index.count());
         for column in 0..setup.job.head.scores.len() {
-            if let Layout::Deferred(deferred) = &self.store.0
+            if let Counting::Deferred(deferred) = &self.store.0
                 && let Some(rows) = deferred.few_rows(column, setup)?
             {
                 let whole = Subject { column, slice: &Slice::default(), gauc: None, costs: None };

@@ -21,7 +21,7 @@ use crate::job::Job;
 const RESIDENT_POINT_BYTES: usize = 128 << 20;
 
 #[derive(Default)]
-pub(crate) struct Points(Vec<Spillable<RawPoint>>);
+pub(crate) struct SpillablePoints(Vec<Spillable<RawPoint>>);
 
 /// Where the points of all the curves of a run go.
 pub(crate) struct PointStore<'a> {
@@ -34,7 +34,11 @@ impl<'a> PointStore<'a> {
         Self { pool, bytes_so_far: AtomicUsize::new(0) }
     }
 
-    pub(crate) fn add(&self, curve: &mut Points, points: Vec<RawPoint>) -> Result<(), bineval_core::Error> {
+    pub(crate) fn add(
+        &self,
+        curve: &mut SpillablePoints,
+        points: Vec<RawPoint>,
+    ) -> Result<(), bineval_core::Error> {
         if !points.is_empty() {
             curve.0.push(match self.bytes_so_far.fetch_add(size_of_val(&points[..]), Relaxed) {
                 ..RESIDENT_POINT_BYTES => Spillable::new(points, self.pool)?,
@@ -45,7 +49,7 @@ impl<'a> PointStore<'a> {
     }
 }
 
-impl StoredPoints for Points {
+impl StoredPoints for SpillablePoints {
     fn piece_count(&self) -> usize {
         self.0.len()
     }
@@ -92,7 +96,7 @@ impl Aggregator {
         let settings = Vec::from_iter((0..job.head.scores.len()).map(|column| job.score_settings(column)));
         let trace = |Subject { column, slice, .. }: Subject, counts: CountsView| {
             let (score, settings) = (&job.head.scores[column], &settings[column]);
-            let mut points = Points::default();
+            let mut points = SpillablePoints::default();
             let keep = |more| store.add(&mut points, more);
             let note = counts.as_tally(|view| {
                 evaluator.trace(&evaluator.plan_under(&settings.asked, view)?, view, kind, most_points, keep)

@@ -17,7 +17,7 @@ pub(super) struct Layout {
     /// Ascending. The place of a slice here is its number in every process.
     pub(super) slices: Vec<SliceId>,
     /// Sections of costs are only in `totals`.
-    pub(super) sections: BTreeMap<Section, Stretches>,
+    pub(super) sections: BTreeMap<Section, SectionLayout>,
     /// For each reducer.
     pub(super) totals: Vec<Totals>,
     /// The thresholds of each score's operating points, once those are chosen.
@@ -27,7 +27,7 @@ pub(super) struct Layout {
 }
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct Stretches {
+pub(super) struct SectionLayout {
     pub(super) row_counts: RowCounts,
     /// The reducers that have some of the section, from its highest scores down.
     pub(super) reducers: Vec<usize>,
@@ -35,7 +35,7 @@ pub(super) struct Stretches {
     pub(super) lower_slopes: Vec<[f64; 2]>,
 }
 
-impl Stretches {
+impl SectionLayout {
     pub(super) fn place_of(&self, reducer: usize) -> usize {
         self.reducers.partition_point(|&other| other < reducer)
     }
@@ -44,7 +44,7 @@ impl Stretches {
 impl Layout {
     /// The plan whose ranges are a section's stretches.
     pub(super) fn plan(&self, job: &Job, section: Section) -> Result<Plan, Error> {
-        let Stretches { row_counts, reducers, .. } = &self.sections[&section];
+        let SectionLayout { row_counts, reducers, .. } = &self.sections[&section];
         let class_weights: Vec<ClassWeights> =
             reducers.iter().map(|&reducer| self.totals[reducer].0[&section].class_weights()).collect();
         let mut settings = job.settings_of(section.column);
@@ -56,7 +56,7 @@ impl Layout {
 
     /// The plan of the section's costs, with the same ranges. A stretch may cost nothing.
     pub(super) fn plan_of_costs(&self, job: &Job, section: Section) -> Result<Plan, Error> {
-        let Stretches { row_counts, reducers, .. } = &self.sections[&section];
+        let SectionLayout { row_counts, reducers, .. } = &self.sections[&section];
         let total_of =
             |&reducer: &usize| self.totals[reducer].0.get(&section.of_costs()).map(Total::class_weights);
         let costs: Vec<ClassWeights> = reducers.iter().map(total_of).map(Option::unwrap_or_default).collect();

@@ -14,7 +14,7 @@ use crate::job::Job;
 pub(super) type SliceName = (usize, Vec<Option<String>>);
 
 #[derive(Default, Serialize, Deserialize)]
-pub(super) struct Summary {
+pub(super) struct MapperSummary {
     pub(super) read: bineval_loader::Summary,
     /// One for each score, once any mapper has reported.
     pub(super) wholes: Vec<RowCounts>,
@@ -26,7 +26,7 @@ pub(super) struct Summary {
     pub(super) checksum_of_rows: u64,
 }
 
-impl Summary {
+impl MapperSummary {
     fn merge(&mut self, other: Self) -> Result<(), bineval_core::Error> {
         self.read.merge(other.read);
         for (column, theirs) in other.wholes.into_iter().enumerate() {

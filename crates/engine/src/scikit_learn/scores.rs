@@ -50,7 +50,7 @@ impl ScoredRows<'_> {
             (to.true_positives - from.true_positives, to.false_positives - from.false_positives)
         };
         let axes = |point: &Point| (point.metric(PointMetric::Fpr), point.metric(PointMetric::Recall));
-        self.curve(axes, Origin::Apart, |before, vertex, after| {
+        self.curve(axes, CurveOrigin::Apart, |before, vertex, after| {
             thins && step(before, vertex) == step(vertex, after)
         })
     }
@@ -58,7 +58,7 @@ impl ScoredRows<'_> {
     /// Thinning leaves out each point that has the recall of both its neighbours.
     pub fn precision_recall_curve(&self, thins: bool) -> Result<CurveColumns, Error> {
         let axes = |point: &Point| (point.metric(PointMetric::Recall), point.metric(PointMetric::Precision));
-        self.curve(axes, Origin::Absent, |before, _, after| {
+        self.curve(axes, CurveOrigin::Absent, |before, _, after| {
             thins && before.true_positives == after.true_positives
         })
     }
@@ -67,7 +67,7 @@ impl ScoredRows<'_> {
     /// precision-recall curve is.
     pub fn det_curve(&self, thins: bool) -> Result<CurveColumns, Error> {
         let axes = |point: &Point| (point.metric(PointMetric::Fpr), point.metric(PointMetric::Fnr));
-        let mut curve = self.curve(axes, Origin::First, |before, _, after| {
+        let mut curve = self.curve(axes, CurveOrigin::First, |before, _, after| {
             thins && before.true_positives == after.true_positives
         })?;
         // A class without weight has no rate, and no errors either.
@@ -92,7 +92,7 @@ impl ScoredRows<'_> {
     fn curve(
         &self,
         axes: impl Fn(&Point) -> Coordinates + Copy + Sync,
-        origin: Origin,
+        origin: CurveOrigin,
         is_needless: impl Fn(&Vertex, &Vertex, &Vertex) -> bool + Sync,
     ) -> Result<CurveColumns, Error> {
         self.with_tally(Question::default(), |evaluator, view| {
@@ -101,9 +101,9 @@ impl ScoredRows<'_> {
             let mut before = None;
             let mut pending = None;
             match origin {
-                Origin::Absent => {}
-                Origin::Apart => curve.push(Vertex::of(&plan.flag_nothing(), axes)),
-                Origin::First => pending = Some(Vertex::of(&plan.flag_nothing(), axes)),
+                CurveOrigin::Absent => {}
+                CurveOrigin::Apart => curve.push(Vertex::of(&plan.flag_nothing(), axes)),
+                CurveOrigin::First => pending = Some(Vertex::of(&plan.flag_nothing(), axes)),
             }
             let to_vertices =
                 |points: Vec<Point>| Vec::from_iter(points.iter().map(|point| Vertex::of(point, axes)));
@@ -136,7 +136,7 @@ impl ScoredRows<'_> {
 
 /// What a curve does with the point that flags nothing.
 #[derive(Clone, Copy)]
-enum Origin {
+enum CurveOrigin {
     Absent,
     /// It is put before the others once they are thinned.
     Apart,

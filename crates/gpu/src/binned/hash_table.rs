@@ -8,7 +8,7 @@ use super::TakeCounts;
 use crate::error::failed;
 use crate::feed::Upload;
 use crate::layout::RowKind;
-use crate::readback::Stretch;
+use crate::readback::WordRange;
 use crate::{Device, Error};
 
 const KEY_WORDS: u64 = 2;
@@ -79,7 +79,7 @@ impl HashTable {
         let bindings = [&self.keys, &self.sums, &list, &cursor].map(Buffer::as_entire_buffer_binding);
         let threads = [u32::try_from(self.entries).map_err(failed)?, 1];
         device.submit(|encoder| device.run(encoder, Stage::PackHashed, self.kind, bindings, threads));
-        device.read_items(Stretch::whole(&list), entry_words, |_, words| {
+        device.read_items(WordRange::whole(&list), entry_words, |_, words| {
             Ok(match self.kind.is_weighted {
                 true => take(&mut words.as_chunks().0.iter().map(weighted_entry)),
                 false => take(&mut words.as_chunks().0.iter().map(unweighted_entry)),

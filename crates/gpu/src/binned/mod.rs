@@ -15,7 +15,7 @@ use wgpu::{Buffer, BufferUsages};
 use self::hash_table::HashTable;
 use crate::error::{expect_rows, failed};
 use crate::feed::{Feed, Upload};
-use crate::readback::{Stretch, nonzero_words};
+use crate::readback::{WordRange, nonzero_words};
 use crate::{Device, Error};
 
 /// The counts of some cells, each with the number of its slice. A cell may come more than once.
@@ -120,7 +120,7 @@ impl BinnedCounter {
         };
         match sums {
             Sums::Hashed(table) => table.drain(device, &take)?,
-            Sums::Dense(counters) => device.read_items(Stretch::whole(&counters), 1, |first, counts| {
+            Sums::Dense(counters) => device.read_items(WordRange::whole(&counters), 1, |first, counts| {
                 let count = |(cell, rows): (u32, u32)| {
                     (WHOLE, CellCount { cell, rows: rows.into(), weight: rows.into() })
                 };

@@ -10,7 +10,7 @@ use wgpu::{Buffer, CommandEncoder};
 use super::Host;
 use crate::error::expect_rows;
 use crate::layout::RowsOnDevice;
-use crate::readback::Stretch;
+use crate::readback::WordRange;
 use crate::{Device, Error};
 
 const BATCH_ROWS: usize = 1 << 14;
@@ -18,10 +18,10 @@ const BATCH_ROWS: usize = 1 << 14;
 pub(super) struct Leftovers {
     most_rows: u64,
     /// It is made for the first leftovers after a drain.
-    list: Option<List>,
+    list: Option<LeftoverList>,
 }
 
-struct List {
+struct LeftoverList {
     keys: Buffer,
     cursors: Buffer,
     /// The negatives and the positives that it should have.
@@ -47,7 +47,7 @@ impl Leftovers {
         if more > 0 {
             // Room for many rounds like this one, since a drain waits for the device.
             let room = self.most_rows.min(16 * more);
-            let list = self.list.get_or_insert_with(|| List {
+            let list = self.list.get_or_insert_with(|| LeftoverList {
                 keys: device.storage(room),
                 cursors: device.storage(2),
                 rows: [0; 2],
@@ -75,12 +75,14 @@ impl Leftovers {
     }
 
     pub(super) fn drain(&mut self, device: &Device, host: Host) -> Result<(), Error> {
-        let Some(List { keys, rows: [negatives, positives], .. }) = self.list.take() else { return Ok(()) };
+        let Some(LeftoverList { keys, rows: [negatives, positives], .. }) = self.list.take() else {
+            return Ok(());
+        };
         let end = keys.size() / 4;
         for (label, words) in [(false, 0..negatives), (true, end - positives..end)] {
             let expected = words.end - words.start;
             let counted = AtomicU64::new(0);
-            device.read_items(Stretch { buffer: &keys, words }, 1, |_, keys| {
+            device.read_items(WordRange { buffer: &keys, words }, 1, |_, keys| {
                 let labels = vec![label; BATCH_ROWS];
                 for keys in keys.chunks(BATCH_ROWS) {
                     // No score has the key 0, so that is a row that the device failed to list.

@@ -11,7 +11,7 @@ use wgpu::{Buffer, BufferBinding, BufferUsages, CommandEncoder};
 
 use crate::error::{expect_rows, failed};
 use crate::layout::{RowKind, RowsOnDevice};
-use crate::readback::Stretch;
+use crate::readback::WordRange;
 use crate::tuning::TABLE_BYTES;
 use crate::{Device, Error};
 
@@ -45,7 +45,7 @@ struct Shelf {
 }
 
 /// Neighbouring tables of one shelf, which are packed and read together.
-struct Piece<'a> {
+struct TableGroup<'a> {
     index: u64,
     counters: BufferBinding<'a>,
     tables: &'a [Table],
@@ -135,10 +135,10 @@ impl Tables {
     /// Checks that each table holds the rows that the first pass found for it.
     pub(super) fn drain(self, device: &Device, tally: &Tally) -> Result<(), Error> {
         let pieces = self.pieces(device.tuning.read_bytes() / 4);
-        let cursors = Vec::from_iter(pieces.iter().flat_map(Piece::cursors));
+        let cursors = Vec::from_iter(pieces.iter().flat_map(TableGroup::cursors));
         let cursors = device.filled_buffer(&cursors, BufferUsages::STORAGE);
         let list = device.scratch();
-        let pack = |piece: &Piece, encoder: &mut CommandEncoder| {
+        let pack = |piece: &TableGroup, encoder: &mut CommandEncoder| {
             let words = piece.tables.iter().map(|table| u64::from(table.words())).sum();
             encoder.clear_buffer(list, 0, Some(4 * words));
             let cursors = part_of(&cursors, piece.index, 1, 4 * TABLES_PER_PIECE as u64);
@@ -146,7 +146,7 @@ impl Tables {
             #[expect(clippy::cast_possible_truncation, reason = "a piece has few tables")]
             let threads = [TABLE_WORDS / 4, piece.tables.len() as u32];
             device.run(encoder, Stage::PackTables, RowKind::default(), bindings, threads);
-            Stretch { buffer: list, words: 0..words }
+            WordRange { buffer: list, words: 0..words }
         };
         device.read_pieces(&pieces, pack, |piece, mut words| {
             for table in piece.tables {
@@ -161,7 +161,7 @@ impl Tables {
         Ok(())
     }
 
-    fn pieces(&self, most_words: u64) -> Vec<Piece<'_>> {
+    fn pieces(&self, most_words: u64) -> Vec<TableGroup<'_>> {
         let mut pieces = Vec::new();
         for shelf in &self.shelves {
             let tables =
@@ -175,7 +175,7 @@ impl Tables {
                 };
                 let count = tables[first..].iter().take(TABLES_PER_PIECE).take_while(fits).count();
                 let counters = part_of(&shelf.counters, first as u64, count as u64, TABLE_BYTES);
-                pieces.push(Piece {
+                pieces.push(TableGroup {
                     index: pieces.len() as u64,
                     counters,
                     tables: &tables[first..first + count],
@@ -187,7 +187,7 @@ impl Tables {
     }
 }
 
-impl Piece<'_> {
+impl TableGroup<'_> {
     /// Where the words of each table start.
     fn cursors(&self) -> [u32; TABLES_PER_PIECE] {
         let mut cursors = [0; TABLES_PER_PIECE];

@@ -17,7 +17,7 @@ use crate::values::{Cell, DecimalMarks, Number, parse_instant, parse_month, star
 const DATE_BYTES: usize = "2024-01-31".len();
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Purpose {
+pub(super) enum ComparePurpose {
     Equality,
     /// `<` and `>=`, for which a bare date can only mean its start.
     FromStart,
@@ -42,7 +42,12 @@ impl<'a> Operand<'a> {
 
     /// `None` if the cell is null.
     #[inline]
-    pub(super) fn compare(&self, value: &Literal, purpose: Purpose, marks: &mut DecimalMarks) -> Compared {
+    pub(super) fn compare(
+        &self,
+        value: &Literal,
+        purpose: ComparePurpose,
+        marks: &mut DecimalMarks,
+    ) -> Compared {
         let cell = self.cell;
         match (cell, &value.meaning) {
             (Cell::Text(text), _) => self.compare_text(text, value, purpose, marks),
@@ -70,11 +75,11 @@ impl<'a> Operand<'a> {
         &self,
         text: &[u8],
         value: &Literal,
-        purpose: Purpose,
+        purpose: ComparePurpose,
         marks: &mut DecimalMarks,
     ) -> Compared {
         let as_text = || Ok(Some(text.cmp(value.text.as_bytes())));
-        let is_equality = purpose == Purpose::Equality;
+        let is_equality = purpose == ComparePurpose::Equality;
         match value.meaning {
             _ if text.is_empty() => Ok(None),
             Meaning::Number(number) => match self.number(text) {
@@ -103,7 +108,7 @@ impl<'a> Operand<'a> {
         }
     }
 
-    fn compare_text_with_date(&self, text: &[u8], date: &Literal, purpose: Purpose) -> Compared {
+    fn compare_text_with_date(&self, text: &[u8], date: &Literal, purpose: ComparePurpose) -> Compared {
         let text = text.trim_ascii();
         if let Some(instant) = parse_month(text).or_else(|| parse_instant(text)) {
             return self.compare_instant(instant, date, purpose);
@@ -116,9 +121,9 @@ impl<'a> Operand<'a> {
         let is_period = matches!(date.period(), Some((_, Some(_))));
         let sorts_as_text = match purpose {
             // 01/02/2024 or 20240201 may be the very day that is asked for.
-            Purpose::Equality => is_of_another_day || !text.iter().any(u8::is_ascii_digit),
-            Purpose::FromStart => is_of_another_day || (is_period && has_full_date),
-            Purpose::FromEnd => false,
+            ComparePurpose::Equality => is_of_another_day || !text.iter().any(u8::is_ascii_digit),
+            ComparePurpose::FromStart => is_of_another_day || (is_period && has_full_date),
+            ComparePurpose::FromEnd => false,
         };
         match text {
             // Databases write an open end so.
@@ -130,10 +135,10 @@ impl<'a> Operand<'a> {
         }
     }
 
-    fn compare_instant(&self, own: NaiveDateTime, value: &Literal, purpose: Purpose) -> Compared {
+    fn compare_instant(&self, own: NaiveDateTime, value: &Literal, purpose: ComparePurpose) -> Compared {
         let (start, end) = value.period().ok_or_else(|| self.not_a_date(value))?;
         match end {
-            Some(end) if purpose != Purpose::FromStart && start < own && own < end => {
+            Some(end) if purpose != ComparePurpose::FromStart && start < own && own < end => {
                 Err(Fault::PartOfPeriod {
                     cell: self.cell.to_string(),
                     value: value.text.clone(),

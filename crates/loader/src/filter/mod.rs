@@ -12,7 +12,7 @@ use bineval_core::provenance::{Selection, Test};
 use bineval_model::request::Columns;
 use serde::{Deserialize, Serialize};
 
-use self::compare::{Operand, Purpose};
+use self::compare::{ComparePurpose, Operand};
 use self::literal::Literal;
 pub(crate) use self::prune::Pruner;
 use crate::error::{Fault, quoted};
@@ -29,14 +29,14 @@ pub(crate) struct Filter {
 
 /// What the rows so far show of a condition's meaning. Only all the rows together can refute it.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
-pub(crate) struct Findings {
+pub(crate) struct FilterEvidence {
     has_equal_row: bool,
     /// For `is null` on a column of a text file.
     has_words: bool,
     took_word_for_null: bool,
 }
 
-impl Findings {
+impl FilterEvidence {
     pub(crate) fn merge(&mut self, other: Self) {
         self.has_equal_row |= other.has_equal_row;
         self.has_words |= other.has_words;
@@ -50,7 +50,7 @@ pub(crate) struct BatchFilter<'a, 'cells> {
     column: &'a Column<'cells>,
     /// Whether `NA` and its like are null to `is null`. They are among numbers and dates, not among words.
     missing_words_are_null: bool,
-    pub(crate) findings: Findings,
+    pub(crate) evidence: FilterEvidence,
 }
 
 impl Filter {
@@ -66,21 +66,21 @@ impl Filter {
             filter: self,
             column,
             missing_words_are_null: depends_on_words && !has_words,
-            findings: Findings { has_words, ..Findings::default() },
+            evidence: FilterEvidence { has_words, ..FilterEvidence::default() },
         }
     }
 
-    /// Whether a row that another condition has left out still has to be tested, for the findings.
+    /// Whether a row that another condition has left out still has to be tested, for the evidence.
     pub(crate) fn needs_every_row(&self) -> bool {
         self.may_be_list
     }
 
-    /// `findings` are those of all the rows.
-    pub(crate) fn check(&self, findings: Findings) -> Result<(), Fault> {
-        if self.may_be_list && !findings.has_equal_row {
+    /// `evidence` is from all the rows.
+    pub(crate) fn check(&self, evidence: FilterEvidence) -> Result<(), Fault> {
+        if self.may_be_list && !evidence.has_equal_row {
             return Err(self.perhaps_a_list());
         }
-        if findings.has_words && findings.took_word_for_null {
+        if evidence.has_words && evidence.took_word_for_null {
             let advice = "the column holds text, and long runs of a word such as NA, which may be a value or null. Compare with that word instead";
             return Err(parse::refusal(&self.text, advice));
         }
@@ -88,11 +88,11 @@ impl Filter {
     }
 
     /// The condition, as a state records it.
-    pub(crate) fn selection(&self, findings: Findings) -> Selection {
+    pub(crate) fn selection(&self, evidence: FilterEvidence) -> Selection {
         Selection {
             column: self.column.clone(),
             test: self.test.map(Literal::recorded),
-            took_word_for_null: findings.took_word_for_null,
+            took_word_for_null: evidence.took_word_for_null,
         }
     }
 
@@ -118,10 +118,12 @@ impl BatchFilter<'_, '_> {
             Test::NotNull => Ok(!self.is_null(&cell)),
             Test::In(values) => Ok(self.is_among(values, &cell, row, marks)? == Some(true)),
             Test::NotIn(values) => Ok(self.is_among(values, &cell, row, marks)? == Some(false)),
-            Test::Below(limit) => holds(Ordering::is_lt, Purpose::FromStart, limit, &cell, row, marks),
-            Test::AtLeast(limit) => holds(Ordering::is_ge, Purpose::FromStart, limit, &cell, row, marks),
-            Test::AtMost(limit) => holds(Ordering::is_le, Purpose::FromEnd, limit, &cell, row, marks),
-            Test::Above(limit) => holds(Ordering::is_gt, Purpose::FromEnd, limit, &cell, row, marks),
+            Test::Below(limit) => holds(Ordering::is_lt, ComparePurpose::FromStart, limit, &cell, row, marks),
+            Test::AtLeast(limit) => {
+                holds(Ordering::is_ge, ComparePurpose::FromStart, limit, &cell, row, marks)
+            }
+            Test::AtMost(limit) => holds(Ordering::is_le, ComparePurpose::FromEnd, limit, &cell, row, marks),
+            Test::Above(limit) => holds(Ordering::is_gt, ComparePurpose::FromEnd, limit, &cell, row, marks),
         }
     }
 
@@ -131,7 +133,7 @@ impl BatchFilter<'_, '_> {
             Cell::Text(text) if text.is_empty() => true,
             Cell::Text(_) => {
                 let is_null = self.missing_words_are_null && cell.is_missing();
-                self.findings.took_word_for_null |= is_null;
+                self.evidence.took_word_for_null |= is_null;
                 is_null
             }
             _ => cell.is_missing(),
@@ -150,7 +152,7 @@ impl BatchFilter<'_, '_> {
         let mut is_among = Some(false);
         // Every value is compared, so that a mistyped one is an error wherever it stands in the list.
         for value in values {
-            let order = operand.compare(value, Purpose::Equality, marks).map_err(|fault| {
+            let order = operand.compare(value, ComparePurpose::Equality, marks).map_err(|fault| {
                 if self.filter.may_be_list { self.filter.perhaps_a_list() } else { fault }
             })?;
             match order {
@@ -159,7 +161,7 @@ impl BatchFilter<'_, '_> {
                 _ => {}
             }
         }
-        self.findings.has_equal_row |= is_among == Some(true);
+        self.evidence.has_equal_row |= is_among == Some(true);
         Ok(is_among)
     }
 }
@@ -167,7 +169,7 @@ impl BatchFilter<'_, '_> {
 #[inline]
 fn holds(
     is_kept: fn(Ordering) -> bool,
-    purpose: Purpose,
+    purpose: ComparePurpose,
     limit: &Literal,
     cell: &Cell,
     row: usize,

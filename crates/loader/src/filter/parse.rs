@@ -24,7 +24,7 @@ const NO_THOUSANDS: &str =
 type Advice = &'static str;
 
 /// The column, the test, and whether its one value may have been meant as a list.
-type Parsed<'a> = (&'a str, Test<Literal>, bool);
+type ParsedCondition<'a> = (&'a str, Test<Literal>, bool);
 
 impl Filter {
     pub(crate) fn parse(text: &str) -> Result<Self, Fault> {
@@ -46,7 +46,7 @@ pub(super) fn value_of(comparison: &str) -> &str {
     comparison[operator..].trim_start_matches(OPERATOR_CHARACTERS).trim()
 }
 
-fn parse(text: &str) -> Result<Parsed<'_>, Advice> {
+fn parse(text: &str) -> Result<ParsedCondition<'_>, Advice> {
     // A name may hold the word "in", and a value anything, so an operator outside a list's quotes decides.
     let operator = text.find(OPERATOR_CHARACTERS);
     let list = split_list(text).filter(|&(before, list)| match (operator, list.find(QUOTES)) {
@@ -71,7 +71,7 @@ fn parse(text: &str) -> Result<Parsed<'_>, Advice> {
     })
 }
 
-fn parse_comparison<'a>(column: &'a str, rest: &str) -> Result<Parsed<'a>, Advice> {
+fn parse_comparison<'a>(column: &'a str, rest: &str) -> Result<ParsedCondition<'a>, Advice> {
     let (operator, value) = ["!=", "<=", ">=", "==", "=", "<", ">"]
         .into_iter()
         .find_map(|operator| Some((operator, rest.strip_prefix(operator)?)))

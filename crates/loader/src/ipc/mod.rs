@@ -19,7 +19,7 @@ use polars_arrow::io::ipc::read::Dictionaries;
 use polars_arrow::io::ipc::read::common::{read_dictionary, read_record_batch};
 
 use self::message::{Message, OpenBatch};
-use self::schema::Layout;
+use self::schema::IpcLayout;
 use crate::decode::{Decoded, Decoder, Output, Positioned, Projection};
 use crate::error::{Error, Fault, Place};
 use crate::guard::guarded;
@@ -36,7 +36,7 @@ fn corrupt(reason: impl std::fmt::Display) -> Error {
 pub(crate) fn open_file<'a>(
     projection: Projection,
     source: &'a ByteSource,
-) -> Result<(IpcDecoder<'a>, Batches<'a>), Error> {
+) -> Result<(IpcDecoder<'a>, RecordBatches<'a>), Error> {
     let end = source.len.saturating_sub(10);
     let [a, b, c, d, b'A', b'R', b'R', b'O', b'W', b'1'] = source.read(end, 10)?[..] else {
         return Err(corrupt("it does not end with a footer. Was it still being written?"));
@@ -54,7 +54,7 @@ pub(crate) fn open_file<'a>(
         Some(block) => Message::in_file(source, block)?.version()?,
         None => MetadataVersion::V5,
     };
-    let layout = Layout::new(projection, schema.ok_or_else(|| corrupt("it has no schema"))?, version)?;
+    let layout = IpcLayout::new(projection, schema.ok_or_else(|| corrupt("it has no schema"))?, version)?;
     let bytes_per_batch = source.len / blocks.len().max(1) as u64;
     let messages = blocks.into_iter().map(|block| Message::in_file(source, &block));
     Ok(open(layout, bytes_per_batch, messages))
@@ -63,22 +63,22 @@ pub(crate) fn open_file<'a>(
 pub(crate) fn open_stream<'a>(
     projection: Projection,
     mut stream: Stream<'a>,
-) -> Result<(IpcDecoder<'a>, Batches<'a>), Error> {
+) -> Result<(IpcDecoder<'a>, RecordBatches<'a>), Error> {
     let first = Message::next_in(&mut stream)?.ok_or_else(|| corrupt("it has no schema"))?;
     let MessageHeaderRef::Schema(schema) = first.header()? else {
         return Err(corrupt("it does not start with a schema"));
     };
-    let layout = Layout::new(projection, guarded(FORMAT, || Schema::try_from(schema))?, first.version()?)?;
+    let layout = IpcLayout::new(projection, guarded(FORMAT, || Schema::try_from(schema))?, first.version()?)?;
     Ok(open(layout, 0, std::iter::from_fn(move || Message::next_in(&mut stream).transpose()).fuse()))
 }
 
 pub(crate) struct IpcDecoder<'a> {
-    layout: Arc<Layout>,
+    layout: Arc<IpcLayout>,
     bytes_per_batch: u64,
     input: PhantomData<&'a ByteSource>,
 }
 
-pub(crate) type Batches<'a> = Box<dyn Iterator<Item = Positioned<RecordBatch<'a>>> + Send + 'a>;
+pub(crate) type RecordBatches<'a> = Box<dyn Iterator<Item = Positioned<RecordBatch<'a>>> + Send + 'a>;
 
 pub(crate) struct RecordBatch<'a> {
     message: Message<'a>,
@@ -89,10 +89,10 @@ pub(crate) struct RecordBatch<'a> {
 
 /// Dictionaries are read as the batches are listed, since each batch needs those before it.
 fn open<'a>(
-    layout: Layout,
+    layout: IpcLayout,
     bytes_per_batch: u64,
     messages: impl Iterator<Item = Result<Message<'a>, Error>> + Send + 'a,
-) -> (IpcDecoder<'a>, Batches<'a>) {
+) -> (IpcDecoder<'a>, RecordBatches<'a>) {
     let layout = Arc::new(layout);
     let decoder = IpcDecoder { layout: layout.clone(), bytes_per_batch, input: PhantomData };
     let mut dictionaries = Arc::new(Dictionaries::default());
@@ -117,7 +117,7 @@ fn open<'a>(
 }
 
 fn add_dictionary(
-    layout: &Layout,
+    layout: &IpcLayout,
     message: &Message,
     batch: DictionaryBatchRef,
     all: &mut Dictionaries,
@@ -160,7 +160,7 @@ impl<'a> Decoder for IpcDecoder<'a> {
 }
 
 fn read_batch(
-    layout: &Layout,
+    layout: &IpcLayout,
     batch: &RecordBatch,
     file_bytes: u64,
     output: &dyn Output,

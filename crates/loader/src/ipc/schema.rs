@@ -17,7 +17,7 @@ use crate::error::{Error, Fault};
 use crate::guard::guarded;
 use crate::names::Binding;
 
-pub(super) struct Layout {
+pub(super) struct IpcLayout {
     pub(super) binding: Binding,
     pub(super) schema: ArrowSchema,
     pub(super) encoding: IpcSchema,
@@ -26,7 +26,7 @@ pub(super) struct Layout {
     pub(super) names: Vec<String>,
 }
 
-impl Layout {
+impl IpcLayout {
     pub(super) fn new(
         wanted: Projection,
         mut schema: Schema,

@@ -13,7 +13,7 @@ use super::frame::Frame;
 use super::plan::Plan;
 use super::side::Side;
 use super::{LEFT, RIGHT};
-use crate::assemble::{RowOrigin, Rows, assemble, open_column};
+use crate::assemble::{RowOrigin, WantedRows, assemble, open_column};
 use crate::decode::Decoded;
 use crate::error::{Error, Fault, Place};
 use crate::names::{Binding, Role};
@@ -164,7 +164,7 @@ impl<'a> Joined<'a> {
         assemble(
             &self.file,
             &self.plan.binding,
-            Rows { columns: &columns, count, is_deleted, origin: RowOrigin::Join(&pairing) },
+            WantedRows { columns: &columns, count, is_deleted, origin: RowOrigin::Join(&pairing) },
         )
     }
 

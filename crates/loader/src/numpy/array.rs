@@ -94,7 +94,7 @@ impl Array {
 
     /// `field` is a place among its own fields, which is taken before `path`.
     pub(super) fn view(&self, name: &str, field: Option<usize>, path: &[Step]) -> Result<View, Fault> {
-        let mut cursor = Cursor { dtype: &self.dtype, start: self.start, axes: self.axes.clone() };
+        let mut cursor = PathCursor { dtype: &self.dtype, start: self.start, axes: self.axes.clone() };
         field.into_iter().for_each(|field| cursor.enter_field(field));
         for step in path {
             match (step.index, cursor.dtype) {
@@ -112,13 +112,13 @@ impl Array {
 }
 
 /// Part of the way along a path.
-struct Cursor<'a> {
+struct PathCursor<'a> {
     dtype: &'a DType,
     start: u64,
     axes: Vec<Axis>,
 }
 
-impl Cursor<'_> {
+impl PathCursor<'_> {
     /// A field that is an array adds its axes.
     fn enter_field(&mut self, place: usize) {
         let DType::Record(fields) = self.dtype else { return };

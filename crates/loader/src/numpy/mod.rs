@@ -11,7 +11,7 @@ use rayon::iter::{IntoParallelRefIterator, ParallelIterator};
 
 use self::array::{Array, View};
 use self::checksum::Checksum;
-use self::values::{Elements, Values};
+use self::values::{ElementValues, Elements};
 use crate::archive::{Archive, Member};
 use crate::decode::{BATCH_ROWS, Decoded, Decoder, Output, Positioned, Projection};
 use crate::error::{Error, Fault, Place, quoted};
@@ -45,9 +45,12 @@ struct Selected {
     in_memory: Option<(Vec<u8>, Reservation)>,
 }
 
-type Opened<'a> = (NumpyDecoder<'a>, Box<dyn Iterator<Item = Positioned<Range<u64>>> + Send>);
+type DecoderAndTasks<'a> = (NumpyDecoder<'a>, Box<dyn Iterator<Item = Positioned<Range<u64>>> + Send>);
 
-pub(crate) fn open_npy<'a>(projection: Projection<'a>, source: &ByteSource) -> Result<Opened<'a>, Error> {
+pub(crate) fn open_npy<'a>(
+    projection: Projection<'a>,
+    source: &ByteSource,
+) -> Result<DecoderAndTasks<'a>, Error> {
     let array = Array::open(source.clone(), 0..source.len)?;
     let fields = array.field_names();
     if !fields.is_empty() {
@@ -63,7 +66,7 @@ pub(crate) fn open_npy<'a>(projection: Projection<'a>, source: &ByteSource) -> R
 pub(crate) fn open_npz<'a>(
     projection: Projection<'a>,
     archive: &Archive,
-) -> Result<Option<Opened<'a>>, Error> {
+) -> Result<Option<DecoderAndTasks<'a>>, Error> {
     // An array may be called `_y`, so only what macOS adds is passed over.
     let members =
         Vec::from_iter(archive.members.iter().filter(|member| !member.name.starts_with("__MACOSX/")));
@@ -103,7 +106,7 @@ fn open<'a>(
     names: &[String],
     arrays: Vec<Array>,
     locate: impl Fn(usize, usize) -> (usize, Option<usize>),
-) -> Result<Opened<'a>, Error> {
+) -> Result<DecoderAndTasks<'a>, Error> {
     let select = |(field, path): (usize, &[Step])| {
         let (array, own_field) = locate(field, binding.fields[field]);
         let name =
@@ -164,7 +167,7 @@ impl Selected {
     }
 
     /// `bytes` are those of the file from `start`, and hold these rows.
-    fn values(&self, rows: Range<u64>, bytes: &[u8], start: u64) -> Result<Values, Fault> {
+    fn values(&self, rows: Range<u64>, bytes: &[u8], start: u64) -> Result<ElementValues, Fault> {
         let own = self.bytes_of(rows);
         let stride = len_of(&(0..self.view.even_stride().unwrap_or_default()));
         Elements {
@@ -175,7 +178,7 @@ impl Selected {
         .values()
     }
 
-    fn values_in_memory(&self, rows: Range<u64>, all: &[u8]) -> Result<Values, Fault> {
+    fn values_in_memory(&self, rows: Range<u64>, all: &[u8]) -> Result<ElementValues, Fault> {
         let size = self.view.size_of_element();
         let mut bytes = Vec::with_capacity(len_of(&rows) * size);
         rows.for_each(|row| bytes.extend(&all[len_of(&(0..self.view.offset_of(row)))..][..size]));
@@ -218,7 +221,7 @@ impl Decoder for NumpyDecoder<'_> {
 }
 
 impl NumpyDecoder<'_> {
-    fn values(&self, rows: &Range<u64>, room: &mut Vec<u8>) -> Result<Vec<Values>, Error> {
+    fn values(&self, rows: &Range<u64>, room: &mut Vec<u8>) -> Result<Vec<ElementValues>, Error> {
         // Those of one array in C order lie among each other, and share a read.
         let share_a_read = |a: &Selected, b: &Selected| {
             a.array == b.array

@@ -16,13 +16,13 @@ pub(super) struct Elements<'a> {
     pub(super) dtype: &'a TypeStr,
 }
 
-pub(super) enum Values {
+pub(super) enum ElementValues {
     /// Packing these into Arrow's bits would take longer than the rest of the work.
     Flags(Vec<bool>),
     Arrow(Box<dyn Array>),
 }
 
-impl Values {
+impl ElementValues {
     pub(super) fn column(&self) -> Result<Column<'_>, Fault> {
         match self {
             Self::Flags(flags) => Ok(Borrowed::Bool(flags).column(0..flags.len())),
@@ -32,10 +32,10 @@ impl Values {
 }
 
 impl Elements<'_> {
-    pub(super) fn values(&self) -> Result<Values, Fault> {
+    pub(super) fn values(&self) -> Result<ElementValues, Fault> {
         let unusable = || Fault::ColumnType(self.dtype.to_string());
-        Ok(Values::Arrow(match (self.dtype.type_char(), self.dtype.size_field()) {
-            (TypeChar::Bool, 1) => return Ok(Values::Flags(self.gather(|[byte]| byte != 0))),
+        Ok(ElementValues::Arrow(match (self.dtype.type_char(), self.dtype.size_field()) {
+            (TypeChar::Bool, 1) => return Ok(ElementValues::Flags(self.gather(|[byte]| byte != 0))),
             (TypeChar::Int, 1) => self.numbers(i8::from_le_bytes),
             (TypeChar::Int, 2) => self.numbers(i16::from_le_bytes),
             (TypeChar::Int, 4) => self.numbers(i32::from_le_bytes),

@@ -41,7 +41,7 @@ pub(crate) struct OrcDecoder<'a> {
     schema: SchemaRef,
 }
 
-pub(crate) struct Task {
+pub(crate) struct OrcTask {
     stripe: StripeMetadata,
     first_row: u64,
 }
@@ -49,9 +49,9 @@ pub(crate) struct Task {
 pub(crate) fn open<'a>(
     projection: Projection<'a>,
     source: &'a ByteSource,
-) -> Result<(OrcDecoder<'a>, impl Iterator<Item = Positioned<Task>> + Send), Error> {
+) -> Result<(OrcDecoder<'a>, impl Iterator<Item = Positioned<OrcTask>> + Send), Error> {
     footer::check(source)?;
-    let metadata = guarded(FORMAT, || read_metadata(&mut Chunks(source)))?;
+    let metadata = guarded(FORMAT, || read_metadata(&mut OrcSource(source)))?;
     let root = metadata.root_data_type();
     let names = Vec::from_iter(root.children().iter().map(|column| column.name().to_owned()));
     if names == EVENT_COLUMNS {
@@ -67,7 +67,7 @@ pub(crate) fn open<'a>(
 
     let (mut tasks, mut rows) = (Vec::new(), 0u64);
     for stripe in metadata.stripe_metadatas() {
-        tasks.push((rows, Ok(Task { stripe: stripe.clone(), first_row: rows })));
+        tasks.push((rows, Ok(OrcTask { stripe: stripe.clone(), first_row: rows })));
         rows = rows.saturating_add(stripe.number_of_rows());
     }
     if rows != metadata.number_of_rows() {
@@ -93,13 +93,13 @@ fn precision(metadata: &FileMetadata, columns: &RootDataType) -> TimestampPrecis
 }
 
 impl Decoder for OrcDecoder<'_> {
-    type Task = Task;
+    type Task = OrcTask;
 
     fn binding(&self) -> &Binding {
         &self.binding
     }
 
-    fn decode(&self, task: Task, output: &dyn Output) -> Result<Vec<Positioned<Task>>, Error> {
+    fn decode(&self, task: OrcTask, output: &dyn Output) -> Result<Vec<Positioned<OrcTask>>, Error> {
         let (mut first_row, end) = (task.first_row, task.first_row + task.stripe.number_of_rows());
         let mut batches =
             self.open_stripe(&task.stripe).map_err(|fault| fault.at(Place::Row(first_row + 1)))?;
@@ -128,8 +128,9 @@ impl Decoder for OrcDecoder<'_> {
 
 impl OrcDecoder<'_> {
     fn open_stripe(&self, stripe: &StripeMetadata) -> Result<NaiveStripeDecoder, Fault> {
-        let stripe =
-            guarded(FORMAT, || Stripe::new(&mut Chunks(self.source), &self.metadata, &self.columns, stripe))?;
+        let stripe = guarded(FORMAT, || {
+            Stripe::new(&mut OrcSource(self.source), &self.metadata, &self.columns, stripe)
+        })?;
         guarded(FORMAT, || {
             // A dictionary is allocated by the size that it claims.
             let mut columns = stripe.columns().to_vec();
@@ -156,9 +157,9 @@ fn import(array: &ArrayRef) -> Result<Box<dyn Array>, Fault> {
     unsafe { import_array((&raw const schema).cast(), (&raw mut array).cast()) }
 }
 
-struct Chunks<'a>(&'a ByteSource);
+struct OrcSource<'a>(&'a ByteSource);
 
-impl<'a> ChunkReader for Chunks<'a> {
+impl<'a> ChunkReader for OrcSource<'a> {
     type T = Reader<'a>;
 
     fn len(&self) -> u64 {

@@ -25,7 +25,7 @@ use crate::source::ByteSource;
 /// Tasks do not end inside a page larger than this, since each would decompress all of it.
 const LARGE_PAGE_BYTES: usize = 4 << 20;
 
-pub(crate) struct Chunk<'a> {
+pub(crate) struct IndexedChunk<'a> {
     metadata: &'a ColumnChunkMetadata,
     dictionary: Option<Page>,
     pages: Vec<Page>,
@@ -40,7 +40,7 @@ pub(super) fn byte_range(chunk: &ColumnChunkMetadata) -> Range<u64> {
 
 /// Where a task that starts at `start` should end, to have about `rows` rows.
 pub(super) fn task_end<'a>(
-    chunks: impl Iterator<Item = &'a Chunk<'a>> + Clone,
+    chunks: impl Iterator<Item = &'a IndexedChunk<'a>> + Clone,
     start: usize,
     rows: usize,
 ) -> usize {
@@ -58,7 +58,7 @@ pub(super) fn task_end<'a>(
     })
 }
 
-impl<'a> Chunk<'a> {
+impl<'a> IndexedChunk<'a> {
     /// `is_whole` promises that all the rows will be decoded at once.
     pub(super) fn index(
         source: &ByteSource,

@@ -14,7 +14,7 @@ use crate::error::Error;
 use crate::guard::guarded;
 
 /// Fills its second argument exactly, from all of the first.
-type Decoder = fn(&[u8], &mut [u8]) -> io::Result<()>;
+type Decompress = fn(&[u8], &mut [u8]) -> io::Result<()>;
 
 /// zstd's tables are slow to make, so they are kept from page to page.
 #[derive(Default)]
@@ -55,7 +55,7 @@ pub(super) fn for_polars(pages: Vec<u8>, codec: Compression) -> Result<(Vec<u8>,
     Ok((plain_pages(&pages, decoder)?, Compression::Uncompressed))
 }
 
-fn plain_pages(mut pages: &[u8], decoder: Decoder) -> Result<Vec<u8>, Error> {
+fn plain_pages(mut pages: &[u8], decoder: Decompress) -> Result<Vec<u8>, Error> {
     let wrong_size = || corrupt("a page is not of the size that it claims");
     let size = |size: i32| usize::try_from(size).map_err(|_| wrong_size());
     let mut plain = Vec::new();

@@ -13,7 +13,7 @@ use polars_parquet::write::{
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus as Random;
 
-use super::chunk::Chunk;
+use super::chunk::IndexedChunk;
 use super::flat::Buffers;
 use super::{read_footer, schema};
 use crate::source::ByteSource;
@@ -99,7 +99,7 @@ fn decode_both_ways(
     let footer = read_footer(&source, false).ok()?;
     let field = schema::field(&footer.schema().fields()[0]).ok()?;
     let metadata = footer.row_groups[0].columns_under_root_iter("x")?.next()?;
-    let chunk = Chunk::index(&source, metadata, ROWS, false).ok()?;
+    let chunk = IndexedChunk::index(&source, metadata, ROWS, false).ok()?;
     let pages = chunk.pages_of(&source, &rows);
     let ours = pages.decode(&field.dtype, buffers)?;
     let both =

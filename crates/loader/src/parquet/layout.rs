@@ -6,7 +6,7 @@ use bineval_tables::{TableColumn, Value, Widening};
 use polars_arrow::array::Array;
 use polars_parquet::read::{ColumnChunkMetadata, FileMetadata, ParquetType, RowGroupMetadata};
 
-use super::select::{Node, Selection, position};
+use super::select::{Node, SelectedField, position};
 use super::{chunk, corrupt, schema, statistics};
 use crate::decode::Projection;
 use crate::error::{Error, Fault};
@@ -20,18 +20,18 @@ pub(super) struct Layout {
     /// The fields to decode.
     pub(super) stored: Vec<StoredField>,
     /// For each path into each of the binding's fields.
-    sources: Vec<(usize, Vec<Step>, Source)>,
+    sources: Vec<(usize, Vec<Step>, FieldSource)>,
     /// For each of the file's equality deletes, those of its columns.
-    pub(super) keys: Vec<Vec<Source>>,
+    pub(super) keys: Vec<Vec<FieldSource>>,
 }
 
 pub(super) struct StoredField {
-    pub(super) selection: Selection,
+    pub(super) selection: SelectedField,
     /// What the user knows it as.
     pub(super) name: String,
 }
 
-pub(super) enum Source {
+pub(super) enum FieldSource {
     /// Its place among the fields to decode.
     Stored(usize),
     Constant(Value),
@@ -105,7 +105,7 @@ impl Layout {
         column: &TableColumn,
         of_partition: Option<&Value>,
         path: &[Step],
-    ) -> Result<Source, Error> {
+    ) -> Result<FieldSource, Error> {
         let names = Vec::from_iter(own.iter().map(|field| (field.name(), field.get_field_info().id)));
         let constant = match (of_partition, position(&names, column)) {
             (Some(value), _) if *value != Value::Unknown => value,
@@ -115,7 +115,7 @@ impl Layout {
         let fault = match constant {
             Value::Unknown => Fault::NoTableValue,
             _ if path.is_empty() || *constant == Value::Null => {
-                return Ok(Source::Constant(constant.clone()));
+                return Ok(FieldSource::Constant(constant.clone()));
             }
             _ => Fault::NotAList,
         };
@@ -128,24 +128,24 @@ impl Layout {
         index: usize,
         column: Option<&TableColumn>,
         path: &[Step],
-    ) -> Result<Source, Error> {
+    ) -> Result<FieldSource, Error> {
         let name = column.map_or(own[index].name(), |column| &column.name);
         let first_leaf = own[..index].iter().map(schema::leaves_in).sum();
         let selection = schema::field(&own[index])
             .and_then(|field| Node { field: &field, first_leaf, column }.select(name, path))
             .map_err(|fault| Error::from(fault).in_column(name))?;
-        let Some(selection) = selection else { return Ok(Source::Constant(Value::Null)) };
+        let Some(selection) = selection else { return Ok(FieldSource::Constant(Value::Null)) };
         // Two elements of one list are decoded once.
         let place =
             self.stored.iter().position(|stored| stored.selection == selection).unwrap_or_else(|| {
                 self.stored.push(StoredField { selection, name: name.to_owned() });
                 self.stored.len() - 1
             });
-        Ok(Source::Stored(place))
+        Ok(FieldSource::Stored(place))
     }
 
     /// The field and the path must be among the binding's.
-    pub(super) fn source(&self, field: usize, path: &[Step]) -> &Source {
+    pub(super) fn source(&self, field: usize, path: &[Step]) -> &FieldSource {
         let found = self.sources.iter().find(|(own, own_path, _)| *own == field && own_path == path);
         &found.expect("each path of the binding has a source").2
     }
@@ -154,14 +154,14 @@ impl Layout {
     pub(super) fn column<'a>(
         &self,
         arrays: &'a [Box<dyn Array>],
-        source: &'a Source,
+        source: &'a FieldSource,
         path: &'a [Step],
     ) -> Result<Column<'a>, Fault> {
         match source {
-            &Source::Stored(place) => {
+            &FieldSource::Stored(place) => {
                 Column::of_arrow(arrays[place].as_ref(), &self.stored[place].name, path)
             }
-            Source::Constant(value) => Ok(Column::constant(Cell::of_partition(value))),
+            FieldSource::Constant(value) => Ok(Column::constant(Cell::of_partition(value))),
         }
     }
 
@@ -189,7 +189,9 @@ impl Layout {
     fn is_ruled_out(&self, projection: Projection, group: &RowGroupMetadata, footer: &FileMetadata) -> bool {
         let rules_it_out = |(role, origin): (Role, &Origin)| {
             let (Role::Filter(filter), Origin::Field { index, path }) = (role, origin) else { return false };
-            let (&Source::Stored(place), []) = (self.source(*index, path), &path[..]) else { return false };
+            let (&FieldSource::Stored(place), []) = (self.source(*index, path), &path[..]) else {
+                return false;
+            };
             let stored = &self.stored[place];
             let chunk = stored.chunks(group).next().filter(|_| stored.selection.widening == Widening::None);
             let bounds = chunk.and_then(|chunk| statistics::bounds(chunk, &stored.selection.field, footer));

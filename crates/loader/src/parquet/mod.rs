@@ -26,7 +26,7 @@ use polars_arrow::array::Array;
 use polars_arrow::datatypes::Field;
 use polars_parquet::read::{FileMetadata, RowGroupMetadata};
 
-use self::chunk::{Chunk, task_end};
+use self::chunk::{IndexedChunk, task_end};
 pub(crate) use self::footer::{footer_start, read_footer};
 use self::layout::{Layout, StoredField};
 use crate::ReadOptions;
@@ -61,7 +61,7 @@ pub(crate) struct ParquetFile<'a> {
     buffers: Spares<flat::Buffers>,
 }
 
-pub(crate) enum Task<'a> {
+pub(crate) enum ParquetTask<'a> {
     /// Its pages are yet to be found.
     Group {
         place: usize,
@@ -77,7 +77,7 @@ pub(crate) enum Task<'a> {
 pub(crate) struct IndexedGroup<'a> {
     source: ByteSource,
     /// For each field there is a chunk for each of its leaves.
-    chunks: Vec<Vec<Chunk<'a>>>,
+    chunks: Vec<Vec<IndexedChunk<'a>>>,
     first_row: u64,
 }
 
@@ -85,11 +85,11 @@ pub(crate) fn open<'a>(
     projection: Projection<'a>,
     bytes_of: &'a GroupBytes<'a>,
     footer: &'a FileMetadata,
-) -> Result<(ParquetFile<'a>, impl Iterator<Item = Positioned<Task<'a>>> + Send), Error> {
+) -> Result<(ParquetFile<'a>, impl Iterator<Item = Positioned<ParquetTask<'a>>> + Send), Error> {
     let layout = Layout::new(projection, footer)?;
     let groups = layout.groups(projection, footer).into_iter().enumerate();
-    let tasks =
-        groups.map(|(place, (group, first_row))| (first_row, Ok(Task::Group { place, group, first_row })));
+    let tasks = groups
+        .map(|(place, (group, first_row))| (first_row, Ok(ParquetTask::Group { place, group, first_row })));
     let file = ParquetFile {
         table: projection.table.zip(projection.part.in_table.as_ref()),
         bytes_per_row: projection.part.size().unwrap_or(0) as f64 / footer.num_rows as f64,
@@ -135,16 +135,20 @@ pub(crate) fn read_columns(
 }
 
 impl<'a> Decoder for ParquetFile<'a> {
-    type Task = Task<'a>;
+    type Task = ParquetTask<'a>;
 
     fn binding(&self) -> &Binding {
         &self.layout.binding
     }
 
-    fn decode(&self, task: Task<'a>, output: &dyn Output) -> Result<Vec<Positioned<Task<'a>>>, Error> {
+    fn decode(
+        &self,
+        task: ParquetTask<'a>,
+        output: &dyn Output,
+    ) -> Result<Vec<Positioned<ParquetTask<'a>>>, Error> {
         match task {
-            Task::Group { place, group, first_row } => self.split_group(place, group, first_row),
-            Task::Rows { group, rows } => self
+            ParquetTask::Group { place, group, first_row } => self.split_group(place, group, first_row),
+            ParquetTask::Rows { group, rows } => self
                 .buffers
                 .with(|buffers| self.read_rows(&group, rows, buffers, output))
                 .map(|()| Vec::new()),
@@ -163,12 +167,12 @@ impl<'a> ParquetFile<'a> {
         place: usize,
         group: &'a RowGroupMetadata,
         first_row: u64,
-    ) -> Result<Vec<Positioned<Task<'a>>>, Error> {
+    ) -> Result<Vec<Positioned<ParquetTask<'a>>>, Error> {
         let (rows, task_rows) = (group.num_rows(), self.task_rows(group));
         let source = (self.bytes_of)(place)?;
         let chunks = self.layout.stored.iter().map(|stored| {
             let leaves =
-                stored.chunks(group).map(|leaf| Chunk::index(&source, leaf, rows, task_rows >= rows));
+                stored.chunks(group).map(|leaf| IndexedChunk::index(&source, leaf, rows, task_rows >= rows));
             leaves.collect::<Result<Vec<_>, _>>().map_err(|error| error.in_column(&stored.name))
         });
         let group = Arc::new(IndexedGroup { chunks: chunks.collect::<Result<_, _>>()?, source, first_row });
@@ -176,7 +180,10 @@ impl<'a> ParquetFile<'a> {
         let mut start = 0;
         while start < rows {
             let end = task_end(group.chunks.iter().flatten(), start, task_rows).min(rows);
-            tasks.push((first_row + start as u64, Ok(Task::Rows { group: group.clone(), rows: start..end })));
+            tasks.push((
+                first_row + start as u64,
+                Ok(ParquetTask::Rows { group: group.clone(), rows: start..end }),
+            ));
             start = end;
         }
         Ok(tasks)
@@ -202,7 +209,7 @@ impl<'a> ParquetFile<'a> {
         buffers: &mut flat::Buffers,
         output: &dyn Output,
     ) -> Result<(), Error> {
-        let decode = |(stored, leaves): (&StoredField, &Vec<Chunk>)| {
+        let decode = |(stored, leaves): (&StoredField, &Vec<IndexedChunk>)| {
             let array = Self::decode_field(&group.source, &stored.selection.field, leaves, &rows, buffers);
             array
                 .map(|array| widening::apply(stored.selection.widening, &*array).unwrap_or(array))
@@ -238,7 +245,7 @@ impl<'a> ParquetFile<'a> {
     fn decode_field(
         source: &ByteSource,
         field: &Field,
-        leaves: &[Chunk],
+        leaves: &[IndexedChunk],
         rows: &Range<usize>,
         buffers: &mut flat::Buffers,
     ) -> Result<Box<dyn Array>, Error> {

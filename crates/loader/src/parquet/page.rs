@@ -24,7 +24,7 @@ pub(super) struct Page {
     pub(super) checksum: Option<u32>,
     pub(super) values: usize,
     pub(super) encoding: Encoding,
-    pub(super) layout: Layout,
+    pub(super) layout: PageLayout,
     /// The rows that start in this page.
     pub(super) rows: Range<usize>,
     /// It opens with the rest of a list from the page before.
@@ -33,7 +33,7 @@ pub(super) struct Page {
 
 /// How the body of a page of a flat column is laid out.
 #[derive(Clone, Copy)]
-pub(super) enum Layout {
+pub(super) enum PageLayout {
     Dictionary,
     /// Levels and values are compressed together.
     Version1 {
@@ -47,7 +47,7 @@ pub(super) enum Layout {
     Unusual,
 }
 
-impl Layout {
+impl PageLayout {
     fn of_version_2(header: &DataPageHeaderV2) -> Self {
         let is_flat = header.repetition_levels_byte_length == 0 && header.num_rows == header.num_values;
         match usize::try_from(header.definition_levels_byte_length) {
@@ -81,14 +81,18 @@ impl Page {
         ) {
             (PageType::DATA_PAGE, Some(page), ..) => {
                 let has_hybrid_levels = page.definition_level_encoding == Encoding::RLE;
-                (page.num_values, page.encoding, Layout::Version1 { has_hybrid_levels })
+                (page.num_values, page.encoding, PageLayout::Version1 { has_hybrid_levels })
             }
             (PageType::DATA_PAGE_V2, _, Some(page), _) => {
-                (page.num_values, page.encoding, Layout::of_version_2(page))
+                (page.num_values, page.encoding, PageLayout::of_version_2(page))
             }
             (PageType::DICTIONARY_PAGE, .., Some(page)) => {
                 let is_plain = matches!(page.encoding, Encoding::PLAIN | Encoding::PLAIN_DICTIONARY);
-                (page.num_values, page.encoding, if is_plain { Layout::Dictionary } else { Layout::Unusual })
+                (
+                    page.num_values,
+                    page.encoding,
+                    if is_plain { PageLayout::Dictionary } else { PageLayout::Unusual },
+                )
             }
             _ => return Err(corrupt("a page header describes no page")),
         };

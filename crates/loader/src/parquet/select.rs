@@ -10,7 +10,7 @@ use crate::path::{Step, field_of, needs_field};
 use crate::values::{is_map_entry, is_vector, needs_step};
 
 #[derive(PartialEq)]
-pub(super) struct Selection {
+pub(super) struct SelectedField {
     /// Its structs have the names of the path.
     pub(super) field: Field,
     /// The places of its leaves among those of the file.
@@ -42,7 +42,7 @@ pub(super) fn position(fields: &[(&str, Option<i32>)], column: &TableColumn) -> 
 
 impl<'a> Node<'a> {
     /// `None` if the path leads to a field that the table has gained since this file was written.
-    pub(super) fn select(self, name: &str, path: &[Step]) -> Result<Option<Selection>, Fault> {
+    pub(super) fn select(self, name: &str, path: &[Step]) -> Result<Option<SelectedField>, Fault> {
         match (&self.field.dtype, path) {
             (Type::Struct(children), _) => self.in_struct(children, name, path),
             (Type::LargeList(item), [_, ..]) => self.in_list(item, name, path),
@@ -50,9 +50,9 @@ impl<'a> Node<'a> {
         }
     }
 
-    fn whole(self) -> Selection {
+    fn whole(self) -> SelectedField {
         let widening = self.column.map(|column| column.widening);
-        Selection {
+        SelectedField {
             field: self.field.clone(),
             leaves: (self.first_leaf..).take(leaves_in(&self.field.dtype)).collect(),
             widening: widening
@@ -70,7 +70,12 @@ impl<'a> Node<'a> {
         Field { dtype, ..self.field.clone() }
     }
 
-    fn in_struct(self, children: &'a [Field], name: &str, path: &[Step]) -> Result<Option<Selection>, Fault> {
+    fn in_struct(
+        self,
+        children: &'a [Field],
+        name: &str,
+        path: &[Step],
+    ) -> Result<Option<SelectedField>, Fault> {
         let own = Vec::from_iter(children.iter().map(|child| (child.name.as_str(), schema::id_of(child))));
         let names: Vec<&str> = match self.column {
             Some(column) => column.children.iter().map(|child| child.name.as_str()).collect(),
@@ -94,28 +99,28 @@ impl<'a> Node<'a> {
         };
         Ok(child.select(&format!("{name}{step}"), rest)?.map(|inner| {
             let only = Field { name: step.name.as_str().into(), ..inner.field };
-            Selection { field: self.with_type(Type::Struct(vec![only])), ..inner }
+            SelectedField { field: self.with_type(Type::Struct(vec![only])), ..inner }
         }))
     }
 
     /// All its fields are needed, and they are known by their names.
-    fn vector(self, children: &[Field], own: &[(&str, Option<i32>)]) -> Selection {
+    fn vector(self, children: &[Field], own: &[(&str, Option<i32>)]) -> SelectedField {
         let mut children = children.to_vec();
         for column in self.column.iter().flat_map(|column| &column.children) {
             if let Some(place) = position(own, column) {
                 children[place].name = column.name.as_str().into();
             }
         }
-        Selection { field: self.with_type(Type::Struct(children)), ..self.whole() }
+        SelectedField { field: self.with_type(Type::Struct(children)), ..self.whole() }
     }
 
-    fn in_list(self, item: &'a Field, name: &str, path: &[Step]) -> Result<Option<Selection>, Fault> {
+    fn in_list(self, item: &'a Field, name: &str, path: &[Step]) -> Result<Option<SelectedField>, Fault> {
         let (inner_name, rest) = (format!("{name}{}", path[0]), &path[1..]);
         let item = Self { field: item, ..self };
         let inner = match &item.field.dtype {
             entry @ Type::Struct(parts) if is_map_entry(entry, path) => {
                 let key = item.child(parts, 0).whole();
-                item.child(parts, 1).select(&inner_name, rest)?.map(|value| Selection {
+                item.child(parts, 1).select(&inner_name, rest)?.map(|value| SelectedField {
                     field: item.with_type(Type::Struct(vec![key.field, value.field])),
                     leaves: [key.leaves, value.leaves].concat(),
                     widening: value.widening,
@@ -124,6 +129,6 @@ impl<'a> Node<'a> {
             _ if path[0].index.is_none() => return Err(Fault::NeedsIndex(name.to_owned())),
             _ => item.select(&inner_name, rest)?,
         };
-        Ok(inner.map(|inner| Selection { field: self.with_type(schema::list_of(inner.field)), ..inner }))
+        Ok(inner.map(|inner| SelectedField { field: self.with_type(schema::list_of(inner.field)), ..inner }))
     }
 }

@@ -13,7 +13,7 @@ use bineval_stores::{Object, ObjectVersion};
 use bytes::Bytes;
 use positioned_io::{ReadAt, WriteAt};
 
-use super::{Fetchers, Job, Limits};
+use super::{FetchJob, FetchLimits, Fetchers};
 use crate::source::{ByteSource, temporary_file};
 
 /// One connection to a store gives about 100 MB a second, so a large chunk is fetched over several.
@@ -26,29 +26,29 @@ pub(crate) struct Groups {
     /// The ranges of each group, ascending and apart.
     ranges: Vec<Vec<Range<u64>>>,
     /// The groups that have been started, which are the first ones. Each is emptied when it is taken.
-    started: Mutex<Vec<Option<io::Result<Group>>>>,
-    limits: Limits,
-    jobs: Sender<Job>,
+    started: Mutex<Vec<Option<io::Result<FetchedGroup>>>>,
+    limits: FetchLimits,
+    jobs: Sender<FetchJob>,
     memory: MemoryPool,
     spill_dir: Option<PathBuf>,
 }
 
-struct Group {
-    pieces: Vec<Arc<Piece>>,
+struct FetchedGroup {
+    pieces: Vec<Arc<RangeRequest>>,
     /// It is as long as the file, with holes where nothing is needed.
     on_disk: Option<Arc<File>>,
     memory: Option<Reservation>,
 }
 
-pub(super) struct Piece {
+pub(super) struct RangeRequest {
     file: Arc<(Object, ObjectVersion)>,
     range: Range<u64>,
     on_disk: Option<Arc<File>>,
     /// It is locked during the request.
-    progress: Mutex<Progress>,
+    progress: Mutex<FetchState>,
 }
 
-enum Progress {
+enum FetchState {
     Waiting,
     /// The bytes are empty if they have gone to disk.
     Fetched(io::Result<Bytes>),
@@ -92,7 +92,7 @@ impl Groups {
         self.start_from(place + 1);
         let group =
             lock(&self.started)[place].take().ok_or_else(|| io::Error::other("a group was read twice"))?;
-        let Group { pieces, on_disk, memory } = group?;
+        let FetchedGroup { pieces, on_disk, memory } = group?;
         let ranges =
             pieces.iter().map(|piece| Ok((piece.range.start, piece.take()?))).collect::<io::Result<_>>()?;
         match on_disk {
@@ -103,14 +103,14 @@ impl Groups {
 
     /// For groups that follow each other, from the start of the file.
     pub(crate) fn in_order(self) -> impl Read + Send {
-        InOrder { groups: self, current: None, next: 0, position: 0 }
+        SequentialReader { groups: self, current: None, next: 0, position: 0 }
     }
 
     fn bytes_of(&self, group: usize) -> u64 {
         self.ranges[group].iter().map(|range| range.end - range.start).sum()
     }
 
-    fn start(&self, group: usize) -> io::Result<Group> {
+    fn start(&self, group: usize) -> io::Result<FetchedGroup> {
         let in_memory = usize::try_from(self.bytes_of(group))
             .ok()
             .filter(|&bytes| bytes as u64 <= self.limits.group_in_memory);
@@ -127,16 +127,16 @@ impl Groups {
                 .map(move |place| start + place * most..end.min(start + (place + 1) * most))
         };
         let piece = |range| {
-            Arc::new(Piece {
+            Arc::new(RangeRequest {
                 file: self.file.clone(),
                 range,
                 on_disk: on_disk.clone(),
-                progress: Progress::Waiting.into(),
+                progress: FetchState::Waiting.into(),
             })
         };
         let pieces = Vec::from_iter(self.ranges[group].iter().flat_map(cut).map(piece));
-        pieces.iter().for_each(|piece| drop(self.jobs.send(Job::Fetch(Arc::downgrade(piece)))));
-        Ok(Group {
+        pieces.iter().for_each(|piece| drop(self.jobs.send(FetchJob::Fetch(Arc::downgrade(piece)))));
+        Ok(FetchedGroup {
             pieces,
             on_disk,
             memory: in_memory.map(|bytes| self.memory.reserve(Consumer::Unspillable, bytes)),
@@ -144,18 +144,18 @@ impl Groups {
     }
 }
 
-impl Piece {
+impl RangeRequest {
     /// Does nothing if another thread has done it, and waits if one is at it.
     pub(super) fn fetch(&self) {
         let mut progress = lock(&self.progress);
-        if matches!(*progress, Progress::Waiting) {
-            *progress = Progress::Fetched(self.request());
+        if matches!(*progress, FetchState::Waiting) {
+            *progress = FetchState::Fetched(self.request());
         }
     }
 
     fn take(&self) -> io::Result<Bytes> {
-        let progress = std::mem::replace(&mut *lock(&self.progress), Progress::Taken);
-        if let Progress::Fetched(outcome) = progress { outcome } else { self.request() }
+        let progress = std::mem::replace(&mut *lock(&self.progress), FetchState::Taken);
+        if let FetchState::Fetched(outcome) = progress { outcome } else { self.request() }
     }
 
     fn request(&self) -> io::Result<Bytes> {
@@ -183,14 +183,14 @@ fn merged(mut ranges: Vec<Range<u64>>, size: u64) -> Vec<Range<u64>> {
     merged
 }
 
-struct InOrder {
+struct SequentialReader {
     groups: Groups,
     current: Option<ByteSource>,
     next: usize,
     position: u64,
 }
 
-impl Read for InOrder {
+impl Read for SequentialReader {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         loop {
             let count = self.current.as_ref().map_or(Ok(0), |group| group.read_at(self.position, buffer))?;

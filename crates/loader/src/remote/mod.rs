@@ -16,7 +16,7 @@ use bineval_core::lock;
 use bineval_model::Cancellation;
 use bineval_stores::{REQUESTS_AT_ONCE, Stores};
 
-use self::groups::Piece;
+use self::groups::RangeRequest;
 pub(crate) use self::open::{Opened, is_parquet};
 use crate::error::Error;
 use crate::run::WholeRead;
@@ -29,15 +29,15 @@ const AHEAD_BYTES_PER_THREAD: u64 = 32 << 20;
 /// A footer takes about this many times its bytes once it is parsed.
 const FOOTER_GROWTH: u64 = 4;
 
-enum Job {
+enum FetchJob {
     Open(usize),
     /// It is gone if its decoder has fetched it meanwhile.
-    Fetch(Weak<Piece>),
+    Fetch(Weak<RangeRequest>),
     Stop,
 }
 
 #[derive(Clone, Copy)]
-struct Limits {
+struct FetchLimits {
     /// For all the files that are not being read yet.
     ahead_of_files: u64,
     /// For each file, beyond the groups that are being decoded.
@@ -51,8 +51,8 @@ struct Limits {
 pub(crate) struct Fetchers<'a> {
     run: &'a WholeRead<'a>,
     stores: Stores,
-    limits: Limits,
-    jobs: Sender<Job>,
+    limits: FetchLimits,
+    jobs: Sender<FetchJob>,
     /// For each file of the listing.
     opened: Vec<OnceLock<Slot>>,
     ahead: Mutex<Ahead>,
@@ -76,7 +76,7 @@ pub(crate) fn with_fetchers<T>(run: &WholeRead, read: impl FnOnce(&Fetchers) -> 
     let fetchers = Fetchers {
         run,
         stores: run.options.stores().stopped_by(&done),
-        limits: Limits::of(run),
+        limits: FetchLimits::of(run),
         jobs,
         opened: run.listing.parts.iter().map(|_| OnceLock::new()).collect(),
         ahead: Mutex::default(),
@@ -92,18 +92,18 @@ pub(crate) fn with_fetchers<T>(run: &WholeRead, read: impl FnOnce(&Fetchers) -> 
 }
 
 struct StopOnDrop<'a> {
-    jobs: &'a Sender<Job>,
+    jobs: &'a Sender<FetchJob>,
     done: &'a Cancellation,
 }
 
 impl Drop for StopOnDrop<'_> {
     fn drop(&mut self) {
         self.done.cancel();
-        (0..REQUESTS_AT_ONCE).for_each(|_| drop(self.jobs.send(Job::Stop)));
+        (0..REQUESTS_AT_ONCE).for_each(|_| drop(self.jobs.send(FetchJob::Stop)));
     }
 }
 
-impl Limits {
+impl FetchLimits {
     fn of(run: &WholeRead) -> Self {
         let (threads, share) = (rayon::current_num_threads() as u64, run.options.memory.limit() as u64 / 16);
         let ahead = share.min(threads * AHEAD_BYTES_PER_THREAD);
@@ -129,17 +129,17 @@ impl Fetchers<'_> {
         opened_ahead.unwrap_or_else(|| open::open(self, index))
     }
 
-    fn work(&self, queue: &Mutex<Receiver<Job>>) {
-        let next = || lock(queue).recv().unwrap_or(Job::Stop);
+    fn work(&self, queue: &Mutex<Receiver<FetchJob>>) {
+        let next = || lock(queue).recv().unwrap_or(FetchJob::Stop);
         loop {
             match next() {
-                Job::Stop => return,
+                FetchJob::Stop => return,
                 _ if self.stores.is_stopped() => {}
-                Job::Open(index) => {
+                FetchJob::Open(index) => {
                     self.opened[index].get_or_init(|| open::open_ahead(self, index).transpose().into());
                     self.advance();
                 }
-                Job::Fetch(piece) => piece.upgrade().iter().for_each(|piece| piece.fetch()),
+                FetchJob::Fetch(piece) => piece.upgrade().iter().for_each(|piece| piece.fetch()),
             }
         }
     }
@@ -166,7 +166,7 @@ impl Fetchers<'_> {
         for index in
             (ahead.next_to_open.max(ahead.next_to_take)..end).filter(|&index| parts[index].object.is_some())
         {
-            drop(self.jobs.send(Job::Open(index)));
+            drop(self.jobs.send(FetchJob::Open(index)));
         }
         ahead.next_to_open = end;
     }

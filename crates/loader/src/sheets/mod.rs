@@ -6,7 +6,7 @@ mod workbook;
 use bineval_model::parameter::{ON_POSITION, SHEET};
 
 pub(crate) use self::workbook::Workbook;
-use self::workbook::{Row, Rows};
+use self::workbook::{SheetRow, SheetRowIter};
 use crate::decode::{BATCH_ROWS, Decoded, Decoder, Output, Positioned, Projection};
 use crate::error::{Error, Fault, Place, quoted};
 use crate::names::Binding;
@@ -22,14 +22,14 @@ pub(crate) struct SheetDecoder {
 }
 
 /// Some rows, with a column of cells for each of the binding's fields.
-pub(crate) struct Cells {
+pub(crate) struct SheetRows {
     numbers: Vec<u64>,
     columns: Vec<Vec<Cell<'static>>>,
 }
 
 /// The row of a sheet that has the most of the wanted columns.
 #[derive(Default)]
-struct Header {
+struct SheetHeader {
     sheet: String,
     /// 0 if the sheet has none.
     number: u64,
@@ -40,7 +40,7 @@ struct Header {
 pub(crate) fn open<'a, 'b>(
     projection: Projection,
     workbook: &'a mut Workbook<'b>,
-) -> Result<(SheetDecoder, impl Iterator<Item = Positioned<Cells>> + Send + use<'a, 'b>), Error> {
+) -> Result<(SheetDecoder, impl Iterator<Item = Positioned<SheetRows>> + Send + use<'a, 'b>), Error> {
     let header = choose_sheet(projection, workbook)?;
     let sheet = header.sheet.clone();
     let in_sheet = move |error: Error| error.in_section("sheet", &sheet);
@@ -58,7 +58,7 @@ pub(crate) fn open<'a, 'b>(
 }
 
 /// Where no sheet has all the columns, this is the likeliest header, so that the error can list its names.
-fn choose_sheet(projection: Projection, workbook: &mut Workbook) -> Result<Header, Error> {
+fn choose_sheet(projection: Projection, workbook: &mut Workbook) -> Result<SheetHeader, Error> {
     let mut sheets = workbook.sheet_names();
     if let Some(asked) = &projection.options.columns.sheet {
         let [place] = matching(asked, &sheets)[..] else {
@@ -72,7 +72,7 @@ fn choose_sheet(projection: Projection, workbook: &mut Workbook) -> Result<Heade
     let header_of = |sheet: &String| {
         let header = workbook.rows(sheet).and_then(|rows| find_header(projection, rows));
         header
-            .map(|header| Header { sheet: sheet.clone(), ..header })
+            .map(|header| SheetHeader { sheet: sheet.clone(), ..header })
             .map_err(|fault| Error::from(fault).in_section("sheet", sheet))
     };
     let headers = sheets.iter().map(header_of).collect::<Result<Vec<_>, _>>()?;
@@ -86,19 +86,20 @@ fn choose_sheet(projection: Projection, workbook: &mut Workbook) -> Result<Heade
         .into());
     }
     let filled = headers.into_iter().filter(|header| !header.names.is_empty());
-    Ok(filled.rev().max_by_key(Header::merit).ok_or(Fault::Empty)?)
+    Ok(filled.rev().max_by_key(SheetHeader::merit).ok_or(Fault::Empty)?)
 }
 
-fn find_header(projection: Projection, rows: Rows) -> Result<Header, Fault> {
-    let mut best = Header::default();
+fn find_header(projection: Projection, rows: SheetRowIter) -> Result<SheetHeader, Fault> {
+    let mut best = SheetHeader::default();
     for row in rows.take(ROWS_SEARCHED) {
         let row = row?;
         let (number, mut names) = (row.number, row.texts());
         if projection.options.columns.no_header {
             names = (1..=names.len()).map(|position| position.to_string()).collect();
-            return Ok(Header { named: projection.count_named(&names), names, ..best });
+            return Ok(SheetHeader { named: projection.count_named(&names), names, ..best });
         }
-        let header = Header { sheet: String::new(), number, named: projection.count_named(&names), names };
+        let header =
+            SheetHeader { sheet: String::new(), number, named: projection.count_named(&names), names };
         if best.names.is_empty() || header.merit() > best.merit() {
             best = header;
         }
@@ -109,7 +110,7 @@ fn find_header(projection: Projection, rows: Rows) -> Result<Header, Fault> {
     Ok(best)
 }
 
-fn skip_header(projection: Projection, header: &Header, rows: &mut Rows) -> Result<(), Error> {
+fn skip_header(projection: Projection, header: &SheetHeader, rows: &mut SheetRowIter) -> Result<(), Error> {
     while header.number > 0
         && let Some(row) = rows.next().transpose()?.filter(|row| row.number < header.number)
     {
@@ -121,7 +122,7 @@ fn skip_header(projection: Projection, header: &Header, rows: &mut Rows) -> Resu
 }
 
 /// To pass over a blank row would shift those after it, in a join by position.
-fn without_gaps(rows: Rows, mut last: u64) -> Rows {
+fn without_gaps(rows: SheetRowIter, mut last: u64) -> SheetRowIter {
     Box::new(rows.map(move |row| match row {
         Ok(row) if std::mem::replace(&mut last, row.number) + 1 < row.number => Err(Fault::Layout(format!(
             "row {} is blank, and {ON_POSITION} cannot tell whether it counts",
@@ -131,14 +132,14 @@ fn without_gaps(rows: Rows, mut last: u64) -> Rows {
     }))
 }
 
-impl Header {
+impl SheetHeader {
     /// A title has one cell.
     fn merit(&self) -> (usize, bool) {
         (self.named, self.names.iter().filter(|name| !name.is_empty()).count() > 1)
     }
 }
 
-impl Row {
+impl SheetRow {
     /// One for each column up to its last cell.
     fn texts(&self) -> Vec<String> {
         let mut texts = vec![String::new(); self.cells.last().map_or(0, |(column, _)| column + 1)];
@@ -149,8 +150,8 @@ impl Row {
     }
 }
 
-fn next_cells(rows: &mut Rows, fields: &[usize]) -> Result<Option<Cells>, Fault> {
-    let mut cells = Cells { numbers: Vec::new(), columns: vec![Vec::new(); fields.len()] };
+fn next_cells(rows: &mut SheetRowIter, fields: &[usize]) -> Result<Option<SheetRows>, Fault> {
+    let mut cells = SheetRows { numbers: Vec::new(), columns: vec![Vec::new(); fields.len()] };
     for row in rows.take(BATCH_ROWS / 4) {
         let row = row?;
         for (column, cell) in row.cells {
@@ -165,13 +166,13 @@ fn next_cells(rows: &mut Rows, fields: &[usize]) -> Result<Option<Cells>, Fault>
 }
 
 impl Decoder for SheetDecoder {
-    type Task = Cells;
+    type Task = SheetRows;
 
     fn binding(&self) -> &Binding {
         &self.binding
     }
 
-    fn decode(&self, cells: Cells, output: &dyn Output) -> Result<Vec<Positioned<Cells>>, Error> {
+    fn decode(&self, cells: SheetRows, output: &dyn Output) -> Result<Vec<Positioned<SheetRows>>, Error> {
         let taken = output.take(Decoded {
             rows: cells.numbers.len(),
             field: &|index, path| {

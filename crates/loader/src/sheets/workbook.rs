@@ -16,14 +16,14 @@ use crate::values::Cell;
 pub(crate) struct Workbook<'a>(Sheets<BufReader<Reader<'a>>>);
 
 /// A row that is not blank.
-pub(super) struct Row {
+pub(super) struct SheetRow {
     /// As the spreadsheet shows it.
     pub(super) number: u64,
     /// The cells that are not empty, each with its column from 0.
     pub(super) cells: Vec<(usize, Cell<'static>)>,
 }
 
-pub(super) type Rows<'a> = Box<dyn Iterator<Item = Result<Row, Fault>> + Send + 'a>;
+pub(super) type SheetRowIter<'a> = Box<dyn Iterator<Item = Result<SheetRow, Fault>> + Send + 'a>;
 
 /// A cell after its row and column.
 type Placed = ((u32, u32), Data);
@@ -64,7 +64,7 @@ impl<'a> Workbook<'a> {
         sheets.map(|sheet| sheet.name.clone()).collect()
     }
 
-    pub(super) fn rows<'b>(&'b mut self, sheet: &str) -> Result<Rows<'b>, Fault> {
+    pub(super) fn rows<'b>(&'b mut self, sheet: &str) -> Result<SheetRowIter<'b>, Fault> {
         let workbook = match &mut self.0 {
             Sheets::Xlsx(workbook) => workbook,
             in_memory => {
@@ -83,7 +83,7 @@ impl<'a> Workbook<'a> {
     }
 }
 
-fn rows_of<'a>(cells: impl Iterator<Item = Result<Placed, Fault>> + Send + 'a) -> Rows<'a> {
+fn rows_of<'a>(cells: impl Iterator<Item = Result<Placed, Fault>> + Send + 'a) -> SheetRowIter<'a> {
     let mut last = None;
     let in_order = move |cell: Result<Placed, Fault>| {
         let ((row, column), data) = cell?;
@@ -97,7 +97,7 @@ fn rows_of<'a>(cells: impl Iterator<Item = Result<Placed, Fault>> + Send + 'a) -
         cells.fuse().map(in_order).filter(|cell| !matches!(cell, Ok((.., Cell::Null)))).peekable();
     Box::new(std::iter::from_fn(move || {
         Some(cells.next()?.map(|(number, column, cell)| {
-            let mut row = Row { number, cells: vec![(column, cell)] };
+            let mut row = SheetRow { number, cells: vec![(column, cell)] };
             while let Some(Ok((_, column, cell))) =
                 cells.next_if(|cell| matches!(cell, Ok((own, ..)) if *own == number))
             {

@@ -23,7 +23,7 @@ use crate::source::Stream;
 pub(crate) enum Syntax {
     Delimited,
     Arff,
-    Json(json::Form),
+    Json(json::JsonForm),
 }
 
 pub(crate) fn identify<'a>(

@@ -17,7 +17,7 @@ pub(super) struct Dialect {
     pub(super) separator: u8,
 }
 
-pub(super) struct Record {
+pub(super) struct SplitRecord {
     pub(super) fields: usize,
     /// Every field is empty.
     pub(super) is_blank: bool,
@@ -33,7 +33,7 @@ impl Dialect {
         text: &'a [u8],
         mut position: usize,
         mut visit: impl FnMut(usize, Cow<'a, [u8]>),
-    ) -> Result<Record, Fault> {
+    ) -> Result<SplitRecord, Fault> {
         let mut fields = 0;
         let mut is_blank = true;
         loop {
@@ -42,7 +42,7 @@ impl Dialect {
             (field, position) = match text.get(position) {
                 Some(b'"') => self.quoted_field(text, position)?,
                 None | Some(b'\r' | b'\n') if self.separator == b' ' => {
-                    return Ok(Record { fields, is_blank, end: after_line_break(text, position) });
+                    return Ok(SplitRecord { fields, is_blank, end: after_line_break(text, position) });
                 }
                 _ => {
                     let end = self.field_end(text, position);
@@ -53,7 +53,7 @@ impl Dialect {
             visit(fields, field);
             fields += 1;
             if text.get(position) != Some(&self.separator) {
-                return Ok(Record { fields, is_blank, end: after_line_break(text, position) });
+                return Ok(SplitRecord { fields, is_blank, end: after_line_break(text, position) });
             }
             position += 1;
         }

@@ -19,12 +19,12 @@ pub(crate) enum KeptColumn {
     I64(Vec<i64>),
     F32(Vec<f32>),
     F64(Vec<f64>),
-    Cells(Cells),
+    Cells(KeptCells),
 }
 
 /// Each is a byte for its kind, and then its value.
 #[derive(Default)]
-pub(crate) struct Cells {
+pub(crate) struct KeptCells {
     bytes: Vec<u8>,
     ends: Vec<usize>,
     is_from_text_file: bool,
@@ -47,7 +47,7 @@ macro_rules! by_type {
 
 impl Default for KeptColumn {
     fn default() -> Self {
-        Self::Cells(Cells::default())
+        Self::Cells(KeptCells::default())
     }
 }
 
@@ -64,7 +64,8 @@ impl KeptColumn {
             Plain::F32(values) => Self::F32(values[rows].to_vec()),
             Plain::F64(values) => Self::F64(values[rows].to_vec()),
             _ => {
-                let mut cells = Cells { is_from_text_file: column.is_from_text_file(), ..Cells::default() };
+                let mut cells =
+                    KeptCells { is_from_text_file: column.is_from_text_file(), ..KeptCells::default() };
                 rows.for_each(|row| cells.push(&column.cell(row)));
                 Self::Cells(cells)
             }
@@ -109,7 +110,7 @@ impl KeptColumn {
             Self::I64(_) => Self::I64(Vec::new()),
             Self::F32(_) => Self::F32(Vec::new()),
             Self::F64(_) => Self::F64(Vec::new()),
-            Self::Cells(cells) => Self::Cells(Cells { bytes: Vec::new(), ends: Vec::new(), ..*cells }),
+            Self::Cells(cells) => Self::Cells(KeptCells { bytes: Vec::new(), ends: Vec::new(), ..*cells }),
         }
     }
 
@@ -137,7 +138,7 @@ impl KeptColumn {
                 rows.for_each(|row| ours.push(&other.cell(row)));
             }
             _ => {
-                let mut cells = Cells::default();
+                let mut cells = KeptCells::default();
                 (0..self.len()).for_each(|row| cells.push(&self.cell(row)));
                 *self = Self::Cells(cells);
                 self.extend(other, rows);
@@ -147,7 +148,7 @@ impl KeptColumn {
 
     /// What [`Self::column`] borrows. It is empty unless the rows are of a text file.
     pub(crate) fn texts(&self, is_present: &[bool]) -> Vec<Cow<'_, [u8]>> {
-        let Self::Cells(cells @ Cells { is_from_text_file: true, .. }) = self else { return Vec::new() };
+        let Self::Cells(cells @ KeptCells { is_from_text_file: true, .. }) = self else { return Vec::new() };
         let text = |row| if is_present.get(row) == Some(&false) { &[] } else { &cells.encoded(row)[1..] };
         (0..self.len()).map(|row| text(row).into()).collect()
     }
@@ -159,7 +160,7 @@ impl KeptColumn {
             || (0..self.len()).all(|row| is_present.get(row) == Some(&false) || self.is_narrow(row));
         let all = 0..self.len();
         match self {
-            Self::Cells(Cells { is_from_text_file: true, .. }) => Column::of_text(texts, &[]),
+            Self::Cells(KeptCells { is_from_text_file: true, .. }) => Column::of_text(texts, &[]),
             _ if !is_present.is_empty() => Column {
                 is_narrow: is_narrow(),
                 ..Column::of_cells(|row| if is_present[row] { self.cell(row) } else { Cell::Null })
@@ -207,7 +208,7 @@ impl KeptColumn {
             _ => {
                 let is_from_text_file = *input.split_off_first()? == 1;
                 let (bytes, ends) = (read_list(input)?, read_list(input)?);
-                Self::Cells(Cells { bytes, ends, is_from_text_file })
+                Self::Cells(KeptCells { bytes, ends, is_from_text_file })
             }
         })
     }
@@ -223,7 +224,7 @@ fn read_list<T: Pod>(input: &mut &[u8]) -> Option<Vec<T>> {
     Some(input.split_off(..len)?.chunks_exact(size_of::<T>()).map(bytemuck::pod_read_unaligned).collect())
 }
 
-impl Cells {
+impl KeptCells {
     #[inline]
     fn encoded(&self, row: usize) -> &[u8] {
         &self.bytes[row.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[row]]

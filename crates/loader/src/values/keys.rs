@@ -10,7 +10,7 @@ use std::ops::Range;
 use bineval_core::{RowUsers, User};
 
 use super::column::Plain;
-use super::kept::Cells;
+use super::kept::KeptCells;
 use super::{Cell, Column, KeptColumn, RowFault, RowMask, Survivors};
 
 #[derive(PartialEq, Eq, Hash)]
@@ -159,7 +159,7 @@ pub(crate) fn read_join_keys(
             Key::Text(text) => plain_integer(&text).map_or(Cell::Text(text), Cell::Integer),
         })
     };
-    let (mut cells, mut tuple) = (Cells::default(), Vec::new());
+    let (mut cells, mut tuple) = (KeptCells::default(), Vec::new());
     'rows: for row in rows {
         if columns.len() == 1 {
             cells.push(&part(0, row)?);

@@ -17,12 +17,12 @@ use crate::{Bounds, Condition, Error, PendingVerdicts, Verdict, quantity};
 /// The gates of a request, for results of type `T`.
 #[derive(Clone)]
 pub(crate) struct Gates<T: Judged> {
-    of_whole: Arc<Parsed<T>>,
-    of_slices: Arc<Parsed<T>>,
+    of_whole: Arc<ParsedGates<T>>,
+    of_slices: Arc<ParsedGates<T>>,
 }
 
 /// The gates that judge one kind of result.
-struct Parsed<T: Judged> {
+struct ParsedGates<T: Judged> {
     all: Vec<(Condition, T::Figure)>,
     indexes: Range<usize>,
 }
@@ -43,8 +43,8 @@ impl<T: Judged> Gates<T> {
         }
         let first_of_slices = if question.require_each_slice { 0 } else { question.gates.len() };
         Ok(Self {
-            of_whole: Arc::new(Parsed { indexes: 0..question.gates.len(), all: all.clone() }),
-            of_slices: Arc::new(Parsed { indexes: first_of_slices..all.len(), all }),
+            of_whole: Arc::new(ParsedGates { indexes: 0..question.gates.len(), all: all.clone() }),
+            of_slices: Arc::new(ParsedGates { indexes: first_of_slices..all.len(), all }),
         })
     }
 
@@ -69,7 +69,7 @@ impl<T: Judged> Gates<T> {
     }
 }
 
-impl<T: Judged> Judge<T> for Parsed<T> {
+impl<T: Judged> Judge<T> for ParsedGates<T> {
     fn indexes(&self) -> Range<usize> {
         self.indexes.clone()
     }

@@ -73,10 +73,10 @@ fn side_by_side(left: &[String], right: &[String]) -> Option<Vec<String>> {
 
 /// Goes through the rows twice, first to measure them, so that none has to be kept.
 fn lay_out(table: &Table, put: &mut dyn FnMut(&str) -> Result<()>) -> Result<()> {
-    let mut columns: Vec<Column> = Vec::new();
+    let mut columns: Vec<ColumnLayout> = Vec::new();
     table.for_each_row(|row| {
         if columns.is_empty() {
-            columns = table.headings.iter().zip(row).enumerate().map(Column::new).collect();
+            columns = table.headings.iter().zip(row).enumerate().map(ColumnLayout::new).collect();
         }
         columns.iter_mut().zip(row).for_each(|(column, cell)| column.widen_for(cell));
         Ok(())
@@ -94,14 +94,14 @@ fn lay_out(table: &Table, put: &mut dyn FnMut(&str) -> Result<()>) -> Result<()>
     table.for_each_row(|row| put_row(row, false))
 }
 
-struct Column {
+struct ColumnLayout {
     width: usize,
     is_left: bool,
     /// The names of rows are set in under their heading.
     indent: usize,
 }
 
-impl Column {
+impl ColumnLayout {
     fn new((index, (heading, first)): (usize, (&Cell, &Cell))) -> Self {
         let is_left = first.is_text();
         Self { width: heading.shown().width(), is_left, indent: if index == 0 && is_left { 2 } else { 0 } }

@@ -19,10 +19,10 @@ pub(super) struct PageTable {
 }
 
 /// A heading, and a cell for each row.
-pub(super) type Column = (String, Vec<PageCell>);
+pub(super) type PageColumn = (String, Vec<PageCell>);
 
 impl PageTable {
-    pub(super) fn of_columns(columns: Vec<Column>) -> Self {
+    pub(super) fn of_columns(columns: Vec<PageColumn>) -> Self {
         let mut table = Self::default();
         for (title, cells) in columns {
             table.columns.push(title);
@@ -33,7 +33,7 @@ impl PageTable {
     }
 }
 
-pub(super) fn column<T>(title: impl ToString, results: &[&T], cell: impl Fn(&T) -> PageCell) -> Column {
+pub(super) fn column<T>(title: impl ToString, results: &[&T], cell: impl Fn(&T) -> PageCell) -> PageColumn {
     (title.to_string(), results.iter().map(|result| cell(result)).collect())
 }
 

@@ -15,7 +15,7 @@ const MOST_CANDIDATES: usize = 12;
 const MOST_RATE_TABLES: usize = 24;
 
 #[derive(Serialize)]
-pub(super) struct Differences {
+pub(super) struct DifferenceSection {
     candidates: Vec<Candidate>,
     remark: Option<String>,
 }
@@ -41,7 +41,7 @@ struct Difference {
     test: Option<String>,
 }
 
-impl Differences {
+impl DifferenceSection {
     pub(super) fn new(outline: &Outline<Comparison>) -> Self {
         let shown = &outline.series[..outline.series.len().min(MOST_CANDIDATES)];
         let candidate = |series| Candidate::new(series, outline, MOST_RATE_TABLES / shown.len());

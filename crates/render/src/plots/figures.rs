@@ -45,7 +45,7 @@ impl<'a> Plotted<'a> {
 }
 
 #[derive(Serialize)]
-pub(super) struct Figure {
+pub(super) struct PageFigure {
     title: String,
     caption: String,
     svg: String,
@@ -54,7 +54,7 @@ pub(super) struct Figure {
     legend: Vec<(Stroke, String, String)>,
 }
 
-impl Figure {
+impl PageFigure {
     pub(super) fn new(title: &str, caption: &str, chart: &Chart, size: (i32, i32)) -> Result<Self> {
         let (width, height) = size;
         let percent = |(margin, whole)| format!("{:.2}%", 100.0 * f64::from(margin) / f64::from(whole));
@@ -126,7 +126,7 @@ impl Overlays {
         [(CurveKind::Roc, &self.roc, None), (CurveKind::Pr, &self.pr, None)].into_iter().chain(calibration)
     }
 
-    pub(super) fn figures(&self) -> Result<Vec<Figure>> {
+    pub(super) fn figures(&self) -> Result<Vec<PageFigure>> {
         let calibration = self.calibration.as_ref().map(|(chart, intervals)| {
             let caption = format!("Under the diagonal, the probabilities are too high. {intervals}");
             (CurveKind::Calibration, chart, caption)
@@ -145,7 +145,7 @@ impl Overlays {
         ];
         let figures = figures.into_iter().chain(calibration);
         figures
-            .map(|(kind, chart, caption)| Figure::new(curves::title(kind), &caption, chart, SQUARE))
+            .map(|(kind, chart, caption)| PageFigure::new(curves::title(kind), &caption, chart, SQUARE))
             .collect()
     }
 }

@@ -21,7 +21,7 @@ pub(super) struct Verdicts {
     failed_slices: Vec<String>,
 }
 
-struct Row {
+struct GateRow {
     gate: usize,
     judged: String,
     cell: PageCell,
@@ -35,7 +35,7 @@ impl Verdicts {
         let mut rows = Vec::new();
         for series in &outline.series {
             for gate in 0..gates.len() {
-                rows.extend(series.whole.verdict(gate).map(|verdict| Row {
+                rows.extend(series.whole.verdict(gate).map(|verdict| GateRow {
                     gate,
                     judged: series.name.clone(),
                     cell: PageCell::verdict(&verdict),
@@ -46,7 +46,7 @@ impl Verdicts {
         }
         rows.sort_by_key(|row| row.passed);
         let remark = words::only_first(MOST_ROWS, rows.len(), "verdicts are shown, failures first");
-        let cells = |Row { gate, judged, cell, .. }| {
+        let cells = |GateRow { gate, judged, cell, .. }| {
             vec![PageCell::words(gates[gate].clone()), PageCell::words(judged), cell]
         };
         let table = PageTable {
@@ -81,7 +81,11 @@ fn shortfall(result: &impl Gated) -> f64 {
 }
 
 /// `None` if the gate judges no slice.
-fn of_slices<'a, T: Gated + 'a>(gate: usize, name: &str, slices: impl Iterator<Item = &'a T>) -> Option<Row> {
+fn of_slices<'a, T: Gated + 'a>(
+    gate: usize,
+    name: &str,
+    slices: impl Iterator<Item = &'a T>,
+) -> Option<GateRow> {
     let passes: Vec<_> = slices.filter_map(|slice| Some(slice.verdict(gate)?.passed)).collect();
     let all = counted(passes.len() as u64, "slice");
     let failed = passes.iter().filter(|&&passed| !passed).count();
@@ -91,5 +95,5 @@ fn of_slices<'a, T: Gated + 'a>(gate: usize, name: &str, slices: impl Iterator<I
         _ => (format!("{} of {all} FAILED", count(failed as u64)), "bad"),
     };
     let cell = PageCell { text, tone: Some(tone), ..PageCell::default() };
-    Some(Row { gate, judged: format!("each slice of {name}"), cell, passed: failed == 0 })
+    Some(GateRow { gate, judged: format!("each slice of {name}"), cell, passed: failed == 0 })
 }

@@ -12,7 +12,7 @@ const MOST_NAMES: usize = 5;
 const MOST_NOTES: usize = 20;
 
 #[derive(Serialize)]
-pub(super) struct Head {
+pub(super) struct PageHead {
     title: String,
     /// What the title would have been, if the user gave one.
     subtitle: Option<String>,
@@ -23,7 +23,7 @@ pub(super) struct Head {
     notes: Vec<String>,
 }
 
-impl Head {
+impl PageHead {
     pub(super) fn new<T: Sided>(outline: &Outline<T>) -> Self {
         let run = &outline.report.run;
         let scores = words::listed(outline.series.iter().map(|series| series.name.clone()), MOST_NAMES);

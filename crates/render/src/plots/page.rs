@@ -6,14 +6,14 @@ use minijinja::value::Serde;
 use minijinja::{Environment, UndefinedBehavior, context};
 
 use super::cells::{PageCell, PageTable};
-use super::differences::Differences;
+use super::differences::DifferenceSection;
 use super::figures::{Overlays, Plotted};
 use super::gates::Verdicts;
-use super::head::Head;
+use super::head::PageHead;
 use super::outline::{self, Outline, Sided};
 use super::periods::Periods;
 use super::slice_columns::Tabled;
-use super::slices::Slices;
+use super::slices::SliceSection;
 use super::slider::Panel;
 use super::trends::Trending;
 use super::{point_tables, words};
@@ -25,14 +25,14 @@ const MOST_FAILURES: usize = 60;
 
 /// The parts that give way when a page is too large. The others have fixed limits, which together leave room.
 #[derive(Clone, Copy)]
-struct Limits {
+struct PageLimits {
     slice_rows: usize,
     /// For all the sliders together.
     stops: usize,
     periods: usize,
 }
 
-impl Limits {
+impl PageLimits {
     /// Ever tighter ones. Slices give way last, until they are down to a thousand.
     fn in_turn() -> impl Iterator<Item = Self> {
         let loose = [(2000, 3000), (1000, 3000), (1000, 1000), (1000, 400)];
@@ -49,10 +49,10 @@ pub fn eval_page(report: &Report) -> Result<String> {
 
 pub fn compare_page(report: &Report<Comparison>) -> Result<String> {
     let outline = Outline::new(report).context("there is nothing to compare")?;
-    render(&outline, Some(Differences::new(&outline)))
+    render(&outline, Some(DifferenceSection::new(&outline)))
 }
 
-fn render<T>(outline: &Outline<T>, differences: Option<Differences>) -> Result<String>
+fn render<T>(outline: &Outline<T>, differences: Option<DifferenceSection>) -> Result<String>
 where
     T: Tabled + Trending + Judged,
 {
@@ -64,7 +64,7 @@ where
         drawn => (overlays.figures()?, words::only_first(drawn, outline.models.len(), "scores are drawn")),
     };
     let page = context! {
-        head => Serde(Head::new(outline)),
+        head => Serde(PageHead::new(outline)),
         outcome => Serde(outcome(report)),
         verdicts => Serde(Verdicts::new(outline)),
         differences => Serde(differences),
@@ -79,9 +79,9 @@ where
     environment.set_undefined_behavior(UndefinedBehavior::Strict);
     // The name's ending turns escaping on.
     let template = environment.template_from_named_str("page.html", include_str!("page.html"))?;
-    let slices = Slices::new(outline);
+    let slices = SliceSection::new(outline);
     let mut html = String::new();
-    for limits in Limits::in_turn() {
+    for limits in PageLimits::in_turn() {
         let panel = |score| Panel::new(report, score, &overlays, limits.stops / plotted.len());
         html = template.render(context! {
             page => page.clone(),

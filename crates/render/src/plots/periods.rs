@@ -9,9 +9,9 @@ use serde::Serialize;
 
 use super::axis::{Axis, Scale};
 use super::chart::{Chart, PALETTE, Pen, Stroke};
-use super::figures::{Figure, LOW};
+use super::figures::{LOW, PageFigure};
 use super::outline::Outline;
-use super::trends::{Reading, Trend, Trending};
+use super::trends::{PeriodValue, Trend, Trending};
 use super::words;
 use crate::output::numbers::{self, count};
 
@@ -31,7 +31,7 @@ pub(super) struct Periods {
 #[derive(Serialize)]
 struct Timeline {
     title: String,
-    figures: Vec<Figure>,
+    figures: Vec<PageFigure>,
     remarks: Vec<String>,
 }
 
@@ -142,7 +142,7 @@ impl Timeline {
             let Some(chart) = chart(&trend, &tracks, &time, !outline.report.run.has_two_samples()) else {
                 continue;
             };
-            figures.push(Figure::new(&trend.title, "", &chart, LOW)?);
+            figures.push(PageFigure::new(&trend.title, "", &chart, LOW)?);
         }
         Ok(Self { title: words::name(&keys.join(" and ")), figures, remarks })
     }
@@ -182,7 +182,7 @@ fn chart<T: Trending>(
         }
     }
     let readings = lines.iter().flat_map(|(.., readings)| readings).filter_map(|&(_, reading)| reading);
-    let values = readings.flat_map(|Reading { value, band }| band.into_iter().flatten().chain([value]));
+    let values = readings.flat_map(|PeriodValue { value, band }| band.into_iter().flatten().chain([value]));
     let values = Vec::from_iter(values.filter(|value| value.is_finite()));
     let guide = trend.guide.map(|(value, _)| value);
     let low = values.iter().copied().reduce(f64::min)?.min(guide.unwrap_or(f64::INFINITY));
@@ -210,7 +210,7 @@ fn baseline_name<T: Trending>(result: &T) -> String {
 }
 
 /// A period with no value breaks the line, and one with no interval breaks the band.
-fn draw(chart: &mut Chart, pen: Pen, readings: &[(f64, Option<Reading>)]) {
+fn draw(chart: &mut Chart, pen: Pen, readings: &[(f64, Option<PeriodValue>)]) {
     for stretch in stretches(readings.iter().map(|&(start, reading)| Some((start, reading?.band?)))) {
         let edge = |end: usize| stretch.iter().map(move |&(start, band)| (start, band[end]));
         let stroke = if stretch.len() == 1 { Stroke::Whiskers } else { Stroke::Band };

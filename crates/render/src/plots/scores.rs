@@ -22,7 +22,7 @@ struct Span {
     shares: [f64; 2],
 }
 
-pub(super) struct Scores<'a> {
+pub(super) struct ScoreDistribution<'a> {
     points: &'a [Point],
     /// Ascending.
     spans: Vec<Span>,
@@ -30,7 +30,7 @@ pub(super) struct Scores<'a> {
     is_lower_positive: bool,
 }
 
-impl<'a> Scores<'a> {
+impl<'a> ScoreDistribution<'a> {
     pub(super) fn new(points: &'a [Point], is_lower_positive: bool) -> Self {
         let rates = |point: &Point| {
             [PointMetric::Fpr, PointMetric::Recall].map(|rate| point.metric(rate).unwrap_or(0.0))

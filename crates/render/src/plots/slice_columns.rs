@@ -2,7 +2,7 @@
 
 use bineval_model::{Comparison, Delta, Evaluation, Metric, MetricTable, PointMetric, question_of};
 
-use super::cells::{self, Column, PageCell, column};
+use super::cells::{self, PageCell, PageColumn, column};
 use super::cut_offs::Place;
 use super::outline::{Outline, Sided};
 use crate::views::better::{self, BetterModel};
@@ -35,7 +35,7 @@ pub(super) trait Tabled: Sided {
     const SERIES: &str;
 
     /// `shown` is not empty.
-    fn columns(shown: &[&Self], outline: &Outline<Self>) -> Vec<Column>;
+    fn columns(shown: &[&Self], outline: &Outline<Self>) -> Vec<PageColumn>;
 
     /// What those leave unsaid.
     fn legend(_outline: &Outline<Self>) -> Option<String> {
@@ -46,7 +46,7 @@ pub(super) trait Tabled: Sided {
 impl Tabled for Evaluation {
     const SERIES: &str = "Score";
 
-    fn columns(shown: &[&Self], outline: &Outline<Self>) -> Vec<Column> {
+    fn columns(shown: &[&Self], outline: &Outline<Self>) -> Vec<PageColumn> {
         let mut columns = sizes(shown, 0, ["Rows", "Clusters", "Positives"]);
         for metric in METRICS.into_iter().filter(|&metric| outline.shows(metric)) {
             if shown[0].metrics().any(|(computed, _)| computed == metric) {
@@ -66,7 +66,7 @@ impl Tabled for Evaluation {
 impl Tabled for Comparison {
     const SERIES: &str = "Candidate";
 
-    fn columns(shown: &[&Self], outline: &Outline<Self>) -> Vec<Column> {
+    fn columns(shown: &[&Self], outline: &Outline<Self>) -> Vec<PageColumn> {
         let level = outline.report.confidence.unwrap_or_default();
         let is_compared = |&metric: &Metric| {
             outline.shows(metric) && shown[0].deltas().any(|(compared, _)| compared == metric)
@@ -110,7 +110,7 @@ fn differences(
     shown: &[&Comparison],
     level: f64,
     delta_of: impl Fn(&Comparison) -> Option<Delta>,
-) -> Column {
+) -> PageColumn {
     let reach = cells::reach(shown.iter().filter_map(|result| delta_of(result)));
     column(format!("{metric}{place}: difference"), shown, |result| {
         let delta = delta_of(result);
@@ -119,7 +119,7 @@ fn differences(
     })
 }
 
-fn sizes<T: Sided>(shown: &[&T], side: usize, [rows, clusters, positives]: [&str; 3]) -> Vec<Column> {
+fn sizes<T: Sided>(shown: &[&T], side: usize, [rows, clusters, positives]: [&str; 3]) -> Vec<PageColumn> {
     let size = |title, count: fn(&Evaluation) -> Option<u64>| {
         let cells = shown.iter().map(|result| count(result.sides()[side]).map(PageCell::count));
         Some((String::from(title), cells.collect::<Option<_>>()?))

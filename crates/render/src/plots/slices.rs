@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use bineval_model::{Judged, Slice, SortKey, question_of};
 
-use super::cells::{Column, PageCell, PageTable, column};
+use super::cells::{PageCell, PageColumn, PageTable, column};
 use super::gates::fails;
 use super::outline::{self, Outline};
 use super::slice_columns::Tabled;
@@ -15,7 +15,7 @@ use crate::output::numbers::{count, counted};
 const MOST_GATE_COLUMNS: usize = 12;
 
 /// The results of one slice, each with the index of its series.
-struct Entry<'a, T> {
+struct SliceEntry<'a, T> {
     slice: &'a Slice,
     results: Vec<(usize, &'a T)>,
     /// Its place in the report.
@@ -25,18 +25,18 @@ struct Entry<'a, T> {
     passes: bool,
 }
 
-pub(super) struct Slices<'a, T> {
+pub(super) struct SliceSection<'a, T> {
     outline: &'a Outline<'a, T>,
     /// The most telling come first.
-    entries: Vec<Entry<'a, T>>,
+    entries: Vec<SliceEntry<'a, T>>,
     /// What the report itself leaves out.
     omissions: Vec<String>,
 }
 
-impl<'a, T: Tabled + Judged> Slices<'a, T> {
+impl<'a, T: Tabled + Judged> SliceSection<'a, T> {
     pub(super) fn new(outline: &'a Outline<'a, T>) -> Self {
         let is_sorted = question_of(outline.report).sort.is_some();
-        let mut entries: Vec<Entry<T>> = Vec::new();
+        let mut entries: Vec<SliceEntry<T>> = Vec::new();
         // Sorting gives each series an order of its own, and a top of its own.
         let mut orders = HashMap::new();
         for (index, series) in outline.series.iter().enumerate() {
@@ -47,7 +47,7 @@ impl<'a, T: Tabled + Judged> Slices<'a, T> {
                 if order == entries.len() {
                     let rows: u64 = result.sides().iter().map(|side| side.rows).sum();
                     let rank = if is_sorted { place } else { u64::MAX - rows };
-                    entries.push(Entry { slice, results: Vec::new(), order, rank, passes: true });
+                    entries.push(SliceEntry { slice, results: Vec::new(), order, rank, passes: true });
                 }
                 entries[order].results.push((index, result));
                 entries[order].passes &= !fails(result);
@@ -136,7 +136,7 @@ fn keys(slice: &Slice) -> impl Iterator<Item = &str> {
 }
 
 /// The columns of the gates that judge slices, failed ones first, and a remark if some get none.
-fn gate_columns<T: Tabled>(shown: &[&T], outline: &Outline<T>) -> (Vec<Column>, Option<String>) {
+fn gate_columns<T: Tabled>(shown: &[&T], outline: &Outline<T>) -> (Vec<PageColumn>, Option<String>) {
     let names = question_of(outline.report).all_gates().map(String::as_str);
     let names = words::distinct(names, words::LONGEST_NAME);
     let mut gates = Vec::from_iter((0..names.len()).filter(|&gate| shown[0].verdict(gate).is_some()));

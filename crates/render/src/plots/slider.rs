@@ -8,25 +8,25 @@ use serde::Serialize;
 
 use super::cells::{PageCell, PageTable};
 use super::chart::Chart;
-use super::figures::{Figure, LOW, Overlays, PR, Plotted, ROC, pair};
+use super::figures::{LOW, Overlays, PR, PageFigure, Plotted, ROC, pair};
 use super::outline::is_probability;
-use super::scores::Scores;
+use super::scores::ScoreDistribution;
 use super::{cut_offs, point_tables, words};
 use crate::output::numbers;
 
 const MOST_CUT_OFFS: usize = 20;
 
 /// What a reader can set a target for, beside the weight that is flagged.
-const TARGETS: [(PointMetric, Target); 5] = [
-    (PointMetric::Fpr, Target { name: "False positive rate", is_floor: false, flags_least: false }),
-    (PointMetric::Recall, Target { name: "Recall (sensitivity)", is_floor: true, flags_least: true }),
-    (PointMetric::Precision, Target { name: "Precision", is_floor: true, flags_least: false }),
-    (PointMetric::Specificity, Target { name: "Specificity", is_floor: true, flags_least: false }),
-    (PointMetric::Share, Target { name: "Share flagged", is_floor: false, flags_least: false }),
+const TARGETS: [(PointMetric, SliderTarget); 5] = [
+    (PointMetric::Fpr, SliderTarget { name: "False positive rate", is_floor: false, flags_least: false }),
+    (PointMetric::Recall, SliderTarget { name: "Recall (sensitivity)", is_floor: true, flags_least: true }),
+    (PointMetric::Precision, SliderTarget { name: "Precision", is_floor: true, flags_least: false }),
+    (PointMetric::Specificity, SliderTarget { name: "Specificity", is_floor: true, flags_least: false }),
+    (PointMetric::Share, SliderTarget { name: "Share flagged", is_floor: false, flags_least: false }),
 ];
 
 #[derive(Clone, Copy, Serialize)]
-struct Target {
+struct SliderTarget {
     name: &'static str,
     is_floor: bool,
     /// Which of the stops that meet it is taken, as for an operating point.
@@ -46,10 +46,10 @@ pub(super) struct Panel {
     /// The stop of the first shortcut, if there is one.
     start: usize,
     /// The last is the weight that is flagged.
-    targets: Vec<Target>,
+    targets: Vec<SliderTarget>,
     /// The title and the meaning of each metric of a stop.
     metrics: Vec<(String, &'static str)>,
-    figures: [Figure; 2],
+    figures: [PageFigure; 2],
     gains: PageTable,
     remark: Option<String>,
 }
@@ -76,12 +76,12 @@ impl Panel {
         points.sort_by(|a, b| order(a, b));
         points.dedup_by(|a, b| order(a, b).is_eq());
 
-        let scores = Scores::new(&plots.points, model.is_lower_positive);
+        let scores = ScoreDistribution::new(&plots.points, model.is_lower_positive);
         let distribution = scores.distribution(pen);
         let index = |point: &Point| points.partition_point(|other| order(other, point).is_lt());
         let titles = points.first().into_iter().flat_map(|point| point.metrics());
         let flagged = if report.weighted { "Weight flagged" } else { "Rows flagged" };
-        let flagged = Target { name: flagged, is_floor: false, flags_least: false };
+        let flagged = SliderTarget { name: flagged, is_floor: false, flags_least: false };
         let side = if model.is_lower_positive { "left" } else { "right" };
         Ok(Self {
             name: model.name.clone(),
@@ -93,13 +93,13 @@ impl Panel {
             targets: TARGETS.map(|(_, target)| target).into_iter().chain([flagged]).collect(),
             metrics: titles.map(|(metric, _)| (metric.to_string(), words::point_meaning(metric))).collect(),
             figures: [
-                Figure::new(
+                PageFigure::new(
                     "Scores by class",
                     "Each class sums to 1. The less they overlap, the better the ranking.",
                     &distribution,
                     LOW,
                 )?,
-                Figure::new(
+                PageFigure::new(
                     "Metrics against threshold",
                     &format!("Rows at or to the {side} of the upright line are flagged."),
                     &scores.against_threshold(),

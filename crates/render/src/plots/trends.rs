@@ -6,13 +6,13 @@ use super::outline::{Outline, Sided};
 
 /// A figure in one period.
 #[derive(Clone, Copy)]
-pub(super) struct Reading {
+pub(super) struct PeriodValue {
     pub(super) value: f64,
     /// Its interval, or the bounds of the binned method.
     pub(super) band: Option<[f64; 2]>,
 }
 
-type Read<T> = Box<dyn Fn(&T) -> Option<Reading>>;
+type Read<T> = Box<dyn Fn(&T) -> Option<PeriodValue>>;
 
 /// What one chart shows.
 pub(super) struct Trend<T> {
@@ -30,7 +30,7 @@ pub(super) trait Trending: Sided {
 }
 
 impl<T> Trend<T> {
-    fn new(title: String, read: impl Fn(&T) -> Option<Reading> + 'static) -> Self {
+    fn new(title: String, read: impl Fn(&T) -> Option<PeriodValue> + 'static) -> Self {
         Self { title, guide: None, first_pen: 0, lines: vec![("", Box::new(read))] }
     }
 }
@@ -50,7 +50,7 @@ impl Trending for Evaluation {
             Trend::new(format!("Recall at {}", cut_off.name), move |result| {
                 let point = cut_off.point(result)?;
                 let band = point.interval(PointMetric::Recall).map(ends);
-                Some(Reading { value: point.metric(PointMetric::Recall)?, band })
+                Some(PeriodValue { value: point.metric(PointMetric::Recall)?, band })
             })
         });
         metrics.into_iter().filter(|&metric| outline.shows(metric)).map(of_metric).chain(recall).collect()
@@ -66,7 +66,7 @@ impl Trending for Comparison {
             ..Trend::new(format!("{metric}: candidate minus baseline"), move |result: &Self| {
                 result
                     .delta(metric)
-                    .map(|Delta { value, interval, .. }| Reading { value, band: interval.map(ends) })
+                    .map(|Delta { value, interval, .. }| PeriodValue { value, band: interval.map(ends) })
             })
         };
         // Two samples may share no period, and then only this chart has anything to show.
@@ -83,9 +83,9 @@ impl Trending for Comparison {
     }
 }
 
-fn reading(result: &Evaluation, metric: Metric) -> Option<Reading> {
+fn reading(result: &Evaluation, metric: Metric) -> Option<PeriodValue> {
     let bounds = result.bounds(metric).map(|bounds| [bounds.low, bounds.high]);
-    Some(Reading { value: result.metric(metric)?, band: result.interval(metric).map(ends).or(bounds) })
+    Some(PeriodValue { value: result.metric(metric)?, band: result.interval(metric).map(ends).or(bounds) })
 }
 
 fn ends(interval: Interval) -> [f64; 2] {

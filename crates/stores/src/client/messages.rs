@@ -9,7 +9,7 @@ use std::io::{self, ErrorKind};
 use bineval_model::location::shown;
 
 use super::no_credentials;
-use super::settings::Settings;
+use super::settings::ClientSettings;
 use crate::Object;
 
 const FAILED_REQUEST: &str = "Error performing ";
@@ -25,7 +25,7 @@ pub fn explain(error: &dyn Error, object: &Object) -> Option<io::Error> {
     is_of_a_request.then(|| failure(error, &object.client.settings))
 }
 
-pub(super) fn failure(error: &dyn Error, settings: &Settings) -> io::Error {
+pub(super) fn failure(error: &dyn Error, settings: &ClientSettings) -> io::Error {
     let text = error.to_string();
     let request = text.split(STATUS).next().unwrap_or_default();
     let (kind, message) = match status(&text) {
@@ -57,7 +57,7 @@ pub(super) fn failure(error: &dyn Error, settings: &Settings) -> io::Error {
 }
 
 /// The innermost cause, such as "Connection refused".
-pub(super) fn cause(error: &dyn Error, settings: &Settings) -> String {
+pub(super) fn cause(error: &dyn Error, settings: &ClientSettings) -> String {
     let innermost = std::iter::successors(error.source(), |&cause| cause.source()).last();
     let text = innermost.map_or_else(|| error.to_string(), ToString::to_string);
     // A reply's body comes after this.
@@ -85,7 +85,7 @@ fn status(text: &str) -> Option<u16> {
 }
 
 /// Such as "403 Forbidden, SignatureDoesNotMatch".
-fn reply(text: &str, settings: &Settings) -> String {
+fn reply(text: &str, settings: &ClientSettings) -> String {
     let between = |start: &str, end: char| text.split_once(start)?.1.split(end).next();
     let is_a_word =
         |code: &&str| code.len() <= LONGEST_CODE && code.bytes().all(|byte| byte.is_ascii_alphabetic());

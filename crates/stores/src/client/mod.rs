@@ -27,7 +27,7 @@ use object_store::path::Path as Key;
 use object_store::{ClientOptions, ObjectMeta, ObjectStore};
 
 pub use self::messages::explain;
-use self::settings::Settings;
+use self::settings::ClientSettings;
 use crate::address::{Address, Service};
 use crate::{Object, ObjectVersion, refusal};
 
@@ -37,19 +37,19 @@ const SILENCE: Duration = Duration::from_secs(30);
 /// For one bucket, or one file on the web.
 pub(crate) struct Client {
     store: Arc<dyn ObjectStore>,
-    settings: Settings,
+    settings: ClientSettings,
 }
 
 impl Client {
     pub(crate) fn connect(address: &Address, options: &StorageOptions) -> io::Result<Self> {
-        let settings = Settings::gather(address, options)?;
+        let settings = ClientSettings::gather(address, options)?;
         Ok(Self { store: build_store(address, &settings, SILENCE)?, settings })
     }
 }
 
 fn build_store(
     address: &Address,
-    settings: &Settings,
+    settings: &ClientSettings,
     silence: Duration,
 ) -> io::Result<Arc<dyn ObjectStore>> {
     // Plain HTTP is used only where a URL or an endpoint asks for it.

@@ -19,12 +19,12 @@ const MAX_RETRIES: &str = "max_retries";
 /// A key with one of these in it has a secret for its value.
 const SECRET_WORDS: [&str; 4] = ["key", "secret", "token", "proxy_url"];
 
-pub(super) struct Settings {
+pub(super) struct ClientSettings {
     pub(super) pairs: Pairs,
     pub(super) retries: RetryConfig,
 }
 
-impl Settings {
+impl ClientSettings {
     pub(super) fn gather(address: &Address, options: &StorageOptions) -> io::Result<Self> {
         let options = options.pairs().map_err(|error| refusal(format!("{STORAGE_OPTION} {error}")))?;
         if let Some((key, _)) = options.iter().find(|(key, _)| !is_known(key)) {

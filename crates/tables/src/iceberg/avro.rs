@@ -22,24 +22,24 @@ pub(super) enum Datum {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Record<'a>(&'a [(String, Value)]);
+pub(super) struct AvroRecord<'a>(&'a [(String, Value)]);
 
 /// Also gives `read` the id of the partition spec in the file's header, if it has one.
 pub(super) fn map_records<T>(
     file: &[u8],
 
-    read: impl Fn(Record, Option<i64>) -> io::Result<T>,
+    read: impl Fn(AvroRecord, Option<i64>) -> io::Result<T>,
 ) -> io::Result<Vec<T>> {
     let read_all = || {
         let reader = Reader::new(file).map_err(invalid)?;
         let spec_id =
             reader.user_metadata().get(SPEC_ID).and_then(|text| str::from_utf8(text).ok()?.parse().ok());
-        reader.map(|value| read(Record::of(&value.map_err(invalid)?)?, spec_id)).collect()
+        reader.map(|value| read(AvroRecord::of(&value.map_err(invalid)?)?, spec_id)).collect()
     };
     bineval_core::quietly(read_all).unwrap_or_else(|| Err(invalid("it is corrupt")))
 }
 
-impl<'a> Record<'a> {
+impl<'a> AvroRecord<'a> {
     fn of(value: &'a Value) -> io::Result<Self> {
         if let Value::Record(fields) = value { Ok(Self(fields)) } else { Err(invalid("it holds no records")) }
     }

@@ -3,11 +3,11 @@
 use std::io;
 use std::path::PathBuf;
 
-use crate::files::{Files, invalid};
+use crate::files::{TableFiles, invalid};
 
 const HINT: &str = "version-hint.text";
 
-pub(super) fn metadata_file(files: &Files) -> io::Result<PathBuf> {
+pub(super) fn metadata_file(files: &TableFiles) -> io::Result<PathBuf> {
     let in_folder = |name: &str| files.under_root(&format!("metadata/{name}"));
     let mut names = files.names_in("metadata")?;
     let hint = names.iter().any(|name| name == HINT).then(|| files.read(&in_folder(HINT))).transpose()?;

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use super::avro::{Datum, Record, map_records};
+use super::avro::{AvroRecord, Datum, map_records};
 use super::puffin::Blob;
 use crate::files::invalid;
 
@@ -17,7 +17,7 @@ pub(super) struct Manifest {
     fewest_entries: u64,
 }
 
-pub(super) struct Entry {
+pub(super) struct ManifestEntry {
     pub(super) content: Content,
     pub(super) path: String,
     pub(super) size: u64,
@@ -58,7 +58,7 @@ pub(super) fn list(file: &[u8]) -> io::Result<Vec<Manifest>> {
     })
 }
 
-pub(super) fn live_entries(file: &[u8], manifest: &Manifest) -> io::Result<Vec<Entry>> {
+pub(super) fn live_entries(file: &[u8], manifest: &Manifest) -> io::Result<Vec<ManifestEntry>> {
     let entries = map_records(file, |record, spec_id| {
         if record.count("status")? == DELETED {
             return Ok(None);
@@ -66,7 +66,7 @@ pub(super) fn live_entries(file: &[u8], manifest: &Manifest) -> io::Result<Vec<E
         let file = record.record("data_file")?;
         refuse_encryption(file)?;
 
-        Ok(Some(Entry {
+        Ok(Some(ManifestEntry {
             content: content(file)?,
             path: file.text("file_path")?,
             size: file.count("file_size_in_bytes")?,
@@ -82,7 +82,7 @@ pub(super) fn live_entries(file: &[u8], manifest: &Manifest) -> io::Result<Vec<E
     }
 }
 
-fn content(file: Record) -> io::Result<Content> {
+fn content(file: AvroRecord) -> io::Result<Content> {
     let format = file.text("file_format")?.to_ascii_uppercase();
     match (file.integer("content").unwrap_or(0), format.as_str()) {
         (0, "PARQUET") => Ok(Content::Data),
@@ -101,6 +101,6 @@ fn content(file: Record) -> io::Result<Content> {
     }
 }
 
-fn refuse_encryption(record: Record) -> io::Result<()> {
+fn refuse_encryption(record: AvroRecord) -> io::Result<()> {
     if record.has("key_metadata") { Err(invalid("it uses encryption, which bineval lacks")) } else { Ok(()) }
 }

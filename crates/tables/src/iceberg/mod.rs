@@ -14,13 +14,17 @@ use std::path::{Path, PathBuf};
 use bineval_model::{TableFormat, TableVersion};
 use bineval_stores::map_in_parallel;
 
-use self::manifests::{Content, Entry, Manifest};
+use self::manifests::{Content, Manifest, ManifestEntry};
 use self::metadata::{Metadata, PartitionSpec, SnapshotEntry};
 use self::schema::Field;
-use crate::files::{Files, in_file, invalid, without_file_scheme};
+use crate::files::{TableFiles, in_file, invalid, without_file_scheme};
 use crate::{DeleteFile, Deletes, LiveFile, Snapshot};
 
-pub(crate) fn read(files: &Files, named: Option<&Path>, snapshot_id: Option<i64>) -> io::Result<Snapshot> {
+pub(crate) fn read(
+    files: &TableFiles,
+    named: Option<&Path>,
+    snapshot_id: Option<i64>,
+) -> io::Result<Snapshot> {
     let path = named.map_or_else(|| current::metadata_file(files), |named| Ok(named.to_owned()))?;
     let metadata = Metadata::parse(&files.read(&path)?).map_err(|error| in_file(&path, error))?;
     let Some(snapshot) = metadata.snapshot(snapshot_id)? else {
@@ -28,7 +32,7 @@ pub(crate) fn read(files: &Files, named: Option<&Path>, snapshot_id: Option<i64>
     };
     // A rename since the last write is in the current schema alone.
     let fields = metadata.fields(snapshot_id.and(snapshot.schema_id))?;
-    let table = Table::new(files, &path, &metadata, snapshot, fields);
+    let table = IcebergTable::new(files, &path, &metadata, snapshot, fields);
     let read_manifest = |manifest: &Manifest| {
         let path = table.locate(&manifest.path)?;
         manifests::live_entries(&files.read(&path)?, manifest).map_err(|error| in_file(&path, error))
@@ -47,17 +51,17 @@ pub(crate) fn read(files: &Files, named: Option<&Path>, snapshot_id: Option<i64>
     })
 }
 
-struct Table<'a> {
-    files: &'a Files,
+struct IcebergTable<'a> {
+    files: &'a TableFiles,
     metadata: &'a Metadata,
     fields: &'a [Field],
     /// Where the log says that the table is. Its files are taken from where it lies instead, as it may be a copy.
     logged_root: Option<String>,
 }
 
-impl<'a> Table<'a> {
+impl<'a> IcebergTable<'a> {
     fn new(
-        files: &'a Files,
+        files: &'a TableFiles,
         path: &Path,
         metadata: &'a Metadata,
         snapshot: &SnapshotEntry,
@@ -91,7 +95,10 @@ impl<'a> Table<'a> {
         manifests::list(&self.files.read(&path)?).map_err(|error| in_file(&path, error))
     }
 
-    fn sort_out(&self, entries: impl Iterator<Item = Entry>) -> io::Result<(Vec<LiveFile>, Vec<DeleteFile>)> {
+    fn sort_out(
+        &self,
+        entries: impl Iterator<Item = ManifestEntry>,
+    ) -> io::Result<(Vec<LiveFile>, Vec<DeleteFile>)> {
         let (mut live, mut delete_files, mut vectors) = (Vec::new(), Vec::new(), HashMap::new());
         for entry in entries {
             let (path, spec) = (self.locate(&entry.path)?, self.metadata.spec(entry.spec_id)?);
@@ -125,7 +132,7 @@ impl<'a> Table<'a> {
 
     fn live_file(
         &self,
-        entry: Entry,
+        entry: ManifestEntry,
         path: PathBuf,
         spec: &PartitionSpec,
         partition_key: String,

@@ -9,7 +9,7 @@ use bineval_stores::{ObjectVersion, Stores};
 use roaring::RoaringTreemap;
 
 use crate::DeletionVector;
-use crate::files::{Files, in_file, invalid};
+use crate::files::{TableFiles, in_file, invalid};
 
 const MARK: [u8; 4] = [0xd1, 0xd3, 0x39, 0x64];
 
@@ -22,7 +22,7 @@ pub(super) struct Blob {
     pub(super) file_size: u64,
 }
 
-pub(super) fn deletion_vector(files: &Files, path: PathBuf, blob: &Blob) -> DeletionVector {
+pub(super) fn deletion_vector(files: &TableFiles, path: PathBuf, blob: &Blob) -> DeletionVector {
     let (stores, blob) = (files.stores.clone(), blob.clone());
     Box::new(move || {
         let decoded = |bytes: Vec<u8>| decode(&bytes).ok_or_else(|| invalid("it is cut or corrupt"));

@@ -7,9 +7,9 @@ use bineval_core::distributed::{Partial, Section};
 use bineval_core::fold::Plan;
 use bineval_model::{Found, Plots};
 
-use super::run::{Run, Stop};
+use super::run::{DistributedRun, Stop};
 use super::sweeps::{join_curve, search};
-use crate::distributed::tasks::{Fold, Folded, Step, Trace};
+use crate::distributed::tasks::{FoldPass, Folded, Step, TracePass};
 use crate::distributed::write;
 
 pub(super) struct WholeFold {
@@ -18,12 +18,15 @@ pub(super) struct WholeFold {
 }
 
 /// It adds to the layout what rows need for their ranks and influences, if those are wanted.
-pub(super) fn fold(run: &mut Run, wants_plots: bool) -> Result<BTreeMap<Section, WholeFold>, Stop> {
+pub(super) fn fold(
+    run: &mut DistributedRun,
+    wants_plots: bool,
+) -> Result<BTreeMap<Section, WholeFold>, Stop> {
     if !run.setup.job.settings.at.is_empty() {
         choose_operating_points(run)?;
     }
     let wants_slopes = run.setup.job.ranks_rows();
-    let (answers, _) = run.pass(Fold { wants_plots, wants_slopes }, Step::Fold)?;
+    let (answers, _) = run.pass(FoldPass { wants_plots, wants_slopes }, Step::Fold)?;
     let mut folds = BTreeMap::new();
     for (section, stretches) in answers {
         let stretches = Vec::from_iter(stretches.into_iter().map(|stretch| stretch.answer));
@@ -38,7 +41,7 @@ pub(super) fn fold(run: &mut Run, wants_plots: bool) -> Result<BTreeMap<Section,
     Ok(folds)
 }
 
-fn choose_operating_points(run: &mut Run) -> Result<(), Stop> {
+fn choose_operating_points(run: &mut DistributedRun) -> Result<(), Stop> {
     let threshold = |found| if let Found::Best(point) = found { Some(point.threshold) } else { None };
     for (section, found) in search(run)? {
         run.layout.operating_points.insert(section.column, found.into_iter().map(threshold).collect());
@@ -69,7 +72,7 @@ fn combine(plan: &Plan, stretches: Vec<Folded>) -> Result<WholeFold, Stop> {
     }
     let (traced, pieces): (Vec<_>, Vec<_>) = plotted.into_iter().unzip();
     let mut points = Vec::new();
-    join_curve(plan, &Trace::OF_PLOTS, &traced, pieces.into_iter().map(Ok), |more| {
+    join_curve(plan, &TracePass::OF_PLOTS, &traced, pieces.into_iter().map(Ok), |more| {
         points.extend(more);
         Ok(())
     })?;

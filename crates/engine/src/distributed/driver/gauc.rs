@@ -4,12 +4,15 @@ use bineval_core::{GaucSpread, GaucSums};
 use bineval_cpu::GaucOfSlice;
 use bineval_model::References;
 
-use super::run::{Run, Stop, require_same};
+use super::run::{DistributedRun, Stop, require_same};
 use crate::distributed::Kind;
-use crate::distributed::tasks::{Destination, GroupSums, Spreads, Step};
+use crate::distributed::tasks::{Destination, GroupSpreads, GroupSums, Step};
 
 /// For each cohort. With `references`, they have their errors.
-pub(super) fn gauc(run: &mut Run, references: Option<&References>) -> Result<Vec<GaucOfSlice>, Stop> {
+pub(super) fn gauc(
+    run: &mut DistributedRun,
+    references: Option<&References>,
+) -> Result<Vec<GaucOfSlice>, Stop> {
     let (studies, cuts) = (run.studies(), run.group_cuts()?);
     let rows = run.route_rows(Destination::User(cuts.clone()))?;
     let shuffled = run.cluster.shuffle(&[rows], cuts.reducers)?;
@@ -35,7 +38,7 @@ pub(super) fn gauc(run: &mut Run, references: Option<&References>) -> Result<Vec
         let shuffled = run.cluster.shuffle(&[groups], cuts.reducers)?;
         let spread = run.perform(shuffled, &Step::SpreadGroups(sums.clone()))?;
         let mut of_spread_groups = 0u64;
-        for (_, reply) in run.replies::<Spreads>(spread)? {
+        for (_, reply) in run.replies::<GroupSpreads>(spread)? {
             of_spread_groups = of_spread_groups.wrapping_add(reply.checksum_of_groups);
             reply.of_cohorts.into_iter().for_each(|(cohort, theirs)| spreads[cohort].combine(theirs));
         }

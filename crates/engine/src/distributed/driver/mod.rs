@@ -19,7 +19,7 @@ use bineval_model::{
     Unworded,
 };
 
-use self::run::{Run, Stop};
+use self::run::{DistributedRun, Stop};
 use super::Cluster;
 use super::job::Ask;
 use crate::RunContext;
@@ -65,7 +65,7 @@ fn answer<T>(
     Venue { cluster, paths, reducers }: Venue,
     request: Request,
     ask: Ask,
-    results: impl FnOnce(&mut Run) -> Result<Results<T>, Stop>,
+    results: impl FnOnce(&mut DistributedRun) -> Result<Results<T>, Stop>,
 ) -> Outcome<T> {
     let (mut job, target) = ask.check(request)?;
     let request = job.request.clone();

@@ -13,18 +13,18 @@ use super::bulk::Bulk;
 use super::folds::{WholeFold, fold};
 use super::gauc::gauc;
 use super::rows::influences;
-use super::run::{Run, Stop};
+use super::run::{DistributedRun, Stop};
 use super::sweeps::{join_curve, search};
-use crate::aggregator::{PointStore, Points, of_large_slices, with_verdict};
+use crate::aggregator::{PointStore, SpillablePoints, of_large_slices, with_verdict};
 use crate::distributed::read;
-use crate::distributed::tasks::{Step, Trace};
+use crate::distributed::tasks::{Step, TracePass};
 
-pub(super) fn evaluations(run: &mut Run) -> Result<Results<Evaluation>, Stop> {
+pub(super) fn evaluations(run: &mut DistributedRun) -> Result<Results<Evaluation>, Stop> {
     let results = study(run)?.into_iter().flat_map(|(evaluations, _)| evaluations).collect();
     Ok(Review::parse(&run.setup.job.request)?.apply(results)?)
 }
 
-pub(super) fn comparisons(run: &mut Run) -> Result<Results<Comparison>, Stop> {
+pub(super) fn comparisons(run: &mut DistributedRun) -> Result<Results<Comparison>, Stop> {
     let compare = |(evaluations, deltas): (Vec<_>, _)| {
         let [baseline, candidate] = evaluations.try_into().ok()?;
         Some(comparison(baseline, candidate, deltas))
@@ -34,7 +34,7 @@ pub(super) fn comparisons(run: &mut Run) -> Result<Results<Comparison>, Stop> {
 }
 
 /// For each cohort: a result for each model, and their differences.
-fn study(run: &mut Run) -> Result<Vec<(Vec<Evaluation>, Deltas)>, Stop> {
+fn study(run: &mut DistributedRun) -> Result<Vec<(Vec<Evaluation>, Deltas)>, Stop> {
     let (job, studies) = (run.setup.job.clone(), run.studies());
     let references = job.request.question.confidence.filter(|_| job.has_clusters()).map(References::new);
     let mut folds = fold(run, job.request.question.plots)?;
@@ -67,7 +67,7 @@ fn study(run: &mut Run) -> Result<Vec<(Vec<Evaluation>, Deltas)>, Stop> {
     Ok(results)
 }
 
-pub(super) fn choices(run: &mut Run) -> Result<Results<Choice>, Stop> {
+pub(super) fn choices(run: &mut DistributedRun) -> Result<Results<Choice>, Stop> {
     let mut found = search(run)?;
     let choose =
         |section, slice| Some(found.remove(&section)?.pop()?.into_choice(run.name_of(section), slice, false));
@@ -75,7 +75,7 @@ pub(super) fn choices(run: &mut Run) -> Result<Results<Choice>, Stop> {
 }
 
 pub(super) fn curves(
-    run: &mut Run,
+    run: &mut DistributedRun,
     kind: CurveKind,
     most_points: Option<usize>,
 ) -> Result<Results<Curve>, Stop> {
@@ -89,7 +89,7 @@ pub(super) fn curves(
     for (section, WholeFold { partial, .. }) in folds {
         let plan = run.plan(section)?;
         if is_calibration {
-            let mut points = Points::default();
+            let mut points = SpillablePoints::default();
             let keep = |bins| store.add(&mut points, bins);
             let note = bineval_cpu::trace_calibration(partial.probability(), &plan, most_points, keep)?;
             traced.insert(section, (points, note));
@@ -110,12 +110,12 @@ pub(super) fn curves(
 
 /// The points of each section, and its note.
 fn trace(
-    run: &mut Run,
+    run: &mut DistributedRun,
     kind: CurveKind,
     most_points: Option<usize>,
     store: &PointStore,
-) -> Result<BTreeMap<Section, (Points, Option<String>)>, Stop> {
-    let pass = Trace { most_points, has_origin: kind != CurveKind::Pr };
+) -> Result<BTreeMap<Section, (SpillablePoints, Option<String>)>, Stop> {
+    let pass = TracePass { most_points, has_origin: kind != CurveKind::Pr };
     let (answers, records) = run.pass(pass.clone(), Step::Trace)?;
     let mut bulk = Bulk::new(run.cluster, &answers, records)?;
     let mut curves = BTreeMap::new();
@@ -124,7 +124,7 @@ fn trace(
         let traced = Vec::from_iter(stretches.iter().map(|stretch| stretch.answer));
         let pieces =
             stretches.iter().flat_map(|stretch| &stretch.bulk).map(|_| Ok(read(&bulk.next(run.cluster)?)?));
-        let mut points = Points::default();
+        let mut points = SpillablePoints::default();
         join_curve(&plan, &pass, &traced, pieces, |more: Vec<Point>| {
             let raw: Vec<RawPoint> = more.iter().map(|point| raw_point(kind, point)).collect();
             Ok(store.add(&mut points, raw)?)
@@ -136,7 +136,7 @@ fn trace(
 
 /// The result of each section, less the slices that are too small.
 fn in_order<T>(
-    run: &Run,
+    run: &DistributedRun,
     mut result_of: impl FnMut(Section, Slice) -> Option<T>,
     slice_of: fn(&T) -> &Slice,
 ) -> Results<T> {

@@ -2,11 +2,11 @@
 
 use bineval_core::distributed::InfluenceSums;
 
-use super::run::{Run, Stop, require_same};
+use super::run::{DistributedRun, Stop, require_same};
 use crate::distributed::tasks::{Destination, Influences, Step};
 
 /// For each cohort. Every section has been folded.
-pub(super) fn influences(run: &mut Run) -> Result<Vec<InfluenceSums>, Stop> {
+pub(super) fn influences(run: &mut DistributedRun) -> Result<Vec<InfluenceSums>, Stop> {
     let studies = run.studies();
     let cuts_of_clusters = run.setup.job.has_clusters().then(|| run.group_cuts()).transpose()?;
     let mut records = run.route_rows(Destination::Score(run.cuts.clone(), 0))?;

@@ -34,7 +34,7 @@ pub(super) fn require_same<T: PartialEq>(found: T, expected: T) -> Result<(), St
     if found == expected { Ok(()) } else { Err(Stop::RowsChanged) }
 }
 
-pub(super) struct Run<'a> {
+pub(super) struct DistributedRun<'a> {
     pub(super) cluster: &'a mut dyn Cluster,
     pub(super) ask: Ask,
     pub(super) setup: Setup,
@@ -54,7 +54,7 @@ pub(super) struct Run<'a> {
 /// For each section that a pass covers, the answers of its stretches from the highest scores down.
 pub(super) type Answers<T> = BTreeMap<Section, Vec<Answered<T>>>;
 
-impl Run<'_> {
+impl DistributedRun<'_> {
     pub(super) fn studies(&self) -> Studies {
         Studies::of(&self.setup.job)
     }

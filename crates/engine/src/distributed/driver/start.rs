@@ -8,11 +8,11 @@ use bineval_core::{RowCounts, SliceIndex};
 use bineval_loader::{ReadOptions, Task};
 use bineval_model::{Error, Slice, Target};
 
-use super::run::{Run, Stop, count_reducers, require_same};
+use super::run::{DistributedRun, Stop, count_reducers, require_same};
 use crate::aggregator::Setup;
 use crate::distributed::job::{Ask, Studies};
-use crate::distributed::layout::{Layout, Stretches};
-use crate::distributed::summary::Summary;
+use crate::distributed::layout::{Layout, SectionLayout};
+use crate::distributed::summary::MapperSummary;
 use crate::distributed::tasks::Step;
 use crate::distributed::{Cluster, Kind, Message, Records, write};
 use crate::job::Job;
@@ -30,14 +30,14 @@ pub(super) fn count(
     ask: &Ask,
     job: &Job,
     paths: &[PathBuf],
-) -> Result<(Records, Summary), Error> {
+) -> Result<(Records, MapperSummary), Error> {
     let mut summaries = Vec::new();
     let (counted, tasks) = if paths.is_empty() {
         (cluster.read_table(early_step(ask, &Step::CountTable)?)?, Vec::new())
     } else {
         let (tasks, read) =
             bineval_loader::divide(paths, &ReadOptions::of(&job.request), cluster.workers()?)?;
-        summaries.push(write(&Summary { read, ..Summary::default() })?);
+        summaries.push(write(&MapperSummary { read, ..MapperSummary::default() })?);
         let messages = tasks.iter().map(write).collect::<Result<_, _>>()?;
         (cluster.read_files(early_step(ask, &Step::CountFiles)?, messages)?, tasks)
     };
@@ -45,16 +45,16 @@ pub(super) fn count(
     let replies = cluster.select(counted, Kind::Reply..=Kind::Reply)?;
     summaries.extend(cluster.collect_merged(replies, early_step(ask, &Step::MergeSummaries)?)?);
     tasks.iter().try_for_each(Task::check_unchanged)?;
-    Ok((counted, Summary::of_all(summaries.into_iter(), job)?))
+    Ok((counted, MapperSummary::of_all(summaries.into_iter(), job)?))
 }
 
 pub(super) fn lay_out<'a>(
     cluster: &'a mut dyn Cluster,
     ask: Ask,
     (setup, target): (Setup, Option<Target>),
-    (counted, summary): (Records, &Summary),
+    (counted, summary): (Records, &MapperSummary),
     reducers: Option<usize>,
-) -> Result<Run<'a>, Stop> {
+) -> Result<DistributedRun<'a>, Stop> {
     let shares = if setup.job.ranks_rows() { RANKED_SCORES_PER_REDUCER } else { SCORES_PER_REDUCER };
     // The rows of a comparison visit the reducers of one model at a time.
     let turns = Studies::of(&setup.job).models;
@@ -69,7 +69,7 @@ pub(super) fn lay_out<'a>(
     let (mut layout, slices) = empty_layout(summary, &setup.job)?;
     layout.totals.resize(cuts.reducers(), Totals::default());
     let checksum_of_rows = summary.checksum_of_rows;
-    let mut run = Run {
+    let mut run = DistributedRun {
         cluster,
         ask,
         setup,
@@ -101,7 +101,7 @@ fn early_step(ask: &Ask, step: &Step) -> Result<Message, Error> {
 }
 
 /// One that knows of no reducers yet, and its slices in the order of a report, each with its number.
-fn empty_layout(summary: &Summary, job: &Job) -> Result<(Layout, Vec<(usize, Slice)>), Error> {
+fn empty_layout(summary: &MapperSummary, job: &Job) -> Result<(Layout, Vec<(usize, Slice)>), Error> {
     let slice_index = SliceIndex::new(job.request.columns.max_slices);
     for (slicing, values) in summary.slices.keys() {
         slice_index.finder().number(*slicing, values)?;
@@ -115,7 +115,7 @@ fn empty_layout(summary: &Summary, job: &Job) -> Result<(Layout, Vec<(usize, Sli
         for (column, &whole) in summary.wholes.iter().enumerate() {
             let row_counts =
                 rows.map_or(whole, |&[negatives, positives]| RowCounts { negatives, positives, ..whole });
-            let stretches = Stretches { row_counts, reducers: Vec::new(), lower_slopes: Vec::new() };
+            let stretches = SectionLayout { row_counts, reducers: Vec::new(), lower_slopes: Vec::new() };
             sections.insert(Section::new(column, slice), stretches);
         }
     }

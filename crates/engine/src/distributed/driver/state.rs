@@ -7,18 +7,18 @@ use bineval_core::provenance::Provenance;
 use bineval_core::state::{ScoreBlock, Writer};
 
 use super::bulk::Bulk;
-use super::run::{Run, Stop};
-use crate::distributed::tasks::{Save, Step};
+use super::run::{DistributedRun, Stop};
+use crate::distributed::tasks::{SavePass, Step};
 use crate::outputs::StateFile;
 use crate::usage_error;
 
 pub(super) fn save(
-    run: &mut Run,
+    run: &mut DistributedRun,
     file: StateFile,
     provenance: &Provenance,
     rows_dropped: u64,
 ) -> Result<(), Stop> {
-    let (answers, records) = run.pass(Save, Step::Save)?;
+    let (answers, records) = run.pass(SavePass, Step::Save)?;
     let mut bulk = Bulk::new(run.cluster, &answers, records)?;
     let slices = HashMap::<_, _>::from_iter(run.sections());
     let mut head = run.setup.job.head.clone();

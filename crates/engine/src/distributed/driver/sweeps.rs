@@ -7,12 +7,12 @@ use bineval_core::fold::Plan;
 use bineval_core::sweep::{self, ThinnedCurve, Thinning};
 use bineval_model::{Found, Point, Target};
 
-use super::run::{Run, Stop};
-use crate::distributed::tasks::{Leaders, Search, Step, Trace, Traced};
+use super::run::{DistributedRun, Stop};
+use crate::distributed::tasks::{SearchPass, Step, StretchLeaders, TracePass, Traced};
 
 /// For each section: what was found for the goal, or else for each operating point if it is a whole population.
-pub(super) fn search(run: &mut Run) -> Result<BTreeMap<Section, Vec<Found>>, Stop> {
-    let (answers, _) = run.pass(Search { is_for_goal: run.target.is_some() }, Step::Search)?;
+pub(super) fn search(run: &mut DistributedRun) -> Result<BTreeMap<Section, Vec<Found>>, Stop> {
+    let (answers, _) = run.pass(SearchPass { is_for_goal: run.target.is_some() }, Step::Search)?;
     let mut found = BTreeMap::new();
     for (section, stretches) in answers {
         let plan = run.plan(section)?;
@@ -25,7 +25,11 @@ pub(super) fn search(run: &mut Run) -> Result<BTreeMap<Section, Vec<Found>>, Sto
     Ok(found)
 }
 
-fn winner<'a>(plan: &Plan, target: &Target, leaders: impl Iterator<Item = &'a Leaders> + Clone) -> Found {
+fn winner<'a>(
+    plan: &Plan,
+    target: &Target,
+    leaders: impl Iterator<Item = &'a StretchLeaders> + Clone,
+) -> Found {
     let best = leaders.clone().filter_map(|leaders| Some(leaders.best?.point(plan)));
     sweep::Search::for_best(plan, target).best(best).map(Found::Best).unwrap_or_else(|| {
         let nearest = leaders.filter_map(|leaders| Some(leaders.nearest?.point(plan)));
@@ -37,7 +41,7 @@ fn winner<'a>(plan: &Plan, target: &Target, leaders: impl Iterator<Item = &'a Le
 /// Gives `take` the points of a section's curve in order. `pieces` has those that its `stretches` sent.
 pub(super) fn join_curve(
     plan: &Plan,
-    &Trace { most_points, has_origin }: &Trace,
+    &TracePass { most_points, has_origin }: &TracePass,
     stretches: &[Traced],
     pieces: impl Iterator<Item = Result<Vec<SentPoint>, Stop>>,
     mut take: impl FnMut(Vec<Point>) -> Result<(), Stop>,

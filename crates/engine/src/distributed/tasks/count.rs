@@ -12,7 +12,7 @@ use super::sink::MapperSink;
 use super::task::Task;
 use crate::aggregator::{Aggregator, Subject};
 use crate::counter::CountsView;
-use crate::distributed::summary::{SliceName, Summary};
+use crate::distributed::summary::{MapperSummary, SliceName};
 use crate::distributed::{Kind, Letter, read};
 use crate::job::Job;
 use crate::usage_error;
@@ -23,7 +23,7 @@ pub(super) fn table(
     chunks: impl Iterator<Item = impl AsRef<[u8]> + Send> + Send,
     outbox: &mut Outbox,
 ) -> Result<(), Error> {
-    let (name, stream) = (format!("partition {}", task.key), Joined { chunks, current: None });
+    let (name, stream) = (format!("partition {}", task.key), ChunkReader { chunks, current: None });
     count(task, |options, sink| bineval_loader::load_stream(&name, stream, options, sink), outbox)
 }
 
@@ -50,10 +50,10 @@ fn count(
     read.warnings.extend(setup.runtime.memory_warning().filter(|_| task.key == 0));
     let aggregator = counted.into_aggregator().ok_or_else(|| usage_error("no columns are named"))?;
     let summary = pack(aggregator, task.key as u64, outbox)?;
-    task.reply(&Summary { read, checksum_of_rows, ..summary }, outbox)
+    task.reply(&MapperSummary { read, checksum_of_rows, ..summary }, outbox)
 }
 
-fn pack(mut aggregator: Aggregator, mapper: u64, outbox: &mut Outbox) -> Result<Summary, Error> {
+fn pack(mut aggregator: Aggregator, mapper: u64, outbox: &mut Outbox) -> Result<MapperSummary, Error> {
     let setup = aggregator.setup.clone();
     let packer = Mutex::new(Packer::new(mapper, setup.runtime.memory.clone()));
     let sections = aggregator.answers(&setup.evaluator(), |subject: Subject, counts: CountsView| {
@@ -69,7 +69,7 @@ fn pack(mut aggregator: Aggregator, mapper: u64, outbox: &mut Outbox) -> Result<
     let packer = packer.into_inner().unwrap_or_else(PoisonError::into_inner);
     let Parcels { parcels, sample, checksum } = packer.finish()?;
     parcels.into_iter().for_each(|message| outbox.post(Letter { kind: Kind::Parcel, key: mapper, message }));
-    let mut summary = Summary { sample, checksum, ..Summary::default() };
+    let mut summary = MapperSummary { sample, checksum, ..MapperSummary::default() };
     for (name, row_counts) in sections {
         match name {
             None => summary.wholes.push(row_counts),
@@ -87,12 +87,12 @@ fn name_of(slice: &Slice, job: &Job) -> Option<SliceName> {
 }
 
 /// Chunks, end to end.
-struct Joined<I: Iterator> {
+struct ChunkReader<I: Iterator> {
     chunks: I,
     current: Option<io::Cursor<I::Item>>,
 }
 
-impl<I: Iterator<Item: AsRef<[u8]>>> Read for Joined<I> {
+impl<I: Iterator<Item: AsRef<[u8]>>> Read for ChunkReader<I> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         loop {
             let count = self.current.as_mut().map_or(Ok(0), |chunk| chunk.read(buffer))?;

@@ -20,7 +20,7 @@ pub(crate) struct GroupSums {
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Spreads {
+pub(crate) struct GroupSpreads {
     pub(crate) checksum_of_groups: u64,
     pub(crate) of_cohorts: BTreeMap<usize, GaucSpread>,
 }
@@ -76,5 +76,5 @@ pub(super) fn spread_groups(
     }
     let spreads = kept.spreads(sums)?;
     let of_cohorts = cohorts.into_iter().map(|cohort| (cohort, spreads[cohort])).collect();
-    task.reply(&Spreads { checksum_of_groups: checksum, of_cohorts }, outbox)
+    task.reply(&GroupSpreads { checksum_of_groups: checksum, of_cohorts }, outbox)
 }

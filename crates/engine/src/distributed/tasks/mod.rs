@@ -13,14 +13,14 @@ use bineval_core::distributed::{Cuts, GroupCuts, Outbox};
 use bineval_model::{Error, Request};
 use serde::{Deserialize, Serialize};
 
-pub(super) use self::gauc::{GroupSums, Spreads};
-pub(super) use self::passes::{Fold, Folded, Leaders, Save, Search, Trace, Traced};
+pub(super) use self::gauc::{GroupSpreads, GroupSums};
+pub(super) use self::passes::{FoldPass, Folded, SavePass, SearchPass, StretchLeaders, TracePass, Traced};
 pub(super) use self::rows::{Destination, Influences};
 pub(super) use self::stretches::{Answered, Pass, Stretch};
 use self::task::Task;
 use super::job::Ask;
 use super::layout::Layout;
-use super::summary::Summary;
+use super::summary::MapperSummary;
 use super::{Kind, Letter, read};
 use crate::RunContext;
 use crate::aggregator::Setup;
@@ -33,10 +33,10 @@ pub(super) enum Step {
     MergeSummaries,
     RouteParcels(Cuts),
     Total,
-    Fold(Fold),
-    Search(Search),
-    Trace(Trace),
-    Save(Save),
+    Fold(FoldPass),
+    Search(SearchPass),
+    Trace(TracePass),
+    Save(SavePass),
     /// Sends a mapper's rows on their way.
     RouteRows(Destination),
     /// Gives rows their ranks under one model. If they go no further, it sums their influences.
@@ -80,7 +80,7 @@ impl Step {
         match self {
             Self::CountTable => count::table(task, messages, outbox),
             Self::CountFiles => count::files(task, messages, outbox),
-            Self::MergeSummaries => task.reply(&Summary::of_all(messages, &task.setup.job)?, outbox),
+            Self::MergeSummaries => task.reply(&MapperSummary::of_all(messages, &task.setup.job)?, outbox),
             Self::RouteParcels(cuts) => stretches::route(&cuts, messages, outbox),
             Self::Total => stretches::total(task, messages, outbox),
             Self::Fold(pass) => stretches::answer(task, &pass, messages, outbox),

@@ -19,7 +19,7 @@ const MOST_POINTS: usize = 1 << 15;
 type Sender<'a> = &'a mut dyn FnMut(Message) -> Result<(), Error>;
 
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Fold {
+pub(crate) struct FoldPass {
     /// Whether to make plots of whole populations.
     pub(crate) wants_plots: bool,
     pub(crate) wants_slopes: bool,
@@ -33,7 +33,7 @@ pub(crate) struct Folded {
     pub(crate) slopes: [f64; 2],
 }
 
-impl Pass for Fold {
+impl Pass for FoldPass {
     type Answer = Folded;
 
     fn answer(&self, stretch: &Stretch, _: Sender) -> Result<Folded, Error> {
@@ -41,7 +41,7 @@ impl Pass for Fold {
         let (fold, plot) = if self.wants_plots && section.is_whole() {
             let (fold, with_origin) = evaluator.fold_and_plot(plan, view)?;
             let points = sent(&with_origin[1..]);
-            (fold, Some((Trace::OF_PLOTS.traced(stretch, points.len())?, points)))
+            (fold, Some((TracePass::OF_PLOTS.traced(stretch, points.len())?, points)))
         } else {
             (evaluator.fold::<AllMetrics>(plan, &view.ranges)?, None)
         };
@@ -55,20 +55,20 @@ impl Pass for Fold {
 
 /// For the goal in every slice, or else for each operating point of whole populations.
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Search {
+pub(crate) struct SearchPass {
     pub(crate) is_for_goal: bool,
 }
 
 /// A stretch's candidates for one target.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Leaders {
+pub(crate) struct StretchLeaders {
     pub(crate) best: Option<SentPoint>,
     /// Only if it has no best.
     pub(crate) nearest: Option<SentPoint>,
 }
 
-impl Pass for Search {
-    type Answer = Vec<Leaders>;
+impl Pass for SearchPass {
+    type Answer = Vec<StretchLeaders>;
 
     fn covers(&self, section: Section) -> bool {
         self.is_for_goal || section.is_whole()
@@ -78,7 +78,7 @@ impl Pass for Search {
         &self,
         Stretch { plan, view, costs, evaluator, target, .. }: &Stretch,
         _: Sender,
-    ) -> Result<Vec<Leaders>, Error> {
+    ) -> Result<Vec<StretchLeaders>, Error> {
         let find = |target| {
             let found = match (costs, plan.settings.row_costs) {
                 (Some((plan_of_costs, tally)), Some(costs)) => {
@@ -88,9 +88,9 @@ impl Pass for Search {
                 _ => evaluator.find(plan, view, target)?,
             };
             Ok(match found {
-                Found::Best(point) => Leaders { best: Some(SentPoint::of(&point)), nearest: None },
+                Found::Best(point) => StretchLeaders { best: Some(SentPoint::of(&point)), nearest: None },
                 Found::Infeasible { nearest, .. } => {
-                    Leaders { best: None, nearest: nearest.as_ref().map(SentPoint::of) }
+                    StretchLeaders { best: None, nearest: nearest.as_ref().map(SentPoint::of) }
                 }
             })
         };
@@ -102,7 +102,7 @@ impl Pass for Search {
 
 /// Its bulk is lists of points, which the driver thins further.
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Trace {
+pub(crate) struct TracePass {
     pub(crate) most_points: Option<usize>,
     /// Whether the curve starts by flagging nothing. The driver adds that point.
     pub(crate) has_origin: bool,
@@ -115,7 +115,7 @@ pub(crate) struct Traced {
     pub(crate) is_thinned: bool,
 }
 
-impl Trace {
+impl TracePass {
     pub(crate) const OF_PLOTS: Self = Self { most_points: Some(PLOTTED_POINTS), has_origin: true };
 
     fn traced(
@@ -128,7 +128,7 @@ impl Trace {
     }
 }
 
-impl Pass for Trace {
+impl Pass for TracePass {
     type Answer = Traced;
 
     const SENDS_BULK: bool = true;
@@ -167,9 +167,9 @@ fn sent(points: &[Point]) -> Vec<SentPoint> {
 
 /// Its bulk is the blocks of a saved state.
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Save;
+pub(crate) struct SavePass;
 
-impl Pass for Save {
+impl Pass for SavePass {
     type Answer = ();
 
     const SENDS_BULK: bool = true;

@@ -89,7 +89,7 @@ pub(super) fn rank(
     };
     let Some(tables) = map_stretches(task, covers, parcels, table)? else { return Ok(()) };
     let kind = RowCounts { has_wide_scores: true, ..RowCounts::empty(false) };
-    let mut summer = Summer::default();
+    let mut summer = InfluenceSummer::default();
     for (_, message) in messages {
         let mut rows = Row::read_all(message.as_ref())?;
         rows.sort_by_cached_key(|row| row.cohort);
@@ -123,7 +123,7 @@ pub(super) fn sum_clusters(
     outbox: &mut Outbox,
 ) -> Result<(), Error> {
     let clustered = ClusteredRows::new(&task.setup.workspace());
-    let mut summer = Summer::default();
+    let mut summer = InfluenceSummer::default();
     for message in messages {
         let rows = Row::read_all(message.as_ref())?;
         summer.note(task, &rows);
@@ -136,14 +136,14 @@ pub(super) fn sum_clusters(
 }
 
 #[derive(Default)]
-struct Summer {
+struct InfluenceSummer {
     checksum: u64,
     cohorts: BTreeMap<usize, (Cohort, InfluenceSums)>,
     /// By cohort and number.
     large_clusters: HashMap<(usize, usize), OpenCluster>,
 }
 
-impl Summer {
+impl InfluenceSummer {
     fn note(&mut self, task: &Task, rows: &[Row]) {
         self.checksum = self.checksum.wrapping_add(task.layout.checksum(task.studies(), rows));
     }

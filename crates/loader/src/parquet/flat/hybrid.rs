@@ -32,7 +32,7 @@ impl Index for u32 {
     }
 }
 
-enum Run<'a> {
+enum HybridRun<'a> {
     Repeated(u64),
     /// From the run's first byte to the end of the page.
     Packed(&'a [u8]),
@@ -40,19 +40,19 @@ enum Run<'a> {
 
 /// Takes the next run off `bytes`, with its number of values. It is `None` for one that is cut, empty or too wide.
 #[inline(always)]
-fn take_run<'a>(bytes: &mut &'a [u8], width: usize) -> Option<(Run<'a>, usize)> {
+fn take_run<'a>(bytes: &mut &'a [u8], width: usize) -> Option<(HybridRun<'a>, usize)> {
     let header = take_varint(bytes)?;
     let count = usize::try_from(header >> 1).ok().filter(|&count| count > 0)?;
     if header & 1 == 1 {
         let packed = *bytes;
         bytes.split_off(..count.checked_mul(width)?)?;
-        return Some((Run::Packed(packed), count.checked_mul(GROUP)?));
+        return Some((HybridRun::Packed(packed), count.checked_mul(GROUP)?));
     }
     let value = match bytes.split_off(..width.div_ceil(8))? {
         &[only] => only.into(),
         several => several.iter().rev().fold(0, |value, &byte| value << 8 | u64::from(byte)),
     };
-    (value >> width == 0).then_some((Run::Repeated(value), count))
+    (value >> width == 0).then_some((HybridRun::Repeated(value), count))
 }
 
 #[inline(always)]
@@ -77,8 +77,8 @@ pub(super) fn are_all_highest(mut bytes: &[u8], highest: u8, mut count: usize) -
         let Some((run, len)) = take_run(&mut bytes, width) else { return false };
         let len = len.min(count);
         let is_set = match run {
-            Run::Repeated(level) => level == u64::from(highest),
-            Run::Packed(bits) => {
+            HybridRun::Repeated(level) => level == u64::from(highest),
+            HybridRun::Packed(bits) => {
                 let (whole, extra) = (len * width / 8, len * width % 8);
                 bits[..whole]
                     .iter()
@@ -119,20 +119,20 @@ pub(super) fn indexes<'a, I: Index>(
             }
             let groups = to_skip / GROUP;
             (to_skip, len) = (to_skip % GROUP, len - groups * GROUP);
-            if let Run::Packed(packed) = &mut run {
+            if let HybridRun::Packed(packed) = &mut run {
                 *packed = &packed[groups * width..];
             }
         }
         let len = len.min(to_skip + wanted.len() - filled);
         match run {
-            Run::Repeated(value) => {
+            HybridRun::Repeated(value) => {
                 let strides = room[filled..].as_chunks_mut::<STRIDE>().0;
                 for stride in &mut strides[..len.div_ceil(STRIDE)] {
                     // Hidden, so that a short run costs a few stores and no call to fill memory.
                     *std::hint::black_box(stride) = [I::truncated(value); STRIDE];
                 }
             }
-            Run::Packed(packed) => {
+            HybridRun::Packed(packed) => {
                 unpack(packed, width, &mut room[filled..].as_chunks_mut().0[..len.div_ceil(GROUP)])
             }
         }

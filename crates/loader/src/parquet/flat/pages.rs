@@ -3,7 +3,7 @@
 use polars_parquet::read::ColumnChunkMetadata;
 
 use super::super::decompress::Decompressor;
-use super::super::page::{Layout, Page};
+use super::super::page::{Page, PageLayout};
 use super::hybrid;
 use crate::source::ByteSource;
 
@@ -33,8 +33,8 @@ impl PageBuffers {
         let mut decompress =
             |bytes, len, plain| self.decompressor.plain_bytes(chunk.compression(), bytes, len, plain);
         let (levels, values) = match page.layout {
-            Layout::Dictionary => return decompress(stored, page.uncompressed_len, &mut self.plain),
-            Layout::Version1 { has_hybrid_levels } => {
+            PageLayout::Dictionary => return decompress(stored, page.uncompressed_len, &mut self.plain),
+            PageLayout::Version1 { has_hybrid_levels } => {
                 let plain = decompress(stored, page.uncompressed_len, &mut self.plain)?;
                 if !is_nullable {
                     return Some(plain);
@@ -42,7 +42,7 @@ impl PageBuffers {
                 let (len, rest) = plain.split_first_chunk().filter(|_| has_hybrid_levels)?;
                 rest.split_at_checked(u32::from_le_bytes(*len) as usize)?
             }
-            Layout::Version2 { level_bytes, is_compressed } => {
+            PageLayout::Version2 { level_bytes, is_compressed } => {
                 let (levels, values) = stored.split_at_checked(level_bytes)?;
                 let len = page.uncompressed_len.checked_sub(level_bytes)?;
                 match is_compressed {
@@ -50,7 +50,7 @@ impl PageBuffers {
                     false => (levels, Some(values).filter(|values| values.len() == len)?),
                 }
             }
-            Layout::Unusual => return None,
+            PageLayout::Unusual => return None,
         };
         let has_no_null = if is_nullable {
             hybrid::are_all_highest(levels, highest_level, page.values)

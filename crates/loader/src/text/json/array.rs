@@ -1,18 +1,18 @@
 //! One array of objects, which is cut between them as it streams past.
 
 use super::FORMAT;
-use super::keys::{Keys, Row};
+use super::keys::{Keys, ParsedObject};
 use super::nesting::{Nesting, whole_values};
 use crate::decode::{Decoder, Output, Positioned, Projection};
 use crate::error::{Error, Fault, Place};
-use crate::json::{Object, parse_object};
+use crate::json::{JsonObject, parse_object};
 use crate::names::Binding;
 use crate::text::blocks::TextBlocks;
 
 pub(crate) struct ArrayDecoder<'a>(Keys<'a>);
 
 /// Whole elements. A comma comes before each but the array's first.
-pub(crate) struct Elements {
+pub(crate) struct ElementBlock {
     text: Vec<u8>,
     first_row: u64,
 }
@@ -21,7 +21,7 @@ pub(crate) struct Elements {
 pub(crate) fn open<'a>(
     projection: Projection<'a>,
     mut blocks: TextBlocks,
-) -> Result<Option<(ArrayDecoder<'a>, impl Iterator<Item = Positioned<Elements>> + Send)>, Error> {
+) -> Result<Option<(ArrayDecoder<'a>, impl Iterator<Item = Positioned<ElementBlock>> + Send)>, Error> {
     blocks.skip("[".len());
     let mut rows = 0;
     let Some(first) = next_elements(&mut blocks, &mut rows)? else { return Ok(None) };
@@ -31,7 +31,7 @@ pub(crate) fn open<'a>(
 }
 
 /// `rows` counts those that have been taken.
-fn next_elements(blocks: &mut TextBlocks, rows: &mut u64) -> Result<Option<Elements>, Error> {
+fn next_elements(blocks: &mut TextBlocks, rows: &mut u64) -> Result<Option<ElementBlock>, Error> {
     loop {
         let (count, end) = whole_values(blocks.unread());
         if count > 0 {
@@ -40,7 +40,7 @@ fn next_elements(blocks: &mut TextBlocks, rows: &mut u64) -> Result<Option<Eleme
             if !blocks.is_at_end() {
                 blocks.read_more()?;
             }
-            return Ok(Some(Elements { text, first_row }));
+            return Ok(Some(ElementBlock { text, first_row }));
         }
         let fault = match blocks.unread().trim_ascii() {
             b"]" if blocks.is_at_end() => return Ok(None),
@@ -61,13 +61,17 @@ fn next_elements(blocks: &mut TextBlocks, rows: &mut u64) -> Result<Option<Eleme
 }
 
 impl Decoder for ArrayDecoder<'_> {
-    type Task = Elements;
+    type Task = ElementBlock;
 
     fn binding(&self) -> &Binding {
         &self.0.binding
     }
 
-    fn decode(&self, elements: Elements, output: &dyn Output) -> Result<Vec<Positioned<Elements>>, Error> {
+    fn decode(
+        &self,
+        elements: ElementBlock,
+        output: &dyn Output,
+    ) -> Result<Vec<Positioned<ElementBlock>>, Error> {
         self.0.read(elements.rows(), &|row| elements.place(row), output).map(|()| Vec::new())
     }
 
@@ -76,13 +80,13 @@ impl Decoder for ArrayDecoder<'_> {
     }
 }
 
-impl Elements {
+impl ElementBlock {
     fn place(&self, row: usize) -> Place {
         Place::Row(self.first_row + row as u64 + 1)
     }
 
     /// They must not be read past one that is at fault.
-    fn rows(&self) -> impl Iterator<Item = Row<'_>> {
+    fn rows(&self) -> impl Iterator<Item = ParsedObject<'_>> {
         let (bytes, valid) = (&self.text[..], str::from_utf8(&self.text).unwrap_or_default());
         let mut position = 0;
         (0..).map_while(move |row| {
@@ -95,7 +99,7 @@ impl Elements {
             position = bytes.len() - rest.len();
             let mut values =
                 serde_json::Deserializer::from_str(valid.get(position..).unwrap_or_default()).into_iter();
-            if let Some(Ok(Object(members))) = values.next() {
+            if let Some(Ok(JsonObject(members))) = values.next() {
                 position += values.byte_offset();
                 return Some((row, Ok(members)));
             }

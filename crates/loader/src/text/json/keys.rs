@@ -8,14 +8,14 @@ use bineval_model::request::Missing;
 
 use crate::decode::{Output, Projection};
 use crate::error::{Error, Fault, Place, quoted};
-use crate::json::Member;
+use crate::json::JsonMember;
 use crate::names::{Binding, Origin, Role, Wanted};
 use crate::path::{Step, splits};
 use crate::text::columns::TextColumns;
 use crate::values::text_at;
 
 /// Where an object is in its block, and its members or what is wrong with it.
-pub(super) type Row<'a> = (usize, Result<Vec<Member<'a>>, String>);
+pub(super) type ParsedObject<'a> = (usize, Result<Vec<JsonMember<'a>>, String>);
 
 pub(super) struct Keys<'a> {
     projection: Projection<'a>,
@@ -36,7 +36,7 @@ struct LatePath {
 impl<'a> Keys<'a> {
     pub(super) fn find<'b>(
         projection: Projection<'a>,
-        first_rows: impl Iterator<Item = Row<'b>>,
+        first_rows: impl Iterator<Item = ParsedObject<'b>>,
         place: impl Fn(usize) -> Place,
     ) -> Result<Self, Error> {
         let columns = &projection.options.columns;
@@ -68,7 +68,7 @@ impl<'a> Keys<'a> {
 
     pub(super) fn read<'b>(
         &self,
-        rows: impl Iterator<Item = Row<'b>>,
+        rows: impl Iterator<Item = ParsedObject<'b>>,
         place: &'b dyn Fn(usize) -> Place,
         output: &'b dyn Output,
     ) -> Result<(), Error> {
@@ -141,7 +141,7 @@ fn without_index(name: &str) -> &str {
 /// The keys of these rows, or of as many as it takes to meet each wanted name.
 fn early_keys<'a>(
     projection: Projection,
-    rows: impl Iterator<Item = Row<'a>>,
+    rows: impl Iterator<Item = ParsedObject<'a>>,
     place: impl Fn(usize) -> Place,
 ) -> Result<Vec<String>, Error> {
     const MOST_KEYS: usize = 10_000;

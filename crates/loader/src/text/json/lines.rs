@@ -1,6 +1,6 @@
 //! NDJSON: one object a line.
 
-use super::keys::{Keys, Row};
+use super::keys::{Keys, ParsedObject};
 use crate::decode::{Decoder, Output, Positioned, Projection};
 use crate::error::{Error, Place};
 use crate::json::parse_object;
@@ -33,6 +33,6 @@ impl Decoder for LinesDecoder<'_> {
     }
 }
 
-fn rows(text: &[u8]) -> impl Iterator<Item = Row<'_>> {
+fn rows(text: &[u8]) -> impl Iterator<Item = ParsedObject<'_>> {
     lines(text).map(|(start, line)| (start, parse_object(line)))
 }

@@ -23,7 +23,7 @@ pub(crate) struct ListsDecoder {
 
 /// Some rows, with the JSON of their values end to end.
 #[derive(Default)]
-pub(crate) struct Values {
+pub(crate) struct ValueBlock {
     first_row: u64,
     text: Vec<u8>,
     ends: Vec<usize>,
@@ -36,7 +36,7 @@ pub(crate) fn spool(projection: Projection, blocks: TextBlocks) -> Result<ByteSo
 pub(crate) fn open<'a>(
     projection: Projection,
     source: &'a ByteSource,
-) -> Result<(ListsDecoder, impl Iterator<Item = Positioned<Values>> + Send + use<'a>), Error> {
+) -> Result<(ListsDecoder, impl Iterator<Item = Positioned<ValueBlock>> + Send + use<'a>), Error> {
     let (names, starts) = members(source)?;
     let binding = projection.bind(&names)?;
     let lists = binding.fields.iter().map(|&field| List::open(source, starts[field], &names[field]));
@@ -117,7 +117,7 @@ impl<'a> List<'a> {
         Ok(Self { name: name.to_owned(), has_ended: next_visible(&mut text)? == Some(b']'), text })
     }
 
-    fn read_into(&mut self, values: &mut Values) -> Result<(), Fault> {
+    fn read_into(&mut self, values: &mut ValueBlock) -> Result<(), Fault> {
         match read_value(&mut self.text, Some(&mut values.text))? {
             b',' => {}
             b']' => self.has_ended = true,
@@ -129,8 +129,8 @@ impl<'a> List<'a> {
 }
 
 /// `rows` counts those that have been taken.
-fn next_values(lists: &mut [List], rows: &mut u64) -> Result<Option<Values>, Error> {
-    let mut values = Values { first_row: *rows, ..Values::default() };
+fn next_values(lists: &mut [List], rows: &mut u64) -> Result<Option<ValueBlock>, Error> {
+    let mut values = ValueBlock { first_row: *rows, ..ValueBlock::default() };
     while values.ends.len() < BATCH_ROWS * lists.len() && values.text.len() < TEXT_BLOCK_BYTES {
         if let Some(ended) = lists.iter().find(|list| list.has_ended) {
             let Some(longer) = lists.iter().find(|list| !list.has_ended) else { break };
@@ -149,13 +149,13 @@ fn next_values(lists: &mut [List], rows: &mut u64) -> Result<Option<Values>, Err
 }
 
 impl Decoder for ListsDecoder {
-    type Task = Values;
+    type Task = ValueBlock;
 
     fn binding(&self) -> &Binding {
         &self.binding
     }
 
-    fn decode(&self, values: Values, output: &dyn Output) -> Result<Vec<Positioned<Values>>, Error> {
+    fn decode(&self, values: ValueBlock, output: &dyn Output) -> Result<Vec<Positioned<ValueBlock>>, Error> {
         let place = |row| Place::Row(values.first_row + row as u64 + 1);
         let mut table = TextColumns::new(&self.binding, &place, output);
         let mut start = 0;

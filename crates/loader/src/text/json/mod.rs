@@ -9,13 +9,13 @@ mod nesting;
 use super::blocks::{self, TextBlocks};
 use crate::decode::Projection;
 use crate::error::Error;
-use crate::json::{Member, parse_object};
+use crate::json::{JsonMember, parse_object};
 use crate::names::Origin;
 use crate::values::{Cell, text_at};
 
 const FORMAT: &str = "JSON";
 
-pub(crate) enum Form {
+pub(crate) enum JsonForm {
     /// One object a line.
     Lines,
     /// One array of objects.
@@ -25,7 +25,7 @@ pub(crate) enum Form {
 }
 
 /// If the text is JSON, `blocks` is left at its first bracket, past any lines of comments.
-pub(super) fn identify(projection: Projection, blocks: &mut TextBlocks) -> Result<Option<Form>, Error> {
+pub(super) fn identify(projection: Projection, blocks: &mut TextBlocks) -> Result<Option<JsonForm>, Error> {
     let is_comment = |line: &[u8]| matches!(line.trim_ascii_start(), [b'#', ..] | [b'/', b'/', ..]);
     let Some((start, _)) = blocks::lines(blocks.unread()).find(|(_, line)| !is_comment(line)) else {
         return Ok(None);
@@ -39,10 +39,10 @@ pub(super) fn identify(projection: Projection, blocks: &mut TextBlocks) -> Resul
     };
     blocks.skip(blocks.unread().len() - text.len());
     if is_array {
-        return Ok(Some(Form::Array));
+        return Ok(Some(JsonForm::Array));
     }
     match blocks.read_a_line() {
-        Err(_) if blocks.is_full() => return Ok(Some(Form::Lists)),
+        Err(_) if blocks.is_full() => return Ok(Some(JsonForm::Lists)),
         outcome => outcome?,
     }
     let mut lines = blocks::lines(blocks.unread()).map(|(_, line)| line);
@@ -57,11 +57,11 @@ pub(super) fn identify(projection: Projection, blocks: &mut TextBlocks) -> Resul
                     && second.is_some_and(|line| parse_object(line).is_ok())
         }
     };
-    Ok(Some(if has_lines { Form::Lines } else { Form::Lists }))
+    Ok(Some(if has_lines { JsonForm::Lines } else { JsonForm::Lists }))
 }
 
 /// Whether an object has one label, and not a list of them.
-fn is_row(projection: Projection, members: &[Member]) -> bool {
+fn is_row(projection: Projection, members: &[JsonMember]) -> bool {
     let names = Vec::from_iter(members.iter().map(|(key, _)| key.to_string()));
     let first_value =
         projection.wanted.iter().find_map(|wanted| match wanted.find(&names, projection.part) {

@@ -68,7 +68,7 @@ fn plain_blocks(blocks: &[Block], mut room: usize, parts: usize) -> Result<(Vec<
             return Ok((texts, false));
         }
         let share = (room / parts.min(blocks.len() - place)).max(LEAST_SHARE);
-        let mut piece = Piece { text: String::new(), room: share - 2 * COUNT_BYTES, left_out: 0 };
+        let mut piece = BlockText { text: String::new(), room: share - 2 * COUNT_BYTES, left_out: 0 };
         match block {
             Block::Listing(_) => continue,
             Block::Title(title) => piece.push(&syntax::title(title)),
@@ -88,13 +88,13 @@ fn plain_blocks(blocks: &[Block], mut room: usize, parts: usize) -> Result<(Vec<
 }
 
 /// The lines of one block, up to the first that does not fit.
-struct Piece {
+struct BlockText {
     text: String,
     room: usize,
     left_out: u64,
 }
 
-impl Piece {
+impl BlockText {
     fn push(&mut self, line: &str) {
         match self.left_out == 0 && self.text.len() + line.len() <= self.room {
             true => self.text += line,
