@@ -134,19 +134,10 @@ impl Tally {
 
     /// Adds the rows of `other`. If the two do not belong together, nothing changes.
     pub fn merge(&mut self, other: &mut Tally) -> Result<(), Error> {
-        self.add(other, |side| side.duplicate())
-    }
-
-    /// Like [`Self::merge`], but frees `other` as it goes.
-    pub fn absorb(&mut self, mut other: Tally) -> Result<(), Error> {
-        self.add(&mut other, std::mem::take)
-    }
-
-    fn add(&mut self, other: &mut Tally, take: impl Fn(&mut Side) -> Side) -> Result<(), Error> {
         self.row_counts().check_merge(other.row_counts())?;
         self.add_row_counts(other.row_counts());
         other.sides().try_for_each(|(slot, theirs)| {
-            self.with_side(slot, |ours| ours.merge(take(theirs)));
+            self.with_side(slot, |ours| ours.merge(theirs.duplicate()));
             self.spill_if_needed()
         })
     }
