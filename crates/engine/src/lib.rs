@@ -23,10 +23,10 @@ pub mod distributed;
 pub mod inputs;
 mod job;
 mod memory_limits;
-#[cfg(feature = "loader")]
-mod outputs;
 mod runtime;
 pub mod scikit_learn;
+#[cfg(feature = "loader")]
+mod state_file;
 
 pub use accumulator::{Accumulator, Shape};
 pub use runtime::RunContext;

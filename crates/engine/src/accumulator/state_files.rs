@@ -11,7 +11,7 @@ use bineval_model::location::shown;
 use bineval_model::{Cancellation, Error, Request};
 
 use super::Accumulator;
-use crate::outputs::StateFile;
+use crate::state_file::StateFile;
 
 /// The state files that an accumulator's rows were loaded from or saved to, as they were at the time.
 #[derive(Default, serde::Serialize, serde::Deserialize)]

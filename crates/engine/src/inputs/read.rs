@@ -13,7 +13,7 @@ use super::sink::AggregatorSink;
 use crate::RunContext;
 use crate::aggregator::{Aggregator, Origin, Setup, Store};
 use crate::job::Job;
-use crate::outputs::StateFile;
+use crate::state_file::StateFile;
 
 /// What a read found beside its counts.
 pub(super) struct FinishedRead {

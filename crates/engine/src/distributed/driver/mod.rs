@@ -25,7 +25,7 @@ use super::job::Ask;
 use crate::RunContext;
 use crate::aggregator::Setup;
 use crate::inputs::no_rows;
-use crate::outputs::StateFile;
+use crate::state_file::StateFile;
 
 /// It is `None` if the cluster computed some rows again and got others. Nothing is saved then, so it can be asked anew.
 pub type Outcome<T> = Result<Option<Unworded<Report<T>>>, Error>;

@@ -9,7 +9,7 @@ use bineval_core::state::{ScoreBlock, Writer};
 use super::bulk::Bulk;
 use super::run::{DistributedRun, Stop};
 use crate::distributed::tasks::{SavePass, Step};
-use crate::outputs::StateFile;
+use crate::state_file::StateFile;
 use crate::usage_error;
 
 pub(super) fn save(

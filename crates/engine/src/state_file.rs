@@ -1,4 +1,4 @@
-//! The file that a run saves its state to.
+//! The file that a run saves its state to. It is checked before any input is read, and appears whole or not at all.
 
 use std::io::{BufReader, Write};
 use std::path::{Path, PathBuf};
