@@ -1,31 +1,20 @@
-//! A fault in the input, with as much as is known of where it is.
+//! Everything that can be wrong with an input, each with its message.
 
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
+use bineval_model::ErrorKind;
 use bineval_model::parameter::{
     ALLOW_REPEATS, ENCODING, EVENTS, IGNORE_TABLE_LOG, LABEL, MISSING_DROP, ON, ON_POSITION, ONE_VS_REST,
     POSITIVE, Parameter, ROW_NAMES, SCORE, TRIALS, UNMATCHED_DROP, UNMATCHED_NEGATIVE, WHERE,
 };
-use bineval_model::{Cancelled, ErrorKind};
 use bineval_stores::CHANGED;
 use chrono::NaiveDate;
 
+use super::quoting::quoted;
+
 /// The libraries that read schemas recurse, so a deeper one could overflow the stack.
 pub(crate) const MOST_NESTING: usize = 64;
-
-#[derive(Debug)]
-pub(crate) struct Error(Box<Details>);
-
-#[derive(Debug)]
-struct Details {
-    file: Option<PathBuf>,
-    /// A sheet, an array or the key of a join, in words.
-    section: Option<String>,
-    place: Option<Place>,
-    column: Option<String>,
-    fault: Fault,
-}
 
 /// Lines and rows count from 1, and the indexes of a table in memory from 0.
 #[derive(Clone, Copy, Debug)]
@@ -251,35 +240,8 @@ fn no_element(index: usize, length: usize) -> String {
     }
 }
 
-impl Error {
-    pub(crate) fn in_file(mut self, file: &Path) -> Self {
-        self.0.file.get_or_insert_with(|| file.to_owned());
-        self
-    }
-
-    #[cfg(feature = "formats")]
-    pub(crate) fn in_section(self, kind: &str, name: &str) -> Self {
-        self.within(format!("{kind} {}", quoted(name.as_bytes())))
-    }
-
-    pub(crate) fn within(mut self, section: String) -> Self {
-        self.0.section.get_or_insert(section);
-        self
-    }
-
-    pub(crate) fn at(mut self, place: Place) -> Self {
-        self.0.place.get_or_insert(place);
-        self
-    }
-
-    pub(crate) fn in_column(mut self, column: &str) -> Self {
-        self.0.column.get_or_insert_with(|| quoted(column.as_bytes()));
-        self
-    }
-}
-
 impl Fault {
-    fn kind(&self) -> ErrorKind {
+    pub(super) fn kind(&self) -> ErrorKind {
         match self {
             Self::NoFiles | Self::NoLiveFiles => ErrorKind::NotFound,
             Self::TableLog { cause, .. } => {
@@ -306,72 +268,7 @@ impl Fault {
         }
     }
 
-    pub(crate) fn at(self, place: Place) -> Error {
-        Error::from(self).at(place)
-    }
-
     pub(crate) fn corrupt(format: &'static str, reason: impl fmt::Display) -> Self {
         Self::Corrupt { format, reason: reason.to_string() }
-    }
-}
-
-impl From<Fault> for Error {
-    fn from(fault: Fault) -> Self {
-        Self(Box::new(Details { file: None, section: None, place: None, column: None, fault }))
-    }
-}
-
-impl From<std::io::Error> for Error {
-    fn from(error: std::io::Error) -> Self {
-        Fault::Io(error).into()
-    }
-}
-
-impl From<Cancelled> for Error {
-    fn from(cancelled: Cancelled) -> Self {
-        Fault::Sink(cancelled.into()).into()
-    }
-}
-
-impl From<Fault> for bineval_model::Error {
-    fn from(fault: Fault) -> Self {
-        Error::from(fault).into()
-    }
-}
-
-impl From<Error> for bineval_model::Error {
-    fn from(error: Error) -> Self {
-        let Details { file, section, place, column, fault } = *error.0;
-        let error = match fault {
-            Fault::Sink(error) => return error,
-            Fault::State(error) => error,
-            Fault::Io(source) => source.into(),
-            fault => Self::new(fault.kind(), fault),
-        };
-        let file = file.as_deref().filter(|file| !file.as_os_str().is_empty()).map(shown_path);
-        let place = place.map(|place| place.to_string());
-        let column = column.map(|column| format!("column {column}"));
-        let whereabouts: Vec<_> = [file, section, place, column].into_iter().flatten().collect();
-        if whereabouts.is_empty() { error } else { error.context(whereabouts.join(", ")) }
-    }
-}
-
-pub(crate) fn shown_path(path: &Path) -> String {
-    if path.as_os_str() == "-" { "standard input".to_owned() } else { bineval_model::location::shown(path) }
-}
-
-/// A user's text, shortened, with its control codes made visible.
-pub(crate) fn quoted(text: &[u8]) -> String {
-    const SHOWN_BYTES: usize = 80;
-    let shown = String::from_utf8_lossy(&text[..text.len().min(SHOWN_BYTES)]);
-    format!("{shown:?}{}", if text.len() > SHOWN_BYTES { "..." } else { "" })
-}
-
-pub(crate) fn listed(items: impl IntoIterator<Item = String>, most: usize) -> String {
-    let mut items = items.into_iter();
-    let shown = items.by_ref().take(most).collect::<Vec<_>>().join(", ");
-    match items.count() {
-        0 => shown,
-        more => format!("{shown} and {more} more"),
     }
 }
