@@ -15,6 +15,8 @@ mod number;
 mod point;
 mod rate_interval;
 mod reading;
+mod run;
+mod run_facts;
 mod slice;
 mod stated;
 mod table;
@@ -34,11 +36,13 @@ pub use interval::{Interval, ratio_interval, share_interval, symmetric_interval}
 pub use join_counts::JoinCounts;
 pub use point::{ConfusionMatrix, Point};
 pub use rate_interval::{can_show_spread, cells, rate_influence};
+pub use run::Run;
+pub use run_facts::{Results, RunFacts};
 pub use slice::{Slice, slice};
 pub use table::{TableFormat, TableVersion};
 pub(crate) use verdict::Judge;
 pub use verdict::{Gated, PendingVerdicts, Verdict};
-pub use whole::{Report, Results, Run, RunFacts, judges_no_slice, question_of, without_results};
+pub use whole::{Report, judges_no_slice, question_of, without_results};
 
 use crate::Interface;
 
