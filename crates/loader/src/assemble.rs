@@ -13,8 +13,8 @@ use crate::names::{Binding, Origin, Role};
 use crate::pairing::Pairing;
 use crate::run::FileRead;
 use crate::values::{
-    BatchMarks, Cell, Column, KnownSlices, Numbers, RowFault, RowMask, SliceColumn, Slicer, UserColumn,
-    mark_null_keys, needs_path, read_users,
+    BatchMarks, Cell, Column, KnownSlices, Numbers, RowFault, RowMask, SliceColumn, Slicer, Survivors,
+    UserColumn, mark_null_keys, needs_path, read_users,
 };
 
 /// Valid rows, with each score column in the order of the request.
@@ -32,6 +32,54 @@ struct ValidRows<'a> {
 }
 
 impl ValidRows<'_> {
+    /// Finds the slice of each surviving row, in each slicing. A search takes a column of many numbers as it is.
+    fn number_slices(
+        &mut self,
+        file_read: &FileRead,
+        slicers: &mut [Slicer],
+        survivors: &Survivors,
+        marks: &mut BatchMarks,
+        explain: impl Fn(usize, RowFault) -> Error,
+    ) -> Result<(), Error> {
+        let run = file_read.run;
+        for slicer in slicers {
+            if !run.options.columns.over.is_empty() {
+                self.own_numbers.push(slicer.own_numbers(survivors));
+                if matches!(self.own_numbers.last(), Some(Some(_))) {
+                    self.slicings.push(Vec::new());
+                    continue;
+                }
+            }
+            slicer.begin_batch(survivors, marks, &explain)?;
+            let numbers = slicer.numbers(run.sink.slice_index(), survivors);
+            self.slicings.push(numbers.map_err(|(index, fault)| explain(index, fault))?);
+        }
+        Ok(())
+    }
+
+    fn keep_scores_and_costs(&mut self, kept: &[usize]) {
+        for costs in self.costs.iter_mut().filter(|costs| !costs.is_empty()) {
+            *costs = gather(costs, kept);
+        }
+        for scores in &mut self.scores {
+            *scores = match scores.as_scores() {
+                Scores::F32(scores) => Numbers::F32(gather(scores, kept).into()),
+                Scores::F64(scores) => Numbers::F64(gather(scores, kept).into()),
+            };
+        }
+    }
+
+    /// A row can be a mistake of only one kind, so its other cost must not count.
+    fn clear_costs_of_other_class(&mut self) {
+        for (costs, positive) in self.costs.iter_mut().zip([false, true]) {
+            costs
+                .iter_mut()
+                .zip(&self.labels)
+                .filter(|(_, label)| **label != positive)
+                .for_each(|(cost, _)| *cost = 0.0);
+        }
+    }
+
     fn deliver(&self, file_read: &FileRead) -> Result<(), Error> {
         if self.labels.is_empty() {
             return Ok(());
@@ -172,6 +220,49 @@ fn read_batch<'a>(
     apply_filters(file_read, columns, &mut mask, &mut marks, &explain)?;
     pairing.map_or(Ok(()), |pairing| pairing.apply(&mut mask))?;
     let may_be_positive = pairing.map_or(&[][..], |pairing| pairing.may_be_positive(&mask));
+    let (mut batch, summed) =
+        read_values(file_read, columns, &mut mask, &mut marks, may_be_positive, &explain)?;
+    let dropped =
+        (0..mask.missing.len()).filter(|&place| mask.missing[place]).map(|place| summed.rows_at(place));
+    run.rows_dropped.fetch_add(dropped.fold(0, u64::saturating_add), Relaxed);
+    if mask.is_whole() || mask.filtered.contains(&false) {
+        file_read.has_rows.store(true, Relaxed);
+    }
+    let mut survivors = mask.survivors();
+    if run.options.columns.has_trials() {
+        let (places, labels, counts) =
+            summed.by_class(survivors.kept.unwrap_or_else(|| (0..mask.rows.len()).collect()).into_iter());
+        (survivors.kept, batch.labels, batch.weights) = (Some(places), labels, Some(counts.into()));
+    } else if let Some(kept) = &survivors.kept {
+        batch.labels = gather(&batch.labels, kept);
+        batch.weights = batch.weights.map(|weights| gather(&weights, kept).into());
+    }
+    // Only now, since a row that is left out must not make a slice.
+    batch.number_slices(file_read, slicers, &survivors, &mut marks, &explain)?;
+    let so_far = pairing.map_or(std::slice::from_ref(&file_read.marks), |pairing| pairing.marks);
+    so_far.iter().zip(marks.of_sides).for_each(|(so_far, marks)| lock(so_far).merge(marks));
+    for (role, users) in [(Role::User, &mut batch.users), (Role::Cluster, &mut batch.clusters)] {
+        if let Some(index) = run.wanted.iter().position(|wanted| wanted.role == role) {
+            *users = read_users(&columns[index], &survivors).map_err(|fault| explain(index, fault))?;
+        }
+    }
+    if let Some(kept) = survivors.kept {
+        batch.keep_scores_and_costs(&kept);
+    }
+    batch.clear_costs_of_other_class();
+    Ok(batch)
+}
+
+/// Reads the labels, counts, scores, weights and costs of all the rows of a batch, and marks those that lack one.
+fn read_values<'a>(
+    file_read: &FileRead,
+    columns: &[Column<'a>],
+    mask: &mut RowMask,
+    marks: &mut BatchMarks,
+    may_be_positive: &[bool],
+    explain: impl Fn(usize, RowFault) -> Error,
+) -> Result<(ValidRows<'a>, SummedRows), Error> {
+    let run = file_read.run;
     let (mut batch, mut summed) = (ValidRows::default(), SummedRows::default());
     let (has_label, has_trials) = (run.options.columns.label.is_some(), run.options.columns.has_trials());
     if !has_label && !has_trials {
@@ -181,20 +272,16 @@ fn read_batch<'a>(
     for (index, (wanted, column)) in run.wanted.iter().zip(columns).enumerate() {
         let marks = marks.of(index);
         let read = match wanted.role {
-            Role::Label => where_positive(may_be_positive, &mut mask, |mask| run.labels.read(column, mask))
+            Role::Label => where_positive(may_be_positive, mask, |mask| run.labels.read(column, mask))
                 .map(|labels| batch.labels = labels),
-            Role::Events => {
-                where_positive(may_be_positive, &mut mask, |mask| read_counts(column, mask, marks))
-                    .map(|events| summed.events = events)
-            }
-            Role::Trials => read_counts(column, &mut mask, marks).and_then(|trials| {
+            Role::Events => where_positive(may_be_positive, mask, |mask| read_counts(column, mask, marks))
+                .map(|events| summed.events = events),
+            Role::Trials => read_counts(column, mask, marks).and_then(|trials| {
                 summed.trials = trials;
-                summed.check(&mut mask)
+                summed.check(mask)
             }),
-            Role::Score => Numbers::read(column, &mut mask, marks).map(|scores| batch.scores.push(scores)),
-            Role::Weight => {
-                read_weights(column, &mut mask, marks).map(|weights| batch.weights = Some(weights))
-            }
+            Role::Score => Numbers::read(column, mask, marks).map(|scores| batch.scores.push(scores)),
+            Role::Weight => read_weights(column, mask, marks).map(|weights| batch.weights = Some(weights)),
             Role::Cost { positive } => {
                 let lacks_the_class = |place| {
                     if has_trials {
@@ -206,66 +293,13 @@ fn read_batch<'a>(
                 let costs = mask.passing_over(lacks_the_class, |mask| read_costs(column, mask, marks));
                 costs.map(|costs| batch.costs[usize::from(positive)] = costs)
             }
-            Role::Cluster => mark_null_keys(column, &mut mask),
+            Role::Cluster => mark_null_keys(column, mask),
             Role::Filter(_) | Role::Slice(_) | Role::User | Role::Key => Ok(()),
         };
         read.map_err(|fault| explain(index, fault))?;
         marks.place(|row, fault| explain(index, (row, fault)));
     }
-    let dropped =
-        (0..mask.missing.len()).filter(|&place| mask.missing[place]).map(|place| summed.rows_at(place));
-    run.rows_dropped.fetch_add(dropped.fold(0, u64::saturating_add), Relaxed);
-    if mask.is_whole() || mask.filtered.contains(&false) {
-        file_read.has_rows.store(true, Relaxed);
-    }
-    let mut survivors = mask.survivors();
-    if has_trials {
-        let (places, labels, counts) =
-            summed.by_class(survivors.kept.unwrap_or_else(|| (0..mask.rows.len()).collect()).into_iter());
-        (survivors.kept, batch.labels, batch.weights) = (Some(places), labels, Some(counts.into()));
-    } else if let Some(kept) = &survivors.kept {
-        batch.labels = gather(&batch.labels, kept);
-        batch.weights = batch.weights.map(|weights| gather(&weights, kept).into());
-    }
-    // Only now, since a row that is left out must not make a slice.
-    for slicer in slicers {
-        if !run.options.columns.over.is_empty() {
-            batch.own_numbers.push(slicer.own_numbers(&survivors));
-            if matches!(batch.own_numbers.last(), Some(Some(_))) {
-                batch.slicings.push(Vec::new());
-                continue;
-            }
-        }
-        slicer.begin_batch(&survivors, &mut marks, &explain)?;
-        let numbers = slicer.numbers(run.sink.slice_index(), &survivors);
-        batch.slicings.push(numbers.map_err(|(index, fault)| explain(index, fault))?);
-    }
-    let so_far = pairing.map_or(std::slice::from_ref(&file_read.marks), |pairing| pairing.marks);
-    so_far.iter().zip(marks.of_sides).for_each(|(so_far, marks)| lock(so_far).merge(marks));
-    for (role, users) in [(Role::User, &mut batch.users), (Role::Cluster, &mut batch.clusters)] {
-        if let Some(index) = run.wanted.iter().position(|wanted| wanted.role == role) {
-            *users = read_users(&columns[index], &survivors).map_err(|fault| explain(index, fault))?;
-        }
-    }
-    if let Some(kept) = survivors.kept {
-        for costs in batch.costs.iter_mut().filter(|costs| !costs.is_empty()) {
-            *costs = gather(costs, &kept);
-        }
-        for scores in &mut batch.scores {
-            *scores = match scores.as_scores() {
-                Scores::F32(scores) => Numbers::F32(gather(scores, &kept).into()),
-                Scores::F64(scores) => Numbers::F64(gather(scores, &kept).into()),
-            };
-        }
-    }
-    for (costs, positive) in batch.costs.iter_mut().zip([false, true]) {
-        costs
-            .iter_mut()
-            .zip(&batch.labels)
-            .filter(|(_, label)| **label != positive)
-            .for_each(|(cost, _)| *cost = 0.0);
-    }
-    Ok(batch)
+    Ok((batch, summed))
 }
 
 /// Reads labels or events in the rows that may be positive, and gives the others none. All may if the list is empty.
