@@ -10,9 +10,9 @@ use bineval_core::shuffle::{PARTS, PIECE_BYTES};
 use rayon::iter::{IntoParallelIterator, ParallelIterator};
 
 use super::frame::Frame;
-use super::joined::{Batch, Identity, Joined, Left};
+use super::joined::{Joined, Left, RowIdentity, SideBatch};
 use super::partitioner::{Partitioner, Pieces};
-use super::table::{BYTES_PER_ROW, MOST_ROWS, Table};
+use super::table::{BYTES_PER_ROW, KeyTable, MOST_ROWS};
 use super::{LEFT, RIGHT};
 use crate::Summary;
 use crate::decode::{BATCH_ROWS, Decoded};
@@ -83,13 +83,13 @@ impl KeyJoin<'_> {
         Error::from(fault).in_file(&self.joined.sides[RIGHT].path())
     }
 
-    fn table(&self, pieces: Pieces) -> Result<Table, Error> {
+    fn table(&self, pieces: Pieces) -> Result<KeyTable, Error> {
         let frame = Frame::of_pieces(&pieces)?;
         drop(pieces);
         if frame.rows() >= MOST_ROWS {
             return Err(self.in_joined_side(Fault::PastLimit("one key occurs 2^31 times or more".to_owned())));
         }
-        let table = Table::new(frame);
+        let table = KeyTable::new(frame);
         // Where nothing but its key is used, a second row says no more than the first.
         let repeated = table
             .repeats
@@ -102,7 +102,13 @@ impl KeyJoin<'_> {
         }
     }
 
-    fn probe(&self, table: &Table, left: Left, keys: &KeptColumn, is_deleted: &[bool]) -> Result<(), Error> {
+    fn probe(
+        &self,
+        table: &KeyTable,
+        left: Left,
+        keys: &KeptColumn,
+        is_deleted: &[bool],
+    ) -> Result<(), Error> {
         let partners = table.pair(keys, is_deleted);
         let found = partners.are_found.iter().map(|&is_found| usize::from(is_found)).sum::<usize>();
         let mut right = Vec::new();
@@ -116,11 +122,11 @@ impl KeyJoin<'_> {
             self.examples[LEFT].get_or_init(|| keys.cell(0).to_string());
         }
         let has_partner = if found == keys.len() { &[] } else { &partners.are_found[..] };
-        self.joined.deliver(left, &right, has_partner, Identity::Keys(keys))
+        self.joined.deliver(left, &right, has_partner, RowIdentity::Keys(keys))
     }
 
     /// Accounts for the rows of a table that found no partner.
-    fn settle(&self, table: &Table) -> Result<(), Error> {
+    fn settle(&self, table: &KeyTable) -> Result<(), Error> {
         if table.frame.rows() > 0 {
             self.examples[RIGHT].get_or_init(|| table.frame.key().cell(0).to_string());
         }
@@ -173,14 +179,14 @@ impl SideOutput for Sender<'_> {
         _: Vec<u64>,
         decoded: Decoded<'a>,
     ) -> Result<(), Error> {
-        Batch { side: self.side, file, binding, decoded: &decoded }
+        SideBatch { side: self.side, file, binding, decoded: &decoded }
             .for_each_frame(self.joined, |frame| self.partitioner.add(&frame))
     }
 }
 
 struct Prober<'a> {
     join: &'a KeyJoin<'a>,
-    table: &'a Table,
+    table: &'a KeyTable,
 }
 
 impl SideOutput for Prober<'_> {
@@ -191,7 +197,7 @@ impl SideOutput for Prober<'_> {
         _: Vec<u64>,
         decoded: Decoded<'a>,
     ) -> Result<(), Error> {
-        let batch = Batch { side: LEFT, file, binding, decoded: &decoded };
+        let batch = SideBatch { side: LEFT, file, binding, decoded: &decoded };
         let keys = batch.keys(self.join.joined.plan, 0..decoded.rows)?;
         self.join.probe(self.table, Left::Decoded(batch), &keys, decoded.is_deleted)
     }

@@ -9,7 +9,7 @@ use bineval_model::parameter::ON_POSITION;
 use rayon::iter::{IndexedParallelIterator, IntoParallelIterator, ParallelIterator};
 
 use super::frame::{Frame, failure};
-use super::joined::{Batch, Identity, Joined, Left};
+use super::joined::{Joined, Left, RowIdentity, SideBatch};
 use super::side::Side;
 use super::{LEFT, RIGHT};
 use crate::Summary;
@@ -18,7 +18,7 @@ use crate::error::{Error, Fault, shown_path};
 use crate::names::Binding;
 use crate::run::{FileRead, SideOutput};
 
-struct Piece {
+struct OrderedPiece {
     order: Vec<u64>,
     rows: usize,
     bytes: Spillable<u8>,
@@ -27,7 +27,7 @@ struct Piece {
 struct Keeper<'a> {
     joined: &'a Joined<'a>,
     side: usize,
-    pieces: Mutex<Vec<Piece>>,
+    pieces: Mutex<Vec<OrderedPiece>>,
 }
 
 impl SideOutput for Keeper<'_> {
@@ -39,16 +39,16 @@ impl SideOutput for Keeper<'_> {
         decoded: Decoded<'a>,
     ) -> Result<(), Error> {
         // The sort by order is stable, so the pieces of one batch stay as they are added.
-        Batch { side: self.side, file, binding, decoded: &decoded }.for_each_frame(self.joined, |frame| {
+        SideBatch { side: self.side, file, binding, decoded: &decoded }.for_each_frame(self.joined, |frame| {
             let bytes = Spillable::new(frame.to_piece(), &file.run.options.memory).map_err(failure)?;
-            lock(&self.pieces).push(Piece { order: order.clone(), rows: frame.rows(), bytes });
+            lock(&self.pieces).push(OrderedPiece { order: order.clone(), rows: frame.rows(), bytes });
             Ok(())
         })
     }
 }
 
 /// Its pieces in order, and the first row of each, followed by the number of rows.
-fn read_side(joined: &Joined, side: usize) -> Result<(Vec<Piece>, Vec<usize>, Summary), Error> {
+fn read_side(joined: &Joined, side: usize) -> Result<(Vec<OrderedPiece>, Vec<usize>, Summary), Error> {
     let keeper = Keeper { joined, side, pieces: Mutex::default() };
     let summary = joined.sides[side].read(&joined.plan.wanted[side], &keeper)?;
     let mut pieces = std::mem::take(&mut *lock(&keeper.pieces));
@@ -69,7 +69,7 @@ pub(super) fn join(joined: &Joined) -> Result<Summary, Error> {
     if rows != right_rows {
         return Err(Fault::UnequalLengths(rows as u64, right_rows as u64).into());
     }
-    let pair = |(place, piece): (usize, Piece)| {
+    let pair = |(place, piece): (usize, OrderedPiece)| {
         let (start, end) = (left_starts[place], left_starts[place + 1]);
         let mut partners = Frame::default();
         let first = right_starts.partition_point(|&own| own <= start) - 1;
@@ -85,7 +85,7 @@ pub(super) fn join(joined: &Joined) -> Result<Summary, Error> {
             Left::Kept(&Frame::of_piece(&piece.bytes)?),
             &partners.0,
             &[],
-            Identity::Position(start as u64),
+            RowIdentity::Position(start as u64),
         )
     };
     left.into_par_iter().enumerate().find_map_first(|piece| pair(piece).err()).map_or(Ok(summary), Err)

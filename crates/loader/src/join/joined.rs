@@ -10,7 +10,7 @@ use bineval_model::JoinCounts;
 use bineval_model::request::Unmatched;
 
 use super::frame::Frame;
-use super::plan::Plan;
+use super::plan::JoinPlan;
 use super::side::Side;
 use super::{LEFT, RIGHT};
 use crate::assemble::{RowOrigin, WantedRows, assemble, open_column};
@@ -24,7 +24,7 @@ use crate::values::{Column, DecimalMarks, KeptColumn, read_join_keys};
 pub(super) struct Joined<'a> {
     /// It stands for all the joined rows.
     pub(super) file: FileRead<'a>,
-    pub(super) plan: &'a Plan,
+    pub(super) plan: &'a JoinPlan,
     pub(super) sides: [&'a Side<'a>; 2],
     marks: [Mutex<DecimalMarks>; 2],
     counts: PairCounts,
@@ -33,7 +33,7 @@ pub(super) struct Joined<'a> {
 
 /// Some rows of one side, as its decoder gives them.
 #[derive(Clone, Copy)]
-pub(super) struct Batch<'a, 'b> {
+pub(super) struct SideBatch<'a, 'b> {
     pub(super) side: usize,
     pub(super) file: &'a FileRead<'a>,
     pub(super) binding: &'a Binding,
@@ -43,24 +43,24 @@ pub(super) struct Batch<'a, 'b> {
 /// Some rows of the inputs.
 #[derive(Clone, Copy)]
 pub(super) enum Left<'a, 'b> {
-    Decoded(Batch<'a, 'b>),
+    Decoded(SideBatch<'a, 'b>),
     Kept(&'a Frame),
 }
 
 /// What messages know a kept row by.
 #[derive(Clone, Copy)]
-pub(super) enum Identity<'a> {
+pub(super) enum RowIdentity<'a> {
     Keys(&'a KeptColumn),
     /// The position of the first of the rows, from 0.
     Position(u64),
 }
 
-impl<'a> Batch<'a, '_> {
+impl<'a> SideBatch<'a, '_> {
     fn column(self, place: usize) -> Result<Column<'a>, Error> {
         open_column(self.file, self.binding, self.decoded, place)
     }
 
-    pub(super) fn keys(self, plan: &Plan, rows: Range<usize>) -> Result<KeptColumn, Error> {
+    pub(super) fn keys(self, plan: &JoinPlan, rows: Range<usize>) -> Result<KeptColumn, Error> {
         let (wanted, first) = (&plan.wanted[self.side], plan.carried(self.side));
         let columns = (first..wanted.len()).map(|place| self.column(place)).collect::<Result<Vec<_>, _>>()?;
         read_join_keys(&columns, rows).map_err(|(place, (row, fault))| {
@@ -96,7 +96,7 @@ impl<'a> Batch<'a, '_> {
 }
 
 impl<'a> Joined<'a> {
-    pub(super) fn new(file: FileRead<'a>, plan: &'a Plan, sides: [&'a Side<'a>; 2]) -> Self {
+    pub(super) fn new(file: FileRead<'a>, plan: &'a JoinPlan, sides: [&'a Side<'a>; 2]) -> Self {
         Self {
             file,
             plan,
@@ -107,7 +107,7 @@ impl<'a> Joined<'a> {
         }
     }
 
-    fn note_dialect(&self, batch: Batch) {
+    fn note_dialect(&self, batch: SideBatch) {
         if lock(&batch.file.marks).expects_commas {
             lock(&self.marks[batch.side]).expects_commas = true;
         }
@@ -119,7 +119,7 @@ impl<'a> Joined<'a> {
         left: Left,
         right: &[KeptColumn],
         has_partner: &[bool],
-        identity: Identity,
+        identity: RowIdentity,
     ) -> Result<(), Error> {
         let (count, is_deleted, kept) = match left {
             Left::Decoded(batch) => {
@@ -140,13 +140,13 @@ impl<'a> Joined<'a> {
         let columns = self.plan.sources.iter().map(column).collect::<Result<Vec<_>, _>>()?;
 
         let key = |row| {
-            if let Identity::Keys(keys) = identity { keys.cell(row).to_string() } else { String::new() }
+            if let RowIdentity::Keys(keys) = identity { keys.cell(row).to_string() } else { String::new() }
         };
         let place = |side: usize, row, fault: Fault| match (side, left, identity) {
             (LEFT, Left::Decoded(batch), _) => {
                 fault.at((batch.decoded.locate)(row)).in_file(&batch.file.part.path)
             }
-            (.., Identity::Position(first)) => {
+            (.., RowIdentity::Position(first)) => {
                 fault.at(Place::Row(first + row as u64 + 1)).in_file(&self.sides[side].path())
             }
             _ if matches!(fault, Fault::NoPartner(_)) => Error::from(fault).in_file(&self.sides[side].path()),

@@ -16,7 +16,7 @@ use bineval_model::parameter::{JOIN, ON, ON_POSITION, UNMATCHED};
 use bineval_model::request::{Columns, Unmatched};
 
 use self::joined::Joined;
-use self::plan::Plan;
+use self::plan::JoinPlan;
 pub(crate) use self::plan::fields_among;
 use self::side::Side;
 use crate::error::{Error, Fault};
@@ -70,7 +70,8 @@ pub(crate) fn read(inputs: [&Input; 2], options: &ReadOptions, sink: &dyn Sink) 
     let listing = Listing::of_one(Part::default());
     let run = WholeRead::new(options, &listing, sink)?;
     let likely = plan::likely(&run.wanted, columns);
-    let plan = Plan::new(&run.wanted, columns, [left.learn_names(&likely)?, right.learn_names(&likely)?])?;
+    let plan =
+        JoinPlan::new(&run.wanted, columns, [left.learn_names(&likely)?, right.learn_names(&likely)?])?;
     let joined = Joined::new(run.begin_file(0, &listing.parts[0], None), &plan, [&left, &right]);
     // A state remembers the files of the inputs alone, since one table of labels may serve many days.
     summary.merge(if columns.on_position { by_position::join(&joined)? } else { by_key::join(&joined)? });

@@ -12,7 +12,7 @@ use crate::path::matching;
 /// It marks the joined side's column, where the inputs have one of the same name.
 const SUFFIX: &str = "_right";
 
-pub(super) struct Plan {
+pub(super) struct JoinPlan {
     /// Binds the wanted columns to the names of both sides together.
     pub(super) binding: Binding,
     /// For each wanted column: its side, and its place among the columns that are carried from there.
@@ -22,7 +22,7 @@ pub(super) struct Plan {
     pub(super) key_columns: usize,
 }
 
-impl Plan {
+impl JoinPlan {
     pub(super) fn new(wanted: &[Wanted], columns: &Columns, names: [Vec<String>; 2]) -> Result<Self, Error> {
         let marked = names[RIGHT]
             .iter()

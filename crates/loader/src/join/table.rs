@@ -18,7 +18,7 @@ const AHEAD: usize = 16;
 /// The hashes of so many rows stay in the first-level cache.
 const STRIPE: usize = 1 << 11;
 
-pub(super) struct Table {
+pub(super) struct KeyTable {
     pub(super) frame: Frame,
     /// Each has 32 bits of a hash above 1 more than its row, or is 0.
     slots: Vec<u64>,
@@ -89,7 +89,7 @@ fn tag(hash: u64) -> u64 {
     clippy::cast_possible_truncation,
     reason = "a table has fewer than MOST_ROWS rows, and a stripe fewer still"
 )]
-impl Table {
+impl KeyTable {
     /// `frame` has fewer than [`MOST_ROWS`] rows.
     pub(super) fn new(frame: Frame) -> Self {
         let rows = frame.rows();
