@@ -1,4 +1,4 @@
-//! Whose a row is.
+//! The user or cluster that a row belongs to, as one value for any kind of id.
 
 use bytemuck::{Pod, Zeroable};
 
