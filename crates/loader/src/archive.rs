@@ -8,12 +8,12 @@ use bineval_model::parameter::IGNORE_TABLE_LOG;
 use zip::{CompressionMethod, ZipArchive};
 
 use crate::compression::Explained;
-use crate::discover::{Log, is_hidden};
 use crate::error::{Error, Fault};
 use crate::guard::guarded;
 use crate::run::FileRead;
 use crate::schedule::read_each;
 use crate::source::{ByteSource, Reader, Stream};
+use crate::walk::{Log, is_hidden};
 
 const FORMAT: &str = "zip";
 

@@ -8,14 +8,12 @@ use bineval_model::location::{is_web_scheme, split_url};
 use bineval_model::parameter::TABLE_VERSION;
 use serde::{Deserialize, Serialize};
 
-use crate::discover::{
-    Found, TableFinder, check_distinct, check_named_files, discover, is_unfinished_upload,
-};
 use crate::error::{Error, Fault};
 use crate::filter::Pruner;
 use crate::in_table::Table;
 use crate::part::Part;
 use crate::tables::Tables;
+use crate::walk::{Found, TableFinder, check_distinct, check_named_files, is_unfinished_upload, walk};
 use crate::{ReadOptions, Summary};
 
 #[derive(Default, Serialize, Deserialize)]
@@ -44,7 +42,7 @@ impl Listing {
             if inputs.len() > 1 && is_unfinished_upload(input.as_os_str()) {
                 return Err(Fault::UnfinishedUpload.into());
             }
-            let found = discover(input, options, &mut pruner)?;
+            let found = walk(input, options, &mut pruner)?;
             if !options.columns.ignore_table_log {
                 finder.check(input, &found.files)?;
             }

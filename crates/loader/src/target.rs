@@ -11,8 +11,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::FileVersion;
 use crate::atomic_file::AtomicFile;
-use crate::discover::url_reaches;
 use crate::source::temporary_file;
+use crate::walk::url_reaches;
 
 pub struct Target {
     path: PathBuf,

@@ -83,3 +83,18 @@ def test_files_that_are_listed_against_their_numbers_are_refused(tmp_path):
     with pytest.raises(bineval.UsageError, match=r"part-10.csv is listed before .*part-2.csv"):
         bineval.evaluate_files(tmp_path / "scores", **options)
     assert bineval.evaluate_files(parts, **options).roc_auc == 1
+
+
+def test_files_that_are_listed_against_their_numbers_must_be_cut_alike(tmp_path):
+    def written_in_two(folder, name, values, cut):
+        (tmp_path / folder).mkdir()
+        for number, part in ((2, values[:cut]), (10, values[cut:])):
+            (tmp_path / folder / f"part-{number}.csv").write_text("\n".join([name, *part]))
+        return tmp_path / folder
+
+    scores = written_in_two("scores", "s", ["0.9", "0.1", "0.2"], 1)
+    alike, unlike = (written_in_two(f"labels{cut}", "y", ["1", "0", "0"], cut) for cut in (1, 2))
+    options = {"label": "y", "score": "s", "on_position": True}
+    assert bineval.evaluate_files(scores, join=alike, **options).roc_auc == 1
+    with pytest.raises(bineval.UsageError, match="is listed before"):
+        bineval.evaluate_files(scores, join=unlike, **options)

@@ -18,7 +18,7 @@ use tempfile::TempPath;
 
 use self::system::RemovedOnSignal;
 use crate::FileVersion;
-use crate::discover::is_hidden;
+use crate::walk::is_hidden;
 
 /// Dropping it removes it.
 pub(crate) struct AtomicFile {

@@ -62,13 +62,13 @@ fn read_side(joined: &Joined, side: usize) -> Result<(Vec<OrderedPiece>, Vec<usi
 
 /// Returns the summary of the inputs' files.
 pub(super) fn join(joined: &Joined) -> Result<Summary, Error> {
-    check_order(joined.sides.map(Side::paths))?;
     let (right, right_starts, _) = read_side(joined, RIGHT)?;
     let (left, left_starts, summary) = read_side(joined, LEFT)?;
     let (rows, right_rows) = (left_starts[left.len()], right_starts[right.len()]);
     if rows != right_rows {
         return Err(Fault::UnequalLengths(rows as u64, right_rows as u64).into());
     }
+    check_order(joined.sides.map(Side::paths), [&left, &right])?;
     let pair = |(place, piece): (usize, OrderedPiece)| {
         let (start, end) = (left_starts[place], left_starts[place + 1]);
         let mut partners = Frame::default();
@@ -91,8 +91,8 @@ pub(super) fn join(joined: &Joined) -> Result<Summary, Error> {
     left.into_par_iter().enumerate().find_map_first(|piece| pair(piece).err()).map_or(Ok(summary), Err)
 }
 
-/// A listing has `part-10` before `part-2`. That does no harm if both sides are numbered alike.
-fn check_order(sides: [Vec<&Path>; 2]) -> Result<(), Fault> {
+/// A listing has `part-10` before `part-2`. That does no harm if both sides are numbered and cut alike.
+fn check_order(sides: [Vec<&Path>; 2], pieces: [&[OrderedPiece]; 2]) -> Result<(), Fault> {
     let numbers = |path: &Path| {
         let text = path.to_string_lossy();
         Vec::from_iter(
@@ -107,10 +107,14 @@ fn check_order(sides: [Vec<&Path>; 2]) -> Result<(), Fault> {
             pair[0] < pair[1] && words(pair[0]) == words(pair[1]) && numbers(pair[0]) > numbers(pair[1])
         })
     };
+    let rows_of_files = |side: usize| {
+        let files = pieces[side].chunk_by(|a, b| a.order[0] == b.order[0]);
+        files.map(|file| (file[0].order[0], file.iter().map(|piece| piece.rows).sum::<usize>()))
+    };
     let places = sides.each_ref().map(first_misplaced);
     match sides.iter().zip(places).find_map(|(paths, place)| Some((paths[place?], paths[place? + 1]))) {
         Some((earlier, later))
-            if places[LEFT] != places[RIGHT] || sides[LEFT].len() != sides[RIGHT].len() =>
+            if places[LEFT] != places[RIGHT] || rows_of_files(LEFT).ne(rows_of_files(RIGHT)) =>
         {
             Err(Fault::Usage(format!(
                 "{} is listed before {}, against the order of their numbers. For {ON_POSITION}, name the files one by one, in order",

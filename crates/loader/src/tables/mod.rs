@@ -11,11 +11,11 @@ use bineval_stores::{ObjectVersion, Stores, map_in_parallel};
 use bineval_tables::{LiveFile, Snapshot, TableLocation};
 
 use crate::ReadOptions;
-use crate::discover::{LOGS, ReachedTable};
 use crate::error::{Error, Fault};
 use crate::filter::Pruner;
 use crate::in_table::{EqualityDeletes, InTable, Table};
 use crate::part::{Part, partitions_of_folder};
+use crate::walk::{LOGS, ReachedTable};
 
 /// The tables of one read. Each log is read once, so that all the inputs in a table see one version of it.
 #[derive(Default)]

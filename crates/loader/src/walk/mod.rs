@@ -49,7 +49,7 @@ impl Found {
     }
 }
 
-pub(crate) fn discover(input: &Path, options: &ReadOptions, pruner: &mut Pruner) -> Result<Found, Error> {
+pub(crate) fn walk(input: &Path, options: &ReadOptions, pruner: &mut Pruner) -> Result<Found, Error> {
     let obeys_logs = !options.columns.ignore_table_log;
     let mut found = Found::default();
     if let Some(table) = table_logs::of_metadata_file(input).filter(|_| obeys_logs) {
