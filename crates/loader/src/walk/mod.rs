@@ -2,9 +2,9 @@
 
 mod glob;
 mod hidden;
+mod local;
 mod prefixes;
 mod table_logs;
-mod walk;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -57,7 +57,7 @@ pub(crate) fn walk(input: &Path, options: &ReadOptions, pruner: &mut Pruner) -> 
     } else if is_url(input) {
         found = prefixes::expand(input, &options.stores(), obeys_logs, pruner)?;
     } else {
-        let paths = walk::expand(input, obeys_logs.then_some(&mut found))?;
+        let paths = local::expand(input, obeys_logs.then_some(&mut found))?;
         found.files = paths.into_iter().map(Part::new).collect::<Result<_, _>>()?;
     }
     Ok(found)
@@ -65,7 +65,7 @@ pub(crate) fn walk(input: &Path, options: &ReadOptions, pruner: &mut Pruner) -> 
 
 /// The files on disk that one input stands for, unless they cannot be listed. No table's log is read.
 pub fn files_of(input: &Path) -> Option<Vec<PathBuf>> {
-    walk::expand(input, None).ok().filter(|_| !is_url(input))
+    local::expand(input, None).ok().filter(|_| !is_url(input))
 }
 
 /// Whether a URL, as an input, would stand for the file at another.
