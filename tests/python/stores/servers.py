@@ -24,7 +24,7 @@ import pytest
 
 LOOPBACK = "127.0.0.1"
 INSTALLED = Path(__file__).resolve().parents[3] / "target/servers/bin"
-IS_CI = os.environ.get("CI") == "true"
+IS_CI = "CI" in os.environ
 
 
 class Server(ThreadingHTTPServer):
