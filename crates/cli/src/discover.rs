@@ -18,8 +18,7 @@ const EXAMPLES: &str = "Examples:
       --cluster user --margin 0.01 --fail-on-finding";
 
 /// Flags that come with the shared groups, and that the engine refuses here with a reason or has no use for.
-const HIDDEN: [&str; 7] =
-    ["by", "no_slices", "negative_rate", "train_negative_rate", "backend", "method", "adapter"];
+const HIDDEN: [&str; 5] = ["by", "no_slices", "backend", "method", "adapter"];
 
 /// The segments in which a candidate is worse, or one model's probabilities are off
 #[derive(Args)]

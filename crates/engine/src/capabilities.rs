@@ -4,8 +4,8 @@ use std::fmt;
 
 use bineval_model::parameter::{
     AGAINST, AT, BACKEND_CPU, BY, CI, CLUSTER, COST_FN_COLUMN, COST_FP_COLUMN, FAIL_ON_FINDING, GAUC, JOIN,
-    LOWER_IS_POSITIVE, MARGIN, METHOD_BINNED, METHOD_EXACT, NEGATIVE_RATE, OVER, Parameter, REQUIRE,
-    SAVE_STATE, SORT, TOP, TRAIN_NEGATIVE_RATE, TRIALS, WEIGHT,
+    LOWER_IS_POSITIVE, MARGIN, METHOD_BINNED, METHOD_EXACT, OVER, Parameter, REQUIRE, SAVE_STATE, SORT, TOP,
+    TRIALS, WEIGHT,
 };
 use bineval_model::{Backend, Error, Method, Request};
 
@@ -66,7 +66,6 @@ enum Feature {
     RowCosts,
     Findings,
     SortKey,
-    NegativeRates,
     NegatedScores,
 }
 
@@ -96,8 +95,8 @@ const LIMITS: &[Limit] = {
         Limit {
             subject: "discover",
             applies: |_, purpose| purpose.is_discovery(),
-            lacks: &[NegativeRates, NegatedScores],
-            remedy: Remedy::Do("give it probabilities of the positive class, and any weights as a column"),
+            lacks: &[NegatedScores],
+            remedy: Remedy::Do("give it probabilities of the positive class"),
         },
         Limit {
             subject: "eval, curve, threshold or compare",
@@ -238,7 +237,6 @@ fn check_against(limits: &[Limit], request: &Request, purpose: Purpose, weighted
             !columns.over.is_empty() || question.margin.is_some() || question.fail_on_finding
         }
         Feature::SortKey => question.sort.is_some(),
-        Feature::NegativeRates => question.negative_rate.is_some() || question.train_negative_rate.is_some(),
         Feature::NegatedScores => !question.lower_is_positive.is_empty(),
     };
     for Limit { subject, applies, lacks, remedy } in limits {
@@ -271,7 +269,6 @@ impl fmt::Display for Feature {
             Self::RowCosts => write!(formatter, "{COST_FP_COLUMN} or {COST_FN_COLUMN}"),
             Self::Findings => write!(formatter, "{OVER}, {MARGIN} or {FAIL_ON_FINDING}"),
             Self::SortKey => SORT.fmt(formatter),
-            Self::NegativeRates => write!(formatter, "{NEGATIVE_RATE} or {TRAIN_NEGATIVE_RATE}"),
             Self::NegatedScores => LOWER_IS_POSITIVE.fmt(formatter),
         }
     }

@@ -57,6 +57,7 @@ def discover(data, over, models, weight=None, cluster=None, min_rows=100, margin
         return mask.sum() >= min_rows and min(classes) >= 10
 
     def estimate(mask):
+        mask = mask & (w > 0)
         total = w[mask].sum()
         effect = np.average(x[mask], weights=w[mask])
         if cluster:

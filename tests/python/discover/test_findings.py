@@ -31,6 +31,13 @@ def assert_agrees(data, over, models, **options):
     return report
 
 
+def assert_same_findings(report, expected):
+    assert report.results and report.segments_tested == expected.segments_tested
+    for ours, theirs in zip(report.results, expected.results, strict=True):
+        assert (ours.slice, ours.rows) == (theirs.slice, theirs.rows)
+        assert (ours.effect, ours.se) == pytest.approx((theirs.effect, theirs.se), rel=1e-9)
+
+
 def assert_conditions_select_the_rows(report, path):
     assert report.results
     for found in report.results:
@@ -119,11 +126,28 @@ def test_summed_rows_are_the_rows_written_out(models):
     data["old"], data["new"] = (np.clip(data[name].round(1), 0.05, 0.95) for name in ("old", "new"))
     summed = pl.DataFrame(data).group_by(*OVER, "old", "new").agg(events=pl.sum("y"), trials=pl.len())
     found = bineval.discover(data=summed, events="events", trials="trials", over=OVER, **models)
-    expected = bineval.discover("y", data=data, over=OVER, **models)
-    assert found.segments_tested == expected.segments_tested
-    for ours, theirs in zip(found.results, expected.results, strict=True):
-        assert (ours.slice, ours.rows) == (theirs.slice, theirs.rows)
-        assert (ours.effect, ours.se) == pytest.approx((theirs.effect, theirs.se), rel=1e-9)
+    assert_same_findings(found, bineval.discover("y", data=data, over=OVER, **models))
+
+
+@each_kind
+@pytest.mark.parametrize("unit", [{}, {"cluster": "user"}], ids=str)
+def test_rates_of_negatives_are_weights_and_corrected_scores(models, unit):
+    data = with_two_faults()
+    trained = data | {name: data[name] / (data[name] + (1 - data[name]) * 0.2) for name in ("old", "new")}
+    rates = {"negative_rate": 0.9, "train_negative_rate": 0.2}
+    found = bineval.discover("y", data=trained, over=OVER, **rates, **models, **unit)
+    data["w"] = np.where(data["y"] == 1, 1, 1 / 0.9)
+    assert_same_findings(found, bineval.discover("y", data=data, over=OVER, weight="w", **models, **unit))
+
+
+@pytest.mark.parametrize("options", [{}, {"cluster": "user"}, {"weight_kind": "frequency"}], ids=str)
+def test_a_row_without_weight_is_no_unit_and_may_have_any_score(options):
+    data = with_two_faults()
+    data["w"][data["user"] % 3 == 0] = 0
+    assert_agrees(data, OVER, TWO, weight="w", **options)
+    data["new"][data["w"] == 0] = np.inf
+    found = bineval.discover("y", data=data, over=OVER, weight="w", **TWO, **options).to_dict()["results"][0]
+    assert found["report"]["delta"]["log_loss"]["se"] == pytest.approx(found["se"], rel=1e-9)
 
 
 def test_columns_may_come_from_a_join():

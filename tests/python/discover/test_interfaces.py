@@ -72,8 +72,6 @@ def test_a_report_pickles_and_replaces_its_own_files(path, tmp_path, margin):
         (["--score=new", "--by=tier"], "cannot do --by"),
         (["--score=new", "--margin=-1"], "--margin is -1"),
         (["--score=new", "--top=0"], "--top is 0"),
-        (["--score=new", "--negative-rate=0.1"], "cannot do --negative-rate"),
-        (["--score=new", "--train-negative-rate=0.1"], "--train-negative-rate"),
         (["--score=new", "--method=binned"], "binned method"),
     ],
 )

@@ -15,7 +15,7 @@ pub(crate) enum Correction {
 }
 
 impl Correction {
-    pub(super) fn of(settings: &Settings) -> Option<Self> {
+    pub(crate) fn of(settings: &Settings) -> Option<Self> {
         let rate = settings.train_negative_rate?;
         Some(if settings.logits { Self::OfLogits(rate.ln()) } else { Self::OfProbabilities(rate) })
     }

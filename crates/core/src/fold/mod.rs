@@ -23,6 +23,7 @@ mod thresholds;
 mod weighting;
 
 use bineval_model::ClassWeights;
+pub(crate) use correction::Correction;
 pub use plan::Plan;
 pub(crate) use plan::ROUNDING_SLACK;
 pub use probability::ProbabilitySums;

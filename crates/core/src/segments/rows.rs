@@ -3,8 +3,8 @@
 use bineval_model::Settings;
 use bytemuck::{Pod, Zeroable};
 
-use super::mixed;
-use crate::fold::{ROUNDING_SLACK, losses};
+use super::{Form, Weighting, mixed};
+use crate::fold::{Correction, ROUNDING_SLACK, losses};
 use crate::key::round_to_narrow;
 use crate::memory::{MemoryPool, Spillable};
 use crate::{Batch, Error, RowUsers, Scores, User};
@@ -23,6 +23,15 @@ pub(super) struct Term {
     pub(super) probability: f32,
 }
 
+/// What one kept row counts for.
+pub(super) struct RowWeights {
+    pub(super) rows: f64,
+    pub(super) weight: f64,
+    /// Where rows are the units: how many it is, and the sum of their squared weights.
+    pub(super) units: f64,
+    pub(super) square: f64,
+}
+
 #[derive(Default)]
 pub struct SegmentRows {
     pub(super) terms: Vec<Term>,
@@ -33,28 +42,35 @@ pub struct SegmentRows {
     pub levels: Vec<Vec<u32>>,
 }
 
-/// Whether every score gives a probability and a finite loss.
-pub fn can_be_searched(scores: Scores, settings: &Settings) -> bool {
+/// Whether every row with weight has a probability and a finite loss.
+pub fn can_be_searched(batch: Batch, settings: &Settings) -> bool {
     let (lowest, highest) = match settings.logits {
         true => (-LARGEST_LOGIT, LARGEST_LOGIT),
         false => (-ROUNDING_SLACK, 1.0 + ROUNDING_SLACK),
     };
     let fits = |all: bool, score: f64| all & (score >= lowest) & (score <= highest);
-    match scores {
+    let all_fit = match batch.scores {
         Scores::F32(scores) => scores.iter().map(|&score| f64::from(score)).fold(true, fits),
         Scores::F64(scores) => scores.iter().copied().fold(true, fits),
-    }
+    };
+    let is_harmless = |(row, &weight): (usize, &f64)| weight <= 0.0 || fits(true, batch.scores.at(row));
+    all_fit || batch.weights.is_some_and(|weights| weights.iter().enumerate().all(is_harmless))
 }
 
-fn widened(scores: Scores) -> Vec<f64> {
-    match scores {
+/// The scores as the probability metrics read them.
+fn forecasts(scores: Scores, settings: &Settings) -> Vec<f64> {
+    let mut scores: Vec<f64> = match scores {
         Scores::F32(scores) => scores.iter().map(|&score| f64::from(score)).collect(),
         Scores::F64(scores) => scores.to_vec(),
+    };
+    if let Some(correction) = Correction::of(settings) {
+        scores.iter_mut().for_each(|score| *score = correction.apply(*score));
     }
+    scores
 }
 
 fn losses_of(batch: Batch, settings: &Settings) -> Vec<f64> {
-    let (scores, eps) = (widened(batch.scores), settings.eps);
+    let (scores, eps) = (forecasts(batch.scores, settings), settings.eps);
     let rows = scores.iter().zip(batch.labels);
     match settings.logits {
         true => rows.map(|(&score, &label)| losses::of_class(settings, score, label)).collect(),
@@ -72,17 +88,21 @@ impl SegmentRows {
         settings: &Settings,
     ) -> Self {
         let last = batches[batches.len() - 1];
-        let mut probabilities = widened(last.scores);
+        let mut probabilities = forecasts(last.scores, settings);
         for score in &mut probabilities {
             *score = losses::probability(settings, *score).clamp(0.0, 1.0);
         }
-        let gaps: Vec<f64> = match *batches {
+        let mut gaps: Vec<f64> = match *batches {
             [baseline, candidate] => {
                 let (before, after) = (losses_of(baseline, settings), losses_of(candidate, settings));
                 before.iter().zip(&after).map(|(before, after)| after - before).collect()
             }
             _ => probabilities.iter().zip(last.labels).map(|(p, &label)| p - f64::from(label)).collect(),
         };
+        for (gap, &weight) in gaps.iter_mut().zip(last.weights.unwrap_or_default()) {
+            // Without weight, a row may have an infinite loss.
+            *gap = if weight > 0.0 { *gap } else { 0.0 };
+        }
         let terms = gaps.iter().zip(&probabilities).zip(last.labels).map(|((&gap, &p), &label)| Term {
             gap,
             label: f32::from(label),
@@ -99,6 +119,22 @@ impl SegmentRows {
 
     pub fn count(&self) -> usize {
         self.terms.len()
+    }
+
+    #[inline(always)]
+    pub(super) fn weights_of(&self, row: usize, form: Form) -> RowWeights {
+        let read = self.weights.get(row).copied().unwrap_or(1.0);
+        // Only the ratios of weights matter, and lighter positives cannot overflow as heavier negatives could.
+        let factor = if self.terms[row].label > 0.0 { form.negative_rate } else { 1.0 };
+        let (rows, weight) = (if form.weighting == Weighting::Trials { read } else { 1.0 }, read * factor);
+        match form.weighting {
+            Weighting::Frequency | Weighting::Trials => {
+                RowWeights { rows, weight, units: read, square: weight * factor }
+            }
+            Weighting::Unweighted | Weighting::Sampling => {
+                RowWeights { rows, weight, units: f64::from(read > 0.0), square: weight * weight }
+            }
+        }
     }
 
     pub fn gathered(&self, rows: &[usize]) -> Self {

@@ -24,6 +24,8 @@ pub struct Form {
     pub weighting: Weighting,
     pub has_clusters: bool,
     pub has_one_model: bool,
+    /// The share of the negatives that the rows have kept.
+    pub negative_rate: f64,
 }
 
 /// A unit is a row or a cluster. Its total is the sum of its weighted gaps.

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::rows::{SegmentRows, Term};
+use super::rows::{RowWeights, SegmentRows, Term};
 use super::{Form, Segment, SegmentSums, Weighting, mixed};
 use crate::User;
 
@@ -35,7 +35,9 @@ impl TableShape {
     }
 
     fn is_plain(&self) -> bool {
-        self.form.weighting == Weighting::Unweighted && !self.form.has_clusters
+        self.form.weighting == Weighting::Unweighted
+            && !self.form.has_clusters
+            && self.form.negative_rate >= 1.0
     }
 
     /// For a sparse table, an estimate.
@@ -227,14 +229,13 @@ impl Cell {
     #[inline(always)]
     fn add(&mut self, rows: &SegmentRows, row: usize, form: Form) {
         let Term { gap, label, probability } = rows.terms[row];
-        let weight = rows.weights.get(row).copied().unwrap_or(1.0);
-        let copies = if form.weighting == Weighting::Trials { weight } else { 1.0 };
-        if copies == 0.0 {
-            return;
-        }
+        let RowWeights { rows: copies, weight, units, square } = rows.weights_of(row, form);
         self.sums.rows += copies;
         self.sums.positives += copies * f64::from(label);
         self.sums.expected_positives += copies * f64::from(probability);
+        if weight <= 0.0 {
+            return;
+        }
         self.sums.weight += weight;
         self.sums.total += weight * gap;
         if let Some(&cluster) = rows.clusters.get(row) {
@@ -246,8 +247,6 @@ impl Cell {
             *weight_so_far += weight;
             return;
         }
-        let is_repeated = matches!(form.weighting, Weighting::Frequency | Weighting::Trials);
-        let (units, square) = if is_repeated { (weight, weight) } else { (1.0, weight * weight) };
         self.add_units(units, [square * gap * gap, square * gap, square]);
         self.sums.model_variance += square * variance(gap);
     }

@@ -69,7 +69,12 @@ fn rule_of(job: &Job) -> Rule {
         _ => Weighting::Sampling,
     };
     Rule {
-        form: Form { weighting, has_clusters: job.has_clusters(), has_one_model: job.head.scores.len() == 1 },
+        form: Form {
+            weighting,
+            has_clusters: job.has_clusters(),
+            has_one_model: job.head.scores.len() == 1,
+            negative_rate: job.settings.negative_rate.unwrap_or(1.0),
+        },
         min_rows: question.min_rows.unwrap_or(DEFAULT_MIN_ROWS),
         margin: question.margin.unwrap_or(0.0),
         level: question.confidence.unwrap_or(DEFAULT_LEVEL),

@@ -139,7 +139,7 @@ impl Store for SegmentStore {
 }
 
 fn check_scores(rows: KeyedRows, job: &Job) -> Result<(), Error> {
-    let unfit = rows.batches.iter().position(|batch| !can_be_searched(batch.scores, &job.settings));
+    let unfit = rows.batches.iter().position(|&batch| !can_be_searched(batch, &job.settings));
     let Some(name) = unfit.map(|column| &job.head.scores[column]) else { return Ok(()) };
     let problem = match job.settings.logits {
         true => {

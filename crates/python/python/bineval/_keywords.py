@@ -17,7 +17,7 @@ class Downsampling(TypedDict, total=False):
     train_negative_rate: float | None
 
 
-class Basic(TypedDict, total=False):
+class Basic(Downsampling, total=False):
     """What every function takes."""
 
     positive: str | float | bool | None
@@ -32,7 +32,7 @@ class Basic(TypedDict, total=False):
     spill_dir: FilePath | None
 
 
-class Common(Basic, Downsampling, total=False):
+class Common(Basic, total=False):
     """What every function but `discover` takes."""
 
     lower_is_positive: str | Iterable[str] | None
