@@ -70,6 +70,13 @@ def discover(data, over, models, weight=None, cluster=None, min_rows=100, margin
             variance = max(variance, (squares * p * (1 - p))[mask].sum())
         return effect, np.sqrt(variance) / total, None
 
+    def cautious_error(mask, effect, limit):
+        ids, units = np.unique(data[cluster][mask], return_inverse=True)
+        is_scarce = any(2 * len(set(units[y[mask] == label])) < len(ids) for label in (0, 1))
+        sums = np.bincount(units, w[mask] * (x[mask] - (limit if is_scarce else effect)))
+        shortfall = max(1, (w * p * (1 - p))[mask].sum() / (w * x**2)[mask].sum())
+        return np.sqrt(shortfall * len(ids) / (len(ids) - 1) * (sums**2).sum()) / w[mask].sum()
+
     tested = [(values, mask) for values, mask in segments(data, over) if is_tested(mask)]
 
     def priority(all_rows, mask, subtracted):
@@ -78,6 +85,8 @@ def discover(data, over, models, weight=None, cluster=None, min_rows=100, margin
         effect, se, degrees = estimate(mask)
         direction = np.sign(estimate(all_rows)[0]) if len(models) == 1 else 1
         excess = direction * (effect - subtracted) - margin
+        if cluster and len(models) == 1:
+            se = cautious_error(mask & (w > 0), effect, subtracted + direction * margin)
         critical = (stats.t(degrees) if degrees else stats.norm).isf(0.025 / len(tested))
         return excess * np.sqrt(w[mask].sum()) if excess > max(critical * se, 1e-12) else 0
 

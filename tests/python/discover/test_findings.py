@@ -81,6 +81,17 @@ def test_an_improvement_or_no_change_is_no_finding():
         assert report.results == [] and report.passed is None
 
 
+@pytest.mark.parametrize("spread", [0, 1])
+def test_users_who_by_chance_lack_positives_are_no_finding(spread):
+    random = np.random.default_rng(8)
+    scores = oracle.sigmoid(random.normal(-2.5, spread, 2000))
+    users = {"y": random.random(2000) < scores, "new": scores, "user": np.arange(2000)}
+    users["city"] = np.char.add("c", (users["user"] % 100).astype(str))
+    data = {name: np.repeat(column, 10) for name, column in users.items()}
+    report = bineval.discover("y", data=data, over="city", cluster="user", **ONE)
+    assert report.segments_tested > 90 and report.results == []
+
+
 def test_a_finding_has_the_rest_of_the_data_and_the_result_of_compare():
     data = with_two_faults()
     found = bineval.discover("y", data=data, over=OVER, cluster="user", **TWO).to_dict()["results"][0]

@@ -41,6 +41,10 @@ pub struct SegmentSums {
     pub(super) products: [f64; 3],
     /// That of `total`, if one model's probabilities were true and rows were the units.
     pub(super) model_variance: f64,
+    /// With clusters: how many have a negative, and a positive.
+    pub(super) clusters_with: [f64; 2],
+    /// With clusters: the weighted sum of the rows' squared gaps, as one model predicts it and as it is.
+    pub(super) squared_gaps: [f64; 2],
 }
 
 impl SegmentSums {
@@ -55,12 +59,27 @@ impl SegmentSums {
     }
 
     pub fn standard_error(&self, form: Form) -> f64 {
-        let (effect, [of_totals, of_both, of_weights]) = (self.effect(), self.products);
-        let spread = (of_totals - 2.0 * effect * of_both + effect * effect * of_weights).max(0.0);
-        let observed = spread * (self.units / (self.units - 1.0));
         // A segment that by chance lacks its positives also lacks their spread.
         let least = if form.has_one_model && !form.has_clusters { self.model_variance } else { 0.0 };
-        observed.max(least).sqrt() / self.weight
+        self.variance_around(self.effect()).max(least).sqrt() / self.weight
+    }
+
+    /// That of `total`, from how far the units are from this mean.
+    fn variance_around(&self, mean: f64) -> f64 {
+        let [of_totals, of_both, of_weights] = self.products;
+        let spread = (of_totals - 2.0 * mean * of_both + mean * mean * of_weights).max(0.0);
+        spread * (self.units / (self.units - 1.0))
+    }
+
+    /// What the test of one model on clusters divides by. `limit` is the effect that is to be ruled out.
+    ///
+    /// Clusters that by chance lack their positives also lack their spread. With the plain standard error, from a
+    /// fifth to all of seeded runs without a fault had a finding, where a user's rows shared their label.
+    fn cautious_error(&self, limit: f64) -> f64 {
+        let has_scarce_class = self.clusters_with.iter().any(|&clusters| 2.0 * clusters < self.units);
+        let variance = self.variance_around(if has_scarce_class { limit } else { self.effect() });
+        let [predicted, observed] = self.squared_gaps;
+        (variance * (predicted / observed).max(1.0)).sqrt() / self.weight
     }
 }
 
@@ -115,7 +134,11 @@ impl Rule {
         if excess <= 0.0 || excess <= ROUNDING * typical_gap {
             return None;
         }
-        let statistic = excess / left.standard_error(self.form);
+        let error = match self.form.has_one_model && self.form.has_clusters {
+            true => left.cautious_error(shift + direction * self.margin),
+            false => left.standard_error(self.form),
+        };
+        let statistic = excess / error;
         let p = match self.form.has_clusters {
             true => student_p(statistic, left.units - 1.0),
             false => normal::two_sided_p(statistic),

@@ -166,8 +166,17 @@ type PlainCell = [f64; 6];
 #[derive(Clone, Copy, Default)]
 struct Cell {
     sums: SegmentSums,
-    /// The last cluster, with its total and its weight so far. It is not yet among the units.
-    open: Option<(User, f64, f64)>,
+    /// It is not yet among the units.
+    last_cluster: Option<ClusterSoFar>,
+}
+
+#[derive(Clone, Copy)]
+struct ClusterSoFar {
+    cluster: User,
+    /// Negative first.
+    has_class: [bool; 2],
+    total: f64,
+    weight: f64,
 }
 
 impl Cells {
@@ -208,6 +217,7 @@ impl Cells {
                     units,
                     products,
                     model_variance,
+                    ..SegmentSums::default()
                 }
             }
             Self::General(cells) => {
@@ -239,12 +249,16 @@ impl Cell {
         self.sums.weight += weight;
         self.sums.total += weight * gap;
         if let Some(&cluster) = rows.clusters.get(row) {
-            if self.open.is_some_and(|(last, _, _)| last != cluster) {
+            if self.last_cluster.is_some_and(|last| last.cluster != cluster) {
                 self.close_cluster();
             }
-            let (_, total_so_far, weight_so_far) = self.open.get_or_insert((cluster, 0.0, 0.0));
-            *total_so_far += weight * gap;
-            *weight_so_far += weight;
+            let empty = ClusterSoFar { cluster, has_class: [false; 2], total: 0.0, weight: 0.0 };
+            let last = self.last_cluster.get_or_insert(empty);
+            last.has_class[usize::from(label > 0.0)] = true;
+            last.total += weight * gap;
+            last.weight += weight;
+            self.sums.squared_gaps[0] += weight * variance(gap);
+            self.sums.squared_gaps[1] += weight * gap * gap;
             return;
         }
         self.add_units(units, [square * gap * gap, square * gap, square]);
@@ -253,7 +267,9 @@ impl Cell {
 
     #[inline(always)]
     fn close_cluster(&mut self) {
-        if let Some((_, total, weight)) = self.open.take() {
+        if let Some(ClusterSoFar { has_class, total, weight, .. }) = self.last_cluster.take() {
+            self.sums.clusters_with[0] += f64::from(has_class[0]);
+            self.sums.clusters_with[1] += f64::from(has_class[1]);
             self.add_units(1.0, [total * total, total * weight, weight * weight]);
         }
     }
