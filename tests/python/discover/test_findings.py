@@ -105,6 +105,29 @@ def test_a_finding_has_the_rest_of_the_data_and_the_result_of_compare():
     assert found["report"]["delta"]["log_loss"]["se"] == pytest.approx(found["se"], rel=1e-9)
 
 
+@pytest.mark.parametrize("unit", [{}, {"cluster": "user"}], ids=str)
+@pytest.mark.parametrize("noise", [0, 1e-8])
+def test_gaps_that_barely_differ_keep_their_digits(unit, noise):
+    data = oracle.rows(9)
+    broken = data["country"] == "BR"
+    data["y"][broken], data["old"][broken] = 0, 0.1
+    data["new"] = np.where(broken, 0.7 + np.random.default_rng(9).normal(0, noise, 12_000), data["old"])
+    (found,) = bineval.discover("y", data=data, over=OVER, **TWO, **unit).results
+    _, [(_, _, effect, se)] = oracle.discover(data, OVER, ["old", "new"], **unit)
+    assert (found.slice, found.rest_effect) == ({"country": "BR"}, 0)
+    assert found.effect == pytest.approx(effect, rel=1e-14, abs=0)
+    assert found.se == pytest.approx(se if noise else 0, rel=1e-6, abs=0)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_rounding_beside_a_fault_is_no_finding(seed):
+    data = oracle.rows(seed)
+    data["new"] = data["old"] * (1 + np.random.default_rng(seed + 10).normal(0, 3e-8, 12_000))
+    oracle.shift(data, (data["country"] == "BR") & (data["surface"] == "search"), 6)
+    report = bineval.discover("y", data=data, over=OVER, **TWO)
+    assert [found.slice for found in report.results] == [{"country": "BR", "surface": "search"}]
+
+
 def test_rare_values_are_set_aside_and_a_sparse_pair_is_found():
     data, random = oracle.rows(3, 40_000), np.random.default_rng(3)
     # 500 values on each side make more cells than a dense table has.

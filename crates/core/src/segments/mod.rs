@@ -4,13 +4,15 @@
 //! every row, so the whole population and single slices are pairs of levels, as all other segments are.
 
 mod bands;
+mod figures;
 mod rows;
 mod sums;
 mod table;
 
 pub use bands::NumberCounts;
+pub use figures::{Figures, FindingSums};
 pub use rows::{KeptSegmentRows, SegmentRows, can_be_searched};
-pub use sums::{Form, Rule, SegmentSums, Weighting};
+pub use sums::{Form, Outline, Rule, SegmentSums, Weighting};
 pub use table::{SegmentTable, TableShape};
 
 /// The rows that have a given level of each of two factors. Of two segments, that of fewer columns comes first.

@@ -23,6 +23,12 @@ pub(super) struct Term {
     pub(super) probability: f32,
 }
 
+/// For one model this is p (1 - p), whatever the label.
+#[inline(always)]
+pub(super) fn variance(gap: f64) -> f64 {
+    gap.abs() * (1.0 - gap.abs())
+}
+
 /// What one kept row counts for.
 pub(super) struct RowWeights {
     pub(super) rows: f64,

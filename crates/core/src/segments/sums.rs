@@ -8,6 +8,8 @@ use bineval_model::{normal, student_p};
 const LEAST_OF_A_CLASS: f64 = 10.0;
 /// A difference of sums that is below this share of them may be nothing but their rounding.
 const ROUNDING: f64 = 1e-9;
+/// The same for squares, where a false 0 would make any effect a finding.
+const ROUNDING_OF_SQUARES: f64 = 1e-12;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Weighting {
@@ -47,15 +49,24 @@ pub struct SegmentSums {
     pub(super) squared_gaps: [f64; 2],
 }
 
+/// What the test still needs of all the rows of a segment, once some are taken out.
+#[derive(Clone, Copy)]
+pub struct Outline {
+    pub effect: f64,
+    weight: f64,
+    typical_gap: f64,
+    squares: f64,
+}
+
 impl SegmentSums {
     pub fn effect(&self) -> f64 {
         self.total / self.weight
     }
 
-    /// That of the rows of `whole` that are not among these, if they have any weight.
-    pub fn effect_of_rest(&self, whole: &Self) -> Option<f64> {
-        let weight = whole.weight - self.weight;
-        (weight > ROUNDING * whole.weight).then(|| (whole.total - self.total) / weight)
+    pub fn outline(&self) -> Outline {
+        let [of_totals, _, of_weights] = self.products;
+        let typical_gap = (of_totals / of_weights).sqrt();
+        Outline { effect: self.effect(), weight: self.weight, typical_gap, squares: of_totals }
     }
 
     pub fn standard_error(&self, form: Form) -> f64 {
@@ -121,24 +132,23 @@ impl Rule {
     /// What findings are ordered by, if this is one among so many `tests`.
     ///
     /// `left` has the rows of the segment that no earlier finding has taken, and `shift` is taken from every gap.
-    pub fn priority(&self, left: &SegmentSums, all: &SegmentSums, shift: f64, tests: u64) -> Option<f64> {
+    pub fn priority(&self, left: &SegmentSums, all: Outline, shift: f64, tests: u64) -> Option<f64> {
         let has_spread = left.units > 1.0 && left.weight > ROUNDING * all.weight;
         if !has_spread || !self.is_tested(left) {
             return None;
         }
         let effect = left.effect() - shift;
         // A segment that is too high, but less so than the whole population, does not become a finding for that.
-        let direction = if self.form.has_one_model { all.effect().signum() } else { 1.0 };
+        let direction = if self.form.has_one_model { all.effect.signum() } else { 1.0 };
         let excess = direction * effect - self.margin;
-        let typical_gap = (all.products[0] / all.products[2]).sqrt();
-        if excess <= 0.0 || excess <= ROUNDING * typical_gap {
+        if excess <= 0.0 || excess <= ROUNDING * all.typical_gap {
             return None;
         }
         let error = match self.form.has_one_model && self.form.has_clusters {
             true => left.cautious_error(shift + direction * self.margin),
             false => left.standard_error(self.form),
         };
-        let statistic = excess / error;
+        let statistic = excess / error.max((ROUNDING_OF_SQUARES * all.squares).sqrt() / left.weight);
         let p = match self.form.has_clusters {
             true => student_p(statistic, left.units - 1.0),
             false => normal::two_sided_p(statistic),

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::rows::{RowWeights, SegmentRows, Term};
+use super::rows::{RowWeights, SegmentRows, Term, variance};
 use super::{Form, Segment, SegmentSums, Weighting, mixed};
 use crate::User;
 
@@ -227,12 +227,6 @@ impl Cells {
             }
         }
     }
-}
-
-/// For one model this is p (1 - p), whatever the label.
-#[inline(always)]
-fn variance(gap: f64) -> f64 {
-    gap.abs() * (1.0 - gap.abs())
 }
 
 impl Cell {

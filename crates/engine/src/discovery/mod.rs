@@ -91,13 +91,13 @@ pub(crate) fn findings(store: SegmentStore, rows: u64, setup: &Setup) -> Result<
         search::search(&population, request.question.top.unwrap_or(DEFAULT_TOP))
     })?;
     let mut findings = Vec::new();
-    for (segment, sums) in &outcome.found {
+    for (segment, figures) in &outcome.found {
         let (slice, conditions) = factors.describe(*segment);
         let parts = FindingParts {
             slice,
-            effect: sums.effect(),
-            se: sums.standard_error(rule.form),
-            rest_effect: sums.effect_of_rest(&outcome.whole),
+            effect: figures.effect,
+            se: figures.se,
+            rest_effect: figures.rest_effect,
             conditions: request.columns.filters.iter().cloned().chain(conditions).collect(),
         };
         findings.push(parts.with_report(reports::of_segment(*segment, &pieces, &factors, setup)?));

@@ -67,7 +67,7 @@ impl<'a> Population<'a> {
             Self { factors, rule, setup, pieces, by_cluster: None, unit_weight, most_segments };
         if rule.form.has_clusters {
             let keep = |piece: &Piece| -> Result<KeptSegmentRows, Error> {
-                Ok(KeptSegmentRows::new(population.read(piece)?, &setup.runtime.memory)?)
+                Ok(KeptSegmentRows::new(population.read(piece, |_| true)?, &setup.runtime.memory)?)
             };
             let kept = pieces.par_iter().map(keep).collect::<Result<Vec<_>, Error>>()?;
             let by_cluster = grouped(kept, population.row_bytes(), 0, setup)?;
@@ -86,20 +86,27 @@ impl<'a> Population<'a> {
         }
     }
 
-    /// Blocks come in one order, in which the rows of a cluster are together.
+    /// Blocks come in one order, in which the rows of a cluster are together. They may lack the levels of a factor that
+    /// is in none of `pairs`.
     pub(super) fn for_each_block(
         &self,
         selection: Selection,
+        pairs: &[[usize; 2]],
         mut visit: impl FnMut(&[SegmentRows]),
     ) -> Result<(), Error> {
         let (pool, piece_bytes) = (&self.setup.runtime.memory, PIECE_ROWS * self.row_bytes());
         let in_a_block = (pool.limit() / 16 / piece_bytes).clamp(1, MOST_PIECES_IN_A_BLOCK);
         let count = self.by_cluster.as_ref().map_or(self.pieces.len(), Vec::len);
         let _block = pool.reserve(Consumer::Unspillable, in_a_block.min(count) * piece_bytes);
+        let mut is_needed = vec![false; self.factors.count()];
+        let of_selection = selection.outside.iter().flat_map(|segment| segment.factors);
+        for factor in of_selection.chain(selection.inside.factors).chain(pairs.concat()) {
+            is_needed[factor] = true;
+        }
         let read = |place: usize| -> Result<SegmentRows, Error> {
             let rows = match &self.by_cluster {
                 Some(pieces) => pieces[place].read()?,
-                None => self.read(&self.pieces[place])?,
+                None => self.read(&self.pieces[place], |factor| is_needed[factor])?,
             };
             Ok(selection.apply(rows))
         };
@@ -117,9 +124,11 @@ impl<'a> Population<'a> {
         16 + 8 + 12 + 4 * self.factors.count()
     }
 
-    fn read(&self, piece: &Piece) -> Result<SegmentRows, Error> {
+    fn read(&self, piece: &Piece, is_needed: impl Fn(usize) -> bool) -> Result<SegmentRows, Error> {
         self.setup.cancellation.check()?;
-        let levels = (0..self.factors.count()).map(|factor| self.factors.levels(piece, factor));
+        let levels = (0..self.factors.count()).map(|factor| {
+            if is_needed(factor) { self.factors.levels(piece, factor) } else { Ok(Vec::new()) }
+        });
         let levels = levels.collect::<Result<Vec<_>, Error>>()?;
         let job = &self.setup.job;
         let owned = piece.batches(job)?;

@@ -1,7 +1,7 @@
 //! Passes that fill the tables of segments. Threads share out the tables, so no table is copied or merged.
 
 use bineval_core::memory::Consumer;
-use bineval_core::segments::{Segment, SegmentSums, SegmentTable};
+use bineval_core::segments::{Figures, FindingSums, Segment, SegmentSums, SegmentTable};
 use bineval_model::Error;
 use rayon::prelude::*;
 
@@ -20,7 +20,7 @@ pub(super) fn of_all(
     let pairs: Vec<[usize; 2]> = [Segment::WHOLE.factors].into_iter().chain(pairs).collect();
     in_passes(population, &pairs, |tables| {
         if tables.iter().any(SegmentTable::is_sparse) {
-            population.for_each_block(Selection::ALL, |block| {
+            population.for_each_block(Selection::ALL, &pairs_of(tables), |block| {
                 tables.par_iter_mut().for_each(|table| block.iter().for_each(|rows| table.count(rows)));
             })?;
         }
@@ -56,6 +56,28 @@ pub(super) fn of_some(
     Ok(sums)
 }
 
+/// Each of `found` comes with its effect as a table has it.
+pub(super) fn of_findings(
+    population: &Population,
+    found: &[(Segment, f64)],
+) -> Result<Vec<(Segment, Figures)>, Error> {
+    if found.is_empty() {
+        return Ok(Vec::new());
+    }
+    let form = population.rule.form;
+    let pairs: Vec<[usize; 2]> = found.iter().map(|(segment, _)| segment.factors).collect();
+    let mut sums: Vec<FindingSums> =
+        found.iter().map(|&(segment, effect)| FindingSums::new(segment, effect, form)).collect();
+    population.for_each_block(Selection::ALL, &pairs, |block| {
+        sums.par_iter_mut().for_each(|own| block.iter().for_each(|rows| own.add(rows)));
+    })?;
+    Ok(found.iter().zip(sums).map(|(&(segment, _), own)| (segment, own.finish())).collect())
+}
+
+fn pairs_of(tables: &[SegmentTable]) -> Vec<[usize; 2]> {
+    tables.iter().map(SegmentTable::factors).collect()
+}
+
 fn of_pair(segments: &[Segment], pair: [usize; 2]) -> &[Segment] {
     let start = segments.partition_point(|segment| segment.factors < pair);
     &segments[start..segments.partition_point(|segment| segment.factors <= pair)]
@@ -83,7 +105,7 @@ fn in_passes(
 }
 
 fn fill(tables: &mut [SegmentTable], population: &Population, selection: Selection) -> Result<(), Error> {
-    population.for_each_block(selection, |block| {
+    population.for_each_block(selection, &pairs_of(tables), |block| {
         tables.par_iter_mut().with_max_len(1).for_each(|table| block.iter().for_each(|rows| table.add(rows)));
     })
 }
