@@ -66,6 +66,6 @@ pub use table::{MemoryColumn, MemoryTable};
 pub use target::{Draft, Target, TargetVersion};
 pub use tasks::{Task, divide, load_stream, load_task};
 pub use text::TEXT_BLOCK_BYTES;
-pub use values::{Borrowed, conditions_of_band, conditions_of_value, number_in, requested_classes};
+pub use values::{Borrowed, conditions_of_band, conditions_of_value, numbers_in, requested_classes};
 pub use version::FileVersion;
 pub use walk::files_of;

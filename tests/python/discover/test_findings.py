@@ -206,6 +206,19 @@ def test_many_numbers_are_cut_into_bands(tmp_path, kind, ending):
     assert_conditions_select_the_rows(report, path)
 
 
+@pytest.mark.parametrize("kind", ["times", "commas"])
+def test_numbers_with_a_stray_zero_or_decimal_commas_get_even_bands(tmp_path, kind):
+    data, path = oracle.rows(5, 40_000), tmp_path / "rows.csv"
+    steps = np.random.default_rng(5).integers(0, 5000, 40_000)
+    oracle.shift(data, steps >= 4500, 1.5)
+    data["x"] = np.where(steps == 0, 0, 1_700_000_000 + steps) if kind == "times" else steps / 100
+    text = pl.DataFrame(data).write_csv(separator=";")
+    path.write_text(text if kind == "times" else text.replace(".", ","))
+    report = bineval.discover_files(path, label="y", over="x", **ONE)
+    assert report.segments_tested == 11 and 3500 < report.results[0].rows < 4500
+    assert_conditions_select_the_rows(report, path)
+
+
 def test_conditions_select_periods_bands_nulls_and_awkward_text(tmp_path):
     data, random = oracle.rows(6), np.random.default_rng(6)
     cities = random.choice(["Paris, TX", 'the "Hub" in town', "a = b and c", "", "Rome"], 12_000)

@@ -3,17 +3,48 @@
 use crate::key::round_to_narrow;
 
 const BANDS: usize = 10;
-/// Even across zero, a bucket then spans under 2% of its numbers.
+/// The buckets of one histogram, however many stretches share them.
 const BUCKET_BITS: u32 = 18;
+/// A bucket with more of the rows is counted anew. One stray 0 would else leave all timestamps in a single one.
+const CROWDED: f64 = 0.01;
 /// Float32 tells apart any two numbers of so many digits.
 const MOST_DIGITS: usize = 6;
 
 /// A fine histogram of the finite numbers of one column.
+#[derive(Clone)]
 pub struct NumberCounts {
+    /// Ascending. Numbers outside them are in `settled`.
+    stretches: Vec<Stretch>,
+    buckets: Vec<Bucket>,
+    /// Those of a coarser histogram that were fine enough.
+    settled: Vec<Bucket>,
+}
+
+/// A range of keys, in buckets of equal width.
+#[derive(Clone)]
+struct Stretch {
     lowest_key: u64,
+    highest_key: u64,
     shift: u32,
-    /// The rows of each, and its least number.
-    buckets: Vec<(f64, f64)>,
+    first_bucket: usize,
+}
+
+#[derive(Clone, Copy)]
+struct Bucket {
+    rows: f64,
+    least: f64,
+    greatest: f64,
+}
+
+impl Bucket {
+    const EMPTY: Self = Self { rows: 0.0, least: f64::INFINITY, greatest: f64::NEG_INFINITY };
+
+    #[inline]
+    fn merge(&mut self, other: Self) {
+        self.rows += other.rows;
+        self.least = self.least.min(other.least);
+        self.greatest = self.greatest.max(other.greatest);
+    }
 }
 
 /// It has the order of the numbers, and both zeros share one.
@@ -24,34 +55,66 @@ fn key_of(number: f64) -> u64 {
 
 impl NumberCounts {
     /// For numbers within this range, which is empty if `lowest` is the higher.
-    #[expect(clippy::cast_possible_truncation, reason = "the shift leaves 18 bits")]
     pub fn new(lowest: f64, highest: f64) -> Self {
-        let span = key_of(highest).saturating_sub(key_of(lowest));
-        let shift = (u64::BITS - span.leading_zeros()).saturating_sub(BUCKET_BITS);
-        let buckets = vec![(0.0, f64::INFINITY); (span >> shift) as usize + 1];
-        Self { lowest_key: key_of(lowest), shift, buckets }
+        Self::within(&[Bucket { rows: 0.0, least: lowest, greatest: highest }], Vec::new())
+    }
+
+    #[expect(clippy::cast_possible_truncation, reason = "the shift leaves 18 bits")]
+    fn within(ranges: &[Bucket], settled: Vec<Bucket>) -> Self {
+        let bits = BUCKET_BITS - ranges.len().ilog2();
+        let (mut stretches, mut count) = (Vec::new(), 0);
+        for range in ranges {
+            let (lowest_key, highest_key) = (key_of(range.least), key_of(range.greatest));
+            let span = highest_key.saturating_sub(lowest_key);
+            let shift = (u64::BITS - span.leading_zeros()).saturating_sub(bits);
+            stretches.push(Stretch { lowest_key, highest_key, shift, first_bucket: count });
+            count += (span >> shift) as usize + 1;
+        }
+        Self { stretches, buckets: vec![Bucket::EMPTY; count], settled }
     }
 
     #[inline]
     #[expect(clippy::cast_possible_truncation, reason = "the shift leaves 18 bits")]
     pub fn add(&mut self, number: f64, rows: f64) {
-        if number.is_finite() && rows > 0.0 {
-            let bucket = &mut self.buckets[((key_of(number) - self.lowest_key) >> self.shift) as usize];
-            *bucket = (bucket.0 + rows, bucket.1.min(number + 0.0));
+        let (number, key) = (number + 0.0, key_of(number));
+        let place = self.stretches.partition_point(|stretch| stretch.highest_key < key);
+        if let Some(stretch) = self.stretches.get(place)
+            && stretch.lowest_key <= key
+            && rows > 0.0
+        {
+            let bucket = stretch.first_bucket + ((key - stretch.lowest_key) >> stretch.shift) as usize;
+            self.buckets[bucket].merge(Bucket { rows, least: number, greatest: number });
         }
     }
 
+    /// `other` began as a copy of this one, before any number was added.
     pub fn merge(&mut self, other: &Self) {
-        for (ours, theirs) in self.buckets.iter_mut().zip(&other.buckets) {
-            *ours = (ours.0 + theirs.0, ours.1.min(theirs.1));
-        }
+        self.buckets.iter_mut().zip(&other.buckets).for_each(|(ours, &theirs)| ours.merge(theirs));
+    }
+
+    /// If some buckets are too crowded to place an edge, a histogram to which all the numbers must be added again.
+    pub fn finer(&self) -> Option<Self> {
+        let filled = self.filled();
+        let most = CROWDED * filled.iter().map(|bucket| bucket.rows).sum::<f64>();
+        let (crowded, settled): (Vec<Bucket>, Vec<Bucket>) =
+            filled.into_iter().partition(|bucket| bucket.rows > most && bucket.least < bucket.greatest);
+        (!crowded.is_empty()).then(|| Self::within(&crowded, settled))
+    }
+
+    /// Ascending.
+    fn filled(&self) -> Vec<Bucket> {
+        let all = self.settled.iter().chain(&self.buckets).copied();
+        let mut filled: Vec<Bucket> = all.filter(|bucket| bucket.rows > 0.0).collect();
+        filled.sort_by(|a, b| a.least.total_cmp(&b.least));
+        filled
     }
 
     /// Strictly ascending. A number that many rows share takes a band, and the others share the bands that are left.
     pub fn edges(&self, is_narrow: bool) -> Vec<f64> {
-        let mut rows_left: f64 = self.buckets.iter().map(|bucket| bucket.0).sum();
+        let filled = self.filled();
+        let mut rows_left: f64 = filled.iter().map(|bucket| bucket.rows).sum();
         let (mut edges, mut in_band, mut previous) = (Vec::new(), 0.0, f64::NEG_INFINITY);
-        for &(rows, least) in self.buckets.iter().filter(|bucket| bucket.0 > 0.0) {
+        for Bucket { rows, least, .. } in filled {
             let bands_left = BANDS - edges.len();
             if bands_left > 1 && in_band > 0.0 && in_band + rows / 2.0 > rows_left / (bands_left as f64) {
                 edges.push(round_edge(previous, least, is_narrow));
@@ -85,5 +148,22 @@ mod tests {
         assert_eq!(counts.edges(false), [10.0, 20.0, 30.0, 40.0, 50.0, 60.0, 70.0, 80.0, 90.0]);
         counts.add(0.0, 10_000.0);
         assert_eq!(counts.edges(false)[..3], [1.0, 12.0, 23.0]);
+        assert!(counts.finer().is_none());
+    }
+
+    #[test]
+    fn a_stray_zero_leaves_large_numbers_their_bands() {
+        let numbers = (0..1000).map(|step| 1.7e9 + f64::from(step)).chain([0.0, f64::NAN, f64::INFINITY]);
+        let count = |mut counts: NumberCounts| {
+            numbers.clone().for_each(|number| counts.add(number, 1.0));
+            counts
+        };
+        let mut counts = count(NumberCounts::new(0.0, 1.7e9 + 999.0));
+        while let Some(finer) = counts.finer() {
+            counts = count(finer);
+        }
+        let edges = counts.edges(false);
+        assert_eq!(edges.len(), 9);
+        assert!(edges.windows(2).all(|pair| (99.0..=101.0).contains(&(pair[1] - pair[0]))));
     }
 }

@@ -2,7 +2,7 @@
 
 use bineval_core::key::round_to_narrow;
 use bineval_core::segments::{NumberCounts, Segment};
-use bineval_loader::{conditions_of_band, conditions_of_value, number_in};
+use bineval_loader::{conditions_of_band, conditions_of_value, numbers_in};
 use bineval_model::parameter::{OVER, WHERE};
 use bineval_model::{Error, ErrorKind, Slice};
 use rayon::prelude::*;
@@ -49,7 +49,7 @@ impl Factors {
         }
         let mut all = Self { factors: Vec::new(), level_of_slice: vec![0; rows.len()] };
         for (slicing, (columns, values)) in over.iter().zip(values).enumerate() {
-            let factor = match numbers_to_band(&values, pieces, slicing, &columns[0])? {
+            let factor = match numbers_to_band(&values, pieces, slicing, columns)? {
                 Some(numbers) => all.banded(columns, &values, numbers, pieces, slicing, setup)?,
                 None => all.of_common_values(columns, values, least_rows),
             };
@@ -93,21 +93,14 @@ impl Factors {
             .map(|piece| piece.values[slicing].numbers().map(|numbers| finite_range(&numbers)))
             .collect::<Result<Vec<[f64; 2]>, Error>>()?;
         let [lowest, highest] = finite_range(&[ranges.concat(), finite_range(&numbers).to_vec()].concat());
-        let mut counts = NumberCounts::new(lowest, highest);
-        values.iter().zip(&numbers).for_each(|(value, &number)| counts.add(number, value.rows));
-        let count_share = |share: &[Piece]| -> Result<NumberCounts, Error> {
-            let mut counts = NumberCounts::new(lowest, highest);
-            for piece in share {
-                setup.cancellation.check()?;
-                let trials = piece.trials(&setup.job)?;
-                for (row, number) in piece.values[slicing].numbers()?.into_iter().enumerate() {
-                    counts.add(number, trials.get(row).copied().unwrap_or(1.0));
-                }
-            }
+        let count = |empty: NumberCounts| -> Result<NumberCounts, Error> {
+            let mut counts = count_own_numbers(&empty, pieces, slicing, setup)?;
+            values.iter().zip(&numbers).for_each(|(value, &number)| counts.add(number, value.rows));
             Ok(counts)
         };
-        for share in on_each_thread(pieces, count_share)? {
-            counts.merge(&share);
+        let mut counts = count(NumberCounts::new(lowest, highest))?;
+        while let Some(finer) = counts.finer() {
+            counts = count(finer)?;
         }
 
         let edges = counts.edges(is_narrow);
@@ -178,6 +171,29 @@ fn on_each_thread<T: Send>(
     pieces.par_chunks(pieces.len().div_ceil(rayon::current_num_threads()).max(1)).map(work).collect()
 }
 
+/// Those of the pieces that have numbers in place of slices.
+fn count_own_numbers(
+    empty: &NumberCounts,
+    pieces: &[Piece],
+    slicing: usize,
+    setup: &Setup,
+) -> Result<NumberCounts, Error> {
+    let count_share = |share: &[Piece]| -> Result<NumberCounts, Error> {
+        let mut counts = empty.clone();
+        for piece in share {
+            setup.cancellation.check()?;
+            let trials = piece.trials(&setup.job)?;
+            for (row, number) in piece.values[slicing].numbers()?.into_iter().enumerate() {
+                counts.add(number, trials.get(row).copied().unwrap_or(1.0));
+            }
+        }
+        Ok(counts)
+    };
+    let mut counts = empty.clone();
+    on_each_thread(pieces, count_share)?.iter().for_each(|share| counts.merge(share));
+    Ok(counts)
+}
+
 fn rows_of_slices(pieces: &[Piece], setup: &Setup) -> Result<Vec<f64>, Error> {
     let slices = setup.slice_index.count();
     let count_share = |share: &[Piece]| -> Result<Vec<f64>, Error> {
@@ -205,17 +221,13 @@ fn numbers_to_band(
     values: &[Value],
     pieces: &[Piece],
     slicing: usize,
-    column: &str,
+    columns: &[String],
 ) -> Result<Option<Vec<f64>>, Error> {
-    let number = |value: &Value| match &value.texts[..] {
-        [Some(text)] => number_in(text),
-        [None] => Some(f64::NAN),
-        _ => None,
-    };
+    let [column] = columns else { return Ok(None) };
     let has_own_numbers = pieces
         .iter()
         .any(|piece| matches!(piece.values[slicing], KeptValues::Narrow(_) | KeptValues::Wide(_)));
-    let Some(numbers) = values.iter().map(number).collect::<Option<Vec<f64>>>() else {
+    let Some(numbers) = numbers_in(values.iter().map(|value| value.texts[0].as_deref())) else {
         // The texts of those numbers are gone, so they cannot be taken as values after all.
         let problem = format!(
             "{OVER} {column:?} has over a thousand numbers, and words too, which have no band: leave those out with {WHERE}"

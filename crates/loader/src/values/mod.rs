@@ -38,7 +38,7 @@ pub use labels_seen::requested_classes;
 pub(crate) use marks::{BatchMarks, DecimalMarks, may_separate_thousands};
 pub(crate) use number_text::{Number, parse_integer, parse_number};
 pub(crate) use numbers::Numbers;
-pub use own_numbers::number_in;
+pub use own_numbers::numbers_in;
 pub(crate) use row_mask::{RowMask, Survivors};
 pub(crate) use slice_column::SliceColumn;
 pub(crate) use slicer::{KnownSlices, Slicer};

@@ -3,10 +3,21 @@
 use bineval_core::key::round_to_narrow;
 
 use super::column::Plain;
-use super::{Cell, Column, Numbers, Survivors};
+use super::{Cell, Column, DecimalMarks, Numbers, Survivors, parse_number};
 
-/// `None` if the text of a slice's value is a word.
-pub fn number_in(text: &str) -> Option<f64> {
+/// Those of all the values of a column. `None` if one is a word, or if their commas may separate thousands.
+pub fn numbers_in<'a>(values: impl Iterator<Item = Option<&'a str>>) -> Option<Vec<f64>> {
+    let (mut numbers, mut marks) = (Vec::new(), DecimalMarks::default());
+    for value in values {
+        let text = value.unwrap_or_default();
+        numbers.push(number_in(text).or_else(|| parse_number(text.as_bytes()))?);
+        marks.note(text.as_bytes(), 0);
+    }
+    marks.check().is_ok().then_some(numbers)
+}
+
+/// It takes no decimal comma, which only all the values together can tell from one between thousands.
+fn number_in(text: &str) -> Option<f64> {
     text.trim_ascii()
         .parse::<f64>()
         .ok()
