@@ -233,3 +233,10 @@ def test_conditions_select_periods_bands_nulls_and_awkward_text(tmp_path):
         report = bineval.discover_files(tmp_path / "rows.parquet", label="y", **options)
         assert len(report.results) > 3
         assert_conditions_select_the_rows(report, tmp_path / "rows.parquet")
+
+
+def test_a_column_that_is_named_like_a_period_keeps_its_name():
+    data = with_two_faults()
+    data["day(local)"] = data["country"]
+    found = bineval.discover("y", data=data, over="day(local)", **TWO).results[0]
+    assert found.where == [f"day(local) = {found.slice['day(local)']}"]

@@ -13,6 +13,8 @@ pub fn conditions_of_value(name: &str, value: Option<&str>) -> Vec<String> {
     if let Some(end) = call.as_ref().and_then(|call| call.end_of_period(value)) {
         return vec![format!("{column} >= {value}"), format!("{column} < {end}")];
     }
+    // A value that is no period is of a column that has this very name, such as `day(local)`.
+    let column = if value.ends_with("infinity") { column } else { name };
     let is_plain = value.chars().all(|character| character.is_alphanumeric() || "_-.:/".contains(character));
     // A comparison takes all that is between the outer quotes, so nothing needs an escape.
     vec![if is_plain { format!("{column} = {value}") } else { format!("{column} = \"{value}\"") }]
