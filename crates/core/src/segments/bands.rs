@@ -3,7 +3,7 @@
 use crate::key::round_to_narrow;
 
 const BANDS: usize = 10;
-/// The buckets of one histogram, however many stretches share them.
+/// A histogram has about so many bits of buckets, however many ranges share them.
 const BUCKET_BITS: u32 = 18;
 /// A bucket with more of the rows is counted anew. One stray 0 would else leave all timestamps in a single one.
 const CROWDED: f64 = 0.01;
@@ -14,7 +14,7 @@ const MOST_DIGITS: usize = 6;
 #[derive(Clone)]
 pub struct NumberCounts {
     /// Ascending. Numbers outside them are in `settled`.
-    stretches: Vec<Stretch>,
+    ranges: Vec<BucketRange>,
     buckets: Vec<Bucket>,
     /// Those of a coarser histogram that were fine enough.
     settled: Vec<Bucket>,
@@ -22,7 +22,7 @@ pub struct NumberCounts {
 
 /// A range of keys, in buckets of equal width.
 #[derive(Clone)]
-struct Stretch {
+struct BucketRange {
     lowest_key: u64,
     highest_key: u64,
     shift: u32,
@@ -60,29 +60,29 @@ impl NumberCounts {
     }
 
     #[expect(clippy::cast_possible_truncation, reason = "the shift leaves 18 bits")]
-    fn within(ranges: &[Bucket], settled: Vec<Bucket>) -> Self {
-        let bits = BUCKET_BITS - ranges.len().ilog2();
-        let (mut stretches, mut count) = (Vec::new(), 0);
-        for range in ranges {
-            let (lowest_key, highest_key) = (key_of(range.least), key_of(range.greatest));
+    fn within(crowded: &[Bucket], settled: Vec<Bucket>) -> Self {
+        let bits = BUCKET_BITS - crowded.len().ilog2();
+        let (mut ranges, mut count) = (Vec::new(), 0);
+        for coarse in crowded {
+            let (lowest_key, highest_key) = (key_of(coarse.least), key_of(coarse.greatest));
             let span = highest_key.saturating_sub(lowest_key);
             let shift = (u64::BITS - span.leading_zeros()).saturating_sub(bits);
-            stretches.push(Stretch { lowest_key, highest_key, shift, first_bucket: count });
+            ranges.push(BucketRange { lowest_key, highest_key, shift, first_bucket: count });
             count += (span >> shift) as usize + 1;
         }
-        Self { stretches, buckets: vec![Bucket::EMPTY; count], settled }
+        Self { ranges, buckets: vec![Bucket::EMPTY; count], settled }
     }
 
     #[inline]
     #[expect(clippy::cast_possible_truncation, reason = "the shift leaves 18 bits")]
     pub fn add(&mut self, number: f64, rows: f64) {
         let (number, key) = (number + 0.0, key_of(number));
-        let place = self.stretches.partition_point(|stretch| stretch.highest_key < key);
-        if let Some(stretch) = self.stretches.get(place)
-            && stretch.lowest_key <= key
+        let place = self.ranges.partition_point(|range| range.highest_key < key);
+        if let Some(range) = self.ranges.get(place)
+            && range.lowest_key <= key
             && rows > 0.0
         {
-            let bucket = stretch.first_bucket + ((key - stretch.lowest_key) >> stretch.shift) as usize;
+            let bucket = range.first_bucket + ((key - range.lowest_key) >> range.shift) as usize;
             self.buckets[bucket].merge(Bucket { rows, least: number, greatest: number });
         }
     }

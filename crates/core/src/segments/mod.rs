@@ -12,7 +12,7 @@ mod table;
 pub use bands::NumberCounts;
 pub use figures::{Figures, FindingSums};
 pub use rows::{KeptSegmentRows, SegmentRows, can_be_searched};
-pub use sums::{Form, Outline, Rule, SegmentSums, Weighting};
+pub use sums::{Form, Rule, SegmentScale, SegmentSums, Weighting};
 pub use table::{SegmentTable, TableShape};
 
 /// The rows that have a given level of each of two factors. Of two segments, that of fewer columns comes first.

@@ -51,7 +51,7 @@ pub struct SegmentSums {
 
 /// What the test still needs of all the rows of a segment, once some are taken out.
 #[derive(Clone, Copy)]
-pub struct Outline {
+pub struct SegmentScale {
     pub effect: f64,
     weight: f64,
     typical_gap: f64,
@@ -63,10 +63,10 @@ impl SegmentSums {
         self.total / self.weight
     }
 
-    pub fn outline(&self) -> Outline {
+    pub fn scale(&self) -> SegmentScale {
         let [of_totals, _, of_weights] = self.products;
         let typical_gap = (of_totals / of_weights).sqrt();
-        Outline { effect: self.effect(), weight: self.weight, typical_gap, squares: of_totals }
+        SegmentScale { effect: self.effect(), weight: self.weight, typical_gap, squares: of_totals }
     }
 
     pub fn standard_error(&self, form: Form) -> f64 {
@@ -132,7 +132,7 @@ impl Rule {
     /// What findings are ordered by, if this is one among so many `tests`.
     ///
     /// `left` has the rows of the segment that no earlier finding has taken, and `shift` is taken from every gap.
-    pub fn priority(&self, left: &SegmentSums, all: Outline, shift: f64, tests: u64) -> Option<f64> {
+    pub fn priority(&self, left: &SegmentSums, all: SegmentScale, shift: f64, tests: u64) -> Option<f64> {
         let has_spread = left.units > 1.0 && left.weight > ROUNDING * all.weight;
         if !has_spread || !self.is_tested(left) {
             return None;

@@ -1,7 +1,7 @@
 //! Tests every segment, and then picks findings one by one, each without the rows of those before it.
 
 use bineval_core::memory::Consumer;
-use bineval_core::segments::{Figures, Outline, Segment, SegmentSums};
+use bineval_core::segments::{Figures, Segment, SegmentScale, SegmentSums};
 use bineval_model::Error;
 
 use super::population::{Population, Selection};
@@ -19,7 +19,7 @@ pub(super) struct Outcome {
 /// A segment that is a finding on all its rows.
 struct Suspect {
     segment: Segment,
-    all: Outline,
+    all: SegmentScale,
     /// Without the rows of the findings so far.
     left: SegmentSums,
 }
@@ -35,8 +35,8 @@ pub(super) fn search(population: &Population, top: usize) -> Result<Outcome, Err
         }
         tested += 1;
         // The correction only grows, so a segment that fails it now need not be kept.
-        if rule.priority(&all, all.outline(), 0.0, tested).is_some() {
-            suspects.push(Suspect { segment, all: all.outline(), left: all });
+        if rule.priority(&all, all.scale(), 0.0, tested).is_some() {
+            suspects.push(Suspect { segment, all: all.scale(), left: all });
             memory.grow_to(2 * suspects.len() * size_of::<Suspect>());
         }
     })?;
