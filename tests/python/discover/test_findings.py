@@ -31,6 +31,13 @@ def assert_agrees(data, over, models, **options):
     return report
 
 
+def assert_same_findings(report, expected):
+    assert report.results and report.segments_tested == expected.segments_tested
+    for ours, theirs in zip(report.results, expected.results, strict=True):
+        assert (ours.slice, ours.rows) == (theirs.slice, theirs.rows)
+        assert (ours.effect, ours.se) == pytest.approx((theirs.effect, theirs.se), rel=1e-9)
+
+
 def assert_conditions_select_the_rows(report, path):
     assert report.results
     for found in report.results:
@@ -74,6 +81,17 @@ def test_an_improvement_or_no_change_is_no_finding():
         assert report.results == [] and report.passed is None
 
 
+@pytest.mark.parametrize("spread", [0, 1])
+def test_users_who_by_chance_lack_positives_are_no_finding(spread):
+    random = np.random.default_rng(8)
+    scores = oracle.sigmoid(random.normal(-2.5, spread, 2000))
+    users = {"y": random.random(2000) < scores, "new": scores, "user": np.arange(2000)}
+    users["city"] = np.char.add("c", (users["user"] % 100).astype(str))
+    data = {name: np.repeat(column, 10) for name, column in users.items()}
+    report = bineval.discover("y", data=data, over="city", cluster="user", **ONE)
+    assert report.segments_tested > 90 and report.results == []
+
+
 def test_a_finding_has_the_rest_of_the_data_and_the_result_of_compare():
     data = with_two_faults()
     found = bineval.discover("y", data=data, over=OVER, cluster="user", **TWO).to_dict()["results"][0]
@@ -85,6 +103,29 @@ def test_a_finding_has_the_rest_of_the_data_and_the_result_of_compare():
     ]
     assert found["report"]["candidate"]["metrics"] == approximately(again["candidate"]["metrics"])
     assert found["report"]["delta"]["log_loss"]["se"] == pytest.approx(found["se"], rel=1e-9)
+
+
+@pytest.mark.parametrize("unit", [{}, {"cluster": "user"}], ids=str)
+@pytest.mark.parametrize("noise", [0, 1e-8])
+def test_gaps_that_barely_differ_keep_their_digits(unit, noise):
+    data = oracle.rows(9)
+    broken = data["country"] == "BR"
+    data["y"][broken], data["old"][broken] = 0, 0.1
+    data["new"] = np.where(broken, 0.7 + np.random.default_rng(9).normal(0, noise, 12_000), data["old"])
+    (found,) = bineval.discover("y", data=data, over=OVER, **TWO, **unit).results
+    _, [(_, _, effect, se)] = oracle.discover(data, OVER, ["old", "new"], **unit)
+    assert (found.slice, found.rest_effect) == ({"country": "BR"}, 0)
+    assert found.effect == pytest.approx(effect, rel=1e-14, abs=0)
+    assert found.se == pytest.approx(se if noise else 0, rel=1e-6, abs=0)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_rounding_beside_a_fault_is_no_finding(seed):
+    data = oracle.rows(seed)
+    data["new"] = data["old"] * (1 + np.random.default_rng(seed + 10).normal(0, 3e-8, 12_000))
+    oracle.shift(data, (data["country"] == "BR") & (data["surface"] == "search"), 6)
+    report = bineval.discover("y", data=data, over=OVER, **TWO)
+    assert [found.slice for found in report.results] == [{"country": "BR", "surface": "search"}]
 
 
 def test_rare_values_are_set_aside_and_a_sparse_pair_is_found():
@@ -119,11 +160,28 @@ def test_summed_rows_are_the_rows_written_out(models):
     data["old"], data["new"] = (np.clip(data[name].round(1), 0.05, 0.95) for name in ("old", "new"))
     summed = pl.DataFrame(data).group_by(*OVER, "old", "new").agg(events=pl.sum("y"), trials=pl.len())
     found = bineval.discover(data=summed, events="events", trials="trials", over=OVER, **models)
-    expected = bineval.discover("y", data=data, over=OVER, **models)
-    assert found.segments_tested == expected.segments_tested
-    for ours, theirs in zip(found.results, expected.results, strict=True):
-        assert (ours.slice, ours.rows) == (theirs.slice, theirs.rows)
-        assert (ours.effect, ours.se) == pytest.approx((theirs.effect, theirs.se), rel=1e-9)
+    assert_same_findings(found, bineval.discover("y", data=data, over=OVER, **models))
+
+
+@each_kind
+@pytest.mark.parametrize("unit", [{}, {"cluster": "user"}], ids=str)
+def test_rates_of_negatives_are_weights_and_corrected_scores(models, unit):
+    data = with_two_faults()
+    trained = data | {name: data[name] / (data[name] + (1 - data[name]) * 0.2) for name in ("old", "new")}
+    rates = {"negative_rate": 0.9, "train_negative_rate": 0.2}
+    found = bineval.discover("y", data=trained, over=OVER, **rates, **models, **unit)
+    data["w"] = np.where(data["y"] == 1, 1, 1 / 0.9)
+    assert_same_findings(found, bineval.discover("y", data=data, over=OVER, weight="w", **models, **unit))
+
+
+@pytest.mark.parametrize("options", [{}, {"cluster": "user"}, {"weight_kind": "frequency"}], ids=str)
+def test_a_row_without_weight_is_no_unit_and_may_have_any_score(options):
+    data = with_two_faults()
+    data["w"][data["user"] % 3 == 0] = 0
+    assert_agrees(data, OVER, TWO, weight="w", **options)
+    data["new"][data["w"] == 0] = np.inf
+    found = bineval.discover("y", data=data, over=OVER, weight="w", **TWO, **options).to_dict()["results"][0]
+    assert found["report"]["delta"]["log_loss"]["se"] == pytest.approx(found["se"], rel=1e-9)
 
 
 def test_columns_may_come_from_a_join():
@@ -148,6 +206,19 @@ def test_many_numbers_are_cut_into_bands(tmp_path, kind, ending):
     assert_conditions_select_the_rows(report, path)
 
 
+@pytest.mark.parametrize("kind", ["times", "commas"])
+def test_numbers_with_a_stray_zero_or_decimal_commas_get_even_bands(tmp_path, kind):
+    data, path = oracle.rows(5, 40_000), tmp_path / "rows.csv"
+    steps = np.random.default_rng(5).integers(0, 5000, 40_000)
+    oracle.shift(data, steps >= 4500, 1.5)
+    data["x"] = np.where(steps == 0, 0, 1_700_000_000 + steps) if kind == "times" else steps / 100
+    text = pl.DataFrame(data).write_csv(separator=";")
+    path.write_text(text if kind == "times" else text.replace(".", ","))
+    report = bineval.discover_files(path, label="y", over="x", **ONE)
+    assert report.segments_tested == 11 and 3500 < report.results[0].rows < 4500
+    assert_conditions_select_the_rows(report, path)
+
+
 def test_conditions_select_periods_bands_nulls_and_awkward_text(tmp_path):
     data, random = oracle.rows(6), np.random.default_rng(6)
     cities = random.choice(["Paris, TX", 'the "Hub" in town', "a = b and c", "", "Rome"], 12_000)
@@ -162,3 +233,10 @@ def test_conditions_select_periods_bands_nulls_and_awkward_text(tmp_path):
         report = bineval.discover_files(tmp_path / "rows.parquet", label="y", **options)
         assert len(report.results) > 3
         assert_conditions_select_the_rows(report, tmp_path / "rows.parquet")
+
+
+def test_a_column_that_is_named_like_a_period_keeps_its_name():
+    data = with_two_faults()
+    data["day(local)"] = data["country"]
+    found = bineval.discover("y", data=data, over="day(local)", **TWO).results[0]
+    assert found.where == [f"day(local) = {found.slice['day(local)']}"]

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::rows::{SegmentRows, Term};
+use super::rows::{RowWeights, SegmentRows, Term, variance};
 use super::{Form, Segment, SegmentSums, Weighting, mixed};
 use crate::User;
 
@@ -35,7 +35,9 @@ impl TableShape {
     }
 
     fn is_plain(&self) -> bool {
-        self.form.weighting == Weighting::Unweighted && !self.form.has_clusters
+        self.form.weighting == Weighting::Unweighted
+            && !self.form.has_clusters
+            && self.form.negative_rate >= 1.0
     }
 
     /// For a sparse table, an estimate.
@@ -164,8 +166,17 @@ type PlainCell = [f64; 6];
 #[derive(Clone, Copy, Default)]
 struct Cell {
     sums: SegmentSums,
-    /// The last cluster, with its total and its weight so far. It is not yet among the units.
-    open: Option<(User, f64, f64)>,
+    /// It is not yet among the units.
+    last_cluster: Option<ClusterSoFar>,
+}
+
+#[derive(Clone, Copy)]
+struct ClusterSoFar {
+    cluster: User,
+    /// Negative first.
+    has_class: [bool; 2],
+    total: f64,
+    weight: f64,
 }
 
 impl Cells {
@@ -206,6 +217,7 @@ impl Cells {
                     units,
                     products,
                     model_variance,
+                    ..SegmentSums::default()
                 }
             }
             Self::General(cells) => {
@@ -217,44 +229,41 @@ impl Cells {
     }
 }
 
-/// For one model this is p (1 - p), whatever the label.
-#[inline(always)]
-fn variance(gap: f64) -> f64 {
-    gap.abs() * (1.0 - gap.abs())
-}
-
 impl Cell {
     #[inline(always)]
     fn add(&mut self, rows: &SegmentRows, row: usize, form: Form) {
         let Term { gap, label, probability } = rows.terms[row];
-        let weight = rows.weights.get(row).copied().unwrap_or(1.0);
-        let copies = if form.weighting == Weighting::Trials { weight } else { 1.0 };
-        if copies == 0.0 {
-            return;
-        }
+        let RowWeights { rows: copies, weight, units, square } = rows.weights_of(row, form);
         self.sums.rows += copies;
         self.sums.positives += copies * f64::from(label);
         self.sums.expected_positives += copies * f64::from(probability);
+        if weight <= 0.0 {
+            return;
+        }
         self.sums.weight += weight;
         self.sums.total += weight * gap;
         if let Some(&cluster) = rows.clusters.get(row) {
-            if self.open.is_some_and(|(last, _, _)| last != cluster) {
+            if self.last_cluster.is_some_and(|last| last.cluster != cluster) {
                 self.close_cluster();
             }
-            let (_, total_so_far, weight_so_far) = self.open.get_or_insert((cluster, 0.0, 0.0));
-            *total_so_far += weight * gap;
-            *weight_so_far += weight;
+            let empty = ClusterSoFar { cluster, has_class: [false; 2], total: 0.0, weight: 0.0 };
+            let last = self.last_cluster.get_or_insert(empty);
+            last.has_class[usize::from(label > 0.0)] = true;
+            last.total += weight * gap;
+            last.weight += weight;
+            self.sums.squared_gaps[0] += weight * variance(gap);
+            self.sums.squared_gaps[1] += weight * gap * gap;
             return;
         }
-        let is_repeated = matches!(form.weighting, Weighting::Frequency | Weighting::Trials);
-        let (units, square) = if is_repeated { (weight, weight) } else { (1.0, weight * weight) };
         self.add_units(units, [square * gap * gap, square * gap, square]);
         self.sums.model_variance += square * variance(gap);
     }
 
     #[inline(always)]
     fn close_cluster(&mut self) {
-        if let Some((_, total, weight)) = self.open.take() {
+        if let Some(ClusterSoFar { has_class, total, weight, .. }) = self.last_cluster.take() {
+            self.sums.clusters_with[0] += f64::from(has_class[0]);
+            self.sums.clusters_with[1] += f64::from(has_class[1]);
             self.add_units(1.0, [total * total, total * weight, weight * weight]);
         }
     }
