@@ -10,8 +10,8 @@ pub struct KeyedRows<'a> {
     pub batches: &'a [Batch<'a>],
     /// For each slicing, the number of each row's slice.
     pub slicings: &'a [Vec<u32>],
-    /// Empty but for `discover`. Where a slicing has each row's own number here, with NaN for null, it has no slices.
-    pub numbers: &'a [Option<Scores<'a>>],
+    /// One for each slicing of `discover`, and else empty.
+    pub searched: &'a [Searched<Scores<'a>>],
     /// For GAUC.
     pub users: RowUsers<'a>,
     /// Empty unless the request names a column for them.
@@ -19,6 +19,17 @@ pub struct KeyedRows<'a> {
     /// What each row costs as a false positive, and as a false negative, before its weight. Each is empty unless the
     /// request names a column for it, and is 0 in the rows of the other class.
     pub costs: [&'a [f64]; 2],
+}
+
+/// What a search is given of one slicing in one batch.
+#[derive(Clone, Copy)]
+pub enum Searched<N> {
+    /// Slices, which are cut into bands if they turn out to be many numbers.
+    Slices,
+    /// Slices of a column whose type is text.
+    Strings,
+    /// Each row's own number in place of its slice, since there might be a slice for every row. Null is NaN.
+    Numbers(N),
 }
 
 /// Whose each row is. One list has every row, unless the column is not wanted, and the other is empty.

@@ -43,7 +43,7 @@ pub use error::Error;
 pub use flags::pack_flags;
 pub use gauc::{Gauc, GaucSpread, GaucSums, KeptGroup, Owner, User, UserInCluster};
 pub use kept_batch::{KeptBatch, OwnedBatch};
-pub use keyed_rows::{KeptUsers, KeyedRows, RowUsers};
+pub use keyed_rows::{KeptUsers, KeyedRows, RowUsers, Searched};
 pub use quiet::quietly;
 pub use row_counts::RowCounts;
 pub use slice_index::{SliceFinder, SliceIndex, SliceKey, WHOLE};

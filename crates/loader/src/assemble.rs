@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::atomic::Ordering::Relaxed;
 
-use bineval_core::{Batch, KeyedRows, Scores, lock};
+use bineval_core::{Batch, KeyedRows, Scores, Searched, lock};
 use bineval_model::request::Missing;
 
 use crate::amounts::{SummedRows, read_costs, read_counts, read_weights};
@@ -24,7 +24,7 @@ struct ValidRows<'a> {
     scores: Vec<Numbers<'a>>,
     weights: Option<Cow<'a, [f64]>>,
     slicings: Vec<Vec<u32>>,
-    own_numbers: Vec<Option<Numbers<'static>>>,
+    searched: Vec<Searched<Numbers<'static>>>,
     users: UserColumn,
     clusters: UserColumn,
     /// Negative first.
@@ -44,8 +44,8 @@ impl ValidRows<'_> {
         let run = file_read.run;
         for slicer in slicers {
             if !run.options.columns.over.is_empty() {
-                self.own_numbers.push(slicer.own_numbers(survivors));
-                if matches!(self.own_numbers.last(), Some(Some(_))) {
+                self.searched.push(slicer.searched(survivors));
+                if matches!(self.searched.last(), Some(Searched::Numbers(_))) {
                     self.slicings.push(Vec::new());
                     continue;
                 }
@@ -87,12 +87,15 @@ impl ValidRows<'_> {
         let weights = self.weights.as_deref();
         let scores = self.scores.iter().map(Numbers::as_scores);
         let batches: Vec<_> = scores.map(|scores| Batch { labels: &self.labels, scores, weights }).collect();
-        let numbers: Vec<Option<Scores>> =
-            self.own_numbers.iter().map(|numbers| numbers.as_ref().map(Numbers::as_scores)).collect();
+        let searched = Vec::from_iter(self.searched.iter().map(|searched| match searched {
+            Searched::Slices => Searched::Slices,
+            Searched::Strings => Searched::Strings,
+            Searched::Numbers(numbers) => Searched::Numbers(numbers.as_scores()),
+        }));
         file_read.deliver(KeyedRows {
             batches: &batches,
             slicings: &self.slicings,
-            numbers: &numbers,
+            searched: &searched,
             users: self.users.borrowed(),
             clusters: self.clusters.borrowed(),
             costs: self.costs.each_ref().map(Vec::as_slice),
@@ -152,7 +155,7 @@ pub(crate) fn open_column<'a>(
 ) -> Result<Column<'a>, Error> {
     match &binding.origins[index] {
         &Origin::Partition(key) => {
-            Ok(Column::constant(Cell::of_partition(&file_read.part.partitions[key].1)))
+            Ok(Column::constant(Cell::of_partition(&file_read.part.partitions[key].1)).untyped())
         }
         Origin::Field { index: place, path } => (decoded.field)(*place, path)
             .map_err(|fault| Error::from(fault).in_column(name_of(file_read, binding, index))),

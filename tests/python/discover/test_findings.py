@@ -240,3 +240,15 @@ def test_a_column_that_is_named_like_a_period_keeps_its_name():
     data["day(local)"] = data["country"]
     found = bineval.discover("y", data=data, over="day(local)", **TWO).results[0]
     assert found.where == [f"day(local) = {found.slice['day(local)']}"]
+
+
+@pytest.mark.parametrize("kind", [pl.String, pl.Categorical])
+def test_digits_in_a_string_column_are_searched_one_by_one(tmp_path, kind):
+    data, path = oracle.rows(5, 40_000), tmp_path / "rows.parquet"
+    codes = np.random.default_rng(5).integers(0, 40, 40_000)
+    oracle.shift(data, codes == 7, 2)
+    zips = pl.Series("zip", [f"{code:05}" if code else None for code in codes], dtype=kind)
+    pl.DataFrame(data).with_columns(zips).write_parquet(path)
+    report = bineval.discover_files(path, label="y", over="zip", **ONE)
+    assert report.segments_tested == 41 and report.results[0].slice == {"zip": "00007"}
+    assert_conditions_select_the_rows(report, path)

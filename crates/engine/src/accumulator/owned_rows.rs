@@ -84,7 +84,7 @@ impl OwnedRows {
         work(KeyedRows {
             batches: &Vec::from_iter(scores.map(|scores| Batch { labels, scores, weights })),
             slicings: &self.slicings,
-            numbers: &[],
+            searched: &[],
             users: self.users.borrowed(),
             clusters: self.clusters.borrowed(),
             costs: [&[], &[]],

@@ -101,7 +101,14 @@ impl DeferredRows {
                 kept.clusters.read(|clusters| {
                     counted.add(
                         scores.batch(),
-                        KeyedRows { batches: &[], slicings: &slicings, numbers: &[], users, clusters, costs },
+                        KeyedRows {
+                            batches: &[],
+                            slicings: &slicings,
+                            searched: &[],
+                            users,
+                            clusters,
+                            costs,
+                        },
                         &setup.job,
                     )
                 })

@@ -227,6 +227,9 @@ fn numbers_to_band(
     let has_own_numbers = pieces
         .iter()
         .any(|piece| matches!(piece.values[slicing], KeptValues::Narrow(_) | KeptValues::Wide(_)));
+    if !has_own_numbers && pieces.iter().any(|piece| piece.are_strings[slicing]) {
+        return Ok(None);
+    }
     let Some(numbers) = numbers_in(values.iter().map(|value| value.texts[0].as_deref())) else {
         // The texts of those numbers are gone, so they cannot be taken as values after all.
         let problem = format!(

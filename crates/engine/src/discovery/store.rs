@@ -4,7 +4,7 @@ use std::sync::Mutex;
 
 use bineval_core::memory::{Consumer, MemoryPool, Reservation, Spillable};
 use bineval_core::segments::can_be_searched;
-use bineval_core::{KeptBatch, KeptUsers, KeyedRows, OwnedBatch, Scores, lock};
+use bineval_core::{KeptBatch, KeptUsers, KeyedRows, OwnedBatch, Scores, Searched, lock};
 use bineval_model::parameter::LOGITS;
 use bineval_model::{Error, ErrorKind};
 
@@ -25,8 +25,9 @@ pub(crate) struct SegmentStore {
 pub(super) struct Piece {
     pub(super) scores: KeptBatch,
     pub(super) clusters: KeptUsers,
-    /// One for each slicing.
+    /// One for each slicing, as in the next.
     pub(super) values: Vec<KeptValues>,
+    pub(super) are_strings: Vec<bool>,
     pub(super) largest_weight: f64,
 }
 
@@ -41,20 +42,24 @@ pub(super) enum KeptValues {
 
 impl KeptValues {
     #[expect(clippy::cast_possible_truncation, reason = "each difference was found to fit")]
-    fn new(slices: &[u32], numbers: Option<Scores>, pool: &MemoryPool) -> Result<Self, Error> {
+    fn new(slices: &[u32], searched: Searched<Scores>, pool: &MemoryPool) -> Result<Self, Error> {
         let least = slices.iter().copied().min().unwrap_or(0);
         let span = slices.iter().copied().max().unwrap_or(0) - least;
         let steps = slices.iter().map(|&slice| slice - least);
-        Ok(match (numbers, span) {
-            (Some(Scores::F32(numbers)), _) => Self::Narrow(Spillable::new(numbers.to_vec(), pool)?),
-            (Some(Scores::F64(numbers)), _) => Self::Wide(Spillable::new(numbers.to_vec(), pool)?),
-            (None, 0..=0xff) => {
+        Ok(match (searched, span) {
+            (Searched::Numbers(Scores::F32(numbers)), _) => {
+                Self::Narrow(Spillable::new(numbers.to_vec(), pool)?)
+            }
+            (Searched::Numbers(Scores::F64(numbers)), _) => {
+                Self::Wide(Spillable::new(numbers.to_vec(), pool)?)
+            }
+            (_, 0..=0xff) => {
                 Self::Bytes(least, Spillable::new(steps.map(|step| step as u8).collect(), pool)?)
             }
-            (None, 0x100..=0xffff) => {
+            (_, 0x100..=0xffff) => {
                 Self::Short(least, Spillable::new(steps.map(|step| step as u16).collect(), pool)?)
             }
-            (None, _) => Self::Long(Spillable::new(slices.to_vec(), pool)?),
+            _ => Self::Long(Spillable::new(slices.to_vec(), pool)?),
         })
     }
 
@@ -116,13 +121,16 @@ impl Store for SegmentStore {
         check_scores(rows, &setup.job)?;
         self.texts_of_values.grow_to(setup.slice_index.count() * VALUE_BYTES);
         let pool = &setup.runtime.memory;
-        let values = rows.slicings.iter().enumerate().map(|(slicing, slices)| {
-            KeptValues::new(slices, rows.numbers.get(slicing).copied().flatten(), pool)
-        });
+        let values = rows
+            .slicings
+            .iter()
+            .zip(rows.searched)
+            .map(|(slices, &searched)| KeptValues::new(slices, searched, pool));
         let piece = Piece {
             scores: KeptBatch::new(rows.batches, pool)?,
             clusters: KeptUsers::new(rows.clusters, pool)?,
             values: values.collect::<Result<Vec<_>, Error>>()?,
+            are_strings: rows.searched.iter().map(|searched| matches!(searched, Searched::Strings)).collect(),
             largest_weight: rows.batches[0].weights.unwrap_or_default().iter().copied().fold(0.0, f64::max),
         };
         lock(&self.pieces).push(piece);

@@ -187,7 +187,8 @@ impl Decoder for SheetDecoder {
                 Ok(Column::of_cells(move |row| match &column[row] {
                     Cell::Text(text) => text_at(text, path),
                     other => other.clone(),
-                }))
+                })
+                .untyped())
             },
             is_deleted: &[],
             locate: &|row| Place::Row(cells.numbers[row]),

@@ -22,6 +22,8 @@ pub(crate) struct Column<'a> {
     pub(super) stamp: Option<Stamper<'a>>,
     /// Float32 or float16.
     pub(super) is_narrow: bool,
+    /// Whether its text may stand for numbers, as in a text file, since nothing states its type.
+    pub(super) is_untyped: bool,
     pub(super) stored: Stored<'a>,
     /// Which rows of `stored` are not null, if any is.
     pub(super) validity: Option<&'a Bitmap>,
@@ -68,6 +70,7 @@ impl<'a> Column<'a> {
             plain: Plain::None,
             stamp: None,
             is_narrow: false,
+            is_untyped: false,
             stored: Stored::None,
             validity: None,
         }
@@ -76,6 +79,10 @@ impl<'a> Column<'a> {
     /// No stamp may be `u128::MAX`, which is kept for null.
     pub(super) fn stamped(self, stamp: impl Fn(usize) -> u128 + 'a) -> Self {
         Self { stamp: Some(Box::new(stamp)), ..self }
+    }
+
+    pub(crate) fn untyped(self) -> Self {
+        Self { is_untyped: true, ..self }
     }
 
     pub(crate) fn constant(cell: Cell<'a>) -> Self {
@@ -92,6 +99,7 @@ impl<'a> Column<'a> {
             [] => Self { plain: Plain::Text(fields), ..Self::of_cells(|row| Cell::text(&fields[row])) },
             _ => Self::of_cells(|row| text_at(&fields[row], path)),
         }
+        .untyped()
     }
 
     /// The same column for a shorter time, which its boxed reader keeps the compiler from seeing by itself.
@@ -100,8 +108,16 @@ impl<'a> Column<'a> {
     where
         'a: 'b,
     {
-        let Self { reader, plain, stamp, is_narrow, stored, validity } = self;
-        Column { reader: Box::new(move |row| reader(row)), plain, stamp, is_narrow, stored, validity }
+        let Self { reader, plain, stamp, is_narrow, is_untyped, stored, validity } = self;
+        Column {
+            reader: Box::new(move |row| reader(row)),
+            plain,
+            stamp,
+            is_narrow,
+            is_untyped,
+            stored,
+            validity,
+        }
     }
 
     pub(crate) fn is_from_text_file(&self) -> bool {

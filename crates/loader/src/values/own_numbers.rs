@@ -24,6 +24,12 @@ fn number_in(text: &str) -> Option<f64> {
         .or_else(|| Cell::text(text.as_bytes()).is_missing().then_some(f64::NAN))
 }
 
+/// Whether the column's type is text. Its digits are then names, such as postal codes.
+pub(super) fn holds_strings(column: &Column, rows: &Survivors) -> bool {
+    let mut cells = (0..rows.len()).map(|survivor| column.cell(rows.row(survivor)));
+    !column.is_untyped && matches!(cells.find(|cell| !matches!(cell, Cell::Null)), Some(Cell::Text(_)))
+}
+
 /// `None` if any row holds something else.
 pub(super) fn own_numbers(column: &Column, rows: &Survivors) -> Option<Numbers<'static>> {
     let number = |survivor: usize| match column.cell(rows.row(survivor)) {

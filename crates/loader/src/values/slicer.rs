@@ -1,11 +1,11 @@
 //! Numbers the rows of one slicing. A thread remembers the values that it has met, so few rows need the shared index.
 
-use bineval_core::SliceIndex;
+use bineval_core::{Searched, SliceIndex};
 use foldhash::HashMap;
 
 use super::column::Plain;
 use super::keys::Key;
-use super::own_numbers::own_numbers;
+use super::own_numbers::{holds_strings, own_numbers};
 use super::{BatchMarks, Numbers, RowFault, SliceColumn, Survivors};
 use crate::error::{Error, Fault};
 
@@ -77,13 +77,14 @@ impl<'a, 'b> Slicer<'a, 'b> {
         Ok(())
     }
 
-    /// For a search, each row's own number in place of its slice, since there might be a slice for every row.
-    pub(crate) fn own_numbers(&self, rows: &Survivors) -> Option<Numbers<'static>> {
+    /// How a search is to take these rows.
+    pub(crate) fn searched(&self, rows: &Survivors) -> Searched<Numbers<'static>> {
         match &self.columns[..] {
+            [only] if only.derived.is_none() && holds_strings(only.values, rows) => Searched::Strings,
             [only] if only.derived.is_none() && self.known.codes[0].len() > MANY_VALUES => {
-                own_numbers(only.values, rows)
+                own_numbers(only.values, rows).map_or(Searched::Slices, Searched::Numbers)
             }
-            _ => None,
+            _ => Searched::Slices,
         }
     }
 

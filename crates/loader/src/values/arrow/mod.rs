@@ -33,13 +33,14 @@ impl<'a> Column<'a> {
         let Some(validity) = array.validity().filter(|validity| validity.unset_bits() > 0) else {
             return Ok(column);
         };
-        let is_narrow = column.is_narrow;
+        let (is_narrow, is_untyped) = (column.is_narrow, column.is_untyped);
         let stamp = column.stamp.take();
         let or_null = |stamp: Stamper<'a>| -> Stamper<'a> {
             Box::new(move |row| if validity.get_bit(row) { stamp(row) } else { u128::MAX })
         };
         Ok(Self {
             is_narrow,
+            is_untyped,
             stamp: stamp.map(or_null),
             // The field of a struct may have nulls of its own, and there is room for one set.
             stored: if column.validity.is_none() { column.stored.clone() } else { Stored::None },

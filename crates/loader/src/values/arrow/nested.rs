@@ -76,7 +76,7 @@ pub(super) fn follow<'a>(array: &'a dyn Array, name: &str, path: &'a [Step]) -> 
             let text = Column::of_arrow(array, name, &[])?;
             Ok(Column {
                 is_narrow: text.is_narrow,
-                ..Column::of_cells(move |row| cell_at(text.cell(row), path))
+                ..Column::of_cells(move |row| cell_at(text.cell(row), path)).untyped()
             })
         }
         _ => Err(Fault::NotAList),
