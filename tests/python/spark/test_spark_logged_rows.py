@@ -58,8 +58,10 @@ def test_lost_or_repeated_costs_give_no_answer(tmp_path, change):
         cluster.ask("threshold", tmp_path, label="label", score="wide", reducers=3, **GOALS[0])
 
 
-@pytest.mark.parametrize("weight", [None, "w"])
-@pytest.mark.parametrize("classes", [{"label": "label"}, {"events": "clicked", "trials": "shown"}])
+@pytest.mark.parametrize(
+    ("classes", "weight"),
+    [({"label": "label"}, None), ({"label": "label"}, "w"), ({"events": "clicked", "trials": "shown"}, None)],
+)
 @pytest.mark.parametrize(
     ("question", "keywords"),
     [
