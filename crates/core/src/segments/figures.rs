@@ -6,6 +6,8 @@ use crate::{Sum, User};
 
 /// A standard error below this share of the effect is the rounding of gaps that are all one.
 const NO_SPREAD: f64 = 1e-15;
+/// So few of the other rows are summed plainly, which loses next to nothing and is several times as fast.
+const PLAIN_RUN: usize = 32;
 
 pub struct Figures {
     pub effect: f64,
@@ -61,16 +63,21 @@ impl FindingSums {
 
     /// It takes the rows outside the segment too.
     pub fn add(&mut self, rows: &SegmentRows) {
-        let mut rest = self.rest;
-        for (row, term) in rows.terms.iter().enumerate() {
-            let weights = rows.weights_of(row, self.form);
-            if !self.segment.has_row(&rows.levels, row) {
-                rest.add(weights.weight, term.gap);
-            } else if weights.weight > 0.0 {
-                self.add_own_row(term.gap, weights, rows.clusters.get(row).copied());
+        let levels = self.segment.factors.map(|factor| &rows.levels[factor][..]);
+        for (run, terms) in rows.terms.chunks(PLAIN_RUN).enumerate() {
+            let (mut rest_weight, mut rest_total) = (0.0, 0.0);
+            for (row, term) in (run * PLAIN_RUN..).zip(terms) {
+                let weights = rows.weights_of(row, self.form);
+                if [levels[0][row], levels[1][row]] != self.segment.levels {
+                    rest_weight += weights.weight;
+                    rest_total += weights.weight * term.gap;
+                } else if weights.weight > 0.0 {
+                    self.add_own_row(term.gap, weights, rows.clusters.get(row).copied());
+                }
             }
+            self.rest.weight += rest_weight;
+            self.rest.total += rest_total;
         }
-        self.rest = rest;
     }
 
     fn add_own_row(&mut self, gap: f64, weights: RowWeights, cluster: Option<User>) {

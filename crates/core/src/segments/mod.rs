@@ -5,12 +5,14 @@
 
 mod bands;
 mod figures;
+mod joint;
 mod rows;
 mod sums;
 mod table;
 
 pub use bands::NumberCounts;
 pub use figures::{Figures, FindingSums};
+pub use joint::{JointCell, JointTable};
 pub use rows::{KeptSegmentRows, SegmentRows, can_be_searched};
 pub use sums::{Form, Rule, SegmentScale, SegmentSums, Weighting};
 pub use table::{SegmentTable, TableShape};
@@ -24,6 +26,12 @@ pub struct Segment {
 
 impl Segment {
     pub const WHOLE: Self = Self { factors: [0, 0], levels: [0, 0] };
+
+    /// `levels` has those of each row, for its two factors.
+    pub fn rows_in(self, [first, second]: [&[u32]; 2]) -> Vec<usize> {
+        let rows = first.iter().zip(second).enumerate();
+        rows.filter(|&(_, (&first, &second))| [first, second] == self.levels).map(|(row, _)| row).collect()
+    }
 
     /// `levels` has, for each factor, the level of each row.
     #[inline]

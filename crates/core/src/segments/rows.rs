@@ -75,17 +75,31 @@ fn forecasts(scores: Scores, settings: &Settings) -> Vec<f64> {
     scores
 }
 
+/// Inlined, the exponentials would be taken of probabilities too, and then dropped.
+#[inline(never)]
+fn from_logits(scores: &mut [f64], settings: &Settings) {
+    scores.iter_mut().for_each(|score| *score = losses::probability(settings, *score));
+}
+
+/// Plain loops, since `collect` would not be inlined into the caller's instruction set.
+#[inline(always)]
 fn losses_of(batch: Batch, settings: &Settings) -> Vec<f64> {
-    let (scores, eps) = (forecasts(batch.scores, settings), settings.eps);
-    let rows = scores.iter().zip(batch.labels);
-    match settings.logits {
-        true => rows.map(|(&score, &label)| losses::of_class(settings, score, label)).collect(),
-        false => rows.map(|(&score, &label)| losses::of_probability(eps, score, label)).collect(),
+    let (mut values, eps) = (forecasts(batch.scores, settings), settings.eps);
+    if settings.logits {
+        for (value, &label) in values.iter_mut().zip(batch.labels) {
+            *value = losses::of_class(settings, *value, label);
+        }
+    } else {
+        for (value, &label) in values.iter_mut().zip(batch.labels) {
+            *value = losses::of_probability(eps, *value, label);
+        }
     }
+    values
 }
 
 impl SegmentRows {
     /// `batches` has the one model, or the baseline and the candidate. Weights are divided by `unit_weight`.
+    #[inline(always)]
     pub fn new(
         batches: &[Batch],
         clusters: RowUsers,
@@ -95,8 +109,11 @@ impl SegmentRows {
     ) -> Self {
         let last = batches[batches.len() - 1];
         let mut probabilities = forecasts(last.scores, settings);
-        for score in &mut probabilities {
-            *score = losses::probability(settings, *score).clamp(0.0, 1.0);
+        if settings.logits {
+            from_logits(&mut probabilities, settings);
+        }
+        for probability in &mut probabilities {
+            *probability = probability.clamp(0.0, 1.0);
         }
         let mut gaps: Vec<f64> = match *batches {
             [baseline, candidate] => {
@@ -131,7 +148,7 @@ impl SegmentRows {
     pub(super) fn weights_of(&self, row: usize, form: Form) -> RowWeights {
         let read = self.weights.get(row).copied().unwrap_or(1.0);
         // Only the ratios of weights matter, and lighter positives cannot overflow as heavier negatives could.
-        let factor = if self.terms[row].label > 0.0 { form.negative_rate } else { 1.0 };
+        let factor = [1.0, form.negative_rate][usize::from(self.terms[row].label > 0.0)];
         let (rows, weight) = (if form.weighting == Weighting::Trials { read } else { 1.0 }, read * factor);
         match form.weighting {
             Weighting::Frequency | Weighting::Trials => {

@@ -90,6 +90,23 @@ impl SegmentTable {
         self.sieve.is_some()
     }
 
+    /// Whether a [`JointTable`](super::JointTable) can fill it.
+    pub fn is_joinable(&self) -> bool {
+        self.shape.is_plain() && self.shape.dense_cells().is_some_and(|cells| cells <= FEW_CELLS)
+    }
+
+    pub(super) fn shape(&self) -> &TableShape {
+        &self.shape
+    }
+
+    /// Only for a joinable table.
+    pub(super) fn add_plain(&mut self, [first, second]: [u32; 2], sums: PlainCell) {
+        if let Cells::Plain(cells) = &mut self.cells {
+            let cell = &mut cells[first as usize * self.shape.width() + second as usize];
+            cell.iter_mut().zip(sums).for_each(|(sum, part)| *sum += part);
+        }
+    }
+
     #[expect(clippy::cast_possible_truncation, reason = "trials are whole, and the cast saturates")]
     pub fn count(&mut self, rows: &SegmentRows) {
         let Some(sieve) = &mut self.sieve else { return };

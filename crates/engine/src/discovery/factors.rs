@@ -45,7 +45,7 @@ impl Factors {
         let rows = rows_of_slices(pieces, setup)?;
         let mut values: Vec<Vec<Value>> = over.iter().map(|_| Vec::new()).collect();
         for (place, (slicing, texts)) in setup.slice_index.keys().into_iter().enumerate() {
-            values[slicing].push(Value { slice: place + 1, texts, rows: rows[place + 1] });
+            values[slicing].push(Value { slice: place + 1, texts, rows: rows[place + 1] as f64 });
         }
         let mut all = Self { factors: Vec::new(), level_of_slice: vec![0; rows.len()] };
         for (slicing, (columns, values)) in over.iter().zip(values).enumerate() {
@@ -126,10 +126,7 @@ impl Factors {
     pub(super) fn levels(&self, piece: &Piece, factor: usize) -> Result<Vec<u32>, Error> {
         let Some(slicing) = factor.checked_sub(1) else { return Ok(vec![0; piece.scores.rows()]) };
         let values = &piece.values[slicing];
-        let mut levels = values.slices()?;
-        for slice in &mut levels {
-            *slice = self.level_of_slice[*slice as usize];
-        }
+        let mut levels = values.looked_up(&self.level_of_slice)?;
         if let Some(edges) = &self.factors[slicing].edges {
             let edges = as_compared(edges, matches!(values, KeptValues::Narrow(_)));
             levels.extend(values.numbers()?.into_iter().map(|number| band_of(number, &edges)));
@@ -194,22 +191,20 @@ fn count_own_numbers(
     Ok(counts)
 }
 
-fn rows_of_slices(pieces: &[Piece], setup: &Setup) -> Result<Vec<f64>, Error> {
+fn rows_of_slices(pieces: &[Piece], setup: &Setup) -> Result<Vec<u64>, Error> {
     let slices = setup.slice_index.count();
-    let count_share = |share: &[Piece]| -> Result<Vec<f64>, Error> {
-        let mut rows = vec![0.0; slices];
+    let count_share = |share: &[Piece]| -> Result<Vec<u64>, Error> {
+        let mut rows = vec![0; slices];
         for piece in share {
             setup.cancellation.check()?;
             let trials = piece.trials(&setup.job)?;
             for values in &piece.values {
-                for (row, slice) in values.slices()?.into_iter().enumerate() {
-                    rows[slice as usize] += trials.get(row).copied().unwrap_or(1.0);
-                }
+                values.count(&trials, &mut rows)?;
             }
         }
         Ok(rows)
     };
-    let mut rows = vec![0.0; slices];
+    let mut rows = vec![0; slices];
     for share in on_each_thread(pieces, count_share)? {
         rows.iter_mut().zip(share).for_each(|(all, some)| *all += some);
     }

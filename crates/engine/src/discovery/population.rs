@@ -2,7 +2,7 @@
 
 use bineval_core::memory::Consumer;
 use bineval_core::segments::{KeptSegmentRows, Rule, Segment, SegmentRows, TableShape, Weighting};
-use bineval_core::{Batch, OwnedBatch};
+use bineval_cpu::Isa;
 use bineval_model::Error;
 use rayon::prelude::*;
 
@@ -12,12 +12,13 @@ use super::store::Piece;
 use crate::aggregator::Setup;
 
 /// A table takes a whole block at a time, which must have many rows for each cell to repay bringing it into cache.
-const MOST_PIECES_IN_A_BLOCK: usize = 32;
+const MOST_PIECES_IN_A_BLOCK: usize = 16;
 
 pub(super) struct Population<'a> {
     pub(super) factors: &'a Factors,
     pub(super) rule: Rule,
     pub(super) setup: &'a Setup,
+    pub(super) kept_rows: usize,
     pieces: &'a [Piece],
     /// With clusters, the same rows with those of each together.
     by_cluster: Option<Vec<KeptSegmentRows>>,
@@ -36,16 +37,14 @@ pub(super) struct Selection<'a> {
 impl Selection<'_> {
     pub(super) const ALL: Selection<'static> = Selection { inside: Segment::WHOLE, outside: &[] };
 
-    fn apply(self, rows: SegmentRows) -> SegmentRows {
+    /// `None` for all of them. `levels` has, for each factor, the level of each row.
+    fn rows_in(self, levels: &[Vec<u32>]) -> Option<Vec<usize>> {
         if self.inside == Segment::WHOLE && self.outside.is_empty() {
-            return rows;
+            return None;
         }
-        let is_chosen = |&row: &usize| {
-            self.inside.has_row(&rows.levels, row)
-                && !self.outside.iter().any(|segment| segment.has_row(&rows.levels, row))
-        };
-        let chosen: Vec<usize> = (0..rows.count()).filter(is_chosen).collect();
-        rows.gathered(&chosen)
+        let mut rows = self.inside.rows_in(self.inside.factors.map(|factor| &levels[factor][..]));
+        rows.retain(|&row| !self.outside.iter().any(|segment| segment.has_row(levels, row)));
+        Some(rows)
     }
 }
 
@@ -64,10 +63,13 @@ impl<'a> Population<'a> {
         let kept_rows: usize = pieces.iter().map(|piece| piece.scores.rows()).sum();
         let most_segments = kept_rows.min(usize::try_from(rows / rule.least_rows()).unwrap_or(usize::MAX));
         let mut population =
-            Self { factors, rule, setup, pieces, by_cluster: None, unit_weight, most_segments };
+            Self { factors, rule, setup, kept_rows, pieces, by_cluster: None, unit_weight, most_segments };
         if rule.form.has_clusters {
             let keep = |piece: &Piece| -> Result<KeptSegmentRows, Error> {
-                Ok(KeptSegmentRows::new(population.read(piece, |_| true)?, &setup.runtime.memory)?)
+                Ok(KeptSegmentRows::new(
+                    population.read(piece, Selection::ALL, |_| true)?,
+                    &setup.runtime.memory,
+                )?)
             };
             let kept = pieces.par_iter().map(keep).collect::<Result<Vec<_>, Error>>()?;
             let by_cluster = grouped(kept, population.row_bytes(), 0, setup)?;
@@ -104,11 +106,12 @@ impl<'a> Population<'a> {
             is_needed[factor] = true;
         }
         let read = |place: usize| -> Result<SegmentRows, Error> {
-            let rows = match &self.by_cluster {
-                Some(pieces) => pieces[place].read()?,
-                None => self.read(&self.pieces[place], |factor| is_needed[factor])?,
+            let Some(pieces) = &self.by_cluster else {
+                return self.read(&self.pieces[place], selection, |factor| is_needed[factor]);
             };
-            Ok(selection.apply(rows))
+            let rows = pieces[place].read()?;
+            let chosen = selection.rows_in(&rows.levels).map(|chosen| rows.gathered(&chosen));
+            Ok(chosen.unwrap_or(rows))
         };
         for start in (0..count).step_by(in_a_block) {
             self.setup.cancellation.check()?;
@@ -119,22 +122,34 @@ impl<'a> Population<'a> {
         Ok(())
     }
 
-    /// A gap with its label, a weight, a cluster, and a level for each factor.
+    /// A gap with its label, a weight and a cluster or else what it adds to a joint table, and a level for each factor.
     fn row_bytes(&self) -> usize {
-        16 + 8 + 12 + 4 * self.factors.count()
+        16 + 32 + 4 * self.factors.count()
     }
 
-    fn read(&self, piece: &Piece, is_needed: impl Fn(usize) -> bool) -> Result<SegmentRows, Error> {
+    fn read(
+        &self,
+        piece: &Piece,
+        selection: Selection,
+        is_needed: impl Fn(usize) -> bool,
+    ) -> Result<SegmentRows, Error> {
         self.setup.cancellation.check()?;
         let levels = (0..self.factors.count()).map(|factor| {
             if is_needed(factor) { self.factors.levels(piece, factor) } else { Ok(Vec::new()) }
         });
-        let levels = levels.collect::<Result<Vec<_>, Error>>()?;
+        let mut levels = levels.collect::<Result<Vec<_>, Error>>()?;
+        let chosen = selection.rows_in(&levels);
+        if let Some(rows) = &chosen {
+            for all in levels.iter_mut().filter(|all| !all.is_empty()) {
+                *all = rows.iter().map(|&row| all[row]).collect();
+            }
+        }
         let job = &self.setup.job;
-        let owned = piece.batches(job)?;
-        let batches: Vec<Batch> = owned.iter().map(OwnedBatch::batch).collect();
-        piece.clusters.read(|clusters| {
-            Ok::<_, Error>(SegmentRows::new(&batches, clusters, levels, self.unit_weight, &job.settings))
+        piece.with_rows(chosen.as_deref(), job, |batches, clusters| {
+            Ok(Isa::best().run(
+                #[inline(always)]
+                || SegmentRows::new(batches, clusters, levels, self.unit_weight, &job.settings),
+            ))
         })
     }
 }

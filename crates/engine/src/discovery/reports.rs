@@ -1,7 +1,7 @@
 //! The usual result of a finding: its rows go through an aggregator, as they would for `eval` or `compare`.
 
+use bineval_core::KeyedRows;
 use bineval_core::segments::Segment;
-use bineval_core::{Batch, KeyedRows, OwnedBatch, RowCounts, RowUsers, User};
 use bineval_model::{Error, FindingReport};
 use rayon::prelude::*;
 
@@ -49,27 +49,14 @@ fn filled<S: Store>(
         setup.cancellation.check()?;
         let first = factors.levels(piece, segment.factors[0])?;
         let second = factors.levels(piece, segment.factors[1])?;
-        let rows: Vec<usize> =
-            (0..first.len()).filter(|&row| [first[row], second[row]] == segment.levels).collect();
+        let rows = segment.rows_in([&first, &second]);
         if rows.is_empty() {
             return Ok(());
         }
-        let owned: Vec<OwnedBatch> =
-            piece.batches(&setup.job)?.iter().map(|all| gathered(all.batch(), &rows)).collect();
-        let batches: Vec<Batch> = owned.iter().map(OwnedBatch::batch).collect();
-        piece.clusters.read(|all| {
-            let numbers: Vec<u32> = rows.iter().filter_map(|&row| all.numbers.get(row).copied()).collect();
-            let others: Vec<User> = rows.iter().filter_map(|&row| all.others.get(row).copied()).collect();
-            let clusters = RowUsers { numbers: &numbers, others: &others };
-            aggregator.add_rows(KeyedRows { batches: &batches, clusters, ..KeyedRows::default() })
+        piece.with_rows(Some(&rows), &setup.job, |batches, clusters| {
+            aggregator.add_rows(KeyedRows { batches, clusters, ..KeyedRows::default() })
         })
     };
     setup.runtime.run(|| pieces.par_iter().try_for_each(add))?;
     Ok(aggregator)
-}
-
-fn gathered(batch: Batch, rows: &[usize]) -> OwnedBatch {
-    let weight = |row: usize| batch.weights.map_or(1.0, |weights| weights[row]);
-    let rows = rows.iter().map(|&row| (batch.labels[row], batch.scores.at(row), weight(row)));
-    OwnedBatch::of_rows(rows, RowCounts::like(batch))
 }

@@ -4,7 +4,10 @@ use std::sync::Mutex;
 
 use bineval_core::memory::{Consumer, MemoryPool, Reservation, Spillable};
 use bineval_core::segments::can_be_searched;
-use bineval_core::{KeptBatch, KeptUsers, KeyedRows, OwnedBatch, Scores, Searched, lock};
+use bineval_core::{
+    Batch, KeptBatch, KeptUsers, KeyedRows, OwnedBatch, RowCounts, RowUsers, Scores, Searched, User, lock,
+};
+use bineval_cpu::Isa;
 use bineval_model::parameter::LOGITS;
 use bineval_model::{Error, ErrorKind};
 
@@ -43,8 +46,10 @@ pub(super) enum KeptValues {
 impl KeptValues {
     #[expect(clippy::cast_possible_truncation, reason = "each difference was found to fit")]
     fn new(slices: &[u32], searched: Searched<Scores>, pool: &MemoryPool) -> Result<Self, Error> {
-        let least = slices.iter().copied().min().unwrap_or(0);
-        let span = slices.iter().copied().max().unwrap_or(0) - least;
+        let (least, span) = Isa::best().run(
+            #[inline(always)]
+            || least_and_span(slices),
+        );
         let steps = slices.iter().map(|&slice| slice - least);
         Ok(match (searched, span) {
             (Searched::Numbers(Scores::F32(numbers)), _) => {
@@ -63,15 +68,41 @@ impl KeptValues {
         })
     }
 
-    /// The number of each row's slice. It is empty where rows have their own numbers.
-    pub(super) fn slices(&self) -> Result<Vec<u32>, Error> {
-        let slices: Vec<u32> = match self {
-            Self::Bytes(least, steps) => steps.read()?.iter().map(|&step| least + u32::from(step)).collect(),
-            Self::Short(least, steps) => steps.read()?.iter().map(|&step| least + u32::from(step)).collect(),
-            Self::Long(slices) => slices.read()?.into_owned(),
+    /// What `of_slices` has for each row's slice. It is empty where rows have their own numbers.
+    pub(super) fn looked_up(&self, of_slices: &[u32]) -> Result<Vec<u32>, Error> {
+        fn look_up<T: Copy + Into<u32>>(steps: &[T], table: &[u32]) -> Vec<u32> {
+            steps.iter().map(|&step| table[step.into() as usize]).collect()
+        }
+        Ok(match self {
+            Self::Bytes(least, steps) => {
+                // With a place for every byte, no index is checked.
+                let table: [u32; 256] =
+                    std::array::from_fn(|step| of_slices.get(*least as usize + step).copied().unwrap_or(0));
+                steps.read()?.iter().map(|&step| table[usize::from(step)]).collect()
+            }
+            Self::Short(least, steps) => look_up(&steps.read()?, &of_slices[*least as usize..]),
+            Self::Long(slices) => look_up(&slices.read()?, of_slices),
             Self::Narrow(_) | Self::Wide(_) => Vec::new(),
-        };
-        Ok(slices)
+        })
+    }
+
+    /// Adds each row to those of its slice. It counts once if `trials` is empty.
+    #[expect(clippy::cast_possible_truncation, clippy::cast_sign_loss, reason = "trials are whole counts")]
+    pub(super) fn count(&self, trials: &[f64], rows: &mut [u64]) -> Result<(), Error> {
+        fn count<T: Copy + Into<u32>>(steps: &[T], trials: &[f64], rows: &mut [u64]) {
+            let places = steps.iter().map(|&step| step.into() as usize);
+            match trials {
+                [] => places.for_each(|place| rows[place] += 1),
+                _ => places.zip(trials).for_each(|(place, &trials)| rows[place] += trials as u64),
+            }
+        }
+        match self {
+            Self::Bytes(least, steps) => count(&steps.read()?, trials, &mut rows[*least as usize..]),
+            Self::Short(least, steps) => count(&steps.read()?, trials, &mut rows[*least as usize..]),
+            Self::Long(slices) => count(&slices.read()?, trials, rows),
+            Self::Narrow(_) | Self::Wide(_) => {}
+        }
+        Ok(())
     }
 
     /// NaN is null. It is empty where rows have slices.
@@ -85,10 +116,36 @@ impl KeptValues {
     }
 }
 
+#[inline(always)]
+fn least_and_span(slices: &[u32]) -> (u32, u32) {
+    let (mut least, mut most) = (u32::MAX, 0);
+    for &slice in slices {
+        (least, most) = (least.min(slice), most.max(slice));
+    }
+    (least.min(most), most.saturating_sub(least))
+}
+
 impl Piece {
-    /// One for each score.
-    pub(super) fn batches(&self, job: &Job) -> Result<Vec<OwnedBatch>, Error> {
-        (0..job.head.scores.len()).map(|column| self.scores.read(column).map_err(Error::from)).collect()
+    /// Gives `work` a batch for each score, and the clusters, of the `chosen` rows or else of all.
+    pub(super) fn with_rows<T>(
+        &self,
+        chosen: Option<&[usize]>,
+        job: &Job,
+        work: impl FnOnce(&[Batch], RowUsers) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let read = |column: usize| -> Result<OwnedBatch, Error> {
+            let all = self.scores.read(column)?;
+            let some = chosen.map(|rows| gathered(all.batch(), rows));
+            Ok(some.unwrap_or(all))
+        };
+        let owned = (0..job.head.scores.len()).map(read).collect::<Result<Vec<_>, Error>>()?;
+        let batches: Vec<Batch> = owned.iter().map(OwnedBatch::batch).collect();
+        self.clusters.read(|all| {
+            let Some(rows) = chosen else { return work(&batches, all) };
+            let numbers: Vec<u32> = rows.iter().filter_map(|&row| all.numbers.get(row).copied()).collect();
+            let others: Vec<User> = rows.iter().filter_map(|&row| all.others.get(row).copied()).collect();
+            work(&batches, RowUsers { numbers: &numbers, others: &others })
+        })
     }
 
     /// How many rows each stands for. It is empty unless they come summed.
@@ -99,6 +156,12 @@ impl Piece {
         let rows = self.scores.read(0)?;
         Ok(rows.batch().weights.unwrap_or_default().to_vec())
     }
+}
+
+fn gathered(batch: Batch, rows: &[usize]) -> OwnedBatch {
+    let weight = |row: usize| batch.weights.map_or(1.0, |weights| weights[row]);
+    let rows = rows.iter().map(|&row| (batch.labels[row], batch.scores.at(row), weight(row)));
+    OwnedBatch::of_rows(rows, RowCounts::like(batch))
 }
 
 impl SegmentStore {

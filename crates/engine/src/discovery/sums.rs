@@ -1,13 +1,16 @@
 //! Passes that fill the tables of segments. Threads share out the tables, so no table is copied or merged.
 
 use bineval_core::memory::Consumer;
-use bineval_core::segments::{Figures, FindingSums, Segment, SegmentSums, SegmentTable};
+use bineval_core::segments::{
+    Figures, FindingSums, JointCell, JointTable, Segment, SegmentRows, SegmentSums, SegmentTable,
+};
+use bineval_cpu::Isa;
 use bineval_model::Error;
 use rayon::prelude::*;
 
 use super::population::{Population, Selection};
 
-/// The tables of one pass take at most this part of the memory, unless there is only one.
+/// The tables of one pass take at most this part of the memory, unless there is only one. Joint tables take as much again.
 const PART_OF_MEMORY: usize = 8;
 
 /// Visits every segment that has enough rows, and some that have not.
@@ -105,7 +108,29 @@ fn in_passes(
 }
 
 fn fill(tables: &mut [SegmentTable], population: &Population, selection: Selection) -> Result<(), Error> {
-    population.for_each_block(selection, &pairs_of(tables), |block| {
-        tables.par_iter_mut().with_max_len(1).for_each(|table| block.iter().for_each(|rows| table.add(rows)));
-    })
+    let (pool, isa, pairs) = (&population.setup.runtime.memory, Isa::best(), pairs_of(tables));
+    let (joinable, mut others): (Vec<_>, Vec<_>) = tables.iter_mut().partition(|table| table.is_joinable());
+    let mut joints = JointTable::covering(joinable, population.kept_rows, pool.limit() / PART_OF_MEMORY);
+    let _joints = pool.reserve(Consumer::Unspillable, joints.iter().map(JointTable::bytes).sum());
+    population.for_each_block(selection, &pairs, |block| {
+        others.par_iter_mut().with_max_len(1).for_each(|table| block.iter().for_each(|rows| table.add(rows)));
+        if !joints.is_empty() {
+            add_to_joints(&mut joints, block, population.rule.form.has_one_model, isa);
+        }
+    })?;
+    joints.par_iter_mut().for_each(JointTable::flush);
+    Ok(())
+}
+
+fn add_to_joints(joints: &mut [JointTable], block: &[SegmentRows], has_one_model: bool, isa: Isa) {
+    let addends: Vec<Vec<JointCell>> =
+        block.par_iter().map(|rows| JointCell::of_rows(rows, has_one_model)).collect();
+    joints.par_iter_mut().with_max_len(1).for_each(|joint| {
+        for (rows, addends) in block.iter().zip(&addends) {
+            isa.run(
+                #[inline(always)]
+                || joint.add(rows, addends),
+            );
+        }
+    });
 }
