@@ -252,3 +252,18 @@ def test_digits_in_a_string_column_are_searched_one_by_one(tmp_path, kind):
     report = bineval.discover_files(path, label="y", over="zip", **ONE)
     assert report.segments_tested == 41 and report.results[0].slice == {"zip": "00007"}
     assert_conditions_select_the_rows(report, path)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("weighted", [False, True])
+@pytest.mark.parametrize(("label", "score", "rows"), [(0, 0.1, 100), (0, 0.01, 1000), (1, 0.99, 1000)])
+def test_exactly_ten_expected_rows_of_a_class_are_enough(dtype, weighted, label, score, rows):
+    data = {
+        "y": np.array([label] * rows + [0, 1] * 5000),
+        "new": np.array([score] * rows + [0.5] * 10_000, dtype=dtype),
+        "group": np.array(["edge"] * rows + ["rest"] * 10_000),
+        "weight": np.ones(rows + 10_000),
+    }
+    report = bineval.discover("y", data=data, over="group", weight="weight" if weighted else None, **ONE)
+    assert report.segments_tested == 3
+    assert [found.slice for found in report.results] == [{"group": "edge"}]

@@ -6,7 +6,7 @@ use crate::{Sum, User};
 
 /// A standard error below this share of the effect is the rounding of gaps that are all one.
 const NO_SPREAD: f64 = 1e-15;
-/// So few of the other rows are summed plainly, which loses next to nothing and is several times as fast.
+/// Rows outside the segment are summed plainly in runs of this many, which is faster and loses next to nothing.
 const PLAIN_RUN: usize = 32;
 
 pub struct Figures {

@@ -9,7 +9,7 @@ use super::rows::{SegmentRows, Term, variance};
 const MOST_CELLS: usize = 1 << 14;
 /// With fewer rows for each cell, summing the cells out costs more than the rows do.
 const LEAST_ROWS_IN_A_CELL: usize = 8;
-/// A positive adds this to a cell's count, beside the 1 of every row. Below so many rows, both stay exact.
+/// A cell's count is its rows, plus its positives times this. With fewer rows than this, it is exact and can be taken apart.
 const POSITIVE: u32 = 1 << 26;
 /// The places of so many rows stay in the first cache.
 const RUN_ROWS: usize = 1024;
@@ -50,26 +50,27 @@ pub struct JointTable<'a> {
     cells: Vec<JointCell>,
     /// Since the last flush.
     rows: usize,
-    margins: Vec<&'a mut SegmentTable>,
+    tables_to_fill: Vec<&'a mut SegmentTable>,
 }
 
 impl<'a> JointTable<'a> {
     /// Few tables that between them fill all of `tables`, which must be [joinable](SegmentTable::is_joinable).
     /// Each starts from the largest that is left, and takes the factors that bring in the most others while it stays small.
+    /// None grows past its share of `bytes`, or past what so many `rows` repay.
     pub fn covering(mut tables: Vec<&'a mut SegmentTable>, rows: usize, bytes: usize) -> Vec<Self> {
         let fitting = bytes / size_of::<JointCell>() / tables.len().max(1);
         let most_cells = MOST_CELLS.min(rows / LEAST_ROWS_IN_A_CELL).min(fitting);
         tables.sort_by_key(|table| cell_count(&axes_of(table)));
         let mut joints = Vec::new();
         while let Some(largest) = tables.pop() {
-            let (mut axes, mut margins) = (axes_of(largest), vec![largest]);
+            let (mut axes, mut tables_to_fill) = (axes_of(largest), vec![largest]);
             loop {
-                margins.extend(tables.extract_if(.., |table| missing_axes(table, &axes).is_empty()));
+                tables_to_fill.extend(tables.extract_if(.., |table| missing_axes(table, &axes).is_empty()));
                 let Some(axis) = most_useful_axis(&tables, &axes, most_cells) else { break };
                 axes.push(axis);
             }
             let cells = vec![JointCell::default(); cell_count(&axes)];
-            joints.push(Self { axes, cells, rows: 0, margins });
+            joints.push(Self { axes, cells, rows: 0, tables_to_fill });
         }
         joints
     }
@@ -99,15 +100,15 @@ impl<'a> JointTable<'a> {
         }
     }
 
-    /// Moves the sums to the tables that it stands for.
+    /// Moves the sums out, and leaves it empty.
     pub fn flush(&mut self) {
         let mut levels = vec![0; self.axes.iter().map(|axis| axis.factor + 1).max().unwrap_or(1)];
         for (mut place, cell) in (0u32..).zip(&mut self.cells).filter(|(_, cell)| cell.0[0] > 0.0) {
             for axis in self.axes.iter().rev() {
                 (levels[axis.factor], place) = (place % axis.length, place / axis.length);
             }
-            let sums = std::mem::take(cell).unpacked(self.margins[0].shape().form.has_one_model);
-            for table in &mut self.margins {
+            let sums = std::mem::take(cell).unpacked(self.tables_to_fill[0].shape().form.has_one_model);
+            for table in &mut self.tables_to_fill {
                 table.add_plain(table.factors().map(|factor| levels[factor]), sums);
             }
         }
@@ -115,7 +116,7 @@ impl<'a> JointTable<'a> {
     }
 }
 
-/// Factor 0 needs none.
+/// Factor 0 has only one level, so it needs no axis.
 fn axes_of(table: &SegmentTable) -> Vec<Axis> {
     let shape = table.shape();
     let with_levels = shape.factors.into_iter().zip(shape.levels).filter(|&(factor, _)| factor > 0);

@@ -12,7 +12,7 @@ use crate::{Batch, Error, RowUsers, Scores, User};
 /// The square of a loss must stay finite in a sum over any number of rows.
 const LARGEST_LOGIT: f64 = 1e100;
 
-/// It is read once for each table, so it is kept to 16 bytes.
+/// It may be read once for each table, so it is kept to 16 bytes.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub(super) struct Term {

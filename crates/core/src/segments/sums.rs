@@ -124,9 +124,12 @@ impl Rule {
     }
 
     pub fn is_tested(&self, sums: &SegmentSums) -> bool {
+        // A hundred rows at 0.1 expect ten positives however they are summed, and as float32 too.
+        let expected = sums.expected_positives;
+        let rounding = (f64::from(f32::EPSILON) * expected).min(0.01);
         sums.rows >= self.least_rows() as f64
-            && sums.positives.max(sums.expected_positives) >= LEAST_OF_A_CLASS
-            && sums.rows - sums.positives.min(sums.expected_positives) >= LEAST_OF_A_CLASS
+            && sums.positives.max(expected + rounding) >= LEAST_OF_A_CLASS
+            && sums.rows - sums.positives.min(expected - rounding) >= LEAST_OF_A_CLASS
     }
 
     /// What findings are ordered by, if this is one among so many `tests`.

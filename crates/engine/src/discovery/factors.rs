@@ -204,9 +204,9 @@ fn rows_of_slices(pieces: &[Piece], setup: &Setup) -> Result<Vec<u64>, Error> {
         }
         Ok(rows)
     };
-    let mut rows = vec![0; slices];
+    let mut rows = vec![0u64; slices];
     for share in on_each_thread(pieces, count_share)? {
-        rows.iter_mut().zip(share).for_each(|(all, some)| *all += some);
+        rows.iter_mut().zip(share).for_each(|(all, some)| *all = some.saturating_add(*all));
     }
     Ok(rows)
 }

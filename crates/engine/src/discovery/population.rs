@@ -122,7 +122,8 @@ impl<'a> Population<'a> {
         Ok(())
     }
 
-    /// A gap with its label, a weight and a cluster or else what it adds to a joint table, and a level for each factor.
+    /// A gap with its label, what it adds to a joint table, and a level for each factor. A weight and a cluster, which rule
+    /// joint tables out, take less.
     fn row_bytes(&self) -> usize {
         16 + 32 + 4 * self.factors.count()
     }

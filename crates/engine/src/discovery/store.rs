@@ -93,7 +93,9 @@ impl KeptValues {
             let places = steps.iter().map(|&step| step.into() as usize);
             match trials {
                 [] => places.for_each(|place| rows[place] += 1),
-                _ => places.zip(trials).for_each(|(place, &trials)| rows[place] += trials as u64),
+                _ => places
+                    .zip(trials)
+                    .for_each(|(place, &trials)| rows[place] = rows[place].saturating_add(trials as u64)),
             }
         }
         match self {

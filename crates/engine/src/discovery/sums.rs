@@ -1,4 +1,4 @@
-//! Passes that fill the tables of segments. Threads share out the tables, so no table is copied or merged.
+//! Passes that fill the tables of segments. Threads share out the tables, so none needs a copy of its own.
 
 use bineval_core::memory::Consumer;
 use bineval_core::segments::{
