@@ -13,7 +13,7 @@ mod table;
 pub use bands::NumberCounts;
 pub use figures::{Figures, FindingSums};
 pub use joint::{JointCell, JointTable};
-pub use rows::{KeptSegmentRows, SegmentRows, can_be_searched};
+pub use rows::{KeptSegmentRows, SegmentRows, can_be_searched, gather};
 pub use sums::{Form, Rule, SegmentScale, SegmentSums, Weighting};
 pub use table::{SegmentTable, TableShape};
 

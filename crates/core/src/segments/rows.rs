@@ -48,6 +48,11 @@ pub struct SegmentRows {
     pub levels: Vec<Vec<u32>>,
 }
 
+/// The values at these rows. A column that is empty, because the run lacks it, stays so.
+pub fn gather<T: Copy>(values: &[T], rows: &[usize]) -> Vec<T> {
+    if values.is_empty() { Vec::new() } else { rows.iter().map(|&row| values[row]).collect() }
+}
+
 /// Whether every row with weight has a probability and a finite loss.
 pub fn can_be_searched(batch: Batch, settings: &Settings) -> bool {
     let (lowest, highest) = match settings.logits {
@@ -161,9 +166,6 @@ impl SegmentRows {
     }
 
     pub fn gathered(&self, rows: &[usize]) -> Self {
-        fn gather<T: Copy>(values: &[T], rows: &[usize]) -> Vec<T> {
-            if values.is_empty() { Vec::new() } else { rows.iter().map(|&row| values[row]).collect() }
-        }
         Self {
             terms: gather(&self.terms, rows),
             weights: gather(&self.weights, rows),

@@ -28,6 +28,11 @@ impl TableShape {
         self.levels[1] as usize + 1
     }
 
+    #[inline(always)]
+    fn dense_place(&self, [first, second]: [u32; 2]) -> usize {
+        first as usize * self.width() + second as usize
+    }
+
     /// `None` if most of them would be empty.
     fn dense_cells(&self) -> Option<usize> {
         let height = if self.factors[0] == 0 { 1 } else { self.levels[0] as usize + 1 };
@@ -100,9 +105,9 @@ impl SegmentTable {
     }
 
     /// Only for a joinable table.
-    pub(super) fn add_plain(&mut self, [first, second]: [u32; 2], sums: PlainCell) {
+    pub(super) fn add_plain(&mut self, levels: [u32; 2], sums: PlainCell) {
         if let Cells::Plain(cells) = &mut self.cells {
-            let cell = &mut cells[first as usize * self.shape.width() + second as usize];
+            let cell = &mut cells[self.shape.dense_place(levels)];
             cell.iter_mut().zip(sums).for_each(|(sum, part)| *sum += part);
         }
     }
@@ -126,9 +131,8 @@ impl SegmentTable {
     pub fn add(&mut self, rows: &SegmentRows) {
         let shape = self.shape;
         let Some(sieve) = &mut self.sieve else {
-            let width = shape.width();
             let pairs = rows.levels[shape.factors[0]].iter().zip(&rows.levels[shape.factors[1]]);
-            let places = pairs.map(|(&first, &second)| first as usize * width + second as usize);
+            let places = pairs.map(|(&first, &second)| shape.dense_place([first, second]));
             return self.cells.add(rows, places.enumerate(), shape.form);
         };
         let least = u32::try_from(shape.least_rows).unwrap_or(u32::MAX);
@@ -146,7 +150,7 @@ impl SegmentTable {
     pub fn sums(&self, levels: [u32; 2]) -> SegmentSums {
         let place = match &self.sieve {
             Some(sieve) => sieve.places.get(&levels).copied(),
-            None => Some(levels[0] as usize * self.shape.width() + levels[1] as usize),
+            None => Some(self.shape.dense_place(levels)),
         };
         place.map_or_else(SegmentSums::default, |place| self.cells.sums(place))
     }

@@ -1,7 +1,7 @@
 //! All the rows of a search, to be gone through a block at a time.
 
 use bineval_core::memory::Consumer;
-use bineval_core::segments::{KeptSegmentRows, Rule, Segment, SegmentRows, TableShape, Weighting};
+use bineval_core::segments::{KeptSegmentRows, Rule, Segment, SegmentRows, TableShape, Weighting, gather};
 use bineval_cpu::Isa;
 use bineval_model::Error;
 use rayon::prelude::*;
@@ -141,9 +141,7 @@ impl<'a> Population<'a> {
         let mut levels = levels.collect::<Result<Vec<_>, Error>>()?;
         let chosen = selection.rows_in(&levels);
         if let Some(rows) = &chosen {
-            for all in levels.iter_mut().filter(|all| !all.is_empty()) {
-                *all = rows.iter().map(|&row| all[row]).collect();
-            }
+            levels.iter_mut().for_each(|all| *all = gather(all, rows));
         }
         let job = &self.setup.job;
         piece.with_rows(chosen.as_deref(), job, |batches, clusters| {

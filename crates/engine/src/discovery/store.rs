@@ -3,9 +3,9 @@
 use std::sync::Mutex;
 
 use bineval_core::memory::{Consumer, MemoryPool, Reservation, Spillable};
-use bineval_core::segments::can_be_searched;
+use bineval_core::segments::{can_be_searched, gather};
 use bineval_core::{
-    Batch, KeptBatch, KeptUsers, KeyedRows, OwnedBatch, RowCounts, RowUsers, Scores, Searched, User, lock,
+    Batch, KeptBatch, KeptUsers, KeyedRows, OwnedBatch, RowCounts, RowUsers, Scores, Searched, lock,
 };
 use bineval_cpu::Isa;
 use bineval_model::parameter::LOGITS;
@@ -144,8 +144,7 @@ impl Piece {
         let batches: Vec<Batch> = owned.iter().map(OwnedBatch::batch).collect();
         self.clusters.read(|all| {
             let Some(rows) = chosen else { return work(&batches, all) };
-            let numbers: Vec<u32> = rows.iter().filter_map(|&row| all.numbers.get(row).copied()).collect();
-            let others: Vec<User> = rows.iter().filter_map(|&row| all.others.get(row).copied()).collect();
+            let (numbers, others) = (gather(all.numbers, rows), gather(all.others, rows));
             work(&batches, RowUsers { numbers: &numbers, others: &others })
         })
     }
